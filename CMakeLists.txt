@@ -1,0 +1,45 @@
+cmake_minimum_required(VERSION 3.18)
+project(corewright VERSION 0.1.0 LANGUAGES C)
+
+option(COREWRIGHT_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
+option(COREWRIGHT_TESTS "Build the tests, which need cmocka and Zydis" OFF)
+
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
+endif()
+set(CMAKE_C_STANDARD 11)
+set(CMAKE_C_EXTENSIONS OFF)
+set(CMAKE_C_FLAGS_RELEASE "-O2") # assertions stay on
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+add_compile_definitions(_GNU_SOURCE COREWRIGHT_VERSION="${PROJECT_VERSION}")
+add_compile_options(-Wall -Wextra -Werror -Wshadow -Wstrict-prototypes -Wmissing-prototypes
+                    -Wno-missing-field-initializers)
+
+if(COREWRIGHT_SANITIZE)
+  set(sanitizers -fsanitize=address,undefined -fno-sanitize-recover=all)
+  add_compile_options(-O1 -g ${sanitizers})
+  add_link_options(${sanitizers})
+endif()
+
+file(GLOB descriptions CONFIGURE_DEPENDS targets/*.isa)
+add_custom_command(
+  OUTPUT bundled_targets.c
+  COMMAND ${CMAKE_COMMAND} -DOUTPUT=bundled_targets.c -DTABLE=bundled_targets
+          "-DFILES=${descriptions}" -P ${PROJECT_SOURCE_DIR}/cmake/embed.cmake
+  DEPENDS ${descriptions} cmake/embed.cmake
+  VERBATIM)
+
+file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS src/*.c)
+list(FILTER library_sources EXCLUDE REGEX "/src/cli/[^/]*$")
+add_library(corewright_library STATIC ${library_sources} bundled_targets.c)
+target_include_directories(corewright_library PUBLIC src)
+set_target_properties(corewright_library PROPERTIES OUTPUT_NAME corewright)
+
+file(GLOB command_sources CONFIGURE_DEPENDS src/cli/*.c)
+add_executable(corewright ${command_sources})
+target_link_libraries(corewright PRIVATE corewright_library)
+
+if(COREWRIGHT_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

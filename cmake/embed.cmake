@@ -1,0 +1,13 @@
+# Writes OUTPUT, a C file that holds the text of FILES in the table TABLE.
+set(code "#include \"driver/bundled.h\"\n")
+set(rows "")
+set(count 0)
+foreach(path IN LISTS FILES)
+  get_filename_component(name "${path}" NAME_WLE)
+  file(READ "${path}" bytes HEX)
+  string(REGEX REPLACE "(..)" "0x\\1," bytes "${bytes}")
+  string(APPEND code "static const unsigned char text_${count}[] = {${bytes}0};\n")
+  string(APPEND rows "    {\"${name}\", (const char *)text_${count}},\n")
+  math(EXPR count "${count} + 1")
+endforeach()
+file(WRITE "${OUTPUT}" "${code}const BundledFile ${TABLE}[] = {\n${rows}    {0},\n};\n")

@@ -1,0 +1,34 @@
+// The assembler: text and compiled code in, placed sections out.
+#pragma once
+
+#include "isa/code.h"
+#include "object/object.h"
+
+// Assembly source, or else code.
+typedef struct {
+    const Source *source;
+    const Code *code;
+} AsmInput;
+
+// `-D NAME=VALUE`, or where a section is to start.
+typedef struct {
+    const char *name;
+    Wide value;
+} NamedValue;
+
+typedef VEC(NamedValue) NamedValues;
+
+typedef struct {
+    NamedValues definitions, section_addresses;
+    Strings include_folders;
+    bool has_origin; // of the first section
+    uint64_t origin;
+    bool keeps_symbols, keeps_lines; // fill those parts of the object
+    Writer *listing;                 // may be NULL
+    int listing_base;                // 2, 8 or 16; 0 means 16
+} AsmOptions;
+
+// Assembles the inputs, one after another, as one program. Returns NULL if it
+// reported an error. The object lives in `arena`.
+const Object *assemble(Arena *arena, Diags *diags, const Machine *machine, const AsmInput *inputs,
+                       size_t input_count, const AsmOptions *options);

@@ -1,0 +1,141 @@
+#include "base/arena.h"
+
+#include <stdalign.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+// A large allocation gets a block of its own, so that it can grow in place.
+// Under AddressSanitizer every allocation does, so that overruns are seen.
+#ifdef __SANITIZE_ADDRESS__
+enum { LARGE_SIZE = 0 };
+#else
+enum { LARGE_SIZE = 8 * 1024 };
+#endif
+enum { FIRST_CHUNK_SIZE = 16 * 1024, LAST_CHUNK_SIZE = 256 * 1024 };
+
+typedef struct Block Block;
+struct Block {
+    Block *next, **link; // `*link` points at this block
+    alignas(max_align_t) char data[];
+};
+
+struct Arena {
+    char *free, *end;
+    size_t chunk_size;
+    Block *blocks;
+    Arena *children, *sibling, **link;
+    ExhaustionHandler *on_exhaustion;
+};
+
+static void *checked(void *memory, ExhaustionHandler *on_exhaustion) {
+    if (memory)
+        return memory;
+    if (on_exhaustion)
+        on_exhaustion();
+    abort();
+}
+
+Arena *arena_new(ExhaustionHandler *on_exhaustion) {
+    Arena *arena = checked(malloc(sizeof *arena), on_exhaustion);
+    *arena = (Arena){.chunk_size = FIRST_CHUNK_SIZE, .on_exhaustion = on_exhaustion};
+    return arena;
+}
+
+Arena *arena_child(Arena *parent) {
+    Arena *child = arena_new(parent->on_exhaustion);
+    child->sibling = parent->children;
+    child->link = &parent->children;
+    if (child->sibling)
+        child->sibling->link = &child->sibling;
+    parent->children = child;
+    return child;
+}
+
+static void release(Arena *arena) {
+    for (Arena *child = arena->children, *next; child; child = next) {
+        next = child->sibling;
+        release(child);
+    }
+    for (Block *block = arena->blocks, *next; block; block = next) {
+        next = block->next;
+        free(block);
+    }
+    free(arena);
+}
+
+void arena_free(Arena *arena) {
+    if (arena->link)
+        *arena->link = arena->sibling;
+    if (arena->sibling)
+        arena->sibling->link = arena->link;
+    release(arena);
+}
+
+static char *relink(Block *block) {
+    *block->link = block;
+    if (block->next)
+        block->next->link = &block->next;
+    return block->data;
+}
+
+static char *add_block(Arena *arena, size_t size) {
+    Block *block = checked(calloc(1, sizeof *block + size), arena->on_exhaustion);
+    block->next = arena->blocks;
+    block->link = &arena->blocks;
+    return relink(block);
+}
+
+static bool is_large(size_t size) {
+    return size + 1 > LARGE_SIZE;
+}
+
+void *arena_alloc(Arena *arena, size_t size) {
+    if (is_large(size))
+        return add_block(arena, size);
+    // Only a type whose size is a multiple of 16 can need that alignment.
+    size_t padding = size % 16 == 0 ? (uintptr_t)arena->free % 16 : 0;
+    size = (size + 7) & ~(size_t)7;
+    if (size + padding >= (uintptr_t)arena->end - (uintptr_t)arena->free) {
+        arena->free = add_block(arena, arena->chunk_size);
+        arena->end = arena->free + arena->chunk_size;
+        padding = 0;
+        if (arena->chunk_size < LAST_CHUNK_SIZE)
+            arena->chunk_size *= 2;
+    }
+    char *data = arena->free + padding;
+    arena->free = data + size;
+    return data;
+}
+
+void *arena_copy(Arena *arena, const void *data, size_t size) {
+    void *copy = arena_alloc(arena, size);
+    return size ? memcpy(copy, data, size) : copy;
+}
+
+void *arena_grow(Arena *arena, void *data, size_t old_size, size_t new_size) {
+    if (data && is_large(old_size)) {
+        Block *block = (Block *)((char *)data - offsetof(Block, data));
+        return relink(checked(realloc(block, sizeof *block + new_size), arena->on_exhaustion));
+    }
+    void *grown = arena_alloc(arena, new_size);
+    return data ? memcpy(grown, data, old_size) : grown;
+}
+
+char *arena_vprintf(Arena *arena, const char *format, va_list values) {
+    va_list again;
+    va_copy(again, values);
+    size_t size = (size_t)vsnprintf(NULL, 0, format, again) + 1;
+    va_end(again);
+    char *text = arena_alloc(arena, size);
+    vsnprintf(text, size, format, values);
+    return text;
+}
+
+char *arena_printf(Arena *arena, const char *format, ...) {
+    va_list values;
+    va_start(values, format);
+    char *text = arena_vprintf(arena, format, values);
+    va_end(values);
+    return text;
+}

@@ -1,0 +1,36 @@
+// Arenas: all of our memory. An allocation is zeroed, never fails, and lives
+// until its arena is freed.
+#pragma once
+
+#include <stdarg.h>
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#define COUNT(array) (sizeof(array) / sizeof((array)[0]))
+#define PRINTF_LIKE(format_at, values_at) __attribute__((format(printf, format_at, values_at)))
+
+typedef struct Arena Arena;
+
+// Called when the host has no more memory. It must not return.
+typedef void ExhaustionHandler(void);
+
+// With a NULL handler, exhaustion aborts.
+Arena *arena_new(ExhaustionHandler *on_exhaustion);
+
+// An arena with the same handler. It is freed with `parent`, or earlier on its own.
+Arena *arena_child(Arena *parent);
+void arena_free(Arena *arena);
+
+void *arena_alloc(Arena *arena, size_t size);
+void *arena_copy(Arena *arena, const void *data, size_t size);
+
+// Enlarges an allocation, which may move. The added bytes are not zeroed.
+void *arena_grow(Arena *arena, void *data, size_t old_size, size_t new_size);
+
+char *arena_printf(Arena *arena, const char *format, ...) PRINTF_LIKE(2, 3);
+char *arena_vprintf(Arena *arena, const char *format, va_list values) PRINTF_LIKE(2, 0);
+
+#define NEW(arena, Type) ((Type *)arena_alloc(arena, sizeof(Type)))
+#define NEW_ARRAY(arena, Type, count) ((Type *)arena_alloc(arena, sizeof(Type) * (size_t)(count)))
+#define CLONE(arena, Type, ...) ((Type *)arena_copy(arena, &(Type){__VA_ARGS__}, sizeof(Type)))

@@ -1,0 +1,36 @@
+#include "base/map.h"
+
+static MapEntry *find_slot(const Map *map, Text key) {
+    for (size_t i = hash_text(key);; i++) {
+        MapEntry *entry = &map->entries[i & (map->capacity - 1)];
+        if (!entry->value || text_equal(entry->key, key))
+            return entry;
+    }
+}
+
+void *map_get(const Map *map, Text key) {
+    return map->count ? find_slot(map, key)->value : NULL;
+}
+
+static void enlarge(Arena *arena, Map *map) {
+    Map old = *map;
+    map->capacity = old.capacity ? old.capacity * 4 : 16;
+    map->entries = NEW_ARRAY(arena, MapEntry, map->capacity);
+    for (size_t i = 0; i < old.capacity; i++)
+        if (old.entries[i].value)
+            *find_slot(map, old.entries[i].key) = old.entries[i];
+}
+
+void map_put(Arena *arena, Map *map, Text key, const void *value) {
+    if (map->count * 3 >= map->capacity * 2)
+        enlarge(arena, map);
+    MapEntry *entry = find_slot(map, key);
+    map->count += !entry->value;
+    *entry = (MapEntry){key, (void *)value};
+}
+
+void map_suggest(const Map *map, Suggestion *suggestion) {
+    for (size_t i = 0; i < map->capacity; i++)
+        if (map->entries[i].value)
+            suggestion_offer(suggestion, map->entries[i].key);
+}

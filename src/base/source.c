@@ -1,0 +1,103 @@
+#include "base/source.h"
+
+#include <assert.h>
+
+static const char *why_not_text(const char *bytes, size_t size) {
+    if (size > MAX_SOURCE_BYTES)
+        return "it is larger than 1 GiB";
+    if (size >= 2 && (!memcmp(bytes, "\xFF\xFE", 2) || !memcmp(bytes, "\xFE\xFF", 2)))
+        return "it is saved as UTF-16; save it as UTF-8";
+    if (memchr(bytes, 0, size))
+        return "it holds zero bytes, so it is binary or UTF-16; source must be UTF-8 text";
+    return NULL;
+}
+
+static Text normalize(char *bytes, size_t size) {
+    char *end = bytes + size;
+    if (size >= 3 && !memcmp(bytes, "\xEF\xBB\xBF", 3))
+        bytes += 3;
+    if (end > bytes && end[-1] == '\x1A') // the end-of-file mark of DOS editors
+        *--end = '\0';
+    for (char *at = bytes; (at = strchr(at, '\r')); at++)
+        if (at[1] != '\n')
+            *at = '\n';
+    return text_between(bytes, end);
+}
+
+const Source *sources_adopt(Sources *sources, const char *path, char *bytes, size_t size,
+                            const char **problem) {
+    const Source *last = sources->files.count ? LAST(sources->files) : NULL;
+    size_t base = last ? last->base + last->text.length + 1 : 1;
+    *problem = base + size > (size_t)MAX_SOURCE_BYTES * 2
+                   ? "the source files together are larger than 2 GiB"
+                   : why_not_text(bytes, size);
+    if (*problem)
+        return NULL;
+    Source *source = CLONE(sources->arena, Source, .path = path, .text = normalize(bytes, size),
+                           .base = (uint32_t)base);
+    PUSH(sources->arena, sources->files, source);
+    return source;
+}
+
+const Source *sources_add(Sources *sources, const char *path, const char *text) {
+    const char *problem;
+    const Source *source = sources_adopt(sources, path, text_copy(sources->arena, text_of(text)),
+                                         strlen(text), &problem);
+    assert(source);
+    return source;
+}
+
+const char *path_file_name(const char *path) {
+    const char *slash = strrchr(path, '/');
+    return slash ? slash + 1 : path;
+}
+
+const char *path_beside(Arena *arena, const char *path, const char *name) {
+    Text folder = text_between(path, name[0] == '/' ? path : path_file_name(path));
+    return arena_printf(arena, "%.*s%s", TEXT_ARGS(folder), name);
+}
+
+const Source *sources_find(const Sources *sources, Span span) {
+    if (!span.offset)
+        return NULL;
+    size_t low = 0, high = sources->files.count;
+    while (high - low > 1) {
+        size_t middle = (low + high) / 2;
+        *(sources->files.items[middle]->base <= span.offset ? &low : &high) = middle;
+    }
+    return sources->files.items[low];
+}
+
+static void index_lines(Arena *arena, Source *source) {
+    const char *text = source->text.start;
+    PUSH(arena, source->line_starts, 0);
+    for (const char *at = text; (at = strchr(at, '\n'));)
+        PUSH(arena, source->line_starts, (uint32_t)(++at - text));
+}
+
+Location sources_locate(const Sources *sources, Span span) {
+    Source *source = (Source *)sources_find(sources, span);
+    if (!source)
+        return (Location){0};
+    if (!source->line_starts.count)
+        index_lines(sources->arena, source);
+    uint32_t offset = span.offset - source->base;
+    size_t low = 0, high = source->line_starts.count;
+    while (high - low > 1) {
+        size_t middle = (low + high) / 2;
+        *(source->line_starts.items[middle] <= offset ? &low : &high) = middle;
+    }
+    const char *line = source->text.start + source->line_starts.items[low];
+    int column = 1;
+    for (const char *at = line; at < source->text.start + offset; at += character_length(at))
+        column++;
+    return (Location){source, (int)low + 1, column, {line, strcspn(line, "\r\n")}};
+}
+
+Text sources_text(const Sources *sources, Span span) {
+    const Source *source = sources_find(sources, span);
+    if (!source)
+        return text_of("");
+    size_t start = span.offset - source->base;
+    return (Text){source->text.start + start, MIN(span.length, source->text.length - start)};
+}

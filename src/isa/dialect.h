@@ -1,0 +1,60 @@
+// A dialect: the lexical habits of one assembly language for a machine.
+#pragma once
+
+#include "isa/machine.h"
+
+typedef struct {
+    const char *prefix, *suffix; // either may be empty
+    int base;
+} NumberStyle;
+
+typedef struct {
+    const char *from, *to;
+} Respelling;
+
+typedef struct {
+    const char *name;
+    Span meaning; // assembly text: a directive, perhaps with its first arguments
+} DirectiveAlias;
+
+typedef struct {
+    const char *name;
+    const IrExpr *value; // 64 bits, from one parameter of 64 bits
+} PrefixOperator;
+
+typedef struct {
+    const char *spelling;
+    int level; // higher binds tighter
+    Span span;
+} OperatorRank;
+
+struct Dialect {
+    const char *name;
+    Strings endings;
+
+    Strings comment_marks;                                            // never empty
+    const char *block_comment_open, *block_comment_close, *separator; // may be NULL
+    VEC(NumberStyle) number_styles; // the first is hexadecimal, and is used for printing
+    bool refuses_leading_zeros;
+    bool labels_ignore_case, mnemonics_match_case, labels_differ_from_mnemonics;
+    char local_mark; // 0: there are no local labels
+    char here_mark;  // 0: only `.`
+
+    bool commas_optional;
+    const char *omitted; // characters that instructions are written without
+    VEC(Respelling) renames;
+
+    VEC(DirectiveAlias) directives;
+    VEC(PrefixOperator) operators;
+    VEC(OperatorRank) precedence;
+    VEC(Span) preludes;
+};
+
+// The dialect that names the ending of `path`, or else the default one.
+const Dialect *machine_dialect_for(const Machine *machine, const char *path);
+
+// Writes literal text of a spelling as this dialect has it. `is_first` says that
+// it starts the instruction, and so may hold a renamed mnemonic.
+void dialect_write_literal(Writer *out, const Dialect *dialect, const char *text, bool is_first);
+
+void dialect_write_hex(Writer *out, const Dialect *dialect, uint64_t value, int digits);

@@ -1,0 +1,17 @@
+#include "object/program.h"
+
+const ProgramSymbol *program_label_before(const Program *program, int memory, uint64_t address) {
+    const ProgramSymbol *best = NULL;
+    EACH (symbol, program->symbols)
+        if (symbol->memory == memory && symbol->value <= address &&
+            (!best || symbol->value > best->value))
+            best = symbol;
+    return best;
+}
+
+Span program_source_at(const Program *program, int memory, uint64_t address) {
+    EACH (line, program->lines)
+        if (line->memory == memory && address - line->address < line->count)
+            return line->span;
+    return (Span){0};
+}

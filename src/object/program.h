@@ -1,0 +1,39 @@
+// A program ready to run or to be written out: an image for each of the machine's
+// memories, in their order, and what is known of its source.
+#pragma once
+
+#include "base/source.h"
+#include "object/image.h"
+
+enum { NO_MEMORY = -1 };
+
+typedef struct {
+    const char *name;
+    uint64_t value;
+    int memory; // of a label; NO_MEMORY for a constant
+} ProgramSymbol;
+
+// The source of `count` cells, by the address at which they run.
+typedef struct {
+    uint64_t address;
+    uint32_t count;
+    int memory;
+    Span span;
+} SourceLine;
+
+typedef VEC(ProgramSymbol) ProgramSymbols;
+typedef VEC(SourceLine) SourceLines;
+
+typedef struct {
+    VEC(Image) images;
+    bool has_entry; // otherwise it starts where the program counter resets
+    uint64_t entry;
+    ProgramSymbols symbols; // these two are in no order, and empty unless asked for
+    SourceLines lines;
+} Program;
+
+// The last label at or before `address`, or NULL.
+const ProgramSymbol *program_label_before(const Program *program, int memory, uint64_t address);
+
+// The source of the cell at `address`; nowhere if it is not known.
+Span program_source_at(const Program *program, int memory, uint64_t address);

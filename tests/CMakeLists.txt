@@ -1,0 +1,26 @@
+# Each unit/test_*.c is a cmocka program; the other C files there support them all.
+file(GLOB unit_tests CONFIGURE_DEPENDS unit/test_*.c)
+file(GLOB support_sources CONFIGURE_DEPENDS unit/*.c)
+list(REMOVE_ITEM support_sources ${unit_tests})
+
+find_library(CMOCKA cmocka REQUIRED)
+find_library(ZYDIS Zydis REQUIRED)
+add_library(test_support STATIC ${support_sources})
+target_link_libraries(test_support PUBLIC corewright_library ${CMOCKA} ${ZYDIS})
+
+foreach(source IN LISTS unit_tests)
+  get_filename_component(name ${source} NAME_WLE)
+  add_executable(${name} ${source})
+  target_link_libraries(${name} PRIVATE test_support)
+  add_test(NAME unit/${name} COMMAND ${name} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+endforeach()
+
+# Each command/test_*.py drives the executable as a user would.
+find_program(PYTEST NAMES pytest-3 pytest REQUIRED)
+file(GLOB command_tests CONFIGURE_DEPENDS command/test_*.py)
+foreach(script IN LISTS command_tests)
+  get_filename_component(name ${script} NAME_WLE)
+  add_test(NAME command/${name} COMMAND ${PYTEST} -q -p no:cacheprovider ${script})
+  set_tests_properties(command/${name} PROPERTIES
+    ENVIRONMENT "COREWRIGHT=$<TARGET_FILE:corewright>;PYTHONDONTWRITEBYTECODE=1")
+endforeach()
