@@ -60,7 +60,7 @@ typedef enum { ANCHOR_NONE, ANCHOR_HERE, ANCHOR_NEXT } Anchor;
 //
 //     value = ((anchor + anchor_offset) & anchor_mask) + bias + scale * stored
 //
-// with `stored` in `min`..`max`, of which the low `bits` bits are kept.
+// with `stored` in `min`..`max`, which takes `bits` bits.
 typedef struct {
     const char *name;
     OperandKind kind;
@@ -91,6 +91,7 @@ typedef struct {
 typedef struct {
     const char *name;
     const OperandType *type;
+    int bits;       // of `stored` that are kept; fewer than the type's if its range allows
     int zero_bits;  // low bits of `stored` that the encoding leaves out; they must be 0
     bool is_target; // an address that the instruction may jump to
     Span span;
