@@ -1,0 +1,92 @@
+// The simulator: runs a program on a machine. Both engines give the same state,
+// output, counts and faults, at every step limit.
+#pragma once
+
+#include "isa/instruction.h"
+#include "object/program.h"
+
+typedef struct Sim Sim;
+
+typedef enum {
+    ENGINE_JIT,    // translates warm code for the host; interprets on a host that it does not know
+    ENGINE_INTERP, // the reference
+} Engine;
+
+enum { CONSOLE_END = -1, CONSOLE_INTERRUPTED = -2 };
+
+// Gives the next byte of input, CONSOLE_END, or CONSOLE_INTERRUPTED if a signal broke the wait.
+typedef int ConsoleReader(void *context);
+
+// All that a program can reach of the outside world. A zeroed one has no input and drops output.
+typedef struct {
+    Writer *output; // flushed before input is read, now and then during a run, and at its end
+    ConsoleReader *read;
+    void *context;
+    // Only if a person types the input: `input` prompts here, and asks again
+    // after a bad line. Otherwise such a line is the fault `bad_input`.
+    Writer *prompts;
+} Console;
+
+// A zeroed one is the default.
+typedef struct {
+    Engine engine;
+    Console console;
+    bool translates_at_once; // does not wait for code to get warm
+    size_t code_cache_bytes; // 0: the default
+} SimOptions;
+
+typedef enum {
+    STOP_STEP_LIMIT,  // also before the first run
+    STOP_INTERRUPTED, // by sim_request_stop. The run can go on after these two only.
+    STOP_HALT,
+    STOP_FAULT,
+    STOP_OUTPUT_LOST, // the console's writer failed
+} StopReason;
+
+typedef struct {
+    StopReason reason;
+    uint64_t address;     // of the instruction that halted or faulted, or else of the next to run
+    uint64_t exit_status; // STOP_HALT
+    const IrFault *fault; // STOP_FAULT
+    bool has_detail;      // of the fault, such as the address that was out of range
+    uint64_t detail;
+} Stop;
+
+static const uint64_t NO_STEP_LIMIT = UINT64_MAX;
+
+// Loads the program and resets the machine. Returns NULL if it reported an error, as for a
+// machine without a program counter. All the arguments must outlive the simulator.
+Sim *sim_new(Arena *arena, Diags *diags, const Machine *machine, const Program *program,
+             const SimOptions *options);
+
+// Gives back the machine's memories and translated code, which are not in the arena.
+void sim_free(Sim *sim);
+
+// Runs at most `steps` more instructions.
+Stop sim_run(Sim *sim, uint64_t steps);
+
+// Ends the current or next run soon, between two instructions. A signal handler may call it.
+void sim_request_stop(Sim *sim);
+
+// How the latest run ended.
+Stop sim_stop(const Sim *sim);
+uint64_t sim_instructions(const Sim *sim);
+uint64_t sim_cycles(const Sim *sim);
+
+// As in `stop=NAME`: halt, step_limit, interrupted, output_lost, or the fault's name.
+const char *stop_name(Stop stop);
+
+// What a process should exit with: the program's own status, 124 at the step
+// limit, 125 after a fault, 130 if interrupted, 1 if output was lost.
+int stop_exit_status(Stop stop);
+
+uint64_t sim_register(const Sim *sim, const Register *reg);
+void sim_set_register(Sim *sim, const Register *reg, uint64_t value);
+
+// Sets a register or alias by its name, in any case, as `--set` does. Reports an
+// unknown name or a value that does not fit, and then returns false.
+bool sim_set_named(Sim *sim, Diags *diags, Text name, Wide value);
+
+// These bypass devices. `address` is below the memory's count.
+uint64_t sim_cell(const Sim *sim, const Memory *memory, uint64_t address);
+void sim_set_cell(Sim *sim, const Memory *memory, uint64_t address, uint64_t value);
