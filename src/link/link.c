@@ -1,40 +1,8 @@
 #include "link/link.h"
 
 #include <inttypes.h>
-#include <stdlib.h>
 
-typedef struct {
-    const Section *section;
-    const Extent *extent;
-} Placement;
-
-typedef VEC(Placement) Placements;
-
-static Wide placement_end(const Placement *placement) {
-    return (Wide)placement->extent->address + placement->extent->count;
-}
-
-// By address; at one address, in the order of the source.
-static int compare_placements(const void *left, const void *right) {
-    const Placement *a = left, *b = right;
-    if (a->extent->address != b->extent->address)
-        return a->extent->address < b->extent->address ? -1 : 1;
-    if (a->section != b->section)
-        return a->section < b->section ? -1 : 1;
-    return (a->extent > b->extent) - (a->extent < b->extent);
-}
-
-static Placements placements_in(Arena *scratch, const Object *object, int memory) {
-    Placements placements = {0};
-    EACH (section, object->sections)
-        if (section->memory == memory)
-            EACH (extent, section->extents)
-                if (extent->count)
-                    PUSH(scratch, placements, (Placement){section, extent});
-    if (placements.count > 1)
-        qsort(placements.items, placements.count, sizeof(Placement), compare_placements);
-    return placements;
-}
+#include "link/placement.h"
 
 static const char *describe(Arena *scratch, const Placement *placement) {
     const Extent *extent = placement->extent;
