@@ -36,6 +36,14 @@ static inline uint64_t round_up(uint64_t value, uint64_t step) {
     return value + (step - value % step) % step;
 }
 
+// SplitMix64: the same numbers for the same seed on every host.
+static inline uint64_t random_next(uint64_t *seed) {
+    uint64_t bits = *seed += 0x9E3779B97F4A7C15U;
+    bits = (bits ^ bits >> 30) * 0xBF58476D1CE4E5B9U;
+    bits = (bits ^ bits >> 27) * 0x94D049BB133111EBU;
+    return bits ^ bits >> 31;
+}
+
 // How a value that spans several cells lies in memory. Mixed order is big-endian
 // pairs of little-endian cells: 11223344 is stored as 22 11 44 33.
 typedef enum { ORDER_LITTLE, ORDER_BIG, ORDER_MIXED } CellOrder;

@@ -1,6 +1,7 @@
 // A dialect: the lexical habits of one assembly language for a machine.
 #pragma once
 
+#include "base/binary.h"
 #include "isa/machine.h"
 
 typedef struct {
@@ -24,8 +25,8 @@ typedef struct {
 
 typedef struct {
     const char *spelling;
+    Binary operation;
     int level; // higher binds tighter
-    Span span;
 } OperatorRank;
 
 struct Dialect {
@@ -46,7 +47,7 @@ struct Dialect {
 
     VEC(DirectiveAlias) directives;
     VEC(PrefixOperator) operators;
-    VEC(OperatorRank) precedence;
+    VEC(OperatorRank) precedence; // of every binary operator
     VEC(Span) preludes;
 };
 

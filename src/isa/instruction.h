@@ -26,6 +26,9 @@ typedef enum {
     FIT_CARVED,    // the cells would be those of a more specific form
 } Fit;
 
+// How far a number lies from its field's anchor and bias; wrapped, if that brings it in range.
+Wide field_offset(const Field *field, Wide value, Position at);
+
 // What a value is stored as, if it can be.
 Fit field_store(const Field *field, Wide value, Position at, uint64_t *stored);
 
@@ -37,6 +40,9 @@ typedef struct {
     int field;         // the operand at fault, or -1
     const Form *other; // FIT_CARVED: whose cells they would be
 } Verdict;
+
+// Replaces the bits of one field in a form's cells.
+void form_place_field(const Form *form, int field, uint64_t stored, uint64_t *cells);
 
 // Fills the form's `length` cells; a pseudo-instruction is only checked.
 Verdict instruction_encode(const Instruction *instruction, Position at, uint64_t *cells);
@@ -56,6 +62,14 @@ typedef enum {
 DecodeStatus instruction_decode(const Machine *machine, const uint64_t *cells, int count,
                                 uint64_t address, Instruction *instruction);
 
+// Whether the first `count` cells have the form's fixed bits.
+static inline bool form_has_opcode(const Form *form, const uint64_t *cells, int count) {
+    for (int i = 0; i < count; i++)
+        if ((cells[i] & form->mask[i]) != form->fixed[i])
+            return false;
+    return true;
+}
+
 // Whether `cells` are an instance of `form`, whatever other forms there are.
 bool form_matches(const Form *form, const uint64_t *cells, Position at, Instruction *instruction);
 
@@ -68,6 +82,8 @@ void instruction_arguments(const Instruction *instruction, Position at,
 // field a text to write in place of its value, or NULL.
 void instruction_write(Writer *out, const Dialect *dialect, const Instruction *instruction,
                        size_t spelling, const char *const *labels);
+
+void operand_write(Writer *out, const Dialect *dialect, const OperandType *type, Wide value);
 
 // Writes a spelling with the operands' types in place of values: `ADD R, R`.
 void form_write_syntax(Writer *out, const Dialect *dialect, const Form *form, size_t spelling);

@@ -82,7 +82,7 @@ typedef struct {
     bool shows_sign;
     bool must_be_constant; // known at its line, and no address
 
-    VEC(OperandName) names;   // the first name of a code is the one that is printed
+    VEC(OperandName) names;   // by ascending code; the first name of a code is printed
     const IrArray *registers; // the register of each code, if the names are whole registers
     const char *separator;    // between the members of a set
     Span span;
@@ -153,6 +153,8 @@ struct Form {
     const IrFunction *semantics; // NULL if the description gives none
     uint64_t cycles;             // the fixed part; semantics add the rest to `extra_cycles`
     bool has_extra_cycles;
+    // Of the instruction itself. On a machine with delay slots, the semantics of
+    // every form end by carrying out a jump that is pending.
     bool jumps, skips, has_delay_slot;
 
     VEC(ExpansionLine) expansion; // only of a pseudo-instruction, which has no bits
@@ -204,7 +206,7 @@ typedef struct {
 
     // Functions of one address, or NULL for the plain case.
     const IrFunction *fetch;   // gives the instruction cell there
-    const IrFunction *advance; // gives the address of the cell after it
+    const IrFunction *advance; // gives the address of the cell after it, by one `return`
 
     // NULL if not handled; EVENT_ILLEGAL and EVENT_BAD_OPERAND always are.
     const IrFunction *events[EVENT_COUNT];

@@ -15,7 +15,7 @@ typedef struct {
 } Product;
 
 typedef enum {
-    LOG_END_OF_TEXT,
+    LOG_END_OF_TEXT,  // no value; more parts may follow
     LOG_REGISTER,     // in upper-case hex at its full width
     LOG_NAME,         // of the program's file, without folder and ending
     LOG_SIZE,         // of the code, in cells
@@ -25,7 +25,7 @@ typedef enum {
     LOG_MNEMONIC,
 } LogValue;
 
-// Literal text, and then a value. The last part of a template ends with a newline.
+// Literal text, and then a value or nothing. The last part of a template ends with a newline.
 typedef struct {
     const char *text;
     LogValue value;

@@ -34,8 +34,6 @@ const Program *must_assemble(Workspace *w, const Machine *machine, const char *s
 void expect_within(const char *input, const char *actual, const char *expected);
 void expect_equal(const char *input, const char *actual, const char *expected);
 
-// SplitMix64: the same numbers for the same seed on every host.
-uint64_t random_next(uint64_t *seed);
 uint64_t random_below(uint64_t *seed, uint64_t limit);
 
 // A value of that width, often near 0, the sign bit or the top.

@@ -1,0 +1,93 @@
+// What a machine does besides its instructions: events, fetching and stepping on.
+#include "isa/load/lower.h"
+
+static const char *const event_names[EVENT_COUNT] = {
+    [EVENT_RESET] = "reset",
+    [EVENT_ILLEGAL] = "illegal",
+    [EVENT_BAD_OPERAND] = "bad_operand",
+    [EVENT_END_OF_IMAGE] = "end_of_image",
+};
+
+void build_event(Parser *p, Declaration *declaration) {
+    (void)declaration;
+    const IrFunction **events = p->loader->machine->events;
+    const Token *name = peek(p);
+    size_t event = 0;
+    while (event < EVENT_COUNT && !accept_words(p, event_names[event]))
+        event++;
+    if (event == EVENT_COUNT) {
+        fail_expecting(p, "`reset`, `illegal`, `bad_operand` or `end_of_image`");
+        return;
+    }
+    if (events[event])
+        fail_at(p, name->span, "this is handled twice; start with `replace` to change it");
+    const Node *body = parse_block(p);
+    if (p->has_failed)
+        return;
+    Lowering l;
+    lowering_open(&l, p->loader, event_names[event], name->span);
+    add_address_parameters(&l);
+    l.has_assigned_pc = event == EVENT_RESET; // it then holds the entry
+    expand_body(&l, body, NULL);
+    events[event] = l.function;
+}
+
+static const IrExpr *open_address_function(Lowering *l, Loader *loader, const char *name,
+                                           Span span) {
+    lowering_open(l, loader, name, span);
+    return ir_var(l->arena,
+                  ir_add_parameter(l->arena, l->function, "address", loader->machine->pc_bits));
+}
+
+static const IrFunction *close_with_result(Lowering *l, const IrExpr *result) {
+    if (!result)
+        return NULL;
+    l->function->result_bits = result->bits;
+    emit_statement(l, (IrStmt){IR_RETURN, .value = result});
+    return l->function;
+}
+
+void build_advance(Parser *p, Declaration *declaration) {
+    Machine *machine = p->loader->machine;
+    expect_words(p, "(");
+    Text name = expect_name(p, "a name for the address")->text;
+    expect_words(p, ") =>");
+    const Node *node = parse_expression(p);
+    if (p->has_failed)
+        return;
+    Lowering l;
+    Span span = declaration->keyword->span;
+    bind_name(&l, name,
+              expr_value(open_address_function(&l, p->loader, "advance", span), false, span));
+    machine->advance = close_with_result(&l, fit_value(&l, lower_pure(&l, node), machine->pc_bits));
+}
+
+static void build_fetch(Loader *loader, Space *view) {
+    Machine *machine = loader->machine;
+    const IrArray *cells = &view->memory->cells;
+    if (cells->bits != machine->code->cells.bits) {
+        diag_error(loader->diags, machine->pc->var.span,
+                   "instructions are assembled into `%s`, so `%s` must have cells of %d bits too",
+                   machine->code->cells.name, cells->name, machine->code->cells.bits);
+        return;
+    }
+    Lowering l;
+    const IrExpr *address = open_address_function(&l, loader, "fetch", cells->span);
+    machine->fetch = close_with_result(&l, read_space(&l, view, address, cells->bits, cells->span));
+}
+
+void complete_events(Loader *loader) {
+    static const IrFault illegal = {"illegal_instruction", "no instruction has these cells"};
+    const IrFunction **events = loader->machine->events;
+    if (!events[EVENT_ILLEGAL]) {
+        Lowering l;
+        lowering_open(&l, loader, event_names[EVENT_ILLEGAL], (Span){0});
+        add_address_parameters(&l);
+        emit_statement(&l, (IrStmt){IR_FAULT, .fault = &illegal});
+        events[EVENT_ILLEGAL] = l.function;
+    }
+    if (!events[EVENT_BAD_OPERAND])
+        events[EVENT_BAD_OPERAND] = events[EVENT_ILLEGAL];
+    if (loader->fetch_space && loader->fetch_space->is_view && loader->machine->pc)
+        build_fetch(loader, loader->fetch_space);
+}

@@ -1,0 +1,226 @@
+// Cuts description files into declarations, following `extends` and `include`
+// and applying `replace` and `remove`.
+#include "isa/load/loader.h"
+
+enum { MAX_FILE_DEPTH = 32 };
+
+// A file that is being read, and the one that asked for it.
+typedef struct Reading Reading;
+struct Reading {
+    const Source *source;
+    const char *identity;
+    bool is_inherited;
+    int depth;
+    const Reading *parent;
+};
+
+typedef struct {
+    Loader *loader;
+    Map seen_files;
+} Gatherer;
+
+static void gather_file(Gatherer *gatherer, const Reading *reading);
+
+static const DeclarationKind *find_kind(const Token *keyword) {
+    for (const DeclarationKind *kind = declaration_kinds; kind->keyword; kind++)
+        if (token_is(keyword, kind->keyword))
+            return kind;
+    return NULL;
+}
+
+static bool starts_declaration(const Token *token, int depth) {
+    if (!token->starts_line)
+        return false;
+    if (token->is_unindented && find_kind(token) && token[1].kind != TOKEN_MARK)
+        return true; // even inside brackets: an unclosed one should not swallow the file
+    const Token *before = token - 1;
+    bool is_continued = before->kind == TOKEN_MARK && !strchr(")]};", *before->text.start);
+    return depth <= 0 && token->kind == TOKEN_NAME && !is_continued && !token_is(token, "when") &&
+           !token_is(token, "cycles");
+}
+
+static const Token *declaration_end(Loader *loader, const Token *token) {
+    int depth = 0;
+    do {
+        if (token->kind == TOKEN_MARK)
+            depth += !!strchr("([{", *token->text.start) - !!strchr(")]}", *token->text.start);
+        loader->uses_delay_slots |= token_is(token, "delayed");
+        token++;
+    } while (token->kind != TOKEN_END && !starts_declaration(token, depth));
+    return token;
+}
+
+static bool is_open(const Reading *reading, const char *identity) {
+    for (; reading; reading = reading->parent)
+        if (strcmp(reading->identity, identity) == 0)
+            return true;
+    return false;
+}
+
+static const Source *open_bundled(Parser *p, const Token *name, const char **identity) {
+    const char *key = text_copy(p->arena, name->text);
+    const char *text = p->loader->find_bundled ? p->loader->find_bundled(key) : NULL;
+    if (!text) {
+        fail_at(p, name->span,
+                "no bundled description is called `%s`; a file's name goes in double quotes", key);
+        return NULL;
+    }
+    *identity = arena_printf(p->arena, "%s.isa", key);
+    return sources_add(p->diags->sources, *identity, text);
+}
+
+// Reads the description that the next token names. A file is read only once.
+static void gather_named(Gatherer *gatherer, Parser *p, const Reading *from, bool is_parent) {
+    const Token *name = peek(p);
+    Reading reading = {NULL, NULL, from->is_inherited || is_parent, from->depth + 1, from};
+    if (name->kind == TOKEN_NAME) {
+        reading.source = open_bundled(p, take_token(p), &reading.identity);
+    } else {
+        const char *path = path_beside(p->arena, from->source->path, expect_text(p, "a file name"));
+        if (!p->has_failed)
+            reading.source = diags_load_source(p->diags, path, name->span, &reading.identity);
+    }
+    if (reading.source && (is_open(from, reading.identity) || reading.depth > MAX_FILE_DEPTH))
+        fail_at(p, name->span, "`%s` builds on itself, or lies more than %d files deep",
+                reading.source->path, MAX_FILE_DEPTH);
+    if (!reading.source || p->has_failed) {
+        p->loader->has_lost_declarations = true;
+    } else if (!map_get(&gatherer->seen_files, text_of(reading.identity))) {
+        map_put(p->arena, &gatherer->seen_files, text_of(reading.identity), reading.source);
+        gather_file(gatherer, &reading);
+    }
+}
+
+static void gather_machine(Gatherer *gatherer, Parser *p, const Reading *reading) {
+    const char *doc = p->at[-1].doc;
+    const Token *name = peek(p)->kind == TOKEN_STRING ? take_token(p) : expect_name(p, "a name");
+    if (accept_words(p, "extends"))
+        gather_named(gatherer, p, reading, true);
+    Machine *machine = p->loader->machine;
+    if (reading->is_inherited)
+        return;
+    if (machine->name)
+        fail_at(p, name->span, "the machine is already named `%s`; to build on it, use `extends`",
+                machine->name);
+    machine->name = name->kind == TOKEN_STRING ? string_value(p->arena, name).start
+                                               : text_copy(p->arena, name->text);
+    machine->doc = doc;
+    machine->span = name->span;
+}
+
+// Whether `remove NAME` means this declaration: by its name, or by its mnemonic.
+static bool answers_to(const Declaration *declaration, const Token *name) {
+    if (!declaration->name)
+        return token_is(name, declaration->kind->keyword);
+    if (text_equal(declaration->name->text, name->text))
+        return true;
+    if (declaration->name->kind != TOKEN_STRING || name->kind != TOKEN_STRING)
+        return false;
+    Text syntax = string_inside(declaration->name);
+    return text_equal((Text){syntax.start, strcspn(syntax.start, " \"")}, string_inside(name));
+}
+
+static void gather_removal(Parser *p) {
+    do {
+        const Token *name =
+            peek(p)->kind == TOKEN_STRING ? take_token(p) : expect_name(p, "a name");
+        bool was_found = false;
+        EACH (declaration, p->loader->declarations)
+            if (!(*declaration)->is_removed && answers_to(*declaration, name))
+                (*declaration)->is_removed = was_found = true;
+        if (!was_found && !p->loader->has_lost_declarations)
+            fail_at(p, name->span, "nothing above is called %.*s, so it cannot be removed",
+                    TEXT_ARGS(name->text));
+    } while (accept_words(p, ","));
+}
+
+static bool can_replace(const Declaration *newer, const Declaration *old) {
+    if (old->is_removed || !newer->name != !old->name)
+        return false;
+    if (!newer->name)
+        return newer->kind == old->kind;
+    bool are_symbols = newer->kind->naming >= NAMED_SYMBOL && old->kind->naming >= NAMED_SYMBOL;
+    bool are_strings = newer->name->kind == TOKEN_STRING;
+    return (newer->kind == old->kind || are_symbols || are_strings) &&
+           text_equal(newer->name->text, old->name->text);
+}
+
+static void add_declaration(Parser *p, Declaration declaration, bool replaces) {
+    Loader *loader = p->loader;
+    if (!replaces) {
+        PUSH(p->arena, loader->declarations,
+             arena_copy(p->arena, &declaration, sizeof declaration));
+        return;
+    }
+    EACH (old, loader->declarations)
+        if (can_replace(&declaration, *old)) {
+            declaration.doc = declaration.doc ? declaration.doc : (*old)->doc;
+            **old = declaration;
+            return;
+        }
+    const Token *name = declaration.name ? declaration.name : declaration.keyword;
+    if (!loader->has_lost_declarations)
+        diag_error(p->diags, name->span, "nothing above is written %.*s, so it cannot be replaced",
+                   TEXT_ARGS(name->text));
+    add_declaration(p, declaration, false);
+}
+
+static void report_unknown_keyword(Parser *p) {
+    static const char *const others[] = {"machine", "include", "remove", "replace"};
+    const Token *word = expect_name(p, "a declaration, such as `register` or `instruction`");
+    Suggestion suggestion = {.wrong = word->text};
+    for (const DeclarationKind *kind = declaration_kinds; kind->keyword; kind++)
+        suggestion_offer(&suggestion, text_of(kind->keyword));
+    for (size_t i = 0; i < COUNT(others); i++)
+        suggestion_offer(&suggestion, text_of(others[i]));
+    fail_at(p, word->span, "`%.*s` does not start a declaration%s", TEXT_ARGS(word->text),
+            suggestion.best.start ? suggestion_hint(p->arena, &suggestion)
+                                  : "; expected a word such as `register` or `instruction`");
+}
+
+static void gather_declaration(Parser *p, const Reading *reading) {
+    Declaration declaration = {
+        .end = p->end, .doc = p->at->doc, .is_inherited = reading->is_inherited};
+    bool replaces = accept_words(p, "replace");
+    declaration.kind = find_kind(peek(p));
+    if (!declaration.kind) {
+        report_unknown_keyword(p);
+        p->loader->has_lost_declarations = true;
+        return;
+    }
+    declaration.keyword = take_token(p);
+    do {
+        if (declaration.kind->naming == NAMED_BY_STRING)
+            declaration.name = expect_string(p, "text");
+        else if (declaration.kind->naming >= NAMED_SYMBOL ||
+                 (declaration.kind->naming == NAMED_APART && peek(p)->kind == TOKEN_NAME))
+            declaration.name = expect_name(p, "a name");
+        if (!p->has_failed)
+            add_declaration(p, declaration, replaces);
+    } while (declaration.kind->naming == NAMED_SYMBOLS && accept_words(p, ","));
+    p->at = p->end;
+}
+
+static void gather_file(Gatherer *gatherer, const Reading *reading) {
+    Loader *loader = gatherer->loader;
+    const Source *source = reading->source;
+    Tokens tokens = lex_description(loader->arena, loader->diags, source->text, source->base);
+    for (const Token *at = tokens.items, *end; at->kind != TOKEN_END; at = end) {
+        end = declaration_end(loader, at);
+        Parser p = {loader, loader->arena, loader->diags, at, end};
+        if (accept_words(&p, "machine"))
+            gather_machine(gatherer, &p, reading);
+        else if (accept_words(&p, "include"))
+            gather_named(gatherer, &p, reading, false);
+        else if (accept_words(&p, "remove"))
+            gather_removal(&p);
+        else
+            gather_declaration(&p, reading);
+        if (!at_end(&p))
+            fail_expecting(&p, "the end of the line");
+    }
+}
+
+void gather_declarations(Loader *loader, const Source *source) {
+    gather_file(&(Gatherer){loader}, &(Reading){source, source->path});
+}

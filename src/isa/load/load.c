@@ -1,0 +1,93 @@
+// Loads a description: the kinds of declaration, and the order in which they are built.
+#include "isa/decoder.h"
+#include "isa/load/loader.h"
+
+const DeclarationKind declaration_kinds[] = {
+    {"memory", NAMED_SYMBOL, build_memory},
+    {"register", NAMED_SYMBOLS, build_register},
+    {"flag", NAMED_SYMBOLS, build_register},
+    {"hardwire", NAMED_APART, build_hardwire},
+    {"alias", NAMED_SYMBOL, build_alias},
+    {"const", NAMED_SYMBOL, build_const},
+    {"table", NAMED_SYMBOL, build_table},
+    {"view", NAMED_SYMBOL, build_view},
+    {"func", NAMED_SYMBOL, build_function},
+    {"section", NAMED_BY_STRING, build_section},
+    {"entry", NAMED_ONCE, build_entry},
+    {"advance", NAMED_ONCE, build_advance},
+    {"on", NAMED_APART, build_event},
+    {"operand", NAMED_SYMBOL, build_operand},
+    {"instruction", NAMED_BY_STRING, build_instruction},
+    {"pseudo", NAMED_BY_STRING, build_pseudo},
+    {"syntax", NAMED_APART, build_syntax},
+    {"files", UNNAMED, build_files},
+    {"log", NAMED_ONCE, build_log},
+    {NULL},
+};
+
+static void refuse_second(Loader *loader, Declaration *second, const Declaration *first) {
+    diag_error(loader->diags, second->keyword->span,
+               "there is already a `%s`; write `replace %s` to change it", second->kind->keyword,
+               second->kind->keyword);
+    diag_note(loader->diags, first->keyword->span, "it is here");
+}
+
+// Builds the declarations of `*kind` and the kinds after it, up to the one with that keyword.
+static void build_through(Loader *loader, const DeclarationKind **kind, const char *keyword) {
+    for (bool is_last = false; !is_last && (*kind)->keyword; ++*kind) {
+        const Declaration *first = NULL;
+        EACH (item, loader->declarations) {
+            Declaration *declaration = *item;
+            if (declaration->kind != *kind || declaration->is_removed)
+                continue;
+            if (first && (*kind)->naming == NAMED_ONCE)
+                refuse_second(loader, declaration, first);
+            else
+                build_declaration(loader, declaration);
+            first = first ? first : declaration;
+        }
+        is_last = keyword && strcmp((*kind)->keyword, keyword) == 0;
+    }
+}
+
+static void require(Loader *loader, const Source *source, bool holds, const char *example) {
+    if (!holds && !loader->has_lost_declarations)
+        diag_error(loader->diags, (Span){source->base, 0},
+                   "a description needs a line such as `%s`", example);
+}
+
+static bool declares(const Loader *loader, const char *keyword) {
+    EACH (declaration, loader->declarations)
+        if (!(*declaration)->is_removed && token_is((*declaration)->keyword, keyword))
+            return true;
+    return false;
+}
+
+const Machine *machine_load(Arena *arena, Diags *diags, const Source *source,
+                            BundledLookup *find_bundled) {
+    size_t earlier_errors = diags->errors;
+    Machine *machine = NEW(arena, Machine);
+    Loader loader = {arena, diags, find_bundled, machine, NEW(arena, Products)};
+    machine->products = loader.products;
+
+    gather_declarations(&loader, source);
+    require(&loader, source, machine->name, "machine my_cpu");
+    require(&loader, source, declares(&loader, "memory"), "memory ram: 256 cells of 8 bits");
+    declare_symbols(&loader);
+
+    const DeclarationKind *kind = declaration_kinds;
+    build_through(&loader, &kind, "memory");
+    complete_memories(&loader);
+    if (!machine->code)
+        return NULL; // every instruction would be wrong
+    build_through(&loader, &kind, "flag");
+    complete_registers(&loader);
+    build_through(&loader, &kind, "section");
+    complete_sections(&loader);
+    build_through(&loader, &kind, NULL);
+    complete_events(&loader);
+    complete_dialects(&loader);
+    complete_log(&loader);
+    decoder_build(arena, diags, machine);
+    return diags->errors == earlier_errors ? machine : NULL;
+}

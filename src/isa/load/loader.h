@@ -1,0 +1,164 @@
+// What the parts of the loader share. Loading has two steps: all files are cut
+// into declarations, to which `replace` and `remove` apply; then each declaration
+// is built, kind by kind, or earlier if another one names it.
+#pragma once
+
+#include "isa/dialect.h"
+#include "isa/load/tree.h"
+#include "isa/products.h"
+
+typedef struct Declaration Declaration;
+typedef struct OperandClass OperandClass;
+
+typedef struct {
+    const char *keyword;
+    // How `replace` and `remove` find it, and whether expressions can name it.
+    enum { UNNAMED, NAMED_ONCE, NAMED_BY_STRING, NAMED_APART, NAMED_SYMBOL, NAMED_SYMBOLS } naming;
+    void (*build)(Parser *p, Declaration *declaration); // the parser is past the keyword
+} DeclarationKind;
+
+// In the order in which they are built. The last has no keyword.
+extern const DeclarationKind declaration_kinds[];
+
+struct Declaration {
+    const DeclarationKind *kind;
+    const Token *keyword, *end;
+    const Token *name; // `register A, B` is two declarations, which differ in this alone
+    const char *doc;
+    bool is_inherited, is_removed;
+    enum { UNBUILT, BUILDING, BUILT, BROKEN } progress;
+};
+
+typedef struct {
+    Text name;
+    const Node *type; // may be NULL
+    bool is_reference;
+} Parameter;
+
+typedef VEC(Parameter) Parameters;
+
+typedef struct {
+    Parameters parameters;
+    const Node *body; // an expression or a block
+    bool is_expanding;
+} Function;
+
+typedef struct {
+    bool reads, writes; // both: the body names a place
+    uint64_t first, last;
+    const Node *body;
+} Handler;
+
+// A memory or a view, as semantics see it.
+typedef struct Space Space;
+struct Space {
+    Memory *memory; // of a view: only its shape
+    bool is_view, has_mappings;
+    Space *behind; // takes what a view does not handle; may be NULL
+    VEC(Handler) handlers;
+    bool is_expanding;
+};
+
+typedef enum {
+    SYMBOL_UNBUILT,
+    SYMBOL_CONST,
+    SYMBOL_REGISTER,
+    SYMBOL_ALIAS,
+    SYMBOL_ARRAY, // a register file or a table
+    SYMBOL_SPACE,
+    SYMBOL_FUNCTION,
+    SYMBOL_TYPE,
+    SYMBOL_CLASS,
+} SymbolKind;
+
+typedef struct Symbol Symbol;
+struct Symbol {
+    SymbolKind kind;
+    const char *name;
+    Declaration *declaration;
+    union {
+        Wide number;
+        const Node *alias;
+        const IrArray *array;
+        Space *space;
+        Function *function;
+        OperandClass *operand_class;
+        const Symbol *const *choices; // of a type that names aliases: one for each code, or NULL
+    };
+    Register *reg;           // also of an alias for a whole register
+    const OperandType *type; // also of a memory or register file, once it is used as one
+};
+
+struct Loader {
+    Arena *arena;
+    Diags *diags;
+    BundledLookup *find_bundled;
+    Machine *machine;
+    Products *products;
+
+    VEC(Declaration *) declarations;
+    bool uses_delay_slots;
+    bool has_lost_declarations; // so an unknown name may merely follow from that
+    Map symbols, integer_types;
+    int build_depth;
+    size_t lowering_steps;
+
+    VEC(Register *) registers;   // the machine's, while they can still be changed
+    VEC(Strings) register_names; // of each, the preferred one first
+    Space *fetch_space;
+    const Register *delay_pending, *delay_target;
+};
+
+// gather.c: cuts a description, and those that it builds on, into declarations.
+void gather_declarations(Loader *loader, const Source *source);
+
+// symbols.c
+void declare_symbols(Loader *loader);
+void build_declaration(Loader *loader, Declaration *declaration);
+Symbol *add_symbol(Loader *loader, Declaration *declaration, const char *name, Span at);
+Symbol *symbol_of(Loader *loader, const Declaration *declaration);
+
+// Builds the symbol if need be. NULL if it is unknown or broken; the first is
+// reported as an unknown `what`, with the closest name or else `suggestion`.
+Symbol *find_symbol(Loader *loader, const Token *name, const char *what, Suggestion *suggestion);
+
+// Takes a name, and fails the parser unless it is a symbol of that kind.
+Symbol *expect_symbol(Parser *p, SymbolKind kind, const char *what);
+
+// Takes an expression, and fails the parser unless it is a number in that range.
+Wide expect_constant(Parser *p, const char *what, Wide min, Wide max);
+
+// A memory, not a view.
+const Memory *expect_memory(Parser *p);
+Parameters parse_parameters(Parser *p);
+
+// Takes a whole register, and its other names are as good. NULL after an error.
+const Register *expect_register(Parser *p);
+
+// One for each keyword, or several.
+void build_const(Parser *p, Declaration *declaration);
+void build_function(Parser *p, Declaration *declaration);
+void build_table(Parser *p, Declaration *declaration);
+void build_memory(Parser *p, Declaration *declaration);
+void build_view(Parser *p, Declaration *declaration);
+void build_section(Parser *p, Declaration *declaration);
+void build_entry(Parser *p, Declaration *declaration);
+void build_register(Parser *p, Declaration *declaration);
+void build_hardwire(Parser *p, Declaration *declaration);
+void build_alias(Parser *p, Declaration *declaration);
+void build_advance(Parser *p, Declaration *declaration);
+void build_event(Parser *p, Declaration *declaration);
+void build_operand(Parser *p, Declaration *declaration);
+void build_instruction(Parser *p, Declaration *declaration);
+void build_pseudo(Parser *p, Declaration *declaration);
+void build_syntax(Parser *p, Declaration *declaration);
+void build_files(Parser *p, Declaration *declaration);
+void build_log(Parser *p, Declaration *declaration);
+
+// What holds when a description does not say. Each runs once its kind is built.
+void complete_memories(Loader *loader);
+void complete_registers(Loader *loader);
+void complete_sections(Loader *loader);
+void complete_events(Loader *loader);
+void complete_dialects(Loader *loader);
+void complete_log(Loader *loader);

@@ -1,0 +1,202 @@
+// Declarations of memories, views and sections.
+#include "isa/load/loader.h"
+
+static const Wide MAX_CELLS = (Wide)1 << 32;
+
+static void set_little(Parser *p, void *memory) {
+    expect_words(p, "endian");
+    ((Memory *)memory)->cells.order = ORDER_LITTLE;
+}
+
+static void set_big(Parser *p, void *memory) {
+    expect_words(p, "endian");
+    ((Memory *)memory)->cells.order = ORDER_BIG;
+}
+
+static void set_mixed(Parser *p, void *memory) {
+    expect_words(p, "endian");
+    ((Memory *)memory)->cells.order = ORDER_MIXED;
+}
+
+static void set_banks(Parser *p, void *context) {
+    Memory *memory = context;
+    expect_words(p, "of");
+    memory->bank_cells = (uint64_t)expect_constant(p, "a bank's size", 1, memory->cells.count);
+    expect_words(p, "at");
+    memory->bank_address =
+        (uint64_t)expect_constant(p, "the address", 0, MAX_CELLS - memory->bank_cells);
+}
+
+// `: N cells of N bits`, and what may follow a comma.
+static Memory *parse_shape(Parser *p, const Declaration *declaration) {
+    static const Setting attributes[] = {
+        {"little", set_little}, {"big", set_big}, {"mixed", set_mixed}, {"banks", set_banks}, {0},
+    };
+    Memory *memory = CLONE(p->arena, Memory, .doc = declaration->doc);
+    memory->cells.name = symbol_of(p->loader, declaration)->name;
+    memory->cells.span = declaration->name->span;
+    expect_words(p, ":");
+    memory->cells.count = (uint64_t)expect_constant(p, "the number of cells", 1, MAX_CELLS);
+    expect_words(p, "cells of");
+    memory->cells.bits = (int)expect_constant(p, "a cell's width", 1, IR_MAX_BITS);
+    if (!accept_words(p, "bit"))
+        expect_words(p, "bits");
+    memory->address_bits = bits_needed(memory->cells.count - 1);
+    while (accept_words(p, ","))
+        parse_setting(p, attributes, memory);
+    return memory;
+}
+
+static void parse_handler(Parser *p, void *context) {
+    Space *space = context;
+    Handler handler = {.reads = !accept_words(p, "write")};
+    handler.writes = !handler.reads || !accept_words(p, "read");
+    handler.first = handler.last = (uint64_t)expect_constant(p, "an address", 0, UINT64_MAX);
+    if (accept_words(p, ".."))
+        handler.last = (uint64_t)expect_constant(p, "the last address", handler.first, UINT64_MAX);
+    handler.body = parse_body(p);
+    if (!handler.body)
+        fail_expecting(p, "`=>` or `{`");
+    space->has_mappings |= handler.reads && handler.writes;
+    PUSH(p->arena, space->handlers, handler);
+}
+
+static void define_space(Parser *p, const Declaration *declaration, Space *space) {
+    Symbol *symbol = symbol_of(p->loader, declaration);
+    symbol->kind = SYMBOL_SPACE;
+    symbol->space = space;
+    if (space->is_view || token_is(peek(p), "{"))
+        parse_lines(p, parse_handler, space);
+}
+
+void build_memory(Parser *p, Declaration *declaration) {
+    Machine *machine = p->loader->machine;
+    take_token(p);
+    Memory *memory = parse_shape(p, declaration);
+    if (machine->memories.count == MAX_MEMORIES)
+        fail_at(p, declaration->name->span, "a machine has at most %d memories", MAX_MEMORIES);
+    if (p->has_failed) {
+        // Without its first memory, a machine has no cell for its instructions.
+        p->loader->has_lost_declarations |= !machine->memories.count;
+        return;
+    }
+    memory->cells.index = (int)machine->memories.count;
+    PUSH(p->arena, machine->memories, memory);
+    define_space(p, declaration, CLONE(p->arena, Space, .memory = memory));
+}
+
+void build_view(Parser *p, Declaration *declaration) {
+    Space *view = CLONE(p->arena, Space, .is_view = true);
+    take_token(p);
+    if (accept_words(p, "of")) {
+        const Symbol *behind = expect_symbol(p, SYMBOL_SPACE, "memory");
+        if (!behind)
+            return;
+        view->behind = behind->space;
+        view->memory = behind->space->memory;
+    } else {
+        view->memory = parse_shape(p, declaration);
+    }
+    define_space(p, declaration, view);
+}
+
+void complete_memories(Loader *loader) {
+    EACH (declaration, loader->declarations)
+        if (!(*declaration)->is_removed && token_is((*declaration)->keyword, "memory")) {
+            const Symbol *first = symbol_of(loader, *declaration);
+            if (first->kind == SYMBOL_SPACE)
+                loader->machine->code = first->space->memory;
+            return;
+        }
+}
+
+const Memory *expect_memory(Parser *p) {
+    const Symbol *symbol = expect_symbol(p, SYMBOL_SPACE, "memory");
+    if (symbol && symbol->space->is_view)
+        fail_at(p, p->at[-1].span, "`%s` is a view; name the memory behind it", symbol->name);
+    return symbol && !p->has_failed ? symbol->space->memory : p->loader->machine->code;
+}
+
+static void set_section_memory(Parser *p, void *rule) {
+    ((SectionRule *)rule)->memory = expect_memory(p);
+}
+
+static void set_section_address(Parser *p, void *context) {
+    SectionRule *rule = context;
+    rule->has_address = true;
+    rule->address = (uint64_t)expect_constant(p, "the address", 0, MAX_CELLS - 1);
+}
+
+static void set_section_alignment(Parser *p, void *rule) {
+    ((SectionRule *)rule)->alignment = (uint64_t)expect_constant(p, "the alignment", 1, MAX_CELLS);
+}
+
+static void set_section_reserved(Parser *p, void *rule) {
+    (void)p;
+    ((SectionRule *)rule)->is_reserved = true;
+}
+
+static const SectionRule *find_section(const Machine *machine, const char *name) {
+    EACH (rule, machine->sections)
+        if (strcmp(rule->name, name) == 0)
+            return rule;
+    return NULL;
+}
+
+static void set_section_storage(Parser *p, void *context) {
+    SectionRule *rule = context;
+    const Token *name = peek(p);
+    rule->stored_in = expect_text(p, "a section's name");
+    const SectionRule *host = find_section(p->loader->machine, rule->stored_in);
+    if (!host || host->is_reserved || host->stored_in)
+        fail_at(p, name->span, "expected a section from above that lies in the image itself");
+    else if (host->memory->cells.bits != rule->memory->cells.bits)
+        fail_at(p, name->span, "the cells of `%s` have another width", host->memory->cells.name);
+}
+
+void build_section(Parser *p, Declaration *declaration) {
+    static const Setting attributes[] = {
+        {"in", set_section_memory},
+        {"at", set_section_address},
+        {"align", set_section_alignment},
+        {"reserved", set_section_reserved},
+        {"stored after", set_section_storage},
+        {0},
+    };
+    Machine *machine = p->loader->machine;
+    SectionRule rule = {expect_text(p, "a section's name"), machine->code, .alignment = 1,
+                        .span = declaration->name->span};
+    if (find_section(machine, rule.name))
+        fail_at(p, rule.span, "`%s` is declared twice; start with `replace` to change it",
+                rule.name);
+    while (!at_end(p)) {
+        accept_words(p, ",");
+        parse_setting(p, attributes, &rule);
+    }
+    if (rule.address >= rule.memory->cells.count)
+        fail_at(p, rule.span, "the section starts past the end of `%s`", rule.memory->cells.name);
+    PUSH(p->arena, machine->sections, rule);
+}
+
+void complete_sections(Loader *loader) {
+    Machine *machine = loader->machine;
+    bool has_section[MAX_MEMORIES] = {0};
+    EACH (rule, machine->sections)
+        has_section[rule->memory->cells.index] = true;
+    EACH (memory, machine->memories) {
+        if (has_section[(*memory)->cells.index])
+            continue;
+        SectionRule rule = {(*memory)->cells.name, *memory, .alignment = 1};
+        PUSH(loader->arena, machine->sections, rule);
+        if (*memory == machine->code) { // it must come first, to take the code
+            SectionRule *rules = machine->sections.items;
+            memmove(rules + 1, rules, (machine->sections.count - 1) * sizeof rule);
+            rules[0] = rule;
+        }
+    }
+}
+
+void build_entry(Parser *p, Declaration *declaration) {
+    (void)declaration;
+    p->loader->machine->entry_symbol = expect_text(p, "a label");
+}

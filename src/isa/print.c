@@ -1,0 +1,91 @@
+// Writes instructions as assembly.
+#include "isa/code.h"
+#include "isa/dialect.h"
+
+static const char *name_of(const OperandType *type, uint64_t code) {
+    // Codes ascend, and the first name of each is the one to print.
+    size_t low = 0, high = type->names.count;
+    while (low < high) {
+        size_t middle = (low + high) / 2;
+        if (type->names.items[middle].code < code)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return type->names.items[low].text;
+}
+
+static void write_set(Writer *out, const OperandType *type, uint64_t members) {
+    for (; members; members &= members - 1) {
+        write_string(out, name_of(type, (uint64_t)__builtin_ctzll(members)));
+        if (members & (members - 1))
+            write_string(out, type->separator);
+    }
+}
+
+void operand_write(Writer *out, const Dialect *dialect, const OperandType *type, Wide value) {
+    if (type->kind == OPERAND_NAME) {
+        write_string(out, name_of(type, (uint64_t)value));
+    } else if (type->kind == OPERAND_SET) {
+        write_set(out, type, (uint64_t)value);
+    } else {
+        if (value < 0 || type->shows_sign)
+            write_char(out, value < 0 ? '-' : '+');
+        uint64_t magnitude = (uint64_t)(value < 0 ? -value : value);
+        if (type->is_decimal)
+            write_unsigned(out, magnitude);
+        else
+            dialect_write_hex(out, dialect, magnitude, hex_digits(MIN(type->value_bits, 16)));
+    }
+}
+
+void instruction_write(Writer *out, const Dialect *dialect, const Instruction *instruction,
+                       size_t spelling, const char *const *labels) {
+    const Form *form = instruction->form;
+    const Spelling *parts = &form->spellings.items[spelling];
+    EACH (part, *parts) {
+        dialect_write_literal(out, dialect, part->text, part == parts->items);
+        int field = part->field;
+        if (field >= 0 && labels && labels[field])
+            write_string(out, labels[field]);
+        else if (field >= 0)
+            operand_write(out, dialect, form->fields.items[field].type,
+                          instruction->operands[field]);
+    }
+}
+
+void form_write_syntax(Writer *out, const Dialect *dialect, const Form *form, size_t spelling) {
+    const char *types[MAX_FIELDS];
+    for (size_t i = 0; i < form->fields.count; i++)
+        types[i] = form->fields.items[i].type->name;
+    instruction_write(out, dialect, &(Instruction){form}, spelling, types);
+}
+
+static void write_code_instruction(Writer *out, const Dialect *dialect, const Code *code,
+                                   const CodeLine *line) {
+    const Spelling *parts = &line->form->spellings.items[0];
+    write_string(out, "    ");
+    EACH (part, *parts) {
+        dialect_write_literal(out, dialect, part->text, part == parts->items);
+        if (part->field < 0)
+            break;
+        CodeOperand operand = line->operands[part->field];
+        if (!operand.label) {
+            operand_write(out, dialect, line->form->fields.items[part->field].type, operand.value);
+            continue;
+        }
+        write_string(out, code->label_names.items[operand.label - 1]);
+        write_string(out, operand.value > 0 ? "+" : "");
+        if (operand.value)
+            write_signed(out, operand.value);
+    }
+}
+
+void code_write_line(Writer *out, const Dialect *dialect, const Code *code, const CodeLine *line) {
+    if (line->kind == CODE_LABEL)
+        write_format(out, "%s:", code->label_names.items[line->label - 1]);
+    else if (line->kind == CODE_COMMENT)
+        write_format(out, "%s %s", dialect->comment_marks.items[0], line->comment);
+    else
+        write_code_instruction(out, dialect, code, line);
+}
