@@ -1,0 +1,79 @@
+// Reading and setting registers and cells from outside the machine.
+#include "sim/core.h"
+
+uint64_t sim_register(const Sim *sim, const Register *reg) {
+    return sim->state.slots[reg->var.index];
+}
+
+void sim_set_register(Sim *sim, const Register *reg, uint64_t value) {
+    if (!reg->var.is_fixed)
+        sim->state.slots[reg->var.index] = value & bit_mask(reg->var.bits);
+    if (reg == sim->machine->pc)
+        sim->suspension.decoded = NULL;
+}
+
+// Sets the bits `mask` of an alias, which is registers sliced and joined. Returns those
+// of them that lie in a register.
+static uint64_t set_bits(Sim *sim, const IrExpr *e, uint64_t mask, uint64_t value) {
+    const IrExpr *a = e->operands[0], *b = e->operands[1];
+    int shift = b && b->op == IR_CONST && b->value < 64 ? (int)b->value : -1;
+    mask &= bit_mask(e->bits);
+    switch (e->op) {
+    case IR_VAR: {
+        uint64_t *slot = &sim->state.slots[e->var->index];
+        *slot = (*slot & ~mask) | (value & mask);
+        return mask;
+    }
+    case IR_ZEXT:
+    case IR_TRUNC: return set_bits(sim, a, mask, value);
+    case IR_OR: return set_bits(sim, a, mask, value) | set_bits(sim, b, mask, value);
+    case IR_SHL: return shift < 0 ? 0 : set_bits(sim, a, mask >> shift, value >> shift) << shift;
+    case IR_LSHR: return shift < 0 ? 0 : set_bits(sim, a, mask << shift, value << shift) >> shift;
+    default: return 0;
+    }
+}
+
+static const IrExpr *find_named(const Sim *sim, Diags *diags, Text name) {
+    const Register *reg = machine_find_register(sim->machine, name);
+    if (reg)
+        return ir_var(sim->arena, &reg->var);
+    Suggestion suggestion = {.wrong = name};
+    EACH (alias, sim->machine->aliases) {
+        if (text_is_any_case(name, alias->name))
+            return alias->value;
+        suggestion_offer(&suggestion, text_of(alias->name));
+    }
+    EACH (other, sim->machine->registers)
+        if (!(*other)->is_hidden)
+            suggestion_offer(&suggestion, text_of((*other)->var.name));
+    diag_error(diags, (Span){0}, "`%s` has no register `%.*s`%s", sim->machine->name,
+               TEXT_ARGS(name), suggestion_hint(sim->arena, &suggestion));
+    return NULL;
+}
+
+bool sim_set_named(Sim *sim, Diags *diags, Text name, Wide value) {
+    const IrExpr *place = find_named(sim, diags, name);
+    if (!place)
+        return false;
+    Wide most = bit_mask(place->bits), least = place->bits == 1 ? 0 : -(most / 2) - 1;
+    if (value < least || value > most) {
+        diag_error(diags, (Span){0}, "%s does not fit in `%.*s`, which has %d bit%s (%s..%s)",
+                   wide_decimal(sim->arena, value), TEXT_ARGS(name), place->bits,
+                   plural((uint64_t)place->bits), wide_decimal(sim->arena, least),
+                   wide_decimal(sim->arena, most));
+        return false;
+    }
+    if (set_bits(sim, place, UINT64_MAX, (uint64_t)value))
+        return true;
+    diag_error(diags, (Span){0}, "`%.*s` is hard-wired, and cannot be set", TEXT_ARGS(name));
+    return false;
+}
+
+uint64_t sim_cell(const Sim *sim, const Memory *memory, uint64_t address) {
+    return cells_get(&sim->state.storages[memory->cells.index].cells, address);
+}
+
+void sim_set_cell(Sim *sim, const Memory *memory, uint64_t address, uint64_t value) {
+    store_cell(sim, &sim->state.storages[memory->cells.index], address,
+               value & bit_mask(memory->cells.bits));
+}

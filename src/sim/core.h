@@ -1,0 +1,56 @@
+// The inside of a simulator, which its parts share.
+#pragma once
+
+#include <signal.h>
+
+#include "sim/console.h"
+#include "sim/decoded.h"
+
+enum { HISTORY_LENGTH = 8 };
+
+typedef struct Jit Jit;
+typedef struct Log Log;
+typedef struct Step Step;
+
+// An instruction whose wait for input was interrupted.
+typedef struct {
+    Decoded *decoded; // NULL: there is none
+    Op *op;
+    uint64_t pc;
+} Suspension;
+
+struct Sim {
+    Arena *arena;
+    const Machine *machine;
+    const Program *program;
+    Slot pc;
+
+    State state;
+    Terminal terminal;
+    Fetcher fetcher;
+    DecodedCache decoded;
+    Jit *jit; // NULL: all is interpreted
+    Writer *trace;
+    Log *log;
+    Step *step; // the one being recorded
+
+    uint64_t steps, events; // the steps that were not events were instructions
+    uint64_t cycles;        // all but those in the machine's `extra_cycles`
+    // A ring with the addresses of the latest steps, as far back as they are known.
+    uint64_t history[HISTORY_LENGTH], history_count;
+
+    bool is_running;
+    Stop stop;
+    Suspension suspension;
+    volatile sig_atomic_t is_stop_requested;
+};
+
+static inline void remember_step(Sim *sim, uint64_t address) {
+    sim->history[sim->history_count++ % HISTORY_LENGTH] = address;
+}
+
+static inline void store_cell(Sim *sim, Storage *storage, uint64_t index, uint64_t value) {
+    cells_set(&storage->cells, index, value);
+    if (storage->marks && storage->marks[index] & MARKS_THAT_TRAP)
+        note_marked_store(sim, storage, index);
+}

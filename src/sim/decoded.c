@@ -1,0 +1,243 @@
+#include "sim/core.h"
+#include "sim/live_operand.h"
+
+enum {
+    MAX_CACHE_BYTES = 48 << 20,
+    MAX_VARIANTS = 16, // at one address
+    SCRATCH_USES = 8,  // instructions for which one scratch arena serves
+};
+
+_Static_assert(MAX_CACHE_BYTES / sizeof(uint64_t) < MAX_CONSTANTS, "constants count as cached");
+
+static const IrFault bad_fetch = {"bad_address", "no instruction can be fetched from this address"};
+
+void decoded_reset(Sim *sim) {
+    DecodedCache *cache = &sim->decoded;
+    if (cache->arena) {
+        arena_free(cache->arena);
+        sim->state.constant_count = cache->kept_constants;
+    }
+    *cache = (DecodedCache){.arena = arena_child(sim->arena),
+                            .kept_constants = sim->state.constant_count,
+                            .first_chill = cache->first_chill};
+}
+
+bool decoded_is_full(const Sim *sim) {
+    return sim->decoded.size + (size_t)sim->state.constant_count * sizeof(uint64_t) >
+           MAX_CACHE_BYTES;
+}
+
+static Arena *scratch_arena(DecodedCache *cache) {
+    if (cache->scratch_uses++ % SCRATCH_USES == 0) {
+        if (cache->scratch)
+            arena_free(cache->scratch);
+        cache->scratch = arena_child(cache->arena);
+    }
+    return cache->scratch;
+}
+
+// One instruction on its way into the cache.
+typedef struct {
+    Sim *sim;
+    Arena *scratch;
+    Decoded *decoded;
+    RoutineBuilder builder;
+    VEC(CellCheck) checks;
+    Watcher watcher;
+} Decoding;
+
+static bool is_volatile_cell(const CodeCell *cell) {
+    return cell->storage && is_volatile(cell->storage->marks[cell->index]);
+}
+
+static void watch(Decoding *d, const CodeCell *cell) {
+    uint8_t *mark = &cell->storage->marks[cell->index];
+    d->sim->decoded.has_code_in_data |= (*mark & MARK_DATA) != 0;
+    *mark = (*mark & ~MARK_DATA) | MARK_CODE;
+    d->watcher.first = d->watcher.first ? MIN(d->watcher.first, mark) : mark;
+    d->watcher.last = d->watcher.last ? MAX(d->watcher.last, mark) : mark;
+}
+
+// Sees to it that the instruction is not run once its cells differ, but for `live_masks`.
+static void depend_on(Decoding *d, const Reading *reading, const uint64_t *live_masks) {
+    for (int i = 0; i < reading->extent; i++) {
+        const CodeCell *cell = &reading->cells[i];
+        uint64_t mask = bit_mask(d->sim->machine->code->cells.bits);
+        mask &= live_masks ? ~live_masks[i] : mask;
+        if (cell->storage && !is_volatile_cell(cell))
+            watch(d, cell);
+        else if (mask)
+            PUSH(d->scratch, d->checks, (CellCheck){*cell, mask});
+    }
+    // Behind a view, the cell that is out of reach may be within reach the next time.
+    d->decoded->is_stale |= reading->status == DECODE_TRUNCATED && d->sim->machine->fetch;
+}
+
+static bool is_rewritten(const Reading *reading, int field) {
+    EACH (piece, reading->instruction.form->pieces)
+        if (piece->field == field && is_volatile_cell(&reading->cells[piece->cell]))
+            return true;
+    return false;
+}
+
+static void add_fetches(Decoding *d, const Reading *reading, int count) {
+    const IrFunction *fetch = d->sim->machine->fetch;
+    for (int i = 0; fetch && i < count; i++) {
+        const IrExpr *address =
+            ir_const(d->scratch, fetch->parameters.items[0]->bits, reading->cells[i].address);
+        routine_add(&d->builder, fetch, &address, true);
+    }
+}
+
+static void add_function(Decoding *d, const IrFunction *function, const uint64_t *values,
+                         const IrExpr **arguments) {
+    for (size_t i = 0; i < function->parameters.count; i++)
+        if (!arguments[i])
+            arguments[i] = ir_const(d->scratch, function->parameters.items[i]->bits, values[i]);
+    routine_add(&d->builder, function, arguments, false);
+}
+
+static void add_event(Decoding *d, const Reading *reading, Event event) {
+    uint64_t values[MAX_PARAMETERS] = {d->decoded->address, reading->next, reading->next};
+    const IrExpr *arguments[MAX_PARAMETERS] = {0};
+    Reading skipped;
+    read_instruction(d->sim, d->scratch, reading->next, &skipped);
+    values[PARAMETER_AFTER_NEXT] = skipped.next;
+    depend_on(d, reading, NULL);
+    d->decoded->is_event = true;
+    add_function(d, d->sim->machine->events[event], values, arguments);
+}
+
+static void add_failed_fetch(Decoding *d, const Reading *reading) {
+    depend_on(d, reading, NULL);
+    d->decoded->is_event = true;
+    d->decoded->next = d->decoded->address;
+    add_fetches(d, reading, reading->length + 1);
+    routine_add_fault(&d->builder, &bad_fetch,
+                      ir_const(d->scratch, d->sim->machine->pc_bits, reading->next));
+}
+
+static void add_missing_semantics(Decoding *d, const Reading *reading) {
+    Arena *arena = d->sim->decoded.arena;
+    const char *message = arena_printf(arena, "the description does not say what `%s` does",
+                                       reading->instruction.form->mnemonic);
+    depend_on(d, reading, NULL);
+    routine_add_fault(&d->builder, CLONE(arena, IrFault, "no_semantics", message), NULL);
+}
+
+static void add_instruction(Decoding *d, const Reading *reading) {
+    const Form *form = reading->instruction.form;
+    uint64_t values[MAX_PARAMETERS] = {0}, live_masks[MAX_FORM_CELLS] = {0};
+    const IrExpr *arguments[MAX_PARAMETERS] = {0};
+    instruction_arguments(&reading->instruction, (Position){d->decoded->address, reading->next},
+                          values);
+    if (form->skips) {
+        Reading skipped;
+        read_instruction(d->sim, d->scratch, reading->next, &skipped);
+        depend_on(d, &skipped, NULL);
+        values[PARAMETER_AFTER_NEXT] = skipped.next;
+    }
+    for (int i = 0; i < (int)form->fields.count; i++)
+        if (is_rewritten(reading, i))
+            arguments[PARAMETER_FIELDS + i] =
+                live_operand(d->scratch, d->sim->machine, reading, i, live_masks);
+    depend_on(d, reading, live_masks);
+    d->decoded->cycles = form->cycles;
+    d->builder.keeps_branches = form->has_delay_slot;
+    add_function(d, form->semantics, values, arguments);
+}
+
+static void add_reading(Decoding *d, const Reading *reading) {
+    if (reading->status == DECODE_TRUNCATED && reading->obstacle == CELL_UNREADABLE) {
+        add_failed_fetch(d, reading);
+        return;
+    }
+    if (d->sim->fetcher.has_effects)
+        add_fetches(d, reading, reading->length);
+    if (reading->status == DECODE_TRUNCATED)
+        add_event(d, reading, EVENT_END_OF_IMAGE);
+    else if (reading->status != DECODED)
+        add_event(d, reading,
+                  reading->status == DECODE_ILLEGAL ? EVENT_ILLEGAL : EVENT_BAD_OPERAND);
+    else if (!reading->instruction.form->semantics)
+        add_missing_semantics(d, reading);
+    else
+        add_instruction(d, reading);
+}
+
+static Decoded *decode(Sim *sim, uint64_t address) {
+    DecodedCache *cache = &sim->decoded;
+    Arena *scratch = scratch_arena(cache);
+    Reading reading;
+    read_instruction(sim, scratch, address, &reading);
+    Decoded *decoded =
+        CLONE(cache->arena, Decoded, address, reading.next, .chill = cache->first_chill);
+    Decoding d = {
+        sim, scratch, decoded, {scratch, &sim->state, sim->pc}, .watcher.decoded = decoded};
+    add_reading(&d, &reading);
+    decoded->routine = routine_finish(&d.builder, cache->arena);
+    size_t checks_size = d.checks.count * sizeof(CellCheck);
+    decoded->check_count = (uint8_t)d.checks.count;
+    if (checks_size)
+        decoded->checks = arena_copy(cache->arena, d.checks.items, checks_size);
+    if (d.watcher.first)
+        PUSH(cache->arena, cache->watchers, d.watcher);
+    cache->size += sizeof *decoded + (size_t)decoded->routine.op_count * sizeof(Op) + checks_size +
+                   2 * (sizeof(Watcher) + sizeof(MapEntry));
+    return decoded;
+}
+
+bool passes_checks(Sim *sim, const Decoded *decoded) {
+    for (int i = 0; i < decoded->check_count; i++) {
+        const CellCheck *check = &decoded->checks[i];
+        CodeCell now = check->cell;
+        if (now.storage)
+            now.value = cells_get(&now.storage->cells, now.index);
+        else if (peek_cell(sim, &now) != CELL_READ)
+            return false;
+        if ((now.value ^ check->cell.value) & check->mask)
+            return false;
+    }
+    return true;
+}
+
+Decoded *decoded_find(Sim *sim, uint64_t address) {
+    Decoded *decoded = map_get(&sim->decoded.by_address, address_key(&address));
+    for (int i = 0; decoded && i < MAX_VARIANTS; decoded = decoded->variant, i++)
+        if (!decoded->is_stale && passes_checks(sim, decoded))
+            return decoded;
+    return NULL;
+}
+
+Decoded *decoded_at(Sim *sim, uint64_t address) {
+    DecodedCache *cache = &sim->decoded;
+    Decoded *decoded = decoded_find(sim, address);
+    if (decoded)
+        return decoded;
+    decoded = decode(sim, address);
+    decoded->variant = map_get(&cache->by_address, address_key(&address));
+    map_put(cache->arena, &cache->by_address, address_key(&decoded->address), decoded);
+    return decoded;
+}
+
+// A cell comes here at most VOLATILE_REWRITES times, so a plain search will do.
+static void forget_code_at(DecodedCache *cache, const uint8_t *mark) {
+    for (size_t i = cache->watchers.count; i--;) {
+        Watcher *watcher = &cache->watchers.items[i];
+        if (watcher->first <= mark && mark <= watcher->last) {
+            watcher->decoded->is_stale = true;
+            cache->has_stale_translation |= watcher->decoded->is_translated;
+            *watcher = cache->watchers.items[--cache->watchers.count];
+        }
+    }
+}
+
+void note_marked_store(Sim *sim, Storage *storage, uint64_t index) {
+    uint8_t *mark = &storage->marks[index];
+    if (*mark & MARK_MIRRORED)
+        cells_set(&storage->cells, storage->cells.count + index, cells_get(&storage->cells, index));
+    if (*mark & MARK_CODE) {
+        *mark = (*mark & ~MARK_CODE) + 1;
+        forget_code_at(&sim->decoded, mark);
+    }
+}

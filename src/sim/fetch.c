@@ -1,0 +1,188 @@
+#include "sim/core.h"
+#include "sim/interpret.h"
+
+static uint32_t memories_in_expr(const IrExpr *e) {
+    if (!e)
+        return 0;
+    uint32_t mask = e->op == IR_LOAD && e->array->kind == IR_MEMORY ? 1U << e->array->index : 0;
+    for (int i = 0; i < ir_ops[e->op].operand_count; i++)
+        mask |= memories_in_expr(e->operands[i]);
+    return mask;
+}
+
+static bool has_bodies(const IrStmt *statement) {
+    return statement->kind == IR_IF || statement->kind == IR_BLOCK || statement->kind == IR_LOOP;
+}
+
+static uint32_t memories_in_body(const IrBody *body) {
+    uint32_t mask = 0;
+    EACH (s, *body) {
+        mask |= memories_in_expr(s->value);
+        if (has_bodies(s))
+            mask |= memories_in_body(&s->body) | memories_in_body(&s->otherwise);
+    }
+    return mask;
+}
+
+uint32_t code_memories(const Machine *machine) {
+    return machine->fetch ? memories_in_body(&machine->fetch->body)
+                          : 1U << machine->code->cells.index;
+}
+
+static bool has_effects(const IrBody *body) {
+    EACH (s, *body)
+        if (s->kind == IR_STORE || s->kind == IR_HOST || (s->var && s->var->storage == IR_GLOBAL) ||
+            (has_bodies(s) && (has_effects(&s->body) || has_effects(&s->otherwise))))
+            return true;
+    return false;
+}
+
+// These routines keep temporaries of their own, so they can run in the midst of an instruction.
+static Routine prepare(Sim *sim, const IrFunction *function, Slot *parameter) {
+    Arena *scratch = arena_child(sim->arena);
+    RoutineBuilder builder = {scratch, &sim->state, sim->pc, .is_dry = true};
+    routine_add(&builder, function, (const IrExpr *[MAX_PARAMETERS]){0}, false);
+    Routine routine = routine_finish(&builder, sim->arena);
+    *parameter = sim->state.first_temporary;
+    sim->state.first_temporary = sim->state.slot_count;
+    arena_free(scratch);
+    return routine;
+}
+
+void fetcher_open(Sim *sim) {
+    const Machine *machine = sim->machine;
+    Fetcher *fetcher = &sim->fetcher;
+    if (machine->advance)
+        fetcher->advance = prepare(sim, machine->advance, &fetcher->advance_address);
+    if (machine->fetch) {
+        fetcher->fetch = prepare(sim, machine->fetch, &fetcher->fetch_address);
+        fetcher->has_effects = has_effects(&machine->fetch->body);
+        fetcher->saved_registers = NEW_ARRAY(sim->arena, uint64_t, machine->registers.count);
+    }
+}
+
+static uint64_t advance(Sim *sim, uint64_t address) {
+    if (!sim->machine->advance)
+        return position_at(sim->machine, address, 1).next;
+    sim->state.slots[sim->fetcher.advance_address] = address;
+    return sim->state.slots[interpret_routine(sim, sim->fetcher.advance.ops, NULL, NULL)->a];
+}
+
+static void note_load(void *context, const Op *op, uint64_t address) {
+    CodeCell *cell = context;
+    if (op->code == OP_LOAD_CELL || op->code == OP_LOAD_CELLS) {
+        cell->storage = op->storage;
+        cell->index = address;
+    }
+}
+
+// Leaves in `cell` the place that `fetch` read last.
+static bool run_fetch(Sim *sim, CodeCell *cell) {
+    const Fetcher *fetcher = &sim->fetcher;
+    uint64_t *slots = sim->state.slots;
+    size_t saved_size = fetcher->has_effects ? sim->machine->registers.count * sizeof *slots : 0;
+    memcpy(fetcher->saved_registers, slots, saved_size);
+    slots[fetcher->fetch_address] = cell->address;
+    const Op *end = interpret_routine(sim, fetcher->fetch.ops, note_load, cell);
+    cell->value = slots[end->a];
+    memcpy(slots, fetcher->saved_registers, saved_size);
+    return end->code == OP_END && end->a != NO_SLOT;
+}
+
+static bool is_loaded(const Sim *sim, const CodeCell *cell) {
+    size_t memory = (size_t)cell->storage->array->index;
+    return memory < sim->program->images.count &&
+           image_find(&sim->program->images.items[memory], cell->index);
+}
+
+CellStatus peek_cell(Sim *sim, CodeCell *cell) {
+    const Machine *machine = sim->machine;
+    cell->storage = NULL;
+    if (machine->fetch) {
+        if (!run_fetch(sim, cell))
+            return CELL_UNREADABLE;
+    } else {
+        if (cell->address >= machine->code->cells.count)
+            return machine->events[EVENT_END_OF_IMAGE] ? CELL_NOT_LOADED : CELL_UNREADABLE;
+        cell->storage = &sim->state.storages[machine->code->cells.index];
+        cell->index = cell->address;
+        cell->value = cells_get(&cell->storage->cells, cell->index);
+    }
+    bool is_missing = machine->events[EVENT_END_OF_IMAGE] && cell->storage && !is_loaded(sim, cell);
+    return is_missing ? CELL_NOT_LOADED : CELL_READ;
+}
+
+// Whether fetching from `address` does nothing but read one cell, always the same.
+static bool has_fixed_place(const Machine *machine, Arena *scratch, uint64_t address) {
+    const IrExpr *argument = ir_const(scratch, machine->fetch->parameters.items[0]->bits, address);
+    IrBody body = ir_specialize(scratch, machine->fetch, &argument);
+    const IrExpr *result = NULL;
+    const IrVar *holder = NULL;
+    EACH (s, body) {
+        bool is_copy =
+            s->kind == IR_RETURN || (s->kind == IR_ASSIGN && s->var->storage == IR_LOCAL);
+        if (!is_copy || !s->value)
+            return false;
+        if (!result)
+            result = s->value;
+        else if (s->value->op != IR_VAR || s->value->var != holder)
+            return false;
+        holder = s->var;
+    }
+    return result && result->op == IR_LOAD && result->array->kind == IR_MEMORY &&
+           result->bits == result->array->bits && result->operands[0]->op == IR_CONST;
+}
+
+static void measure(const Machine *machine, Reading *r, int count) {
+    const Form *form = r->instruction.form;
+    if (r->status == DECODE_ILLEGAL && count < machine->shortest_form)
+        r->status = DECODE_TRUNCATED;
+    r->length = r->status == DECODE_TRUNCATED ? count
+                : r->status == DECODE_ILLEGAL ? machine->shortest_form
+                                              : form->length;
+    r->next = r->cells[r->length].address;
+    r->extent = r->status == DECODED ? r->length : count;
+    if (r->status == DECODED)
+        EACH (rival, form->carved)
+            r->extent = MAX(r->extent, MIN((*rival)->length, count));
+}
+
+void read_instruction(Sim *sim, Arena *scratch, uint64_t address, Reading *reading) {
+    const Machine *machine = sim->machine;
+    uint64_t values[MAX_FORM_CELLS];
+    int count = 0;
+    reading->cells[0].address = address;
+    reading->obstacle = CELL_UNREADABLE;
+    for (; count < machine->longest_form; count++) {
+        CodeCell *cell = &reading->cells[count];
+        CellStatus status = peek_cell(sim, cell);
+        if (status != CELL_READ) {
+            reading->obstacle = status;
+            break;
+        }
+        values[count] = cell->value;
+        cell[1].address = advance(sim, cell->address);
+    }
+    reading->status =
+        count ? instruction_decode(machine, values, count, address, &reading->instruction)
+              : DECODE_TRUNCATED;
+    measure(machine, reading, count);
+    for (int i = 0; scratch && machine->fetch && i < reading->extent; i++)
+        if (!has_fixed_place(machine, scratch, reading->cells[i].address))
+            reading->cells[i].storage = NULL;
+}
+
+void reading_write_cells(const Sim *sim, Writer *out, const Reading *reading) {
+    for (int i = 0; i < reading->length; i++) {
+        if (i)
+            write_char(out, ' ');
+        write_hex(out, reading->cells[i].value, hex_digits(sim->machine->code->cells.bits));
+    }
+}
+
+void reading_write_text(const Sim *sim, Writer *out, const Reading *reading) {
+    if (reading->status == DECODED)
+        instruction_write(out, sim->machine->dialects.items[0], &reading->instruction, 0, NULL);
+    else
+        write_char(out, '?');
+}

@@ -1,0 +1,21 @@
+// The interpreter: the reference for what a routine means.
+#pragma once
+
+#include "sim/core.h"
+
+// Is told of each operation once it is done. `a` is what its first operand held.
+typedef void OpObserver(void *context, const Op *op, uint64_t a);
+
+// Runs from `op`, and returns the operation that ended the routine. `observe` may be NULL.
+Op *interpret_routine(Sim *sim, Op *op, OpObserver *observe, void *context);
+
+// Counts the instruction whose routine ended at `last`, or stops the machine, or both.
+void conclude_instruction(Sim *sim, Decoded *decoded, Op *last);
+
+// Runs the rest of an instruction, from `op`.
+void interpret_rest(Sim *sim, Decoded *decoded, Op *op);
+
+// Takes steps until their count is `until`, the machine stops or the cache of decoded
+// instructions is full. With `yields_when_warm`, it also returns before an instruction,
+// other than the first, that is worth translating.
+void interpret(Sim *sim, uint64_t until, bool yields_when_warm);

@@ -1,0 +1,112 @@
+#include "sim/report.h"
+
+#include <inttypes.h>
+
+#include "sim/core.h"
+
+void sim_write_state(const Sim *sim, Writer *out) {
+    write_format(out, "stop=%s\ninstructions=%" PRIu64 "\ncycles=%" PRIu64 "\n",
+                 stop_name(sim->stop), sim_instructions(sim), sim_cycles(sim));
+    EACH (reg, sim->machine->registers) {
+        if ((*reg)->is_hidden)
+            continue;
+        write_format(out, "%s=0x", (*reg)->var.name);
+        write_hex(out, sim_register(sim, *reg), hex_digits((*reg)->var.bits));
+        write_char(out, '\n');
+    }
+}
+
+void sim_write_dump(const Sim *sim, Writer *out, const Memory *memory, uint64_t address,
+                    uint64_t count) {
+    if (out == sim->terminal.console.output && sim->terminal.has_open_line)
+        write_char(out, '\n');
+    for (uint64_t i = 0; i < count; i++) {
+        if (i)
+            write_char(out, ' ');
+        write_hex(out, sim_cell(sim, memory, address + i), hex_digits(memory->cells.bits));
+    }
+    write_char(out, '\n');
+}
+
+// As in "0x0012 (loop+3)".
+static void write_address(const Sim *sim, Writer *out, uint64_t address) {
+    write_string(out, "0x");
+    write_hex(out, address, hex_digits(sim->machine->pc_bits));
+    const ProgramSymbol *label =
+        program_label_before(sim->program, sim->machine->code->cells.index, address);
+    if (label && label->value == address)
+        write_format(out, " (%s)", label->name);
+    else if (label)
+        write_format(out, " (%s+%" PRIu64 ")", label->name, address - label->value);
+}
+
+static void write_cause(const Sim *sim, Writer *out) {
+    const Stop *stop = &sim->stop;
+    if (stop->reason == STOP_FAULT)
+        write_format(out, "fault `%s` at ", stop->fault->name);
+    else if (stop->reason == STOP_STEP_LIMIT)
+        write_string(out, "reached the step limit at ");
+    else if (stop->reason == STOP_INTERRUPTED)
+        write_string(out, "interrupted at ");
+    else
+        write_string(out, "could not write the program's output, and stopped at ");
+    write_address(sim, out, stop->address);
+    uint64_t count = sim_instructions(sim);
+    write_format(out, ", after %" PRIu64 " instruction%s", count, plural(count));
+    if (stop->reason == STOP_FAULT && stop->fault->message)
+        write_format(out, ": %s", stop->fault->message);
+    if (stop->has_detail)
+        write_format(out, " (0x%" PRIX64 ")", stop->detail);
+}
+
+static void note_cells(Sim *sim, Diags *diags) {
+    Writer out = writer_in_memory(sim->arena);
+    Reading reading;
+    read_instruction(sim, NULL, sim->stop.address, &reading);
+    if (!reading.length)
+        return;
+    write_string(&out, reading.length == 1 ? "the cell there is " : "the cells there are ");
+    reading_write_cells(sim, &out, &reading);
+    if (reading.status == DECODED) {
+        write_string(&out, ": ");
+        reading_write_text(sim, &out, &reading);
+    }
+    diag_note(diags, (Span){0}, "%s", writer_string(&out));
+}
+
+static void note_history(Sim *sim, Diags *diags) {
+    Writer out = writer_in_memory(sim->arena);
+    uint64_t end = sim->history_count;
+    for (uint64_t i = end - MIN(end, HISTORY_LENGTH); i < end; i++) {
+        Reading reading;
+        read_instruction(sim, NULL, sim->history[i % HISTORY_LENGTH], &reading);
+        write_string(&out, "\n    ");
+        write_address(sim, &out, reading.cells[0].address);
+        write_string(&out, "  ");
+        reading_write_text(sim, &out, &reading);
+    }
+    if (end)
+        diag_note(diags, (Span){0}, "the last instructions to run were:%s", writer_string(&out));
+}
+
+static Span source_of(const Sim *sim, uint64_t address) {
+    return program_source_at(sim->program, sim->machine->code->cells.index, address);
+}
+
+void sim_report_stop(Sim *sim, Diags *diags) {
+    if (sim->stop.reason == STOP_HALT)
+        return;
+    Writer cause = writer_in_memory(sim->arena);
+    write_cause(sim, &cause);
+    Span source = source_of(sim, sim->stop.address);
+    diag_error(diags, source, "%s", writer_string(&cause));
+    note_cells(sim, diags);
+    if (sim->stop.reason != STOP_FAULT)
+        return;
+    if (!source.length && sim->history_count) {
+        Span last = source_of(sim, sim->history[(sim->history_count - 1) % HISTORY_LENGTH]);
+        if (last.length)
+            diag_note(diags, last, "the program came there from here");
+    }
+    note_history(sim, diags);
+}

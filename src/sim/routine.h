@@ -1,0 +1,78 @@
+// Routines: structured IR laid flat, as operations on slots. The interpreter runs
+// them and the translator reads them, so translated code can hand an instruction
+// over to the interpreter between any two operations.
+#pragma once
+
+#include "sim/state.h"
+
+// A code below these is an IrOp: to = a op b, or for IR_SELECT, to = a ? b : c.
+typedef enum {
+    OP_MOVE = IR_OP_COUNT, // to = a
+    OP_MOVE_IF,            // if a: to = b
+    OP_LOAD_CELL,          // to = storage[a]
+    OP_LOAD_CELLS,
+    OP_STORE_CELL, // storage[a] = b
+    OP_STORE_CELLS,
+    OP_READ_TABLE, // to = array[a]
+    OP_READ_FILE,
+    OP_WRITE_FILE, // array[a] = b
+    OP_JUMP,
+    OP_JUMP_UNLESS, // a
+    OP_HOST,        // to = service(a)
+    OP_HALT,        // with status a
+    OP_FAULT,       // with detail a
+    OP_END,         // with result a
+} OpCode;
+
+typedef struct {
+    uint8_t code;
+    uint8_t bits, operand_bits;
+    int8_t bias;   // OP_JUMP_UNLESS: above 0 if it has mostly jumped of late
+    Slot to, a, b; // NO_SLOT where there is none
+    union {
+        Slot c;
+        struct {
+            int32_t distance; // of a jump, in operations
+            bool is_rare;     // that it does not jump
+        };
+        Storage *storage;
+        const IrArray *array;
+        IrService service;
+        const IrFault *fault;
+    };
+} Op;
+
+typedef struct {
+    Op *ops; // the last is OP_END
+    int op_count, temporary_count;
+    bool has_loop;
+} Routine;
+
+typedef struct {
+    int label;
+    size_t op;
+} PendingJump;
+
+// Start with the first three members set.
+typedef struct {
+    Arena *scratch;
+    State *state;
+    Slot pc;
+    bool keeps_branches; // no `if` becomes a conditional move
+    bool is_dry;         // memory and the console are left alone; input is a fault
+
+    VEC(Op) ops;
+    VEC(PendingJump) jumps;
+    Slot first_parameter, first_local;
+    int temporary_count;
+    bool has_loop, drops_result;
+} RoutineBuilder;
+
+// Appends the body of `function`, specialised. An argument that is not a constant
+// is worked out first. A NULL one is left for the caller to put in the parameter's
+// slot, the parameters being the first temporaries. A `return` ends the routine,
+// except one with a value if `drops_result` is set.
+void routine_add(RoutineBuilder *builder, const IrFunction *function,
+                 const IrExpr *const *arguments, bool drops_result);
+void routine_add_fault(RoutineBuilder *builder, const IrFault *fault, const IrExpr *detail);
+Routine routine_finish(RoutineBuilder *builder, Arena *arena);

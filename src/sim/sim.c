@@ -1,0 +1,139 @@
+#include "sim/interpret.h"
+#include "sim/jit/jit.h"
+#include "sim/recorder.h"
+
+enum {
+    SLICE_STEPS = 1 << 16, // between looks at a request to stop
+    FLUSH_STEPS = 1 << 22, // between flushes of the output
+};
+
+static void run_reset_handler(Sim *sim) {
+    const IrFunction *handler = sim->machine->events[EVENT_RESET];
+    uint64_t entry = sim->state.slots[sim->pc];
+    const IrExpr *address = ir_const(sim->arena, sim->machine->pc_bits, entry);
+    RoutineBuilder builder = {sim->arena, &sim->state, sim->pc};
+    routine_add(&builder, handler, (const IrExpr *[]){address, address, address}, false);
+    Decoded *decoded = CLONE(sim->arena, Decoded, entry, entry, .is_event = true,
+                             .routine = routine_finish(&builder, sim->arena));
+    interpret_rest(sim, decoded, decoded->routine.ops);
+    sim->history_count = 0;
+}
+
+Sim *sim_new(Arena *arena, Diags *diags, const Machine *machine, const Program *program,
+             const SimOptions *options) {
+    if (!machine->pc) {
+        diag_error(diags, machine->span,
+                   "`%s` cannot be simulated: none of its registers is the `program counter`",
+                   machine->name);
+        return NULL;
+    }
+    Sim *sim = CLONE(arena, Sim, arena, machine, program, machine->pc->var.index);
+    if (!state_open(&sim->state, machine, program, code_memories(machine))) {
+        diag_error(diags, machine->span, "the host has no address space for the memories of `%s`",
+                   machine->name);
+        return NULL;
+    }
+    sim->terminal.console = options->console;
+    if (program->has_entry)
+        sim_set_register(sim, machine->pc, program->entry);
+    fetcher_open(sim);
+    if (machine->events[EVENT_RESET])
+        run_reset_handler(sim);
+    decoded_reset(sim);
+    if (options->engine == ENGINE_JIT)
+        sim->jit = jit_new(sim, options);
+    return sim;
+}
+
+void sim_free(Sim *sim) {
+    if (sim->jit)
+        jit_free(sim->jit);
+    arena_free(sim->decoded.arena);
+    state_close(&sim->state);
+}
+
+static void pause_run(Sim *sim, StopReason reason) {
+    sim->is_running = false;
+    sim->stop = (Stop){reason, sim->state.slots[sim->pc]};
+}
+
+static void resume_instruction(Sim *sim) {
+    Suspension suspension = sim->suspension;
+    sim->suspension.decoded = NULL;
+    sim->state.slots[sim->pc] = suspension.pc;
+    if (is_recording(sim))
+        record_rest(sim, suspension.decoded, suspension.op);
+    else
+        interpret_rest(sim, suspension.decoded, suspension.op);
+}
+
+static void run_slice(Sim *sim, uint64_t limit) {
+    uint64_t until = sim->steps + MIN(limit - sim->steps, SLICE_STEPS);
+    if (sim->suspension.decoded) {
+        resume_instruction(sim);
+    } else if (decoded_is_full(sim)) {
+        if (sim->jit)
+            jit_forget(sim->jit);
+        decoded_reset(sim);
+    } else if (is_recording(sim)) {
+        record_step(sim);
+    } else if (sim->jit) {
+        jit_run(sim->jit, until, limit);
+    } else {
+        interpret(sim, until, false);
+    }
+}
+
+Stop sim_run(Sim *sim, uint64_t steps) {
+    uint64_t limit = sim->steps + MIN(steps, UINT64_MAX - sim->steps), flushed_at = sim->steps;
+    sim->is_running = sim->stop.reason == STOP_STEP_LIMIT || sim->stop.reason == STOP_INTERRUPTED;
+    while (sim->is_running) {
+        if (sim->steps == limit) {
+            pause_run(sim, STOP_STEP_LIMIT);
+        } else if (sim->is_stop_requested) {
+            pause_run(sim, STOP_INTERRUPTED);
+        } else if (sim->steps - flushed_at >= FLUSH_STEPS) {
+            flushed_at = sim->steps;
+            sim->is_running = terminal_flush(&sim->terminal);
+        } else {
+            run_slice(sim, limit);
+        }
+    }
+    if (sim->stop.reason == STOP_INTERRUPTED)
+        sim->is_stop_requested = false;
+    if (!terminal_flush(&sim->terminal))
+        pause_run(sim, STOP_OUTPUT_LOST);
+    return sim->stop;
+}
+
+void sim_request_stop(Sim *sim) {
+    sim->is_stop_requested = true;
+}
+
+Stop sim_stop(const Sim *sim) {
+    return sim->stop;
+}
+
+uint64_t sim_instructions(const Sim *sim) {
+    return sim->steps - sim->events;
+}
+
+uint64_t sim_cycles(const Sim *sim) {
+    return sim->cycles + sim_register(sim, sim->machine->extra_cycles);
+}
+
+const char *stop_name(Stop stop) {
+    static const char *const names[] = {[STOP_STEP_LIMIT] = "step_limit",
+                                        [STOP_INTERRUPTED] = "interrupted",
+                                        [STOP_HALT] = "halt",
+                                        [STOP_OUTPUT_LOST] = "output_lost"};
+    return stop.reason == STOP_FAULT ? stop.fault->name : names[stop.reason];
+}
+
+int stop_exit_status(Stop stop) {
+    static const int statuses[] = {[STOP_STEP_LIMIT] = 124,
+                                   [STOP_INTERRUPTED] = 130,
+                                   [STOP_FAULT] = 125,
+                                   [STOP_OUTPUT_LOST] = 1};
+    return stop.reason == STOP_HALT ? (int)(stop.exit_status & 0xFF) : statuses[stop.reason];
+}

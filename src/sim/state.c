@@ -1,0 +1,128 @@
+#include "sim/state.h"
+
+#include <assert.h>
+#include <sys/mman.h>
+
+enum {
+    LARGE_MEMORY_CELLS = 1 << 20,
+    PAGE_BYTES = 4096,
+    // Each area starts this much further into its page than the one before. A load
+    // waits for any earlier store whose address has the same low twelve bits.
+    STAGGER_BYTES = 2112,
+};
+
+void *reserve_pages(size_t size) {
+    void *pages = mmap(NULL, size, PROT_READ | PROT_WRITE,
+                       MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    if (pages == MAP_FAILED)
+        return NULL;
+#ifdef MADV_NOHUGEPAGE
+    madvise(pages, size, MADV_NOHUGEPAGE); // or each touch would clear 2 MB
+#endif
+    return pages;
+}
+
+typedef struct {
+    size_t cells[MAX_MEMORIES], marks[MAX_MEMORIES]; // offsets; 0: none
+    size_t size;
+} Layout;
+
+static size_t add_area(Layout *layout, size_t size) {
+    size_t offset = layout->size;
+    layout->size += round_up(size, PAGE_BYTES) + STAGGER_BYTES;
+    return offset;
+}
+
+// Small memories come first, to lie within a short displacement of the slots.
+static Layout lay_out(const Machine *machine, uint32_t code_memories) {
+    Layout layout = {0};
+    add_area(&layout, (size_t)(MAX_CONSTANTS + MAX_SLOTS) * sizeof(uint64_t));
+    for (int size_bits = 1; size_bits <= IR_MAX_BITS; size_bits++) {
+        EACH (memory, machine->memories) {
+            const IrArray *array = &(*memory)->cells;
+            if (bits_needed(array->count) != size_bits)
+                continue;
+            size_t count = array->count + IR_MAX_BITS;
+            layout.cells[array->index] = add_area(&layout, count * cell_size(array->bits));
+            if (code_memories >> array->index & 1)
+                layout.marks[array->index] = add_area(&layout, count);
+        }
+    }
+    return layout;
+}
+
+static void load_image(Storage *storage, const Image *image) {
+    size_t size = cell_size(storage->cells.bits);
+    EACH (segment, image->segments) {
+        assert(segment_end(segment) <= storage->cells.count);
+        if (segment->cells.count)
+            memcpy((char *)storage->cells.data + segment->address * size, segment->cells.data,
+                   segment->cells.count * size);
+    }
+}
+
+static void add_mirror(Storage *storage) {
+    size_t end = storage->cells.count;
+    storage->mirror_cells = cells_in(storage, IR_MAX_BITS) - 1;
+    for (size_t i = 0; i < (size_t)storage->mirror_cells; i++) {
+        cells_set(&storage->cells, end + i, cells_get(&storage->cells, i));
+        storage->marks[i] = storage->marks[end + i] = MARK_MIRRORED;
+    }
+}
+
+bool state_open(State *state, const Machine *machine, const Program *program,
+                uint32_t code_memories) {
+    Layout layout = lay_out(machine, code_memories);
+    char *mapping = reserve_pages(layout.size);
+    if (!mapping)
+        return false;
+    Slot register_count = (Slot)machine->registers.count;
+    *state = (State){.slots = (uint64_t *)mapping + MAX_CONSTANTS,
+                     .first_temporary = register_count,
+                     .slot_count = register_count,
+                     .mapping = mapping,
+                     .mapping_size = layout.size};
+    EACH (reg, machine->registers)
+        state->slots[(*reg)->var.index] = (*reg)->var.initial;
+    for (size_t i = 0; i < machine->memories.count; i++) {
+        const IrArray *array = &machine->memories.items[i]->cells;
+        Storage *storage = &state->storages[i];
+        *storage = (Storage){
+            .array = array,
+            .cells = {array->bits, array->count, .data = mapping + layout.cells[i]},
+            .marks = layout.marks[i] ? (uint8_t *)mapping + layout.marks[i] : NULL,
+            .is_native = (size_t)array->bits == 8 * cell_size(array->bits) &&
+                         array->order == ORDER_LITTLE && __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__,
+        };
+        if (i < program->images.count)
+            load_image(storage, &program->images.items[i]);
+        if (storage->marks && array->count >= LARGE_MEMORY_CELLS)
+            add_mirror(storage);
+    }
+    return true;
+}
+
+void state_close(State *state) {
+    munmap(state->mapping, state->mapping_size);
+}
+
+Slot state_add_constant(State *state, uint64_t value) {
+    Slot slot = NO_SLOT - ++state->constant_count;
+    assert(slot >= -MAX_CONSTANTS);
+    state->slots[slot] = value;
+    return slot;
+}
+
+uint64_t storage_read(const Storage *storage, uint64_t address, int bits) {
+    uint64_t value = 0;
+    if (storage->is_native && address + sizeof value <= storage->cells.count) {
+        memcpy(&value, (char *)storage->cells.data + address * cell_size(storage->cells.bits),
+               sizeof value);
+        return value & bit_mask(bits);
+    }
+    int count = cells_in(storage, bits);
+    for (int i = 0; i < count; i++, address = address_after(storage, address))
+        value |= cells_get(&storage->cells, address)
+                 << part_at(storage->array->order, i, count) * storage->cells.bits;
+    return value & bit_mask(bits);
+}
