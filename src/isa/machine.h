@@ -146,6 +146,7 @@ struct Form {
     int length;               // in cells
     const uint64_t *mask;     // for each cell: the bits that identify the form,
     const uint64_t *fixed;    // and their values
+    uint64_t unit_ends;       // bit n is set if a unit ends with cell n
     VEC(Piece) pieces;        // bits in neither `mask` nor a piece are ignored
     bool repeats_bits;        // two pieces hold the same bit of a field
     VEC(const Form *) carved; // more specific forms that take some of its encodings
@@ -189,9 +190,18 @@ typedef struct {
     Span span;
 } SectionRule;
 
+// A declaration other than an instruction, as it was written.
+typedef struct {
+    const char *keyword, *doc;
+    Span span, name; // `name` may be nowhere
+    bool is_inherited;
+    bool is_used; // some other declaration names it, or one of its registers
+} Definition;
+
 typedef struct {
     const char *name, *doc;
     Span span;
+    VEC(Definition) definitions;
 
     VEC(const Memory *) memories;
     const Memory *code;        // where instructions are assembled and, without `fetch`, read from

@@ -26,7 +26,7 @@ const ImageFormat *image_format_of_text(const char *text, const ImageFormat *exp
         text += character_length(text);
     if (strncmp(text, "v2.0 raw", 8) == 0 || strncmp(text, "v3.0 hex", 8) == 0)
         return &logisim_format;
-    if (!expected || !expected->read)
+    if (!expected || !expected->read || expected->is_binary)
         return expected;
     if (text[0] == ':')
         return expected == &ihex_words_format ? expected : &ihex_format;

@@ -1,5 +1,5 @@
 // Layouts: how a memory's cells are arranged in an image file. Reading takes the
-// format, the start of the range, the word width and the order from the same one.
+// format, the range, the word width and the order from the same one.
 #pragma once
 
 #include "base/diag.h"

@@ -203,6 +203,16 @@ static bool open_file(ImageLoader *loader, const ImageFormat *format) {
     return !problem;
 }
 
+static void crop(Section *section, uint64_t first, uint64_t last) {
+    EACH (extent, section->extents) {
+        uint64_t from = MAX(extent->address, first);
+        Wide end = MIN((Wide)extent->address + extent->count, (Wide)last + 1);
+        extent->first_cell += from - extent->address;
+        extent->address = from;
+        extent->count = (uint64_t)MAX(end - from, 0);
+    }
+}
+
 bool image_load(Arena *arena, Diags *diags, const char *path, FileContents file,
                 const Layout *layout, const Space *space, LoadedImage *loaded) {
     *loaded = (LoadedImage){.section = {.name = path, .cells.bits = space->cell_bits}};
@@ -223,5 +233,7 @@ bool image_load(Arena *arena, Diags *diags, const char *path, FileContents file,
         layout->format->read(&loader);
     if (diags->errors == errors_before)
         end_word(&loader, loader.placed_at);
+    if (layout->has_range)
+        crop(&loaded->section, layout->first, layout->last);
     return diags->errors == errors_before;
 }

@@ -11,7 +11,7 @@ typedef struct {
     uint64_t entry;
 } LoadedImage;
 
-// Returns false if it reported an error. The section may keep the file's bytes.
+// Returns false if it reported an error.
 bool image_load(Arena *arena, Diags *diags, const char *path, FileContents file,
                 const Layout *layout, const Space *space, LoadedImage *loaded);
 

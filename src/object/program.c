@@ -1,5 +1,16 @@
 #include "object/program.h"
 
+const ProgramSymbol *program_find_symbol(const Program *program, Text name) {
+    const ProgramSymbol *found = NULL;
+    EACH (symbol, program->symbols) {
+        if (text_is(name, symbol->name))
+            return symbol;
+        if (text_is_any_case(name, symbol->name))
+            found = symbol;
+    }
+    return found;
+}
+
 const ProgramSymbol *program_label_before(const Program *program, int memory, uint64_t address) {
     const ProgramSymbol *best = NULL;
     EACH (symbol, program->symbols)

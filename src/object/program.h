@@ -32,6 +32,9 @@ typedef struct {
     SourceLines lines;
 } Program;
 
+// The symbol of that name, or else one that differs only in case, or else NULL.
+const ProgramSymbol *program_find_symbol(const Program *program, Text name);
+
 // The last label at or before `address`, or NULL.
 const ProgramSymbol *program_label_before(const Program *program, int memory, uint64_t address);
 

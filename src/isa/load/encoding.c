@@ -51,6 +51,8 @@ static void close_unit(Layout *layout, CellOrder order, Span span) {
         for (int bit = 0; bit < cell_bits; bit++)
             layout->cells[layout->unit_start + i * cell_bits + bit] = lowest[-bit];
     }
+    if (count)
+        layout->form->unit_ends |= (uint64_t)1 << (layout->length / cell_bits - 1);
     layout->unit_start = layout->length;
     layout->unit_count++;
 }

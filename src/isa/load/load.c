@@ -63,6 +63,20 @@ static bool declares(const Loader *loader, const char *keyword) {
     return false;
 }
 
+static void keep_definitions(Loader *loader) {
+    EACH (item, loader->declarations) {
+        const Declaration *declaration = *item;
+        const DeclarationKind *kind = declaration->kind;
+        if (!declaration->is_removed && kind->build != build_instruction &&
+            kind->build != build_pseudo)
+            PUSH(loader->arena, loader->machine->definitions,
+                 (Definition){kind->keyword, declaration->doc,
+                              span_join(declaration->keyword->span, declaration->end[-1].span),
+                              declaration->name ? declaration->name->span : (Span){0},
+                              declaration->is_inherited, declaration->is_used});
+    }
+}
+
 const Machine *machine_load(Arena *arena, Diags *diags, const Source *source,
                             BundledLookup *find_bundled) {
     size_t earlier_errors = diags->errors;
@@ -88,6 +102,7 @@ const Machine *machine_load(Arena *arena, Diags *diags, const Source *source,
     complete_events(&loader);
     complete_dialects(&loader);
     complete_log(&loader);
+    keep_definitions(&loader);
     decoder_build(arena, diags, machine);
     return diags->errors == earlier_errors ? machine : NULL;
 }

@@ -25,7 +25,7 @@ struct Declaration {
     const Token *keyword, *end;
     const Token *name; // `register A, B` is two declarations, which differ in this alone
     const char *doc;
-    bool is_inherited, is_removed;
+    bool is_inherited, is_removed, is_used;
     enum { UNBUILT, BUILDING, BUILT, BROKEN } progress;
 };
 

@@ -74,6 +74,7 @@ Symbol *find_symbol(Loader *loader, const Token *name, const char *what, Suggest
                    suggestion_hint(loader->arena, &closest));
         return NULL;
     }
+    symbol->declaration->is_used = true;
     build_declaration(loader, symbol->declaration);
     if (symbol->declaration->progress == BUILDING && symbol->kind == SYMBOL_UNBUILT)
         diag_error(loader->diags, name->span, "`%s` is defined in terms of itself", symbol->name);

@@ -65,9 +65,17 @@ static void write_vhdl(Writer *out, const Rom *rom) {
 }
 
 const ImageFormat c_format = {
-    "c", {".c", ".h"}, GAPS_SPELT_OUT, .needs_a_word = true, .write = write_c,
+    .name = "c",
+    .endings = {".c", ".h"},
+    .gaps = GAPS_SPELT_OUT,
+    .needs_a_word = true,
+    .write = write_c,
 };
 
 const ImageFormat vhdl_format = {
-    "vhdl", {".vhd", ".vhdl"}, GAPS_COUNTED, .needs_a_word = true, .write = write_vhdl,
+    .name = "vhdl",
+    .endings = {".vhd", ".vhdl"},
+    .gaps = GAPS_COUNTED,
+    .needs_a_word = true,
+    .write = write_vhdl,
 };

@@ -57,9 +57,9 @@ static void read_prg(ImageLoader *loader) {
 }
 
 const ImageFormat bin_format = {
-    "bin",
-    {".bin", ".rom", ".img"},
-    GAPS_SPELT_OUT,
+    .name = "bin",
+    .endings = {".bin", ".rom", ".img"},
+    .gaps = GAPS_SPELT_OUT,
     .holds_bytes = true,
     .is_binary = true,
     .write = write_bin,
@@ -67,15 +67,18 @@ const ImageFormat bin_format = {
 };
 
 const ImageFormat packed_format = {
-    "packed",          {".bin"},
-    GAPS_SPELT_OUT,    .holds_bytes = true,
-    .is_binary = true, .write = write_packed,
+    .name = "packed",
+    .endings = {".bin"},
+    .gaps = GAPS_SPELT_OUT,
+    .holds_bytes = true,
+    .is_binary = true,
+    .write = write_packed,
 };
 
 const ImageFormat prg_format = {
-    "prg",
-    {".prg"},
-    GAPS_AFTER_FIRST,
+    .name = "prg",
+    .endings = {".prg"},
+    .gaps = GAPS_AFTER_FIRST,
     .holds_bytes = true,
     .is_binary = true,
     .address_bits = 16,

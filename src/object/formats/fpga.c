@@ -12,11 +12,16 @@ static void write_coe(Writer *out, const Rom *rom) {
         }
 }
 
+// SRecord misreads a run of words that are wider than a byte, so those get one only for a vast gap.
+static bool is_worth_a_run(const Rom *rom, const Stretch *stretch) {
+    return !stretch->cells && stretch->count > (rom->words.cell_bits <= 8 ? 1 : 0x10000);
+}
+
 static void write_mif(Writer *out, const Rom *rom) {
     write_format(out, "DEPTH = %" PRIu64 ";\nWIDTH = %d;\n", rom->end, rom->words.cell_bits);
     write_string(out, "ADDRESS_RADIX = HEX;\nDATA_RADIX = HEX;\nCONTENT BEGIN\n");
     for (Stretch stretch = {0}; rom_next_stretch(rom, &stretch);) {
-        bool is_run = !stretch.cells && stretch.count > 1;
+        bool is_run = is_worth_a_run(rom, &stretch);
         for (uint64_t i = 0; i < (is_run ? 1 : stretch.count); i++) {
             if (is_run)
                 write_format(out, "[%" PRIX64 "..%" PRIX64 "]", stretch.address,
@@ -32,9 +37,17 @@ static void write_mif(Writer *out, const Rom *rom) {
 }
 
 const ImageFormat coe_format = {
-    "coe", {".coe"}, GAPS_SPELT_OUT, .needs_a_word = true, .write = write_coe,
+    .name = "coe",
+    .endings = {".coe"},
+    .gaps = GAPS_SPELT_OUT,
+    .needs_a_word = true,
+    .write = write_coe,
 };
 
 const ImageFormat mif_format = {
-    "mif", {".mif"}, GAPS_COUNTED, .needs_a_word = true, .write = write_mif,
+    .name = "mif",
+    .endings = {".mif"},
+    .gaps = GAPS_COUNTED,
+    .needs_a_word = true,
+    .write = write_mif,
 };

@@ -121,9 +121,9 @@ static void read_by_words(ImageLoader *loader) {
 }
 
 const ImageFormat ihex_format = {
-    "ihex",
-    {".hex", ".ihex", ".ihx"},
-    GAPS_LEFT_OUT,
+    .name = "ihex",
+    .endings = {".hex", ".ihex", ".ihx"},
+    .gaps = GAPS_LEFT_OUT,
     .holds_bytes = true,
     .counts_bytes = true,
     .address_bits = 32,
@@ -132,6 +132,12 @@ const ImageFormat ihex_format = {
 };
 
 const ImageFormat ihex_words_format = {
-    "ihex_words",          {".hex"},           GAPS_LEFT_OUT,           .holds_bytes = true,
-    .is_big_endian = true, .address_bits = 32, .write = write_by_words, .read = read_by_words,
+    .name = "ihex_words",
+    .endings = {".hex"},
+    .gaps = GAPS_LEFT_OUT,
+    .holds_bytes = true,
+    .is_big_endian = true,
+    .address_bits = 32,
+    .write = write_by_words,
+    .read = read_by_words,
 };

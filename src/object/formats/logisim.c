@@ -94,9 +94,17 @@ static void read_logisim(ImageLoader *loader) {
 }
 
 const ImageFormat logisim_format = {
-    "logisim", {".logisim"}, GAPS_COUNTED, .write = write_raw, .read = read_logisim,
+    .name = "logisim",
+    .endings = {".logisim"},
+    .gaps = GAPS_COUNTED,
+    .write = write_raw,
+    .read = read_logisim,
 };
 
 const ImageFormat logisim3_format = {
-    "logisim3", {".logisim"}, GAPS_LEFT_OUT, .write = write_addressed, .read = read_logisim,
+    .name = "logisim3",
+    .endings = {".logisim"},
+    .gaps = GAPS_LEFT_OUT,
+    .write = write_addressed,
+    .read = read_logisim,
 };

@@ -81,13 +81,17 @@ static void read_readmemb(ImageLoader *loader) {
 }
 
 const ImageFormat readmemh_format = {
-    "readmemh",
-    {".mem", ".memh", ".vmem"},
-    GAPS_FILLED,
+    .name = "readmemh",
+    .endings = {".mem", ".memh", ".vmem"},
+    .gaps = GAPS_FILLED,
     .write = write_readmemh,
     .read = read_readmemh,
 };
 
 const ImageFormat readmemb_format = {
-    "readmemb", {".memb"}, GAPS_FILLED, .write = write_readmemb, .read = read_readmemb,
+    .name = "readmemb",
+    .endings = {".memb"},
+    .gaps = GAPS_FILLED,
+    .write = write_readmemb,
+    .read = read_readmemb,
 };

@@ -95,9 +95,9 @@ static void read_srec(ImageLoader *loader) {
 }
 
 const ImageFormat srec_format = {
-    "srec",
-    {".srec", ".s19", ".s28", ".s37", ".mot"},
-    GAPS_LEFT_OUT,
+    .name = "srec",
+    .endings = {".srec", ".s19", ".s28", ".s37", ".mot"},
+    .gaps = GAPS_LEFT_OUT,
     .holds_bytes = true,
     .counts_bytes = true,
     .address_bits = 32,
