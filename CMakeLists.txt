@@ -21,23 +21,29 @@ if(COREWRIGHT_SANITIZE)
   add_link_options(${sanitizers})
 endif()
 
-file(GLOB descriptions CONFIGURE_DEPENDS targets/*.isa)
-add_custom_command(
-  OUTPUT bundled_targets.c
-  COMMAND ${CMAKE_COMMAND} -DOUTPUT=bundled_targets.c -DTABLE=bundled_targets
-          "-DFILES=${descriptions}" -P ${PROJECT_SOURCE_DIR}/cmake/embed.cmake
-  DEPENDS ${descriptions} cmake/embed.cmake
-  VERBATIM)
+# Makes TABLE.c, which holds the files that match PATTERN (src/driver/bundled.h).
+function(embed table pattern)
+  file(GLOB files CONFIGURE_DEPENDS ${pattern})
+  add_custom_command(
+    OUTPUT ${table}.c
+    COMMAND ${CMAKE_COMMAND} -DOUTPUT=${table}.c -DTABLE=${table}
+            "-DFILES=${files}" -P ${PROJECT_SOURCE_DIR}/cmake/embed.cmake
+    DEPENDS ${files} cmake/embed.cmake
+    VERBATIM)
+endfunction()
+embed(bundled_targets targets/*.isa)
+embed(starter_files starter/*)
 
 file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS src/*.c)
 list(FILTER library_sources EXCLUDE REGEX "/src/cli/[^/]*$")
-add_library(corewright_library STATIC ${library_sources} bundled_targets.c)
+add_library(corewright_library STATIC ${library_sources} bundled_targets.c starter_files.c)
 target_include_directories(corewright_library PUBLIC src)
 set_target_properties(corewright_library PROPERTIES OUTPUT_NAME corewright)
 
 file(GLOB command_sources CONFIGURE_DEPENDS src/cli/*.c)
 add_executable(corewright ${command_sources})
-target_link_libraries(corewright PRIVATE corewright_library)
+find_package(Threads REQUIRED)
+target_link_libraries(corewright PRIVATE corewright_library Threads::Threads)
 
 if(COREWRIGHT_TESTS)
   enable_testing()

@@ -1,0 +1,13 @@
+// The commands. Each gives an exit status, which cli_finish corrects if errors were reported.
+#pragma once
+
+#include "cli/options.h"
+
+int command_run(Cli *cli, const Options *options);
+int command_build(Cli *cli, const Options *options);
+int command_disasm(Cli *cli, const Options *options);
+int command_test(Cli *cli, const Options *options);
+int command_new(Cli *cli, const Options *options);
+int command_check(Cli *cli, const Options *options);
+int command_manual(Cli *cli, const Options *options);
+int command_targets(Cli *cli, const Options *options);

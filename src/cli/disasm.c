@@ -1,0 +1,14 @@
+// `corewright disasm`
+#include "cli/commands.h"
+#include "cli/output.h"
+#include "cli/plan.h"
+
+int command_disasm(Cli *cli, const Options *options) {
+    const char *path = options->outputs.count ? options->outputs.items[0].path : "-";
+    Job job;
+    Plan plan = {0};
+    PUSH(cli->arena, plan.files, (PlannedFile){path, {FILE_DISASSEMBLY}});
+    bool is_done = job_prepare(cli, options, &job) && plan_build(cli, &job, &plan) &&
+                   plan_write(cli, &job, &plan) && outputs_commit(cli);
+    return is_done ? STATUS_OK : STATUS_BAD_INPUT;
+}

@@ -1,0 +1,105 @@
+#include "cli/input.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+enum { MAX_STREAM_BYTES = 256 << 20 }; // a device may never end
+
+static const char *identity_of(Arena *arena, const struct stat *status) {
+    return arena_printf(arena, "%ju:%ju", (uintmax_t)status->st_dev, (uintmax_t)status->st_ino);
+}
+
+static const char *remember(Cli *cli, const struct stat *status, const char *path) {
+    const char *identity = identity_of(cli->arena, status);
+    if (S_ISREG(status->st_mode))
+        map_put(cli->arena, &cli->inputs, text_of(identity), text_copy(cli->arena, text_of(path)));
+    return identity;
+}
+
+static FileContents read_all(Arena *arena, int descriptor, const struct stat *status) {
+    if (status->st_size > MAX_SOURCE_BYTES)
+        return (FileContents){.problem = "it is larger than 1 GiB"};
+    VEC(char) bytes = {0};
+    RESERVE(arena, bytes, (size_t)status->st_size + 2); // room to see the end, and for a zero
+    for (ssize_t got = 1; got;) {
+        if (bytes.count > MAX((size_t)status->st_size, MAX_STREAM_BYTES))
+            return (FileContents){.problem = "it has not ended after 256 MiB"};
+        RESERVE(arena, bytes, 2);
+        got = read(descriptor, bytes.items + bytes.count,
+                   MIN(bytes.capacity - bytes.count - 1, 1 << 24));
+        if (got < 0)
+            return (FileContents){.problem = strerror(errno)};
+        bytes.count += (size_t)got;
+    }
+    bytes.items[bytes.count] = '\0';
+    return (FileContents){bytes.items, bytes.count};
+}
+
+FileContents read_file(void *context, Arena *arena, const char *path) {
+    int descriptor = strcmp(path, "-") == 0 ? dup(STDIN_FILENO) : open(path, O_RDONLY);
+    if (descriptor < 0)
+        return (FileContents){.problem = strerror(errno)};
+    struct stat status = {0};
+    fstat(descriptor, &status);
+    FileContents file = read_all(arena, descriptor, &status);
+    file.identity = remember(context, &status, path);
+    close(descriptor);
+    return file;
+}
+
+void remember_standard_input(Cli *cli) {
+    struct stat status;
+    if (fstat(STDIN_FILENO, &status) == 0)
+        remember(cli, &status, "standard input");
+}
+
+void remember_inputs_of(Cli *cli, const Cli *other) {
+    for (size_t i = 0; i < other->inputs.capacity; i++) {
+        const MapEntry *entry = &other->inputs.entries[i];
+        if (entry->value && !map_get(&cli->inputs, entry->key))
+            map_put(cli->arena, &cli->inputs, text_of(text_copy(cli->arena, entry->key)),
+                    text_copy(cli->arena, text_of(entry->value)));
+    }
+}
+
+const char *input_at(Cli *cli, const char *path) {
+    struct stat status;
+    if (stat(path, &status) != 0)
+        return NULL;
+    return map_get(&cli->inputs, text_of(identity_of(cli->arena, &status)));
+}
+
+static int compare_paths(const void *a, const void *b) {
+    return strcmp(*(const char *const *)a, *(const char *const *)b);
+}
+
+Strings list_folder(Arena *arena, const char *folder, const char *ending) {
+    Strings paths = {0};
+    DIR *entries = opendir(*folder ? folder : ".");
+    if (!entries)
+        return paths;
+    for (const struct dirent *entry; (entry = readdir(entries));)
+        if (entry->d_name[0] != '.' && ends_with_any_case(entry->d_name, ending))
+            PUSH(arena, paths, path_in(arena, folder, entry->d_name));
+    closedir(entries);
+    if (paths.count)
+        qsort(paths.items, paths.count, sizeof *paths.items, compare_paths);
+    return paths;
+}
+
+bool is_folder(const char *path) {
+    struct stat status;
+    return stat(path, &status) == 0 && S_ISDIR(status.st_mode);
+}
+
+const char *path_in(Arena *arena, const char *folder, const char *name) {
+    return arena_printf(arena, "%s%s%s", folder, *path_file_name(folder) ? "/" : "", name);
+}
+
+Text path_without_ending(const char *path) {
+    const char *name = path_file_name(path), *dot = strrchr(name, '.');
+    return dot && dot > name ? text_between(path, dot) : text_of(path);
+}

@@ -1,0 +1,31 @@
+// Reading files and folders. Every file that is read is remembered, so that no output replaces it.
+#pragma once
+
+#include "cli/cli.h"
+
+// A FileReader whose context is a Cli. `-` is standard input.
+FileContents read_file(void *context, Arena *arena, const char *path);
+
+// Counts standard input among the inputs, if it is a file.
+void remember_standard_input(Cli *cli);
+
+// Counts the inputs of `other` too.
+void remember_inputs_of(Cli *cli, const Cli *other);
+
+// The name by which the file at `path` was read, or NULL if it is not an input.
+const char *input_at(Cli *cli, const char *path);
+
+// The paths of what in a folder has that ending and is not hidden, in order. "" is the
+// current folder, and any ending.
+Strings list_folder(Arena *arena, const char *folder, const char *ending);
+
+bool is_folder(const char *path);
+
+static inline bool is_same_file(const struct stat *a, const struct stat *b) {
+    return a->st_dev == b->st_dev && a->st_ino == b->st_ino;
+}
+
+const char *path_in(Arena *arena, const char *folder, const char *name);
+
+// A path up to the last dot of its file name.
+Text path_without_ending(const char *path);

@@ -1,0 +1,140 @@
+#include "cli/job.h"
+
+#include <errno.h>
+#include <unistd.h>
+
+#include "cli/input.h"
+#include "driver/bundled.h"
+#include "driver/target.h"
+
+static const Machine *load_named(Cli *cli, const char *target) {
+    if (target_is_path(target) || bundled_target_text(target))
+        return target_load(cli->arena, &cli->diags, target);
+    Strings names = list_folder(cli->arena, "", ".isa");
+    EACH (name, names)
+        if (text_is(path_without_ending(*name), target))
+            return target_load(cli->arena, &cli->diags, *name);
+    for (const BundledFile *file = bundled_targets; file->name; file++)
+        PUSH(cli->arena, names, file->name);
+    unknown_name(cli, "target", target, &names);
+    return NULL;
+}
+
+static void report_no_target(Cli *cli, const char *source, const Strings *local) {
+    const char *wanted =
+        source ? arena_printf(cli->arena, "which machine is `%s` for? Give `-t`", source)
+               : "which machine? Name it";
+    if (local->count)
+        usage_error(cli, "%s with one of %s", wanted, join_names(cli->arena, local));
+    else
+        usage_error(cli, "%s with an .isa file, or with a name from `corewright targets`", wanted);
+}
+
+const Machine *choose_machine(Cli *cli, const char *target, const char *source) {
+    if (target)
+        return load_named(cli, target);
+    if (source && strcmp(source, "-") != 0 && access(source, F_OK) != 0) {
+        fail(cli, "cannot read `%s`: %s", source, strerror(errno));
+        return NULL;
+    }
+    Strings local =
+        list_folder(cli->arena, source ? path_beside(cli->arena, source, "") : "", ".isa");
+    const char *bundled = source ? bundled_target_for(source) : NULL;
+    if (local.count == 1) {
+        const Machine *machine = target_load(cli->arena, &cli->diags, local.items[0]);
+        if (!machine || !bundled || machine_can_take(machine, source))
+            return machine;
+    }
+    if (bundled && !(local.count && is_generic_assembly(source)))
+        return target_load(cli->arena, &cli->diags, bundled);
+    report_no_target(cli, source, &local);
+    return NULL;
+}
+
+const Machine *choose_described_machine(Cli *cli, const Options *options) {
+    if (!options->operands.count)
+        return choose_machine(cli, options->target, NULL);
+    if (!options->target)
+        return choose_machine(cli, options->operands.items[0].path, NULL);
+    usage_error(cli, "both `%s` and `%s` name the machine", options->target,
+                options->operands.items[0].path);
+    return NULL;
+}
+
+const Memory *memory_named(Cli *cli, const Machine *machine, const char *name) {
+    const Memory *found = machine_find_memory(machine, text_of(name));
+    if (found)
+        return found;
+    Strings names = {0};
+    EACH (memory, machine->memories)
+        PUSH(cli->arena, names, (*memory)->cells.name);
+    unknown_name(cli, "memory", name, &names);
+    return NULL;
+}
+
+bool find_file_type(Cli *cli, const char *name, FileType *type) {
+    *type = file_type_named(name);
+    if (type->kind != FILE_UNKNOWN)
+        return true;
+    Strings names = file_type_names(cli->arena);
+    return unknown_name(cli, "format", name, &names);
+}
+
+static bool add_input(Cli *cli, Job *job, const FileOptions *file) {
+    BuildInput input = {file->path, file->layout};
+    FileType type = {0};
+    if (file->format && !find_file_type(cli, file->format, &type))
+        return false;
+    if (file->format && (type.kind != FILE_IMAGE || !type.layout.format->read))
+        return usage_error(cli, "the format `%s` is only written", file->format);
+    input.layout.format = type.layout.format;
+    if (file->memory && !(input.memory = memory_named(cli, job->machine, file->memory)))
+        return false;
+    PUSH(cli->arena, job->request.inputs, input);
+    return true;
+}
+
+bool job_prepare(Cli *cli, const Options *options, Job *job) {
+    *job = (Job){options, .request.options = options->assembly};
+    const char *target = options->target;
+    Files programs = {0};
+    EACH (file, options->operands) {
+        if (!ends_with_any_case(file->path, ".isa"))
+            PUSH(cli->arena, programs, *file);
+        else if (target)
+            return usage_error(cli, "both `%s` and `%s` name the machine", target, file->path);
+        else
+            target = file->path;
+    }
+    if (!programs.count)
+        return usage_error(cli, "`%s` is a description; give a program too", target);
+    job->machine = choose_machine(cli, target, programs.items[0].path);
+    if (!job->machine)
+        return false;
+    EACH (file, programs)
+        if (!add_input(cli, job, file))
+            return false;
+    return true;
+}
+
+static bool describes_image(const BuildInput *input) {
+    const Layout *layout = &input->layout;
+    return input->memory || layout->has_range || layout->word_bits || layout->has_order ||
+           layout->is_relative;
+}
+
+bool job_build(Cli *cli, Job *job) {
+    job->build = build_program(cli->arena, &cli->diags, job->machine, &job->request);
+    if (!job->build)
+        return false;
+    EACH (input, job->request.inputs)
+        if (!job->build->has_image && describes_image(input))
+            return usage_error(
+                cli, "`%s` is a source, so options for reading an image do not apply", input->path);
+    return true;
+}
+
+const char *job_name(Cli *cli, const Job *job) {
+    const char *name = path_file_name(job->request.inputs.items[0].path);
+    return text_copy(cli->arena, path_without_ending(name));
+}

@@ -1,0 +1,112 @@
+// The `corewright` command: finds the command that is asked for, and gives help.
+#include <signal.h>
+
+#include "cli/commands.h"
+#include "driver/file_type.h"
+
+typedef struct {
+    const char *name, *operands;
+    size_t least, most; // operands
+    int (*perform)(Cli *cli, const Options *options);
+    const char *summary;
+} Command;
+
+static const Command commands[COMMAND_COUNT] = {
+    [COMMAND_RUN] = {"run", "FILE...", 1, SIZE_MAX, command_run,
+                     "build a program, or load an image, and simulate it"},
+    [COMMAND_BUILD] = {"build", "FILE...", 1, SIZE_MAX, command_build,
+                       "write memory images, listings and maps"},
+    [COMMAND_DISASM] = {"disasm", "FILE...", 1, SIZE_MAX, command_disasm,
+                        "write source that assembles to the same cells"},
+    [COMMAND_TEST] = {"test", "[PATH...]", 0, SIZE_MAX, command_test,
+                      "check programs against the expectations in their comments"},
+    [COMMAND_NEW] = {"new", "NAME", 1, 1, command_new,
+                     "start a folder with a small CPU, a program and a test"},
+    [COMMAND_CHECK] = {"check", "[TARGET]", 0, 1, command_check,
+                       "look for mistakes in a description, and list its free opcodes"},
+    [COMMAND_MANUAL] = {"manual", "[TARGET]", 0, 1, command_manual,
+                        "write a machine's manual as one HTML page"},
+    [COMMAND_TARGETS] = {"targets", "", 0, 0, command_targets, "list the bundled machines"},
+};
+
+static void write_overview(Writer *out) {
+    write_string(out, "Corewright: describe a machine once, and get its whole toolchain.\n\n"
+                      "usage: corewright COMMAND [OPTION...] ...\n\n");
+    for (const Command *command = commands; command < commands + COMMAND_COUNT; command++)
+        write_format(out, "  %-8s%-11s%s\n", command->name, command->operands, command->summary);
+    write_string(
+        out,
+        "\n`corewright COMMAND --help` lists a command's options; `--version` gives the version.\n"
+        "Exit status: the program's own, 1 bad input, 2 bad usage, 124 step limit, 125 fault.\n");
+}
+
+static void write_help(Cli *cli, CommandId id) {
+    enum { FORMATS_IN_LINE = 10 };
+    const Command *command = &commands[id];
+    write_format(&cli->out, "usage: corewright %s [OPTION...] %s\n%s\n\n", command->name,
+                 command->operands, command->summary);
+    options_write_help(&cli->out, id);
+    if (id != COMMAND_BUILD)
+        return;
+    Strings names = file_type_names(cli->arena);
+    write_string(&cli->out, "\nFormats:");
+    for (size_t i = 0; i < names.count; i++)
+        write_format(&cli->out, "%s %s", i % FORMATS_IN_LINE ? "" : "\n ", names.items[i]);
+    write_char(&cli->out, '\n');
+}
+
+// COMMAND_COUNT after an error.
+static CommandId find_command(Cli *cli, const char *name) {
+    Strings names = {0};
+    for (CommandId id = 0; id < COMMAND_COUNT; id++) {
+        if (strcmp(name, commands[id].name) == 0)
+            return id;
+        PUSH(cli->arena, names, commands[id].name);
+    }
+    unknown_name(cli, "command", name, &names);
+    return COMMAND_COUNT;
+}
+
+static int perform(Cli *cli, const char *name, char **arguments, bool wants_help) {
+    CommandId id = find_command(cli, name);
+    Options options = {.wants_help = wants_help};
+    if (id == COMMAND_COUNT || !options_read(cli, id, arguments, &options))
+        return STATUS_BAD_USAGE;
+    const Command *command = &commands[id];
+    if (options.wants_help)
+        write_help(cli, id);
+    else if (options.operands.count < command->least)
+        usage_error(cli, "expected `corewright %s %s`", name, command->operands);
+    else if (options.operands.count > command->most)
+        usage_error(cli, "`%s` is one argument too many for `%s`",
+                    options.operands.items[command->most].path, name);
+    else if (options.outputs.count > 1 && (id != COMMAND_BUILD || options.writes_all))
+        usage_error(cli, "`-o` may be given only once here");
+    else
+        return command->perform(cli, &options);
+    return STATUS_OK;
+}
+
+static int dispatch(Cli *cli, char **arguments) {
+    if (!arguments[0]) {
+        write_overview(&cli->err);
+        return STATUS_BAD_USAGE;
+    }
+    Text first = text_of(arguments[0]);
+    bool wants_help = text_is(first, "--help") || text_is(first, "-h") || text_is(first, "help");
+    if (text_is(first, "--version"))
+        write_string(&cli->out, "corewright " COREWRIGHT_VERSION "\n");
+    else if (wants_help && !arguments[1])
+        write_overview(&cli->out);
+    else
+        return perform(cli, arguments[wants_help], arguments + wants_help + 1, wants_help);
+    return STATUS_OK;
+}
+
+int main(int count, char **arguments) {
+    signal(SIGXFSZ, SIG_IGN); // so that a file size limit is reported like a full disk
+    Cli *cli = cli_new();
+    int status = cli_finish(cli, dispatch(cli, arguments + (count > 0)));
+    cli_free(cli);
+    return status;
+}

@@ -1,0 +1,266 @@
+#include "cli/options.h"
+
+#include "cli/values.h"
+
+enum {
+    RUN = 1 << COMMAND_RUN,
+    BUILD = 1 << COMMAND_BUILD,
+    DISASM = 1 << COMMAND_DISASM,
+    TEST = 1 << COMMAND_TEST,
+    CHECK = 1 << COMMAND_CHECK,
+    MANUAL = 1 << COMMAND_MANUAL,
+    LOADING = RUN | BUILD | DISASM,
+    ANY = (1 << COMMAND_COUNT) - 1,
+};
+
+typedef enum {
+    TARGET,
+    OUTPUT,
+    ALL,
+    ASSEMBLY,
+    INCLUDE,
+    DEFINE,
+    ORIGIN,
+    SECTION,
+    RADIX,
+    SET,
+    MAX_STEPS,
+    ENGINE,
+    TRACE,
+    STATS,
+    STATE,
+    DUMP,
+    JOBS,
+    JUNIT,
+    HELP,
+    // From here on, each describes one file.
+    FORMAT,
+    MEMORY,
+    RANGE,
+    WIDTH,
+    ENDIAN,
+    RELATIVE,
+    LANE,
+    FILL,
+    DEPTH,
+    SPLIT,
+    OPTION_COUNT
+} OptionId;
+
+typedef struct {
+    const char *letter, *word; // either may be NULL
+    const char *value;         // NULL: it takes none
+    int commands;
+    const char *help;
+} Option;
+
+static const Option table[OPTION_COUNT] = {
+    [TARGET] = {"-t", "--target", "TARGET", LOADING | TEST | CHECK | MANUAL,
+                "a bundled machine, or an .isa file"},
+    [OUTPUT] = {"-o", "--output", "PATH", LOADING | MANUAL,
+                "where to write; `-` is standard output"},
+    [ALL] = {NULL, "--all", NULL, RUN | BUILD,
+             "write every by-product, beside the source or in -o's folder"},
+    [ASSEMBLY] = {"-S", NULL, NULL, BUILD, "write the compiler's assembly"},
+    [INCLUDE] = {"-I", NULL, "DIR", LOADING | TEST, "look for included files there too"},
+    [DEFINE] = {"-D", NULL, "NAME[=N]", LOADING | TEST, "define a constant for the assembler"},
+    [ORIGIN] = {NULL, "--org", "ADDR", LOADING, "the address of code that names none"},
+    [SECTION] = {NULL, "--section", "NAME=ADDR", LOADING, "where a section starts"},
+    [RADIX] = {NULL, "--radix", "2|8|16", RUN | BUILD, "the base of the numbers in a listing"},
+    [SET] = {NULL, "--set", "NAME=N", RUN, "set a register before the run"},
+    [MAX_STEPS] = {NULL, "--max-steps", "N", RUN | TEST, "stop after N instructions"},
+    [ENGINE] = {NULL, "--engine", "jit|interp", RUN | TEST, "translate (the default) or interpret"},
+    [TRACE] = {NULL, "--trace", "FILE", RUN, "write a line for each instruction"},
+    [STATS] = {NULL, "--stats", NULL, RUN, "report instructions, cycles and code size"},
+    [STATE] = {NULL, "--state", "FILE", RUN, "write the final registers and counts"},
+    [DUMP] = {NULL, "--dump", "[MEMORY:]ADDR:COUNT", RUN, "print those cells after the run"},
+    [JOBS] = {"-j", "--jobs", "N", TEST, "how many tests run at once"},
+    [JUNIT] = {NULL, "--junit", "FILE", TEST, "write the results as JUnit XML"},
+    [HELP] = {"-h", "--help", NULL, ANY, "show this"},
+    [FORMAT] = {"-f", "--format", "FORMAT", LOADING, "if the file's ending does not say"},
+    [MEMORY] = {NULL, "--memory", "NAME", LOADING, "the memory that the file holds"},
+    [RANGE] = {NULL, "--range", "FIRST..[LAST]", LOADING, "the cells that it holds"},
+    [WIDTH] = {NULL, "--width", "1..64", LOADING, "the bits in one of its words"},
+    [ENDIAN] = {NULL, "--endian", "little|big", LOADING, "the order of a word's bytes or cells"},
+    [RELATIVE] = {NULL, "--relative", NULL, LOADING, "its addresses count from its first cell"},
+    [LANE] = {NULL, "--lane", "HIGH:LOW|K/N", BUILD,
+              "those bits of each word, or cell K of every N"},
+    [FILL] = {NULL, "--fill", "N|ones|none", BUILD, "what unset words hold"},
+    [DEPTH] = {NULL, "--depth", "WORDS", BUILD, "pad it to that size"},
+    [SPLIT] = {NULL, "--split", "WORDS", BUILD, "cut it into files of that size"},
+};
+
+typedef struct {
+    Cli *cli;
+    CommandId command;
+    Options *options;
+    char **next;
+    bool is_shared[OPTION_COUNT];
+} Parser;
+
+static bool applies(const Option *option, CommandId command) {
+    return option->commands >> command & 1;
+}
+
+static void add_file(Parser *p, Files *files, const char *path) {
+    FileOptions file = {0};
+    if ((files == &p->options->outputs) == (p->command == COMMAND_BUILD))
+        file = p->options->shared;
+    file.path = path;
+    PUSH(p->cli->arena, *files, file);
+}
+
+static bool take_file_option(FileOptions *file, OptionId id, const char *value) {
+    Layout *layout = &file->layout;
+    uint64_t bits = 0;
+    switch (id) {
+    case FORMAT: file->format = value; return true;
+    case MEMORY: file->memory = value; return true;
+    case RANGE: return read_range(value, layout);
+    case WIDTH:
+        read_bounded(text_of(value), 1, 64, &bits);
+        layout->word_bits = (int)bits;
+        return bits != 0;
+    case ENDIAN: return read_order(value, layout);
+    case RELATIVE: layout->is_relative = true; return true;
+    case LANE: return read_lane(value, layout);
+    case FILL: return read_fill(value, layout);
+    case DEPTH: return read_depth(value, &layout->depth);
+    default: return read_depth(value, &layout->part_depth);
+    }
+}
+
+static bool take_option(Parser *p, OptionId id, const char *value) {
+    Arena *arena = p->cli->arena;
+    Options *options = p->options;
+    AsmOptions *assembly = &options->assembly;
+    uint64_t number = 0;
+    switch (id) {
+    case TARGET: options->target = value; return true;
+    case OUTPUT: add_file(p, &options->outputs, value); return true;
+    case ALL: options->writes_all = true; return true;
+    case ASSEMBLY: options->stops_at_assembly = true; return true;
+    case INCLUDE: PUSH(arena, assembly->include_folders, value); return true;
+    case DEFINE: return read_named_value(arena, value, true, &assembly->definitions);
+    case ORIGIN:
+        assembly->has_origin = true;
+        return read_bounded(text_of(value), 0, UINT64_MAX, &assembly->origin);
+    case SECTION:
+        return read_named_value(arena, value, false, &assembly->section_addresses) &&
+               LAST(assembly->section_addresses).value >= 0;
+    case RADIX:
+        read_bounded(text_of(value), 2, 16, &number);
+        assembly->listing_base = (int)number;
+        return number == 2 || number == 8 || number == 16;
+    case SET: return read_named_value(arena, value, false, &options->settings);
+    case MAX_STEPS:
+        options->has_step_limit = true;
+        return read_bounded(text_of(value), 0, UINT64_MAX, &options->step_limit);
+    case ENGINE:
+        options->engine = strcmp(value, "interp") == 0 ? ENGINE_INTERP : ENGINE_JIT;
+        return options->engine == ENGINE_INTERP || strcmp(value, "jit") == 0;
+    case TRACE: options->trace_path = value; return true;
+    case STATS: options->shows_stats = true; return true;
+    case STATE: options->state_path = value; return true;
+    case DUMP:
+        PUSH(arena, options->dumps, (Dump){0});
+        return read_dump(arena, value, &LAST(options->dumps));
+    case JOBS: return read_bounded(text_of(value), 1, 1024, &options->jobs);
+    case JUNIT: options->junit_path = value; return true;
+    default: options->wants_help = true; return true;
+    }
+}
+
+// An option describes the file before it: an output of `build`, or else an input. Before any
+// file, it describes all. Doing both is refused, as `-f A -o x -f B -o y` would be misread.
+static FileOptions *file_described(Parser *p, OptionId id, const char *name) {
+    Files *files = p->command == COMMAND_BUILD ? &p->options->outputs : &p->options->operands;
+    if (!files->count) {
+        p->is_shared[id] = true;
+        return &p->options->shared;
+    }
+    if (!p->is_shared[id])
+        return &LAST(*files);
+    usage_error(p->cli,
+                "`%s` is given for all files, and again after `%s`; put each `%s` after the "
+                "file that it describes",
+                name, LAST(*files).path, name);
+    return NULL;
+}
+
+static OptionId find_option(Text name) {
+    OptionId id = 0;
+    while (id < OPTION_COUNT && !(table[id].letter && text_is(name, table[id].letter)) &&
+           !(table[id].word && text_is(name, table[id].word)))
+        id++;
+    return id;
+}
+
+static bool report_unknown(Parser *p, Text name) {
+    Suggestion suggestion = {.wrong = name};
+    for (const Option *option = table; option < table + OPTION_COUNT; option++)
+        if (option->word && applies(option, p->command))
+            suggestion_offer(&suggestion, text_of(option->word));
+    return usage_error(p->cli, "unknown option `%.*s`%s", TEXT_ARGS(name),
+                       suggestion.best.start ? suggestion_hint(p->cli->arena, &suggestion)
+                                             : "; see `--help`");
+}
+
+static bool read_option(Parser *p, const char *argument) {
+    Cli *cli = p->cli;
+    bool is_word = argument[1] == '-';
+    const char *end = is_word ? strchrnul(argument, '=') : argument + 2;
+    const char *name = text_copy(cli->arena, text_between(argument, end));
+    const char *value = *end ? end + is_word : NULL;
+    OptionId id = find_option(text_of(name));
+    // `-org` is a slip for `--org`, and no wish for a file called `rg`.
+    bool lacks_dash =
+        find_option(text_of(arena_printf(cli->arena, "-%s", argument))) < OPTION_COUNT;
+    if (id == OPTION_COUNT || lacks_dash || (!is_word && value && !table[id].value))
+        return report_unknown(p, text_of(is_word ? name : argument));
+    const Option *option = &table[id];
+    if (!applies(option, p->command))
+        return usage_error(cli, "this command does not take `%s`; see `--help`", name);
+    if (value && !option->value)
+        return usage_error(cli, "`%s` takes no value", name);
+    if (!value)
+        value = option->value && *p->next ? *p->next++ : "";
+    if (option->value && !*value)
+        return usage_error(cli, "`%s` needs a value: %s", name, option->value);
+    FileOptions *file = id >= FORMAT ? file_described(p, id, name) : NULL;
+    if (id >= FORMAT && !file)
+        return false;
+    return (file ? take_file_option(file, id, value) : take_option(p, id, value)) ||
+           usage_error(cli, "`%s` takes %s, not `%s`", name, option->value, value);
+}
+
+bool options_read(Cli *cli, CommandId command, char **arguments, Options *options) {
+    Parser p = {cli, command, options, arguments};
+    for (bool takes_options = true; *p.next;) {
+        const char *argument = *p.next++;
+        if (!takes_options || argument[0] != '-' || !argument[1])
+            add_file(&p, &options->operands, argument);
+        else if (strcmp(argument, "--") == 0)
+            takes_options = false;
+        else if (!read_option(&p, argument))
+            return false;
+    }
+    return true;
+}
+
+void options_write_help(Writer *out, CommandId command) {
+    enum { HELP_COLUMN = 30 };
+    for (const Option *option = table; option < table + OPTION_COUNT; option++) {
+        if (!applies(option, command))
+            continue;
+        if (option == &table[FORMAT])
+            write_format(out, "\nAfter %s, or before the first for all:\n",
+                         command == COMMAND_BUILD ? "an -o" : "an image file");
+        uint64_t start = writer_position(out);
+        write_format(out, "  %s%s%s %s", option->letter ? option->letter : "",
+                     option->letter && option->word ? ", " : "", option->word ? option->word : "",
+                     option->value ? option->value : "");
+        write_padding(out, start + HELP_COLUMN);
+        write_format(out, "%s\n", option->help);
+    }
+}

@@ -1,0 +1,57 @@
+// The command line as values.
+#pragma once
+
+#include "asm/asm.h"
+#include "cli/cli.h"
+#include "object/layout.h"
+#include "sim/sim.h"
+
+typedef enum {
+    COMMAND_RUN,
+    COMMAND_BUILD,
+    COMMAND_DISASM,
+    COMMAND_TEST,
+    COMMAND_NEW,
+    COMMAND_CHECK,
+    COMMAND_MANUAL,
+    COMMAND_TARGETS,
+    COMMAND_COUNT
+} CommandId;
+
+// A file, with what the options after it say of its format.
+typedef struct {
+    const char *path, *format, *memory; // NULL: not given
+    Layout layout;                      // without its format
+} FileOptions;
+
+typedef VEC(FileOptions) Files;
+
+typedef struct {
+    const char *memory;  // NULL: not given
+    const char *address; // a number or a label
+    uint64_t count;
+} Dump;
+
+typedef struct {
+    Files operands, outputs;
+    FileOptions shared; // what was given before any file
+    const char *target;
+    bool wants_help, writes_all, stops_at_assembly, shows_stats;
+    AsmOptions assembly;
+
+    NamedValues settings;
+    bool has_step_limit;
+    uint64_t step_limit;
+    Engine engine;
+    const char *trace_path, *state_path;
+    VEC(Dump) dumps;
+
+    const char *junit_path;
+    uint64_t jobs;
+} Options;
+
+// Reads what follows the command's name. Returns false if it reported an error.
+bool options_read(Cli *cli, CommandId command, char **arguments, Options *options);
+
+// Lists the options that a command takes.
+void options_write_help(Writer *out, CommandId command);

@@ -1,0 +1,32 @@
+// Writing files. A file appears whole when it is committed, or not at all, and
+// never in the place of an input. Pipes, devices and `-` are written straight through.
+#pragma once
+
+#include "cli/cli.h"
+
+Writer stream_writer(Arena *arena, int descriptor);
+
+// Why a writer from this module failed.
+const char *stream_problem(const Writer *out);
+
+// Returns NULL if it reported an error.
+Writer *output_open(Cli *cli, const char *path);
+
+// Whether `path` is one that is written straight through.
+bool is_stream(const char *path);
+
+// Marks an output as complete.
+void output_close(Cli *cli, Writer *out);
+
+// Puts the complete outputs in their places; none of them, if one could not be written.
+bool outputs_commit(Cli *cli);
+
+// Drops all that is not committed.
+void outputs_discard(Cli *cli);
+
+// Makes a folder and any that lead to it.
+bool make_folder(Cli *cli, const char *path);
+
+// A spool keeps text on disk until its place in an output is known. NULL after an error.
+Writer *spool_open(Cli *cli);
+bool spool_copy(Cli *cli, Writer *spool, Writer *out);

@@ -1,0 +1,112 @@
+#include "cli/plan.h"
+
+#include "cli/input.h"
+#include "cli/output.h"
+
+// Options on the command line come before what the description says of that ending.
+static bool apply_options(Cli *cli, const Job *job, const FileOptions *options, FileType *type) {
+    Layout described = type->layout;
+    type->layout = options->layout;
+    type->layout.format = described.format;
+    if (!type->layout.depth)
+        type->layout.depth = described.depth;
+    if (type->layout.fill_kind == FILL_DEFAULT) {
+        type->layout.fill_kind = described.fill_kind;
+        type->layout.fill = described.fill;
+    }
+    return !options->memory || (type->memory = memory_named(cli, job->machine, options->memory));
+}
+
+static const char *ending_for(Cli *cli, const Job *job, const FileType *type) {
+    EACH (product, job->machine->products->files)
+        if (type->kind == FILE_IMAGE && product->memory == job->machine->code &&
+            strcmp(product->kind, file_type_name(type)) == 0)
+            return product->ending;
+    return file_type_ending(cli->arena, job->machine, type);
+}
+
+static const char *beside_source(Cli *cli, const Job *job, const char *ending) {
+    const char *source = job->request.inputs.items[0].path;
+    return strcmp(source, "-") == 0
+               ? source
+               : arena_printf(cli->arena, "%.*s%s", TEXT_ARGS(path_without_ending(source)), ending);
+}
+
+static bool has_ending(const char *path) {
+    return path_without_ending(path).length < strlen(path);
+}
+
+bool plan_add_output(Cli *cli, const Job *job, const FileOptions *output, Plan *plan) {
+    const char *path = output->path, *format = output->format;
+    if (!format && job->options->stops_at_assembly)
+        format = "assembly";
+    if (!format && (!path || !has_ending(path)))
+        format = "bin";
+    FileType type = {0};
+    if (format && !find_file_type(cli, format, &type))
+        return false;
+    if (!path)
+        path = beside_source(cli, job, ending_for(cli, job, &type));
+    FileType by_ending = file_type_of_output(job->machine, path);
+    if (!format || (by_ending.kind == type.kind && by_ending.layout.format == type.layout.format))
+        type = by_ending;
+    if (type.kind == FILE_UNKNOWN) {
+        Strings names = file_type_names(cli->arena);
+        return usage_error(cli, "the ending of `%s` names no format; give `-f` with one of %s",
+                           path, join_names(cli->arena, &names));
+    }
+    if (type.kind == FILE_LOG)
+        return usage_error(
+            cli, "`%s` would be a log, which only `run --all` writes; give `-f` for another format",
+            path);
+    if (!apply_options(cli, job, output, &type))
+        return false;
+    PUSH(cli->arena, plan->files, (PlannedFile){path, type});
+    return true;
+}
+
+static bool report_unknown_kind(Cli *cli, const Product *product) {
+    Strings names = file_type_names(cli->arena);
+    diag_error(&cli->diags, product->span, "unknown kind of file `%s`; expected one of %s",
+               product->kind, join_names(cli->arena, &names));
+    return false;
+}
+
+bool plan_add_by_products(Cli *cli, const Job *job, bool has_log, Plan *plan) {
+    const Options *options = job->options;
+    const FileOptions *given = options->outputs.count ? options->outputs.items : &options->shared;
+    plan->folder = given->path;
+    if (!has_log && (given->format || options->stops_at_assembly))
+        return usage_error(
+            cli, "`--all` writes the formats that the description lists; it takes no `-f` or `-S`");
+    if (strcmp(job->request.inputs.items[0].path, "-") == 0 ||
+        (plan->folder && strcmp(plan->folder, "-") == 0))
+        return usage_error(cli, "`--all` names its files after the source and puts them in a "
+                                "folder, so neither can be `-`");
+    size_t count;
+    const Product *products = machine_by_products(job->machine, &count);
+    for (const Product *product = products; product < products + count; product++) {
+        FileType type = file_type_of_product(job->machine, product);
+        if (type.kind == FILE_UNKNOWN)
+            return report_unknown_kind(cli, product);
+        if (!has_log && !apply_options(cli, job, given, &type))
+            return false;
+        const char *path = beside_source(cli, job, product->ending);
+        if (plan->folder)
+            path = path_in(cli->arena, plan->folder, path_file_name(path));
+        if (has_log || type.kind != FILE_LOG)
+            PUSH(cli->arena, plan->files, (PlannedFile){path, type, .is_by_product = true});
+    }
+    return true;
+}
+
+bool plan_build(Cli *cli, Job *job, const Plan *plan) {
+    AsmOptions *options = &job->request.options;
+    EACH (file, plan->files) {
+        options->keeps_symbols |= file->type.kind == FILE_SYMBOLS;
+        if (file->type.kind == FILE_LISTING && !options->listing &&
+            !(options->listing = spool_open(cli)))
+            return false;
+    }
+    return job_build(cli, job);
+}

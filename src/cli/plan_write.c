@@ -1,0 +1,151 @@
+// Writes the files of a plan.
+#include "asm/disasm.h"
+#include "cli/input.h"
+#include "cli/output.h"
+#include "cli/plan.h"
+#include "isa/dialect.h"
+#include "link/report.h"
+
+// `rom.bin` with the part `hi` is `rom.hi.bin`.
+static const char *with_part(Arena *arena, const char *path, const char *part) {
+    Text stem = path_without_ending(path);
+    return arena_printf(arena, "%.*s.%s%s", TEXT_ARGS(stem), part, path + stem.length);
+}
+
+static bool write_image(Cli *cli, const Job *job, const char *path, const Layout *layout,
+                        const Memory *memory) {
+    const Build *build = job->build;
+    if (layout->part_depth && is_stream(path))
+        return usage_error(cli, "`--split` makes several files, so it cannot write to `%s`", path);
+    Arena *scratch = arena_child(cli->arena);
+    Space space = build_space(build, memory);
+    Roms roms = layout_arrange(scratch, &cli->diags, path, layout, &space,
+                               &build->program->images.items[memory->cells.index]);
+    bool is_written = roms.count > 0;
+    for (size_t i = 0; i < roms.count && is_written; i++) {
+        const char *part = layout->part_depth
+                               ? with_part(cli->arena, path, arena_printf(scratch, "%zu", i))
+                               : path;
+        Writer *out = output_open(cli, part);
+        is_written = out != NULL;
+        if (out) {
+            roms.items[i].name =
+                is_stream(part) ? job_name(cli, job)
+                                : text_copy(scratch, path_without_ending(path_file_name(part)));
+            layout->format->write(out, &roms.items[i]);
+            output_close(cli, out);
+        }
+    }
+    arena_free(scratch);
+    return is_written;
+}
+
+static bool names_a_memory(const Plan *plan) {
+    EACH (file, plan->files)
+        if (file->type.memory)
+            return true;
+    return false;
+}
+
+// Unless the user chose among the memories, none that holds something is dropped.
+static bool write_other_memories(Cli *cli, const Job *job, const PlannedFile *file) {
+    Layout layout = {file->type.layout.format, .has_order = file->type.layout.has_order,
+                     .order = file->type.layout.order};
+    EACH (item, job->machine->memories) {
+        const Memory *memory = *item;
+        const char *name = memory->cells.name;
+        if (memory == job->machine->code ||
+            !job->build->program->images.items[memory->cells.index].segments.count)
+            continue;
+        if (is_stream(file->path)) {
+            diag_warning(&cli->diags, (Span){0},
+                         "the program also fills `%s`; `--memory %s` writes that", name, name);
+            continue;
+        }
+        const char *path = with_part(cli->arena, file->path, name);
+        if (!write_image(cli, job, path, &layout, memory))
+            return false;
+        if (!file->is_by_product)
+            tell(cli, "the contents of `%s` go to `%s`", name, path);
+    }
+    return true;
+}
+
+static void write_assembly(Writer *out, const Dialect *dialect, const Code *code) {
+    EACH (line, code->lines) {
+        code_write_line(out, dialect, code, line);
+        write_char(out, '\n');
+    }
+}
+
+static bool write_report(Cli *cli, const Job *job, const PlannedFile *file, Plan *plan) {
+    const Build *build = job->build;
+    const Dialect *dialect = machine_dialect_for(job->machine, file->path);
+    Writer *out = output_open(cli, file->path);
+    if (!out)
+        return false;
+    if (file->type.kind == FILE_LOG) {
+        plan->log = out;
+        return true;
+    }
+    Arena *scratch = arena_child(cli->arena);
+    bool is_written = true;
+    switch (file->type.kind) {
+    case FILE_ASSEMBLY: write_assembly(out, dialect, build->code); break;
+    case FILE_DISASSEMBLY: disassemble(scratch, job->machine, dialect, build->program, out); break;
+    case FILE_SYMBOLS: write_symbols(scratch, job->machine, build->program, out); break;
+    case FILE_MAP: write_map(scratch, job->machine, &build->object, out); break;
+    default: is_written = spool_copy(cli, build->options->listing, out); break;
+    }
+    arena_free(scratch);
+    output_close(cli, out);
+    return is_written;
+}
+
+// What the inputs lack for such a file, or NULL.
+static const char *missing_for(const Build *build, FileKind kind) {
+    if (kind == FILE_ASSEMBLY && !build->code)
+        return "nothing was compiled";
+    return (kind == FILE_LISTING || kind == FILE_SYMBOLS) && !build->has_source
+               ? "an image has no source"
+               : NULL;
+}
+
+// Moves a by-product out of the way of an input. False if it has nowhere to go.
+static bool give_way(Cli *cli, const Job *job, PlannedFile *file) {
+    if (!input_at(cli, file->path))
+        return true;
+    const char *taken = file->path, *name = file_type_name(&file->type);
+    file->path = arena_printf(cli->arena, "%.*s%s", TEXT_ARGS(path_without_ending(taken)),
+                              file_type_ending(cli->arena, job->machine, &file->type));
+    if (file->type.kind == FILE_IMAGE || input_at(cli, file->path)) {
+        tell(cli, "`%s` is an input, so it is left as it is", taken);
+        return false;
+    }
+    tell(cli, "`%s` is an input, so the %s goes to `%s`", taken, name, file->path);
+    return true;
+}
+
+static bool write_file(Cli *cli, const Job *job, PlannedFile *file, Plan *plan) {
+    const FileType *type = &file->type;
+    const char *missing = missing_for(job->build, type->kind);
+    if (file->is_by_product && (missing || !give_way(cli, job, file)))
+        return true;
+    if (missing && !input_at(cli, file->path))
+        return usage_error(cli, "there is no %s to write to `%s`: %s", file_type_name(type),
+                           file->path, missing);
+    if (type->kind != FILE_IMAGE)
+        return write_report(cli, job, file, plan);
+    const Memory *memory = type->memory ? type->memory : job->machine->code;
+    return write_image(cli, job, file->path, &type->layout, memory) &&
+           (names_a_memory(plan) || write_other_memories(cli, job, file));
+}
+
+bool plan_write(Cli *cli, const Job *job, Plan *plan) {
+    if (plan->folder && !make_folder(cli, plan->folder))
+        return false;
+    EACH (file, plan->files)
+        if (!write_file(cli, job, file, plan))
+            return false;
+    return true;
+}

@@ -1,0 +1,145 @@
+// `corewright run`
+#include <inttypes.h>
+
+#include "cli/commands.h"
+#include "cli/console.h"
+#include "cli/input.h"
+#include "cli/output.h"
+#include "cli/plan.h"
+#include "sim/record.h"
+#include "sim/report.h"
+
+typedef struct {
+    const Memory *memory;
+    uint64_t address, count;
+} DumpedCells;
+
+typedef struct {
+    Cli *cli;
+    const Options *options;
+    Job job;
+    Plan plan;
+    Sim *sim;
+    VEC(DumpedCells) dumps;
+    Writer *trace, *state, *log_steps;
+} Run;
+
+static bool add_dump(Run *run, const Dump *dump) {
+    Cli *cli = run->cli;
+    const Machine *machine = run->job.machine;
+    const Memory *memory = machine->code;
+    Wide address;
+    if (!read_number(text_of(dump->address), &address)) {
+        const ProgramSymbol *symbol =
+            program_find_symbol(run->job.build->program, text_of(dump->address));
+        if (!symbol)
+            return usage_error(cli, "`--dump`: `%s` is neither a number nor a label",
+                               dump->address);
+        address = symbol->value;
+        memory = symbol->memory == NO_MEMORY ? memory : machine->memories.items[symbol->memory];
+    }
+    if (dump->memory && !(memory = memory_named(cli, machine, dump->memory)))
+        return false;
+    if (address < 0 || address + dump->count > memory->cells.count)
+        return usage_error(cli, "`--dump` reaches outside `%s`, which ends at 0x%" PRIX64,
+                           memory->cells.name, memory->cells.count - 1);
+    PUSH(cli->arena, run->dumps, (DumpedCells){memory, (uint64_t)address, dump->count});
+    return true;
+}
+
+static bool load(Run *run) {
+    Cli *cli = run->cli;
+    const Options *options = run->options;
+    if (options->outputs.count && !options->writes_all)
+        return usage_error(
+            cli, "for `run`, `-o` names the folder of `--all`; `build` writes single files");
+    if (!job_prepare(cli, options, &run->job) ||
+        (options->writes_all && !plan_add_by_products(cli, &run->job, true, &run->plan)))
+        return false;
+    run->job.request.options.keeps_symbols = run->job.request.options.keeps_lines =
+        true; // for a fault
+    if (!plan_build(cli, &run->job, &run->plan))
+        return false;
+    EACH (dump, options->dumps)
+        if (!add_dump(run, dump))
+            return false;
+    const SimOptions *sim_options =
+        CLONE(cli->arena, SimOptions, options->engine, standard_console(cli));
+    run->sim =
+        sim_new(cli->arena, &cli->diags, run->job.machine, run->job.build->program, sim_options);
+    if (!run->sim)
+        return false;
+    EACH (setting, options->settings)
+        cli->is_misused |=
+            !sim_set_named(run->sim, &cli->diags, text_of(setting->name), setting->value);
+    return !cli->is_misused;
+}
+
+// What does not depend on the run is committed before it, since it may never end.
+static bool start_files(Run *run) {
+    Cli *cli = run->cli;
+    const Options *options = run->options;
+    remember_standard_input(cli);
+    if (!plan_write(cli, &run->job, &run->plan) ||
+        (options->trace_path && !(run->trace = output_open(cli, options->trace_path))) ||
+        (options->state_path && !(run->state = output_open(cli, options->state_path))) ||
+        (run->plan.log && !(run->log_steps = spool_open(cli))))
+        return false;
+    if (run->trace)
+        sim_start_trace(run->sim, run->trace);
+    if (run->plan.log)
+        sim_start_log(run->sim, CLONE(cli->arena, LogOptions, run->plan.log, run->log_steps,
+                                      job_name(cli, &run->job)));
+    return outputs_commit(cli);
+}
+
+static bool finish_files(Run *run) {
+    Cli *cli = run->cli;
+    if (run->trace)
+        output_close(cli, run->trace);
+    if (run->state) {
+        sim_write_state(run->sim, run->state);
+        output_close(cli, run->state);
+    }
+    if (run->plan.log) {
+        sim_finish_log(run->sim);
+        if (!spool_copy(cli, run->log_steps, run->plan.log))
+            return false;
+        output_close(cli, run->plan.log);
+    }
+    return outputs_commit(cli);
+}
+
+static void write_stats(const Run *run) {
+    const Image *code = &run->job.build->program->images.items[run->job.machine->code->cells.index];
+    write_format(&run->cli->err,
+                 "instructions=%" PRIu64 "\ncycles=%" PRIu64 "\ncode_bytes=%" PRIu64 "\n",
+                 sim_instructions(run->sim), sim_cycles(run->sim),
+                 (image_size(code) * (uint64_t)code->cell_bits + 7) / 8);
+}
+
+static int simulate(Run *run) {
+    Cli *cli = run->cli;
+    const Options *options = run->options;
+    show_diagnostics(cli);
+    Stop stop =
+        run_interruptibly(run->sim, options->has_step_limit ? options->step_limit : NO_STEP_LIMIT);
+    bool is_written = finish_files(run);
+    EACH (dump, run->dumps)
+        sim_write_dump(run->sim, &cli->out, dump->memory, dump->address, dump->count);
+    writer_flush(&cli->out);
+    if (stop.reason != STOP_OUTPUT_LOST) // cli_finish can also say why
+        sim_report_stop(run->sim, &cli->diags);
+    show_diagnostics(cli);
+    if (options->shows_stats)
+        write_stats(run);
+    return is_written ? stop_exit_status(stop) : STATUS_BAD_INPUT;
+}
+
+int command_run(Cli *cli, const Options *options) {
+    Run run = {cli, options};
+    int status = load(&run) && start_files(&run) ? simulate(&run) : STATUS_BAD_INPUT;
+    if (run.sim)
+        sim_free(run.sim);
+    return status;
+}

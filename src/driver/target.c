@@ -1,0 +1,64 @@
+#include "driver/target.h"
+
+#include "driver/bundled.h"
+#include "isa/dialect.h"
+
+bool target_is_path(const char *target) {
+    return strchr(target, '/') || ends_with_any_case(target, ".isa");
+}
+
+const Machine *target_load(Arena *arena, Diags *diags, const char *target) {
+    const Source *source = target_is_path(target)
+                               ? diags_load_source(diags, target, (Span){0}, NULL)
+                               : sources_add(diags->sources, arena_printf(arena, "%s.isa", target),
+                                             bundled_target_text(target));
+    return source ? machine_load(arena, diags, source, bundled_target_text) : NULL;
+}
+
+static bool line_lists_endings(const char *text, const char *at) {
+    while (at > text && at[-1] != '\n')
+        at--;
+    at += strspn(at, " \t");
+    return strncmp(at, "syntax", 6) == 0 || strncmp(at, "source", 6) == 0;
+}
+
+bool description_claims(const char *text, const char *path) {
+    const char *dot = strrchr(path_file_name(path), '.');
+    if (!dot)
+        return false;
+    size_t length = strlen(dot);
+    for (const char *at = text; (at = strstr(at, "\".")); at++)
+        if (strncasecmp(at + 1, dot, length) == 0 && at[length + 1] == '"' &&
+            line_lists_endings(text, at))
+            return true;
+    return false;
+}
+
+const char *bundled_target_for(const char *path) {
+    const BundledFile *file = bundled_targets;
+    while (file->name && !description_claims(file->text, path))
+        file++;
+    return file->name;
+}
+
+bool is_generic_assembly(const char *path) {
+    return ends_with_any_case(path, ".s") || ends_with_any_case(path, ".asm");
+}
+
+bool is_compiled(const char *path) {
+    return ends_with_any_case(path, ".ssl");
+}
+
+bool machine_names_ending(const Machine *machine, const char *path) {
+    EACH (dialect, machine->dialects)
+        EACH (ending, (*dialect)->endings)
+            if (ends_with_any_case(path, *ending))
+                return true;
+    return false;
+}
+
+bool machine_can_take(const Machine *machine, const char *path) {
+    if (is_compiled(path))
+        return machine->convention != NULL;
+    return is_generic_assembly(path) || machine_names_ending(machine, path);
+}

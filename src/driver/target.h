@@ -1,0 +1,29 @@
+// Finding the machine that a file is meant for.
+#pragma once
+
+#include "isa/machine.h"
+
+// Whether `-t` means a file by this, rather than a bundled name.
+bool target_is_path(const char *target);
+
+// Loads a bundled target that exists, or a file. Returns NULL if it reported an error.
+const Machine *target_load(Arena *arena, Diags *diags, const char *target);
+
+// Whether the text of a description names the ending of `path` as that of a source.
+// It is only searched, since loading every candidate would slow each start.
+bool description_claims(const char *text, const char *path);
+
+// The name of the bundled target that claims the ending of `path`, or NULL.
+const char *bundled_target_for(const char *path);
+
+// Whether `path` ends as assembly does for any machine: `.s` or `.asm`.
+bool is_generic_assembly(const char *path);
+
+// Whether `path` is in a language that is compiled.
+bool is_compiled(const char *path);
+
+// Whether one of the machine's dialects names the ending of `path`.
+bool machine_names_ending(const Machine *machine, const char *path);
+
+// Whether the machine has a use for a source that some other target claims.
+bool machine_can_take(const Machine *machine, const char *path);

@@ -1,0 +1,176 @@
+// The manual's entries for instructions: one for each declaration, with a row for each form.
+#include <inttypes.h>
+#include <stdlib.h>
+#include <strings.h>
+
+#include "isa/dialect.h"
+#include "manual/page.h"
+#include "manual/usage.h"
+
+void page_syntax(const Page *page, const Form *form, size_t spelling, bool has_markup) {
+    const Spelling *parts = &form->spellings.items[spelling];
+    EACH (part, *parts) {
+        Writer literal = writer_in_memory(page->arena);
+        dialect_write_literal(&literal, page->machine->dialects.items[0], part->text,
+                              part == parts->items);
+        page_string(page, writer_string(&literal));
+        if (part->field < 0)
+            break;
+        if (has_markup)
+            write_format(page->out, "<var class=\"c%d\">", part->field % COLOURS);
+        page_string(page, form->fields.items[part->field].name);
+        page_markup(page, has_markup ? "</var>" : "");
+    }
+}
+
+static void write_operands(const Page *page, const Form *form) {
+    page_markup(page, "<div class=\"types\">");
+    EACH (field, form->fields) {
+        page_markup(page, field == form->fields.items ? "" : ", ");
+        page_string(page, field->name);
+        page_markup(page, ":&nbsp;");
+        page_name(page, text_of(field->type->name), NULL);
+    }
+    page_markup(page, "</div>");
+}
+
+static void write_form(const Page *page, const Form *form) {
+    bool is_pseudo = form->expansion.count > 0;
+    write_format(page->out, "<tr id=\"%c%d\"><td class=\"syntax\">", is_pseudo ? 'p' : 'i',
+                 form->index);
+    for (size_t i = 0; i < form->spellings.count; i++) {
+        page_markup(page, "<div>");
+        page_syntax(page, form, i, true);
+        page_markup(page, "</div>");
+    }
+    write_operands(page, form);
+    if (!is_pseudo) {
+        page_markup(page, "</td><td>");
+        page_diagram(page, form);
+        write_format(page->out, "</td><td class=\"cost\">%d cell%s<br>%" PRIu64 "%s cycle%s",
+                     form->length, plural((uint64_t)form->length), form->cycles,
+                     form->has_extra_cycles ? "+" : "",
+                     plural(form->cycles + form->has_extra_cycles));
+    }
+    page_markup(page, "</td></tr>\n");
+}
+
+// What follows an instruction's bits, or a pseudo-instruction's syntax.
+static Text meaning_of(const Page *page, const Form *form) {
+    Text source = sources_text(page->sources, form->source_span), piece;
+    const char *at = source.start, *end = at + source.length;
+    for (; at < end; at += piece.length) {
+        piece = next_source_piece(at, end);
+        if (text_is(piece, "when") || (text_is(piece, "cycles") && form->has_extra_cycles))
+            return text_between(at, end);
+        if (form->expansion.count && *at == '=')
+            return text_trim(text_between(at + 1, end));
+        if (*at == '{')
+            break;
+    }
+    if (at == end)
+        return (Text){0};
+    const char *start = at + 1, *line_end = start + strspn(start, " \t\r");
+    start = *line_end == '\n' ? line_end + 1 : line_end;
+    for (end--; end > start && strchr(" \t\r\n", end[-1]);)
+        end--;
+    return text_between(start, MAX(start, end));
+}
+
+static Text without_margin(Arena *arena, Text text) {
+    size_t margin = strspn(text.start, " \t");
+    Writer out = writer_in_memory(arena);
+    for (const char *at = text.start, *end = at + text.length; at < end;) {
+        const char *next = MIN(strchrnul(at, '\n') + 1, end);
+        write_text(&out, text_between(at + MIN(strspn(at, " \t"), margin), next));
+        at = next;
+    }
+    return text_of(writer_string(&out));
+}
+
+static void write_changes(const Page *page, const Form *const *forms, size_t count) {
+    Usage usage = usage_new(page->arena, page->machine);
+    for (size_t i = 0; i < count; i++)
+        usage_add(&usage, forms[i]);
+    bool is_first = true;
+    EACH (reg, page->machine->registers) {
+        if (!usage.writes_register[(*reg)->var.index] || (*reg)->is_hidden)
+            continue;
+        page_markup(page, is_first ? "<div class=\"changes\">changes <code>" : " <code>");
+        page_string(page, (*reg)->var.name);
+        page_markup(page, "</code>");
+        is_first = false;
+    }
+    page_markup(page, is_first ? "" : "</div>");
+}
+
+static void write_title(const Page *page, const Form *const *forms, size_t count) {
+    enum { MOST_SHOWN = 10 };
+    Map shown = {0};
+    page_markup(page, "<h3>");
+    for (size_t i = 0; i < count; i++) {
+        Text mnemonic = text_of(forms[i]->mnemonic);
+        if (!mnemonic.length || map_get(&shown, mnemonic))
+            continue;
+        map_put(page->arena, &shown, mnemonic, forms[i]);
+        if (shown.count <= MOST_SHOWN) {
+            page_text(page, mnemonic);
+            page_markup(page, " ");
+        }
+    }
+    if (!shown.count)
+        page_syntax(page, forms[0], 0, false);
+    page_markup(page, shown.count > MOST_SHOWN ? "&hellip;</h3>" : "</h3>");
+}
+
+static void write_family(const Page *page, const Form *const *forms, size_t count) {
+    page_markup(page, "<article><header>");
+    write_title(page, forms, count);
+    write_changes(page, forms, count);
+    page_markup(page, "</header>\n");
+    page_prose(page, forms[0]->doc);
+    page_markup(page, "<table class=\"forms\">\n");
+    for (size_t i = 0; i < count; i++)
+        write_form(page, forms[i]);
+    page_markup(page, "</table>\n");
+    Text meaning = meaning_of(page, forms[0]);
+    if (meaning.length)
+        page_source(page, without_margin(page->arena, meaning));
+    if (!forms[0]->semantics && !forms[0]->expansion.count)
+        page_markup(page, "<p class=\"faint\">The description gives no semantics.</p>");
+    page_markup(page, "</article>\n");
+}
+
+void page_instructions(const Page *page, const Forms *forms) {
+    for (size_t first = 0, end; first < forms->count; first = end) {
+        end = family_end(forms, first);
+        write_family(page, forms->items + first, end - first);
+    }
+}
+
+static int compare_mnemonics(const void *left, const void *right) {
+    const Form *a = *(const Form *const *)left, *b = *(const Form *const *)right;
+    int order = strcasecmp(a->mnemonic, b->mnemonic);
+    order = order ? order : (a->expansion.count > 0) - (b->expansion.count > 0);
+    return order ? order : a->index - b->index;
+}
+
+void page_index(const Page *page) {
+    Forms forms = {0};
+    EACH (form, page->machine->forms)
+        PUSH(page->arena, forms, *form);
+    EACH (form, page->machine->pseudos)
+        PUSH(page->arena, forms, *form);
+    if (forms.count)
+        qsort(forms.items, forms.count, sizeof *forms.items, compare_mnemonics);
+    const char *previous = "";
+    EACH (item, forms) {
+        const Form *form = *item;
+        if (strcasecmp(form->mnemonic, previous) == 0)
+            continue;
+        write_format(page->out, "<a href=\"#%c%d\">", form->expansion.count ? 'p' : 'i',
+                     form->index);
+        page_string(page, previous = form->mnemonic);
+        page_markup(page, "</a>\n");
+    }
+}

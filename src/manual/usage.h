@@ -1,0 +1,15 @@
+// What the semantics of forms touch.
+#pragma once
+
+#include "isa/machine.h"
+
+typedef struct {
+    bool reads_parameter[MAX_PARAMETERS];
+    bool *writes_register; // by index; only where the form itself names it
+} Usage;
+
+Usage usage_new(Arena *arena, const Machine *machine);
+void usage_add(Usage *usage, const Form *form);
+
+// The forms from `first` up to the result come from one declaration.
+size_t family_end(const Forms *forms, size_t first);
