@@ -1,5 +1,6 @@
 // The manual's drawings: the bits of an instruction, and the opcode map.
 #include "manual/page.h"
+#include "manual/usage.h"
 
 static bool continues(FormBit higher, FormBit lower) {
     return higher.role == lower.role && higher.field == lower.field &&
@@ -12,7 +13,7 @@ static FormBit bit_of(const Page *page, const Form *form, Unit unit, int bit) {
 
 static void write_field_label(const Page *page, const Field *field, int high, int low) {
     page_string(page, field->name);
-    if (high - low + 1 == field->bits)
+    if (!low && high + 1 >= MIN(field->bits, field->type->bits))
         return;
     write_format(page->out, "<small>%d", high);
     if (low < high)
@@ -25,6 +26,12 @@ static void write_box(const Page *page, const Form *form, Unit unit, int high, i
     FormBit top = bit_of(page, form, unit, high);
     write_format(page->out, "<span style=\"--n:%d\"><span class=\"ruler\"><u>%d</u>",
                  high - low + 1, high);
+    if (top.role == BIT_IS_FIXED && unit.count == 1 &&
+        high - low + 1 == page->machine->code->cells.bits && high >= 3) {
+        page_markup(page, "<b>");
+        write_hex(page->out, form->fixed[unit.first], hex_digits(high + 1));
+        page_markup(page, "</b>");
+    }
     if (low < high)
         write_format(page->out, "<u>%d</u>", low);
     if (top.role == BIT_IS_FIELD) {
@@ -62,6 +69,16 @@ typedef struct {
     int low, bits;
 } Axis;
 
+enum { COMPUTES, LOADS, JUMPS, STORES }; // also their colours
+
+static int character_of(const Page *page, const Form *form) {
+    Usage usage = usage_new(page->arena, page->machine);
+    usage_add(&usage, form);
+    if (form->jumps || form->skips || form->has_delay_slot)
+        return JUMPS;
+    return usage.writes_memory ? STORES : usage.reads_memory ? LOADS : COMPUTES;
+}
+
 static void write_slot(const Page *page, const OpcodeMap *map, int opcode) {
     enum { MOST_SHOWN = 3 };
     const Forms *forms = &map->slots[opcode];
@@ -69,8 +86,7 @@ static void write_slot(const Page *page, const OpcodeMap *map, int opcode) {
         write_format(page->out, "<td class=\"free\">%0*X</td>", hex_digits(map->bits), opcode);
         return;
     }
-    write_format(page->out, "<td class=\"c%d\">",
-                 (int)(hash_text(text_of(forms->items[0]->mnemonic)) % COLOURS));
+    write_format(page->out, "<td class=\"c%d\">", character_of(page, forms->items[0]));
     Map shown = {0};
     EACH (item, *forms) {
         const Form *form = *item;
@@ -135,5 +151,9 @@ void page_opcode_map(const Page *page, const OpcodeMap *map) {
         for (int column = 0; column < 1 << columns.bits; column++)
             write_slot(page, map, row << rows.low | column << columns.low);
     }
-    page_markup(page, "</tr></table></div>\n");
+    write_format(page->out,
+                 "</tr></table></div>\n<p class=\"faint\"><var class=\"c%d\">jumps</var> <var "
+                 "class=\"c%d\">writes memory</var> <var class=\"c%d\">reads memory</var> <var "
+                 "class=\"c%d\">other</var></p>\n",
+                 JUMPS, STORES, LOADS, COMPUTES);
 }

@@ -123,6 +123,14 @@ static void write_title(const Page *page, const Form *const *forms, size_t count
     page_markup(page, shown.count > MOST_SHOWN ? "&hellip;</h3>" : "</h3>");
 }
 
+// The rows spell out the classes of operands, whose names the semantics use.
+static void write_general_syntax(const Page *page, const Form *form) {
+    Text quoted = sources_text(page->sources, form->span);
+    page_markup(page, "<p class=\"faint\">Each row is a case of <code>");
+    page_code(page, (Text){quoted.start + 1, quoted.length - 2});
+    page_markup(page, "</code></p>\n");
+}
+
 static void write_family(const Page *page, const Form *const *forms, size_t count) {
     page_markup(page, "<article><header>");
     write_title(page, forms, count);
@@ -133,6 +141,8 @@ static void write_family(const Page *page, const Form *const *forms, size_t coun
     for (size_t i = 0; i < count; i++)
         write_form(page, forms[i]);
     page_markup(page, "</table>\n");
+    if (forms[0]->choices.count)
+        write_general_syntax(page, forms[0]);
     Text meaning = meaning_of(page, forms[0]);
     if (meaning.length)
         page_source(page, without_margin(page->arena, meaning));

@@ -155,9 +155,8 @@ static void write_chapter(const Page *page, const OpcodeMap *map, Chapter chapte
     case STATE: write_state(page); break;
     case OPCODES: page_opcode_map(page, map); break;
     case INSTRUCTIONS:
-        page_markup(page,
-                    "<p class=\"faint\">The groups of boxes are stored from left to right; one of "
-                    "several cells, in the order of its memory.</p>\n");
+        page_markup(page, "<p class=\"faint\">Groups of bits lie in memory from left to right. "
+                          "Within a group, the cells lie in the order of the memory.</p>\n");
         page_instructions(page, &page->machine->forms);
         break;
     case PSEUDOS: page_instructions(page, &page->machine->pseudos); break;

@@ -69,6 +69,7 @@ const char manual_style[] =
     ".ruler { display: flex; justify-content: space-between; gap: 4px; padding: 0 2px;\n"
     "  font-size: 9px; line-height: 13px; color: var(--faint); }\n"
     ".ruler u { text-decoration: none; }\n"
+    ".ruler b { font-size: 11px; color: var(--ink); }\n"
     ".box { display: block; height: 26px; padding: 0 3px; border: 1px solid var(--edge);\n"
     "  font-size: 13px; line-height: 24px; text-align: center; white-space: nowrap; }\n"
     ".box small { margin-left: 2px; font-size: 9px; }\n"

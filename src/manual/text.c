@@ -67,8 +67,7 @@ Text next_source_piece(const char *at, const char *limit) {
     return text_between(at, MIN(end, limit));
 }
 
-void page_source(const Page *page, Text source) {
-    page_markup(page, "<pre>");
+void page_code(const Page *page, Text source) {
     for (const char *at = source.start, *end = at + source.length; at < end;) {
         Text piece = next_source_piece(at, end);
         if (is_digit(*at))
@@ -85,5 +84,10 @@ void page_source(const Page *page, Text source) {
             page_text(page, piece);
         at += piece.length;
     }
+}
+
+void page_source(const Page *page, Text source) {
+    page_markup(page, "<pre>");
+    page_code(page, source);
     page_markup(page, "</pre>\n");
 }

@@ -9,6 +9,7 @@ static void add_expression(Usage *usage, const IrExpr *e) {
         return;
     if (e->op == IR_VAR && e->var->storage == IR_PARAMETER)
         usage->reads_parameter[e->var->index] = true;
+    usage->reads_memory |= e->op == IR_LOAD && e->array->kind == IR_MEMORY;
     for (int i = 0; i < ir_ops[e->op].operand_count; i++)
         add_expression(usage, e->operands[i]);
 }
@@ -18,8 +19,10 @@ static void add_body(Usage *usage, const IrBody *body) {
         add_expression(usage, statement->value);
         if (statement->var && statement->var->storage == IR_GLOBAL)
             usage->writes_register[statement->var->index] = true;
-        if (statement->kind == IR_STORE)
+        if (statement->kind == IR_STORE) {
+            usage->writes_memory |= statement->array->kind == IR_MEMORY;
             add_expression(usage, statement->subscript);
+        }
         if (statement->kind == IR_IF || statement->kind == IR_BLOCK || statement->kind == IR_LOOP) {
             add_body(usage, &statement->body);
             add_body(usage, &statement->otherwise);

@@ -5,6 +5,7 @@
 
 typedef struct {
     bool reads_parameter[MAX_PARAMETERS];
+    bool reads_memory, writes_memory;
     bool *writes_register; // by index; only where the form itself names it
 } Usage;
 

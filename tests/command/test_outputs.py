@@ -1,0 +1,106 @@
+"""An output appears whole or not at all, and never in the place of an input."""
+import os
+import resource
+import subprocess
+
+import pytest
+from conftest import TIMEOUT
+
+CODE = bytes.fromhex("10 2a 01 00")
+
+
+def contents(cw):
+    return {name: cw.bytes(name) for name in cw.names()}
+
+
+@pytest.mark.parametrize("line", [
+    "build p.s -f bin -o p.s",
+    "build p.s -f bin -o sub/../p.s",
+    "build p.s -o soft.bin",
+    "build p.s -o hard.bin",
+    "build p.s -o fine.bin -o tiny.isa -f ihex",
+    "build main.s -o sub/part.inc -f bin",
+    "build main.s -o font.bin",
+    "build font.bin",
+    "disasm p.s -o p.s",
+    "run p.s --state p.s",
+    "run main.s --trace sub/part.inc",
+    "manual -o tiny.isa",
+    "test main.s --junit sub/part.inc",
+])
+def test_no_input_is_replaced(tiny, line):
+    tiny.write("main.s", '.include "sub/part.inc"\n.incbin "font.bin"\n')
+    tiny.write("sub/part.inc", "hlt\n")
+    tiny.write("font.bin", b"\1\2")
+    (tiny / "soft.bin").symlink_to("p.s")
+    os.link(tiny / "p.s", tiny / "hard.bin")
+    before = contents(tiny)
+    assert "will not write" in tiny.run(*line.split(), status=1).stderr
+    assert contents(tiny) == before
+
+
+def test_an_error_leaves_the_old_files(tiny):
+    tiny.write("bad.s", "out\nnonsense\n")
+    tiny.write("a.bin", "old")
+    before = contents(tiny)
+    tiny.run("build", "bad.s", "-o", "a.bin", "-o", "a.lst", status=1)
+    tiny.run("build", "p.s", "-o", "a.bin", "-o", "no/folder.bin", status=1)
+    assert contents(tiny) == before
+
+
+def test_a_file_that_cannot_grow_leaves_the_old_files(tiny):
+    tiny.write("big.bin", "old")
+    before = contents(tiny)
+    result = tiny.run(
+        "build", "p.s", "-o", "small.bin", "-o", "big.bin", "--depth", "1M", status=1,
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (1000, 1000)))
+    assert "cannot write `big.bin`: File too large" in result.stderr
+    assert contents(tiny) == before
+
+
+def test_lost_standard_output_is_an_error(tiny):
+    with tiny.write("out", "").open() as read_only:
+        result = tiny.run("run", "p.s", stdout=read_only, status=1)
+    assert "cannot write to standard output" in result.stderr
+
+
+def test_a_kill_leaves_the_old_file(tiny):
+    tiny.write("loop.s", "out\nin\n")
+    tiny.write("trace", "old")
+    before = contents(tiny)
+    with tiny.start("run", "loop.s", "--trace", "trace", stdin=subprocess.PIPE,
+                    stdout=subprocess.PIPE) as process:
+        assert process.stdout.readline() == b"0\n"
+        process.kill()
+    after = contents(tiny)
+    assert {name: after[name] for name in after if not name.startswith(".")} == before
+
+
+def test_links_and_permissions_stay(tiny):
+    tiny.write("real/rom.bin", "old").chmod(0o640)
+    (tiny / "a.bin").symlink_to("real/rom.bin")
+    (tiny / "b.bin").symlink_to("real/new.bin")
+    tiny.run("build", "p.s", "-o", "a.bin", "-o", "b.bin")
+    assert tiny.bytes("real/rom.bin") == tiny.bytes("real/new.bin") == CODE
+    assert (tiny / "a.bin").is_symlink() and (tiny / "b.bin").is_symlink()
+    assert (tiny / "real/rom.bin").stat().st_mode & 0o777 == 0o640
+
+
+@pytest.mark.parametrize("path", ["-", "/dev/stdout"])
+def test_standard_output(tiny, path):
+    assert tiny.run("build", "p.s", "-o", path).stdout == CODE.decode()
+    with tiny.write("log", "first\n").open("a") as log:
+        tiny.run("build", "p.s", "-o", path, stdout=log)
+    assert tiny.bytes("log") == b"first\n" + CODE
+
+
+def test_a_named_pipe(tiny):
+    os.mkfifo(tiny / "pipe")
+    with tiny.start("build", "p.s", "-o", "pipe") as process:
+        assert tiny.bytes("pipe") == CODE
+        assert process.wait(TIMEOUT) == 0
+    assert (tiny / "pipe").is_fifo()
+
+
+def test_a_filter(tiny):
+    assert tiny.run("build", "-", "-f", "readmemh", input="out\nhlt").stdout == "01\n00\n"
