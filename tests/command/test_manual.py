@@ -18,7 +18,8 @@ def test_the_summary(tiny):
 
 
 @pytest.mark.parametrize("addition, message", [
-    ('instruction "x {n:u2}" = 0xF 0b?? n { A = n }', "2 bits of this instruction are unused: 1111 ??nn"),
+    ('instruction "x {n:u2}" = 0xF 0b?? n { A = n }',
+     "2 bits of this instruction are unused: 1111 ??nn"),
     ('instruction "x {n:u4}" = 0xF n { A = 1 }', "never use the operand `n`"),
     ('instruction "x" = 0xF0', "has no semantics"),
     ("register B: 8", "the register `B` is never used"),

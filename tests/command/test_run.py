@@ -20,8 +20,8 @@ def test_a_plain_run_writes_no_file(tiny):
 
 def test_reports(tiny):
     tiny.write("q.s", "putc\nsta result\nhlt\nresult: .cell 0, 0xAB\n")
-    result = tiny.run("run", "q.s", "--set", "a=0x41", "--stats", "--state=state", "--trace", "trace",
-                      "--dump", "ram:0:2", "--dump", "result:2")
+    result = tiny.run("run", "q.s", "--set", "a=0x41", "--stats", "--state=state",
+                      "--trace", "trace", "--dump", "ram:0:2", "--dump", "result:2")
     assert result.stdout == "A\n04 11\n41 AB\n"
     assert result.stderr == "instructions=3\ncycles=5\ncode_bytes=6\n"
     assert read_state(tiny.text("state")) == dict(stop="halt", instructions=3, cycles=5, A=65, PC=4)

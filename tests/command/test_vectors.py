@@ -44,4 +44,5 @@ def test_output_and_state(cw, source, engine):
 @each_engine
 @each(SSL)
 def test_compiled_output(cw, source, engine):
-    assert cw.run("run", source, "--engine", engine).stdout == source.with_suffix(".out").read_text()
+    result = cw.run("run", source, "--engine", engine)
+    assert result.stdout == source.with_suffix(".out").read_text()
