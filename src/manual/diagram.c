@@ -124,7 +124,7 @@ static void choose_axes(const OpcodeMap *map, Axis *rows, Axis *columns) {
     int run = 1;
     while (run < map->bits && map->positions[run] == map->positions[0] + run)
         run++;
-    if (run < map->bits && run > MOST_COLUMN_BITS) {
+    if (run < map->bits && run == MOST_COLUMN_BITS + 1) {
         *rows = (Axis){0, run};
         *columns = (Axis){run, map->bits - run};
     } else {
