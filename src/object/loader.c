@@ -161,10 +161,15 @@ bool loader_read_number(ImageLoader *loader, Text digits, int base, uint64_t *va
     return false;
 }
 
+// Of a digit that is known to be one, without a branch: only letters have bit 6 set.
+static int hex_value(char digit) {
+    return (digit & 0xF) + 9 * (digit >> 6);
+}
+
 bool loader_read_record(ImageLoader *loader, Text digits, int uncounted, uint8_t sum,
                         RecordBytes *record) {
-    if (!check_digits(loader, digits, 16, false))
-        return false;
+    if (strspn(digits.start, "0123456789ABCDEFabcdef") < digits.length)
+        return check_digits(loader, digits, 16, false);
     uint64_t counted = 0;
     read_digits((Text){digits.start, MIN(digits.length, 2)}, 16, &counted);
     record->count = (int)counted + uncounted;
@@ -176,7 +181,7 @@ bool loader_read_record(ImageLoader *loader, Text digits, int uncounted, uint8_t
     }
     for (int i = 0; i < record->count; i++) {
         const char *pair = digits.start + 2 * i;
-        record->bytes[i] = (uint8_t)(digit_value(pair[0]) << 4 | digit_value(pair[1]));
+        record->bytes[i] = (uint8_t)(hex_value(pair[0]) << 4 | hex_value(pair[1]));
         sum -= record->bytes[i];
     }
     uint8_t checksum = record->bytes[record->count - 1];

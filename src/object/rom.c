@@ -25,6 +25,19 @@ uint64_t stretch_repeats(const Stretch *stretch, uint64_t i) {
     return end - i;
 }
 
+uint64_t write_hex_bytes(Writer *out, const uint8_t *bytes, int count) {
+    static const char digits[] = "0123456789ABCDEF";
+    char *text = writer_claim(out, 2 * (size_t)count);
+    uint64_t sum = 0;
+    for (int i = 0; i < count; i++) {
+        uint8_t byte = bytes[i];
+        *text++ = digits[byte >> 4];
+        *text++ = digits[byte & 0xF];
+        sum += byte;
+    }
+    return sum;
+}
+
 typedef struct {
     RecordWriter *write;
     void *context;
@@ -40,14 +53,27 @@ static void end_record(Record *record) {
     record->count = 0;
 }
 
-static void add_word(Record *record, const uint8_t *bytes, int size) {
-    if (record->count + size > RECORD_BYTES)
-        end_record(record);
-    for (int i = 0; i < size; i++) {
-        record->bytes[record->count++] = bytes[i];
-        if ((record->address + (uint64_t)record->count) % 0x10000 == 0)
+static void add_bytes(Record *record, const uint8_t *bytes, size_t count) {
+    while (count) {
+        size_t to_boundary = 0x10000 - (record->address + (uint64_t)record->count) % 0x10000;
+        size_t room = MIN((size_t)(RECORD_BYTES - record->count), to_boundary),
+               taken = MIN(room, count);
+        memcpy(record->bytes + record->count, bytes, taken);
+        record->count += (int)taken;
+        bytes += taken;
+        count -= taken;
+        if (taken == room)
             end_record(record);
     }
+}
+
+static void add_word(Record *record, const Rom *rom, uint64_t word) {
+    int size = bytes_in(rom->words.cell_bits);
+    uint8_t bytes[8];
+    rom_word_bytes(rom, word, bytes);
+    if (record->count + size > RECORD_BYTES)
+        end_record(record);
+    add_bytes(record, bytes, (size_t)size);
 }
 
 void rom_write_records(const Rom *rom, RecordWriter *write, void *context) {
@@ -59,11 +85,11 @@ void rom_write_records(const Rom *rom, RecordWriter *write, void *context) {
             end_record(&record);
             record.address = address;
         }
-        for (uint64_t i = 0; i < stretch.count; i++) {
-            uint8_t bytes[8];
-            rom_word_bytes(rom, stretch_word(rom, &stretch, i), bytes);
-            add_word(&record, bytes, size);
-        }
+        if (size == 1 && stretch.cells)
+            add_bytes(&record, stretch.cells->data, stretch.count);
+        else
+            for (uint64_t i = 0; i < stretch.count; i++)
+                add_word(&record, rom, stretch_word(rom, &stretch, i));
     }
     end_record(&record);
 }

@@ -43,6 +43,9 @@ static inline void rom_word_bytes(const Rom *rom, uint64_t word, uint8_t *bytes)
 
 enum { RECORD_BYTES = 16 };
 
+// Writes two hex digits for each byte, and returns the sum of the bytes.
+uint64_t write_hex_bytes(Writer *out, const uint8_t *bytes, int count);
+
 typedef void RecordWriter(void *context, uint64_t address, const uint8_t *bytes, int count);
 
 // Cuts the words into records at byte addresses. A record ends with a word, except

@@ -14,10 +14,7 @@ static void write_record(Writer *out, int type, uint64_t address, const uint8_t 
     uint64_t sum = header + (header >> 8) + (header >> 16) + (header >> 24);
     write_char(out, ':');
     write_hex(out, header, 2 * HEADER_BYTES);
-    for (int i = 0; i < count; i++) {
-        write_hex(out, bytes[i], 2);
-        sum += bytes[i];
-    }
+    sum += write_hex_bytes(out, bytes, count);
     write_hex(out, -sum & 0xFF, 2);
     write_char(out, '\n');
 }

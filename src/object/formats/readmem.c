@@ -82,7 +82,7 @@ static void read_readmemb(ImageLoader *loader) {
 
 const ImageFormat readmemh_format = {
     .name = "readmemh",
-    .endings = {".mem", ".memh", ".vmem"},
+    .endings = {".mem", ".memh", ".vmem", ".readmemh"},
     .gaps = GAPS_FILLED,
     .write = write_readmemh,
     .read = read_readmemh,
@@ -90,7 +90,7 @@ const ImageFormat readmemh_format = {
 
 const ImageFormat readmemb_format = {
     .name = "readmemb",
-    .endings = {".memb"},
+    .endings = {".memb", ".readmemb"},
     .gaps = GAPS_FILLED,
     .write = write_readmemb,
     .read = read_readmemb,

@@ -20,10 +20,7 @@ static void write_record(Writer *out, int type, uint64_t address, const uint8_t 
     write_char(out, 'S');
     write_hex(out, (uint64_t)type << 8 | size, 3);
     write_hex(out, address, 2 * ADDRESS_BYTES[type]);
-    for (int i = 0; i < count; i++) {
-        write_hex(out, bytes[i], 2);
-        sum += bytes[i];
-    }
+    sum += write_hex_bytes(out, bytes, count);
     write_hex(out, ~sum & 0xFF, 2);
     write_char(out, '\n');
 }
