@@ -3,7 +3,7 @@
 
 #include "ir/ir.h"
 
-// Globals and arrays start as zero, or as a global's `initial`. An array's
+// Globals and arrays start as zero. An array's
 // subscript is not checked. The `index` of each is its place here.
 typedef struct {
     IrVars globals;

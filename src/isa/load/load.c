@@ -19,6 +19,7 @@ const DeclarationKind declaration_kinds[] = {
     {"operand", NAMED_SYMBOL, build_operand},
     {"instruction", NAMED_BY_STRING, build_instruction},
     {"pseudo", NAMED_BY_STRING, build_pseudo},
+    {"convention", NAMED_ONCE, build_convention},
     {"syntax", NAMED_APART, build_syntax},
     {"files", UNNAMED, build_files},
     {"log", NAMED_ONCE, build_log},

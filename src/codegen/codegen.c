@@ -1,0 +1,122 @@
+// The back end's stages, in order.
+#include "codegen/codegen.h"
+
+#include "codegen/select.h"
+
+void report_lack(Compiler *c, Span needed_at, const char *what) {
+    if (map_get(&c->lacks, text_of(what)))
+        return;
+    map_put(c->arena, &c->lacks, text_of(what), what);
+    diag_error(c->diags, needed_at, "to compile this, `%s` needs an instruction that %s",
+               c->target->machine->name, what);
+    diag_note(c->diags, c->target->convention->span,
+              "it must work with the registers of this convention");
+}
+
+bool fits_word(Compiler *c, int bits, Span needed_at) {
+    int word = c->target->word_bits;
+    if (bits > word)
+        report_lack(
+            c, needed_at,
+            arena_printf(c->arena, "works on %d bits, but its registers have %d", bits, word));
+    return bits <= word;
+}
+
+Routine *routine_for(Compiler *c, const IrFunction *function) {
+    Routine *routine = map_get(&c->routine_of, (Text){(const char *)&function, sizeof function});
+    if (routine)
+        return routine;
+    routine = CLONE(c->arena, Routine, function, .register_end = FIRST_VIRTUAL,
+                    .is_entry = function == c->module->entry, .destroys = c->target->general);
+    map_put(c->arena, &c->routine_of, (Text){(const char *)&routine->function, sizeof function},
+            routine);
+    PUSH(c->arena, c->routines, routine);
+    return routine;
+}
+
+static bool check_machine(Diags *diags, const Machine *machine, Span program) {
+    const Form *delayed = NULL;
+    EACH (form, machine->forms)
+        delayed = (*form)->has_delay_slot ? *form : delayed;
+    if (!machine->convention) {
+        diag_error(diags, program,
+                   "to compile for `%s`, its description needs a `convention` block, "
+                   "which names the registers, the stack pointer and the place for globals",
+                   machine->name);
+    } else if (!machine->pc) {
+        diag_error(diags, program,
+                   "to compile for `%s`, one of its registers must be the `program counter`",
+                   machine->name);
+    } else if (delayed) {
+        diag_error(diags, program, "the compiler cannot fill the delay slots of `%s`",
+                   machine->name);
+        diag_note(diags, delayed->span, "this instruction has one");
+    }
+    return machine->convention && machine->pc && !delayed;
+}
+
+// Copies are made after registers are chosen, so one form must do for them all.
+static bool find_move(Compiler *c) {
+    Routine routine = {.arena = c->arena, .register_end = FIRST_VIRTUAL};
+    Selector s = selector_for(c, &routine);
+    start_block(&s, new_block(&s));
+    Reg from = new_register(&s), to = new_register(&s);
+    Match match = match_value(&s, tree_register(&s, from), to);
+    if (match.rule)
+        c->move = *select_match(&s, &match, to);
+    if (s.block->steps.count == 1 && c->move.writes == 1U << c->move.rule->result)
+        return true;
+    report_lack(c, c->module->entry->span, "copies any register to any other");
+    return false;
+}
+
+static void select_routine(Compiler *c, Routine *routine) {
+    routine->arena = arena_child(c->arena);
+    Arena *scratch = arena_child(c->arena);
+    lower_function(c, routine, ssa_build(scratch, routine->function));
+    arena_free(scratch);
+}
+
+// Finishes callees before their callers, which then know what registers a call destroys.
+// A routine is selected when it is first reached, so what nothing calls is left out.
+static void compile_routines(Compiler *c, size_t earlier_errors) {
+    typedef struct {
+        Routine *routine;
+        size_t callees_done;
+    } Visit;
+    VEC(Visit) path = {0};
+    PUSH(c->arena, path, (Visit){routine_for(c, c->module->entry)});
+    while (path.count) {
+        Routine *routine = LAST(path).routine;
+        if (!routine->arena)
+            select_routine(c, routine);
+        if (LAST(path).callees_done < routine->callees.count) {
+            Routine *callee = routine->callees.items[LAST(path).callees_done++];
+            if (!callee->arena)
+                PUSH(c->arena, path, (Visit){callee});
+            continue;
+        }
+        if (c->diags->errors == earlier_errors)
+            allocate_registers(c, routine);
+        if (c->diags->errors == earlier_errors)
+            lay_out(c, routine);
+        arena_free(routine->arena);
+        path.count--;
+    }
+}
+
+const Code *codegen(Arena *arena, Diags *diags, const Machine *machine, const IrModule *module) {
+    size_t earlier_errors = diags->errors;
+    if (!check_machine(diags, machine, module->entry->span))
+        return NULL;
+    Arena *scratch = arena_child(arena);
+    Compiler c = {scratch, diags, module, target_analyse(scratch, machine)};
+    c.zero = ir_const(scratch, c.target->word_bits, 0);
+    if (find_move(&c)) {
+        place_data(&c);
+        compile_routines(&c, earlier_errors);
+    }
+    const Code *code = diags->errors == earlier_errors ? emit_code(&c, arena) : NULL;
+    arena_free(scratch);
+    return code;
+}
