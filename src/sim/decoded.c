@@ -104,6 +104,7 @@ static void add_event(Decoding *d, const Reading *reading, Event event) {
     read_instruction(d->sim, d->scratch, reading->next, &skipped);
     values[PARAMETER_AFTER_NEXT] = skipped.next;
     depend_on(d, reading, NULL);
+    depend_on(d, &skipped, NULL);
     d->decoded->is_event = true;
     add_function(d, d->sim->machine->events[event], values, arguments);
 }

@@ -18,7 +18,7 @@ struct Decoded {
     int32_t chill;         // how many more runs it takes to be worth translating
     bool is_event;         // it takes a step, but is not counted as an instruction
     bool is_stale;         // it must not be started again
-    bool is_translated;
+    bool is_translated, starts_block;
     uint8_t check_count;
     const CellCheck *checks;
     Decoded *variant; // what was at this address before, if that may come back

@@ -37,35 +37,24 @@ static bool has_effects(const IrBody *body) {
     return false;
 }
 
-// These routines keep temporaries of their own, so they can run in the midst of an instruction.
-static Routine prepare(Sim *sim, const IrFunction *function, Slot *parameter) {
-    Arena *scratch = arena_child(sim->arena);
-    RoutineBuilder builder = {scratch, &sim->state, sim->pc, .is_dry = true};
-    routine_add(&builder, function, (const IrExpr *[MAX_PARAMETERS]){0}, false);
-    Routine routine = routine_finish(&builder, sim->arena);
-    *parameter = sim->state.first_temporary;
-    sim->state.first_temporary = sim->state.slot_count;
-    arena_free(scratch);
-    return routine;
-}
-
 void fetcher_open(Sim *sim) {
     const Machine *machine = sim->machine;
-    Fetcher *fetcher = &sim->fetcher;
-    if (machine->advance)
-        fetcher->advance = prepare(sim, machine->advance, &fetcher->advance_address);
-    if (machine->fetch) {
-        fetcher->fetch = prepare(sim, machine->fetch, &fetcher->fetch_address);
-        fetcher->has_effects = has_effects(&machine->fetch->body);
-        fetcher->saved_registers = NEW_ARRAY(sim->arena, uint64_t, machine->registers.count);
-    }
+    if (!machine->fetch)
+        return;
+    Arena *scratch = arena_child(sim->arena);
+    RoutineBuilder builder = {scratch, &sim->state, sim->pc, .is_dry = true};
+    routine_add(&builder, machine->fetch, (const IrExpr *[]){NULL}, false);
+    sim->fetcher = (Fetcher){routine_finish(&builder, sim->arena), sim->state.first_temporary,
+                             has_effects(&machine->fetch->body),
+                             NEW_ARRAY(sim->arena, uint64_t, machine->registers.count)};
+    // It keeps its temporaries to itself, so it can run in the midst of an instruction.
+    sim->state.first_temporary = sim->state.slot_count;
+    arena_free(scratch);
 }
 
-static uint64_t advance(Sim *sim, uint64_t address) {
-    if (!sim->machine->advance)
-        return position_at(sim->machine, address, 1).next;
-    sim->state.slots[sim->fetcher.advance_address] = address;
-    return sim->state.slots[interpret_routine(sim, sim->fetcher.advance.ops, NULL, NULL)->a];
+static uint64_t advance(const Machine *machine, uint64_t address) {
+    return machine->advance ? ir_evaluate(LAST(machine->advance->body).value, &address)
+                            : position_at(machine, address, 1).next;
 }
 
 static void note_load(void *context, const Op *op, uint64_t address) {
@@ -82,8 +71,8 @@ static bool run_fetch(Sim *sim, CodeCell *cell) {
     uint64_t *slots = sim->state.slots;
     size_t saved_size = fetcher->has_effects ? sim->machine->registers.count * sizeof *slots : 0;
     memcpy(fetcher->saved_registers, slots, saved_size);
-    slots[fetcher->fetch_address] = cell->address;
-    const Op *end = interpret_routine(sim, fetcher->fetch.ops, note_load, cell);
+    slots[fetcher->address] = cell->address;
+    const Op *end = interpret_routine(sim, fetcher->routine.ops, note_load, cell);
     cell->value = slots[end->a];
     memcpy(slots, fetcher->saved_registers, saved_size);
     return end->code == OP_END && end->a != NO_SLOT;
@@ -135,8 +124,6 @@ static bool has_fixed_place(const Machine *machine, Arena *scratch, uint64_t add
 
 static void measure(const Machine *machine, Reading *r, int count) {
     const Form *form = r->instruction.form;
-    if (r->status == DECODE_ILLEGAL && count < machine->shortest_form)
-        r->status = DECODE_TRUNCATED;
     r->length = r->status == DECODE_TRUNCATED ? count
                 : r->status == DECODE_ILLEGAL ? machine->shortest_form
                                               : form->length;
@@ -161,7 +148,7 @@ void read_instruction(Sim *sim, Arena *scratch, uint64_t address, Reading *readi
             break;
         }
         values[count] = cell->value;
-        cell[1].address = advance(sim, cell->address);
+        cell[1].address = advance(machine, cell->address);
     }
     reading->status =
         count ? instruction_decode(machine, values, count, address, &reading->instruction)

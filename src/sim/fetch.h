@@ -4,10 +4,11 @@
 #include "sim/routine.h"
 #include "sim/sim.h"
 
+// A dry version of the machine's `fetch`, if it has one.
 typedef struct {
-    Routine fetch, advance; // of the machine's functions, if it has them; `fetch` is dry
-    Slot fetch_address, advance_address; // their parameters
-    bool has_effects; // fetching changes something, so it is part of running an instruction
+    Routine routine;
+    Slot address;     // its parameter
+    bool has_effects; // the real one changes something, so it is part of running an instruction
     uint64_t *saved_registers;
 } Fetcher;
 

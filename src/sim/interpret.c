@@ -120,9 +120,9 @@ static ALWAYS_INLINE Decoded *follower_of(Sim *sim, Decoded *decoded, uint64_t a
     return *follower = decoded_is_full(sim) ? NULL : decoded_at(sim, address);
 }
 
-void interpret(Sim *sim, uint64_t until, bool yields_when_warm) {
+void interpret_from(Sim *sim, Decoded *decoded, uint64_t until, bool yields_when_warm) {
     uint64_t *slots = sim->state.slots, *pc = &slots[sim->pc];
-    for (Decoded *decoded = decoded_at(sim, *pc);;) {
+    for (;;) {
         *pc = decoded->next;
         Op *op = decoded->routine.ops;
         for (Op *next; (next = perform(sim, slots, op));)
@@ -139,4 +139,8 @@ void interpret(Sim *sim, uint64_t until, bool yields_when_warm) {
         if (!decoded || (yields_when_warm && !decoded->chill))
             return;
     }
+}
+
+void interpret(Sim *sim, uint64_t until) {
+    interpret_from(sim, decoded_at(sim, sim->state.slots[sim->pc]), until, false);
 }

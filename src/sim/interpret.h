@@ -16,6 +16,9 @@ void conclude_instruction(Sim *sim, Decoded *decoded, Op *last);
 void interpret_rest(Sim *sim, Decoded *decoded, Op *op);
 
 // Takes steps until their count is `until`, the machine stops or the cache of decoded
-// instructions is full. With `yields_when_warm`, it also returns before an instruction,
-// other than the first, that is worth translating.
-void interpret(Sim *sim, uint64_t until, bool yields_when_warm);
+// instructions is full.
+void interpret(Sim *sim, uint64_t until);
+
+// Likewise, given what is at the program counter. With `yields_when_warm`, it also
+// returns before a later instruction that is worth translating.
+void interpret_from(Sim *sim, Decoded *decoded, uint64_t until, bool yields_when_warm);

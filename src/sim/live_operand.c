@@ -27,8 +27,7 @@ static bool find_line(const Field *field, Position at, Line *line) {
     const OperandType *type = field->type;
     uint64_t stored_mask = bit_mask(field->bits) & ~bit_mask(field->zero_bits);
     Wide base = 0;
-    if (type->kind != OPERAND_NUMBER || type->table.count || field->bits != type->bits ||
-        !field_recover(field, 0, at, &base))
+    if (type->kind != OPERAND_NUMBER || type->table.count || !field_recover(field, 0, at, &base))
         return false;
     *line = (Line){(uint64_t)base, (uint64_t)type->scale};
     line->is_signed = !follows_line(field, at, stored_mask, *line);

@@ -80,7 +80,7 @@ static void run_slice(Sim *sim, uint64_t limit) {
     } else if (sim->jit) {
         jit_run(sim->jit, until, limit);
     } else {
-        interpret(sim, until, false);
+        interpret(sim, until);
     }
 }
 

@@ -1,0 +1,73 @@
+// Keeps track of where a block's values are while a host writes its code, node by node.
+// A pinned host register is written only with a value for the register that it stands for.
+#pragma once
+
+#include "sim/jit/host.h"
+
+enum { MAX_HOST_REGISTERS = 32, NO_REGISTER = -1 };
+
+typedef enum { IN_REGISTER, IN_SLOT, IN_CONSTANT } PlaceKind;
+
+typedef struct {
+    PlaceKind kind;
+    int reg;
+    Slot slot;
+    uint64_t constant;
+} Place;
+
+// Writes a copy, which must leave the host's condition codes alone.
+typedef void CopyWriter(void *context, Place to, Place from);
+
+// Where a value was when a side path was taken.
+typedef struct {
+    Node *node;
+    uint32_t registers;
+    Slot copy;
+} Whereabouts;
+
+typedef struct {
+    VEC(Whereabouts) values;
+    Slot next_spill;
+} Snapshot;
+
+// Start with the first six members set.
+typedef struct {
+    Arena *arena;
+    const Linkage *linkage;
+    const int *pin_registers; // the host register of each pin
+    uint32_t temporaries;     // a mask of at least two others
+    CopyWriter *write_copy;
+    void *context;
+
+    Node *node; // being written
+    int position;
+    Nodes live;
+    Node *holders[MAX_HOST_REGISTERS];
+    Slot next_spill;
+} Allocator;
+
+void allocator_begin_main(Allocator *a, const Path *path);
+Snapshot allocator_snapshot(const Allocator *a);
+void allocator_begin_side(Allocator *a, const Path *path, const Snapshot *snapshot);
+
+// Turns to the next node of the path.
+void allocator_advance(Allocator *a, Node *node);
+
+// The place of an operand. It holds the value until the host writes the node's
+// result or a vacated register.
+Place place_of(const Node *operand);
+
+// A register with the operand in it. At most two operands of a node may ask.
+int operand_register(Allocator *a, Node *operand);
+
+// A register for the node's result. It may be the place of any operand.
+int result_register(Allocator *a);
+
+// Lets the host overwrite some of the temporaries.
+void vacate_registers(Allocator *a, uint32_t mask);
+
+// Lets the host overwrite a slot that is not pinned.
+void vacate_slot(Allocator *a, Slot slot);
+
+// Does all of a NODE_SET.
+void assign_slot(Allocator *a, Slot slot, Node *value);

@@ -1,0 +1,39 @@
+// The state of a block while it is built; shared by build.c and build_access.c.
+#pragma once
+
+#include "sim/core.h"
+#include "sim/jit/values.h"
+
+typedef struct {
+    Arena *arena;
+    Sim *sim;
+    BlockOptions options;
+    Point start;
+    Block *block;
+    Values *values;
+
+    Path *path;
+    Node **registers, **temporaries; // their values; NULL: as at the block's entry
+    Decoded *decoded;                // the instruction under way
+    int steps, turns;                // completed; and times round loops within instructions
+    int loop_steps;                  // that it took to come back to the start; 0 until then
+    uint64_t extra_cycles;           // of the completed steps
+} Builder;
+
+Node *read_slot(Builder *b, Slot slot);
+void write_slot(Builder *b, Slot slot, Node *value);
+Node *add_effect(Builder *b, Node effect);
+
+// Ends the path just before `op`; NULL is before the whole instruction.
+void leave_before(Builder *b, Op *op, ExitKind exit);
+
+// Each of these leaves `op` to the interpreter if a condition holds. They return
+// false if that ended the path.
+bool interpret_if(Builder *b, Op *op, Node *condition);
+bool interpret_if_trapped(Builder *b, Op *op, Node trap);
+
+// Builds a load or store of any kind. Returns false if that ended the path.
+bool build_access(Builder *b, Op *op);
+
+// What is in a cell now.
+Node *load_cell(Builder *b, const Storage *storage, uint64_t index);

@@ -1,0 +1,48 @@
+// What a host provides to the translator: two writers of machine code.
+#pragma once
+
+#include "sim/jit/block.h"
+
+enum {
+    MAX_PINS = 32,
+    JUMP_CACHE_SIZE = 1 << 16, // indexed by the low bits of an address
+    COMPUTED_SITE = -1,        // the address to go on at is in the program counter's slot
+};
+
+typedef struct {
+    uint64_t addresses[JUMP_CACHE_SIZE];
+    const void *code[JUMP_CACHE_SIZE];
+} JumpCache;
+
+// The registers that live in host registers while translated code runs.
+typedef struct {
+    Slot slots[MAX_PINS];
+    int count;
+} Pins;
+
+// What all translated code shares. The tables lie within a near jump of that code.
+typedef struct {
+    const Machine *machine;
+    const State *state;
+    Pins pins;
+    const void **links; // for each site, its translation or else `leave`
+    JumpCache *jumps;
+    const void *enter, *leave, *miss; // within the gateway; `miss` leaves for a computed address
+} Linkage;
+
+typedef struct {
+    int64_t site, budget;
+} Departure;
+
+// Each exit takes its steps off the budget, and leaves if that makes it negative.
+typedef Departure EnterFunction(const void *code, int64_t budget);
+
+// Both writers fill an empty `out` with code that is to run at `origin`.
+typedef struct {
+    int pin_count;
+    // Writes the code that enters and leaves, and notes its addresses.
+    void (*write_gateway)(Writer *out, const char *origin, Linkage *linkage);
+    void (*write_block)(Writer *out, const char *origin, const Linkage *linkage, Block *block);
+} Host;
+
+extern const Host x64_host;

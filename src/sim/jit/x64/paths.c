@@ -1,0 +1,120 @@
+// Writes the x86-64 code that goes into, between and out of blocks.
+#include "sim/jit/x64/emitter.h"
+
+static const int pin_registers[] = {RBX, RSI, RDI, R8, R9, R10, R11, R12, R13, R14};
+static const X64Register preserved[] = {RBX, RBP, R12, R13, R14, R15};
+
+// `leave` takes a site in RAX, and `miss` an address.
+static void write_gateway(Writer *out, const char *origin, Linkage *linkage) {
+    X64 x = {out, origin};
+    const Pins *pins = &linkage->pins;
+    linkage->enter = x64_here(&x);
+    for (size_t i = 0; i < COUNT(preserved); i++)
+        x64_push(&x, preserved[i]);
+    x64_move(&x, 8, x64_register(RAX), x64_register(RDI));
+    x64_move(&x, 8, x64_register(BUDGET), x64_register(RSI));
+    x64_move_constant(&x, BASE, (uintptr_t)base_address(linkage));
+    for (int i = 0; i < pins->count; i++)
+        x64_move(&x, 8, x64_register(pin_registers[i]), slot_operand(linkage, pins->slots[i]));
+    x64_jump_through(&x, x64_register(RAX));
+
+    linkage->miss = x64_here(&x);
+    x64_move(&x, 8, slot_operand(linkage, linkage->machine->pc->var.index), x64_register(RAX));
+    x64_move_constant(&x, RAX, (uint64_t)COMPUTED_SITE);
+    linkage->leave = x64_here(&x);
+    for (int i = 0; i < pins->count; i++)
+        x64_move(&x, 8, slot_operand(linkage, pins->slots[i]), x64_register(pin_registers[i]));
+    x64_move(&x, 8, x64_register(RDX), x64_register(BUDGET));
+    for (size_t i = COUNT(preserved); i--;)
+        x64_pop(&x, preserved[i]);
+    x64_return(&x);
+}
+
+static void spend_steps(X64 *x, int steps) {
+    x64_arithmetic_immediate(x, X64_SUB, 8, x64_register(BUDGET), (uint64_t)steps);
+}
+
+static void emit_computed_exit(Emitter *e, const Path *path, const Node *target) {
+    X64 *x = &e->x;
+    emit_copy(e, (Place){IN_REGISTER, RAX}, place_of(target));
+    spend_steps(x, path->steps);
+    x64_jump(x, X64_S, e->linkage->miss);
+    _Static_assert(JUMP_CACHE_SIZE == 1 << 16, "the index is a 16-bit register");
+    x64_zero_extend(x, RCX, 2, x64_register(RAX));
+    x64_load_address(x, 8, RDX, x64_near(e->linkage->jumps));
+    x64_arithmetic(x, X64_CMP, 8, x64_register(RAX), x64_indexed(RDX, RCX, 8, 0));
+    x64_jump(x, X64_NE, e->linkage->miss);
+    x64_jump_through(x, x64_indexed(RDX, RCX, 8, offsetof(JumpCache, code)));
+}
+
+static void emit_exit(Emitter *e, const Path *path, const Node *leave) {
+    X64 *x = &e->x;
+    if (path->exit == EXIT_COMPUTED) {
+        emit_computed_exit(e, path, leave->operands[0]);
+        return;
+    }
+    spend_steps(x, path->steps);
+    if (path->exit == EXIT_TO_START)
+        x64_jump(x, X64_NS, x->origin);
+    x64_move_constant(x, RAX, (uint64_t)path->site);
+    bool is_linked = path->exit == EXIT_TO_ADDRESS || path->exit == EXIT_WITHIN;
+    x64_jump(x, is_linked ? X64_S : X64_ALWAYS, e->linkage->leave);
+    if (is_linked)
+        x64_jump_through(x, x64_near(&e->linkage->links[path->site]));
+}
+
+// A side path, which is written once the main one is done.
+typedef struct {
+    const Path *path;
+    size_t jump;
+    Snapshot snapshot;
+    Comparison comparison;
+} Side;
+
+typedef VEC(Side) Sides;
+
+static Side emit_branch(Emitter *e, const Node *node) {
+    X64Condition condition = X64_NE;
+    if (node->kind == NODE_GUARD) {
+        condition = emit_test(e, node);
+    } else {
+        uint64_t in_each_byte = bit_mask(node->bits) / UINT8_MAX;
+        x64_test_immediate(&e->x, node->bits / 8, emit_address(e, node),
+                           MARKS_THAT_TRAP * in_each_byte);
+        e->comparison = (Comparison){0};
+    }
+    return (Side){node->side, x64_jump_ahead(&e->x, condition), allocator_snapshot(&e->allocator),
+                  e->comparison};
+}
+
+static void emit_path(Emitter *e, const Path *path, Sides *sides) {
+    EACH (item, path->order) {
+        Node *node = *item;
+        allocator_advance(&e->allocator, node);
+        if (node->side)
+            PUSH(e->allocator.arena, *sides, emit_branch(e, node));
+        else if (node->kind == NODE_LEAVE)
+            emit_exit(e, path, node);
+        else
+            emit_node(e, node);
+    }
+}
+
+static void write_block(Writer *out, const char *origin, const Linkage *linkage, Block *block) {
+    uint32_t temporaries = 1U << RCX | 1U << RDX;
+    for (size_t i = (size_t)linkage->pins.count; i < COUNT(pin_registers); i++)
+        temporaries |= 1U << pin_registers[i];
+    Emitter e = {
+        {out, origin}, linkage, {out->arena, linkage, pin_registers, temporaries, emit_copy, &e}};
+    Sides sides = {0};
+    allocator_begin_main(&e.allocator, &block->main);
+    emit_path(&e, &block->main, &sides);
+    EACH (side, sides) {
+        x64_land(&e.x, side->jump);
+        e.comparison = side->comparison;
+        allocator_begin_side(&e.allocator, side->path, &side->snapshot);
+        emit_path(&e, side->path, NULL);
+    }
+}
+
+const Host x64_host = {COUNT(pin_registers), write_gateway, write_block};
