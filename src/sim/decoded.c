@@ -188,7 +188,7 @@ static Decoded *decode(Sim *sim, uint64_t address) {
     return decoded;
 }
 
-bool passes_checks(Sim *sim, const Decoded *decoded) {
+static bool passes_checks(Sim *sim, const Decoded *decoded) {
     for (int i = 0; i < decoded->check_count; i++) {
         const CellCheck *check = &decoded->checks[i];
         CodeCell now = check->cell;
@@ -219,6 +219,13 @@ Decoded *decoded_at(Sim *sim, uint64_t address) {
     decoded->variant = map_get(&cache->by_address, address_key(&address));
     map_put(cache->arena, &cache->by_address, address_key(&decoded->address), decoded);
     return decoded;
+}
+
+Decoded *decoded_after(Sim *sim, Decoded *before, uint64_t address) {
+    Decoded **follower = &before->followers[address != before->next], *known = *follower;
+    if (known && known->address == address && !known->is_stale && passes_checks(sim, known))
+        return known;
+    return *follower = decoded_is_full(sim) ? NULL : decoded_at(sim, address);
 }
 
 // A cell comes here at most VOLATILE_REWRITES times, so a plain search will do.

@@ -50,11 +50,14 @@ static inline Text address_key(const uint64_t *address) {
 void decoded_reset(Sim *sim);
 bool decoded_is_full(const Sim *sim);
 
-bool passes_checks(Sim *sim, const Decoded *decoded);
+
 
 // What is at `address` now. The first gives NULL if that is yet to be decoded.
 Decoded *decoded_find(Sim *sim, uint64_t address);
 Decoded *decoded_at(Sim *sim, uint64_t address);
+
+// Likewise, and makes it a follower of `before`. NULL if the cache is full.
+Decoded *decoded_after(Sim *sim, Decoded *before, uint64_t address);
 
 // To be called after a store to a cell that has one of MARKS_THAT_TRAP.
 void note_marked_store(Sim *sim, Storage *storage, uint64_t index);

@@ -1,7 +1,5 @@
 #include "sim/interpret.h"
 
-#define ALWAYS_INLINE inline __attribute__((always_inline))
-
 enum { MAX_BIAS = 100 };
 
 static void store_cells(Sim *sim, Storage *storage, uint64_t address, int bits, uint64_t value) {
@@ -21,68 +19,127 @@ static bool serve(Sim *sim, const Op *op) {
     return true;
 }
 
-#define APPLY(code)                                                                                \
-    case code: slots[op->to] = ir_apply(code, op->bits, op->operand_bits, a, slots[op->b]); break
-
-// Returns the operation to do next, or NULL if this one ends the routine.
-static ALWAYS_INLINE Op *perform(Sim *sim, uint64_t *slots, Op *op) {
-    uint64_t a = slots[op->a];
-    switch (op->code) {
-        // clang-format off
-    APPLY(IR_NOT); APPLY(IR_NEG); APPLY(IR_SEXT); APPLY(IR_TRUNC);
-    APPLY(IR_ADD); APPLY(IR_SUB); APPLY(IR_MUL); APPLY(IR_UMULH); APPLY(IR_SMULH);
-    APPLY(IR_UDIV); APPLY(IR_SDIV); APPLY(IR_UREM); APPLY(IR_SREM);
-    APPLY(IR_AND); APPLY(IR_OR); APPLY(IR_XOR); APPLY(IR_SHL); APPLY(IR_LSHR); APPLY(IR_ASHR);
-    APPLY(IR_EQ); APPLY(IR_NE); APPLY(IR_ULT); APPLY(IR_ULE); APPLY(IR_SLT); APPLY(IR_SLE);
-    APPLY(IR_ADD_OVERFLOWS); APPLY(IR_SUB_OVERFLOWS);
-        // clang-format on
-    case IR_SELECT: slots[op->to] = slots[a ? op->b : op->c]; break;
-    case OP_MOVE: slots[op->to] = a; break;
-    case OP_MOVE_IF: slots[op->to] = slots[a ? op->b : op->to]; break;
-    case OP_LOAD_CELL: slots[op->to] = cells_get(&op->storage->cells, a); break;
-    case OP_LOAD_CELLS: slots[op->to] = storage_read(op->storage, a, op->bits); break;
-    case OP_STORE_CELL: store_cell(sim, op->storage, a, slots[op->b]); break;
-    case OP_STORE_CELLS: store_cells(sim, op->storage, a, op->bits, slots[op->b]); break;
-    case OP_READ_TABLE: slots[op->to] = op->array->values[a]; break;
-    case OP_READ_FILE: slots[op->to] = slots[op->array->variables[a]->index]; break;
-    case OP_WRITE_FILE:
-        if (!op->array->variables[a]->is_fixed)
-            slots[op->array->variables[a]->index] = slots[op->b];
-        break;
-    case OP_JUMP: return op + op->distance;
-    case OP_JUMP_UNLESS:
-        if (!a) {
-            op->bias = (int8_t)(op->bias + (op->bias < MAX_BIAS));
-            return op + op->distance;
-        }
-        op->bias = (int8_t)(op->bias - (op->bias > -MAX_BIAS));
-        break;
-    case OP_HOST: return serve(sim, op) ? op + 1 : NULL;
-    case OP_HALT:
-    case OP_FAULT:
-    case OP_END: return NULL;
-    default: __builtin_unreachable();
-    }
-    return op + 1;
-}
-
-Op *interpret_routine(Sim *sim, Op *op, OpObserver *observe, void *context) {
-    for (uint64_t *slots = sim->state.slots;;) {
-        uint64_t a = slots[op->a];
-        Op *next = perform(sim, slots, op);
-        if (!next)
-            return op;
-        if (observe)
-            observe(context, op, a);
-        op = next;
-    }
-}
-
-static ALWAYS_INLINE void count_step(Sim *sim, const Decoded *decoded) {
+static inline void count_step(Sim *sim, const Decoded *decoded) {
     sim->steps++;
     sim->events += decoded->is_event;
     sim->cycles += decoded->cycles;
     remember_step(sim, decoded->address);
+}
+
+static void write_file(uint64_t *slots, const Op *op) {
+    const IrVar *var = op->array->variables[slots[op->a]];
+    if (!var->is_fixed)
+        slots[var->index] = slots[op->b];
+}
+
+static inline Op *branch(Op *op, bool jumps) {
+    if (jumps) {
+        op->bias = (int8_t)(op->bias + (op->bias < MAX_BIAS));
+        return op + op->distance;
+    }
+    op->bias = (int8_t)(op->bias - (op->bias > -MAX_BIAS));
+    return op + 1;
+}
+
+// How far a run is to go.
+typedef struct {
+    Decoded *decoded; // the instruction under way; NULL: stop at the end of the routine
+    uint64_t until;
+    bool yields_when_warm;
+    OpObserver *observe;
+    void *context;
+} Course;
+
+// Counts an instruction, and gives the next, or NULL if the course ends there.
+static inline Decoded *go_on(Sim *sim, const Course *course, Decoded *done) {
+    count_step(sim, done);
+    if (done->chill)
+        done->chill--;
+    if (sim->steps >= course->until)
+        return NULL;
+    uint64_t *pc = &sim->state.slots[sim->pc];
+    Decoded *next = done->followers[0];
+    if (!next || next->address != *pc)
+        next = done->followers[1];
+    if (!next || next->address != *pc || next->is_stale || next->check_count)
+        next = decoded_after(sim, done, *pc);
+    if (!next || (course->yields_when_warm && !next->chill))
+        return NULL;
+    *pc = next->next;
+    return next;
+}
+
+// Each operation has its own jump to the next, which the host predicts far better
+// than one shared `switch`.
+// clang-format off
+#define ARITHMETIC(X)                                                                              \
+    X(IR_NOT) X(IR_NEG) X(IR_SEXT) X(IR_TRUNC) X(IR_ADD) X(IR_SUB) X(IR_MUL) X(IR_UMULH)           \
+    X(IR_SMULH) X(IR_UDIV) X(IR_SDIV) X(IR_UREM) X(IR_SREM) X(IR_AND) X(IR_OR) X(IR_XOR)           \
+    X(IR_SHL) X(IR_LSHR) X(IR_ASHR) X(IR_EQ) X(IR_NE) X(IR_ULT) X(IR_ULE) X(IR_SLT) X(IR_SLE)      \
+    X(IR_ADD_OVERFLOWS) X(IR_SUB_OVERFLOWS)
+#define OTHERS(X)                                                                                  \
+    X(IR_SELECT) X(OP_MOVE) X(OP_MOVE_IF) X(OP_LOAD_CELL) X(OP_LOAD_CELLS) X(OP_STORE_CELL)        \
+    X(OP_STORE_CELLS) X(OP_READ_TABLE) X(OP_READ_FILE) X(OP_WRITE_FILE) X(OP_JUMP)                 \
+    X(OP_JUMP_UNLESS) X(OP_HOST) X(OP_HALT) X(OP_FAULT) X(OP_END)
+#define LABEL_OF(code) [code] = &&do_##code,
+#define GO_TO(next) op = (next); goto *labels[op->code]
+#define DO(code, statement) do_##code: statement; GO_TO(op + 1);
+#define APPLY(code) DO(code, TO = ir_apply(code, op->bits, op->operand_bits, A, B))
+#define TO slots[op->to]
+#define A slots[op->a]
+#define B slots[op->b]
+
+// Returns the operation at which a routine ended, or NULL if the course did.
+static Op *run(Sim *sim, Course *course, Op *op) {
+    static const void *const plain[] = {ARITHMETIC(LABEL_OF) OTHERS(LABEL_OF)};
+    static const void *const observed[] = {[0 ... OP_END] = &&observe};
+    const void *const *labels = course->observe ? observed : plain;
+    uint64_t *slots = sim->state.slots, previous_a = 0;
+    const Op *previous = NULL;
+    Decoded *decoded = course->decoded;
+    GO_TO(op);
+
+    ARITHMETIC(APPLY)
+    DO(IR_SELECT, TO = A ? B : slots[op->c])
+    DO(OP_MOVE, TO = A)
+    DO(OP_MOVE_IF, TO = A ? B : TO)
+    DO(OP_LOAD_CELL, TO = cells_get(&op->storage->cells, A))
+    DO(OP_LOAD_CELLS, TO = storage_read(op->storage, A, op->bits))
+    DO(OP_STORE_CELL, store_cell(sim, op->storage, A, B))
+    DO(OP_STORE_CELLS, store_cells(sim, op->storage, A, op->bits, B))
+    DO(OP_READ_TABLE, TO = op->array->values[A])
+    DO(OP_READ_FILE, TO = slots[op->array->variables[A]->index])
+    DO(OP_WRITE_FILE, write_file(slots, op))
+do_OP_JUMP:
+    GO_TO(op + op->distance);
+do_OP_JUMP_UNLESS:
+    GO_TO(branch(op, !A));
+do_OP_HOST:
+    if (serve(sim, op)) {
+        GO_TO(op + 1);
+    }
+do_OP_HALT:
+do_OP_FAULT:
+    course->decoded = decoded;
+    return op;
+do_OP_END:
+    if (!decoded)
+        return op;
+    decoded = go_on(sim, course, decoded);
+    if (!decoded)
+        return NULL;
+    GO_TO(decoded->routine.ops);
+observe:
+    if (previous)
+        course->observe(course->context, previous, previous_a);
+    previous = op;
+    previous_a = A;
+    goto *plain[op->code];
+}
+// clang-format on
+
+Op *interpret_routine(Sim *sim, Op *op, OpObserver *observe, void *context) {
+    return run(sim, &(Course){.observe = observe, .context = context}, op);
 }
 
 void conclude_instruction(Sim *sim, Decoded *decoded, Op *last) {
@@ -111,34 +168,12 @@ void interpret_rest(Sim *sim, Decoded *decoded, Op *op) {
     conclude_instruction(sim, decoded, interpret_routine(sim, op, NULL, NULL));
 }
 
-// NULL if the cache is full.
-static ALWAYS_INLINE Decoded *follower_of(Sim *sim, Decoded *decoded, uint64_t address) {
-    Decoded **follower = &decoded->followers[address != decoded->next], *known = *follower;
-    if (known && known->address == address && !known->is_stale &&
-        (!known->check_count || passes_checks(sim, known)))
-        return known;
-    return *follower = decoded_is_full(sim) ? NULL : decoded_at(sim, address);
-}
-
 void interpret_from(Sim *sim, Decoded *decoded, uint64_t until, bool yields_when_warm) {
-    uint64_t *slots = sim->state.slots, *pc = &slots[sim->pc];
-    for (;;) {
-        *pc = decoded->next;
-        Op *op = decoded->routine.ops;
-        for (Op *next; (next = perform(sim, slots, op));)
-            op = next;
-        if (op->code != OP_END) {
-            conclude_instruction(sim, decoded, op);
-            return;
-        }
-        count_step(sim, decoded);
-        decoded->chill -= decoded->chill > 0;
-        if (sim->steps >= until)
-            return;
-        decoded = follower_of(sim, decoded, *pc);
-        if (!decoded || (yields_when_warm && !decoded->chill))
-            return;
-    }
+    Course course = {decoded, until, yields_when_warm};
+    sim->state.slots[sim->pc] = decoded->next;
+    Op *last = run(sim, &course, decoded->routine.ops);
+    if (last)
+        conclude_instruction(sim, course.decoded, last);
 }
 
 void interpret(Sim *sim, uint64_t until) {
