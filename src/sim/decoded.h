@@ -50,8 +50,6 @@ static inline Text address_key(const uint64_t *address) {
 void decoded_reset(Sim *sim);
 bool decoded_is_full(const Sim *sim);
 
-
-
 // What is at `address` now. The first gives NULL if that is yet to be decoded.
 Decoded *decoded_find(Sim *sim, uint64_t address);
 Decoded *decoded_at(Sim *sim, uint64_t address);

@@ -135,6 +135,14 @@ static const IrExpr *invent_operation(Inventor *v, int bits, int depth) {
                      invent_expr(v, op >= IR_SHL ? 1 + (int)roll(v, 7) : bits, depth));
 }
 
+static const IrExpr *invent_rotation(Inventor *v, int bits, int depth) {
+    const IrExpr *a = invent_expr(v, bits, depth);
+    uint64_t count = roll(v, (uint64_t)bits);
+    return ir_binary(
+        v->arena, IR_OR, ir_binary(v->arena, IR_SHL, a, ir_const(v->arena, 8, count)),
+        ir_binary(v->arena, IR_LSHR, a, ir_const(v->arena, 8, (uint64_t)bits - count)));
+}
+
 static const IrExpr *invent_expr(Inventor *v, int bits, int depth) {
     Arena *arena = v->arena;
     const IrExpr *e = NULL;
@@ -155,6 +163,7 @@ static const IrExpr *invent_expr(Inventor *v, int bits, int depth) {
         e = ir_load(arena, memory, access_bits, invent_expr(v, 5, depth - 1));
         break;
     }
+    case 8: return invent_rotation(v, bits, depth - 1);
     default: return invent_operation(v, bits, depth - 1);
     }
     return ir_resize(arena, e, bits, roll(v, 4) == 0);

@@ -35,6 +35,7 @@ typedef enum {
     // NOT, NEG, ZEXT, TRUNC and the tests do not occur.
     NODE_OPERATION,
     NODE_SWAP_BYTES, // of the 16, 32 or 64 `bits` of a
+    NODE_ROTATE,     // of the 8, 16, 32 or 64 `bits` of a, to the left by the constant b
     NODE_TEST,       // test(a, b)
     NODE_SELECT,     // test(a, b) ? c : d
 

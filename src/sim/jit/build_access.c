@@ -34,7 +34,10 @@ static Node *add_load(Builder *b, Node load, int value_bits) {
 }
 
 static void add_store(Builder *b, Node store, Node *value) {
-    store.operands[1] = value;
+    // The store itself drops the bits above it.
+    bool is_cut = is_operation(value, IR_AND) && is_constant(value->operands[1]) &&
+                  value->operands[1]->constant == bit_mask(store.bits);
+    store.operands[1] = is_cut ? value->operands[0] : value;
     add_effect(b, store);
 }
 

@@ -4,7 +4,7 @@
 #include <unistd.h>
 
 enum {
-    CODE_ALIGNMENT = 32,
+
     TABLE_BYTES = sizeof(JumpCache) + MAX_SITES * sizeof(void *),
     MAX_CAPACITY = 1 << 30, // keeps all within a near jump
 };
@@ -31,14 +31,14 @@ const char *code_cache_end(const CodeCache *cache) {
     return cache->code + cache->size;
 }
 
-bool code_cache_add(CodeCache *cache, const Writer *code) {
-    size_t start = cache->size, end = start + code->buffer.count;
+bool code_cache_put(CodeCache *cache, const char *origin, const Writer *code) {
+    size_t start = (size_t)(origin - cache->code), end = start + code->buffer.count;
     size_t first_page = start - start % page_size();
     char *pages = cache->code + first_page;
     if (end > cache->capacity || mprotect(pages, end - first_page, PROT_READ | PROT_WRITE))
         return false;
     memcpy(cache->code + start, code->buffer.items, code->buffer.count);
     __builtin___clear_cache(cache->code + start, cache->code + end);
-    cache->size = round_up(end, CODE_ALIGNMENT);
+    cache->size = MAX(cache->size, round_up(end, CODE_ALIGNMENT));
     return mprotect(pages, end - first_page, PROT_READ | PROT_EXEC) == 0;
 }

@@ -19,5 +19,6 @@ void code_cache_close(CodeCache *cache);
 // Where the next code will go.
 const char *code_cache_end(const CodeCache *cache);
 
-// Adds code there. Returns false if it does not fit, or the host refuses to run it.
-bool code_cache_add(CodeCache *cache, const Writer *code);
+// Puts code there, or over earlier code. Returns false if it does not fit, or the host refuses to
+// run it.
+bool code_cache_put(CodeCache *cache, const char *origin, const Writer *code);

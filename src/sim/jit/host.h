@@ -1,10 +1,11 @@
-// What a host provides to the translator: two writers of machine code.
+// What a host provides to the translator: three writers of machine code.
 #pragma once
 
 #include "sim/jit/block.h"
 
 enum {
     MAX_PINS = 32,
+    CODE_ALIGNMENT = 32,
     JUMP_CACHE_SIZE = 1 << 16, // indexed by the low bits of an address
     COMPUTED_SITE = -1,        // the address to go on at is in the program counter's slot
 };
@@ -37,12 +38,16 @@ typedef struct {
 // Each exit takes its steps off the budget, and leaves if that makes it negative.
 typedef Departure EnterFunction(const void *code, int64_t budget);
 
-// Both writers fill an empty `out` with code that is to run at `origin`.
+// Each writer fills an empty `out` with code that is to run at `origin`.
 typedef struct {
     int pin_count;
     // Writes the code that enters and leaves, and notes its addresses.
     void (*write_gateway)(Writer *out, const char *origin, Linkage *linkage);
+    // An exit jumps straight to a site that has a translation by now, or else through its link.
     void (*write_block)(Writer *out, const char *origin, const Linkage *linkage, Block *block);
+    // Writes a jump through a site's link, of at most CODE_ALIGNMENT bytes, to put over a block
+    // that is out of date.
+    void (*write_detour)(Writer *out, const char *origin, const Linkage *linkage, int site);
 } Host;
 
 extern const Host x64_host;

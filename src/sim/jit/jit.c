@@ -117,17 +117,28 @@ static bool is_stale(const Translation *translation) {
     return false;
 }
 
+// Other blocks may jump straight to this one, so it becomes a detour.
+static bool retire(Jit *jit, const Translation *translation) {
+    const char *origin = jit->cache.links[translation->site];
+    Writer code = writer_in_memory(jit->arena);
+    jit->host->write_detour(&code, origin, &jit->linkage, translation->site);
+    unlink_translation(jit, translation);
+    return code_cache_put(&jit->cache, origin, &code);
+}
+
 static void drop_outdated(Jit *jit) {
     DecodedCache *decoded = &jit->sim->decoded;
-    if (decoded->has_code_in_data)
-        jit_forget(jit);
-    for (size_t i = decoded->has_stale_translation ? jit->translations.count : 0; i--;) {
+    bool is_sound = !decoded->has_code_in_data;
+    for (size_t i = decoded->has_stale_translation ? jit->translations.count : 0;
+         is_sound && i--;) {
         Translation **translation = &jit->translations.items[i];
         if (is_stale(*translation)) {
-            unlink_translation(jit, *translation);
+            is_sound = retire(jit, *translation);
             *translation = jit->translations.items[--jit->translations.count];
         }
     }
+    if (!is_sound)
+        jit_forget(jit);
     decoded->has_code_in_data = decoded->has_stale_translation = false;
 }
 
@@ -137,7 +148,7 @@ static bool start_afresh(Jit *jit, Arena *scratch) {
     Writer code = writer_in_memory(scratch);
     jit->host->write_gateway(&code, code_cache_end(&jit->cache), &jit->linkage);
     uncache_jump(jit, 0); // no other address matches a zeroed entry
-    jit->is_refused = !code_cache_add(&jit->cache, &code);
+    jit->is_refused = !code_cache_put(&jit->cache, code_cache_end(&jit->cache), &code);
     return !jit->is_refused;
 }
 
@@ -211,7 +222,7 @@ static bool add_block(Jit *jit, Arena *scratch, Block *block, Site *site) {
     const char *origin = code_cache_end(&jit->cache);
     Writer code = writer_in_memory(scratch);
     jit->host->write_block(&code, origin, &jit->linkage, block);
-    if (!code_cache_add(&jit->cache, &code))
+    if (!code_cache_put(&jit->cache, origin, &code))
         return false;
     link_translation(jit, translation, origin);
     return true;

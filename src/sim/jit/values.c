@@ -116,6 +116,19 @@ static Node *negated(Values *v, const Node *test) {
                              .operands = {test->operands[0], test->operands[1]}});
 }
 
+// `high | low` as a rotation, if they are the two halves of one; otherwise NULL.
+static Node *rotation(Values *v, Node *high, Node *low) {
+    const Node *left = constant_of(high, IR_SHL), *right = constant_of(low, IR_LSHR);
+    int bits = high->bits;
+    if (!left || !right || high->operands[0] != low->operands[0] || bits != host_bits(bits) ||
+        left->constant + right->constant != (uint64_t)bits ||
+        low->operands[0]->possible > bit_mask(bits))
+        return NULL;
+    return shared(v, &(Node){NODE_ROTATE, .bits = (uint8_t)bits,
+                             .operands = {high->operands[0], high->operands[1]},
+                             .possible = high->possible | low->possible});
+}
+
 static Node *logical(Values *v, IrOp op, Node *a, Node *b) {
     if (op == IR_AND && is_constant(b))
         return masked(v, a, b->constant);
@@ -125,6 +138,11 @@ static Node *logical(Values *v, IrOp op, Node *a, Node *b) {
         return a;
     if (op == IR_XOR && a->kind == NODE_TEST && is_constant(b) && b->constant == 1)
         return value_now(negated(v, a));
+    Node *rotated = op == IR_AND              ? NULL
+                    : is_operation(a, IR_SHL) ? rotation(v, a, b)
+                                              : rotation(v, b, a);
+    if (rotated)
+        return rotated;
     uint64_t possible = op == IR_AND ? a->possible & b->possible : a->possible | b->possible;
     return operation(v, op, word_bits(bits_needed(possible)), a, b, possible);
 }

@@ -225,8 +225,12 @@ static void emit_shift(Emitter *e, const Node *node, Place a, Place b) {
     int size = word_size(node->bits);
     if (b.kind == IN_CONSTANT) {
         X64Register result = result_register(&e->allocator);
-        load(e, result, a);
-        x64_shift(&e->x, op, size, x64_register(result), (int)b.constant);
+        if (op == X64_SHL && b.constant == 1 && a.kind == IN_REGISTER) {
+            x64_load_address(&e->x, size, result, x64_indexed(a.reg, a.reg, 1, 0));
+        } else {
+            load(e, result, a);
+            x64_shift(&e->x, op, size, x64_register(result), (int)b.constant);
+        }
         keep_low_bits(e, result, node->bits);
         return;
     }
@@ -304,11 +308,14 @@ static void emit_operation(Emitter *e, const Node *node) {
         emit_arithmetic(e, node, a, place_of(node->operands[1]));
 }
 
-static void emit_byte_swap(Emitter *e, const Node *node) {
+static void emit_shuffle(Emitter *e, const Node *node) {
     Place a = place_of(node->operands[0]);
     X64Register result = result_register(&e->allocator);
     load(e, result, a);
-    if (node->bits == 16)
+    if (node->kind == NODE_ROTATE)
+        x64_shift(&e->x, X64_ROL, node->bits / 8, x64_register(result),
+                  (int)node->operands[1]->constant);
+    else if (node->bits == 16)
         x64_shift(&e->x, X64_ROL, 2, x64_register(result), 8);
     else
         x64_swap_bytes(&e->x, node->bits / 8, result);
@@ -316,11 +323,12 @@ static void emit_byte_swap(Emitter *e, const Node *node) {
 
 void emit_node(Emitter *e, Node *node) {
     Allocator *allocator = &e->allocator;
-    if (node->kind == NODE_OPERATION || node->kind == NODE_SWAP_BYTES)
+    if (node->kind == NODE_OPERATION || node->kind == NODE_SWAP_BYTES || node->kind == NODE_ROTATE)
         e->comparison = (Comparison){0};
     switch (node->kind) {
     case NODE_OPERATION: emit_operation(e, node); break;
-    case NODE_SWAP_BYTES: emit_byte_swap(e, node); break;
+    case NODE_SWAP_BYTES:
+    case NODE_ROTATE: emit_shuffle(e, node); break;
     case NODE_SELECT: emit_select(e, node); break;
     case NODE_STORE: emit_store(e, node); break;
     case NODE_SET: assign_slot(allocator, node->slot, node->operands[0]); break;

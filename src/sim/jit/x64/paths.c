@@ -54,13 +54,20 @@ static void emit_exit(Emitter *e, const Path *path, const Node *leave) {
         return;
     }
     spend_steps(x, path->steps);
-    if (path->exit == EXIT_TO_START)
-        x64_jump(x, X64_NS, x->origin);
+    const void *known = path->exit == EXIT_TO_START ? x->origin : e->linkage->links[path->site];
+    if (known != e->linkage->leave)
+        x64_jump(x, X64_NS, known);
     x64_move_constant(x, RAX, (uint64_t)path->site);
-    bool is_linked = path->exit == EXIT_TO_ADDRESS || path->exit == EXIT_WITHIN;
-    x64_jump(x, is_linked ? X64_S : X64_ALWAYS, e->linkage->leave);
-    if (is_linked)
+    bool may_be_linked = known == e->linkage->leave && path->exit != EXIT_TO_INTERPRETER;
+    x64_jump(x, may_be_linked ? X64_S : X64_ALWAYS, e->linkage->leave);
+    if (may_be_linked)
         x64_jump_through(x, x64_near(&e->linkage->links[path->site]));
+}
+
+static void write_detour(Writer *out, const char *origin, const Linkage *linkage, int site) {
+    X64 x = {out, origin};
+    x64_move_constant(&x, RAX, (uint64_t)site);
+    x64_jump_through(&x, x64_near(&linkage->links[site]));
 }
 
 // A side path, which is written once the main one is done.
@@ -117,4 +124,4 @@ static void write_block(Writer *out, const char *origin, const Linkage *linkage,
     }
 }
 
-const Host x64_host = {COUNT(pin_registers), write_gateway, write_block};
+const Host x64_host = {COUNT(pin_registers), write_gateway, write_block, write_detour};
