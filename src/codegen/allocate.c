@@ -4,7 +4,7 @@
 #include <stdlib.h>
 
 #include "codegen/frame.h"
-#include "codegen/liveness.h"
+#include "codegen/occupancy.h"
 
 enum {
     MAX_PARTNERS = 3,
@@ -34,10 +34,6 @@ typedef struct {
 } Candidate;
 
 typedef struct {
-    RegSet taken, destroyed, wished; // the last by values that have none yet
-} Occupancy;
-
-typedef struct {
     Reg real;
     int partner_count;
     Reg partners[MAX_PARTNERS]; // that it is copied to or from
@@ -48,7 +44,7 @@ typedef struct {
     Allocator *allocator;
     Arena *arena;
     Liveness liveness;
-    Occupancy *positions;
+    Occupancy occupancy;
     Choice *choices; // by register
 } Round;
 
@@ -63,13 +59,15 @@ static void survey_block(Round *r, const Block *block) {
     RegSet needed = 0;
     for (size_t i = block->steps.count; i--;) {
         const Step *step = &block->steps.items[i];
-        Occupancy *at = &r->positions[position_of(&r->liveness, block, step)];
+        int at = position_of(&r->liveness, block, step);
         RegSet written = real_registers(step, step->writes);
-        at[1].taken = needed | written;
+        RegSet destroyed = step->kind == STEP_CALL ? step->call->callee->destroys : 0;
+        occupancy_claim(&r->occupancy, (Range){at + 1, at + 2},
+                        (Claims){needed | written, destroyed});
         needed = needed_before(step, needed);
-        at[0].taken = needed | (step->rule && step->rule->writes_early ? written : 0);
-        if (step->kind == STEP_CALL)
-            at[1].destroyed = step->call->callee->destroys;
+        bool is_early = step->rule && step->rule->writes_early;
+        occupancy_claim(&r->occupancy, (Range){at, at + 1},
+                        (Claims){needed | (is_early ? written : 0)});
         if (step->kind == STEP_COPY) {
             add_partner(r, step->operands[0], step->operands[1]);
             add_partner(r, step->operands[1], step->operands[0]);
@@ -77,24 +75,9 @@ static void survey_block(Round *r, const Block *block) {
     }
 }
 
-static void mark(Round *r, Reg reg, Occupancy added) {
+static void claim(Round *r, Reg reg, Claims claims) {
     EACH (range, life_of(&r->liveness, reg)->ranges)
-        for (int i = range->from; i < range->to; i++) {
-            r->positions[i].taken |= added.taken;
-            r->positions[i].wished |= added.wished;
-        }
-}
-
-static Occupancy occupancy_during(const Round *r, Reg reg) {
-    RegSet general = r->allocator->compiler->target->general;
-    Occupancy all = {0};
-    EACH (range, life_of(&r->liveness, reg)->ranges)
-        for (int i = range->from; i < range->to && general & ~all.taken; i++) {
-            const Occupancy *at = &r->positions[i];
-            all = (Occupancy){all.taken | at->taken, all.destroyed | at->destroyed,
-                              all.wished | at->wished};
-        }
-    return all;
+        occupancy_claim(&r->occupancy, *range, claims);
 }
 
 static Reg pick(const Round *r, Reg reg, RegSet free, RegSet wished) {
@@ -158,7 +141,7 @@ typedef enum { PLACED, REHOUSED, STUCK } Placement;
 
 static Placement place(Round *r, Reg reg) {
     Allocator *a = r->allocator;
-    Occupancy during = occupancy_during(r, reg);
+    Claims during = occupancy_during(&r->occupancy, &life_of(&r->liveness, reg)->ranges);
     RegSet free = a->compiler->target->general & ~during.taken;
     Placement placement = PLACED;
     if (free & ~during.destroyed)
@@ -172,7 +155,7 @@ static Placement place(Round *r, Reg reg) {
         return REHOUSED;
     }
     r->choices[reg].real = pick(r, reg, free, during.wished);
-    mark(r, reg, (Occupancy){.taken = reg_set(r->choices[reg].real)});
+    claim(r, reg, (Claims){.taken = reg_set(r->choices[reg].real)});
     return placement;
 }
 
@@ -189,7 +172,7 @@ static Candidate enrol(Round *r, Reg reg) {
     EACH (range, life->ranges)
         length += range->to - range->from;
     if (choice->partner_count && !is_virtual(choice->partners[0]) && length <= LONGEST_WISH)
-        mark(r, reg, (Occupancy){.wished = reg_set(choice->partners[0])});
+        claim(r, reg, (Claims){.wished = reg_set(choice->partners[0])});
     bool is_for_frame = reg >= r->allocator->frame.register_end;
     return (Candidate){reg, is_for_frame ? 1e18 : (double)life->weight / length};
 }
@@ -198,7 +181,7 @@ static Candidate enrol(Round *r, Reg reg) {
 static Placement place_all(Round *r) {
     const Routine *routine = r->allocator->routine;
     r->liveness = liveness_of(r->arena, routine);
-    r->positions = NEW_ARRAY(r->arena, Occupancy, r->liveness.block_starts[routine->blocks.count]);
+    r->occupancy = occupancy_new(r->arena, r->liveness.block_starts[routine->blocks.count]);
     r->choices = NEW_ARRAY(r->arena, Choice, routine->register_end);
     EACH (block, routine->blocks)
         survey_block(r, *block);

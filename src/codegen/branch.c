@@ -22,7 +22,9 @@ static void follow_plan(Selector *s, const Comparison *comparison, Block *yes, B
         Step *step =
             comparison->match.rule->condition ? first : add_step(s, (Step){.rule = branch->rule});
         step->kind = STEP_BRANCH;
-        step->opposite = branch->opposite;
+        if (branch->opposite && (!comparison->match.rule->condition ||
+                                 match_is_allowed(&comparison->match, branch->opposite)))
+            step->opposite = branch->opposite;
         end_block(s, block_of[branch->taken], block_of[branch->otherwise]);
     }
 }

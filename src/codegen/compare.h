@@ -1,22 +1,8 @@
-// Finds how a machine compares and branches. Flags can be defined in endless ways,
-// so instead of reading their formulas, we try them: each instruction that sets
-// flags is run with each branch on pairs of numbers that tell all relations apart.
+// Chooses how to branch on a comparison.
 #pragma once
 
+#include "codegen/probe.h"
 #include "codegen/select.h"
-
-enum { MAX_PLAN_BRANCHES = 3, GO_TO_YES = -1, GO_TO_NO = -2 };
-
-typedef struct {
-    const Rule *rule, *opposite;
-    int taken, otherwise; // a later branch of the plan, or GO_TO_YES or GO_TO_NO
-} PlannedBranch;
-
-typedef struct {
-    int count; // 0: there is no way
-    int cost;
-    PlannedBranch branches[MAX_PLAN_BRANCHES];
-} Plan;
 
 typedef struct {
     Match match; // of the instruction that sets flags, or of the only branch if that compares

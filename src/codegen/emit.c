@@ -96,7 +96,7 @@ static CodeOperand *put_instruction(Emitter *e, const Rule *rule, const int64_t 
         const RegisterChoice *choice = rule->operands[i].choice;
         operands[i].value = choice ? choice->codes[values[i]] : values[i];
     }
-    if ((form->condition || form->carved.count) && !rule->destination)
+    if (form_has_exceptions(form) && !rule->destination)
         check_allowed(e, form, operands, span);
     put_comment(e, span);
     PUSH(e->arena, e->code->lines,

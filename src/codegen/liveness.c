@@ -41,11 +41,11 @@ static void note_touches(Tracker *t, Touches *touches, const Block *block, const
 }
 
 static void add_found(Tracker *t, Range range) {
-    Range *last = t->found.count ? &LAST(t->found) : NULL;
-    if (last && range.from <= last->to && range.to >= last->from)
-        *last = (Range){MIN(last->from, range.from), MAX(last->to, range.to)};
-    else
-        PUSH(t->arena, t->found, range);
+    if (t->found.count && range.from <= LAST(t->found).to && range.to >= LAST(t->found).from) {
+        Range last = t->found.items[--t->found.count];
+        range = (Range){MIN(last.from, range.from), MAX(last.to, range.to)};
+    }
+    PUSH(t->arena, t->found, range);
 }
 
 // The value is needed up to `end` of the block, from its last write so far.

@@ -192,23 +192,19 @@ static bool fill_number(const Field *field, int64_t *number) {
     return is_found && !field->type->anchor;
 }
 
-// Whether the description allows these operands, with different registers for those not yet known.
-static bool is_allowed(const Matcher *m, const Match *match) {
-    const Form *form = m->rule->form;
-    if ((!form->condition && !form->carved.count) || m->rule->destination)
+bool match_is_allowed(const Match *match, const Rule *rule) {
+    if (!form_has_exceptions(rule->form))
         return true;
-    Instruction instruction = {form};
-    RegSet used = 0;
-    for (size_t i = 0; i < form->fields.count; i++) {
-        const Operand *operand = &m->rule->operands[i];
-        Reg reg = match->trees[i] ? direct_register(operand, match->trees[i]) : REG_NONE;
-        if (reg == REG_NONE)
-            reg = first_of(operand->accepts & ~used ? operand->accepts & ~used : operand->accepts);
-        used |= reg == REG_NONE ? 0 : reg_set(reg);
-        instruction.operands[i] = operand->choice ? operand->choice->codes[reg] : match->numbers[i];
+    int64_t operands[MAX_OPERANDS];
+    for (int i = 0; i < rule->operand_count; i++) {
+        const Operand *operand = &rule->operands[i];
+        Reg direct = match->trees[i] ? direct_register(operand, match->trees[i]) : REG_NONE;
+        bool is_dropped = operand->is_written && i != rule->result && !match->trees[i];
+        if (is_dropped && operand->accepts & reg_set(REG_ZERO))
+            direct = REG_ZERO;
+        operands[i] = operand->accepts ? direct : match->numbers[i];
     }
-    uint64_t cells[MAX_FORM_CELLS];
-    return instruction_encode(&instruction, (Position){0}, cells).fit == FIT_OK;
+    return rule_allows(rule, operands);
 }
 
 static Match conclude(const Matcher *m, Match match) {
@@ -228,7 +224,7 @@ static Match conclude(const Matcher *m, Match match) {
             !(operand->accepts & (m->selector->target->general | reg_set(REG_ZERO))))
             return (Match){0};
     }
-    return is_allowed(m, &match) ? match : (Match){0};
+    return match_is_allowed(&match, rule) ? match : (Match){0};
 }
 
 // What it takes to get the result to where it should be, or -1 if that cannot be.

@@ -118,7 +118,7 @@ static uint64_t undo(const IrExpr *e, int side, uint64_t wanted, uint64_t other)
     switch (e->op) {
     case IR_NOT: return ~wanted;
     case IR_NEG: return -wanted;
-    case IR_TRUNC: return (uint64_t)signed_wanted;
+    case IR_TRUNC: return e->operands[0]->op == IR_VAR ? wanted : (uint64_t)signed_wanted;
     case IR_ADD: return wanted - other;
     case IR_SUB: return side ? other - wanted : wanted + other;
     case IR_XOR: return wanted ^ other;
@@ -170,4 +170,26 @@ bool field_stands_for(const Field *field, uint64_t word, int word_bits, uint64_t
     uint64_t widened = field->type->is_signed ? (uint64_t)sign_extend(*value, bits) : *value;
     return (widened & bit_mask(word_bits)) == word &&
            field_operand_for(field, *value, &(int64_t){0});
+}
+
+bool rule_allows(const Rule *rule, const int64_t operands[MAX_OPERANDS]) {
+    Instruction instruction = {rule->form};
+    RegSet used = 0;
+    for (int i = 0; i < (int)rule->form->fields.count; i++) {
+        const Operand *operand = &rule->operands[i];
+        const Field *field = &rule->form->fields.items[i];
+        instruction.operands[i] = operands[i];
+        if (i == rule->destination_operand)
+            field_recover(field, (uint64_t)2 << field->zero_bits, (Position){0},
+                          &instruction.operands[i]);
+        if (!operand->choice)
+            continue;
+        RegSet unused = operand->accepts & ~used ? operand->accepts & ~used : operand->accepts;
+        Reg reg = operands[i] == REG_NONE ? first_of(unused) : (Reg)operands[i];
+        used |= reg_set(reg);
+        instruction.operands[i] = operand->choice->codes[reg];
+    }
+    uint64_t cells[MAX_FORM_CELLS];
+    Fit fit = instruction_encode(&instruction, (Position){0}, cells).fit;
+    return fit != FIT_CONDITION && fit != FIT_CARVED;
 }

@@ -29,3 +29,12 @@ bool field_operand_for(const Field *field, uint64_t value, int64_t *operand);
 // Whether a field, widened by its own sign, can be the `word` of `word_bits`. If
 // so, `*value` is what semantics then see.
 bool field_stands_for(const Field *field, uint64_t word, int word_bits, uint64_t *value);
+
+// Whether some operands are refused by a `when`, or make another form.
+static inline bool form_has_exceptions(const Form *form) {
+    return form->condition || form->carved.count;
+}
+
+// Whether these operands are no such exception. Registers given as REG_NONE are taken
+// to differ, and a destination to be near.
+bool rule_allows(const Rule *rule, const int64_t operands[MAX_OPERANDS]);

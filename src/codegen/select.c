@@ -82,7 +82,7 @@ const IrExpr *select_once(Selector *s, const IrExpr *tree) {
 // Computes the operands' trees, the largest first, so that few values wait at a time.
 static void select_operands(Selector *s, const Match *match, Reg to, Reg regs[MAX_OPERANDS]) {
     const Rule *rule = match->rule;
-    int costs[MAX_OPERANDS];
+    int costs[MAX_OPERANDS] = {-1};
     for (int i = 0; i < rule->operand_count; i++) {
         const Operand *operand = &rule->operands[i];
         regs[i] = match->trees[i] ? direct_register(operand, match->trees[i]) : REG_NONE;
@@ -94,7 +94,7 @@ static void select_operands(Selector *s, const Match *match, Reg to, Reg regs[MA
         int largest = 0;
         for (int i = 1; i < rule->operand_count; i++)
             largest = costs[i] > costs[largest] ? i : largest;
-        if (!rule->operand_count || costs[largest] < 0)
+        if (costs[largest] < 0)
             return;
         regs[largest] = select_register(s, match->trees[largest]);
         costs[largest] = -1;
@@ -127,7 +127,7 @@ Step *select_match(Selector *s, const Match *match, Reg to) {
     Reg inputs[MAX_OPERANDS];
     select_operands(s, match, to, inputs);
     Step step = {STEP_RULE, .rule = rule};
-    Reg parked[MAX_OPERANDS]; // what pinned registers held
+    Reg parked[MAX_OPERANDS] = {0}; // what pinned registers held
     for (int i = 0; i < rule->operand_count; i++) {
         Reg pin = rule->operands[i].pin;
         parked[i] =

@@ -49,6 +49,9 @@ Match match_use(Selector *s, const Rule *rule, const IrExpr *value);
 Match match_operands(Selector *s, const Rule *rule, const int operands[2],
                      const IrExpr *const trees[2]);
 
+// Whether the description lets `rule` have the operands of a match.
+bool match_is_allowed(const Match *match, const Rule *rule);
+
 static inline Match cheaper(Match a, Match b) {
     return b.rule && (!a.rule || b.cost < a.cost) ? b : a;
 }

@@ -1,28 +1,9 @@
 // Sorts a machine's forms into rules, by their effects.
 #include "codegen/target.h"
 
-#include "codegen/effects.h"
-#include "codegen/pattern.h"
+#include "codegen/sorter.h"
 
-// What the stack pointer and an instruction's address are taken to be, to see what becomes of them.
-enum { TRIAL_ADDRESS = 0x40 };
-
-static const InputSet POSITION = 1 << PARAMETER_HERE | 1 << PARAMETER_NEXT;
-
-// A rule that moves the stack pointer. Which of them go together is settled last.
-typedef struct {
-    const Rule *rule;
-    Rules *list;
-    StackMove move;
-} StackRule;
-
-typedef struct {
-    Target *target;
-    VEC(StackRule) pushing, popping;
-    Rules linking_calls, linking_returns;
-} Sorter;
-
-static void insert_by_cost(Arena *arena, Rules *rules, const Rule *rule) {
+void insert_by_cost(Arena *arena, Rules *rules, const Rule *rule) {
     PUSH(arena, *rules, rule);
     for (size_t i = rules->count - 1; i && rules->items[i - 1]->cost > rule->cost; i--) {
         rules->items[i] = rules->items[i - 1];
@@ -30,8 +11,7 @@ static void insert_by_cost(Arena *arena, Rules *rules, const Rule *rule) {
     }
 }
 
-// Marks the operands that the patterns read, and pins those that take only some registers.
-static const Rule *complete(Target *target, Rule rule, InputSet read) {
+const Rule *complete_rule(Target *target, Rule rule, InputSet read) {
     const IrExpr *patterns[] = {rule.value,
                                 rule.address,
                                 rule.condition,
@@ -57,92 +37,10 @@ static const Rule *complete(Target *target, Rule rule, InputSet read) {
     return arena_copy(target->arena, &rule, sizeof rule);
 }
 
-static void add_rule(Target *target, Rules *rules, Rule rule, InputSet read) {
-    const Rule *completed = complete(target, rule, read);
+void add_rule(Target *target, Rules *rules, Rule rule, InputSet read) {
+    const Rule *completed = complete_rule(target, rule, read);
     if (completed)
         insert_by_cost(target->arena, rules, completed);
-}
-
-static int stack_operand(const Rule *rule) {
-    for (int i = 0; i < rule->operand_count; i++)
-        if (rule->operands[i].accepts == reg_set(REG_SP) && rule->operands[i].is_written)
-            return i;
-    return -1;
-}
-
-static int count_written(const Rule *rule) {
-    int count = 0;
-    for (int i = 0; i < rule->operand_count; i++)
-        count += rule->operands[i].is_written;
-    return count;
-}
-
-// Whether `e` is the stack pointer plus a constant, which goes in `*offset`.
-static bool is_near_stack(const IrExpr *e, int stack, int64_t *offset) {
-    uint64_t inputs[INPUT_COUNT] = {0}, *sp = &inputs[INPUT_OPERANDS + stack];
-    if (pattern_inputs(e) != input_set(INPUT_OPERANDS + stack))
-        return false;
-    *sp = TRIAL_ADDRESS;
-    *offset = (int64_t)(ir_evaluate(e, inputs) - *sp);
-    *sp += TRIAL_ADDRESS;
-    return ir_evaluate(e, inputs) - *sp == (uint64_t)*offset;
-}
-
-// Whether the stores just fill the cells that the stack grows by. If so, sets `move->edge`.
-static bool fills_stack(const Target *target, const Effects *effects, int stack, StackMove *move) {
-    int64_t low = INT64_MAX, high = INT64_MIN, offset;
-    for (int i = 0; i < effects->store_count; i++) {
-        const Store *store = &effects->stores[i];
-        if (store->memory != &target->convention->memory->cells ||
-            !is_near_stack(store->address, stack, &offset))
-            return false;
-        low = MIN(low, offset);
-        high = MAX(high, offset + (int64_t)cells_for(target, store->value->bits));
-    }
-    move->edge = (uint64_t)((move->step < 0 ? low : high) - move->step);
-    return effects->store_count && high - low == (move->step < 0 ? -move->step : move->step);
-}
-
-static bool is_register(const Target *target, const Rule *rule, const IrExpr *e) {
-    int operand = e && e->op == IR_VAR ? e->var->index - INPUT_OPERANDS : -1;
-    return operand >= 0 && operand < rule->operand_count &&
-           rule->operands[operand].accepts & target->general;
-}
-
-static void add_stack_rule(Sorter *s, Rules *list, Rule rule, StackMove move) {
-    Target *target = s->target;
-    // The rule sees to the stack pointer by itself.
-    rule.operands[stack_operand(&rule)].is_written = false;
-    StackRule added = {complete(target, rule, 0), list, move};
-    if (added.rule && (list == &target->pushes || list == &target->calls))
-        PUSH(target->arena, s->pushing, added);
-    else if (added.rule)
-        PUSH(target->arena, s->popping, added);
-}
-
-static void sort_push_or_pop(Sorter *s, Rule rule, const Effects *effects, StackMove move) {
-    Target *target = s->target;
-    int stack = stack_operand(&rule);
-    const IrExpr *stored = effects->stores[0].value;
-    if (effects->store_count == 1 && count_written(&rule) == 1 &&
-        stored->bits == target->word_bits && is_register(target, &rule, stored) &&
-        fills_stack(target, effects, stack, &move)) {
-        rule.value = stored;
-        add_stack_rule(s, &target->pushes, rule, move);
-    }
-    for (int i = 0; i < rule.operand_count && !effects->store_count && count_written(&rule) == 2;
-         i++) {
-        const IrExpr *loaded = effects->operands[i];
-        int64_t offset;
-        if (loaded && loaded->op == IR_LOAD &&
-            loaded->array == &target->convention->memory->cells &&
-            rule.operands[i].accepts & target->general &&
-            is_near_stack(loaded->operands[0], stack, &offset)) {
-            rule.result = i;
-            move.edge = (uint64_t)(offset - MIN(move.step, 0));
-            add_stack_rule(s, &target->pops, rule, move);
-        }
-    }
 }
 
 static void sort_values(Target *target, Rule rule, const Effects *effects) {
@@ -178,103 +76,6 @@ static void sort_setter(Target *target, Rule rule, const Status *status) {
         return;
     rule.status = arena_copy(target->arena, status, sizeof *status);
     add_rule(target, &target->setters, rule, read);
-}
-
-static bool is_next(const IrExpr *e) {
-    return e->op == IR_VAR && e->var->index == PARAMETER_NEXT;
-}
-
-// When `pc` is not just the next address. NULL if it could go to several places.
-static const IrExpr *split_jump(Arena *arena, const IrExpr *pc, const IrExpr **destination) {
-    if (pc->op == IR_SELECT) {
-        const IrExpr *yes = split_jump(arena, pc->operands[1], destination);
-        const IrExpr *no = split_jump(arena, pc->operands[2], destination);
-        return yes && no ? ir_select(arena, pc->operands[0], yes, no) : NULL;
-    }
-    if (is_next(pc))
-        return ir_const(arena, 1, 0);
-    if (*destination && !ir_equal(*destination, pc))
-        return NULL;
-    *destination = pc;
-    return ir_const(arena, 1, 1);
-}
-
-// The operand that alone says where a direct jump goes, or -1.
-static int direct_operand(const Rule *rule) {
-    InputSet inputs = pattern_inputs(rule->destination) & ~POSITION;
-    for (int i = 0; i < rule->operand_count; i++)
-        if (inputs == input_set(INPUT_OPERANDS + i) && !rule->operands[i].accepts)
-            return i;
-    return -1;
-}
-
-static bool is_return_address(const Form *form, const IrExpr *e) {
-    uint64_t inputs[INPUT_COUNT] = {TRIAL_ADDRESS, TRIAL_ADDRESS + (uint64_t)form->length};
-    return pattern_reads_only(e, POSITION) && ir_evaluate(e, inputs) == inputs[PARAMETER_NEXT];
-}
-
-static void sort_stack_jump(Sorter *s, Rule rule, const Effects *effects, StackMove move) {
-    int stack = stack_operand(&rule);
-    bool stores_position = true;
-    for (int i = 0; i < effects->store_count; i++)
-        stores_position &= pattern_reads_only(effects->stores[i].value, POSITION);
-    InputSet from_stack = input_set(INPUT_MEMORY) | input_set(INPUT_OPERANDS + stack);
-    if (rule.destination_operand >= 0 && stores_position &&
-        fills_stack(s->target, effects, stack, &move))
-        add_stack_rule(s, &s->target->calls, rule, move);
-    else if (!effects->store_count && pattern_inputs(rule.destination) == from_stack) {
-        rule.destination = NULL;
-        add_stack_rule(s, &s->target->returns, rule, move);
-    }
-}
-
-static void sort_plain_jump(Sorter *s, Rule rule, const Effects *effects) {
-    Target *target = s->target;
-    RegSet link_choices = reg_set(REG_ZERO);
-    for (int i = 0; i < rule.operand_count; i++)
-        if (effects->operands[i]) {
-            rule.result = i;
-            link_choices = rule.operands[i].accepts;
-        }
-    if (rule.destination_operand >= 0) {
-        if (link_choices & reg_set(REG_ZERO))
-            add_rule(target, &target->jumps, rule, 0);
-        if (link_choices & reg_set(REG_LINK) &&
-            is_return_address(rule.form, effects->operands[rule.result]))
-            add_rule(target, &s->linking_calls, rule, 0);
-        return;
-    }
-    const IrExpr *to = rule.destination;
-    if (to->op == IR_AND && to->operands[1]->op == IR_CONST &&
-        (to->operands[1]->value | (uint64_t)(target->machine->shortest_form - 1)) ==
-            bit_mask(to->bits))
-        to = to->operands[0]; // it only aligns the address
-    rule.destination = NULL;
-    rule.result = -1;
-    rule.value = pattern_widen(target, &rule, to, MIN(to->bits, target->word_bits));
-    if (rule.value)
-        add_rule(target, &s->linking_returns, rule, 0);
-}
-
-static void sort_jump(Sorter *s, Rule rule, const Effects *effects, StackMove move) {
-    Target *target = s->target;
-    const IrExpr *condition = split_jump(target->arena, effects->pc, &rule.destination);
-    if (!condition || !rule.destination)
-        return;
-    rule.destination_operand = direct_operand(&rule);
-    bool skips =
-        rule.destination->op == IR_VAR && rule.destination->var->index == PARAMETER_AFTER_NEXT;
-    if (pattern_inputs(condition)) {
-        rule.condition = skips ? ir_unary(target->arena, IR_NOT, condition) : condition;
-        rule.destination = skips ? NULL : rule.destination;
-        if ((skips || rule.destination_operand >= 0) && !effects->store_count &&
-            !count_written(&rule))
-            add_rule(target, &target->branches, rule, 0);
-    } else if (move.step && count_written(&rule) == 1) {
-        sort_stack_jump(s, rule, effects, move);
-    } else if (!effects->store_count && count_written(&rule) <= 1 && stack_operand(&rule) < 0) {
-        sort_plain_jump(s, rule, effects);
-    }
 }
 
 static bool changes_status(const Target *target, const Status *status) {
@@ -335,37 +136,6 @@ static void sort_request(Target *target, Rule rule, const Request *request) {
                  : statement->service == IR_PUT_BYTE ? &target->byte_writers
                                                      : &target->printers,
                  rule, 0);
-}
-
-// Keeps the rules that agree with the first call, or else the first push, on how the stack lies.
-static void settle_stack(Sorter *s) {
-    Target *target = s->target;
-    bool links = target->convention->link;
-    const StackRule *model = NULL;
-    EACH (pushing, s->pushing)
-        if (pushing->list == &target->calls ? !links && !(model && model->list == &target->calls)
-                                            : !model)
-            model = pushing;
-    int64_t word = (int64_t)cells_for(target, target->word_bits), call_step = 0;
-    target->stack =
-        (StackMove){model && model->move.step > 0 ? word : -word, model ? model->move.edge : 0};
-    if (model && model->list == &target->calls)
-        call_step = model->move.step;
-    target->return_cells = (uint64_t)(call_step < 0 ? -call_step : call_step);
-
-    EACH (rule, s->pushing)
-        if (rule->move.edge == target->stack.edge &&
-            rule->move.step == (rule->list == &target->calls ? call_step : target->stack.step))
-            insert_by_cost(target->arena, rule->list, rule->rule);
-    EACH (rule, s->popping)
-        if (rule->list == &target->returns
-                ? rule->move.step == -call_step
-                : rule->move.step == -target->stack.step && rule->move.edge == target->stack.edge)
-            insert_by_cost(target->arena, rule->list, rule->rule);
-    if (links) {
-        target->calls = s->linking_calls;
-        target->returns = s->linking_returns;
-    }
 }
 
 static void number_registers(Target *target) {

@@ -1,5 +1,7 @@
 #include "codegen/trees.h"
 
+#include <assert.h>
+
 // Rules are small, so deeper trees would only take longer to cover.
 enum { MAX_TREE_DEPTH = 5 };
 
@@ -113,6 +115,9 @@ static Word compute(Trees *t, const SsaValue *value, Extension wanted) {
     Selector *s = t->selector;
     if (value->kind == SSA_LOAD)
         return load(t, value, wanted);
+    // Only semantics have these, which would not mean the same in a wider word.
+    assert(value->op != IR_UMULH && value->op != IR_SMULH && value->op != IR_ADD_OVERFLOWS &&
+           value->op != IR_SUB_OVERFLOWS);
     if (is_logic(value))
         return (Word){ir_resize(s->arena, logic(t, value), s->target->word_bits, false), ZERO_BITS};
     SsaValue *const *operands = value->operands;

@@ -97,6 +97,7 @@ static void read_word(Lexer *lexer, SslToken *token) {
                    source_span(lexer->source, foreign, foreign + character_length(foreign)),
                    "unexpected %s; outside comments, SSL is written in ASCII",
                    describe_character(lexer->arena, foreign));
+        token->is_misspelt = true;
         token->kind = is_name_start(*start) ? SSL_NAME : SSL_INVALID;
         return;
     }

@@ -54,10 +54,16 @@ extern const char *const ssl_spellings[SSL_TOKEN_COUNT];
 typedef struct {
     SslTokenKind kind;
     bool starts_line;
-    uint16_t value; // of a number
+    bool is_misspelt; // a name with a letter that has been reported
+    uint16_t value;   // of a number
     Span span;
     Text text; // of a name: in lower case
 } SslToken;
 
 // The last token is SSL_END.
 const SslToken *ssl_lex(Arena *arena, Diags *diags, const Source *source);
+
+// The token as it is written.
+static inline Text ssl_written(const Diags *diags, const SslToken *token) {
+    return sources_text(diags->sources, token->span);
+}

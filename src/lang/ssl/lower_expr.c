@@ -2,8 +2,6 @@
 // statement, and what was evaluated before it waits in a temporary.
 #include "lang/ssl/lower.h"
 
-#include "lang/ssl/parser.h"
-
 // Passes over the IR recurse on expressions, so deeper ones are cut up.
 enum { MAX_DEPTH = 24 };
 
@@ -59,7 +57,8 @@ static const char *hint_for_unknown(SslLowering *l, const SslToken *name, bool i
 // An unknown name is reported once, and then stands for nothing.
 static const SslSymbol *report_unknown(SslLowering *l, const SslToken *name, bool is_function) {
     const SslStmt *definition = l->scope.definition;
-    if (is_function || !definition || !definition->is_broken) // it may have lost parameters
+    bool may_be_lost_parameter = !is_function && definition && definition->is_broken;
+    if (!may_be_lost_parameter && !name->is_misspelt)
         diag_error(l->diags, name->span, "unknown %s `%.*s`%s",
                    is_function ? "function" : "variable", TEXT_ARGS(ssl_written(l->diags, name)),
                    hint_for_unknown(l, name, is_function));
@@ -75,8 +74,10 @@ static const SslSymbol *find_variable(SslLowering *l, const SslExpr *use) {
         symbol = map_get(&l->globals, name->text);
     if (!symbol)
         return report_unknown(l, name, false);
+    if (!symbol->declaration)
+        return symbol;
     const char *problem = NULL;
-    if (!l->scope.definition && symbol->declaration && symbol->declaration->name > name)
+    if (!l->scope.definition && symbol->declaration->name > name)
         problem = "is not declared yet; outside functions, only earlier variables can be used";
     else if (use->kind == SSL_ELEMENT && symbol->var)
         problem = "is not an array";

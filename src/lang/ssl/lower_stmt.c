@@ -2,7 +2,6 @@
 #include "lang/ssl.h"
 
 #include "lang/ssl/lower.h"
-#include "lang/ssl/parser.h"
 
 static void lower_statements(SslLowering *l, const SslStmt *first);
 
@@ -65,15 +64,16 @@ static void declare_array(SslLowering *l, Map *names, const SslStmt *declaration
     declare(l, names, (SslSymbol){declaration, .array = LAST(module->arrays)});
 }
 
-static IrFunction *declare_function(SslLowering *l, const SslStmt *definition) {
+static SslSymbol declare_function(SslLowering *l, const SslStmt *definition) {
     IrFunction *function =
         CLONE(l->arena, IrFunction, name_of(l, definition), .span = definition->span,
               .result_bits = definition->returns_value ? SSL_WORD_BITS : 0);
     for (const SslStmt *parameter = definition->parameters; parameter; parameter = parameter->next)
         ir_add_parameter(l->arena, function, name_of(l, parameter), SSL_WORD_BITS);
     PUSH(l->arena, l->module->functions, function);
-    declare(l, &l->functions, (SslSymbol){definition, .function = function});
-    return function;
+    SslSymbol symbol = {definition, .function = function};
+    declare(l, &l->functions, symbol);
+    return symbol;
 }
 
 static void initialise(SslLowering *l, const SslStmt *declaration) {
@@ -162,16 +162,12 @@ static void lower_function(SslLowering *l, IrFunction *function, const SslStmt *
     lower_return(l, NULL);
 }
 
-static void lower_top_level(SslLowering *l, const SslStmt *statement, bool is_well_formed) {
-    SslStmtKind kind = statement->kind;
+static void lower_top_level(SslLowering *l, const SslStmt *statement) {
     l->scope.span = statement->span;
-    if (kind == SSL_DO_DECLARE)
+    if (statement->kind == SSL_DO_DECLARE)
         initialise(l, statement);
-    else if (kind == SSL_DO_ASSIGN || kind == SSL_DO_EVALUATE || kind == SSL_DO_PRINT)
+    else if (statement->kind != SSL_DO_DECLARE_ARRAY)
         lower_statement(l, statement);
-    else if (kind != SSL_DO_DECLARE_ARRAY && kind != SSL_DO_DEFINE && is_well_formed)
-        diag_error(l->diags, statement->span,
-                   "this statement can only be inside a function; move it into `func main() { }`");
 }
 
 static void call_main(SslLowering *l) {
@@ -184,9 +180,8 @@ static void call_main(SslLowering *l) {
     ssl_emit(l, (IrStmt){IR_CALL, .callee = main->function});
 }
 
-// In a program that is not well formed, a stray `}` may have put statements outside a function.
-static void lower_program(SslLowering *l, const SslStmt *first, Span start, bool is_well_formed) {
-    VEC(IrFunction *) functions = {0};
+static void lower_program(SslLowering *l, const SslStmt *first, Span start) {
+    VEC(SslSymbol) functions = {0};
     for (const SslStmt *statement = first; statement; statement = statement->next) {
         if (statement->kind == SSL_DO_DECLARE)
             declare_global(l, statement);
@@ -199,26 +194,21 @@ static void lower_program(SslLowering *l, const SslStmt *first, Span start, bool
     IrFunction *entry = CLONE(l->arena, IrFunction, "start", .span = start);
     l->scope = (SslScope){entry, NULL, &entry->body, start};
     for (const SslStmt *statement = first; statement; statement = statement->next)
-        lower_top_level(l, statement, is_well_formed);
+        lower_top_level(l, statement);
     call_main(l);
     ssl_emit(l, (IrStmt){IR_HALT, .value = ir_const(l->arena, 8, 0)});
     PUSH(l->arena, l->module->functions, entry);
     l->module->entry = entry;
 
-    const SslStmt *definition = first;
-    EACH (function, functions) {
-        while (definition->kind != SSL_DO_DEFINE)
-            definition = definition->next;
-        lower_function(l, *function, definition);
-        definition = definition->next;
-    }
+    EACH (symbol, functions)
+        lower_function(l, symbol->function, symbol->declaration);
 }
 
 const IrModule *ssl_translate(Arena *arena, Diags *diags, const Source *source) {
     size_t earlier_errors = diags->errors;
     SslLowering l = {arena, arena_child(arena), diags, NEW(arena, IrModule)};
     const SslStmt *program = ssl_parse(l.scratch, diags, ssl_lex(l.scratch, diags, source));
-    lower_program(&l, program, (Span){source->base, 0}, diags->errors == earlier_errors);
+    lower_program(&l, program, (Span){source->base, 0});
     arena_free(l.scratch);
     return diags->errors == earlier_errors ? l.module : NULL;
 }

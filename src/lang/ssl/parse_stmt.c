@@ -22,6 +22,17 @@ static bool is_landmark(const SslToken *token) {
            token->kind == SSL_CLOSE_BRACE || (is_keyword(token->kind) && token->starts_line);
 }
 
+static void skip_statement(SslParser *p) {
+    while (!is_landmark(p->at) && p->at++->kind != SSL_SEMICOLON) {
+        if (p->at[-1].kind != SSL_ASSIGN || p->at->kind != SSL_OPEN_BRACE)
+            continue;
+        do // a list of values, as in C, is no block
+            p->at++;
+        while (!is_landmark(p->at));
+        p->at += p->at->kind == SSL_CLOSE_BRACE;
+    }
+}
+
 static void end_statement(SslParser *p, SslStmt *statement) {
     close_head(p, statement);
     if (ssl_accept(p, SSL_SEMICOLON))
@@ -30,8 +41,7 @@ static void end_statement(SslParser *p, SslStmt *statement) {
     // A `;` that is only missing at the end of a line spoils nothing.
     if (p->has_failed || !p->at->starts_line) {
         statement->value = NULL;
-        while (!is_landmark(p->at) && p->at++->kind != SSL_SEMICOLON) {
-        }
+        skip_statement(p);
     }
     p->has_failed = false;
 }
@@ -74,6 +84,10 @@ static SslStmt *parse_body(SslParser *p, SslStmt *owner) {
     if (ssl_accept(p, SSL_OPEN_BRACE))
         return parse_block(p);
     ssl_report_expecting(p, "a body in `{ }`");
+    if (p->spare_closers > 0) { // so only the `{` is missing
+        p->spare_closers--;
+        return parse_block(p);
+    }
     bool is_absent = p->at->kind == SSL_END || p->at->kind == SSL_CLOSE_BRACE;
     return is_absent ? NULL : parse_statement(p);
 }
@@ -156,12 +170,25 @@ static bool is_type_name(const SslToken *token) {
     return token->kind == SSL_NAME && token[1].kind == SSL_NAME && !token[1].starts_line;
 }
 
+// Whether `( ... ) {` starts here, which no call does.
+static bool heads_block(const SslToken *token) {
+    if (token->kind != SSL_OPEN_PAREN)
+        return false;
+    for (int depth = 0; !is_landmark(token); token++) {
+        depth += (token->kind == SSL_OPEN_PAREN) - (token->kind == SSL_CLOSE_PAREN);
+        if (!depth)
+            return token[1].kind == SSL_OPEN_BRACE;
+    }
+    return false;
+}
+
 // Takes the keyword that starts a statement, or a word that must have been meant as one.
 static SslTokenKind take_keyword(SslParser *p) {
     const SslToken *word = p->at;
     if (is_keyword(word->kind))
         return p->at++->kind;
-    if (word->kind != SSL_NAME || (!is_type_name(word) && word[1].kind != SSL_NUMBER))
+    if (word->kind != SSL_NAME ||
+        !(is_type_name(word) || word[1].kind == SSL_NUMBER || heads_block(word + 1)))
         return SSL_INVALID;
     Suggestion suggestion = {.wrong = word->text};
     for (int kind = SSL_FIRST_KEYWORD; kind < SSL_ELSE; kind++)
@@ -216,13 +243,7 @@ static SslStmt *parse_function(SslParser *p, const SslToken *first) {
     p->has_open_block = false;
     function->name = expect_name(p, "a name for the function");
     parse_parameters(p, &function->parameters);
-    if (!p->has_failed && p->at->kind != SSL_OPEN_BRACE) { // most likely only the `{` is missing
-        ssl_report_expecting(p, "a body in `{ }`");
-        p->has_open_block = true;
-        function->body = parse_block(p);
-    } else {
-        function->body = parse_body(p, function);
-    }
+    function->body = parse_body(p, function);
     p->function = outer;
     return outer ? NULL : function;
 }
@@ -282,15 +303,42 @@ static SslStmt *parse_statement(SslParser *p) {
     return statement;
 }
 
+static bool needs_function(const SslStmt *statement) {
+    SslStmtKind kind = statement->kind;
+    return kind == SSL_DO_RETURN || kind == SSL_DO_BLOCK || kind == SSL_DO_IF ||
+           kind == SSL_DO_LOOP;
+}
+
+// Gives a list. With a `}` too many, statements may be the rest of a function, and are dropped.
+static SslStmt *parse_top_level(SslParser *p, bool follows_error) {
+    if (p->at->kind == SSL_CLOSE_BRACE) {
+        diag_error(p->diags, p->at++->span, "this `}` closes nothing");
+        p->spare_closers--;
+        return NULL;
+    }
+    SslStmt *statement = parse_statement(p);
+    if (!statement || statement->kind <= SSL_DO_DEFINE) {
+        if (statement && statement->kind == SSL_DO_DECLARE && p->spare_closers > 0)
+            statement->value = NULL;
+        return statement;
+    }
+    if (needs_function(statement) && p->spare_closers <= 0 && !p->has_given_up &&
+        !(follows_error && statement->kind == SSL_DO_BLOCK))
+        diag_error(p->diags, statement->span,
+                   "this statement can only be inside a function; move it into `func main() { }`");
+    return needs_function(statement) || p->spare_closers > 0 ? NULL : statement;
+}
+
 const SslStmt *ssl_parse(Arena *arena, Diags *diags, const SslToken *tokens) {
     SslParser p = {arena, diags, tokens};
+    for (const SslToken *token = tokens; token->kind != SSL_END; token++)
+        p.spare_closers += (token->kind == SSL_CLOSE_BRACE) - (token->kind == SSL_OPEN_BRACE);
     SslStmt *first = NULL, **link = &first;
-    while (p.at->kind != SSL_END) {
-        if (p.at->kind == SSL_CLOSE_BRACE)
-            diag_error(diags, p.at++->span, "this `}` closes nothing");
-        else
-            for (*link = parse_statement(&p); *link;)
-                link = &(*link)->next;
+    for (bool follows_error = false; p.at->kind != SSL_END;) {
+        size_t earlier_errors = diags->errors;
+        for (*link = parse_top_level(&p, follows_error); *link;)
+            link = &(*link)->next;
+        follows_error = diags->errors > earlier_errors;
     }
     return p.has_given_up ? NULL : first;
 }

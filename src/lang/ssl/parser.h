@@ -10,6 +10,7 @@ typedef struct {
     const SslToken *at;
     SslStmt *function; // that is being parsed
     int depth;
+    int spare_closers; // how many more `}` than `{` the file has, and no mistake has explained
     bool has_failed;
     bool has_given_up;   // on too deep a nesting
     bool has_open_block; // a missing `}` of this function has been reported
@@ -20,11 +21,6 @@ static inline bool ssl_accept(SslParser *p, SslTokenKind kind) {
         return false;
     p->at++;
     return true;
-}
-
-// The token as it is written.
-static inline Text ssl_written(const Diags *diags, const SslToken *token) {
-    return sources_text(diags->sources, token->span);
 }
 
 void ssl_report_expecting(SslParser *p, const char *what);
