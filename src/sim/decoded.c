@@ -184,7 +184,7 @@ static Decoded *decode(Sim *sim, uint64_t address) {
     if (d.watcher.first)
         PUSH(cache->arena, cache->watchers, d.watcher);
     cache->size += sizeof *decoded + (size_t)decoded->routine.op_count * sizeof(Op) + checks_size +
-                   2 * (sizeof(Watcher) + sizeof(MapEntry));
+                   2 * (sizeof(Watcher) + sizeof(AddressEntry));
     return decoded;
 }
 
@@ -203,7 +203,7 @@ static bool passes_checks(Sim *sim, const Decoded *decoded) {
 }
 
 Decoded *decoded_find(Sim *sim, uint64_t address) {
-    Decoded *decoded = map_get(&sim->decoded.by_address, address_key(&address));
+    Decoded *decoded = address_map_get(&sim->decoded.by_address, address);
     for (int i = 0; decoded && i < MAX_VARIANTS; decoded = decoded->variant, i++)
         if (!decoded->is_stale && passes_checks(sim, decoded))
             return decoded;
@@ -216,8 +216,7 @@ Decoded *decoded_at(Sim *sim, uint64_t address) {
     if (decoded)
         return decoded;
     decoded = decode(sim, address);
-    decoded->variant = map_get(&cache->by_address, address_key(&address));
-    map_put(cache->arena, &cache->by_address, address_key(&decoded->address), decoded);
+    decoded->variant = address_map_put(cache->arena, &cache->by_address, address, decoded);
     return decoded;
 }
 

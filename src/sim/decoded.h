@@ -1,6 +1,7 @@
 // Decoded instructions, kept by address, and forgotten when their cells change.
 #pragma once
 
+#include "sim/address_map.h"
 #include "sim/fetch.h"
 
 // Bits of a cell that cannot be watched, and must be compared before each run.
@@ -32,7 +33,7 @@ typedef struct {
 
 typedef struct {
     Arena *arena, *scratch;
-    Map by_address;
+    AddressMap by_address;
     VEC(Watcher) watchers;
     size_t size, scratch_uses;
     Slot kept_constants; // those that were there before the first instruction
@@ -42,9 +43,7 @@ typedef struct {
     bool has_code_in_data;      // a cell with MARK_DATA has become code
 } DecodedCache;
 
-static inline Text address_key(const uint64_t *address) {
-    return (Text){(const char *)address, sizeof *address};
-}
+
 
 // Starts an empty cache, freeing all that was decoded.
 void decoded_reset(Sim *sim);

@@ -40,7 +40,7 @@ struct Jit {
 
     Arena *arena; // of all that follows; NULL while nothing is translated
     VEC(Site *) sites;
-    Map sites_by_address;
+    AddressMap sites_by_address;
     VEC(Translation *) translations;
     size_t translated_steps;
 };
@@ -160,14 +160,14 @@ static Site *add_site(Jit *jit, Site site) {
 }
 
 static Site *find_site(const Jit *jit, uint64_t address) {
-    return map_get(&jit->sites_by_address, address_key(&address));
+    return address_map_get(&jit->sites_by_address, address);
 }
 
 static Site *site_at(Jit *jit, uint64_t address) {
     Site *site = find_site(jit, address);
     if (!site) {
         site = add_site(jit, (Site){{address}, .is_linked = true});
-        map_put(jit->arena, &jit->sites_by_address, address_key(&site->point.address), site);
+        address_map_put(jit->arena, &jit->sites_by_address, address, site);
     }
     return site;
 }
