@@ -26,6 +26,8 @@ const Machine *load_test_machine(Workspace *w, const char *name);
 Program *program_of_cells(Arena *arena, const Machine *machine, const uint64_t *cells,
                           size_t count);
 
+const Program *random_image(Arena *arena, const Machine *machine, size_t count, uint64_t seed);
+
 // `prompts` may be NULL. The caller frees the simulator.
 Run *start_run(Workspace *w, const Machine *machine, const Program *program, Way way,
                const char *input, Writer *prompts);
