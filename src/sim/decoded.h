@@ -43,8 +43,6 @@ typedef struct {
     bool has_code_in_data;      // a cell with MARK_DATA has become code
 } DecodedCache;
 
-
-
 // Starts an empty cache, freeing all that was decoded.
 void decoded_reset(Sim *sim);
 bool decoded_is_full(const Sim *sim);

@@ -28,9 +28,10 @@ Program *program_of_cells(Arena *arena, const Machine *machine, const uint64_t *
 }
 
 const Program *random_image(Arena *arena, const Machine *machine, size_t count, uint64_t seed) {
-uint64_t *cells = NEW_ARRAY(arena, uint64_t, count);
-for (size_t i = 0; i < count; i++) cells[i] = random_next(&seed) & bit_mask(machine->code->cells.bits);
-return program_of_cells(arena, machine, cells, count);
+    uint64_t *cells = NEW_ARRAY(arena, uint64_t, count);
+    for (size_t i = 0; i < count; i++)
+        cells[i] = random_next(&seed) & bit_mask(machine->code->cells.bits);
+    return program_of_cells(arena, machine, cells, count);
 }
 
 static int read_input(void *context) {

@@ -6,25 +6,27 @@
     "machine small\n memory ram: 256 cells of 8 bits\n register A, N: 8\n"                         \
     "register PC: 8, program counter\n instruction \"hlt\" = 0x01 { halt(A) }\n"                   \
     "instruction \"add {n:u8}\" = 0x02, n { A += n }\n"                                            \
-    "instruction \"out\" = 0x03 { print(A) }\n" \
-    "instruction \"bump {at:u8}, {n:u8}\" = 0x10, at, n { ram[at] += n }\n" \
+    "instruction \"out\" = 0x03 { print(A) }\n"                                                    \
+    "instruction \"bump {at:u8}, {n:u8}\" = 0x10, at, n { ram[at] += n }\n"                        \
     "instruction \"again {n:u8}, {to:u8}\" = 0x11, n, to { N += 1; if N != n { PC = to } }\n"
 
 typedef struct {
     const char *machine, *source;
-    const char *output, *state;   // all of the output; some lines of the state
+    const char *output, *state; // all of the output; some lines of the state
 } Case;
 
 static const Case cases[] = {
     // The operand of the first `add` counts up: 0 + 1 + ... + 199 is 0x4DBC.
-    {SMALL, "loop: add 0\n bump loop+1, 1\n again 200, loop\n out\n hlt", "188\n", "instructions=602\n"},
+    {SMALL, "loop: add 0\n bump loop+1, 1\n again 200, loop\n out\n hlt", "188\n",
+     "instructions=602\n"},
     // The first instruction is `add 3` and `double 3` by turns; A settles at -9.
     {SMALL "instruction \"flip {at:u8}\" = 0x04, at { ram[at] ^= 7 }\n"
            "instruction \"double {n:u8}\" = 0x05, n { A = 2 * A + n }",
      "loop: add 3\n flip loop\n again 200, loop\n out\n hlt", "247\n", "instructions=602\n"},
     // A warm loop turns what it had used as data into code.
-    {SMALL, "loop: bump tail+1, 1\n again 100, loop\n tail: add 0\n out\n again 103, loop2\n hlt\n"
-            "loop2: bump tail+1, 1\n again 0, tail",
+    {SMALL,
+     "loop: bump tail+1, 1\n again 100, loop\n tail: add 0\n out\n again 103, loop2\n hlt\n"
+     "loop2: bump tail+1, 1\n again 0, tail",
      "100\n201\n", "stop=halt\n"},
     // The instruction after a jump runs before it takes effect.
     {SMALL "instruction \"jnz {to:u8}\" = 0x04, to { N += 1; if N != 70 { delayed PC = to } }",
@@ -46,7 +48,8 @@ static const Case cases[] = {
     {SMALL "on end_of_image { print(next); halt }", "add 1\n .cell 2", "3\n", "instructions=1\n"},
     {SMALL "instruction \"slow {n:u8}\" = 0x05, n cycles 4 { if n > 1 { cycles += n } }",
      "slow 1\n slow 9\n hlt", "", "instructions=3\ncycles=18\n"},
-    {SMALL "instruction \"todo\" = 0x06", "add 1\n todo", "", "stop=no_semantics\ninstructions=1\n"},
+    {SMALL "instruction \"todo\" = 0x06", "add 1\n todo", "",
+     "stop=no_semantics\ninstructions=1\n"},
     // The program counter can hold more than the memory does.
     {"machine short\n memory ram: 2 cells of 8 bits\n register PC: 8, program counter\n"
      "instruction \"nop\" = 0x00 {}",
@@ -99,7 +102,8 @@ static void test_decoded_instructions_are_never_stale(void **state) {
     for (size_t i = 0; i < COUNT(names); i++) {
         const Machine *machine = load_test_machine(w, names[i]);
         for (uint64_t round = 0; round < (uint64_t)test_rounds(10); round++) {
-            const Program *program = random_image(w->arena, machine, machine->code->cells.count, round);
+            const Program *program =
+                random_image(w->arena, machine, machine->code->cells.count, round);
             Run *cached = start_run(w, machine, program, INTERPRETED, "", NULL);
             Run *fresh = start_run(w, machine, program, INTERPRETED, "", NULL);
             sim_run(cached->sim, STEPS);
@@ -130,11 +134,12 @@ static void test_cells_set_from_outside_replace_translated_code(void **state) {
 // It runs through memory that it never loaded, decoding something new at each step.
 static void test_wild_program_takes_bounded_memory(void **state) {
     Workspace *w = *state;
-    const Machine *machine = must_load(
-        w, "machine wild\n memory ram: 0x1_0000_0000 cells of 8 bits\n register A: 32\n"
-           "register PC: 32, program counter\n"
-           "instruction \"stir\" = 0x00 { for i in 1..200 { A = A * 3 + 1 } }");
-    Run *run = start_run(w, machine, must_assemble(w, machine, "stir"), TRANSLATED_IF_WARM, "", NULL);
+    const Machine *machine =
+        must_load(w, "machine wild\n memory ram: 0x1_0000_0000 cells of 8 bits\n register A: 32\n"
+                     "register PC: 32, program counter\n"
+                     "instruction \"stir\" = 0x00 { for i in 1..200 { A = A * 3 + 1 } }");
+    Run *run =
+        start_run(w, machine, must_assemble(w, machine, "stir"), TRANSLATED_IF_WARM, "", NULL);
     uint32_t expected = 0;
     for (int i = 0; i < 4500 * 200; i++)
         expected = expected * 3 + 1;

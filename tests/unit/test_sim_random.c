@@ -5,10 +5,11 @@ enum { STEPS = 4000, MAX_INSTRUCTIONS = 60 };
 
 static void expect_random_images_agree(Workspace *w, const char *name, size_t count) {
     const Machine *machine = load_test_machine(w, name);
-uint64_t rounds = (uint64_t)test_rounds(40), instructions = 0;
-for (uint64_t seed = 0; seed < rounds; seed++)
- instructions += expect_same_in_all_ways(w, machine, random_image(w->arena, machine, count, seed), seed, STEPS);
-assert_true(instructions > rounds * STEPS / 4); // or the test shows little
+    uint64_t rounds = (uint64_t)test_rounds(40), instructions = 0;
+    for (uint64_t seed = 0; seed < rounds; seed++)
+        instructions += expect_same_in_all_ways(
+            w, machine, random_image(w->arena, machine, count, seed), seed, STEPS);
+    assert_true(instructions > rounds * STEPS / 4); // or the test shows little
 }
 
 static void test_code_among_data(void **state) {

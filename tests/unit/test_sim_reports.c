@@ -22,9 +22,10 @@ static void test_fault_report(void **state) {
         Run *run = start(*state, "abcore16", source, way);
         assert_int_equal(stop_exit_status(sim_run(run->sim, NO_STEP_LIMIT)), 125);
         const char *text = report(*state, run);
-        expect_within(source, text,
-                      ":3:2: error: fault `bad_address` at 0x0002 (start+2), after 24574 instructions: "
-                      "the access is past 0x1FFF, the end of `data` (0x2000)");
+        expect_within(
+            source, text,
+            ":3:2: error: fault `bad_address` at 0x0002 (start+2), after 24574 instructions: "
+            "the access is past 0x1FFF, the end of `data` (0x2000)");
         expect_within(source, text, "the cells there are 04 00 01 00 00: LOADFR R0, R1, #0\n");
         expect_within(source, text, "0x0000 (start)  INC R1\n");
     }
@@ -36,10 +37,13 @@ static void test_other_reports(void **state) {
     } cases[] = {
         {"abcore16", "NOP\n .cell 0xEE", "the cell there is EE\n"},
         {"abcore16", "JMP 0x500", "the program came there from here"},
-        {"abcore16", "spin:\n JMP spin", "reached the step limit at 0x0000 (spin), after 100 instructions"},
+        {"abcore16", "spin:\n JMP spin",
+         "reached the step limit at 0x0000 (spin), after 100 instructions"},
         {"machine m\n memory ram: 2 cells of 8 bits\n register PC: 1, program counter\n"
          "instruction \"daa\" = 0x27",
-         "daa", "fault `no_semantics` at 0x0, after 0 instructions: the description does not say what `daa` does"},
+         "daa",
+         "fault `no_semantics` at 0x0, after 0 instructions: the description does not say what "
+         "`daa` does"},
     };
     for (size_t i = 0; i < COUNT(cases); i++) {
         Run *run = start(*state, cases[i].description, cases[i].source, TRANSLATED_IF_WARM);
@@ -49,13 +53,15 @@ static void test_other_reports(void **state) {
 }
 
 static void test_state_and_dump(void **state) {
-    Run *run = start(*state,
-                     "machine m\n memory ram: 4 cells of 12 bits\n register PC: 2, program counter\n"
-                     "register A: 9 = 0x1AB\n register T: 8, hidden\n flag C\n"
-                     "instruction \"go\" = 0x00F cycles 3 { ram[2] = 0xABC; put('>'); halt }",
-                     "go", TRANSLATED);
+    Run *run =
+        start(*state,
+              "machine m\n memory ram: 4 cells of 12 bits\n register PC: 2, program counter\n"
+              "register A: 9 = 0x1AB\n register T: 8, hidden\n flag C\n"
+              "instruction \"go\" = 0x00F cycles 3 { ram[2] = 0xABC; put('>'); halt }",
+              "go", TRANSLATED);
     sim_run(run->sim, NO_STEP_LIMIT);
-    expect_equal("", run_state(*state, run), "stop=halt\ninstructions=1\ncycles=3\nPC=0x1\nA=0x1AB\nC=0x0\n");
+    expect_equal("", run_state(*state, run),
+                 "stop=halt\ninstructions=1\ncycles=3\nPC=0x1\nA=0x1AB\nC=0x0\n");
     sim_write_dump(run->sim, &run->output, run->machine->code, 0, 3);
     expect_equal("", writer_string(&run->output), ">\n00F 000 ABC\n");
     sim_free(run->sim);
@@ -99,7 +105,8 @@ static void test_log(void **state) {
         "\n  OUT R0: prints 42\n",
         "\n  JE 0x0000: goes on\n",
         "\n  RET: reads data[0x1FFF], SP = 0x2000, jumps to 0x0007\n",
-        "\n  HALT: halts\n--- Sim Finished (CPU HALTED cleanly) (6 cycles) ---\nFinal PC: 0x0008h\n",
+        "\n  HALT: halts\n--- Sim Finished (CPU HALTED cleanly) (6 cycles) ---\nFinal PC: "
+        "0x0008h\n",
     };
     const char *log = log_of(*state, calling, 0);
     for (size_t i = 0; i < COUNT(parts); i++)
@@ -107,7 +114,8 @@ static void test_log(void **state) {
 
     log = log_of(*state, "POP R0", 0);
     expect_within("POP R0", log, "---\n// No MMIO output was generated.\n");
-    expect_within("POP R0", log, ": fault stack_underflow (the stack is empty)\n--- Sim Finished (CPU STOPPED)");
+    expect_within("POP R0", log,
+                  ": fault stack_underflow (the stack is empty)\n--- Sim Finished (CPU STOPPED)");
 }
 
 static void test_log_is_bounded(void **state) {
@@ -120,9 +128,12 @@ static void test_log_is_bounded(void **state) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        WORKSPACE_TEST(test_fault_report),   WORKSPACE_TEST(test_other_reports),
-        WORKSPACE_TEST(test_state_and_dump), WORKSPACE_TEST(test_trace),
-        WORKSPACE_TEST(test_log),            WORKSPACE_TEST(test_log_is_bounded),
+        WORKSPACE_TEST(test_fault_report),
+        WORKSPACE_TEST(test_other_reports),
+        WORKSPACE_TEST(test_state_and_dump),
+        WORKSPACE_TEST(test_trace),
+        WORKSPACE_TEST(test_log),
+        WORKSPACE_TEST(test_log_is_bounded),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -34,7 +34,8 @@ static void test_halt_is_final(void **state) {
     Run *run = start_abcore16(*state, "HALT\n INC R0", TRANSLATED, "", NULL);
     for (int i = 0; i < 2; i++) {
         assert_int_equal(sim_run(run->sim, NO_STEP_LIMIT).reason, STOP_HALT);
-        expect_within("", run_state(*state, run), "stop=halt\ninstructions=1\ncycles=1\nPC=0x0001\n");
+        expect_within("", run_state(*state, run),
+                      "stop=halt\ninstructions=1\ncycles=1\nPC=0x0001\n");
     }
     sim_free(run->sim);
 }
@@ -76,7 +77,8 @@ static void test_input(void **state) {
     for (size_t i = 0; i < COUNT(cases); i++) {
         for (Way way = INTERPRETED; way <= TRANSLATED; way++) {
             Run *run = start_abcore16(*state, echo, way, cases[i].input, NULL);
-            expect_equal(cases[i].input, stop_name(sim_run(run->sim, NO_STEP_LIMIT)), cases[i].stop);
+            expect_equal(cases[i].input, stop_name(sim_run(run->sim, NO_STEP_LIMIT)),
+                         cases[i].stop);
             expect_equal(cases[i].input, writer_string(&run->output), cases[i].output);
             sim_free(run->sim);
         }

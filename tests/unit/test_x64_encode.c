@@ -17,12 +17,13 @@ typedef struct {
 static const char *const arithmetic_names[] = {
     [X64_ADD] = "add", [X64_OR] = "or",   [X64_AND] = "and",
     [X64_SUB] = "sub", [X64_XOR] = "xor", [X64_CMP] = "cmp"};
-static const char *const unary_names[] = {[X64_NOT] = "not",   [X64_NEG] = "neg", [X64_MUL] = "mul",
-                                          [X64_IMUL] = "imul", [X64_DIV] = "div", [X64_IDIV] = "idiv"};
+static const char *const unary_names[] = {
+    [X64_NOT] = "not",   [X64_NEG] = "neg", [X64_MUL] = "mul",
+    [X64_IMUL] = "imul", [X64_DIV] = "div", [X64_IDIV] = "idiv"};
 static const char *const shift_names[] = {
     [X64_ROL] = "rol", [X64_SHL] = "shl", [X64_SHR] = "shr", [X64_SAR] = "sar"};
-static const char *const condition_names[] = {"o", "no", "b", "nb", "z", "nz", "be", "nbe", "s",
-                                              "ns", "p", "np", "l", "nl", "le", "nle", "mp"};
+static const char *const condition_names[] = {"o",  "no", "b",  "nb", "z",  "nz", "be",  "nbe", "s",
+                                              "ns", "p",  "np", "l",  "nl", "le", "nle", "mp"};
 
 static const char *near_address(int64_t offset) {
     return (const char *)(uintptr_t)(ORIGIN + offset); // NOLINT: it is never followed
@@ -63,8 +64,10 @@ static X64Operand any_operand(Bench *b) {
 }
 
 static const char *register_text(X64Register reg, int size) {
-    static const ZydisRegisterClass classes[] = {[1] = ZYDIS_REGCLASS_GPR8, [2] = ZYDIS_REGCLASS_GPR16,
-                                                 [4] = ZYDIS_REGCLASS_GPR32, [8] = ZYDIS_REGCLASS_GPR64};
+    static const ZydisRegisterClass classes[] = {[1] = ZYDIS_REGCLASS_GPR8,
+                                                 [2] = ZYDIS_REGCLASS_GPR16,
+                                                 [4] = ZYDIS_REGCLASS_GPR32,
+                                                 [8] = ZYDIS_REGCLASS_GPR64};
     int id = size == 1 && reg >= RSP ? (int)reg + 4 : (int)reg; // past AH to BH
     return ZydisRegisterGetString(ZydisRegisterEncode(classes[size], (ZyanU8)id));
 }
@@ -98,7 +101,8 @@ static const char *decoded_text(Bench *b, const ZydisDecodedInstruction *instruc
     int size = instruction->mnemonic == ZYDIS_MNEMONIC_LEA ? 0 : operand->size / 8;
     if (operand->mem.base == ZYDIS_REGISTER_RIP)
         return arena_printf(b->arena, "%d[0x%" PRIx64 "]", size, (uint64_t)target);
-    return arena_printf(b->arena, "%d[%s+%s*%d%+d]", size, ZydisRegisterGetString(operand->mem.base),
+    return arena_printf(b->arena, "%d[%s+%s*%d%+d]", size,
+                        ZydisRegisterGetString(operand->mem.base),
                         ZydisRegisterGetString(operand->mem.index), operand->mem.scale,
                         (int)operand->mem.disp.value);
 }
@@ -119,7 +123,8 @@ static void PRINTF_LIKE(2, 3) expect(Bench *b, const char *format, ...) {
         fail_msg("`%s` is not one whole instruction", expected);
     const char *actual = ZydisMnemonicGetString(instruction.mnemonic);
     for (int i = 0; i < instruction.operand_count_visible; i++)
-        actual = arena_printf(b->arena, "%s %s", actual, decoded_text(b, &instruction, &operands[i]));
+        actual =
+            arena_printf(b->arena, "%s %s", actual, decoded_text(b, &instruction, &operands[i]));
     expect_equal(expected, actual, expected);
     b->out.buffer.count = 0;
 }

@@ -1,10 +1,11 @@
 #include "sim/jit/pins.h"
 
-// A sample stands for a slice of the run, in which a score of steps could be translated.
 enum {
-    FIRST_REVIEW = 8,
+    FIRST_REVIEW = 8, // samples until the choice is looked at again; they double up to the last
     LAST_REVIEW = 512,
-    STEPS_PER_SAMPLE = 2, // so that translating again takes a tenth of the time at most
+    // A sample stands for a slice of the run. So few translated steps for each keep the cost of
+    // translating again small.
+    STEPS_PER_SAMPLE = 2,
     WORTHWHILE_GAIN = 16, // one part in so many
     WEIGHT_SCALE = 1024,
 };

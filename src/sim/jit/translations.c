@@ -1,0 +1,150 @@
+#include "sim/jit/translations.h"
+
+enum { MAX_DEPTH = 4 }; // bounds the tree of blocks for an instruction with many branches
+
+// No address is looked up in an entry that holds its complement.
+static void uncache_jump(Translations *t, uint64_t address) {
+    t->cache.jumps->addresses[address % JUMP_CACHE_SIZE] = ~address;
+}
+
+bool translations_begin(Translations *t, Arena *parent, Pins pins) {
+    t->arena = arena_child(parent);
+    t->linkage.pins = pins;
+    uncache_jump(t, 0); // no other address matches a zeroed entry
+    Writer code = writer_in_memory(t->arena);
+    t->host->write_gateway(&code, t->cache.code, &t->linkage);
+    return code_cache_put(&t->cache, t->cache.code, &code);
+}
+
+static void unlink_translation(Translations *t, const Translation *translation) {
+    Site *site = t->sites.items[translation->site];
+    site->translation = NULL;
+    t->cache.links[site->number] = t->linkage.leave;
+    if (!site->point.op) {
+        uncache_jump(t, site->point.address);
+        translation->instructions[0]->starts_block = false;
+    }
+}
+
+void translations_end(Translations *t) {
+    EACH (translation, t->list)
+        unlink_translation(t, *translation);
+    if (t->arena)
+        arena_free(t->arena);
+    t->cache.size = 0;
+    *t = (Translations){t->host, t->cache, t->linkage};
+}
+
+static Site *add_site(Translations *t, Site site) {
+    site.number = (int)t->sites.count;
+    t->cache.links[site.number] = t->linkage.leave;
+    PUSH(t->arena, t->sites, arena_copy(t->arena, &site, sizeof site));
+    return LAST(t->sites);
+}
+
+static Site *site_at(Translations *t, uint64_t address) {
+    Site *site = address_map_get(&t->sites_by_address, address);
+    if (!site) {
+        site = add_site(t, (Site){{address}, .is_linked = true});
+        address_map_put(t->arena, &t->sites_by_address, address, site);
+    }
+    return site;
+}
+
+static void number_exit(Translations *t, Path *path, const Translation *source, int depth) {
+    if (path->exit == EXIT_WITHIN && depth == MAX_DEPTH)
+        path->exit = EXIT_TO_INTERPRETER;
+    Site own = {path->to, .is_linked = path->exit == EXIT_WITHIN, .source = source,
+                .steps = path->steps, .depth = depth + 1};
+    if (path->exit == EXIT_TO_ADDRESS || path->exit == EXIT_TO_START)
+        path->site = site_at(t, path->to.address)->number;
+    else if (path->exit != EXIT_COMPUTED)
+        path->site = add_site(t, own)->number;
+}
+
+static Translation *describe(Translations *t, const Block *block, const Site *site) {
+    size_t count = block->instructions.count, register_count = t->linkage.machine->registers.count;
+    return CLONE(t->arena, Translation, site->number,
+                 arena_copy(t->arena, block->instructions.items, count * sizeof(Decoded *)), count,
+                 arena_copy(t->arena, block->uses, register_count * sizeof *block->uses));
+}
+
+static void link_translation(Translations *t, Translation *translation, const void *code) {
+    Site *site = t->sites.items[translation->site];
+    site->translation = translation;
+    t->cache.links[site->number] = code;
+    PUSH(t->arena, t->list, translation);
+    t->instruction_count += translation->instruction_count;
+    for (size_t i = 0; i < translation->instruction_count; i++)
+        translation->instructions[i]->is_translated = true;
+    if (!site->point.op)
+        translation->instructions[0]->starts_block = true;
+}
+
+bool translations_add(Translations *t, Arena *scratch, Block *block, Site *site) {
+    if (t->sites.count + block->paths.count >= MAX_SITES)
+        return false;
+    if (!site)
+        site = site_at(t, block->instructions.items[0]->address);
+    Translation *translation = describe(t, block, site);
+    EACH (path, block->paths)
+        number_exit(t, *path, translation, site->depth);
+    block_schedule(scratch, t->linkage.machine, block);
+    const char *origin = code_cache_end(&t->cache);
+    Writer code = writer_in_memory(scratch);
+    t->host->write_block(&code, origin, &t->linkage, block);
+    if (!code_cache_put(&t->cache, origin, &code))
+        return false;
+    link_translation(t, translation, origin);
+    return true;
+}
+
+static bool is_stale(const Translation *translation) {
+    for (size_t i = 0; i < translation->instruction_count; i++)
+        if (translation->instructions[i]->is_stale)
+            return true;
+    return false;
+}
+
+// Other blocks may jump straight to this one, so it becomes a detour.
+static bool retire(Translations *t, const Translation *translation) {
+    const char *origin = t->cache.links[translation->site];
+    Writer code = writer_in_memory(t->arena);
+    t->host->write_detour(&code, origin, &t->linkage, translation->site);
+    unlink_translation(t, translation);
+    return code_cache_put(&t->cache, origin, &code);
+}
+
+void translations_drop_stale(Translations *t) {
+    for (size_t i = t->list.count; i--;) {
+        const Translation *translation = t->list.items[i];
+        if (!is_stale(translation))
+            continue;
+        t->list.items[i] = t->list.items[--t->list.count];
+        if (!retire(t, translation)) {
+            translations_end(t);
+            return;
+        }
+    }
+}
+
+const Translation *translations_find(const Translations *t, uint64_t address) {
+    const Site *site = address_map_get(&t->sites_by_address, address);
+    return site ? site->translation : NULL;
+}
+
+// It also fills the cache through which translated code makes computed jumps.
+const void *translations_find_code(Translations *t, uint64_t address) {
+    JumpCache *jumps = t->cache.jumps;
+    size_t entry = address % JUMP_CACHE_SIZE;
+    if (!t->list.count)
+        return NULL;
+    if (jumps->addresses[entry] != address) {
+        const Translation *translation = translations_find(t, address);
+        if (!translation)
+            return NULL;
+        jumps->addresses[entry] = address;
+        jumps->code[entry] = t->cache.links[translation->site];
+    }
+    return jumps->code[entry];
+}

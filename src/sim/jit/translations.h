@@ -1,0 +1,55 @@
+// The blocks that have been translated, and the links between them.
+#pragma once
+
+#include "sim/jit/code_cache.h"
+
+typedef struct {
+    int site; // where it starts
+    Decoded **instructions;
+    size_t instruction_count;
+    const uint16_t *uses;
+} Translation;
+
+// A place that translated code jumps to. Its number is also that of its link.
+typedef struct {
+    Point point;
+    int number;
+    const Translation *translation; // that starts here, or NULL
+    bool is_linked;                 // otherwise it never has one
+
+    // A linked site between instructions is shared. Any other belongs to one exit.
+    const Translation *source;
+    int steps; // of the source that are complete here
+    int depth; // how many blocks that start within this instruction lead here
+    int runs;  // how often the interpreter has gone on from here
+} Site;
+
+// Start with the first three members set, and the linkage's machine, state and tables.
+typedef struct {
+    const Host *host;
+    CodeCache cache;
+    Linkage linkage;
+
+    Arena *arena; // of all that follows; NULL while it is not begun
+    VEC(Site *) sites;
+    AddressMap sites_by_address;
+    VEC(Translation *) list;
+    size_t instruction_count; // of all that were added
+} Translations;
+
+// Begins an empty set with these pins. False if the host refuses to run our code.
+bool translations_begin(Translations *t, Arena *parent, Pins pins);
+
+// Drops everything, sites too.
+void translations_end(Translations *t);
+
+// Translates a block that starts at `site`, or if that is NULL, with its first
+// instruction. Returns false if there is no room.
+bool translations_add(Translations *t, Arena *scratch, Block *block, Site *site);
+
+// Drops those with a stale instruction.
+void translations_drop_stale(Translations *t);
+
+// The translation that starts at an address, or its code; NULL if there is none.
+const Translation *translations_find(const Translations *t, uint64_t address);
+const void *translations_find_code(Translations *t, uint64_t address);
