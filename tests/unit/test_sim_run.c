@@ -48,7 +48,7 @@ static void on_alarm(int signal) {
 }
 
 static void test_signal_stops_between_instructions(void **state) {
-    signal(SIGALRM, on_alarm);
+    sigaction(SIGALRM, &(struct sigaction){.sa_handler = on_alarm}, NULL);
     for (Way way = INTERPRETED; way <= TRANSLATED; way++) {
         Run *run = start_abcore16(*state, counting, way, "", NULL);
         alarmed = run->sim;

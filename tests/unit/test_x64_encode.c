@@ -193,7 +193,7 @@ static void check_sizeless(Bench *b, X64Register reg, X64Operand rm) {
     X64 *x = &b->x;
     uint64_t constant = random_value(&b->seed, roll(b, 2) ? 64 : 33);
     X64Condition condition = (X64Condition)roll(b, X64_ALWAYS + 1);
-    int32_t distance = any_number(b) / 2;
+    int64_t distance = any_number(b) / 2;
     x64_move_constant(x, reg, constant);
     expect(b, "mov %s %s", register_text(reg, constant >> 32 ? 8 : 4), number(b, constant, 8));
     x64_jump(x, condition, near_address(distance));

@@ -172,16 +172,15 @@ static void keep_low_bits(Emitter *e, X64Register reg, int bits) {
 static bool emit_three_operands(Emitter *e, const Node *node, X64Register result, Place a,
                                 Place b) {
     int size = word_size(node->bits);
+    bool is_sum_elsewhere = node->op == IR_ADD && a.kind == IN_REGISTER && !is_in(a, result);
     if (node->op == IR_AND && b.kind == IN_CONSTANT &&
         (b.constant == UINT8_MAX || b.constant == UINT16_MAX || b.constant == UINT32_MAX)) {
         x64_zero_extend(&e->x, result, bits_needed(b.constant) / 8, operand_at(e, a));
     } else if (node->op == IR_MUL && is_immediate(b, size)) {
         x64_multiply_immediate(&e->x, size, result, readable(e, a, size), b.constant);
-    } else if (node->op != IR_ADD || a.kind != IN_REGISTER || a.reg == (int)result) {
-        return false;
-    } else if (is_immediate(b, size)) {
+    } else if (is_sum_elsewhere && is_immediate(b, size)) {
         x64_load_address(&e->x, size, result, x64_at(a.reg, (int32_t)b.constant));
-    } else if (b.kind == IN_REGISTER) {
+    } else if (is_sum_elsewhere && b.kind == IN_REGISTER) {
         x64_load_address(&e->x, size, result, x64_indexed(a.reg, b.reg, 1, 0));
     } else {
         return false;
