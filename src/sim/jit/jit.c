@@ -7,6 +7,7 @@
 enum {
     DEFAULT_CACHE_BYTES = 32 << 20,
     WARM_RUNS = 40, // interpreting so often costs about as much as translating
+    MAX_MISMATCHES = 1000,
 };
 
 struct Jit {
@@ -85,14 +86,25 @@ static void recall_history(Sim *sim, const Site *site, uint64_t steps) {
         remember_step(sim, site->source->instructions[i]->address);
 }
 
+// An instruction no longer has the cells that it was translated from. If it keeps
+// being so, the block makes way for one with the new instruction.
+static void note_mismatch(Sim *sim, Site *site) {
+    if (++site->runs < MAX_MISMATCHES)
+        return;
+    site->source->instructions[site->steps]->is_stale = true;
+    sim->decoded.has_stale_translation = true;
+}
+
 // Does what translated code left undone at the exit that it took.
 static void follow_exit(Jit *jit, Site *site) {
     Sim *sim = jit->sim;
     const Point *point = &site->point;
     if (!point->op) {
         sim->state.slots[sim->pc] = point->address;
-        if (!site->is_linked)
+        if (!site->is_linked) {
+            note_mismatch(sim, site);
             interpret(sim, sim->steps + 1);
+        }
         return;
     }
     if (point->is_pc_known)
