@@ -24,6 +24,7 @@ typedef struct {
     bool has_origin; // of the first section
     uint64_t origin;
     bool keeps_symbols, keeps_lines; // fill those parts of the object
+    bool checks_pseudos;             // report faults in those that are not used, too
     Writer *listing;                 // may be NULL
     int listing_base;                // 2, 8 or 16; 0 means 16
 } AsmOptions;

@@ -51,7 +51,10 @@ size_t character_length(const char *at) {
     return length;
 }
 
-static uint32_t code_point(const char *at, size_t length) {
+uint32_t character_code(const char *at) {
+    size_t length = character_length(at);
+    if (length == 1)
+        return (unsigned char)*at;
     uint32_t code = (unsigned char)*at & (0xFFU >> (length + 1));
     for (size_t i = 1; i < length; i++)
         code = code << 6 | (at[i] & 0x3F);
@@ -62,7 +65,7 @@ size_t blank_length(const char *at) {
     if ((unsigned char)*at < 0x80)
         return *at == ' ' || *at == '\t' || *at == '\r' || *at == '\f' || *at == '\v';
     size_t length = character_length(at);
-    uint32_t code = length > 1 ? code_point(at, length) : 0;
+    uint32_t code = length > 1 ? character_code(at) : 0;
     bool is_blank = code == 0xA0 || (code >= 0x2000 && code <= 0x200B) || code == 0x202F ||
                     code == 0x3000 || code == 0xFEFF;
     return is_blank ? length : 0;
@@ -71,8 +74,7 @@ size_t blank_length(const char *at) {
 const char *describe_character(Arena *arena, const char *at) {
     size_t length = character_length(at);
     if (length > 1)
-        return arena_printf(arena, "`%.*s` (U+%04" PRIX32 ")", (int)length, at,
-                            code_point(at, length));
+        return arena_printf(arena, "`%.*s` (U+%04" PRIX32 ")", (int)length, at, character_code(at));
     if (*at > ' ' && *at < 0x7F)
         return arena_printf(arena, "`%c`", *at);
     return arena_printf(arena, "byte 0x%02X", (unsigned char)*at);

@@ -67,6 +67,9 @@ size_t blank_length(const char *at);
 // The size in bytes of the UTF-8 character at `at`; 1 if it is malformed.
 size_t character_length(const char *at);
 
+// The code point at `at`; the byte itself if it is malformed.
+uint32_t character_code(const char *at);
+
 // Names the character at `at` for a message: "`$`", "`é` (U+00E9)", "byte 0x01".
 const char *describe_character(Arena *arena, const char *at);
 

@@ -38,8 +38,9 @@ struct Dialect {
     VEC(NumberStyle) number_styles; // the first is hexadecimal, and is used for printing
     bool refuses_leading_zeros;
     bool labels_ignore_case, mnemonics_match_case, labels_differ_from_mnemonics;
-    char local_mark; // 0: there are no local labels
-    char here_mark;  // 0: only `.`
+    bool labels_are_private; // to their file, unless they are declared global
+    char local_mark;         // 0: there are no local labels
+    char here_mark;          // 0: only `.`
 
     bool commas_optional;
     const char *omitted; // characters that instructions are written without
@@ -49,6 +50,7 @@ struct Dialect {
     VEC(PrefixOperator) operators;
     VEC(OperatorRank) precedence; // of every binary operator
     VEC(Span) preludes;
+    Span padding; // the instruction that aligns code; nowhere: zeros do
 };
 
 // The dialect that names the ending of `path`, or else the default one.

@@ -24,6 +24,8 @@ typedef struct {
     int address_bits;
     // A banked chip: code placed in any bank runs at `bank_address` and up.
     uint64_t bank_cells, bank_address; // 0 cells: not banked
+    // Not 0: an image for it may be this long, as one of overlays is. Such a one cannot be run.
+    uint64_t image_cells;
     const char *doc;
 } Memory;
 

@@ -30,6 +30,9 @@ const char *take_messages(Workspace *w);
 const Machine *must_load(Workspace *w, const char *description);
 const Program *must_assemble(Workspace *w, const Machine *machine, const char *source);
 
+// NULL if the program has errors.
+const Program *try_assemble(Workspace *w, const Machine *machine, const char *source);
+
 // Fails, showing all three, unless `actual` contains `expected`.
 void expect_within(const char *input, const char *actual, const char *expected);
 void expect_equal(const char *input, const char *actual, const char *expected);

@@ -74,8 +74,10 @@ static void set_labels(Parser *p, void *context) {
         dialect->labels_ignore_case = true;
     else if (accept_words(p, "differ from mnemonics"))
         dialect->labels_differ_from_mnemonics = true;
+    else if (accept_words(p, "private unless global"))
+        dialect->labels_are_private = true;
     else
-        fail_expecting(p, "`ignore case` or `differ from mnemonics`");
+        fail_expecting(p, "`ignore case`, `differ from mnemonics` or `private unless global`");
 }
 
 static void match_mnemonic_case(Parser *p, void *dialect) {
@@ -166,6 +168,10 @@ static void add_prelude(Parser *p, void *dialect) {
          string_inside_span(expect_string(p, "assembly")));
 }
 
+static void set_padding(Parser *p, void *dialect) {
+    ((Dialect *)dialect)->padding = string_inside_span(expect_string(p, "an instruction"));
+}
+
 static void add_usual_styles(Arena *arena, Dialect *dialect) {
     uint32_t stated_bases = 0;
     EACH (style, dialect->number_styles)
@@ -220,6 +226,7 @@ void build_syntax(Parser *p, Declaration *declaration) {
         {"operator", add_operator},
         {"precedence", set_precedence},
         {"prelude", add_prelude},
+        {"code padding", set_padding},
         {0},
     };
     (void)declaration;

@@ -27,10 +27,19 @@ static void set_banks(Parser *p, void *context) {
         (uint64_t)expect_constant(p, "the address", 0, MAX_CELLS - memory->bank_cells);
 }
 
+static void set_image_cells(Parser *p, void *context) {
+    Memory *memory = context;
+    expect_words(p, "up to");
+    memory->image_cells =
+        (uint64_t)expect_constant(p, "an image's size", memory->cells.count, MAX_CELLS);
+}
+
 // `: N cells of N bits`, and what may follow a comma.
 static Memory *parse_shape(Parser *p, const Declaration *declaration) {
     static const Setting attributes[] = {
-        {"little", set_little}, {"big", set_big}, {"mixed", set_mixed}, {"banks", set_banks}, {0},
+        {"little", set_little},      {"big", set_big},
+        {"mixed", set_mixed},        {"banks", set_banks},
+        {"images", set_image_cells}, {0},
     };
     Memory *memory = CLONE(p->arena, Memory, .doc = declaration->doc);
     memory->cells.name = symbol_of(p->loader, declaration)->name;

@@ -1,0 +1,282 @@
+// The disassembler. It hands each line that it would write to the assembler, and
+// writes only what comes back as the same cells.
+#include "asm/disasm.h"
+
+#include "asm/assembler.h"
+
+enum { TEXT_COLUMN = 8, COMMENT_COLUMN = 40, DATA_DIGITS = 16 };
+enum { STARTS_LINE = 1, IS_TARGET = 2 };
+
+typedef struct {
+    Assembler as;
+    const Machine *machine;
+    const Dialect *dialect;
+    Writer *out, line, label_text;
+    AsmTokens tokens;
+    const Memory *memory;
+    const Image *image;
+    uint8_t **marks; // for each cell of each segment of the code
+    bool has_labels, is_in_delay_slot;
+} Disassembler;
+
+// How to write an instruction so that it assembles to its own cells.
+typedef struct {
+    size_t spelling;
+    bool is_forced, is_shortest;
+} Wording;
+
+static void write_address(Writer *out, const Disassembler *d, uint64_t address) {
+    write_hex(out, address, hex_digits(d->memory->address_bits));
+}
+
+static uint8_t *mark_at(const Disassembler *d, Wide address) {
+    const Segment *segment =
+        address >= 0 && d->has_labels ? image_find(d->image, (uint64_t)address) : NULL;
+    return segment
+               ? &d->marks[segment - d->image->segments.items][(uint64_t)address - segment->address]
+               : NULL;
+}
+
+static bool has_label(const Disassembler *d, Wide address) {
+    const uint8_t *mark = mark_at(d, address);
+    return mark && *mark == (STARTS_LINE | IS_TARGET);
+}
+
+// The address at which the cell that lies at `place` runs.
+static uint64_t running_address(const Memory *memory, uint64_t place) {
+    bool is_in_bank = memory->bank_cells && place >= memory->bank_address;
+    return is_in_bank ? memory->bank_address + place % memory->bank_cells : place;
+}
+
+static bool decode_at(const Disassembler *d, const Segment *segment, size_t index, uint64_t *cells,
+                      Instruction *instruction) {
+    const Memory *memory = d->memory;
+    uint64_t place = segment->address + index;
+    size_t count = MIN(segment->cells.count - index, (size_t)d->machine->longest_form);
+    if (memory->bank_cells)
+        count = MIN(count, memory->bank_cells - place % memory->bank_cells);
+    for (size_t i = 0; i < count; i++)
+        cells[i] = cells_get(&segment->cells, index + i);
+    return memory == d->machine->code &&
+           instruction_decode(d->machine, cells, (int)count, running_address(memory, place),
+                              instruction) == DECODED;
+}
+
+static void find_targets(Disassembler *d) {
+    Arena *arena = d->as.arena;
+    d->has_labels = d->memory == d->machine->code && !d->memory->bank_cells;
+    d->marks = NEW_ARRAY(arena, uint8_t *, d->image->segments.count);
+    for (size_t i = 0; d->has_labels && i < d->image->segments.count; i++)
+        d->marks[i] = arena_alloc(arena, d->image->segments.items[i].cells.count);
+    for (size_t i = 0; d->has_labels && i < d->image->segments.count; i++) {
+        const Segment *segment = &d->image->segments.items[i];
+        for (size_t index = 0; index < segment->cells.count;) {
+            uint64_t cells[MAX_FORM_CELLS];
+            Instruction instruction;
+            bool is_decoded = decode_at(d, segment, index, cells, &instruction);
+            d->marks[i][index] |= STARTS_LINE;
+            index += (size_t)(is_decoded ? instruction.form->length : d->machine->shortest_form);
+            for (size_t j = 0; is_decoded && j < instruction.form->fields.count; j++) {
+                uint8_t *mark = instruction.form->fields.items[j].is_target
+                                    ? mark_at(d, instruction.operands[j])
+                                    : NULL;
+                if (mark)
+                    *mark |= IS_TARGET;
+            }
+        }
+    }
+}
+
+// Leaves the instruction's text in `line`.
+static bool reassembles(Disassembler *d, const Instruction *instruction, uint64_t address,
+                        const uint64_t *cells, Wording *wording) {
+    Assembler *as = &d->as;
+    int length = instruction->form->length;
+    d->line.buffer.count = d->tokens.count = 0;
+    instruction_write(&d->line, d->dialect, instruction, wording->spelling, NULL);
+    TextCursor cursor = cursor_over((Text){writer_string(&d->line), d->line.buffer.count}, 1);
+    lex_statement(&as->syntax->lexer, &cursor, &d->tokens);
+    uint64_t again[MAX_EXPANSION_CELLS];
+    const Choice *choice;
+    const Option *option =
+        encode_alone(as, d->tokens.items, wording->is_forced ? length : 0, address, again, &choice);
+    if (!option || option->recipe->length != length ||
+        memcmp(cells, again, (size_t)length * sizeof *cells) != 0)
+        return false;
+    wording->is_shortest = choice->options.items[0].recipe->length == length;
+    return true;
+}
+
+static bool find_wording(Disassembler *d, const Instruction *instruction, uint64_t address,
+                         const uint64_t *cells, bool needs_shortest, Wording *wording) {
+    for (size_t i = 0; i <= instruction->form->spellings.count; i++) {
+        bool is_forced = i == instruction->form->spellings.count;
+        *wording = (Wording){is_forced ? 0 : i, is_forced};
+        if (reassembles(d, instruction, address, cells, wording) &&
+            (wording->is_shortest || !needs_shortest))
+            return true;
+    }
+    return false;
+}
+
+static uint64_t open_line(const Disassembler *d) {
+    uint64_t start = writer_position(d->out);
+    write_padding(d->out, start + TEXT_COLUMN);
+    return start;
+}
+
+static void open_comment(const Disassembler *d, uint64_t line_start, uint64_t place) {
+    write_padding(d->out, line_start + COMMENT_COLUMN - 1);
+    write_char(d->out, ' ');
+    write_string(d->out, d->dialect->comment_marks.items[0]);
+    write_char(d->out, ' ');
+    write_address(d->out, d, place);
+}
+
+static void write_cell(const Disassembler *d, uint64_t cell) {
+    dialect_write_hex(d->out, d->dialect, cell, hex_digits(d->memory->cells.bits));
+}
+
+// Sets `labels` for the operands that get one. False if there are none.
+static bool name_targets(Disassembler *d, const Instruction *instruction, const char **labels) {
+    size_t starts[MAX_FIELDS], count = instruction->form->fields.count;
+    Writer *text = &d->label_text;
+    text->buffer.count = 0;
+    for (size_t i = 0; i < count; i++) {
+        starts[i] = SIZE_MAX;
+        if (!instruction->form->fields.items[i].is_target ||
+            !has_label(d, instruction->operands[i]))
+            continue;
+        starts[i] = text->buffer.count;
+        write_string(text, "L_");
+        write_address(text, d, (uint64_t)instruction->operands[i]);
+        write_char(text, '\0');
+    }
+    for (size_t i = 0; i < count; i++)
+        labels[i] = starts[i] == SIZE_MAX ? NULL : text->buffer.items + starts[i];
+    return text->buffer.count > 0;
+}
+
+// False if it has to be written as data. A longer form with a label is forced, since the
+// assembler might otherwise settle on another layout.
+static bool write_instruction(Disassembler *d, const Instruction *instruction, uint64_t place,
+                              const uint64_t *cells) {
+    const Form *form = instruction->form;
+    const char *labels[MAX_FIELDS];
+    bool has_labels = name_targets(d, instruction, labels);
+    Wording wording;
+    if ((d->is_in_delay_slot && form->jumps) ||
+        !find_wording(d, instruction, running_address(d->memory, place), cells, has_labels,
+                      &wording))
+        return false;
+    uint64_t start = open_line(d);
+    if (wording.is_forced)
+        write_format(d->out, ".force %d ", form->length);
+    if (has_labels)
+        instruction_write(d->out, d->dialect, instruction, wording.spelling, labels);
+    else
+        write_text(d->out, (Text){d->line.buffer.items, d->line.buffer.count});
+    open_comment(d, start, place);
+    write_char(d->out, ' ');
+    for (int i = 0; i < form->length; i++) {
+        write_char(d->out, ' ');
+        write_hex(d->out, cells[i], hex_digits(d->memory->cells.bits));
+    }
+    write_char(d->out, '\n');
+    d->is_in_delay_slot = form->has_delay_slot;
+    return true;
+}
+
+static void write_data(Disassembler *d, const Segment *segment, size_t index, size_t count,
+                       const Instruction *meaning) {
+    uint64_t start = open_line(d);
+    write_string(d->out, ".cell ");
+    for (size_t i = 0; i < count; i++) {
+        write_string(d->out, i ? ", " : "");
+        write_cell(d, cells_get(&segment->cells, index + i));
+    }
+    open_comment(d, start, segment->address + index);
+    if (meaning) {
+        write_string(d->out, "  ");
+        instruction_write(d->out, d->dialect, meaning, 0, NULL);
+    }
+    write_char(d->out, '\n');
+}
+
+// Gives the number of cells that it wrote.
+static size_t write_next(Disassembler *d, const Segment *segment, size_t index) {
+    uint64_t cells[MAX_FORM_CELLS], place = segment->address + index;
+    Instruction instruction;
+    if (decode_at(d, segment, index, cells, &instruction)) {
+        if (!write_instruction(d, &instruction, place, cells))
+            write_data(d, segment, index, (size_t)instruction.form->length, &instruction);
+        return (size_t)instruction.form->length;
+    }
+    const Memory *memory = d->memory;
+    size_t count =
+        (size_t)(memory == d->machine->code ? d->machine->shortest_form
+                                            : MAX(DATA_DIGITS / hex_digits(memory->cells.bits), 1));
+    count = MIN(count, segment->cells.count - index);
+    if (memory->bank_cells)
+        count = MIN(count, memory->bank_cells - place % memory->bank_cells);
+    write_data(d, segment, index, count, NULL);
+    return count;
+}
+
+static void write_origin(const Disassembler *d, uint64_t place) {
+    const Memory *memory = d->memory;
+    if (memory->bank_cells && place >= memory->bank_address) {
+        open_line(d);
+        write_format(d->out, ".bank %s\n", wide_decimal(d->as.arena, place / memory->bank_cells));
+    }
+    bool is_own = true; // a dialect may have given `.org` another meaning
+    EACH (alias, d->dialect->directives)
+        is_own &= strcmp(alias->name, ".org") != 0;
+    open_line(d);
+    write_string(d->out, is_own ? ".org " : ".origin ");
+    dialect_write_hex(d->out, d->dialect, running_address(memory, place),
+                      hex_digits(memory->address_bits));
+    write_char(d->out, '\n');
+}
+
+static void write_segment(Disassembler *d, const Segment *segment, bool needs_origin) {
+    const Memory *memory = d->memory;
+    for (size_t index = 0; index < segment->cells.count; index += write_next(d, segment, index)) {
+        uint64_t place = segment->address + index;
+        bool starts_bank =
+            memory->bank_cells && place >= memory->bank_address && place % memory->bank_cells == 0;
+        if ((!index && needs_origin) || starts_bank)
+            write_origin(d, place);
+        if (has_label(d, place)) {
+            write_string(d->out, "L_");
+            write_address(d->out, d, place);
+            write_string(d->out, ":\n");
+        }
+    }
+}
+
+void disassemble(Arena *scratch, const Machine *machine, const Dialect *dialect,
+                 const Program *program, Writer *out) {
+    Sources sources = {scratch};
+    Diags diags = {&sources};
+    Disassembler d = {
+        .machine = machine, dialect, out, writer_in_memory(scratch), writer_in_memory(scratch)};
+    assembler_open(&d.as, scratch, &diags, machine, &(AsmOptions){0});
+    d.as.dialect = dialect;
+    d.as.syntax = syntax_build(d.as.arena, machine, dialect, &d.as.words);
+    words_refresh(&d.as.words);
+    const OpenSection *first = d.as.section;
+    for (size_t i = 0; i < program->images.count; i++) {
+        d.memory = machine->memories.items[i];
+        d.image = &program->images.items[i];
+        if (d.image->segments.count && (i || d.memory != first->memory)) {
+            open_line(&d);
+            write_format(out, ".memory %s\n", d.memory->cells.name);
+        }
+        find_targets(&d);
+        EACH (segment, d.image->segments)
+            write_segment(&d, segment,
+                          d.memory != first->memory || segment->address || first->address);
+    }
+    arena_free(d.as.arena);
+}

@@ -1,0 +1,173 @@
+// Works out the values of terms and symbols, as far as they are known.
+#include "asm/assembler.h"
+
+static int8_t memory_of_result(Binary operation, Value left, Value right) {
+    if ((operation == BINARY_ADD || operation == BINARY_SUB) && right.memory == NO_MEMORY)
+        return left.memory;
+    return operation == BINARY_ADD && left.memory == NO_MEMORY ? right.memory : (int8_t)NO_MEMORY;
+}
+
+Value apply_term(const Term *term, Value left, Value right, const char **problem) {
+    Span first = term->kind == TERM_BINARY ? left.span : (Span){term->offset, 1};
+    Value result = {
+        .span = span_join(first, right.span), NO_MEMORY, left.is_known && right.is_known};
+    Wide n = right.number;
+    if (!result.is_known)
+        return result;
+    if (term->kind == TERM_PREFIX) {
+        result.number = (int64_t)ir_evaluate(term->prefix->value, &(uint64_t){(uint64_t)n});
+    } else if (term->kind == TERM_UNARY) {
+        result.number = term->unary == '-'   ? (Wide) - (UnsignedWide)n
+                        : term->unary == '~' ? ~n
+                        : term->unary == '!' ? !n
+                                             : n;
+    } else if (wide_apply(term->binary, left.number, n, &result.number)) {
+        result.memory = memory_of_result(term->binary, left, right);
+    } else {
+        bool is_shift = term->binary == BINARY_SHL || term->binary == BINARY_SHR;
+        *problem = !n                  ? "this divides by zero"
+                   : is_shift && n < 0 ? "a shift count cannot be negative"
+                                       : "this needs more than 127 bits";
+        result.is_known = false;
+    }
+    return result;
+}
+
+static void report_cycle(Assembler *as, Symbol *first) {
+    enum { MOST_SHOWN = 8 };
+    size_t start = as->resolving.count;
+    while (as->resolving.items[--start] != first)
+        continue;
+    Writer members = writer_in_memory(as->arena);
+    for (size_t i = start; i < as->resolving.count; i++) {
+        if (i - start <= MOST_SHOWN)
+            write_format(&members, "%s -> ",
+                         i - start < MOST_SHOWN ? as->resolving.items[i]->name->start : "...");
+        as->resolving.items[i]->state = SYMBOL_BROKEN;
+    }
+    diag_error(as->diags, first->span, "`%s` is defined in terms of itself: %s%s",
+               first->name->start, writer_string(&members), first->name->start);
+}
+
+static bool is_stale(const Assembler *as, const Symbol *symbol) {
+    return symbol->state == SYMBOL_EXPRESSION && symbol->stamp != as->stamp;
+}
+
+static Symbol *first_stale_operand(const Assembler *as, const Symbol *symbol) {
+    const Term *term = as->terms.items + symbol->terms.first;
+    for (uint32_t i = 0; i < symbol->terms.count; i++)
+        if (term[i].kind == TERM_SYMBOL && is_stale(as, term[i].symbol))
+            return term[i].symbol;
+    return NULL;
+}
+
+static bool uses_only_numbers(const Assembler *as, TermRange terms) {
+    for (const Term *term = as->terms.items + terms.first; terms.count--; term++)
+        if (term->kind >= TERM_SYMBOL && term->kind <= TERM_STORED &&
+            (term->kind != TERM_SYMBOL || term->symbol->state != SYMBOL_NUMBER))
+            return false;
+    return true;
+}
+
+static void refresh(Assembler *as, Symbol *symbol) {
+    Value value = evaluate(as, symbol->terms);
+    symbol->number = value.number;
+    symbol->memory = value.memory;
+    symbol->is_known = value.is_known;
+    symbol->stamp = as->stamp;
+    bool is_lasting = value.is_known && MAX(value.number, ~value.number) <= UINT64_MAX &&
+                      (!as->is_laid_out || uses_only_numbers(as, symbol->terms));
+    if (is_lasting)
+        symbol->state = SYMBOL_NUMBER;
+}
+
+// Depth first with a stack of its own, since constants may form a long chain.
+static void resolve(Assembler *as, Symbol *symbol) {
+    PUSH(as->arena, as->resolving, symbol);
+    while (as->resolving.count) {
+        Symbol *top = LAST(as->resolving);
+        top->is_resolving = true;
+        Symbol *operand = is_stale(as, top) ? first_stale_operand(as, top) : NULL;
+        if (operand && operand->is_resolving) {
+            report_cycle(as, operand);
+        } else if (operand) {
+            PUSH(as->arena, as->resolving, operand);
+        } else {
+            if (is_stale(as, top))
+                refresh(as, top);
+            top->is_resolving = false;
+            as->resolving.count--;
+        }
+    }
+}
+
+Value symbol_value(Assembler *as, Symbol *symbol, Span use) {
+    if (is_stale(as, symbol))
+        resolve(as, symbol);
+    Value value = {symbol->number, use, symbol->memory};
+    if (symbol->state == SYMBOL_LABEL) {
+        value.number = spot_address(as, symbol->spot);
+        value.is_known = as->is_laid_out || gap_before(as, symbol->spot)->is_settled;
+    } else if (symbol->state == SYMBOL_UNDEFINED && as->is_final) {
+        report_undefined(as, symbol, use);
+    } else {
+        value.is_known = symbol->state == SYMBOL_NUMBER ||
+                         (symbol->state == SYMBOL_EXPRESSION && symbol->is_known);
+    }
+    return value;
+}
+
+static Value place_value(Assembler *as, const Term *term) {
+    Symbol *label = term->symbol;
+    Value value = {.span = term_value(term).span, NO_MEMORY};
+    if (label->state != SYMBOL_LABEL) {
+        if (label->state == SYMBOL_UNDEFINED && as->is_final)
+            report_undefined(as, label, value.span);
+        else if (label->state > SYMBOL_LABEL && as->reports_faults)
+            asm_error(as, value.span, "this needs a label, and `%s` is a constant",
+                      label->name->start);
+        return value;
+    }
+    value.is_known = symbol_value(as, label, value.span).is_known;
+    uint64_t place = spot_address(as, label->spot) + gap_before(as, label->spot)->displacement;
+    uint64_t bank_cells = as->sections.items[label->spot.section].memory->bank_cells;
+    value.number = term->kind == TERM_STORED ? place : bank_cells ? place / bank_cells : 0;
+    return value;
+}
+
+static void apply_on_stack(Assembler *as, const Term *term) {
+    Value right = LAST(as->stack);
+    as->stack.count -= term->kind == TERM_BINARY;
+    const char *problem = NULL;
+    LAST(as->stack) = apply_term(term, LAST(as->stack), right, &problem);
+    if (problem && as->reports_faults)
+        asm_error(as, LAST(as->stack).span, "%s", problem);
+}
+
+size_t evaluate_all(Assembler *as, TermRange terms, const Value *arguments, Value *values) {
+    size_t base = as->stack.count;
+    for (const Term *term = as->terms.items + terms.first; terms.count--; term++) {
+        if (term_is_number(term))
+            PUSH(as->arena, as->stack, term_value(term));
+        else if (term->kind == TERM_SYMBOL)
+            PUSH(as->arena, as->stack,
+                 symbol_value(as, term->symbol, (Span){term->offset, term->length}));
+        else if (term->kind == TERM_ARGUMENT && arguments)
+            PUSH(as->arena, as->stack, arguments[term->argument]);
+        else if (term->kind < TERM_ARGUMENT)
+            PUSH(as->arena, as->stack, place_value(as, term));
+        else
+            apply_on_stack(as, term);
+    }
+    size_t count = as->stack.count - base;
+    for (size_t i = 0; i < count; i++)
+        values[i] = as->stack.items[base + i];
+    as->stack.count = base;
+    return count;
+}
+
+Value evaluate(Assembler *as, TermRange terms) {
+    Value value = {0};
+    evaluate_all(as, terms, NULL, &value);
+    return value;
+}

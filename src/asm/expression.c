@@ -1,0 +1,287 @@
+// Parses expressions into terms, folding what is already known.
+#include "asm/assembler.h"
+
+typedef struct {
+    Assembler *as;
+    const AsmToken *at, *limit;
+    ParseFailure *failure;
+    int depth;
+} ExpressionParser;
+
+static bool parse_binary(ExpressionParser *p, int least_level);
+
+static bool fail(ExpressionParser *p, const char *expected, const char *problem) {
+    *p->failure = (ParseFailure){p->at, expected, problem};
+    return false;
+}
+
+static inline void push_term(Assembler *as, Term term, Span span) {
+    term.offset = span.offset;
+    term.length = (uint16_t)MIN(span.length, UINT16_MAX);
+    PUSH(as->arena, as->terms, term);
+}
+
+void push_number(Assembler *as, Wide number, int memory, Span span) {
+    push_term(as,
+              (Term){number < 0 ? TERM_NEGATIVE : TERM_NUMBER, (int8_t)memory,
+                     .number = (uint64_t)(number < 0 ? ~number : number)},
+              span);
+}
+
+static void push_symbol(Assembler *as, Symbol *symbol, Span span) {
+    bool may_be_known = symbol->state == SYMBOL_NUMBER || symbol->state == SYMBOL_LABEL;
+    Value value = may_be_known ? symbol_value(as, symbol, span) : (Value){0};
+    if (value.is_known) {
+        push_number(as, value.number, value.memory, span);
+        return;
+    }
+    symbol->is_in_terms = true;
+    push_term(as, (Term){TERM_SYMBOL, .symbol = symbol}, span);
+}
+
+static bool is_label_term(const Term *term) {
+    return term->kind == TERM_SYMBOL && term->symbol->state == SYMBOL_LABEL;
+}
+
+// Two labels with no gap between them are a known distance apart.
+static bool fold_distance(Assembler *as, const Term *operands) {
+    if (!is_label_term(&operands[0]) || !is_label_term(&operands[1]))
+        return false;
+    Spot a = operands[0].symbol->spot, b = operands[1].symbol->spot;
+    if (a.section != b.section || a.gap != b.gap)
+        return false;
+    Span span = span_join(term_value(&operands[0]).span, term_value(&operands[1]).span);
+    as->terms.count -= 2;
+    push_number(as, (Wide)a.offset - b.offset, NO_MEMORY, span);
+    return true;
+}
+
+static void push_operation(Assembler *as, Term term, Span span) {
+    size_t count = term.kind == TERM_BINARY ? 2 : 1;
+    const Term *operands = as->terms.items + as->terms.count - count;
+    term.offset = span.offset;
+    if (term_is_number(operands) && term_is_number(operands + count - 1)) {
+        const char *problem = NULL;
+        Value value =
+            apply_term(&term, term_value(operands), term_value(operands + count - 1), &problem);
+        if (!problem && MAX(value.number, ~value.number) <= UINT64_MAX) {
+            as->terms.count -= count;
+            push_number(as, value.number, value.memory, value.span);
+            return;
+        }
+    }
+    if (count == 1 || term.binary != BINARY_SUB || !fold_distance(as, operands))
+        push_term(as, term, span);
+}
+
+static bool take_own_mark(ExpressionParser *p, char mark) {
+    return p->at != p->limit && p->at->mark == mark && p->at++;
+}
+
+static bool is_numeric_label(const Word *word) {
+    char last = word->start[word->length - 1];
+    return strspn(word->start, "0123456789") == word->length - 1 && (last == 'b' || last == 'f');
+}
+
+// `defined(name)`, `bank(label)` and `stored(label)`.
+static bool parse_query(ExpressionParser *p) {
+    const AsmToken *at = p->at;
+    if (at[2].kind != ASM_WORD || !is_mark(&at[3], ')') || (p->limit && at + 3 >= p->limit))
+        return false;
+    Text name = word_text(at->word);
+    Span span = span_join(at->span, at[3].span);
+    bool is_bank = text_is_any_case(name, "bank");
+    if (text_is_any_case(name, "defined") || text_is_any_case(name, ".defined"))
+        push_number(p->as, symbol_for(p->as, at[2].word)->state > SYMBOL_BROKEN, NO_MEMORY, span);
+    else if ((is_bank || text_is_any_case(name, "stored")) &&
+             !(at[2].keyword && at[2].keyword->memberships.count))
+        push_term(
+            p->as,
+            (Term){is_bank ? TERM_BANK : TERM_STORED, .symbol = symbol_for(p->as, at[2].word)},
+            span);
+    else
+        return false;
+    p->at += 4;
+    return true;
+}
+
+static bool parse_word(ExpressionParser *p) {
+    const AsmToken *at = p->at;
+    if (is_digit(*at->word->start) && !is_numeric_label(at->word))
+        return fail(p, NULL,
+                    *at->word->start == '0' && is_digit(at->word->start[1])
+                        ? "this is not a number here; mind its leading zero"
+                        : "this is not a number of up to 64 bits");
+    if (is_mark(at + 1, '(') && at[2].kind != ASM_END && parse_query(p))
+        return true;
+    push_symbol(p->as, symbol_for(p->as, at->word), at->span);
+    p->at++;
+    return true;
+}
+
+static bool parse_character(ExpressionParser *p) {
+    Codes codes = {0};
+    const char *problem = append_codes(p->as, p->at, true, &codes);
+    if (problem || codes.count != 1)
+        return fail(p, NULL, problem ? problem : "a value in quotes is one character");
+    push_number(p->as, codes.items[0], NO_MEMORY, p->at++->span);
+    return true;
+}
+
+// `:+` is the next label that is a bare `:`, and `:--` the last but one.
+static bool parse_unnamed(ExpressionParser *p) {
+    const AsmToken *first = p->at++;
+    char direction = p->at->mark;
+    size_t steps = 0, defined = p->as->unnamed_count;
+    while ((direction == '+' || direction == '-') && !p->at->follows_blank &&
+           take_own_mark(p, direction))
+        steps++;
+    if (!steps || (direction == '-' && steps > defined)) {
+        p->at = first;
+        return fail(p, "a value", steps ? "there is no such unnamed label" : NULL);
+    }
+    push_symbol(p->as,
+                unnamed_label(p->as, direction == '+' ? defined + steps - 1 : defined - steps),
+                span_join(first->span, p->at[-1].span));
+    return true;
+}
+
+static bool parse_mark(ExpressionParser *p) {
+    Assembler *as = p->as;
+    const AsmToken *first = p->at;
+    if (take_own_mark(p, '(')) {
+        if (!parse_binary(p, 1))
+            return false;
+        return take_own_mark(p, ')') || fail(p, "`)`", NULL);
+    }
+    if (first->mark == ':')
+        return parse_unnamed(p);
+    if (first->mark != '.' && first->mark != as->dialect->here_mark)
+        return fail(p, "a value", NULL);
+    Symbol *here = new_symbol(as, NULL);
+    place_label(as, here, first->span);
+    push_symbol(as, here, p->at++->span);
+    return true;
+}
+
+static bool parse_primary(ExpressionParser *p) {
+    const AsmToken *at = p->at;
+    switch (at == p->limit ? ASM_END : at->kind) {
+    case ASM_NUMBER:
+        push_term(p->as, (Term){TERM_NUMBER, NO_MEMORY, .number = at->number}, p->at++->span);
+        return true;
+    case ASM_ARGUMENT:
+        push_term(p->as, (Term){TERM_ARGUMENT, .argument = at->argument}, p->at++->span);
+        return true;
+    case ASM_WORD: return parse_word(p);
+    case ASM_CHARACTER: return parse_character(p);
+    case ASM_MARK: return parse_mark(p);
+    default: return fail(p, "a value", NULL);
+    }
+}
+
+// Takes one of the dialect's own operators, which is a token, or a mark and a token.
+static const PrefixOperator *take_prefix(ExpressionParser *p) {
+    const AsmToken *last = p->at;
+    if (last->mark && !last[1].follows_blank && last[1].keyword &&
+        last[1].keyword->prefix_operator && *last[1].keyword->prefix_operator->name == last->mark &&
+        last[1].keyword->prefix_operator->name[1])
+        last++;
+    const PrefixOperator *prefix = last->keyword ? last->keyword->prefix_operator : NULL;
+    if (!prefix || (p->limit && last >= p->limit) ||
+        (last == p->at && strlen(prefix->name) != strlen(last->keyword->text)))
+        return NULL;
+    p->at = last + 1;
+    return prefix;
+}
+
+static bool parse_unary(ExpressionParser *p) {
+    const AsmToken *first = p->at;
+    if (!first->mark && !first->keyword)
+        return parse_primary(p);
+    Term term = {TERM_PREFIX, .prefix = take_prefix(p)};
+    if (!term.prefix && first->mark && strchr("-+~!", first->mark) && take_own_mark(p, first->mark))
+        term = (Term){TERM_UNARY, .unary = first->mark};
+    if (++p->depth > MAX_EXPRESSION_DEPTH)
+        return fail(p, NULL, "an expression is nested at most 256 deep");
+    bool has_operator = p->at != first;
+    bool is_sound = has_operator ? parse_unary(p) : parse_primary(p);
+    p->depth--;
+    if (is_sound && has_operator)
+        push_operation(p->as, term, first->span);
+    return is_sound;
+}
+
+static const OperatorRank *peek_operator(const ExpressionParser *p) {
+    const AsmToken *at = p->at;
+    if (at == p->limit || !at->keyword)
+        return NULL;
+    EACH (rank, at->keyword->binary_operators)
+        if (!rank->spelling[1] ||
+            (at + 1 != p->limit && at[1].mark == rank->spelling[1] && !at[1].follows_blank))
+            return rank;
+    return NULL;
+}
+
+static bool parse_binary(ExpressionParser *p, int least_level) {
+    if (!parse_unary(p))
+        return false;
+    for (const OperatorRank *rank; (rank = peek_operator(p)) && rank->level >= least_level;) {
+        Span span = p->at->span;
+        p->at += rank->spelling[1] ? 2 : 1;
+        if (!parse_binary(p, rank->level + 1))
+            return false;
+        push_operation(p->as, (Term){TERM_BINARY, .binary = rank->operation}, span);
+    }
+    return true;
+}
+
+const AsmToken *parse_terms(Assembler *as, const AsmToken *at, const AsmToken *limit,
+                            ParseFailure *failure) {
+    ExpressionParser p = {as, at, limit, failure};
+    return parse_binary(&p, 1) ? p.at : NULL;
+}
+
+bool take_expression(Assembler *as, TermRange *terms) {
+    *terms = (TermRange){(uint32_t)as->terms.count};
+    ParseFailure failure;
+    const AsmToken *end = as->has_failed ? NULL : parse_terms(as, as->at, NULL, &failure);
+    if (end) {
+        as->at = end;
+        terms->count = (uint32_t)as->terms.count - terms->first;
+    } else if (!as->has_failed && failure.problem) {
+        asm_error(as, failure.token->span, "%s", failure.problem);
+    } else if (!as->has_failed) {
+        asm_expected(as, failure.token, failure.expected);
+    }
+    return end != NULL;
+}
+
+static void report_unknown(Assembler *as, TermRange terms, const char *what, Span span) {
+    for (const Term *term = as->terms.items + terms.first; terms.count--; term++) {
+        const Symbol *symbol = term->kind == TERM_SYMBOL ? term->symbol : NULL;
+        as->has_failed |= symbol && symbol->state == SYMBOL_BROKEN;
+        if (symbol && symbol->state == SYMBOL_UNDEFINED && symbol->name)
+            asm_error(as, term_value(term).span,
+                      "%s must be known at its line, but `%s` is not defined above", what,
+                      symbol->name->start);
+    }
+    asm_error(as, span, "%s must be known at its line, but it depends on what comes later", what);
+}
+
+Wide take_known(Assembler *as, const char *what, Wide min, Wide max) {
+    TermRange terms;
+    if (!take_expression(as, &terms))
+        return min;
+    as->stamp++;
+    as->reports_faults = true;
+    Value value = evaluate(as, terms);
+    as->reports_faults = false;
+    if (!value.is_known)
+        report_unknown(as, terms, what, value.span);
+    else if (value.number < min || value.number > max)
+        asm_error(as, value.span, "%s must be %s..%s, not %s", what, wide_decimal(as->arena, min),
+                  wide_decimal(as->arena, max), wide_decimal(as->arena, value.number));
+    as->terms.count = terms.first;
+    return as->has_failed ? min : value.number;
+}

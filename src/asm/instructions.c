@@ -1,0 +1,169 @@
+// Assembles one instruction: at once if all about it is known, and otherwise later.
+#include "asm/assembler.h"
+
+static bool known_operands(const Assembler *as, TermRange terms, Value *values) {
+    const Term *term = as->terms.items + terms.first;
+    for (uint32_t i = 0; i < terms.count; i++) {
+        if (!term_is_number(&term[i]) || i == MAX_OPERANDS)
+            return false;
+        values[i] = term_value(&term[i]);
+    }
+    return true;
+}
+
+static const Recipe *encode_now(Assembler *as, const Choice *choice, const Value *operands,
+                                Span span) {
+    uint64_t cells[MAX_EXPANSION_CELLS], address = spot_address(as, current_spot(as));
+    const Option *option = fit_choice(as, choice, 0, operands, address, cells);
+    if (!option)
+        report_misfit(as, choice, 0, operands, address, span);
+    else if (as->machine->memories.count > 1)
+        check_memories(as, option, operands);
+    const Recipe *recipe = (option ? option : choice->options.items)->recipe;
+    size_t first;
+    if (claim_cells(as, (uint64_t)recipe->length, span, &first))
+        for (int i = 0; option && i < recipe->length; i++)
+            cells_set(&as->section->cells, first + (size_t)i, cells[i]);
+    return recipe;
+}
+
+static const Recipe *encode_later(Assembler *as, const Choice *choice, TermRange operands,
+                                  Span span) {
+    const Recipe *shortest = choice->options.items[0].recipe;
+    Pending pending = {.choice = choice,
+                       operands,
+                       current_spot(as),
+                       .span = span,
+                       .length = (uint16_t)shortest->length,
+                       .kind = PENDING_INSTRUCTION};
+    if (LAST(choice->options).recipe->length > shortest->length)
+        add_gap(as, (Gap){.kind = GAP_INSTRUCTION,
+                          .size = pending.length,
+                          .pending = (uint32_t)as->pendings.count,
+                          .span = span});
+    else if (!claim_cells(as, pending.length, span, &(size_t){0}))
+        return shortest;
+    add_pending(as, pending);
+    return shortest;
+}
+
+static const Choice *narrow_after(Assembler *as, const Choice *choice, const Recipe *previous,
+                                  Span span) {
+    const Choice *narrowed = narrow_choice(as, choice, 0, previous);
+    if (narrowed->options.count)
+        return narrowed;
+    if (choice->options.items[0].recipe->instruction_count == 1)
+        asm_error(as, span, "a jump cannot stand in the delay slot of `%s`",
+                  previous->form->mnemonic);
+    else
+        asm_error(as, span, "this is several instructions, but `%s` %s only one",
+                  previous->form->mnemonic,
+                  previous->has_delay_slot ? "has a delay slot for" : "skips");
+    return choice;
+}
+
+void assemble_instruction(Assembler *as, const Choice *choice, TermRange operands, Span span) {
+    OpenSection *section = as->section;
+    const Memory *code = as->machine->code;
+    if (section->memory->cells.bits != code->cells.bits)
+        asm_error(as, span, "instructions belong in `%s`, but this is `%s`", code->cells.name,
+                  section->memory->cells.name);
+    if (as->has_failed || !choice->options.count)
+        return;
+    if (section->previous)
+        choice = narrow_after(as, choice, section->previous, span);
+    Value values[MAX_OPERANDS];
+    const Recipe *recipe;
+    if ((!choice->uses_position || LAST(section->gaps).is_settled) && !choice->names_symbols &&
+        known_operands(as, operands, values)) {
+        recipe = encode_now(as, choice, values, span);
+        as->terms.count = MAX(operands.first, as->kept_terms);
+    } else {
+        recipe = encode_later(as, choice, operands, span);
+    }
+    section->has_instructions = true;
+    section->previous = recipe->has_delay_slot || recipe->skips ? recipe : NULL;
+}
+
+// Where commas are optional, so may be the blanks between names: `MUL R1R2`.
+static bool split_word(Assembler *as, const AsmToken *token) {
+    if (!as->dialect->commas_optional || token == as->at || token->kind != ASM_WORD ||
+        as->line.count > MAX_OPERANDS)
+        return false;
+    Text text = word_text(token->word);
+    for (size_t length = text.length; --length;) {
+        const Keyword *name = words_find_keyword(&as->words, (Text){text.start, length});
+        if (!name || !name->memberships.count)
+            continue;
+        AsmTokens line = {0};
+        for (const AsmToken *at = as->at; at <= &LAST(as->line); at++) {
+            if (at != token) {
+                PUSH(as->arena, line, *at);
+                continue;
+            }
+            lex_syntax(&as->syntax->lexer,
+                       text_of(text_copy(as->arena, (Text){text.start, length})), at->span, &line);
+            lex_syntax(&as->syntax->lexer, text_of(text.start + length), at->span, &line);
+        }
+        as->line = line;
+        as->at = line.items;
+        return true;
+    }
+    return false;
+}
+
+static bool match_line(Assembler *as, Matches *matches, bool may_split) {
+    if (match_instruction(as, as->at, NULL, matches))
+        return true;
+    AsmTokens line = as->line;
+    const AsmToken *at = as->at;
+    Matches after_split;
+    if (may_split && split_word(as, matches->furthest) && match_line(as, &after_split, true)) {
+        *matches = after_split;
+        return true;
+    }
+    as->line = line;
+    as->at = at;
+    return false;
+}
+
+static void report_lengths(Assembler *as, const Choice *choice, int length, Span span) {
+    Writer lengths = writer_in_memory(as->arena);
+    EACH (option, choice->options)
+        if (option == choice->options.items || option[-1].recipe->length != option->recipe->length)
+            write_format(&lengths, "%s%d", option == choice->options.items ? "" : " or ",
+                         option->recipe->length);
+    asm_error(as, span, "this has no form of %d cell%s, only of %s", length,
+              plural((uint64_t)length), writer_string(&lengths));
+}
+
+bool try_instruction(Assembler *as, int forced_length, bool must_match) {
+    Matches matches;
+    if (!match_line(as, &matches, must_match)) {
+        if (must_match)
+            report_mismatch(as, as->at, &matches);
+        return false;
+    }
+    Span span = span_join(as->at->span, (&LAST(as->line))[-1].span);
+    as->at = &LAST(as->line);
+    const Choice *choice = choice_for(as, &matches);
+    const Choice *allowed = forced_length ? narrow_choice(as, choice, forced_length, NULL) : choice;
+    if (choice->options.count && !allowed->options.count)
+        report_lengths(as, choice, forced_length, span);
+    assemble_instruction(as, allowed, matches.operands, span);
+    return true;
+}
+
+const Option *encode_alone(Assembler *as, const AsmToken *tokens, int forced_length,
+                           uint64_t address, uint64_t *cells, const Choice **choice) {
+    Matches matches;
+    if (!match_instruction(as, tokens, NULL, &matches))
+        return NULL;
+    *choice = choice_for(as, &matches);
+    if (forced_length)
+        *choice = narrow_choice(as, *choice, forced_length, NULL);
+    Value operands[MAX_OPERANDS];
+    bool is_known = known_operands(as, matches.operands, operands);
+    as->terms.count = MAX(matches.operands.first, as->kept_terms);
+    return is_known ? fit_choice(as, *choice, 0, operands, address, cells) : NULL;
+}

@@ -1,0 +1,250 @@
+// Matches a line against the syntax tree. Literal text and names beat an
+// expression, so `(5)` is an addressing mode wherever the machine has one.
+#include "asm/assembler.h"
+
+enum { MAX_MATCH_STEPS = 100000 };
+
+typedef struct {
+    const Wide *name; // the value of a name, or else:
+    const AsmToken *first;
+    TermRange terms;
+} Operand;
+
+typedef struct {
+    Assembler *as;
+    const OperandType *const *types;
+    Matches *out;
+    bool commas_optional;
+    int steps;
+    int count, found_operands;
+    Operand operands[MAX_FIELDS];
+    Term found[MAX_OPERANDS]; // the names among the operands of each match
+    TermRange found_terms[MAX_OPERANDS];
+} Matcher;
+
+static bool match_node(Matcher *m, SyntaxNode *node, const AsmToken *at);
+
+static bool accept_line(Matcher *m, SyntaxNode *node) {
+    Matches *out = m->out;
+    if (out->count == MAX_MATCHES)
+        return true;
+    out->matches[out->count++] = (Match){node, m->found_operands};
+    for (int i = 0; i < m->count; i++, m->found_operands++) {
+        const Operand *operand = &m->operands[i];
+        m->found_terms[m->found_operands] = operand->name ? (TermRange){0} : operand->terms;
+        Span span = operand->first->span;
+        if (operand->name)
+            m->found[m->found_operands] = (Term){TERM_NUMBER, NO_MEMORY, (uint16_t)span.length,
+                                                 span.offset, .number = (uint64_t)*operand->name};
+    }
+    return true;
+}
+
+static void note_stuck(Matcher *m, const SyntaxNode *node, const AsmToken *at) {
+    Matches *out = m->out;
+    if (at > out->furthest) {
+        out->furthest = at;
+        out->stuck_count = 0;
+    }
+    if (at == out->furthest && out->stuck_count < MAX_EXPECTED)
+        out->stuck[out->stuck_count++] = node;
+}
+
+static bool match_with(Matcher *m, SyntaxNode *node, const AsmToken *first, const AsmToken *end,
+                       const Wide *values, int count) {
+    for (int i = 0; i < count; i++)
+        m->operands[m->count++] = (Operand){values + i, first};
+    bool is_match = match_node(m, node, end);
+    m->count -= count;
+    return is_match;
+}
+
+static bool match_terms(Matcher *m, SyntaxNode *node, const AsmToken *at, const AsmToken *end,
+                        size_t first) {
+    Assembler *as = m->as;
+    TermRange terms = {(uint32_t)first, (uint32_t)(as->terms.count - first)};
+    m->operands[m->count++] = (Operand){NULL, at, terms};
+    bool is_match = match_node(m, node, end);
+    m->count--;
+    if (!is_match)
+        as->terms.count = first;
+    return is_match;
+}
+
+static const AsmToken *after_keywords(const AsmToken *at, const Keyword *const *keywords,
+                                      size_t count) {
+    for (size_t i = 0; at && i < count; i++)
+        at = at->keyword == keywords[i] ? at + 1 : NULL;
+    return at;
+}
+
+static const AsmToken *take_member(const NameSet *set, const AsmToken *at, int *code) {
+    if (at && at->keyword)
+        EACH (member, at->keyword->memberships) {
+            const AsmToken *end =
+                member->set == set ? after_keywords(at + 1, member->rest.items, member->rest.count)
+                                   : NULL;
+            *code = (int)*member->values;
+            if (end)
+                return end;
+        }
+    return NULL;
+}
+
+// Takes as many members of a set as leave the rest of the line a match.
+static bool match_members(Matcher *m, const NameEdge *edge, const AsmToken *first,
+                          const AsmToken *at, uint64_t members) {
+    int low, high;
+    const AsmToken *end = take_member(edge->set, at, &low);
+    if (!end)
+        return false;
+    const AsmToken *run_end = is_mark(end, '-') ? take_member(edge->set, end + 1, &high) : NULL;
+    if (run_end && high > low)
+        end = run_end;
+    else
+        high = low;
+    uint64_t added = 0;
+    EACH (name, edge->set->type->names)
+        added |= (uint64_t)(name->code >= (uint64_t)low && name->code <= (uint64_t)high)
+                 << name->code;
+    if (members & added)
+        return false;
+    const AsmToken *next = end + (m->commas_optional && is_mark(end, ','));
+    next = after_keywords(next, edge->set->separator.items, edge->set->separator.count);
+    return match_members(m, edge, first, next, members | added) ||
+           match_with(m, edge->next, first, end, &(Wide){members | added}, 1);
+}
+
+static bool shares_a_name(const OperandType *a, const OperandType *b) {
+    if (!a || a == b || a->kind != OPERAND_NAME || b->kind != OPERAND_NAME)
+        return a == b;
+    EACH (x, a->names)
+        EACH (y, b->names)
+            if (strcmp(x->text, y->text) == 0)
+                return true;
+    return false;
+}
+
+static bool match_names(Matcher *m, const NameEdge *edge, const AsmToken *at) {
+    const NameSet *set = edge->set;
+    if (at->kind == ASM_ARGUMENT) {
+        if (!m->types[at->argument] || !shares_a_name(set->type, m->types[at->argument]))
+            return false;
+        PUSH(m->as->arena, m->as->terms, (Term){TERM_ARGUMENT, .argument = at->argument});
+        return match_terms(m, edge->next, at, at + 1, m->as->terms.count - 1);
+    }
+    if (set->type && set->type->kind == OPERAND_SET)
+        return match_members(m, edge, at, at, 0);
+    EACH (member, at->keyword->memberships) {
+        const AsmToken *end = member->set == set
+                                  ? after_keywords(at + 1, member->rest.items, member->rest.count)
+                                  : NULL;
+        if (end && match_with(m, edge->next, at, end, member->values, set->operand_count))
+            return true;
+    }
+    return false;
+}
+
+static SyntaxNode *literal_child(const SyntaxNode *node, const Keyword *keyword) {
+    EACH (edge, node->literals)
+        if (edge->literal == keyword)
+            return edge->next;
+    return NULL;
+}
+
+static bool match_expression_until(Matcher *m, SyntaxNode *node, const AsmToken *at,
+                                   const AsmToken *limit) {
+    size_t first = m->as->terms.count;
+    ParseFailure failure;
+    const AsmToken *end = parse_terms(m->as, at, limit, &failure);
+    if (end && (!limit || end == limit))
+        return match_terms(m, node, at, end, first);
+    m->as->terms.count = first;
+    if (!end && !limit && failure.token > m->out->failure.token)
+        m->out->failure = failure;
+    return false;
+}
+
+// In `{n}+{r}` the expression must stop at an operator. The rightmost is tried first.
+static bool match_expression(Matcher *m, SyntaxNode *node, const AsmToken *at) {
+    if (at->kind == ASM_ARGUMENT && m->types[at->argument])
+        return false;
+    const AsmToken *limit = at;
+    while (node->has_operator_literal && limit->kind != ASM_END)
+        limit++;
+    for (; limit > at && m->steps < MAX_MATCH_STEPS; limit--) {
+        if (!limit->keyword || !limit->keyword->binary_operators.count ||
+            !literal_child(node, limit->keyword))
+            continue;
+        m->steps += (int)(limit - at);
+        if (match_expression_until(m, node, at, limit))
+            return true;
+    }
+    return match_expression_until(m, node, at, NULL);
+}
+
+static bool match_node(Matcher *m, SyntaxNode *node, const AsmToken *at) {
+    if (at->kind == ASM_END && node->endings.count)
+        return accept_line(m, node);
+    if (m->commas_optional && m->count && is_mark(at, ',') && at[1].kind != ASM_END)
+        at++;
+    bool is_match = false;
+    SyntaxNode *child = !at->keyword                   ? NULL
+                        : node == &m->as->syntax->root ? at->keyword->instructions
+                                                       : literal_child(node, at->keyword);
+    if (child)
+        is_match = match_node(m, child, at + 1);
+    if (at->keyword || at->kind == ASM_ARGUMENT)
+        EACH (edge, node->names)
+            is_match |= match_names(m, edge, at);
+    if (!is_match && node->after_expression && m->steps++ < MAX_MATCH_STEPS)
+        is_match = match_expression(m, node->after_expression, at);
+    if (!is_match)
+        note_stuck(m, node, at);
+    return is_match;
+}
+
+// Leaves the terms of all operands in a row, in place of those that the search made.
+static void gather_operands(const Matcher *m, size_t first) {
+    Assembler *as = m->as;
+    size_t made = as->terms.count;
+    for (int i = 0; i < m->found_operands; i++) {
+        TermRange terms = m->found_terms[i];
+        if (!terms.count)
+            PUSH(as->arena, as->terms, m->found[i]);
+        for (uint32_t j = 0; j < terms.count; j++)
+            PUSH(as->arena, as->terms, as->terms.items[terms.first + j]);
+    }
+    size_t count = as->terms.count - made;
+    for (size_t i = 0; made > first && i < count; i++)
+        as->terms.items[first + i] = as->terms.items[made + i];
+    as->terms.count = first + count;
+    m->out->operands = (TermRange){(uint32_t)first, (uint32_t)count};
+}
+
+bool match_instruction(Assembler *as, const AsmToken *tokens, const OperandType *const *types,
+                       Matches *matches) {
+    Matcher m; // its arrays are large, and filled as they are needed
+    m.as = as;
+    m.types = types;
+    m.out = matches;
+    m.commas_optional = as->dialect->commas_optional;
+    m.steps = m.count = m.found_operands = matches->count = matches->stuck_count = 0;
+    matches->furthest = tokens;
+    matches->failure = (ParseFailure){tokens};
+    size_t first = as->terms.count;
+    if (!match_node(&m, &as->syntax->root, tokens))
+        return false;
+    gather_operands(&m, first);
+    return true;
+}
+
+bool starts_instruction(const Assembler *as, const AsmToken *token) {
+    if (!token->keyword)
+        return false;
+    EACH (edge, as->syntax->root.names)
+        EACH (member, token->keyword->memberships)
+            if (member->set == edge->set)
+                return true;
+    return token->keyword->instructions != NULL;
+}
