@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "cli/input.h"
+#include "cli/output.h"
 #include "driver/bundled.h"
 #include "driver/target.h"
 
@@ -30,6 +31,19 @@ static void report_no_target(Cli *cli, const char *source, const Strings *local)
         usage_error(cli, "%s with an .isa file, or with a name from `corewright targets`", wanted);
 }
 
+// Of several .isa files, some may be only parts for the others to include.
+static Strings descriptions_in(Cli *cli, const char *folder) {
+    Strings all = list_folder(cli->arena, folder, ".isa"), whole = {0};
+    if (all.count < 2)
+        return all;
+    EACH (path, all) {
+        const char *text = is_stream(*path) ? NULL : read_file(cli, cli->arena, *path).bytes;
+        if (text && description_is_whole(text))
+            PUSH(cli->arena, whole, *path);
+    }
+    return whole;
+}
+
 const Machine *choose_machine(Cli *cli, const char *target, const char *source) {
     if (target)
         return load_named(cli, target);
@@ -37,8 +51,7 @@ const Machine *choose_machine(Cli *cli, const char *target, const char *source) 
         fail(cli, "cannot read `%s`: %s", source, strerror(errno));
         return NULL;
     }
-    Strings local =
-        list_folder(cli->arena, source ? path_beside(cli->arena, source, "") : "", ".isa");
+    Strings local = descriptions_in(cli, source ? path_beside(cli->arena, source, "") : "");
     const char *bundled = source ? bundled_target_for(source) : NULL;
     if (local.count == 1) {
         const Machine *machine = target_load(cli->arena, &cli->diags, local.items[0]);

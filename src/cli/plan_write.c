@@ -51,6 +51,8 @@ static bool names_a_memory(const Plan *plan) {
 static bool write_other_memories(Cli *cli, const Job *job, const PlannedFile *file) {
     Layout layout = {file->type.layout.format, .has_order = file->type.layout.has_order,
                      .order = file->type.layout.order};
+    if (file->type.layout.fill_kind == FILL_ONES) // the one fill that suits every width
+        layout.fill_kind = FILL_ONES;
     EACH (item, job->machine->memories) {
         const Memory *memory = *item;
         const char *name = memory->cells.name;

@@ -61,8 +61,7 @@ static void add_image(Builder *b, const BuildInput *input, FileContents file,
 
 static void add_compiled(Builder *b, const Source *source) {
     if (b->build->code) {
-        diag_error(b->diags, (Span){0},
-                   "`%s` is a second SSL program; give one, which may `#include` the rest",
+        diag_error(b->diags, (Span){0}, "`%s` is a second SSL program; give only one",
                    source->path);
         return;
     }

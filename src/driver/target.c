@@ -15,10 +15,24 @@ const Machine *target_load(Arena *arena, Diags *diags, const char *target) {
     return source ? machine_load(arena, diags, source, bundled_target_text) : NULL;
 }
 
-static bool line_lists_endings(const char *text, const char *at) {
-    while (at > text && at[-1] != '\n')
+// The first thing on the line that holds `at`.
+static const char *line_opening(const char *text, const char *at) {
+    while (at > text && at[-1] != '\n' && at[-1] != '\r')
         at--;
-    at += strspn(at, " \t");
+    while (blank_length(at))
+        at += blank_length(at);
+    return at;
+}
+
+bool description_is_whole(const char *text) {
+    for (const char *at = text; (at = strstr(at, "machine")); at++)
+        if (line_opening(text, at) == at)
+            return true;
+    return false;
+}
+
+static bool line_lists_endings(const char *text, const char *at) {
+    at = line_opening(text, at);
     return strncmp(at, "syntax", 6) == 0 || strncmp(at, "source", 6) == 0;
 }
 

@@ -13,6 +13,9 @@ const Machine *target_load(Arena *arena, Diags *diags, const char *target);
 // It is only searched, since loading every candidate would slow each start.
 bool description_claims(const char *text, const char *path);
 
+// Whether a line of the text starts with `machine`.
+bool description_is_whole(const char *text);
+
 // The name of the bundled target that claims the ending of `path`, or NULL.
 const char *bundled_target_for(const char *path);
 

@@ -71,6 +71,7 @@ def test_ways_to_name_the_machine(tiny):
 
 
 def test_a_lone_description_wins_what_it_can_take(tiny):
+    tiny.write("part.isa", "// for a machine to include\nconst N = 1\n")
     tiny.write("p.asm", tiny.text("p.s"))
     assert tiny.run("run", "p.asm").stdout == "42\n"
     tiny.write("p.sal", "LOAD R0, #1\nOUT R0\nHALT\n")
