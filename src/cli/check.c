@@ -5,7 +5,9 @@
 
 int command_check(Cli *cli, const Options *options) {
     const Machine *machine = choose_described_machine(cli, options);
-    if (!machine)
+    // Only the assembler can read the assembly that a description holds.
+    if (!machine ||
+        !assemble(cli->arena, &cli->diags, machine, NULL, 0, &(AsmOptions){.checks_pseudos = true}))
         return STATUS_BAD_INPUT;
     review_machine(cli->arena, &cli->diags, machine);
     show_diagnostics(cli);

@@ -50,6 +50,17 @@ FileContents read_file(void *context, Arena *arena, const char *path) {
     return file;
 }
 
+const char *peek_at_file(Arena *arena, const char *path) {
+    struct stat status;
+    int descriptor =
+        stat(path, &status) == 0 && S_ISREG(status.st_mode) ? open(path, O_RDONLY) : -1;
+    if (descriptor < 0)
+        return "";
+    FileContents file = read_all(arena, descriptor, &status);
+    close(descriptor);
+    return file.bytes ? file.bytes : "";
+}
+
 void remember_standard_input(Cli *cli) {
     struct stat status;
     if (fstat(STDIN_FILENO, &status) == 0)

@@ -6,6 +6,9 @@
 // A FileReader whose context is a Cli. `-` is standard input.
 FileContents read_file(void *context, Arena *arena, const char *path);
 
+// The text of a regular file, without making it an input; "" if there is none to read.
+const char *peek_at_file(Arena *arena, const char *path);
+
 // Counts standard input among the inputs, if it is a file.
 void remember_standard_input(Cli *cli);
 

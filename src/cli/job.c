@@ -4,7 +4,6 @@
 #include <unistd.h>
 
 #include "cli/input.h"
-#include "cli/output.h"
 #include "driver/bundled.h"
 #include "driver/target.h"
 
@@ -36,11 +35,9 @@ static Strings descriptions_in(Cli *cli, const char *folder) {
     Strings all = list_folder(cli->arena, folder, ".isa"), whole = {0};
     if (all.count < 2)
         return all;
-    EACH (path, all) {
-        const char *text = is_stream(*path) ? NULL : read_file(cli, cli->arena, *path).bytes;
-        if (text && description_is_whole(text))
+    EACH (path, all)
+        if (description_is_whole(peek_at_file(cli->arena, *path)))
             PUSH(cli->arena, whole, *path);
-    }
     return whole;
 }
 

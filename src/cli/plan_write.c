@@ -3,6 +3,7 @@
 #include "cli/input.h"
 #include "cli/output.h"
 #include "cli/plan.h"
+#include "driver/target.h"
 #include "isa/dialect.h"
 #include "link/report.h"
 
@@ -113,18 +114,29 @@ static const char *missing_for(const Build *build, FileKind kind) {
                : NULL;
 }
 
-// Moves a by-product out of the way of an input. False if it has nowhere to go.
+// A description may give its listing an ending that people also use for their sources.
+static bool holds_a_source(Cli *cli, const Job *job, const PlannedFile *file) {
+    if (file->type.kind != FILE_LISTING || !machine_can_take(job->machine, file->path))
+        return false;
+    const char *text = peek_at_file(cli->arena, file->path);
+    return *text && !is_listing(text);
+}
+
+// Moves a by-product out of the way of an input or a source. False if it has nowhere to go.
 static bool give_way(Cli *cli, const Job *job, PlannedFile *file) {
-    if (!input_at(cli, file->path))
+    const char *what = input_at(cli, file->path)        ? "an input"
+                       : holds_a_source(cli, job, file) ? "no listing"
+                                                        : NULL;
+    if (!what)
         return true;
     const char *taken = file->path, *name = file_type_name(&file->type);
     file->path = arena_printf(cli->arena, "%.*s%s", TEXT_ARGS(path_without_ending(taken)),
                               file_type_ending(cli->arena, job->machine, &file->type));
     if (file->type.kind == FILE_IMAGE || input_at(cli, file->path)) {
-        tell(cli, "`%s` is an input, so it is left as it is", taken);
+        tell(cli, "`%s` is %s, so it is left as it is", taken, what);
         return false;
     }
-    tell(cli, "`%s` is an input, so the %s goes to `%s`", taken, name, file->path);
+    tell(cli, "`%s` is %s, so the %s goes to `%s`", taken, what, name, file->path);
     return true;
 }
 

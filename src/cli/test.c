@@ -20,19 +20,14 @@ typedef struct {
     pthread_mutex_t lock;
 } Suite;
 
-static const char *text_or_nothing(Cli *cli, Arena *arena, const char *path) {
-    const char *text = read_file(cli, arena, path).bytes;
-    return text ? text : "";
-}
-
 // Listings and logs repeat a program's comments, so only sources count.
 static bool is_test(Cli *cli, const char *path, const Strings *descriptions) {
     Arena *scratch = arena_child(cli->arena);
     bool is_source = is_generic_assembly(path) || is_compiled(path) || bundled_target_for(path);
     EACH (description, *descriptions)
         is_source |= description_claims(*description, path);
-    const char *text = is_source ? text_or_nothing(cli, scratch, path) : "";
-    bool expects = has_expectations(text);
+    const char *text = is_source ? peek_at_file(scratch, path) : "";
+    bool expects = has_expectations(text) && !is_listing(text);
     arena_free(scratch);
     return expects;
 }
@@ -45,12 +40,12 @@ static void add_folder(Suite *suite, const char *folder, Strings descriptions) {
         PUSH(cli->arena, known, *text);
     EACH (path, paths)
         if (ends_with_any_case(*path, ".isa"))
-            PUSH(cli->arena, known, text_or_nothing(cli, cli->arena, *path));
+            PUSH(cli->arena, known, peek_at_file(cli->arena, *path));
     EACH (path, paths) {
         struct stat status;
         if (lstat(*path, &status) == 0 && S_ISDIR(status.st_mode)) // a link could lead in a circle
             add_folder(suite, *path, known);
-        else if (!is_stream(*path) && is_test(cli, *path, &known))
+        else if (is_test(cli, *path, &known))
             PUSH(cli->arena, suite->results, (TestResult){*path});
     }
 }
@@ -60,7 +55,7 @@ static void find_tests(Suite *suite) {
     const Options *options = suite->options;
     Strings descriptions = {0};
     if (options->target && target_is_path(options->target))
-        PUSH(cli->arena, descriptions, text_or_nothing(cli, cli->arena, options->target));
+        PUSH(cli->arena, descriptions, peek_at_file(cli->arena, options->target));
     if (!options->operands.count)
         add_folder(suite, "", descriptions);
     EACH (operand, options->operands) {

@@ -117,10 +117,26 @@ static void join_images(Builder *b) {
             object->entry = image->entry;
         }
     }
-    if (!b->build->has_source && !object->has_entry && b->build->options->has_origin) {
-        object->has_entry = true;
-        object->entry = b->build->options->origin;
-    }
+}
+
+static bool fills_cell(const Object *object, const Memory *memory, uint64_t address) {
+    EACH (section, object->sections)
+        EACH (extent, section->extents)
+            if (section->memory == memory->cells.index && !extent->is_reserved &&
+                address - extent->address < extent->count)
+                return true;
+    return false;
+}
+
+// Code that was moved away from where the machine starts is run from its beginning.
+static void start_at_origin(Build *build) {
+    const Machine *machine = build->machine;
+    Object *object = &build->object;
+    if (object->has_entry || !build->options->has_origin || !machine->pc ||
+        fills_cell(object, machine->code, machine->pc->var.initial))
+        return;
+    object->has_entry = true;
+    object->entry = build->options->origin;
 }
 
 const Build *build_program(Arena *arena, Diags *diags, const Machine *machine,
@@ -141,6 +157,7 @@ const Build *build_program(Arena *arena, Diags *diags, const Machine *machine,
     }
     if (b.images.count)
         join_images(&b);
+    start_at_origin(build);
     build->program = link_program(arena, diags, machine, &build->object);
     return build->program ? build : NULL;
 }

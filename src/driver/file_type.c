@@ -86,6 +86,12 @@ FileType file_type_of_input(const Machine *machine, const char *path, const char
     return type;
 }
 
+bool is_listing(const char *text) {
+    enum { NARROWEST_MARGIN = 20 }; // for the address and the cells
+    size_t margin = strspn(text, "0123456789ABCDEF ");
+    return margin >= NARROWEST_MARGIN && (text[margin] == '|' || text[margin] == '+');
+}
+
 const char *file_type_ending(Arena *arena, const Machine *machine, const FileType *type) {
     if (type->kind == FILE_IMAGE)
         return type->layout.format->endings[0];

@@ -34,6 +34,9 @@ FileType file_type_of_output(const Machine *machine, const char *path);
 // FILE_IMAGE, or FILE_UNKNOWN for a source. `text` is how the file starts.
 FileType file_type_of_input(const Machine *machine, const char *path, const char *text);
 
+// Whether text starts as our listings do, so that one is not taken for the source that it shows.
+bool is_listing(const char *text);
+
 // What a line of a description's `files` asks for.
 FileType file_type_of_product(const Machine *machine, const Product *product);
 

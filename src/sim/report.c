@@ -16,10 +16,11 @@ void sim_write_state(const Sim *sim, Writer *out) {
     }
 }
 
-void sim_write_dump(const Sim *sim, Writer *out, const Memory *memory, uint64_t address,
-                    uint64_t count) {
-    if (out == sim->terminal.console.output && sim->terminal.has_open_line)
+void sim_write_dump(Sim *sim, Writer *out, const Memory *memory, uint64_t address, uint64_t count) {
+    if (out == sim->terminal.console.output && sim->terminal.has_open_line) {
         write_char(out, '\n');
+        sim->terminal.has_open_line = false;
+    }
     for (uint64_t i = 0; i < count; i++) {
         if (i)
             write_char(out, ' ');

@@ -9,8 +9,7 @@ void sim_write_state(const Sim *sim, Writer *out);
 
 // A line of cells in upper-case hex, separated by blanks. They must lie within the memory.
 // If `out` is the console's writer and the program left a line open, that line is ended first.
-void sim_write_dump(const Sim *sim, Writer *out, const Memory *memory, uint64_t address,
-                    uint64_t count);
+void sim_write_dump(Sim *sim, Writer *out, const Memory *memory, uint64_t address, uint64_t count);
 
 // Reports as an error why the latest run stopped, unless it halted: the cause, the
 // address and its cells, and the last instructions that ran. It names the nearest

@@ -32,6 +32,11 @@ def test_warnings(tiny, addition, message):
     assert warning.startswith("tiny.isa:13:") and message in warning
 
 
+def test_a_faulty_pseudo_instruction_fails(tiny):
+    tiny.write("tiny.isa", TINY + 'pseudo "twice" = "out", "otu"')
+    assert "tiny.isa:13:25: error:" in tiny.run("check", status=1).stderr
+
+
 def test_an_overlap_fails(tiny):
     tiny.write("tiny.isa", TINY + 'instruction "x" = 0x01 {}')
     assert "tiny.isa:13:" in tiny.run("check", "tiny.isa", status=1).stderr

@@ -12,27 +12,28 @@ static void write_coe(Writer *out, const Rom *rom) {
         }
 }
 
-// SRecord misreads a run of words that are wider than a byte, so those get one only for a vast gap.
-static bool is_worth_a_run(const Rom *rom, const Stretch *stretch) {
-    return !stretch->cells && stretch->count > (rom->words.cell_bits <= 8 ? 1 : 0x10000);
+// SRecord takes a run only if it is short and of bytes, so a vast gap alone gets any other.
+static uint64_t longest_run(const Rom *rom, const Stretch *stretch) {
+    if (stretch->cells)
+        return 1;
+    return stretch->count > 0x10000 ? stretch->count : rom->words.cell_bits <= 8 ? 0x80 : 1;
 }
 
 static void write_mif(Writer *out, const Rom *rom) {
     write_format(out, "DEPTH = %" PRIu64 ";\nWIDTH = %d;\n", rom->end, rom->words.cell_bits);
     write_string(out, "ADDRESS_RADIX = HEX;\nDATA_RADIX = HEX;\nCONTENT BEGIN\n");
-    for (Stretch stretch = {0}; rom_next_stretch(rom, &stretch);) {
-        bool is_run = is_worth_a_run(rom, &stretch);
-        for (uint64_t i = 0; i < (is_run ? 1 : stretch.count); i++) {
-            if (is_run)
-                write_format(out, "[%" PRIX64 "..%" PRIX64 "]", stretch.address,
-                             stretch.address + stretch.count - 1);
+    for (Stretch stretch = {0}; rom_next_stretch(rom, &stretch);)
+        for (uint64_t i = 0, count; i < stretch.count; i += count) {
+            uint64_t address = stretch.address + i;
+            count = MIN(longest_run(rom, &stretch), stretch.count - i);
+            if (count > 1)
+                write_format(out, "[%" PRIX64 "..%" PRIX64 "]", address, address + count - 1);
             else
-                write_hex(out, stretch.address + i, 1);
+                write_hex(out, address, 1);
             write_string(out, " : ");
             write_hex(out, stretch_word(rom, &stretch, i), hex_digits(rom->words.cell_bits));
             write_string(out, ";\n");
         }
-    }
     write_string(out, "END;\n");
 }
 
