@@ -61,6 +61,12 @@ static const Codes *take_codes(Assembler *as) {
     return &as->codes;
 }
 
+static void add_string(Assembler *as, int bits, Span span) {
+    const Codes *codes = take_codes(as);
+    EACH (code, *codes)
+        add_datum(as, bits, (Value){*code, span});
+}
+
 static int width_of(Assembler *as, int width) {
     int cell_bits = as->section->cells.bits;
     if (width == WIDTH_IN_NAME)
@@ -73,8 +79,7 @@ static void run_data(Assembler *as, int width) {
     do {
         Span span = as->at->span;
         if (at_string(as))
-            EACH (code, *take_codes(as))
-                add_datum(as, bits, (Value){*code, span});
+            add_string(as, bits, span);
         else
             add_expression(as, bits);
     } while (!as->has_failed && take_mark(as, ','));
@@ -90,8 +95,7 @@ static void run_text(Assembler *as, int is_terminated) {
             asm_expected(as, as->at, "text in double quotes");
             return;
         }
-        EACH (code, *take_codes(as))
-            add_datum(as, bits, (Value){*code, span});
+        add_string(as, bits, span);
         if (is_terminated)
             add_datum(as, bits, (Value){0, span});
     } while (!as->has_failed && take_mark(as, ','));
@@ -110,7 +114,8 @@ static void run_pack(Assembler *as, int is_terminated) {
             PUSH(as->arena, codes, (uint64_t)take_known(as, "a packed value", 0, bit_mask(bits)));
             continue;
         }
-        EACH (code, *take_codes(as)) {
+        const Codes *taken = take_codes(as);
+        EACH (code, *taken) {
             check_width(as, bits, (Value){*code, span});
             PUSH(as->arena, codes, *code);
         }
