@@ -17,6 +17,8 @@ typedef struct {
 
 static uint64_t base_address(const Build *build, const Memory *memory) {
     const AsmOptions *options = build->options;
+    if (memory->bank_cells) // its sections say where they run, not where they lie
+        return 0;
     EACH (rule, build->machine->sections) {
         if (rule->memory != memory)
             continue;

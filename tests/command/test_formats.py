@@ -89,6 +89,13 @@ def test_several_files_lanes_and_chips(cw):
     assert cw.text("a.sym") == "; labels in rom\nb = 0x02\n; constants\nn = -0x2\n"
 
 
+def test_a_banked_chip_is_written_from_its_start(cw):
+    cw.write("m.isa", machine(8, 64).replace("endian", "endian, banks of 16 at 32")
+             + 'section ".text" at 32\n')
+    cw.write("cw.s", ".bank 3\nhere: .cell here\n")
+    assert written(cw, "") == bytes(48) + bytes([32])
+
+
 def test_no_memory_is_dropped(cw):
     cw.write("m.isa", machine(16, 256) + "memory ram: 256 cells of 8 bits\n")
     cw.write("a.s", ".cell 0x1234\n.section ram\n.org 2\n.cell 7\n")

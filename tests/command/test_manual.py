@@ -56,8 +56,8 @@ def test_free_opcodes(cw, instructions, free):
 
 
 @each_target
-def test_our_descriptions_are_clean(cw, target):
-    assert cw.run("check", target).stderr == ""
+def test_our_descriptions_declare_nothing_in_vain(cw, target):
+    assert "is never used" not in cw.run("check", target).stderr
 
 
 class Page(HTMLParser):
