@@ -11,16 +11,16 @@ static void assemble_source(Assembler *as, const Source *source, bool is_alone) 
     const Dialect *dialect = machine_dialect_for(as->machine, source->path);
     bool is_new_dialect = !as->syntax || as->dialect != dialect;
     use_dialect(as, dialect);
-    as->scope = NULL;
     as->section = as->sections.items;
     EACH (given, as->options->definitions)
         define_given(as, given);
     as->keeps_rows = false;
-    if (is_new_dialect)
+    if (is_new_dialect || dialect->labels_are_private)
         EACH (prelude, dialect->preludes)
             assemble_text(as, *prelude);
     as->keeps_rows = as->options->keeps_lines || as->options->listing;
     assemble_text(as, (Span){source->base, (uint32_t)source->text.length});
+    close_scopes(as);
     if (dialect->labels_are_private && !is_alone)
         close_private_symbols(as);
 }

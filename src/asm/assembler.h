@@ -74,7 +74,7 @@ typedef enum {
 struct Symbol {
     Wide number;      // of an expression: as of `stamp`
     const Word *name; // NULL for one that has none
-    Span span;        // of its definition
+    Span span;        // of its definition; until then, of its first use
     union {
         Spot spot;
         struct {
@@ -84,7 +84,7 @@ struct Symbol {
     };
     uint8_t state;
     int8_t memory;
-    bool is_variable : 1, is_global : 1, is_weak : 1, is_in_terms : 1;
+    bool is_variable : 1, is_global : 1, is_weak : 1, is_in_terms : 1, is_synonym : 1;
     bool is_known : 1, is_resolving : 1; // of an expression
 };
 
@@ -128,6 +128,7 @@ typedef struct {
     bool is_reserved, is_bank, has_instructions, has_failed;
     Span span;
     uint64_t address, alignment, displacement; // at its start
+    size_t base_gap;                           // that says where its image starts, if not 0
     const Memory *home;                        // where its cells lie, if not in `memory`
     const Recipe *previous; // the instruction just before, if it governs the next one
 } OpenSection;
@@ -213,6 +214,20 @@ typedef struct {
     uint64_t shift;
 } Lag;
 
+typedef struct {
+    Word *name;
+    Symbol *symbol;
+} ScopedUse;
+
+typedef struct Scope Scope;
+struct Scope {
+    Scope *outer;
+    const char *prefix; // of the full names within it
+    Span span;
+    int depth;
+    VEC(ScopedUse) uses; // what it does not define by its end, it takes from outside
+};
+
 typedef VEC(uint64_t) Codes;
 
 struct Assembler {
@@ -244,8 +259,9 @@ struct Assembler {
     VEC(Value) stack;
     VEC(Symbol *) symbols, unnamed_labels, resolving;
     size_t unnamed_count; // of those that are defined
-    const Word *scope;    // the label that local ones belong to
-    Writer name;          // scratch space
+    const Word *owner;    // the label that local ones belong to
+    Scope *scope;
+    Writer name; // scratch space
     Map exports;
     VEC(Symbol *) imports;
     uint32_t stamp;      // changes whenever a value may have
@@ -262,6 +278,7 @@ struct Assembler {
     bool keeps_rows;
     Lag lag;
     Cells padding; // the instruction that fills gaps in code
+    Symbol *first_instruction;
     Pending entry; // `.entry`, if it has terms
 };
 
@@ -282,10 +299,14 @@ void asm_error(Assembler *as, Span at, const char *format, ...) PRINTF_LIKE(3, 4
 void asm_note_context(Assembler *as);
 void asm_expected(Assembler *as, const AsmToken *found, const char *what);
 bool asm_expect_mark(Assembler *as, char mark);
+const AsmToken *take_name(Assembler *as); // NULL after an error
+
+static inline bool is_listed(const Symbol *symbol) {
+    return symbol->state > SYMBOL_BROKEN && !symbol->is_synonym && !is_digit(*symbol->name->start);
+}
 
 // symbols.c
 Symbol *new_symbol(Assembler *as, const Word *name);
-Symbol *symbol_for(Assembler *as, Word *word);
 Symbol *unnamed_label(Assembler *as, size_t number);
 void place_label(Assembler *as, Symbol *symbol, Span span);
 void define_label(Assembler *as, const AsmToken *name);
@@ -293,6 +314,19 @@ void define_label(Assembler *as, const AsmToken *name);
 // Takes an expression as the value of `name`.
 void define_constant(Assembler *as, const AsmToken *name, bool is_variable);
 void report_undefined(Assembler *as, Symbol *symbol, Span use);
+void report_second(Assembler *as, const Symbol *first, Span span);
+
+// scopes.c
+bool is_local_name(const Assembler *as, const Word *word);
+Word *intern_written_name(Assembler *as);      // what was written to `name`
+Word *holder_of(Assembler *as, Word *word);    // the full name, whose word has the symbol
+Symbol *symbol_for(Assembler *as, Word *word); // that a use here means
+Symbol *own_symbol(Assembler *as, Word *word); // that a definition here makes
+Symbol *outermost_symbol(Assembler *as, Word *word);
+Symbol *find_defined(Assembler *as, Word *word); // NULL if there is none so far
+void run_scope(Assembler *as, int is_label);
+void run_end_scope(Assembler *as, int variant);
+void close_scopes(Assembler *as);
 
 // Ends a file whose labels are its own unless it declares them global.
 void close_private_symbols(Assembler *as);

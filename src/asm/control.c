@@ -13,11 +13,8 @@ static bool take_test(Assembler *as, Test test) {
         as->at = &LAST(as->line);
         return is_blank == (test == IF_BLANK);
     }
-    if (as->at->kind != ASM_WORD) {
-        asm_expected(as, as->at, "a name");
-        return false;
-    }
-    return (symbol_for(as, as->at++->word)->state > SYMBOL_BROKEN) == (test == IF_DEFINED);
+    const AsmToken *name = take_name(as);
+    return name && (find_defined(as, name->word) != NULL) == (test == IF_DEFINED);
 }
 
 // After an error no branch is taken, since any might cause more.

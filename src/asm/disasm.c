@@ -233,7 +233,7 @@ static void write_origin(const Disassembler *d, uint64_t place) {
     EACH (alias, d->dialect->directives)
         is_own &= strcmp(alias->name, ".org") != 0;
     open_line(d);
-    write_string(d->out, is_own ? ".org " : ".origin ");
+    write_string(d->out, is_own || place == image_start(d->image) ? ".org " : ".origin ");
     dialect_write_hex(d->out, d->dialect, running_address(memory, place),
                       hex_digits(memory->address_bits));
     write_char(d->out, '\n');

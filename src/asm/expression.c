@@ -36,6 +36,8 @@ static void push_symbol(Assembler *as, Symbol *symbol, Span span) {
         return;
     }
     symbol->is_in_terms = true;
+    if (!symbol->span.offset && symbol->state == SYMBOL_UNDEFINED)
+        symbol->span = span;
     push_term(as, (Term){TERM_SYMBOL, .symbol = symbol}, span);
 }
 
@@ -92,7 +94,7 @@ static bool parse_query(ExpressionParser *p) {
     Span span = span_join(at->span, at[3].span);
     bool is_bank = text_is_any_case(name, "bank");
     if (text_is_any_case(name, "defined") || text_is_any_case(name, ".defined"))
-        push_number(p->as, symbol_for(p->as, at[2].word)->state > SYMBOL_BROKEN, NO_MEMORY, span);
+        push_number(p->as, find_defined(p->as, at[2].word) != NULL, NO_MEMORY, span);
     else if ((is_bank || text_is_any_case(name, "stored")) &&
              !(at[2].keyword && at[2].keyword->memberships.count))
         push_term(
@@ -105,6 +107,25 @@ static bool parse_query(ExpressionParser *p) {
     return true;
 }
 
+static bool at_scope_mark(const ExpressionParser *p, const AsmToken *at) {
+    return is_mark(at, ':') && is_mark(at + 1, ':') && at[2].kind == ASM_WORD &&
+           (!p->limit || at + 2 < p->limit);
+}
+
+// `scope::name`, or `::name` for the one outside all scopes.
+static bool parse_scoped(ExpressionParser *p) {
+    Assembler *as = p->as;
+    const AsmToken *first = p->at;
+    bool is_outermost = first->kind != ASM_WORD;
+    p->at += is_outermost ? 2 : 0;
+    for (token_write(&as->name, p->at++); at_scope_mark(p, p->at); p->at += 3)
+        write_format(&as->name, "::%s", p->at[2].word->start);
+    Word *name = intern_written_name(as);
+    push_symbol(as, is_outermost ? outermost_symbol(as, name) : symbol_for(as, name),
+                span_join(first->span, p->at[-1].span));
+    return true;
+}
+
 static bool parse_word(ExpressionParser *p) {
     const AsmToken *at = p->at;
     if (is_digit(*at->word->start) && !is_numeric_label(at->word))
@@ -114,6 +135,8 @@ static bool parse_word(ExpressionParser *p) {
                         : "this is not a number of up to 64 bits");
     if (is_mark(at + 1, '(') && at[2].kind != ASM_END && parse_query(p))
         return true;
+    if (at_scope_mark(p, at + 1))
+        return parse_scoped(p);
     push_symbol(p->as, symbol_for(p->as, at->word), at->span);
     p->at++;
     return true;
@@ -155,7 +178,7 @@ static bool parse_mark(ExpressionParser *p) {
         return take_own_mark(p, ')') || fail(p, "`)`", NULL);
     }
     if (first->mark == ':')
-        return parse_unnamed(p);
+        return at_scope_mark(p, first) ? parse_scoped(p) : parse_unnamed(p);
     if (first->mark != '.' && first->mark != as->dialect->here_mark)
         return fail(p, "a value", NULL);
     Symbol *here = new_symbol(as, NULL);

@@ -53,7 +53,7 @@ static bool fits(Assembler *as, const OpenSection *section) {
         placed_by = gap->kind >= GAP_ORG ? gap->span : placed_by;
         count += has_cells(section, gap) ? gap->size : 0;
         const IrArray *cells = &section->memory->cells;
-        if (gap->size > cells->count && !section->memory->image_cells)
+        if (gap->size > memory_image_cells(section->memory))
             asm_error(as, gap->span, "`%s` holds %" PRIu64 " cells; this alone needs %" PRIu64,
                       cells->name, cells->count, gap->size);
         if (count > MAX_SECTION_CELLS)
@@ -72,6 +72,8 @@ static Section open_gaps(Assembler *as, OpenSection *open) {
     const Memory *home = open->home ? open->home : open->memory;
     Section section = {
         text_copy(arena, text_of(open->name)), home->cells.index, {.bits = open->cells.bits}};
+    section.has_base = open->base_gap > 0;
+    section.base = open->gaps.items[open->base_gap].address;
     bool is_shared = true;
     EACH (gap, open->gaps)
         is_shared &= !gap->size || !has_cells(open, gap);
@@ -150,7 +152,7 @@ static void finish_symbols(Assembler *as, Object *object) {
     EACH (item, as->symbols) {
         Symbol *symbol = *item;
         as->has_failed = false;
-        if (symbol->state <= SYMBOL_BROKEN || is_digit(*symbol->name->start))
+        if (!is_listed(symbol))
             continue;
         Value value =
             symbol_value(as, symbol, symbol->span); // even one that is not used must be sound
@@ -211,6 +213,10 @@ const Object *finish_object(Assembler *as) {
         finish_pending(as, pending);
     finish_entry(as, object);
     finish_symbols(as, object);
+    if (!object->has_entry && as->first_instruction) {
+        object->has_entry = true;
+        object->entry = spot_address(as, as->first_instruction->spot);
+    }
     if (as->options->keeps_lines && !as->diags->errors)
         finish_lines(as, object);
     return object;

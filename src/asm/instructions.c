@@ -70,6 +70,8 @@ void assemble_instruction(Assembler *as, const Choice *choice, TermRange operand
                   section->memory->cells.name);
     if (as->has_failed || !choice->options.count)
         return;
+    if (as->machine->starts_at_first_instruction && !as->first_instruction)
+        place_label(as, as->first_instruction = new_symbol(as, NULL), span);
     if (section->previous)
         choice = narrow_after(as, choice, section->previous, span);
     Value values[MAX_OPERANDS];

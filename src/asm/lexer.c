@@ -113,10 +113,12 @@ static inline const char *lex_word(const AsmLexer *lexer, const char *at, AsmTok
 }
 
 // A lone apostrophe is a mark, as in `af'`.
-static const char *lex_quoted(const TextCursor *cursor, const char *at, AsmToken *token) {
+static const char *lex_quoted(const AsmLexer *lexer, const TextCursor *cursor, const char *at,
+                              AsmToken *token) {
     const char *end = at + 1;
     while (end < cursor->end && *end != *at && *end != '\n')
-        end += 1 + (*end == '\\' && end + 1 < cursor->end && end[1] != '\n');
+        end += 1 + (*end == '\\' && !lexer->dialect->has_no_escapes && end + 1 < cursor->end &&
+                    end[1] != '\n');
     bool is_closed = end < cursor->end && *end == *at;
     bool ends_word = at > cursor->start && is_name_char(at[-1]);
     if (*at == '\'' && (!is_closed || (ends_word && end - at > 2)))
@@ -137,7 +139,7 @@ static const char *lex_other(const AsmLexer *lexer, const TextCursor *cursor, co
     if (is_digit(*at) || (class_of(lexer, *at) & CLASS_PREFIX && may_be_prefix(cursor, at)))
         end = lex_number(lexer, at, token);
     else if ((*at == '"' || *at == '\'') && !cursor->is_syntax)
-        end = lex_quoted(cursor, at, token);
+        end = lex_quoted(lexer, cursor, at, token);
     if (end)
         return end;
     bool starts_word = (*at == '.' || *at == lexer->dialect->local_mark) && is_name_char(at[1]);

@@ -72,7 +72,7 @@ static void write_symbols(const Lister *lister) {
         qsort(as->symbols.items, as->symbols.count, sizeof *as->symbols.items, by_name);
     const char *heading = "\nSymbols\n";
     EACH (symbol, as->symbols) {
-        if ((*symbol)->state <= SYMBOL_BROKEN || is_digit(*(*symbol)->name->start))
+        if (!is_listed(*symbol))
             continue;
         Wide value = symbol_value(as, *symbol, (Span){0}).number;
         write_format(lister->out, "%s%s", heading, value < 0 ? "-" : "");

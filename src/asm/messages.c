@@ -50,3 +50,10 @@ bool asm_expect_mark(Assembler *as, char mark) {
     asm_expected(as, as->at, arena_printf(as->arena, "`%c`", mark));
     return false;
 }
+
+const AsmToken *take_name(Assembler *as) {
+    if (as->at->kind == ASM_WORD)
+        return as->at++;
+    asm_expected(as, as->at, "a name");
+    return NULL;
+}

@@ -191,11 +191,13 @@ static void run_move(Assembler *as, int kind) {
 
 static void run_base(Assembler *as, int variant) {
     (void)variant;
-    const OpenSection *section = as->section;
+    OpenSection *section = as->section;
     bool is_untouched = !section->cells.count && !section->is_given;
     EACH (gap, section->gaps)
         is_untouched &= gap->kind == GAP_START || gap->kind == GAP_ORG || gap->kind == GAP_RESERVE;
     run_move(as, is_untouched ? GAP_ORG : GAP_PHASE);
+    if (is_untouched)
+        section->base_gap = section->gaps.count - 1;
 }
 
 static uint64_t take_fill(Assembler *as) {
@@ -248,12 +250,9 @@ static void run_common(Assembler *as, int variant) {
     (void)variant;
     uint32_t current = section_number(as);
     const char *section = take_section_name(as);
-    const AsmToken *name = asm_expect_mark(as, ',') ? as->at : NULL;
-    if (!name || name->kind != ASM_WORD) {
-        asm_expected(as, as->at, "a name");
+    const AsmToken *name = asm_expect_mark(as, ',') ? take_name(as) : NULL;
+    if (!name)
         return;
-    }
-    as->at++;
     Gap gap = {.kind = GAP_RESERVE, .span = name->span};
     if (!asm_expect_mark(as, ',') || !take_expression(as, &gap.terms))
         return;

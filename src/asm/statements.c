@@ -3,7 +3,7 @@
 
 static bool is_label(const AsmToken *token) {
     return (token->kind == ASM_WORD || token->kind == ASM_NUMBER) && is_mark(token + 1, ':') &&
-           !(is_mark(token + 2, '=') && !token[2].follows_blank);
+           !((is_mark(token + 2, '=') || is_mark(token + 2, ':')) && !token[2].follows_blank);
 }
 
 // In `bne :+` the colon belongs to the operand.

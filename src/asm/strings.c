@@ -1,6 +1,10 @@
 // Strings and characters, and the map that gives them a machine's own codes.
 #include "asm/assembler.h"
 
+static bool starts_escape(const Assembler *as, const char *at) {
+    return *at == '\\' && !as->dialect->has_no_escapes;
+}
+
 static const char *append_mapped(Assembler *as, const char *at, Codes *codes) {
     uint32_t character = character_code(at);
     for (size_t i = as->character_map.count; i--;) {
@@ -19,10 +23,11 @@ const char *append_codes(Assembler *as, const AsmToken *string, bool is_mapped, 
                *problem = NULL;
     is_mapped &= as->character_map.count > 0;
     while (at < end && !problem) {
-        if (*at != '\\' && is_mapped) {
+        bool is_plain = !starts_escape(as, at);
+        if (is_plain && is_mapped) {
             problem = append_mapped(as, at, codes);
             at += character_length(at);
-        } else if (*at != '\\') {
+        } else if (is_plain) {
             PUSH(as->arena, *codes, (unsigned char)*at++);
         } else {
             bool is_number = at[1] == 'x' || is_digit(at[1]);
@@ -60,7 +65,7 @@ static uint32_t take_character(Assembler *as) {
         return (uint32_t)take_known(as, "a character", 0, LAST_CHARACTER);
     const AsmToken *token = as->at++;
     const char *at = token->start + 1;
-    int code = *at == '\\' ? read_escape(&at) : (int)character_code(at);
+    int code = starts_escape(as, at) ? read_escape(&at) : (int)character_code(at);
     at += at == token->start + 1 ? character_length(at) : 0;
     if (code < 0 || at != token->start + token->span.length - 1)
         asm_error(as, token->span, "a value in quotes is one character");

@@ -1,4 +1,4 @@
-// Labels and constants: their scopes, and their definition.
+// Defines labels and constants.
 #include "asm/assembler.h"
 
 Symbol *new_symbol(Assembler *as, const Word *name) {
@@ -6,37 +6,6 @@ Symbol *new_symbol(Assembler *as, const Word *name) {
     if (name && !name->is_private)
         PUSH(as->arena, as->symbols, symbol);
     return symbol;
-}
-
-static bool is_local(const Assembler *as, const Word *word) {
-    return *word->start == as->dialect->local_mark;
-}
-
-static Word *intern_name(Assembler *as) {
-    Text text = {as->name.buffer.items, as->name.buffer.count};
-    as->name.buffer.count = 0;
-    return words_intern(&as->words, text, hash_text(text));
-}
-
-// The word that holds the symbol: with its scope if it is local, and in one case.
-static Word *holder_of(Assembler *as, Word *word) {
-    bool has_scope = is_local(as, word) && as->scope;
-    if (word->is_private || (!has_scope && !as->dialect->labels_ignore_case))
-        return word;
-    if (has_scope)
-        write_text(&as->name, word_text(as->scope));
-    write_text(&as->name, word_text(word));
-    if (as->dialect->labels_ignore_case)
-        EACH (c, as->name.buffer)
-            *c = to_lower(*c);
-    return intern_name(as);
-}
-
-Symbol *symbol_for(Assembler *as, Word *word) {
-    Word *holder = holder_of(as, word);
-    if (!holder->symbol)
-        holder->symbol = new_symbol(as, is_local(as, word) ? holder : word);
-    return holder->symbol;
 }
 
 Symbol *unnamed_label(Assembler *as, size_t number) {
@@ -52,7 +21,7 @@ void place_label(Assembler *as, Symbol *symbol, Span span) {
     symbol->span = span;
 }
 
-static void report_second(Assembler *as, const Symbol *first, Span span) {
+void report_second(Assembler *as, const Symbol *first, Span span) {
     asm_error(as, span, "`%s` is defined twice", first->name->start);
     if (!first->span.offset)
         diag_note(as->diags, first->span, "the command line defines it too");
@@ -65,7 +34,7 @@ static void report_second(Assembler *as, const Symbol *first, Span span) {
 
 // NULL if it is defined already.
 static Symbol *claim_symbol(Assembler *as, const AsmToken *name) {
-    Symbol *symbol = symbol_for(as, name->word);
+    Symbol *symbol = own_symbol(as, name->word);
     if (is_digit(*name->word->start))
         asm_error(as, name->span, "a name cannot start with a digit");
     if (as->dialect->labels_differ_from_mnemonics && name->keyword && name->keyword->instructions)
@@ -79,7 +48,7 @@ static Symbol *claim_symbol(Assembler *as, const AsmToken *name) {
 static Word *numeric_word(Assembler *as, uint64_t number, char direction) {
     write_unsigned(&as->name, number);
     write_char(&as->name, direction);
-    return intern_name(as);
+    return intern_written_name(as);
 }
 
 void define_label(Assembler *as, const AsmToken *name) {
@@ -94,14 +63,14 @@ void define_label(Assembler *as, const AsmToken *name) {
     Symbol *symbol = claim_symbol(as, name);
     if (symbol)
         place_label(as, symbol, name->span);
-    if (!is_local(as, name->word) && !name->word->is_private)
-        as->scope = name->word;
+    if (!is_local_name(as, name->word) && !name->word->is_private)
+        as->owner = name->word;
 }
 
 void define_constant(Assembler *as, const AsmToken *name, bool is_variable) {
     TermRange terms;
     bool is_sound = take_expression(as, &terms);
-    Symbol *symbol = symbol_for(as, name->word);
+    Symbol *symbol = own_symbol(as, name->word);
     const Term *term = as->terms.items + terms.first;
     bool is_number = is_sound && terms.count == 1 && term_is_number(term);
     if (is_variable && symbol->is_variable) {
@@ -148,51 +117,11 @@ void report_undefined(Assembler *as, Symbol *symbol, Span use) {
                   diags_are_full(as->diags) ? "" : explain_undefined(as, name));
 }
 
-static void export_symbol(Assembler *as, Symbol *symbol) {
-    const Symbol *other = map_get(&as->exports, word_text(symbol->name));
-    as->has_failed = false;
-    if (other && !other->is_weak && !symbol->is_weak)
-        report_second(as, other, symbol->span);
-    else if (!other || !symbol->is_weak)
-        map_put(as->arena, &as->exports, word_text(symbol->name), symbol);
-}
-
-void close_private_symbols(Assembler *as) {
-    EACH (word, as->words.all) {
-        Symbol *symbol = (*word)->symbol;
-        if (!symbol || (symbol->state == SYMBOL_NUMBER && !symbol->span.offset))
-            continue;
-        (*word)->symbol = NULL;
-        if (symbol->state == SYMBOL_UNDEFINED)
-            PUSH(as->arena, as->imports, symbol);
-        else if (symbol->is_global)
-            export_symbol(as, symbol);
-    }
-}
-
-void connect_imports(Assembler *as) {
-    EACH (import, as->imports) {
-        Symbol *symbol = *import, *exported = map_get(&as->exports, word_text(symbol->name));
-        if (exported) {
-            symbol->state = SYMBOL_EXPRESSION;
-            symbol->terms = (TermRange){(uint32_t)as->terms.count, 1};
-            PUSH(as->arena, as->terms, (Term){TERM_SYMBOL, .symbol = exported});
-        } else if (symbol->is_weak) {
-            symbol->state = SYMBOL_NUMBER;
-        }
-    }
-}
-
-static const AsmToken *take_name(Assembler *as) {
-    if (as->at->kind == ASM_WORD)
-        return as->at++;
-    asm_expected(as, as->at, "a name");
-    return NULL;
-}
-
 static void run_define(Assembler *as, int is_variable) {
     const AsmToken *name = take_name(as);
-    if (name && (take_mark(as, '=') || asm_expect_mark(as, ',')))
+    if (!take_mark(as, '='))
+        take_mark(as, ',');
+    if (name)
         define_constant(as, name, is_variable);
 }
 
@@ -201,7 +130,7 @@ static void run_global(Assembler *as, int is_weak) {
         const AsmToken *name = take_name(as);
         if (!name)
             return;
-        Symbol *symbol = symbol_for(as, name->word);
+        Symbol *symbol = own_symbol(as, name->word);
         symbol->is_global = true;
         symbol->is_weak |= is_weak;
     } while (take_mark(as, ','));
@@ -220,5 +149,8 @@ const Directive symbol_directives[] = {
     {".global", run_global, false},
     {".weak", run_global, true},
     {".entry", run_entry},
+    {".scope", run_scope, false},
+    {".proc", run_scope, true},
+    {".endscope", run_end_scope},
     {0},
 };

@@ -16,6 +16,9 @@ typedef struct {
 } Builder;
 
 static uint64_t base_address(const Build *build, const Memory *memory) {
+    EACH (section, build->object.sections)
+        if (section->has_base && section->memory == memory->cells.index)
+            return section->base;
     const AsmOptions *options = build->options;
     if (memory->bank_cells) // its sections say where they run, not where they lie
         return 0;
@@ -37,7 +40,7 @@ Space build_space(const Build *build, const Memory *memory) {
     return (Space){
         .name = memory->cells.name,
         .cell_bits = memory->cells.bits,
-        .count = memory->cells.count,
+        .count = memory_image_cells(memory),
         .order = memory->cells.order,
         .base = base_address(build, memory),
         .has_entry = build->object.has_entry && memory == build->machine->code,
@@ -107,6 +110,7 @@ static void add_input(Builder *b, const BuildInput *input) {
 
 static void join_images(Builder *b) {
     Object *object = &b->build->object;
+    const Machine *machine = b->build->machine;
     const Object assembled = *object;
     object->sections.items = NULL;
     object->sections.count = object->sections.capacity = 0;
@@ -119,6 +123,12 @@ static void join_images(Builder *b) {
             object->entry = image->entry;
         }
     }
+    EACH (image, b->images)
+        if (!object->has_entry && machine->starts_at_first_instruction &&
+            image->section.memory == machine->code->cells.index && image->section.extents.count) {
+            object->has_entry = true;
+            object->entry = image->section.extents.items[0].address;
+        }
 }
 
 static bool fills_cell(const Object *object, const Memory *memory, uint64_t address) {

@@ -29,6 +29,10 @@ typedef struct {
     const char *doc;
 } Memory;
 
+static inline uint64_t memory_image_cells(const Memory *memory) {
+    return MAX(memory->cells.count, memory->image_cells);
+}
+
 typedef struct {
     IrVar var; // name, width, value at reset, and index in `registers`
     bool is_flag;
@@ -209,6 +213,7 @@ typedef struct {
     const Memory *code;        // where instructions are assembled and, without `fetch`, read from
     VEC(SectionRule) sections; // the first takes what names no section
     const char *entry_symbol;  // where a program that defines it starts; may be NULL
+    bool starts_at_first_instruction; // otherwise, where the program counter resets
 
     VEC(const Register *) registers;
     VEC(Alias) aliases;

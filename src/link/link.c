@@ -34,7 +34,7 @@ static void check_placements(Arena *scratch, Diags *diags, const Memory *memory,
         if (!highest || placement_end(placement) > placement_end(highest))
             highest = placement;
     }
-    if (highest && placement_end(highest) > memory->cells.count) {
+    if (highest && placement_end(highest) > memory_image_cells(memory)) {
         diag_error(diags, highest->extent->span,
                    "`%s` holds %" PRIu64 " cell%s; the program needs %s", memory->cells.name,
                    memory->cells.count, plural(memory->cells.count),

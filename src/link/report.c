@@ -46,6 +46,8 @@ static void write_memory_map(Writer *out, const Memory *memory, const Placements
     uint64_t used = 0, address = 0, count = memory->cells.count;
     EACH (placement, *placements)
         used += placement->extent->count;
+    if (placements->count) // overlays may lie past the end
+        count = MAX(count, (uint64_t)placement_end(&LAST(*placements)));
     write_format(out, "%s: %" PRIu64 " cells of %d bits, %" PRIu64 " used, %" PRIu64 " free\n",
                  memory->cells.name, count, memory->cells.bits, used, count - used);
     EACH (placement, *placements) {

@@ -18,6 +18,8 @@ typedef struct {
     int memory;
     Cells cells;
     VEC(Extent) extents;
+    bool has_base; // the source says where its image starts
+    uint64_t base;
 } Section;
 
 typedef struct {

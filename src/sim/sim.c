@@ -27,6 +27,15 @@ Sim *sim_new(Arena *arena, Diags *diags, const Machine *machine, const Program *
                    machine->name);
         return NULL;
     }
+    for (size_t i = 0; i < program->images.count; i++) {
+        const IrArray *cells = &machine->memories.items[i]->cells;
+        uint64_t end = image_end(&program->images.items[i]);
+        if (end > cells->count) {
+            diag_error(diags, (Span){0}, "`%s` holds %s cells; to run, the program needs %s",
+                       cells->name, wide_decimal(arena, cells->count), wide_decimal(arena, end));
+            return NULL;
+        }
+    }
     Sim *sim = CLONE(arena, Sim, arena, machine, program, machine->pc->var.index);
     if (!state_open(&sim->state, machine, program, code_memories(machine))) {
         diag_error(diags, machine->span, "the host has no address space for the memories of `%s`",

@@ -68,6 +68,11 @@ static void refuse_leading_zeros(Parser *p, void *dialect) {
     ((Dialect *)dialect)->refuses_leading_zeros = true;
 }
 
+static void drop_escapes(Parser *p, void *dialect) {
+    (void)p;
+    ((Dialect *)dialect)->has_no_escapes = true;
+}
+
 static void set_labels(Parser *p, void *context) {
     Dialect *dialect = context;
     if (accept_words(p, "ignore case"))
@@ -218,6 +223,7 @@ void build_syntax(Parser *p, Declaration *declaration) {
         {"mnemonics match case", match_mnemonic_case},
         {"local labels", set_local_mark},
         {"no local labels", drop_local_mark},
+        {"no escapes", drop_escapes},
         {"here", set_here_mark},
         {"commas optional", make_commas_optional},
         {"omit", set_omitted},

@@ -207,5 +207,11 @@ void complete_sections(Loader *loader) {
 
 void build_entry(Parser *p, Declaration *declaration) {
     (void)declaration;
-    p->loader->machine->entry_symbol = expect_text(p, "a label");
+    Machine *machine = p->loader->machine;
+    do {
+        if (accept_words(p, "first instruction"))
+            machine->starts_at_first_instruction = true;
+        else
+            machine->entry_symbol = expect_text(p, "`first instruction`, or a label");
+    } while (accept_words(p, ","));
 }
