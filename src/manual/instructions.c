@@ -34,6 +34,21 @@ static void write_operands(const Page *page, const Form *form) {
     page_markup(page, "</div>");
 }
 
+static void write_changes(const Page *page, const Form *form) {
+    Usage usage = usage_new(page->arena, page->machine);
+    usage_add(&usage, form);
+    bool is_first = true;
+    EACH (reg, page->machine->registers) {
+        if (!usage.writes_register[(*reg)->var.index] || (*reg)->is_hidden)
+            continue;
+        page_markup(page, is_first ? "<div class=\"changes\">changes <code>" : " <code>");
+        page_string(page, (*reg)->var.name);
+        page_markup(page, "</code>");
+        is_first = false;
+    }
+    page_markup(page, is_first ? "" : "</div>");
+}
+
 static void write_form(const Page *page, const Form *form) {
     bool is_pseudo = form->expansion.count > 0;
     write_format(page->out, "<tr id=\"%c%d\"><td class=\"syntax\">", is_pseudo ? 'p' : 'i',
@@ -47,10 +62,11 @@ static void write_form(const Page *page, const Form *form) {
     if (!is_pseudo) {
         page_markup(page, "</td><td>");
         page_diagram(page, form);
-        write_format(page->out, "</td><td class=\"cost\">%d cell%s<br>%" PRIu64 "%s cycle%s",
+        write_format(page->out, "</td><td class=\"cost\">%d cell%s, %" PRIu64 "%s cycle%s",
                      form->length, plural((uint64_t)form->length), form->cycles,
                      form->has_extra_cycles ? "+" : "",
                      plural(form->cycles + form->has_extra_cycles));
+        write_changes(page, form);
     }
     page_markup(page, "</td></tr>\n");
 }
@@ -88,22 +104,6 @@ static Text without_margin(Arena *arena, Text text) {
     return text_of(writer_string(&out));
 }
 
-static void write_changes(const Page *page, const Form *const *forms, size_t count) {
-    Usage usage = usage_new(page->arena, page->machine);
-    for (size_t i = 0; i < count; i++)
-        usage_add(&usage, forms[i]);
-    bool is_first = true;
-    EACH (reg, page->machine->registers) {
-        if (!usage.writes_register[(*reg)->var.index] || (*reg)->is_hidden)
-            continue;
-        page_markup(page, is_first ? "<div class=\"changes\">changes <code>" : " <code>");
-        page_string(page, (*reg)->var.name);
-        page_markup(page, "</code>");
-        is_first = false;
-    }
-    page_markup(page, is_first ? "" : "</div>");
-}
-
 static void write_title(const Page *page, const Form *const *forms, size_t count) {
     enum { MOST_SHOWN = 10 };
     Map shown = {0};
@@ -132,10 +132,9 @@ static void write_general_syntax(const Page *page, const Form *form) {
 }
 
 static void write_family(const Page *page, const Form *const *forms, size_t count) {
-    page_markup(page, "<article><header>");
+    page_markup(page, "<article>");
     write_title(page, forms, count);
-    write_changes(page, forms, count);
-    page_markup(page, "</header>\n");
+
     page_prose(page, forms[0]->doc);
     page_markup(page, "<table class=\"forms\">\n");
     for (size_t i = 0; i < count; i++)

@@ -23,6 +23,35 @@ static size_t worth_of_bit(const Machine *machine, BitPlace place) {
     return 2 * fixed < all ? 0 : counts[0] && counts[1] ? all + fixed : fixed;
 }
 
+static uint64_t best_bits(const size_t *worth, int word_bits) {
+    uint64_t chosen = 0;
+    for (int round = 0; round < MAX_OPCODE_BITS; round++) {
+        size_t most = 1;
+        uint64_t best = 0;
+        for (int i = 0; i < word_bits; i++)
+            if (!(chosen >> i & 1) && worth[i] >= most) {
+                most = worth[i];
+                best = (uint64_t)1 << i;
+            }
+        chosen |= best;
+    }
+    return chosen;
+}
+
+static uint64_t best_run(const size_t *worth, int word_bits) {
+    size_t most = 0;
+    int best = 0;
+    for (int low = 0; low + MAX_OPCODE_BITS <= word_bits; low++) {
+        size_t sum = 0;
+        for (int i = low; i < low + MAX_OPCODE_BITS; i++)
+            sum += worth[i];
+        best = sum >= most ? low : best;
+        most = MAX(most, sum);
+    }
+    return bit_mask(MAX_OPCODE_BITS) << best;
+}
+
+// Nobody can read a map of bits from all over the word, so an opcode has at most two parts.
 static void choose_bits(const Machine *machine, OpcodeMap *map) {
     int word_bits = map->word.count * machine->code->cells.bits;
     size_t worth[IR_MAX_BITS] = {0};
@@ -30,14 +59,9 @@ static void choose_bits(const Machine *machine, OpcodeMap *map) {
         worth[i] = word_bits <= MAX_OPCODE_BITS
                        ? 1
                        : worth_of_bit(machine, unit_bit_place(machine, map->word, i));
-    uint64_t chosen = 0;
-    for (int round = 0; round < MAX_OPCODE_BITS; round++) {
-        int best = 0;
-        for (int i = 0; i < word_bits; i++)
-            best = worth[i] >= worth[best] ? i : best;
-        chosen |= (uint64_t)(worth[best] != 0) << best;
-        worth[best] = 0;
-    }
+    uint64_t chosen = best_bits(worth, word_bits);
+    if (__builtin_popcountll(chosen & ~(chosen << 1)) > 2)
+        chosen = best_run(worth, word_bits);
     for (; chosen; chosen &= chosen - 1)
         map->positions[map->bits++] = __builtin_ctzll(chosen);
 }

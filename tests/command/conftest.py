@@ -1,7 +1,7 @@
 """What the command tests share. They drive the executable that $COREWRIGHT names.
 
-test_docs.py runs the examples in README.md and docs/, each page in an empty folder
-that also holds a copy of examples/ and targets/:
+test_docs.py runs the examples in README.md and docs/, each page in an empty folder.
+A page that mentions examples/ or targets/ finds a copy there.
 
 - A block opened with "```asm file=NAME" (any language) is saved as NAME. With
   "append=NAME" it is added to that file.

@@ -40,8 +40,9 @@ def run_commands(cw, block):
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda path: path.name)
 def test_page(cw, page):
-    for folder in [*ROOT.glob("examples"), ROOT / "targets"]:
-        shutil.copytree(folder, cw / folder.name)
+    for folder in "examples", "targets":
+        if folder + "/" in page.read_text():
+            shutil.copytree(ROOT / folder, cw / folder)
     for language, action, name, text in BLOCK.findall(page.read_text()):
         if action:
             cw.write(name, (cw.text(name) if action == "append" else "") + text)

@@ -97,7 +97,7 @@ def test_what_a_manual_shows(cw):
     assert page.values("class").count("free") == 256 - 46
     assert page.values("class").count("bits") == 46
     for part in "Load a constant.", "CF = u32(d) * s > 0xFFFF\nOF = CF", "func push(word)", \
-            "changes ZF SF CF OF", "5 cells1 cycle":
+            "changes ZF SF CF OF", "5 cells, 1 cycle":
         assert part in page.text
 
 
