@@ -2,7 +2,7 @@
 
 static void define_given(Assembler *as, const NamedValue *given) {
     Text name = text_of(given->name);
-    Symbol *symbol = symbol_for(as, words_intern(&as->words, name, hash_text(name)));
+    Symbol *symbol = symbol_for(as, words_intern(&as->words, name));
     symbol->state = SYMBOL_NUMBER;
     symbol->number = given->value;
 }
@@ -42,8 +42,7 @@ static void assemble_code_instruction(Assembler *as, const CodeLine *line, Symbo
 static void assemble_code(Assembler *as, const Code *code) {
     Symbol **labels = NEW_ARRAY(as->arena, Symbol *, code->label_names.count);
     for (size_t i = 0; i < code->label_names.count; i++) {
-        Text name = text_of(code->label_names.items[i]);
-        labels[i] = new_symbol(as, CLONE(as->arena, Word, name.start, (uint32_t)name.length));
+        labels[i] = new_symbol(as, word_new(as->arena, text_of(code->label_names.items[i])));
     }
     as->section = as->sections.items;
     as->context = 0;

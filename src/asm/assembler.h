@@ -10,7 +10,9 @@ enum {
     MAX_EXPRESSION_DEPTH = 256,
     MAX_OPERANDS = 4 * MAX_FIELDS, // of all the ways to read one line
     MAX_EXPANSION_CELLS = 256,     // of a pseudo-instruction
-    MAX_SECTION_CELLS = 1 << 28,
+    MAX_SECTIONS = 1 << 14,        // these three fit a Spot
+    MAX_SECTION_GAPS = 1 << 22,
+    MAX_SECTION_CELLS = (1 << 28) - 1,
 };
 
 typedef struct Assembler Assembler;
@@ -19,7 +21,7 @@ typedef struct Recipe Recipe;
 
 // A place in the program, whatever address it will get: so many cells after a gap.
 typedef struct {
-    uint32_t section, gap, offset;
+    uint64_t section : 14, gap : 22, offset : 28;
 } Spot;
 
 typedef enum {
@@ -184,7 +186,6 @@ typedef struct {
     TermRange terms;
     Spot spot;
     uint32_t context;
-    Span span;
     uint16_t length;
     uint8_t kind;
 } Pending;

@@ -26,9 +26,10 @@ void start_turn(Assembler *as, Input *input) {
     input->next_piece = 0;
     input->number = as->expansions++;
     input->private_labels.count = 0;
-    EACH (label, input->macro->private_labels)
-        PUSH(as->arena, input->private_labels,
-             CLONE(as->arena, Word, (*label)->start, (*label)->length, .is_private = true));
+    EACH (label, input->macro->private_labels) {
+        PUSH(as->arena, input->private_labels, word_new(as->arena, word_text(*label)));
+        LAST(input->private_labels)->is_private = true;
+    }
 }
 
 static bool can_paste(const AsmToken *token) {

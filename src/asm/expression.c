@@ -262,6 +262,12 @@ static bool parse_binary(ExpressionParser *p, int least_level) {
 const AsmToken *parse_terms(Assembler *as, const AsmToken *at, const AsmToken *limit,
                             ParseFailure *failure) {
     ExpressionParser p = {as, at, limit, failure};
+    if (at->kind == ASM_NUMBER && !at->keyword && at != limit &&
+        !(at[1].keyword && at[1].keyword->binary_operators.count)) {
+        push_term(as, (Term){TERM_NUMBER, NO_MEMORY, .number = at->number},
+                  at->span); // the usual case
+        return at + 1;
+    }
     return parse_binary(&p, 1) ? p.at : NULL;
 }
 

@@ -115,7 +115,9 @@ static void finish_instruction(Assembler *as, const Pending *pending, const Valu
     const Option *option =
         fit_choice(as, pending->choice, pending->length, operands, address, cells);
     if (!option) {
-        report_misfit(as, pending->choice, pending->length, operands, address, pending->span);
+        Span span = pending->terms.count ? operands->span
+                                         : pending->choice->options.items->recipe->form->span;
+        report_misfit(as, pending->choice, pending->length, operands, address, span);
         return;
     }
     if (as->machine->memories.count > 1)

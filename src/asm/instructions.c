@@ -6,8 +6,9 @@ static bool known_operands(const Assembler *as, TermRange terms, Value *values) 
     for (uint32_t i = 0; i < terms.count; i++) {
         if (!term_is_number(&term[i]) || i == MAX_OPERANDS)
             return false;
-        values[i] = term_value(&term[i]);
     }
+    for (uint32_t i = 0; i < terms.count; i++)
+        values[i] = term_value(&term[i]);
     return true;
 }
 
@@ -33,7 +34,6 @@ static const Recipe *encode_later(Assembler *as, const Choice *choice, TermRange
     Pending pending = {.choice = choice,
                        operands,
                        current_spot(as),
-                       .span = span,
                        .length = (uint16_t)shortest->length,
                        .kind = PENDING_INSTRUCTION};
     if (LAST(choice->options).recipe->length > shortest->length)

@@ -1,11 +1,13 @@
 #include "asm/lexer.h"
 
 enum {
-    CLASS_BLANK = 1,
+    CLASS_WORD = 1,
     CLASS_WORD_START = 2,
-    CLASS_WORD = 4,
+    CLASS_BLANK = 4,
     CLASS_BREAK = 8,   // may start a comment or a separator
     CLASS_PREFIX = 16, // a mark that may start a number
+    CLASS_MARK = 32,   // can be nothing else
+    CLASS_RARE = 64,   // may end the statement, or be a blank of several bytes
 };
 
 static uint8_t class_of(const AsmLexer *lexer, char c) {
@@ -37,6 +39,15 @@ void lexer_open(AsmLexer *lexer, Arena *arena, const Dialect *dialect, Words *wo
             add_class(lexer, style->prefix, CLASS_PREFIX);
     if (!class_of(lexer, '$') && dialect->here_mark != '$')
         add_class(lexer, "$", CLASS_WORD);
+    for (int c = 0; c < 256; c++) {
+        uint8_t *kind = &lexer->classes[c];
+        if (*kind & CLASS_PREFIX)
+            *kind &= ~CLASS_WORD_START;
+        if (*kind & CLASS_BREAK || c == '\n' || c >= 128)
+            *kind |= CLASS_RARE;
+        else if (!*kind && c != '"' && c != '\'' && c != dialect->local_mark)
+            *kind = CLASS_MARK;
+    }
 }
 
 // Steps over `text` if it is next.
@@ -59,7 +70,7 @@ static const char *read_styled_number(const AsmLexer *lexer, const char *at, uin
         const char *end = digits;
         while (is_name_char(*end))
             end++;
-        size_t suffix_length = strlen(style->suffix);
+        size_t suffix_length = *style->suffix ? strlen(style->suffix) : 0;
         const char *suffix = end - suffix_length;
         if ((size_t)(end - digits) > suffix_length && take_text(&suffix, style->suffix) &&
             read_digits(text_between(digits, end - suffix_length), style->base, value))
@@ -100,14 +111,30 @@ static const char *lex_number(const AsmLexer *lexer, const char *at, AsmToken *t
     return end;
 }
 
-static inline const char *lex_word(const AsmLexer *lexer, const char *at, AsmToken *token) {
+// How many word characters the chunk starts with. A loop that stopped at the first
+// other would be mispredicted at nearly every word.
+static inline int word_length_in(const AsmLexer *lexer, uint64_t chunk) {
+    unsigned inside = 0;
+#pragma GCC unroll 8
+    for (int i = 0; i < CHUNK_SIZE; i++)
+        inside |= (lexer->classes[chunk >> 8 * i & 0xFF] & CLASS_WORD) << i;
+    return __builtin_ctz(~inside);
+}
+
+static inline const char *lex_word(const AsmLexer *lexer, const TextCursor *cursor, const char *at,
+                                   AsmToken *token) {
     const char *end = at;
-    uint32_t hash = HASH_START;
-    do
-        hash = hash_step(hash, *end++);
-    while (class_of(lexer, *end) & CLASS_WORD);
+    uint64_t key = 0;
+    do {
+        uint64_t chunk = load_chunk(end, cursor->end);
+        int length = word_length_in(lexer, end == at ? chunk >> 8 << 8 | '_'
+                                                     : chunk); // it may start with a mark
+        key = key_step(key, chunk & UINT64_MAX >> (64 - 8 * length));
+        end += length;
+    } while (end < cursor->end && class_of(lexer, *end) & CLASS_WORD);
+    Word *word = words_find_keyed(lexer->words, text_between(at, end), key);
     token->kind = ASM_WORD;
-    token->word = words_intern(lexer->words, text_between(at, end), hash);
+    token->word = word ? word : words_add(lexer->words, text_between(at, end));
     token->keyword = token->word->keyword;
     return end;
 }
@@ -133,6 +160,13 @@ static bool may_be_prefix(const TextCursor *cursor, const char *at) {
     return *at != '%' || at == cursor->start || !(is_name_char(at[-1]) || at[-1] == ')');
 }
 
+static inline const char *lex_mark(const AsmLexer *lexer, const char *at, AsmToken *token) {
+    token->kind = ASM_MARK;
+    token->mark = *at;
+    token->keyword = lexer->marks[(unsigned char)*at];
+    return at + 1;
+}
+
 static const char *lex_other(const AsmLexer *lexer, const TextCursor *cursor, const char *at,
                              AsmToken *token) {
     const char *end = NULL;
@@ -144,13 +178,11 @@ static const char *lex_other(const AsmLexer *lexer, const TextCursor *cursor, co
         return end;
     bool starts_word = (*at == '.' || *at == lexer->dialect->local_mark) && is_name_char(at[1]);
     if (is_digit(*at) || starts_word || is_name_start(*at))
-        return lex_word(lexer, at, token);
-    size_t length = (unsigned char)*at < 0x80 ? 1 : character_length(at);
-    token->kind = ASM_MARK;
-    token->mark = *at;
-    token->start = at;
-    token->keyword = length == 1 ? lexer->marks[(unsigned char)*at]
-                                 : words_find_keyword(lexer->words, (Text){at, length});
+        return lex_word(lexer, cursor, at, token);
+    lex_mark(lexer, at, token);
+    size_t length = character_length(at);
+    if (length > 1)
+        token->keyword = words_find_keyword(lexer->words, (Text){at, length});
     return at + length;
 }
 
@@ -174,38 +206,52 @@ static Break skip_break(const AsmLexer *lexer, const TextCursor *cursor, const c
     return take_text(at, dialect->separator) ? BREAK_END : BREAK_NONE;
 }
 
+// Steps over what is rare between tokens. True if the statement has ended.
+static bool skip_rare(const AsmLexer *lexer, const TextCursor *cursor, const char **at,
+                      bool *is_unclosed) {
+    for (;;) {
+        if (*at >= cursor->end || **at == '\n') {
+            *at = MIN(*at + 1, cursor->end);
+            return true;
+        }
+        bool may_break = class_of(lexer, **at) & CLASS_BREAK && !cursor->is_syntax;
+        Break found = may_break ? skip_break(lexer, cursor, at) : BREAK_NONE;
+        size_t blank = found == BREAK_NONE ? blank_length(*at) : 0;
+        *is_unclosed = found == BREAK_UNCLOSED;
+        if (!blank && found != BREAK_BLANK)
+            return found == BREAK_END;
+        *at += blank;
+    }
+}
+
 void lex_statement(const AsmLexer *lexer, TextCursor *cursor, AsmTokens *tokens) {
     const char *at = cursor->at, *last_end = at;
-    for (;;) {
-        while (class_of(lexer, *at) & CLASS_BLANK)
-            at++;
-        if (at >= cursor->end || *at == '\n') {
-            at = MIN(at + 1, cursor->end);
-            break;
-        }
-        uint8_t kind = class_of(lexer, *at);
-        Break found =
-            kind & CLASS_BREAK && !cursor->is_syntax ? skip_break(lexer, cursor, &at) : BREAK_NONE;
-        if (found == BREAK_END)
-            break;
-        size_t blank = found == BREAK_NONE && (unsigned char)*at >= 0x80 ? blank_length(at) : 0;
-        at += blank;
-        if (blank || found == BREAK_BLANK)
-            continue;
+    uintptr_t to_offset = cursor->offset - (uintptr_t)cursor->start;
+    for (;; at = last_end) {
         RESERVE(lexer->arena, *tokens, 1);
         AsmToken *token = &tokens->items[tokens->count++];
+        at += (class_of(lexer, *at) & CLASS_BLANK) != 0;
+        while (class_of(lexer, *at) & CLASS_BLANK)
+            at++;
+        bool is_unclosed = false;
+        if ((class_of(lexer, *at) & CLASS_RARE || at >= cursor->end) &&
+            skip_rare(lexer, cursor, &at, &is_unclosed)) {
+            *token = (AsmToken){ASM_END, .follows_blank = true,
+                                .span = {(uint32_t)((uintptr_t)last_end + to_offset)}};
+            cursor->at = at;
+            return;
+        }
         *token = (AsmToken){ASM_UNCLOSED, .follows_blank = at != last_end, .start = at};
-        last_end = found == BREAK_UNCLOSED ? cursor->end
-                   : kind & CLASS_WORD_START && !(kind & CLASS_PREFIX)
-                       ? lex_word(lexer, at, token)
-                       : lex_other(lexer, cursor, at, token);
-        token->span =
-            (Span){cursor->offset + (uint32_t)(at - cursor->start), (uint32_t)(last_end - at)};
-        at = last_end;
+        uint8_t kind = class_of(lexer, *at);
+        if (is_unclosed)
+            last_end = cursor->end;
+        else if (kind & CLASS_WORD_START)
+            last_end = lex_word(lexer, cursor, at, token);
+        else
+            last_end = kind & CLASS_MARK ? lex_mark(lexer, at, token)
+                                         : lex_other(lexer, cursor, at, token);
+        token->span = (Span){(uint32_t)((uintptr_t)at + to_offset), (uint32_t)(last_end - at)};
     }
-    cursor->at = at;
-    Span end = {cursor->offset + (uint32_t)(last_end - cursor->start), 0};
-    PUSH(lexer->arena, *tokens, (AsmToken){ASM_END, .follows_blank = true, .span = end});
 }
 
 void lex_syntax(const AsmLexer *lexer, Text text, Span span, AsmTokens *tokens) {

@@ -70,7 +70,7 @@ static size_t read_escaped(Assembler *as, const Macro *macro, const AsmToken *to
     if (token[1].kind != ASM_WORD)
         return 0;
     Text word = word_text(token[1].word), name = {word.start, strcspn(word.start, ".$")};
-    int parameter = find_parameter(macro, words_find(&as->words, name, hash_text(name)));
+    int parameter = find_parameter(macro, words_find(&as->words, name));
     if (parameter < 0)
         return 0;
     lex_syntax(&as->syntax->lexer, text_of(word.start + name.length), token[1].span, rest);

@@ -36,7 +36,7 @@ static const char *describe_set(Arena *arena, const NameSet *set) {
     Strings quoted = {0};
     EACH (name, set->names)
         PUSH(arena, quoted, arena_printf(arena, "`%s`", *name));
-    return arena_printf(arena, "%s%s", noun, join(arena, quoted, MOST_NAMES_SHOWN, ", "));
+    return text_join(arena, noun, join(arena, quoted, MOST_NAMES_SHOWN, ", "));
 }
 
 static const char *describe_expected(Arena *arena, const Matches *matches) {

@@ -10,7 +10,7 @@ bool is_local_name(const Assembler *as, const Word *word) {
 Word *intern_written_name(Assembler *as) {
     Text text = {as->name.buffer.items, as->name.buffer.count};
     as->name.buffer.count = 0;
-    return words_intern(&as->words, text, hash_text(text));
+    return words_intern(&as->words, text);
 }
 
 static Word *holder_within(Assembler *as, const Scope *scope, Word *word) {

@@ -3,8 +3,6 @@
 
 #include "asm/assembler.h"
 
-enum { MAX_SECTIONS = 1 << 16 };
-
 static uint32_t section_number(const Assembler *as) {
     return (uint32_t)(as->section - as->sections.items);
 }
@@ -22,6 +20,12 @@ void add_pending(Assembler *as, Pending pending) {
 
 void add_gap(Assembler *as, Gap gap) {
     OpenSection *section = as->section;
+    if (section->gaps.count == MAX_SECTION_GAPS) {
+        asm_error(as, gap.span, "a section has at most %d lines that move the address or may grow",
+                  MAX_SECTION_GAPS);
+        as->has_given_up = true;
+        return;
+    }
     bool follows_settled = LAST(section->gaps).is_settled;
     gap.first_cell = (uint32_t)section->cells.count;
     gap.context = as->context;
@@ -219,7 +223,7 @@ static void add_alignment(Assembler *as, uint64_t alignment, Gap gap) {
 static void run_align(Assembler *as, int is_exponent) {
     const AsmToken *first = as->at - 1;
     uint64_t alignment = is_exponent
-                             ? (uint64_t)1 << take_known(as, "the power of two", 0, 28)
+                             ? (uint64_t)1 << take_known(as, "the power of two", 0, 27)
                              : (uint64_t)take_known(as, "the alignment", 1, MAX_SECTION_CELLS);
     Gap gap = {.pads_as_code = as->section->has_instructions};
     if (take_mark(as, ',') && !is_mark(as->at, ',')) {

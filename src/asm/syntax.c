@@ -88,8 +88,8 @@ static void add_members(Builder *b, NameSet *set, const WordPattern *word, int i
         values[index] = is_number ? type->value_min + i : type->names.items[i].code;
         const char *name =
             is_number ? wide_decimal(b->arena, values[index]) : type->names.items[i].text;
-        add_members(b, set, word, index + 1,
-                    *so_far ? arena_printf(b->arena, "%s%s", so_far, name) : name, values);
+        add_members(b, set, word, index + 1, *so_far ? text_join(b->arena, so_far, name) : name,
+                    values);
     }
 }
 

@@ -1,10 +1,16 @@
 #include "asm/words.h"
 
-enum { FIRST_SLOTS = 512, LONGEST_FOLDED = 256 };
+enum { FIRST_SLOTS = 1024, LONGEST_FOLDED = 256 };
+
+static void make_slots(Words *words, size_t count) {
+    words->slot_arena = arena_child(words->arena);
+    words->slots = NEW_ARRAY(words->slot_arena, WordSlot, count);
+    words->slot_mask = count - 1;
+}
 
 void words_open(Words *words, Arena *arena) {
-    *words = (Words){arena, .slots = NEW_ARRAY(arena, WordSlot, FIRST_SLOTS),
-                     .slot_mask = FIRST_SLOTS - 1};
+    *words = (Words){arena};
+    make_slots(words, FIRST_SLOTS);
 }
 
 static void place_slot(Words *words, WordSlot slot) {
@@ -15,23 +21,46 @@ static void place_slot(Words *words, WordSlot slot) {
 }
 
 static void enlarge(Words *words) {
-    const WordSlot *old = words->slots;
-    size_t count = words->slot_mask + 1;
-    words->slots = NEW_ARRAY(words->arena, WordSlot, 2 * count);
-    words->slot_mask = 2 * count - 1;
-    for (size_t i = 0; i < count; i++)
-        if (old[i].number)
-            place_slot(words, old[i]);
+    Words old = *words;
+    make_slots(words, 2 * (old.slot_mask + 1));
+    for (size_t i = 0; i <= old.slot_mask; i++)
+        if (old.slots[i].number)
+            place_slot(words, old.slots[i]);
+    arena_free(old.slot_arena);
 }
 
-Word *words_add(Words *words, Text text, uint32_t hash) {
-    if (words->all.count > words->slot_mask / 2)
-        enlarge(words);
-    Word *word = CLONE(words->arena, Word, text_copy(words->arena, text), (uint32_t)text.length,
-                       .keyword = words_find_keyword(words, text));
-    PUSH(words->arena, words->all, word);
-    place_slot(words, (WordSlot){hash, (uint32_t)words->all.count});
+static uint64_t key_of(Text text) {
+    uint64_t key = 0;
+    for (size_t i = 0; i < text.length; i += CHUNK_SIZE)
+        key = key_step(key, load_chunk(text.start + i, text.start + text.length));
+    return key;
+}
+
+Word *word_new(Arena *arena, Text text) {
+    Word *word = arena_alloc(arena, MAX(offsetof(Word, start) + text.length + 1, sizeof(Word)));
+    word->key = key_of(text);
+    word->length = (uint32_t)text.length;
+    memcpy(word->start, text.start, text.length);
     return word;
+}
+
+Word *words_add(Words *words, Text text) {
+    if (words->all.count > words->slot_mask / 4 * 3)
+        enlarge(words);
+    Word *word = word_new(words->arena, text);
+    word->keyword = words_find_keyword(words, text);
+    PUSH(words->arena, words->all, word);
+    place_slot(words, (WordSlot){key_hash(word->key), (uint32_t)words->all.count});
+    return word;
+}
+
+Word *words_find(const Words *words, Text text) {
+    return words_find_keyed(words, text, key_of(text));
+}
+
+Word *words_intern(Words *words, Text text) {
+    Word *word = words_find(words, text);
+    return word ? word : words_add(words, text);
 }
 
 const Keyword *words_find_keyword(const Words *words, Text text) {

@@ -2,6 +2,8 @@
 // a directive, a macro or a symbol.
 #pragma once
 
+#include <endian.h>
+
 #include "base/binary.h"
 #include "isa/dialect.h"
 
@@ -32,13 +34,36 @@ struct Keyword {
 };
 
 typedef struct {
-    const char *start;
-    uint32_t length;
-    bool is_private; // to one expansion of a macro, and in no table
+    uint64_t key;
     const Keyword *keyword;
     Symbol *symbol;
     const Macro *macro;
+    uint32_t length;
+    bool is_private; // to one expansion of a macro, and in no table
+    char start[];    // with a zero after it
 } Word;
+
+// A key is made from chunks of eight characters, so that a lexer can make it as it
+// reads. That of a short word is the word itself, so most look-ups compare no text.
+enum { CHUNK_SIZE = 8 };
+
+// The first character is in the lowest bits, and zeros stand for what lies past `end`.
+static inline uint64_t load_chunk(const char *at, const char *end) {
+    uint64_t chunk = 0;
+    if (end - at >= CHUNK_SIZE)
+        memcpy(&chunk, at, CHUNK_SIZE);
+    else if (end > at)
+        memcpy(&chunk, at, (size_t)(end - at));
+    return le64toh(chunk);
+}
+
+static inline uint64_t key_step(uint64_t key, uint64_t chunk) {
+    return (key ^ key >> 29) * 0xBF58476D1CE4E5B9U + chunk;
+}
+
+static inline uint32_t key_hash(uint64_t key) {
+    return (uint32_t)((key ^ key >> 31) * 0x9E3779B97F4A7C15U >> 32);
+}
 
 static inline Text word_text(const Word *word) {
     return (Text){word->start, word->length};
@@ -51,6 +76,7 @@ typedef struct {
 typedef struct {
     Arena *arena;
     VEC(Word *) all;
+    Arena *slot_arena;
     WordSlot *slots;
     size_t slot_mask;
     Map keywords;
@@ -59,25 +85,25 @@ typedef struct {
 } Words;
 
 void words_open(Words *words, Arena *arena);
-Word *words_add(Words *words, Text text, uint32_t hash);
+Word *word_new(Arena *arena, Text text);
+Word *words_add(Words *words, Text text);
 
 // NULL if it has not been seen.
-static inline Word *words_find(const Words *words, Text text, uint32_t hash) {
+static inline Word *words_find_keyed(const Words *words, Text text, uint64_t key) {
+    uint32_t hash = key_hash(key);
     for (size_t i = hash;; i++) {
         WordSlot slot = words->slots[i & words->slot_mask];
         if (!slot.number)
             return NULL;
         Word *word = slot.hash == hash ? words->all.items[slot.number - 1] : NULL;
-        if (word && text_equal(word_text(word), text))
+        if (word && word->key == key && word->length == text.length &&
+            (text.length <= CHUNK_SIZE || text_equal(word_text(word), text)))
             return word;
     }
 }
 
-// Copies the text if it is new.
-static inline Word *words_intern(Words *words, Text text, uint32_t hash) {
-    Word *word = words_find(words, text, hash);
-    return word ? word : words_add(words, text, hash);
-}
+Word *words_find(const Words *words, Text text);
+Word *words_intern(Words *words, Text text);
 
 // Keywords are made before the words that are to know of them, or else those are refreshed.
 Keyword *words_keyword(Words *words, Text text);

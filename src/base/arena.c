@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 
 // A large allocation gets a block of its own, so that it can grow in place.
 // Under AddressSanitizer every allocation does, so that overruns are seen.
@@ -12,7 +13,7 @@ enum { LARGE_SIZE = 0 };
 #else
 enum { LARGE_SIZE = 8 * 1024 };
 #endif
-enum { FIRST_CHUNK_SIZE = 16 * 1024, LAST_CHUNK_SIZE = 256 * 1024 };
+enum { FIRST_CHUNK_SIZE = 16 * 1024, LAST_CHUNK_SIZE = 64 * 1024 };
 
 typedef struct Block Block;
 struct Block {
@@ -86,6 +87,16 @@ static char *add_block(Arena *arena, size_t size) {
     return relink(block);
 }
 
+void arena_will_fill(void *data, size_t size) {
+#ifdef MADV_POPULATE_WRITE
+    enum { PAGE_SIZE = 4096 };
+    size_t lead = (uintptr_t)data % PAGE_SIZE;
+    madvise((char *)data - lead, size + lead, MADV_POPULATE_WRITE);
+#else
+    (void)data, (void)size;
+#endif
+}
+
 static bool is_large(size_t size) {
     return size + 1 > LARGE_SIZE;
 }
@@ -99,6 +110,8 @@ void *arena_alloc(Arena *arena, size_t size) {
     if (size + padding >= (uintptr_t)arena->end - (uintptr_t)arena->free) {
         arena->free = add_block(arena, arena->chunk_size);
         arena->end = arena->free + arena->chunk_size;
+        if (arena->chunk_size == LAST_CHUNK_SIZE)
+            arena_will_fill(arena->free, arena->chunk_size);
         padding = 0;
         if (arena->chunk_size < LAST_CHUNK_SIZE)
             arena->chunk_size *= 2;
@@ -117,6 +130,13 @@ void *arena_grow(Arena *arena, void *data, size_t old_size, size_t new_size) {
     if (data && is_large(old_size)) {
         Block *block = (Block *)((char *)data - offsetof(Block, data));
         return relink(checked(realloc(block, sizeof *block + new_size), arena->on_exhaustion));
+    }
+    size_t old_room = (old_size + 7) & ~(size_t)7, added = ((new_size + 7) & ~(size_t)7) - old_room;
+    if (data && (char *)data + old_room == arena->free && !is_large(new_size) &&
+        added < (size_t)(arena->end - arena->free) &&
+        (new_size % 16 || (uintptr_t)data % 16 == 0)) {
+        arena->free += added;
+        return data;
     }
     void *grown = arena_alloc(arena, new_size);
     return data ? memcpy(grown, data, old_size) : grown;

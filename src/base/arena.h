@@ -28,6 +28,9 @@ void *arena_copy(Arena *arena, const void *data, size_t size);
 // Enlarges an allocation, which may move. The added bytes are not zeroed.
 void *arena_grow(Arena *arena, void *data, size_t old_size, size_t new_size);
 
+// A hint: the host maps memory several times faster in one go than a page at a time.
+void arena_will_fill(void *data, size_t size);
+
 char *arena_printf(Arena *arena, const char *format, ...) PRINTF_LIKE(2, 3);
 char *arena_vprintf(Arena *arena, const char *format, va_list values) PRINTF_LIKE(2, 0);
 

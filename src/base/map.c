@@ -1,5 +1,13 @@
 #include "base/map.h"
 
+// FNV-1a
+static uint32_t hash_text(Text text) {
+    uint32_t hash = 2166136261U;
+    for (size_t i = 0; i < text.length; i++)
+        hash = (hash ^ (unsigned char)text.start[i]) * 16777619U;
+    return hash;
+}
+
 static MapEntry *find_slot(const Map *map, Text key) {
     for (size_t i = hash_text(key);; i++) {
         MapEntry *entry = &map->entries[i & (map->capacity - 1)];

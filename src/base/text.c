@@ -4,6 +4,24 @@
 #include <inttypes.h>
 #include <strings.h>
 
+#define LETTER_VALUES                                                                              \
+    11, 12, 13, 14, 15, 16, 17, 18, 19, 20, 21, 22, 23, 24, 25, 26, 27, 28, 29, 30, 31, 32, 33,    \
+        34, 35, 36
+
+const uint8_t letter_values[256] = {['0'] = 1,
+                                    2,
+                                    3,
+                                    4,
+                                    5,
+                                    6,
+                                    7,
+                                    8,
+                                    9,
+                                    10,
+                                    ['A'] = LETTER_VALUES,
+                                    ['_'] = 37,
+                                    ['a'] = LETTER_VALUES};
+
 char *text_copy(Arena *arena, Text text) {
     char *copy = arena_alloc(arena, text.length + 1);
     return text.length ? memcpy(copy, text.start, text.length) : copy;
@@ -14,6 +32,13 @@ static char *convert_case(Arena *arena, Text text, int (*convert)(int)) {
     for (size_t i = 0; i < text.length; i++)
         copy[i] = (char)convert((unsigned char)copy[i]);
     return copy;
+}
+
+char *text_join(Arena *arena, const char *first, const char *second) {
+    size_t length = strlen(first), size = strlen(second) + 1;
+    char *joined = arena_alloc(arena, length + size);
+    memcpy(mempcpy(joined, first, length), second, size);
+    return joined;
 }
 
 char *text_lower(Arena *arena, Text text) {

@@ -38,8 +38,11 @@ static inline bool is_name_start(char c) {
     return ((c | 0x20) >= 'a' && (c | 0x20) <= 'z') || c == '_';
 }
 
+// One more than a digit's or letter's value; 37 for `_`; else 0.
+extern const uint8_t letter_values[256];
+
 static inline bool is_name_char(char c) {
-    return is_name_start(c) || is_digit(c);
+    return letter_values[(unsigned char)c];
 }
 
 static inline char to_lower(char c) {
@@ -48,12 +51,12 @@ static inline char to_lower(char c) {
 
 // 0..35 for a digit or letter, else 36.
 static inline int digit_value(char c) {
-    if (is_digit(c))
-        return c - '0';
-    return is_name_start(c) && c != '_' ? (c | 0x20) - 'a' + 10 : 36;
+    unsigned value = letter_values[(unsigned char)c] - 1U;
+    return (int)MIN(value, 36);
 }
 
 char *text_copy(Arena *arena, Text text);
+char *text_join(Arena *arena, const char *first, const char *second);
 char *text_lower(Arena *arena, Text text);
 char *text_upper(Arena *arena, Text text);
 Text text_trim(Text text);

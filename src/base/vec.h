@@ -13,7 +13,8 @@
 static inline void *vec_enlarge(Arena *arena, void *items, size_t *capacity, size_t needed,
                                 size_t item_size) {
     size_t old_capacity = *capacity;
-    *capacity = old_capacity * 2 > needed ? old_capacity * 2 : needed < 4 ? 4 : needed;
+    size_t least = old_capacity ? old_capacity * 2 : 32 / item_size;
+    *capacity = needed > least ? needed : least;
     return arena_grow(arena, items, old_capacity * item_size, *capacity * item_size);
 }
 

@@ -24,6 +24,7 @@ static FileContents read_all(Arena *arena, int descriptor, const struct stat *st
         return (FileContents){.problem = "it is larger than 1 GiB"};
     VEC(char) bytes = {0};
     RESERVE(arena, bytes, (size_t)status->st_size + 2); // room to see the end, and for a zero
+    arena_will_fill(bytes.items, (size_t)status->st_size);
     for (ssize_t got = 1; got;) {
         if (bytes.count > MAX((size_t)status->st_size, MAX_STREAM_BYTES))
             return (FileContents){.problem = "it has not ended after 256 MiB"};

@@ -32,7 +32,10 @@ static Fit store_number(const Field *field, Wide value, Position at, uint64_t *s
         return FIT_OUT_OF_RANGE;
     }
     Wide offset = field_offset(field, value, at);
-    Wide steps = type->scale == 1 ? offset : offset / type->scale;
+    Wide steps = offset;
+    if (type->scale != 1) // 64-bit division is much the faster
+        steps = offset > INT64_MIN && offset <= INT64_MAX ? (int64_t)offset / type->scale
+                                                          : offset / type->scale;
     *stored = (uint64_t)steps;
     if (steps < type->min || steps > type->max)
         return FIT_OUT_OF_RANGE;

@@ -74,7 +74,7 @@ static int collect_expression(Parser *inside, void *context) {
 static void add_part(Arena *arena, ExpansionLine *line, const char *text,
                      const ExpansionArgument *argument) {
     SpellingPart *last = &LAST(line->text);
-    last->text = arena_printf(arena, "%s%s", last->text, text);
+    last->text = text_join(arena, last->text, text);
     if (!argument)
         return;
     last->field = (int)line->arguments.count;

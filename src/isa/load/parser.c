@@ -18,7 +18,7 @@ bool accept_words(Parser *p, const char *words) {
     for (size_t count = 0;; count++) {
         const Token *token = peek_ahead(p, count);
         size_t length = token->text.length;
-        if (token->kind == TOKEN_END || *words != *token->text.start ||
+        if (*words != *token->text.start || token->kind == TOKEN_END ||
             strncmp(words, token->text.start, length) != 0 ||
             (words[length] && words[length] != ' '))
             return false;

@@ -106,7 +106,7 @@ static size_t count_spellings(const Instance *instance) {
 static void add_literal(Arena *arena, Spelling *spelling, const char *text) {
     const char **last = &LAST(*spelling).text;
     if (*text)
-        *last = **last ? arena_printf(arena, "%s%s", *last, text) : text;
+        *last = **last ? text_join(arena, *last, text) : text;
 }
 
 // `*number` picks among the spellings, a digit for each pattern.

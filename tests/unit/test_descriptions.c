@@ -1,0 +1,157 @@
+// Loading descriptions: encodings, their inverses, and what is said about mistakes.
+#include "support.h"
+
+#include "driver/bundled.h"
+#include "isa/instruction.h"
+
+static const char START[] =
+    "machine m\nmemory ram: 256 cells of 8 bits\nregister A: 8\nregister W: 16\n"
+    "register R[4]: 8\nregister PC: 8, program counter\n";
+
+static const char *messages_for(Workspace *w, const char *text) {
+    machine_load(w->arena, &w->diags, sources_add(&w->sources, "test.isa", text),
+                 bundled_target_text);
+    return take_messages(w);
+}
+
+static void test_mistakes(void **state) {
+    static const char *const cases[][2] = {
+        {"instructoin \"a\" = 0x00",
+         "7:1: `instructoin` does not start a declaration; did you mean `instruction`?"},
+        {"instruction \"a\" = 0x0",
+         "7:19: these are 4 bits, but a cell has 8: add 4 or take away 4"},
+        {"instruction \"a\" = 5", "7:19: this has no width"},
+        {"instruction \"a {n}\" = n", "7:17: this operand needs a type, as in `{n:u8}`"},
+        {"instruction \"a {n:u8\" = n", "7:16: this `{` is never closed"},
+        {"instruction \"a {n:u8}\" = 0x00", "7:17: `n` never reaches the encoding"},
+        {"instruction \"a {n:u8}\" = 0x0 n[3:0]", "7:17: bit 7 of `n` never reaches the encoding"},
+        {"instruction \"a {n:u8}\" = n[8:1]", "7:26: this has only 8 bits"},
+        {"instruction \"a {num:u8}\" = nun", "7:28: unknown operand `nun`; did you mean `num`?"},
+        {"instruction \"a {n:u4}\" = 0x1 n\ninstruction \"b {n:u4}\" = n 0x2",
+         "8:13: `b u4` and `a u4` overlap: 12 would be both"},
+        {"instruction \"a\" = 0x00 { A = W }", "7:30: this has 16 bits, but only 8 fit"},
+        {"instruction \"a\" = 0x00 { A = 256 }", "7:30: 256 does not fit in the 8 bits"},
+        {"instruction \"a {n:u8}\" = n { n = 1 }",
+         "7:30: this is a value, which cannot be assigned"},
+        {"func f(x) => f(x)\ninstruction \"a\" = 0x00 { A = f(1) }",
+         "7:14: a function cannot call itself"},
+        {"const a = b\nconst b = a", "8:11: `a` is defined in terms of itself"},
+        {"operand o(n: u4) = n * n", "7:20: the assembler cannot invert this"},
+        {"operand o = one of A, W", "7:20: `W` has 16 bits, not 8"},
+        {"operand o { \"x\" = 0x0 }\ninstruction \"a {v:o}\" = 0x0 v.mode",
+         "8:29: no alternative of `o` has bits called `mode`"},
+        {"register A: 4", "7:10: `A` is declared twice"},
+        {"remove \"daa\"", "7:8: nothing above is called \"daa\""},
+        {"syntax { hex \"$\" }", "7:14: expected a mark and `_` for the digits"},
+    };
+    Workspace *w = *state;
+    for (size_t i = 0; i < COUNT(cases); i++) {
+        const char *messages = messages_for(w, text_join(w->arena, START, cases[i][0]));
+        expect_within(cases[i][0], messages, cases[i][1]);
+        expect_equal(cases[i][0], strchr(messages, '\n'), "\n"); // and nothing that follows from it
+    }
+}
+
+static void test_independent_mistakes_come_in_one_run(void **state) {
+    Workspace *w = *state;
+    const char *text =
+        "instruction \"a\" = 0x0\ninstruction \"b\" = 0x01 { B = 1 }\nregister X 8\n";
+    expect_equal(text, messages_for(w, text_join(w->arena, START, text)),
+                 "9:12: expected `:`, not `8`\n"
+                 "7:19: these are 4 bits, but a cell has 8: add 4 or take away 4\n"
+                 "8:26: unknown name `B`\n");
+}
+
+static void test_ranges_and_conditions_keep_forms_apart(void **state) {
+    Workspace *w = *state;
+    const Machine *machine = must_load(
+        w, text_join(w->arena, START,
+                     "instruction \"low {n:0..9}\" = 0x1 n\n"
+                     "instruction \"high {n:10..15}\" = 0x1 n\n"
+                     "instruction \"mov {d:R}, {s:R}\" = 0x2 d s\n"
+                     "instruction \"test {d:R}, {s:R}\" = 0x2 d s when index(d) == index(s)\n"));
+    static const struct {
+        uint64_t cell;
+        const char *mnemonic;
+    } cases[] = {{0x19, "low"}, {0x1A, "high"}, {0x21, "mov"}, {0x25, "test"}};
+    for (size_t i = 0; i < COUNT(cases); i++) {
+        Instruction instruction;
+        assert_int_equal(instruction_decode(machine, &cases[i].cell, 1, 0, &instruction), DECODED);
+        assert_string_equal(instruction.form->mnemonic, cases[i].mnemonic);
+    }
+}
+
+static void test_extending_replaces_and_removes(void **state) {
+    Workspace *w = *state;
+    const Machine *machine = must_load(w, "machine rev2 extends abcore16\nremove \"MUL\"\n"
+                                          "replace const STACK_BASE = 0x1F80\n"
+                                          "replace instruction \"NOP\" = 0x12 {}\n");
+    Instruction instruction;
+    assert_int_equal(machine->forms.count, 45);
+    assert_int_equal(machine_find_register(machine, text_of("sp"))->var.initial, 0x1F80);
+    assert_int_equal(instruction_decode(machine, &(uint64_t){0x12}, 1, 0, &instruction), DECODED);
+    assert_string_equal(instruction.form->mnemonic, "NOP");
+    assert_int_equal(instruction_decode(machine, &(uint64_t){0x00}, 1, 0, &instruction),
+                     DECODE_ILLEGAL);
+}
+
+static void test_encoding_inverts_decoding(void **state) {
+    Workspace *w = *state;
+    uint64_t seed = 1;
+    for (const BundledFile *target = bundled_targets; target->name; target++) {
+        const Machine *machine = must_load(w, target->name);
+        int decoded = 0;
+        for (int round = 0; round < test_rounds(3000); round++) {
+            const Form *form = machine->forms.items[random_below(&seed, machine->forms.count)];
+            uint64_t cells[MAX_FORM_CELLS], again[MAX_FORM_CELLS],
+                address = random_value(&seed, machine->pc_bits);
+            for (int i = 0; i < form->length; i++)
+                cells[i] = (random_value(&seed, machine->code->cells.bits) & ~form->mask[i]) |
+                           form->fixed[i];
+            Instruction instruction;
+            if (instruction_decode(machine, cells, form->length, address, &instruction) !=
+                    DECODED ||
+                instruction.form != form)
+                continue;
+            Position at = position_at(machine, address, form->length);
+            assert_int_equal(instruction_encode(&instruction, at, again).fit, FIT_OK);
+            EACH (piece, form->pieces)
+                assert_int_equal((cells[piece->cell] ^ again[piece->cell]) >> piece->cell_shift &
+                                     bit_mask(piece->bits),
+                                 0);
+            decoded++;
+        }
+        assert_true(decoded > 500);
+    }
+}
+
+// A description with a stretch cut out or repeated loads or gets a message, and never crashes.
+static void test_damaged_descriptions_are_survived(void **state) {
+    (void)state;
+    uint64_t seed = 1;
+    for (const BundledFile *target = bundled_targets; target->name; target++)
+        for (int round = 0; round < test_rounds(25); round++) {
+            void *fresh;
+            workspace_open(&fresh);
+            Workspace *w = fresh;
+            size_t size = strlen(target->text), cut = random_below(&seed, size - 40) + 20;
+            const char *text = arena_printf(w->arena, "%.*s%s", (int)cut, target->text,
+                                            target->text + cut + random_below(&seed, 30) - 15);
+            const Source *source = sources_add(&w->sources, "test.isa", text);
+            bool is_loaded = machine_load(w->arena, &w->diags, source, bundled_target_text) != NULL;
+            assert_int_equal(is_loaded, w->diags.errors == 0);
+            workspace_close(&fresh);
+        }
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        WORKSPACE_TEST(test_mistakes),
+        WORKSPACE_TEST(test_independent_mistakes_come_in_one_run),
+        WORKSPACE_TEST(test_ranges_and_conditions_keep_forms_apart),
+        WORKSPACE_TEST(test_extending_replaces_and_removes),
+        WORKSPACE_TEST(test_encoding_inverts_decoding),
+        cmocka_unit_test(test_damaged_descriptions_are_survived),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
