@@ -163,6 +163,7 @@ static bool may_be_prefix(const TextCursor *cursor, const char *at) {
 static inline const char *lex_mark(const AsmLexer *lexer, const char *at, AsmToken *token) {
     token->kind = ASM_MARK;
     token->mark = *at;
+    token->start = at;
     token->keyword = lexer->marks[(unsigned char)*at];
     return at + 1;
 }

@@ -20,7 +20,7 @@ typedef struct {
 
 static const AsmTokens *lex_literal(Builder *b, Text text) {
     b->tokens.count = 0;
-    lex_syntax(&b->syntax->lexer, (Text){text_copy(b->arena, text), text.length}, (Span){0},
+    lex_syntax(&b->syntax->lexer, text, (Span){0},
                &b->tokens);
     return &b->tokens;
 }
@@ -44,10 +44,10 @@ static SyntaxNode *follow_literal(Builder *b, SyntaxNode *node, Keyword *literal
 }
 
 static SyntaxNode *follow_text(Builder *b, SyntaxNode *node, Text text) {
-    if (text.length)
-        EACH (token, *lex_literal(b, text))
-            if (!is_left_out(b, token))
-                node = follow_literal(b, node, lexer_keyword(&b->syntax->lexer, token));
+    lex_literal(b, text);
+    EACH (token, b->tokens)
+        if (!is_left_out(b, token))
+            node = follow_literal(b, node, lexer_keyword(&b->syntax->lexer, token));
     return node;
 }
 
@@ -108,10 +108,10 @@ static const NameSet *name_set(Builder *b, const WordPattern *word) {
                 word->count);
     map_put(b->arena, &b->syntax->name_sets, key_text, set);
     add_members(b, set, word, 0, "", (Wide[MAX_FIELDS]){0});
-    if (set->type && set->type->kind == OPERAND_SET)
-        EACH (token, *lex_literal(b, text_of(set->type->separator)))
-            if (!is_left_out(b, token))
-                PUSH(b->arena, set->separator, lexer_keyword(&b->syntax->lexer, token));
+    lex_literal(b, text_of(set->type && set->type->kind == OPERAND_SET ? set->type->separator : ""));
+    EACH (token, b->tokens)
+        if (!is_left_out(b, token))
+            PUSH(b->arena, set->separator, lexer_keyword(&b->syntax->lexer, token));
     return set;
 }
 
