@@ -20,8 +20,7 @@ typedef struct {
 
 static const AsmTokens *lex_literal(Builder *b, Text text) {
     b->tokens.count = 0;
-    lex_syntax(&b->syntax->lexer, text, (Span){0},
-               &b->tokens);
+    lex_syntax(&b->syntax->lexer, text, (Span){0}, &b->tokens);
     return &b->tokens;
 }
 
@@ -108,7 +107,8 @@ static const NameSet *name_set(Builder *b, const WordPattern *word) {
                 word->count);
     map_put(b->arena, &b->syntax->name_sets, key_text, set);
     add_members(b, set, word, 0, "", (Wide[MAX_FIELDS]){0});
-    lex_literal(b, text_of(set->type && set->type->kind == OPERAND_SET ? set->type->separator : ""));
+    lex_literal(b,
+                text_of(set->type && set->type->kind == OPERAND_SET ? set->type->separator : ""));
     EACH (token, b->tokens)
         if (!is_left_out(b, token))
             PUSH(b->arena, set->separator, lexer_keyword(&b->syntax->lexer, token));
