@@ -12,11 +12,14 @@ static bool has_cells(const OpenSection *section, const Gap *gap) {
     return gap->kind != GAP_RESERVE && !section->is_reserved;
 }
 
+static bool continues(const Extent *earlier, Extent extent) {
+    return earlier->is_reserved == extent.is_reserved &&
+           earlier->address + earlier->count == extent.address;
+}
+
 static void add_extent(Arena *arena, Section *section, Extent extent) {
-    Extent *last = section->extents.count ? &LAST(section->extents) : NULL;
-    if (last && last->is_reserved == extent.is_reserved &&
-        last->address + last->count == extent.address)
-        last->count += extent.count;
+    if (section->extents.count && continues(&LAST(section->extents), extent))
+        LAST(section->extents).count += extent.count;
     else if (extent.count)
         PUSH(arena, section->extents, extent);
 }

@@ -36,7 +36,7 @@ bool place_gap(Assembler *as, OpenSection *section, size_t index) {
     bool is_known =
         gap->kind == GAP_INSTRUCTION || gap->kind == GAP_DEPHASE || gap_operand(as, gap, &operand);
     gap->displacement = gap[-1].displacement;
-    if (gap->kind == GAP_ALIGN)
+    if (gap->kind == GAP_ALIGN && operand)
         gap->size = round_up(start, operand) - start;
     else if (gap->kind == GAP_FILL || gap->kind == GAP_RESERVE)
         gap->size = is_known ? operand : 0;

@@ -163,14 +163,18 @@ static void add_item(Layout *layout, const Instance *instance, const EncodingIte
         widen_item(layout, item, start);
 }
 
+static bool continues(const Piece *earlier, Piece piece) {
+    return earlier->field == piece.field && earlier->cell == piece.cell &&
+           earlier->cell_shift + earlier->bits == piece.cell_shift &&
+           earlier->field_shift + earlier->bits == piece.field_shift;
+}
+
 static void add_to_pieces(Arena *arena, Form *form, Bit bit, int cell, int position) {
-    Piece *last = form->pieces.count ? &LAST(form->pieces) : NULL;
-    if (last && last->field == bit.field && last->cell == cell &&
-        last->cell_shift + last->bits == position && last->field_shift + last->bits == bit.index)
-        last->bits++;
+    Piece piece = {(uint8_t)bit.field, bit.index, (uint8_t)cell, (uint8_t)position, 1};
+    if (form->pieces.count && continues(&LAST(form->pieces), piece))
+        LAST(form->pieces).bits++;
     else
-        PUSH(arena, form->pieces,
-             (Piece){(uint8_t)bit.field, bit.index, (uint8_t)cell, (uint8_t)position, 1});
+        PUSH(arena, form->pieces, piece);
 }
 
 static void collect_bits(const Layout *layout, uint64_t stored[MAX_FIELDS]) {
