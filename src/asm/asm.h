@@ -3,6 +3,7 @@
 
 #include "isa/code.h"
 #include "object/object.h"
+#include "object/unit.h"
 
 // Assembly source, or else code.
 typedef struct {
@@ -33,3 +34,8 @@ typedef struct {
 // reported an error. The object lives in `arena`.
 const Object *assemble(Arena *arena, Diags *diags, const Machine *machine, const AsmInput *inputs,
                        size_t input_count, const AsmOptions *options);
+
+// The same for one input that is to be linked later. A symbol that it does not define
+// is left to the linker, and so is every address.
+const Unit *assemble_unit(Arena *arena, Diags *diags, const Machine *machine, AsmInput input,
+                          const AsmOptions *options);

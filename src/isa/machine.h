@@ -17,6 +17,7 @@ enum {
 typedef struct Convention Convention;
 typedef struct DecodeNode DecodeNode;
 typedef struct Dialect Dialect;
+typedef struct ElfFacts ElfFacts;
 typedef struct Products Products;
 
 typedef struct {
@@ -234,6 +235,7 @@ typedef struct {
 
     VEC(const Dialect *) dialects; // never empty; the first is the default
     const Products *products;
+    const ElfFacts *elf;
     const Convention *convention; // NULL if the machine has no compiler
 } Machine;
 

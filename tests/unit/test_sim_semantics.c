@@ -198,7 +198,10 @@ static int walk(Model *m, const IrBody *body) {
         int label = -1;
         switch (s->kind) {
         case IR_ASSIGN: *variable_in(m, s->var) = value; break;
-        case IR_STORE: store(m, s->array, value_of(m, s->subscript), s->value->bits, value); break;
+        case IR_STORE:
+            if (s->value)
+                store(m, s->array, value_of(m, s->subscript), s->value->bits, value);
+            break;
         case IR_IF: label = walk(m, value ? &s->body : &s->otherwise); break;
         case IR_BLOCK: label = walk(m, &s->body); break;
         case IR_BREAK: return s->label;

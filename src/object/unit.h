@@ -1,0 +1,58 @@
+// A unit: code and data that have no addresses yet. It is what the assembler makes
+// for `build -c`, what an object file holds, and what the linker takes.
+#pragma once
+
+#include "object/program.h"
+
+// A place that needs a symbol's address. Offsets and addends count cells.
+typedef struct {
+    uint32_t offset;
+    uint32_t type; // the number of a relocation: one of the unit's own, or else the machine's
+    uint32_t symbol;
+    int64_t addend;
+} Fixup;
+
+typedef struct {
+    const char *name;
+    int memory;  // NO_MEMORY: it is not loaded, like debug data, and its cells are octets
+    Cells cells; // none if it is reserved
+    uint64_t size, alignment;
+    bool is_reserved, is_code;
+    bool has_stored_addends; // they are in the cells, not in the fixups
+    VEC(Fixup) fixups;
+} UnitSection;
+
+enum { IN_NO_SECTION = -1, IN_ABSOLUTE = -2, IN_COMMON = -3 };
+
+typedef enum { BINDING_LOCAL, BINDING_GLOBAL, BINDING_WEAK } Binding;
+
+typedef struct {
+    const char *name; // empty for one that stands for its section
+    uint64_t value;   // its offset in the section; of a common symbol, its alignment
+    uint64_t size;
+    int section; // or one of the above
+    Binding binding;
+    Span span; // of its definition or first use, if the unit was made from source
+} UnitSymbol;
+
+// A relocation that the machine's description does not name. `text` defines it.
+typedef struct {
+    uint32_t type;
+    const char *text;
+} OwnRelocation;
+
+typedef struct {
+    int section;
+    uint32_t offset, count;
+    Span span;
+} UnitLine;
+
+typedef struct {
+    const char *path;
+    VEC(UnitSection) sections;
+    VEC(UnitSymbol) symbols;
+    VEC(OwnRelocation) relocations;
+    VEC(UnitLine) lines; // only if the assembler was asked to keep them
+    bool has_entry;      // from `.entry`
+    uint32_t entry_symbol;
+} Unit;
