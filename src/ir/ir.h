@@ -164,6 +164,9 @@ bool ir_body_leaves(const IrBody *body);
 // not be assigned in the body. The result uses the function's locals and labels.
 IrBody ir_specialize(Arena *arena, const IrFunction *function, const IrExpr *const *arguments);
 
+// An expression that reads no locals, with `arguments` for its parameters, folded.
+const IrExpr *ir_substitute(Arena *arena, const IrExpr *e, const IrExpr *const *arguments);
+
 // The value of an expression that reads only parameters and tables.
 uint64_t ir_evaluate(const IrExpr *e, const uint64_t *arguments);
 

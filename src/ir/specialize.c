@@ -43,6 +43,10 @@ static const IrExpr *substitute(Specializer *s, const IrExpr *e) {
     return has_changed ? ir_rebuild(s->arena, e, operands) : e;
 }
 
+const IrExpr *ir_substitute(Arena *arena, const IrExpr *e, const IrExpr *const *arguments) {
+    return substitute(&(Specializer){arena, arguments}, e);
+}
+
 static const IrExpr *const *substitute_arguments(Specializer *s, const IrStmt *call) {
     size_t count = call->callee->parameters.count;
     const IrExpr **arguments = NEW_ARRAY(s->arena, const IrExpr *, count);

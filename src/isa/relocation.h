@@ -62,11 +62,21 @@ const IrExpr *patch_parameter(Arena *arena, int index);
 // Stores the target in `bits` bits of such cells.
 Patch data_patch(Arena *arena, int cell_bits, CellOrder order, int bits);
 
-// Whether they change the same bits in the same way.
-bool patches_agree(const Patch *a, const Patch *b);
+// Stores the patch's `*value` in the relocation's cells, if it fits.
+Fit patch_apply(const Machine *machine, const Patch *patch, uint64_t target, uint64_t here,
+                uint64_t *cells, Wide *value);
+const char *patch_explain(Arena *arena, const Machine *machine, const Patch *patch, Fit fit,
+                          Wide value, uint64_t here);
 
-// The machine's plain relocation that is just this patch, or NULL.
-const Relocation *machine_find_relocation(const Machine *machine, const Patch *patch);
+// A score that is the higher, the more targets fit.
+int patch_reach(const Machine *machine, const Patch *patch);
+
+// Whether they change the same bits in the same way.
+bool patches_agree(const Machine *machine, const Patch *a, const Patch *b);
+
+// The machine's first relocation of that kind that is just these patches, or NULL.
+const Relocation *machine_find_relocation(const Machine *machine, RelocationKind kind,
+                                          const Patch *patches, size_t count);
 
 // One line that defines a relocation of just this patch, for an object file to keep.
 // NULL if the patch needs a table.
@@ -75,5 +85,5 @@ const char *patch_to_text(Arena *arena, const Patch *patch);
 // NULL if the text is damaged.
 const Relocation *relocation_from_text(Arena *arena, const char *text, uint32_t number);
 
-// The relocation's name, or else what it does: `u8 = target >> 8`.
+// The relocation's name, or else what it does: `8-bit field = lshr(target, 8)`.
 const char *relocation_describe(Arena *arena, const Relocation *relocation);

@@ -1,6 +1,7 @@
 // Loads a description: the kinds of declaration, and the order in which they are built.
 #include "isa/decoder.h"
 #include "isa/load/loader.h"
+#include "isa/relocation.h"
 
 const DeclarationKind declaration_kinds[] = {
     {"memory", NAMED_SYMBOL, build_memory},
@@ -21,6 +22,7 @@ const DeclarationKind declaration_kinds[] = {
     {"pseudo", NAMED_BY_STRING, build_pseudo},
     {"convention", NAMED_ONCE, build_convention},
     {"syntax", NAMED_APART, build_syntax},
+    {"elf", UNNAMED, build_elf},
     {"files", UNNAMED, build_files},
     {"log", NAMED_ONCE, build_log},
     {NULL},
@@ -84,6 +86,7 @@ const Machine *machine_load(Arena *arena, Diags *diags, const Source *source,
     Machine *machine = NEW(arena, Machine);
     Loader loader = {arena, diags, find_bundled, machine, NEW(arena, Products)};
     machine->products = loader.products;
+    machine->elf = loader.elf = NEW(arena, ElfFacts);
 
     gather_declarations(&loader, source);
     require(&loader, source, machine->name, "machine my_cpu");

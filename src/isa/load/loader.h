@@ -95,6 +95,7 @@ struct Loader {
     BundledLookup *find_bundled;
     Machine *machine;
     Products *products;
+    ElfFacts *elf;
 
     VEC(Declaration *) declarations;
     bool uses_delay_slots;
@@ -153,6 +154,7 @@ void build_instruction(Parser *p, Declaration *declaration);
 void build_pseudo(Parser *p, Declaration *declaration);
 void build_convention(Parser *p, Declaration *declaration);
 void build_syntax(Parser *p, Declaration *declaration);
+void build_elf(Parser *p, Declaration *declaration);
 void build_files(Parser *p, Declaration *declaration);
 void build_log(Parser *p, Declaration *declaration);
 
