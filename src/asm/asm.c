@@ -1,4 +1,4 @@
-#include "asm/assembler.h"
+#include "asm/relocatable.h"
 
 static void define_given(Assembler *as, const NamedValue *given) {
     Text name = text_of(given->name);
@@ -76,30 +76,56 @@ static void check_section_names(Assembler *as) {
     }
 }
 
+static void assemble_input(Assembler *as, AsmInput input, bool is_alone) {
+    if (input.source)
+        assemble_source(as, input.source, is_alone);
+    else
+        assemble_code(as, input.code);
+}
+
+// False if there were errors.
+static bool assembler_close(Assembler *as, size_t earlier_errors) {
+    bool is_sound = as->diags->errors == earlier_errors;
+    if (is_sound && as->options->listing)
+        write_listing(as);
+    arena_free(as->arena);
+    return is_sound;
+}
+
 const Object *assemble(Arena *arena, Diags *diags, const Machine *machine, const AsmInput *inputs,
                        size_t input_count, const AsmOptions *options) {
     size_t earlier_errors = diags->errors;
     Assembler as;
     assembler_open(&as, arena, diags, machine, options);
+    open_sections(&as);
     if (options->checks_pseudos) {
         use_dialect(&as, as.dialect);
         check_pseudos(&as);
     }
-    for (size_t i = 0; i < input_count && !as.has_given_up; i++) {
-        if (inputs[i].source)
-            assemble_source(&as, inputs[i].source, input_count == 1);
-        else
-            assemble_code(&as, inputs[i].code);
-    }
+    for (size_t i = 0; i < input_count && !as.has_given_up; i++)
+        assemble_input(&as, inputs[i], input_count == 1);
     connect_imports(&as);
     if (!as.has_given_up) {
         check_section_names(&as);
         settle_layout(&as);
     }
     const Object *object = as.has_given_up ? NULL : finish_object(&as);
-    bool is_sound = diags->errors == earlier_errors;
-    if (is_sound && options->listing)
-        write_listing(&as);
-    arena_free(as.arena);
-    return is_sound ? object : NULL;
+    return assembler_close(&as, earlier_errors) ? object : NULL;
+}
+
+const Unit *assemble_unit(Arena *arena, Diags *diags, const Machine *machine, AsmInput input,
+                          const AsmOptions *options) {
+    size_t earlier_errors = diags->errors;
+    Assembler as;
+    assembler_open(&as, arena, diags, machine, options);
+    as.is_relocatable = true;
+    as.patch_target = patch_parameter(as.arena, PATCH_TARGET);
+    open_sections(&as);
+    assemble_input(&as, input, true);
+    if (!as.has_given_up)
+        settle_layout(&as);
+    Unit *unit = as.has_given_up ? NULL : finish_unit(&as);
+    if (unit)
+        unit->path = input.source ? input.source->path : "the compiled program";
+    return assembler_close(&as, earlier_errors) ? unit : NULL;
 }

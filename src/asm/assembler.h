@@ -78,15 +78,18 @@ struct Symbol {
     const Word *name; // NULL for one that has none
     Span span;        // of its definition; until then, of its first use
     union {
+        uint64_t alignment; // of a common symbol, whose size is `number`
         Spot spot;
-        struct {
-            TermRange terms;
-            uint32_t stamp;
-        };
+        TermRange terms;
+    };
+    union {
+        uint32_t stamp;
+        uint32_t number_in_unit; // of a label or an import, once it has one
     };
     uint8_t state;
     int8_t memory;
     bool is_variable : 1, is_global : 1, is_weak : 1, is_in_terms : 1, is_synonym : 1;
+    bool is_local : 1, is_declared_private : 1, is_common : 1;
     bool is_known : 1, is_resolving : 1; // of an expression
 };
 
@@ -96,6 +99,7 @@ typedef enum {
     GAP_ALIGN,
     GAP_FILL,
     GAP_RESERVE,
+    GAP_OFFSET, // `.org` in a unit
     GAP_ORG,
     GAP_PHASE,
     GAP_DEPHASE,
@@ -121,13 +125,19 @@ typedef struct {
 } Gap;
 
 typedef struct {
+    uint32_t offset;
+    const char *text;
+} ListedFixup;
+
+typedef struct {
     const char *name;
     const SectionRule *rule; // its own, or that of the section that it goes with
     const Memory *memory;
     Cells cells; // without those of the gaps
     VEC(Gap) gaps;
     bool has_address, is_given; // by the description or the user; by the user
-    bool is_reserved, is_bank, has_instructions, has_failed;
+    bool is_reserved, is_bank, has_instructions, has_labels, has_failed;
+    VEC(ListedFixup) listed_fixups;
     Span span;
     uint64_t address, alignment, displacement; // at its start
     size_t base_gap;                           // that says where its image starts, if not 0
@@ -266,6 +276,8 @@ struct Assembler {
     Map exports;
     VEC(Symbol *) imports;
     uint32_t stamp;      // changes whenever a value may have
+    bool is_relocatable; // it makes a unit
+    const IrExpr *patch_target;
     bool is_laid_out;    // every label has an address, if only for now
     bool is_final;       // an undefined symbol is now an error
     bool reports_faults; // such as a division by zero
@@ -416,6 +428,9 @@ const Option *fit_choice(Assembler *as, const Choice *choice, int least_length,
                          const Value *operands, uint64_t address, uint64_t *cells);
 void report_misfit(Assembler *as, const Choice *choice, int least_length, const Value *operands,
                    uint64_t address, Span span);
+
+// A name keeps its spelling, not its code, when an expansion passes it to another type.
+bool translate_name(Value *operand, const OperandType *to);
 void check_memories(Assembler *as, const Option *option, const Value *operands);
 
 // instructions.c
@@ -451,7 +466,8 @@ static inline uint64_t spot_address(const Assembler *as, Spot spot) {
 bool place_gap(Assembler *as, OpenSection *section, size_t index);
 void settle_layout(Assembler *as);
 
-// finish.c
+// finish.c. The first gives the gaps their cells, and false if there would be too many.
+bool open_gaps(Assembler *as, OpenSection *open, Section *section);
 const Object *finish_object(Assembler *as);
 size_t row_cells(const Assembler *as, const Row *row, size_t *first);
 

@@ -2,10 +2,20 @@
 // writes only what comes back as the same cells.
 #include "asm/disasm.h"
 
-#include "asm/assembler.h"
+#include <stdlib.h>
+
+#include "asm/relocatable.h"
 
 enum { TEXT_COLUMN = 8, COMMENT_COLUMN = 40, DATA_DIGITS = 16 };
 enum { STARTS_LINE = 1, IS_TARGET = 2 };
+
+// A symbol's name, which goes above the line at its address, or a fixup, which goes below.
+typedef struct {
+    uint64_t address;
+    bool is_below;
+    size_t order;
+    const char *text;
+} Annotation;
 
 typedef struct {
     Assembler as;
@@ -16,7 +26,10 @@ typedef struct {
     const Memory *memory;
     const Image *image;
     uint8_t **marks; // for each cell of each segment of the code
-    bool has_labels, is_in_delay_slot;
+    const char *label_prefix;
+    VEC(Annotation) annotations;
+    size_t annotations_written;
+    bool is_code, has_labels, is_in_delay_slot;
 } Disassembler;
 
 // How to write an instruction so that it assembles to its own cells.
@@ -57,14 +70,13 @@ static bool decode_at(const Disassembler *d, const Segment *segment, size_t inde
         count = MIN(count, memory->bank_cells - place % memory->bank_cells);
     for (size_t i = 0; i < count; i++)
         cells[i] = cells_get(&segment->cells, index + i);
-    return memory == d->machine->code &&
-           instruction_decode(d->machine, cells, (int)count, running_address(memory, place),
-                              instruction) == DECODED;
+    return d->is_code && instruction_decode(d->machine, cells, (int)count,
+                                            running_address(memory, place), instruction) == DECODED;
 }
 
 static void find_targets(Disassembler *d) {
     Arena *arena = d->as.arena;
-    d->has_labels = d->memory == d->machine->code && !d->memory->bank_cells;
+    d->has_labels = d->is_code && !d->memory->bank_cells;
     d->marks = NEW_ARRAY(arena, uint8_t *, d->image->segments.count);
     for (size_t i = 0; d->has_labels && i < d->image->segments.count; i++)
         d->marks[i] = arena_alloc(arena, d->image->segments.items[i].cells.count);
@@ -148,7 +160,7 @@ static bool name_targets(Disassembler *d, const Instruction *instruction, const 
             !has_label(d, instruction->operands[i]))
             continue;
         starts[i] = text->buffer.count;
-        write_string(text, "L_");
+        write_string(text, d->label_prefix);
         write_address(text, d, (uint64_t)instruction->operands[i]);
         write_char(text, '\0');
     }
@@ -213,9 +225,8 @@ static size_t write_next(Disassembler *d, const Segment *segment, size_t index) 
         return (size_t)instruction.form->length;
     }
     const Memory *memory = d->memory;
-    size_t count =
-        (size_t)(memory == d->machine->code ? d->machine->shortest_form
-                                            : MAX(DATA_DIGITS / hex_digits(memory->cells.bits), 1));
+    size_t count = (size_t)(d->is_code ? d->machine->shortest_form
+                                       : MAX(DATA_DIGITS / hex_digits(memory->cells.bits), 1));
     count = MIN(count, segment->cells.count - index);
     if (memory->bank_cells)
         count = MIN(count, memory->bank_cells - place % memory->bank_cells);
@@ -239,6 +250,31 @@ static void write_origin(const Disassembler *d, uint64_t place) {
     write_char(d->out, '\n');
 }
 
+static void annotate(Disassembler *d, uint64_t address, bool is_below, const char *text) {
+    PUSH(d->as.arena, d->annotations, (Annotation){address, is_below, d->annotations.count, text});
+}
+
+static int by_address(const void *left, const void *right) {
+    const Annotation *a = left, *b = right;
+    if (a->address != b->address)
+        return a->address < b->address ? -1 : 1;
+    return a->is_below != b->is_below ? a->is_below - b->is_below : a->order < b->order ? -1 : 1;
+}
+
+// Writes those of the lines before `place`, and the names of `place` itself.
+static void write_annotations(Disassembler *d, uint64_t place) {
+    for (; d->annotations_written < d->annotations.count; d->annotations_written++) {
+        const Annotation *note = &d->annotations.items[d->annotations_written];
+        if (note->address > place || (note->address == place && note->is_below))
+            return;
+        write_format(d->out, "%*s%s ", note->is_below ? COMMENT_COLUMN : 0, "",
+                     d->dialect->comment_marks.items[0]);
+        for (const char *c = note->text; *c; c++) // a name from a file must not leave its comment
+            write_char(d->out, (char)((unsigned char)*c < ' ' ? '?' : *c));
+        write_string(d->out, note->is_below ? "\n" : ":\n");
+    }
+}
+
 static void write_segment(Disassembler *d, const Segment *segment, bool needs_origin) {
     const Memory *memory = d->memory;
     for (size_t index = 0; index < segment->cells.count; index += write_next(d, segment, index)) {
@@ -247,36 +283,98 @@ static void write_segment(Disassembler *d, const Segment *segment, bool needs_or
             memory->bank_cells && place >= memory->bank_address && place % memory->bank_cells == 0;
         if ((!index && needs_origin) || starts_bank)
             write_origin(d, place);
+        write_annotations(d, place);
         if (has_label(d, place)) {
-            write_string(d->out, "L_");
+            write_string(d->out, d->label_prefix);
             write_address(d->out, d, place);
             write_string(d->out, ":\n");
         }
     }
+    write_annotations(d, segment_end(segment));
+}
+
+static void write_image(Disassembler *d, const Image *image, bool needs_origin) {
+    if (d->annotations.count)
+        qsort(d->annotations.items, d->annotations.count, sizeof *d->annotations.items, by_address);
+    d->image = image;
+    find_targets(d);
+    EACH (segment, image->segments)
+        write_segment(d, segment, needs_origin || segment->address);
+    d->annotations.count = d->annotations_written = 0;
+}
+
+static Disassembler *open_disassembler(Arena *scratch, const Machine *machine,
+                                       const Dialect *dialect, Writer *out) {
+    Disassembler *d =
+        CLONE(scratch, Disassembler, .machine = machine, dialect, out, writer_in_memory(scratch),
+              writer_in_memory(scratch), .label_prefix = "L_");
+    Diags *ignored = CLONE(scratch, Diags, CLONE(scratch, Sources, scratch));
+    assembler_open(&d->as, scratch, ignored, machine, NEW(scratch, AsmOptions));
+    open_sections(&d->as);
+    d->as.dialect = dialect;
+    d->as.syntax = syntax_build(d->as.arena, machine, dialect, &d->as.words);
+    words_refresh(&d->as.words);
+    return d;
 }
 
 void disassemble(Arena *scratch, const Machine *machine, const Dialect *dialect,
                  const Program *program, Writer *out) {
-    Sources sources = {scratch};
-    Diags diags = {&sources};
-    Disassembler d = {
-        .machine = machine, dialect, out, writer_in_memory(scratch), writer_in_memory(scratch)};
-    assembler_open(&d.as, scratch, &diags, machine, &(AsmOptions){0});
-    d.as.dialect = dialect;
-    d.as.syntax = syntax_build(d.as.arena, machine, dialect, &d.as.words);
-    words_refresh(&d.as.words);
-    const OpenSection *first = d.as.section;
+    Disassembler *d = open_disassembler(scratch, machine, dialect, out);
+    const OpenSection *first = d->as.section;
     for (size_t i = 0; i < program->images.count; i++) {
-        d.memory = machine->memories.items[i];
-        d.image = &program->images.items[i];
-        if (d.image->segments.count && (i || d.memory != first->memory)) {
-            open_line(&d);
-            write_format(out, ".memory %s\n", d.memory->cells.name);
+        const Image *image = &program->images.items[i];
+        d->memory = machine->memories.items[i];
+        d->is_code = d->memory == machine->code;
+        if (image->segments.count && (i || d->memory != first->memory)) {
+            open_line(d);
+            write_format(out, ".memory %s\n", d->memory->cells.name);
         }
-        find_targets(&d);
-        EACH (segment, d.image->segments)
-            write_segment(&d, segment,
-                          d.memory != first->memory || segment->address || first->address);
+        EACH (symbol, program->symbols)
+            if (symbol->memory == (int)i && !d->memory->bank_cells &&
+                image_find(image, symbol->value))
+                annotate(d, symbol->value, false, symbol->name);
+        write_image(d, image, d->memory != first->memory || first->address);
     }
-    arena_free(d.as.arena);
+    arena_free(d->as.arena);
+}
+
+static const Relocation *relocation_of(Disassembler *d, const Unit *unit, uint32_t type) {
+    EACH (own, unit->relocations)
+        if (own->type == type)
+            return relocation_from_text(d->as.arena, own->text, type);
+    return type <= MAX_RELOCATION_NUMBER ? d->machine->elf->relocations[type] : NULL;
+}
+
+static void write_section_name(const Disassembler *d, const UnitSection *section) {
+    open_line(d);
+    write_string(d->out, ".section \"");
+    for (const char *c = section->name; *c; c++)
+        write_char(d->out, (char)((unsigned char)*c < ' ' || *c == '"' || *c == '\\' ? '?' : *c));
+    write_string(d->out, "\"\n");
+}
+
+void disassemble_unit(Arena *scratch, const Machine *machine, const Dialect *dialect,
+                      const Unit *unit, Writer *out) {
+    Disassembler *d = open_disassembler(scratch, machine, dialect, out);
+    for (int number = 0; number < (int)unit->sections.count; number++) {
+        const UnitSection *section = &unit->sections.items[number];
+        if (section->memory == NO_MEMORY || !section->size)
+            continue;
+        d->memory = machine->memories.items[section->memory];
+        d->is_code = section->is_code && d->memory == machine->code;
+        d->label_prefix = arena_printf(scratch, "L%d_", number);
+        write_section_name(d, section);
+        EACH (symbol, unit->symbols)
+            if (symbol->section == number && *symbol->name)
+                annotate(d, section->is_reserved ? 0 : symbol->value, false, symbol->name);
+        EACH (fixup, section->fixups)
+            annotate(d, fixup->offset, true,
+                     describe_fixup(scratch, unit, fixup, relocation_of(d, unit, fixup->type)));
+        write_image(d, &(Image){section->cells.bits, {&(Segment){0, section->cells}, 1}}, false);
+        if (section->is_reserved) {
+            open_line(d);
+            write_format(out, ".res %s\n", wide_decimal(scratch, section->size));
+        }
+    }
+    arena_free(d->as.arena);
 }

@@ -8,8 +8,8 @@ static size_t cells_after(const OpenSection *section, const Gap *gap) {
            gap->first_cell;
 }
 
-static bool has_cells(const OpenSection *section, const Gap *gap) {
-    return gap->kind != GAP_RESERVE && !section->is_reserved;
+static bool has_cells(const Assembler *as, const OpenSection *section, const Gap *gap) {
+    return (gap->kind != GAP_RESERVE || as->is_relocatable) && !section->is_reserved;
 }
 
 static bool continues(const Extent *earlier, Extent extent) {
@@ -54,7 +54,7 @@ static bool fits(Assembler *as, const OpenSection *section) {
     as->context = 0;
     EACH (gap, section->gaps) {
         placed_by = gap->kind >= GAP_ORG ? gap->span : placed_by;
-        count += has_cells(section, gap) ? gap->size : 0;
+        count += has_cells(as, section, gap) ? gap->size : 0;
         const IrArray *cells = &section->memory->cells;
         if (gap->size > memory_image_cells(section->memory))
             asm_error(as, gap->span, "`%s` holds %" PRIu64 " cells; this alone needs %" PRIu64,
@@ -70,7 +70,7 @@ static bool fits(Assembler *as, const OpenSection *section) {
 }
 
 // Afterwards the gaps' `first_cell` count in the section's new cells.
-static Section open_gaps(Assembler *as, OpenSection *open) {
+static Section extents_of(Assembler *as, OpenSection *open) {
     Arena *arena = as->result_arena;
     const Memory *home = open->home ? open->home : open->memory;
     Section section = {
@@ -79,16 +79,17 @@ static Section open_gaps(Assembler *as, OpenSection *open) {
     section.base = open->gaps.items[open->base_gap].address;
     bool is_shared = true;
     EACH (gap, open->gaps)
-        is_shared &= !gap->size || !has_cells(open, gap);
+        is_shared &= !gap->size || !has_cells(as, open, gap);
     Span placed_by = open->span;
     size_t next = 0;
     EACH (gap, open->gaps) {
         size_t count = cells_after(open, gap);
         uint64_t place = gap->address + gap->displacement;
         placed_by = gap->kind == GAP_ORG ? gap->span : placed_by;
-        add_extent(arena, &section,
-                   (Extent){place - gap->size, gap->size, next, !has_cells(open, gap), placed_by});
-        if (has_cells(open, gap) && gap->size) {
+        add_extent(
+            arena, &section,
+            (Extent){place - gap->size, gap->size, next, !has_cells(as, open, gap), placed_by});
+        if (has_cells(as, open, gap) && gap->size) {
             fill_gap(as, &section.cells, gap);
             next += gap->size;
         }
@@ -100,6 +101,13 @@ static Section open_gaps(Assembler *as, OpenSection *open) {
     }
     open->cells = section.cells = is_shared ? open->cells : section.cells;
     return section;
+}
+
+bool open_gaps(Assembler *as, OpenSection *open, Section *section) {
+    if (!fits(as, open))
+        return false;
+    *section = extents_of(as, open);
+    return true;
 }
 
 // A section that is stored elsewhere also takes up the addresses at which it runs.
@@ -206,10 +214,11 @@ size_t row_cells(const Assembler *as, const Row *row, size_t *first) {
 const Object *finish_object(Assembler *as) {
     Object *object = NEW(as->result_arena, Object);
     EACH (open, as->sections) {
-        open->has_failed = !fits(as, open);
+        Section section;
+        open->has_failed = !open_gaps(as, open, &section);
         if (open->has_failed)
             continue;
-        PUSH(as->result_arena, object->sections, open_gaps(as, open));
+        PUSH(as->result_arena, object->sections, section);
         if (open->home)
             PUSH(as->result_arena, object->sections,
                  running_copy(as, open, &LAST(object->sections)));

@@ -27,12 +27,13 @@ static void expansion_arguments(const ExpansionLine *line, const Option *option,
     }
 }
 
-// A name keeps its spelling, not its code, when it is passed to an operand of another type.
-static bool translate_name(const OperandType *from, const OperandType *to, Wide *code) {
-    EACH (old, from->names)
+bool translate_name(Value *operand, const OperandType *to) {
+    if (!operand->names || operand->names == to)
+        return true;
+    EACH (old, operand->names->names)
         EACH (name, to->names)
-            if (old->code == *code && strcmp(old->text, name->text) == 0) {
-                *code = name->code;
+            if (old->code == operand->number && strcmp(old->text, name->text) == 0) {
+                operand->number = name->code;
                 return true;
             }
     return false;
@@ -45,13 +46,10 @@ static bool step_operands(Assembler *as, const Step *step, const Value *argument
     for (size_t i = 0; i < count; i++)
         if (!operands[i].is_known)
             return false;
-    for (size_t i = 0; i < form->fields.count; i++) {
-        const OperandType *to = form->fields.items[i].type;
-        Value *operand = &operands[step->option.operand_of_field[i]];
-        if (operand->names && operand->names != to &&
-            !translate_name(operand->names, to, &operand->number))
+    for (size_t i = 0; i < form->fields.count; i++)
+        if (!translate_name(&operands[step->option.operand_of_field[i]],
+                            form->fields.items[i].type))
             return false;
-    }
     return true;
 }
 

@@ -2,7 +2,7 @@
 // their shortest and only grow, so this always ends.
 #include <stdlib.h>
 
-#include "asm/assembler.h"
+#include "asm/relocatable.h"
 
 enum {
     EXACT_ROUNDS = 4,       // before sweeps take over, which follow a chain to its end
@@ -16,8 +16,11 @@ static uint64_t address_before(const OpenSection *section, size_t index) {
     return gap[-1].address + (gap->first_cell - gap[-1].first_cell);
 }
 
-static bool gap_operand(Assembler *as, const Gap *gap, uint64_t *operand) {
-    Value value = evaluate(as, gap->terms);
+static bool gap_operand(Assembler *as, const OpenSection *section, const Gap *gap,
+                        uint64_t *operand) {
+    Value value = as->is_relocatable
+                      ? evaluate_unlinked(as, gap->terms, gap->kind == GAP_OFFSET ? section : NULL)
+                      : evaluate(as, gap->terms);
     bool is_address = gap->kind == GAP_ORG || gap->kind == GAP_PHASE;
     bool is_sound = value.number >= 0 && value.number <= MAX_ADDRESS - is_address;
     if (value.is_known && !is_sound && as->reports_faults)
@@ -33,13 +36,19 @@ bool place_gap(Assembler *as, OpenSection *section, size_t index) {
     Gap *gap = &section->gaps.items[index];
     uint64_t start = address_before(section, index), place = start + gap[-1].displacement,
              operand = 0;
-    bool is_known =
-        gap->kind == GAP_INSTRUCTION || gap->kind == GAP_DEPHASE || gap_operand(as, gap, &operand);
+    bool is_known = gap->kind == GAP_INSTRUCTION || gap->kind == GAP_DEPHASE ||
+                    gap_operand(as, section, gap, &operand);
     gap->displacement = gap[-1].displacement;
     if (gap->kind == GAP_ALIGN && operand)
         gap->size = round_up(start, operand) - start;
     else if (gap->kind == GAP_FILL || gap->kind == GAP_RESERVE)
         gap->size = is_known ? operand : 0;
+    else if (gap->kind == GAP_OFFSET)
+        gap->size = is_known && operand > start ? operand - start : 0;
+    if (gap->kind == GAP_OFFSET && is_known && operand < start && as->reports_faults)
+        asm_error(as, gap->span,
+                  "in an object this is an offset, and the section already has %s cells",
+                  wide_decimal(as->arena, start));
     gap->address = start + gap->size;
     if (is_known && (gap->kind == GAP_ORG || gap->kind == GAP_PHASE))
         gap->address = operand;
@@ -108,7 +117,7 @@ static void place_sections(Placer *placer) {
     for (size_t i = 0; i < as->sections.count; i++) {
         OpenSection *section = placer->order[i];
         uint64_t *end = &ends[section->memory->cells.index];
-        if (section->is_bank) {
+        if (section->is_bank || as->is_relocatable) {
             place_section(placer, section, section->address, section->displacement);
             continue;
         }
@@ -124,18 +133,28 @@ static void place_sections(Placer *placer) {
     as->stamp++;
 }
 
+static const Option *fit_pending(Assembler *as, const Pending *pending) {
+    Value operands[MAX_OPERANDS];
+    for (size_t count = evaluate_all(as, pending->terms, NULL, operands); count--;)
+        if (!operands[count].is_known)
+            return NULL;
+    uint64_t cells[MAX_EXPANSION_CELLS];
+    return fit_choice(as, pending->choice, pending->length, operands,
+                      spot_address(as, pending->spot), cells);
+}
+
+static const Option *fit_for_linker(Assembler *as, const Pending *pending) {
+    PatchedLine line;
+    return fit_symbolic(as, pending, &line);
+}
+
 // By how much the instruction must grow.
 static uint64_t growth_of(Assembler *as, Gap *gap) {
     Pending *pending = &as->pendings.items[gap->pending];
     if (pending->length == LAST(pending->choice->options).recipe->length)
         return 0;
-    Value operands[MAX_OPERANDS];
-    for (size_t count = evaluate_all(as, pending->terms, NULL, operands); count--;)
-        if (!operands[count].is_known)
-            return 0;
-    uint64_t cells[MAX_EXPANSION_CELLS];
-    const Option *option = fit_choice(as, pending->choice, pending->length, operands,
-                                      spot_address(as, pending->spot), cells);
+    const Option *option =
+        as->is_relocatable ? fit_for_linker(as, pending) : fit_pending(as, pending);
     if (!option)
         return 0;
     uint64_t growth = (uint64_t)option->recipe->length - pending->length;
@@ -214,7 +233,8 @@ void settle_layout(Assembler *as) {
     as->is_laid_out = true;
     for (size_t round = 0; place_until_still(&placer); round++)
         if (!(round < EXACT_ROUNDS ? grow_at_once(as) : sweep(as, round % 2))) {
-            as->is_final = as->reports_faults = true;
+            as->reports_faults = true;
+            as->is_final = !as->is_relocatable;
             place_sections(&placer);
             return;
         }

@@ -60,6 +60,21 @@ static void write_row(const Lister *lister, const Row *row, Text text) {
     }
 }
 
+// `next` is how far the listing has come in each section's fixups.
+static void write_fixups(const Lister *lister, const Row *row, size_t *next) {
+    const OpenSection *section = &lister->as->sections.items[row->start.section];
+    uint64_t end = spot_address(lister->as, row->start) + row_cells(lister->as, row, &(size_t){0});
+    for (next += row->start.section; *next < section->listed_fixups.count; ++*next) {
+        const ListedFixup *fixup = &section->listed_fixups.items[*next];
+        if (fixup->offset >= end)
+            return;
+        write_format(lister->out, "%*s |   fixup at ",
+                     lister->address_digits + 2 + lister->cell_columns, "");
+        write_number(lister, fixup->offset, 1);
+        write_format(lister->out, ": %s\n", fixup->text);
+    }
+}
+
 static int by_name(const void *left, const void *right) {
     const Symbol *a = *(Symbol *const *)left, *b = *(Symbol *const *)right;
     int order = strcmp(a->name->start, b->name->start);
@@ -95,6 +110,7 @@ void write_listing(Assembler *as) {
         lister.cell_columns = MAX(lister.cell_columns, digits_for(&lister, (*memory)->cells.bits));
     }
     const char *last_line = NULL;
+    size_t *next_fixups = NEW_ARRAY(as->arena, size_t, as->sections.count);
     EACH (row, as->rows) {
         Text text = row->text ? text_of(row->text)
                               : sources_locate(as->diags->sources, row->span).line_text;
@@ -102,6 +118,7 @@ void write_listing(Assembler *as) {
         last_line = row->text ? last_line : text.start;
         if (!is_repeat || row_cells(as, row, &(size_t){0}))
             write_row(&lister, row, is_repeat ? text_of("") : text);
+        write_fixups(&lister, row, next_fixups);
     }
     write_symbols(&lister);
 }

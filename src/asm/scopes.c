@@ -38,6 +38,7 @@ static Symbol *symbol_within(Assembler *as, Scope *scope, Word *word) {
     if (holder->symbol)
         return holder->symbol;
     holder->symbol = new_symbol(as, scope || is_local_name(as, word) ? holder : word);
+    holder->symbol->is_local = is_local_name(as, word);
     if (scope && holder != word && !is_local_name(as, word))
         PUSH(as->arena, scope->uses, (ScopedUse){word, holder->symbol});
     return holder->symbol;

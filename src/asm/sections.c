@@ -60,6 +60,10 @@ static void add_section(Assembler *as, OpenSection section) {
             section.has_address = section.is_given = true;
             section.address = (uint64_t)given->value;
         }
+    if (as->is_relocatable) {
+        section.has_address = false;
+        section.address = 0;
+    }
     section.cells.bits = section.memory->cells.bits;
     PUSH(as->arena, section.gaps,
          (Gap){section.address, section.displacement, .span = section.span,
@@ -163,8 +167,18 @@ static void run_memory(Assembler *as, int variant) {
         as->section++;
 }
 
+static bool refuses_addresses(Assembler *as) {
+    if (as->is_relocatable)
+        asm_error(as, as->at[-1].span,
+                  "an object has no addresses; place its sections with `--org` or `--section` when "
+                  "linking");
+    return as->is_relocatable;
+}
+
 static void run_bank(Assembler *as, int variant) {
     (void)variant;
+    if (refuses_addresses(as))
+        return;
     const Memory *memory = as->section->memory;
     Span span = as->at->span;
     if (!memory->bank_cells) {
@@ -186,7 +200,9 @@ static void run_bank(Assembler *as, int variant) {
 
 static void run_move(Assembler *as, int kind) {
     const AsmToken *first = as->at - 1;
-    Gap gap = {.kind = (uint8_t)kind};
+    Gap gap = {.kind = (uint8_t)(as->is_relocatable ? GAP_OFFSET : kind)};
+    if (kind != GAP_ORG && refuses_addresses(as))
+        return;
     if (kind != GAP_DEPHASE && !take_expression(as, &gap.terms))
         return;
     gap.span = span_until_here(as, first);
@@ -196,7 +212,7 @@ static void run_move(Assembler *as, int kind) {
 static void run_base(Assembler *as, int variant) {
     (void)variant;
     OpenSection *section = as->section;
-    bool is_untouched = !section->cells.count && !section->is_given;
+    bool is_untouched = !section->cells.count && !section->is_given && !as->is_relocatable;
     EACH (gap, section->gaps)
         is_untouched &= gap->kind == GAP_START || gap->kind == GAP_ORG || gap->kind == GAP_RESERVE;
     run_move(as, is_untouched ? GAP_ORG : GAP_PHASE);
@@ -216,6 +232,8 @@ static void add_alignment(Assembler *as, uint64_t alignment, Gap gap) {
     push_number(as, alignment, NO_MEMORY, gap.span);
     if (is_power_of_two(alignment))
         as->section->alignment = MAX(as->section->alignment, alignment);
+    else if (as->is_relocatable)
+        asm_error(as, gap.span, "in an object, an alignment must be a power of two");
     if (alignment > 1 && !as->has_failed)
         add_gap(as, gap);
 }
@@ -249,22 +267,31 @@ static void run_reserve(Assembler *as, int kind) {
     add_gap(as, gap);
 }
 
-// `.common SECTION, NAME, SIZE, ALIGNMENT`
-static void run_common(Assembler *as, int variant) {
-    (void)variant;
+// `.common SECTION, NAME, SIZE, ALIGNMENT`. All files that name it share one, unless it is private.
+static void run_common(Assembler *as, int is_private) {
     uint32_t current = section_number(as);
     const char *section = take_section_name(as);
     const AsmToken *name = asm_expect_mark(as, ',') ? take_name(as) : NULL;
-    if (!name)
+    if (!name || !asm_expect_mark(as, ','))
         return;
-    Gap gap = {.kind = GAP_RESERVE, .span = name->span};
-    if (!asm_expect_mark(as, ',') || !take_expression(as, &gap.terms))
-        return;
+    Wide size = take_known(as, "the size", 0, UINT32_MAX);
     uint64_t alignment =
         take_mark(as, ',') ? (uint64_t)take_known(as, "the alignment", 1, MAX_SECTION_CELLS) : 1;
+    Symbol *symbol = own_symbol(as, name->word);
+    bool is_shared = !is_private && !symbol->is_declared_private;
+    symbol->is_global |= is_shared;
+    if (is_shared && as->is_relocatable && symbol->state == SYMBOL_UNDEFINED) {
+        symbol->is_common = true;
+        symbol->number = size;
+        symbol->alignment = alignment;
+        return;
+    }
+    symbol->is_weak |= is_shared;
     enter_section(as, section, name->span);
     add_alignment(as, alignment, (Gap){.span = name->span});
     define_label(as, name);
+    Gap gap = {.terms = {(uint32_t)as->terms.count, 1}, .span = name->span, .kind = GAP_RESERVE};
+    push_number(as, size, NO_MEMORY, name->span);
     add_gap(as, gap);
     as->section = &as->sections.items[current];
 }
@@ -284,6 +311,7 @@ const Directive section_directives[] = {
     {".p2align", run_align, true},
     {".res", run_reserve, GAP_RESERVE},
     {".fill", run_reserve, GAP_FILL},
-    {".common", run_common},
+    {".common", run_common, false},
+    {".lcommon", run_common, true},
     {0},
 };

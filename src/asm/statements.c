@@ -145,5 +145,4 @@ void assembler_open(Assembler *as, Arena *arena, Diags *diags, const Machine *ma
                       .stamp = 1};
     words_open(&as->words, own);
     RESERVE(own, as->terms, MAX_OPERANDS);
-    open_sections(as);
 }

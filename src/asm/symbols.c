@@ -17,6 +17,7 @@ Symbol *unnamed_label(Assembler *as, size_t number) {
 void place_label(Assembler *as, Symbol *symbol, Span span) {
     symbol->state = SYMBOL_LABEL;
     symbol->spot = current_spot(as);
+    as->section->has_labels = true;
     symbol->memory = (int8_t)as->section->memory->cells.index;
     symbol->span = span;
 }
@@ -125,14 +126,15 @@ static void run_define(Assembler *as, int is_variable) {
         define_constant(as, name, is_variable);
 }
 
-static void run_global(Assembler *as, int is_weak) {
+static void run_binding(Assembler *as, int binding) {
     do {
         const AsmToken *name = take_name(as);
         if (!name)
             return;
         Symbol *symbol = own_symbol(as, name->word);
-        symbol->is_global = true;
-        symbol->is_weak |= is_weak;
+        symbol->is_global = binding != BINDING_LOCAL;
+        symbol->is_declared_private = binding == BINDING_LOCAL;
+        symbol->is_weak |= binding == BINDING_WEAK;
     } while (take_mark(as, ','));
 }
 
@@ -146,8 +148,9 @@ static void run_entry(Assembler *as, int variant) {
 const Directive symbol_directives[] = {
     {".equ", run_define, false, ROLE_DEFINES},
     {".set", run_define, true, ROLE_DEFINES},
-    {".global", run_global, false},
-    {".weak", run_global, true},
+    {".global", run_binding, BINDING_GLOBAL},
+    {".private", run_binding, BINDING_LOCAL},
+    {".weak", run_binding, BINDING_WEAK},
     {".entry", run_entry},
     {".scope", run_scope, false},
     {".proc", run_scope, true},

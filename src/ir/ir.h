@@ -145,6 +145,9 @@ static inline bool ir_is_const(const IrExpr *e, uint64_t value) {
 // Whether two expressions are written alike.
 bool ir_equal(const IrExpr *a, const IrExpr *b);
 
+// Whether it has few operations, counting a shared one each time that it is used.
+bool ir_is_small(const IrExpr *e);
+
 // A value that `e` never exceeds, as an unsigned number.
 uint64_t ir_upper_bound(const IrExpr *e);
 

@@ -15,6 +15,17 @@ bool ir_equal(const IrExpr *a, const IrExpr *b) {
     return true;
 }
 
+static bool fits_budget(const IrExpr *e, int *budget) {
+    for (int i = 0; i < ir_ops[e->op].operand_count; i++)
+        if (--*budget < 0 || !fits_budget(e->operands[i], budget))
+            return false;
+    return true;
+}
+
+bool ir_is_small(const IrExpr *e) {
+    return fits_budget(e, &(int){200});
+}
+
 // The builders ask at every node, so the search must not follow a long chain to its end.
 enum { BOUND_DEPTH = 6 };
 

@@ -124,6 +124,7 @@ const Relocation *machine_find_relocation(const Machine *machine, RelocationKind
         if (!relocation || relocation->kind != kind || relocation->patches.count != count)
             continue;
         while (agreeing < count &&
+               (count == 1 || relocation->patches.items[agreeing].form == patches[agreeing].form) &&
                patches_agree(machine, &relocation->patches.items[agreeing], &patches[agreeing]))
             agreeing++;
         if (agreeing == count)

@@ -74,7 +74,8 @@ int patch_reach(const Machine *machine, const Patch *patch);
 // Whether they change the same bits in the same way.
 bool patches_agree(const Machine *machine, const Patch *a, const Patch *b);
 
-// The machine's first relocation of that kind that is just these patches, or NULL.
+// The machine's first relocation of that kind that is just these patches, or NULL. One of
+// several stands for a sequence that a linker may know, so their forms must be its own.
 const Relocation *machine_find_relocation(const Machine *machine, RelocationKind kind,
                                           const Patch *patches, size_t count);
 

@@ -282,7 +282,7 @@ static void test_disassembly_forces_long_forms(void **state) {
     disassemble(w->arena, machine, machine->dialects.items[0], must_assemble(w, machine, source),
                 &out);
     expect_equal(source, writer_string(&out),
-                 "L_0000:\n"
+                 "; top:\nL_0000:\n"
                  "        lda.w 0x0005                    ; 0000  03 05 00\n"
                  "        .force 3 jmp L_0000             ; 0003  08 00 00\n"
                  "        jz L_0000                       ; 0006  09 F8\n"

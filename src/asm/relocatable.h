@@ -1,0 +1,52 @@
+// Assembling for a linker. Every section then starts at 0, and a value may be a
+// function of a symbol whose address only the linker will know.
+#pragma once
+
+#include "asm/assembler.h"
+#include "isa/relocation.h"
+
+// function(symbol + number), or just the number if it has neither.
+typedef struct {
+    Value value;
+    Symbol *symbol;
+    const IrExpr *function; // of a patch's parameters; NULL: the sum itself
+} Symbolic;
+
+static inline bool is_absolute(const Symbolic *symbolic) {
+    return !symbolic->symbol && !symbolic->function;
+}
+
+// What a line leaves to the linker. Offsets and `here` are from the start of the line.
+typedef struct {
+    Patch patch;
+    Symbol *symbol; // NULL: the addend is an address itself
+    Wide addend;
+    Span span;
+} LinePatch;
+
+enum { MAX_LINE_PATCHES = 16 };
+
+typedef struct {
+    Spot spot;
+    uint64_t cells[MAX_EXPANSION_CELLS];
+    LinePatch patches[MAX_LINE_PATCHES];
+    int patch_count;
+} PatchedLine;
+
+// symbolic.c. These give false if a value is not known; why is reported at the end.
+bool evaluate_symbolic(Assembler *as, TermRange terms, const Symbolic *arguments, const Spot *here,
+                       Symbolic *values);
+const IrExpr *symbolic_function(Assembler *as, const Symbolic *symbolic);
+
+// For a directive's operand, which the linker cannot complete.
+Value evaluate_unlinked(Assembler *as, TermRange terms, const OpenSection *offsets_in);
+
+// patches.c. The shortest option that needs no linker, or else the one that reaches furthest.
+const Option *fit_symbolic(Assembler *as, const Pending *pending, PatchedLine *line);
+
+// unit.c
+Unit *finish_unit(Assembler *as);
+
+// `R_NAME: symbol+4`. `relocation` is NULL if it is unknown.
+const char *describe_fixup(Arena *arena, const Unit *unit, const Fixup *fixup,
+                           const Relocation *relocation);
