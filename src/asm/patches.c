@@ -85,9 +85,9 @@ static bool expression_argument(Patcher *p, const ExpansionArgument *argument, c
     bool is_relative = read & bit_mask(PARAMETER_FIELDS), has_target = false;
     *result = (Symbolic){{.memory = NO_MEMORY, .is_known = true, .is_constant = true}};
     for (int i = PARAMETER_HERE; is_relative && i <= PARAMETER_NEXT; i++) {
-        uint64_t distance = (uint64_t)(offset + (i == PARAMETER_NEXT ? option->recipe->length : 0));
+        int distance = offset + (i == PARAMETER_NEXT ? option->recipe->length : 0);
         const IrExpr *address = ir_binary(as->arena, IR_ADD, patch_parameter(as->arena, PATCH_HERE),
-                                          ir_const(as->arena, IR_MAX_BITS, distance));
+                                          ir_const(as->arena, IR_MAX_BITS, (uint64_t)distance));
         parameters[i] = ir_resize(as->arena, address, as->machine->pc_bits, false);
     }
     for (size_t i = 0; i < form->fields.count; i++) {

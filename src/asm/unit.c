@@ -48,7 +48,7 @@ static bool locate(UnitMaker *m, Symbol *symbol, UnitSymbol *entry) {
                      : (UnitSymbol){.section = IN_NO_SECTION};
     else if (is_absolute(&meaning))
         *entry = (UnitSymbol){.value = (uint64_t)meaning.value.number, .section = IN_ABSOLUTE};
-    else if (!meaning.function && meaning.symbol->state == SYMBOL_LABEL)
+    else if (!meaning.function && meaning.symbol && meaning.symbol->state == SYMBOL_LABEL)
         *entry = symbol_at(m, meaning.symbol->spot, meaning.value.number);
     else
         return false;

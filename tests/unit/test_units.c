@@ -36,8 +36,8 @@ static void test_published_relocations(void **state) {
     static const char *const cases[][2] = {
         {"a: beq a0, a1, a\ncall a\nla a0, a\n.word . - a", "24"},
         {"call f", "8; 0 R_RISCV_CALL: f"},
-        {"nop\nla a0, x + 4", "12; 4 R_RISCV_PCREL_HI20: x+4; 8 R_RISCV_PCREL_LO12_I: .L.1"},
-        {"sw a0, x, t0", "8; 0 R_RISCV_PCREL_HI20: x; 4 R_RISCV_PCREL_LO12_S: .L.1"},
+        {"nop\nla a0, x + 4", "12; 4 R_RISCV_PCREL_HI20: x+4; 8 R_RISCV_PCREL_LO12_I: .L.2"},
+        {"sw a0, x, t0", "8; 0 R_RISCV_PCREL_HI20: x; 4 R_RISCV_PCREL_LO12_S: .L.2"},
         {"x: lui a0, %hi(x)\nlw a0, %lo(x)(a0)\nsb a0, %lo(x-1)(a0)",
          "12; 0 R_RISCV_HI20: x; 4 R_RISCV_LO12_I: x; 8 R_RISCV_LO12_S: x-1"},
         {"beqz a0, f", "8; 4 R_RISCV_JAL: f"},
