@@ -12,6 +12,7 @@ static const char *report(Workspace *w, Run *run) {
     Writer out = writer_in_memory(w->arena);
     sim_report_stop(run->sim, &w->diags);
     diags_write(&w->diags, &out, false);
+    w->diags = (Diags){&w->sources}; // the next program starts with no errors
     sim_free(run->sim);
     return writer_string(&out);
 }
