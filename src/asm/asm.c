@@ -84,8 +84,8 @@ static void assemble_input(Assembler *as, AsmInput input, bool is_alone) {
 }
 
 // False if there were errors.
-static bool assembler_close(Assembler *as, size_t earlier_errors) {
-    bool is_sound = as->diags->errors == earlier_errors;
+static bool assembler_close(Assembler *as) {
+    bool is_sound = !has_errors(as);
     if (is_sound && as->options->listing)
         write_listing(as);
     arena_free(as->arena);
@@ -94,7 +94,6 @@ static bool assembler_close(Assembler *as, size_t earlier_errors) {
 
 const Object *assemble(Arena *arena, Diags *diags, const Machine *machine, const AsmInput *inputs,
                        size_t input_count, const AsmOptions *options) {
-    size_t earlier_errors = diags->errors;
     Assembler as;
     assembler_open(&as, arena, diags, machine, options);
     open_sections(&as);
@@ -110,12 +109,11 @@ const Object *assemble(Arena *arena, Diags *diags, const Machine *machine, const
         settle_layout(&as);
     }
     const Object *object = as.has_given_up ? NULL : finish_object(&as);
-    return assembler_close(&as, earlier_errors) ? object : NULL;
+    return assembler_close(&as) ? object : NULL;
 }
 
 const Unit *assemble_unit(Arena *arena, Diags *diags, const Machine *machine, AsmInput input,
                           const AsmOptions *options) {
-    size_t earlier_errors = diags->errors;
     Assembler as;
     assembler_open(&as, arena, diags, machine, options);
     as.is_relocatable = true;
@@ -127,5 +125,5 @@ const Unit *assemble_unit(Arena *arena, Diags *diags, const Machine *machine, As
     Unit *unit = as.has_given_up ? NULL : finish_unit(&as);
     if (unit)
         unit->path = input.source ? input.source->path : "the compiled program";
-    return assembler_close(&as, earlier_errors) ? unit : NULL;
+    return assembler_close(&as) ? unit : NULL;
 }

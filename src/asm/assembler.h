@@ -258,6 +258,7 @@ struct Assembler {
     const AsmToken *at;
     bool has_failed; // in this statement
     bool has_given_up;
+    size_t earlier_errors; // in `diags`, from other work
     uint64_t expanded_tokens, expansions;
     VEC(Context) contexts;
     uint32_t context;
@@ -294,6 +295,10 @@ struct Assembler {
     Symbol *first_instruction;
     Pending entry; // `.entry`, if it has terms
 };
+
+static inline bool has_errors(const Assembler *as) {
+    return as->diags->errors > as->earlier_errors;
+}
 
 static inline bool is_mark(const AsmToken *token, char mark) {
     return token->mark == mark;

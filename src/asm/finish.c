@@ -231,7 +231,7 @@ const Object *finish_object(Assembler *as) {
         object->has_entry = true;
         object->entry = spot_address(as, as->first_instruction->spot);
     }
-    if (as->options->keeps_lines && !as->diags->errors)
+    if (as->options->keeps_lines && !has_errors(as))
         finish_lines(as, object);
     return object;
 }

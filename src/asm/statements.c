@@ -142,6 +142,7 @@ void assembler_open(Assembler *as, Arena *arena, Diags *diags, const Machine *ma
                       machine->dialects.items[0],
                       .recipes = NEW_ARRAY(own, PseudoRecipes, machine->pseudos.count),
                       .name = writer_in_memory(own),
+                      .earlier_errors = diags->errors,
                       .stamp = 1};
     words_open(&as->words, own);
     RESERVE(own, as->terms, MAX_OPERANDS);

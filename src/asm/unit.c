@@ -307,7 +307,7 @@ Unit *finish_unit(Assembler *as) {
     add_entry(&m);
     EACH (row, as->rows) {
         size_t count =
-            as->options->keeps_lines && !as->diags->errors ? row_cells(as, row, &(size_t){0}) : 0;
+            as->options->keeps_lines && !has_errors(as) ? row_cells(as, row, &(size_t){0}) : 0;
         if (count)
             PUSH(arena, m.unit->lines,
                  (UnitLine){m.section_numbers[row->start.section],

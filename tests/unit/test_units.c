@@ -49,7 +49,7 @@ static void test_published_relocations(void **state) {
          "1:7: the linker can complete a value from one address, but this needs two\n"},
         {".zero x", "1:7: this needs an address or a symbol that only the linker will know\n"},
         {"j 1f", "1:3: there is no label `1:` below this line\n"},
-        {"a = b\nb = a\n.word a", "1:1: `a` is defined in terms of itself: a -> b -> a\n"},
+        {"a = b\nb = a\n.word a", "2:1: `b` is defined in terms of itself: b -> a -> b\n"},
     };
     Workspace *w = *state;
     const Machine *machine = must_load(w, "rv32im");
