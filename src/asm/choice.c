@@ -180,7 +180,7 @@ const Choice *choice_of_form(Assembler *as, const Form *form) {
     if (known)
         return known;
     Ending ending = {form};
-    for (size_t i = 0; i < form->fields.count; i++)
+    for (size_t i = 0; i < MAX_FIELDS; i++)
         ending.operand_of_field[i] = (uint8_t)i;
     SyntaxNode node = {.endings = {&ending, 1, 1}};
     return share(as, &form, sizeof form, make_choice(as, &(Matches){{{&node}}, 1}, NULL, 0));

@@ -111,27 +111,12 @@ static const char *lex_number(const AsmLexer *lexer, const char *at, AsmToken *t
     return end;
 }
 
-// How many word characters the chunk starts with. A loop that stopped at the first
-// other would be mispredicted at nearly every word.
-static inline int word_length_in(const AsmLexer *lexer, uint64_t chunk) {
-    unsigned inside = 0;
-#pragma GCC unroll 8
-    for (int i = 0; i < CHUNK_SIZE; i++)
-        inside |= (lexer->classes[chunk >> 8 * i & 0xFF] & CLASS_WORD) << i;
-    return __builtin_ctz(~inside);
-}
-
-static inline const char *lex_word(const AsmLexer *lexer, const TextCursor *cursor, const char *at,
-                                   AsmToken *token) {
+static ALWAYS_INLINE const char *lex_word(const AsmLexer *lexer, const char *at, AsmToken *token) {
     const char *end = at;
     uint64_t key = 0;
-    do {
-        uint64_t chunk = load_chunk(end, cursor->end);
-        int length = word_length_in(lexer, end == at ? chunk >> 8 << 8 | '_'
-                                                     : chunk); // it may start with a mark
-        key = key_step(key, chunk & UINT64_MAX >> (64 - 8 * length));
-        end += length;
-    } while (end < cursor->end && class_of(lexer, *end) & CLASS_WORD);
+    do
+        key = key_step(key, *end++);
+    while (class_of(lexer, *end) & CLASS_WORD);
     Word *word = words_find_keyed(lexer->words, text_between(at, end), key);
     token->kind = ASM_WORD;
     token->word = word ? word : words_add(lexer->words, text_between(at, end));
@@ -179,7 +164,7 @@ static const char *lex_other(const AsmLexer *lexer, const TextCursor *cursor, co
         return end;
     bool starts_word = (*at == '.' || *at == lexer->dialect->local_mark) && is_name_char(at[1]);
     if (is_digit(*at) || starts_word || is_name_start(*at))
-        return lex_word(lexer, cursor, at, token);
+        return lex_word(lexer, at, token);
     lex_mark(lexer, at, token);
     size_t length = character_length(at);
     if (length > 1)
@@ -231,7 +216,6 @@ void lex_statement(const AsmLexer *lexer, TextCursor *cursor, AsmTokens *tokens)
     for (;; at = last_end) {
         RESERVE(lexer->arena, *tokens, 1);
         AsmToken *token = &tokens->items[tokens->count++];
-        at += (class_of(lexer, *at) & CLASS_BLANK) != 0;
         while (class_of(lexer, *at) & CLASS_BLANK)
             at++;
         bool is_unclosed = false;
@@ -247,7 +231,7 @@ void lex_statement(const AsmLexer *lexer, TextCursor *cursor, AsmTokens *tokens)
         if (is_unclosed)
             last_end = cursor->end;
         else if (kind & CLASS_WORD_START)
-            last_end = lex_word(lexer, cursor, at, token);
+            last_end = lex_word(lexer, at, token);
         else
             last_end = kind & CLASS_MARK ? lex_mark(lexer, at, token)
                                          : lex_other(lexer, cursor, at, token);

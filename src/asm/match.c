@@ -14,7 +14,7 @@ typedef struct {
     Assembler *as;
     const OperandType *const *types;
     Matches *out;
-    bool commas_optional;
+    bool commas_optional, has_found_names;
     int steps;
     int count, found_operands;
     Operand operands[MAX_FIELDS];
@@ -33,6 +33,7 @@ static bool accept_line(Matcher *m, SyntaxNode *node) {
         const Operand *operand = &m->operands[i];
         m->found_terms[m->found_operands] = operand->name ? (TermRange){0} : operand->terms;
         Span span = operand->first->span;
+        m->has_found_names |= operand->name != NULL;
         if (operand->name)
             m->found[m->found_operands] = (Term){TERM_NUMBER, NO_MEMORY, (uint16_t)span.length,
                                                  span.offset, .number = (uint64_t)*operand->name};
@@ -208,6 +209,9 @@ static bool match_node(Matcher *m, SyntaxNode *node, const AsmToken *at) {
 static void gather_operands(const Matcher *m, size_t first) {
     Assembler *as = m->as;
     size_t made = as->terms.count;
+    m->out->operands = (TermRange){(uint32_t)first, (uint32_t)(made - first)};
+    if (m->out->count == 1 && !m->has_found_names)
+        return; // they are in a row already
     for (int i = 0; i < m->found_operands; i++) {
         TermRange terms = m->found_terms[i];
         if (!terms.count)
@@ -219,7 +223,7 @@ static void gather_operands(const Matcher *m, size_t first) {
     for (size_t i = 0; made > first && i < count; i++)
         as->terms.items[first + i] = as->terms.items[made + i];
     as->terms.count = first + count;
-    m->out->operands = (TermRange){(uint32_t)first, (uint32_t)count};
+    m->out->operands.count = (uint32_t)count;
 }
 
 bool match_instruction(Assembler *as, const AsmToken *tokens, const OperandType *const *types,
@@ -229,6 +233,7 @@ bool match_instruction(Assembler *as, const AsmToken *tokens, const OperandType 
     m.types = types;
     m.out = matches;
     m.commas_optional = as->dialect->commas_optional;
+    m.has_found_names = false;
     m.steps = m.count = m.found_operands = matches->count = matches->stuck_count = 0;
     matches->furthest = tokens;
     matches->failure = (ParseFailure){tokens};

@@ -60,6 +60,8 @@ Symbol *find_defined(Assembler *as, Word *word) {
 
 // A label further down in the scope still hides one outside it. Constants do not wait for that.
 Symbol *symbol_for(Assembler *as, Word *word) {
+    if (word->symbol && !as->scope && !word->symbol->is_local)
+        return word->symbol;
     Symbol *defined = as->scope ? find_defined(as, word) : NULL;
     return defined && defined->state != SYMBOL_LABEL ? defined : own_symbol(as, word);
 }

@@ -78,6 +78,13 @@ static Row open_row(Assembler *as) {
     return row;
 }
 
+// Most lines are, and they need none of the other tests.
+static bool is_plain_instruction(const AsmToken *first) {
+    const Keyword *keyword = first->keyword;
+    return first->kind == ASM_WORD && keyword && keyword->instructions && !keyword->alias &&
+           !first->word->macro && !is_mark(first + 1, ':') && !is_mark(first + 1, '=');
+}
+
 static void assemble_statement(Assembler *as) {
     as->has_failed = false;
     if (!is_active(as)) {
@@ -85,6 +92,10 @@ static void assemble_statement(Assembler *as) {
         const Directive *directive = directive_of(as->at);
         if (directive && directive->role == ROLE_CONDITIONAL)
             run_directive(as, directive);
+        return;
+    }
+    if (!as->keeps_rows && is_plain_instruction(as->at)) {
+        try_instruction(as, 0, true);
         return;
     }
     if (!as->keeps_rows) {

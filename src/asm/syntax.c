@@ -20,7 +20,9 @@ typedef struct {
 
 static const AsmTokens *lex_literal(Builder *b, Text text) {
     b->tokens.count = 0;
-    lex_syntax(&b->syntax->lexer, text, (Span){0}, &b->tokens);
+    lex_syntax(&b->syntax->lexer,
+               text.start[text.length] ? text_of(text_copy(b->arena, text)) : text, (Span){0},
+               &b->tokens);
     return &b->tokens;
 }
 

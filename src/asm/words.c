@@ -31,8 +31,8 @@ static void enlarge(Words *words) {
 
 static uint64_t key_of(Text text) {
     uint64_t key = 0;
-    for (size_t i = 0; i < text.length; i += CHUNK_SIZE)
-        key = key_step(key, load_chunk(text.start + i, text.start + text.length));
+    for (size_t i = 0; i < text.length; i++)
+        key = key_step(key, text.start[i]);
     return key;
 }
 

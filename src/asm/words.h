@@ -2,8 +2,6 @@
 // a directive, a macro or a symbol.
 #pragma once
 
-#include <endian.h>
-
 #include "base/binary.h"
 #include "isa/dialect.h"
 
@@ -43,22 +41,12 @@ typedef struct {
     char start[];    // with a zero after it
 } Word;
 
-// A key is made from chunks of eight characters, so that a lexer can make it as it
-// reads. That of a short word is the word itself, so most look-ups compare no text.
-enum { CHUNK_SIZE = 8 };
+// A key is made in steps, so that a lexer can make it as it reads. That of a
+// short word is the word itself, so most look-ups compare no text.
+enum { EXACT_KEY_LENGTH = 9 };
 
-// The first character is in the lowest bits, and zeros stand for what lies past `end`.
-static inline uint64_t load_chunk(const char *at, const char *end) {
-    uint64_t chunk = 0;
-    if (end - at >= CHUNK_SIZE)
-        memcpy(&chunk, at, CHUNK_SIZE);
-    else if (end > at)
-        memcpy(&chunk, at, (size_t)(end - at));
-    return le64toh(chunk);
-}
-
-static inline uint64_t key_step(uint64_t key, uint64_t chunk) {
-    return (key ^ key >> 29) * 0xBF58476D1CE4E5B9U + chunk;
+static inline uint64_t key_step(uint64_t key, char c) {
+    return (key << 7 | key >> 57) ^ (unsigned char)c;
 }
 
 static inline uint32_t key_hash(uint64_t key) {
@@ -97,7 +85,7 @@ static inline Word *words_find_keyed(const Words *words, Text text, uint64_t key
             return NULL;
         Word *word = slot.hash == hash ? words->all.items[slot.number - 1] : NULL;
         if (word && word->key == key && word->length == text.length &&
-            (text.length <= CHUNK_SIZE || text_equal(word_text(word), text)))
+            (text.length <= EXACT_KEY_LENGTH || text_equal(word_text(word), text)))
             return word;
     }
 }

@@ -3,6 +3,7 @@
 // belongs to the operation. Every operation is defined for all inputs.
 #pragma once
 
+#include "base/arena.h"
 #include "base/bits.h"
 
 enum { IR_MAX_BITS = 64 };
@@ -64,8 +65,8 @@ extern const IrOpInfo ir_ops[IR_OP_COUNT];
 // What an operation of one or two operands means. `bits` is the width of the
 // result and `operand_bits` that of `a`. It is inline so that a caller with a
 // constant `op` pays for that case alone.
-static inline __attribute__((always_inline)) uint64_t ir_apply(IrOp op, int bits, int operand_bits,
-                                                               uint64_t a, uint64_t b) {
+static ALWAYS_INLINE uint64_t ir_apply(IrOp op, int bits, int operand_bits, uint64_t a,
+                                       uint64_t b) {
     uint64_t mask = bit_mask(bits);
     int64_t signed_a = sign_extend(a, operand_bits), signed_b = sign_extend(b, operand_bits);
     switch (op) {

@@ -31,6 +31,9 @@ static Fit store_number(const Field *field, Wide value, Position at, uint64_t *s
                 return FIT_OK;
         return FIT_OUT_OF_RANGE;
     }
+    if (!type->anchor && !type->bias && type->scale == 1 && value >= type->min &&
+        value <= type->max)
+        return FIT_OK; // stored as it is
     Wide offset = field_offset(field, value, at);
     Wide steps = offset;
     if (type->scale != 1) // 64-bit division is much the faster
@@ -99,7 +102,7 @@ static bool meets_condition(const Instruction *instruction, Position at) {
 }
 
 static uint64_t piece_of_field(const Piece *piece, uint64_t stored) {
-    return (stored >> piece->field_shift & bit_mask(piece->bits)) << piece->cell_shift;
+    return (stored >> piece->field_shift & UINT64_MAX >> (64 - piece->bits)) << piece->cell_shift;
 }
 
 void form_place_field(const Form *form, int field, uint64_t stored, uint64_t *cells) {
