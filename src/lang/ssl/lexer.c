@@ -120,6 +120,10 @@ static void refuse_character(Lexer *lexer) {
         lexer->at += *lexer->at == *start;
         diag_error(lexer->diags, span_from(lexer, start),
                    "SSL has no text; every value is a number");
+    } else if (*start == '#' && lexer->starts_line) {
+        lexer->at += strcspn(lexer->at, "\r\n");
+        diag_error(lexer->diags, span_from(lexer, start),
+                   "SSL has no `#` lines; a comment starts with `//`");
     } else if (*start == '&' || *start == '|') {
         diag_error(lexer->diags, span_from(lexer, start), "SSL has no `%c`; did you mean `%c%c`?",
                    *start, *start, *start);

@@ -58,7 +58,7 @@ static SslStmt *parse_block(SslParser *p) {
     const SslToken *opening = p->at - 1;
     SslStmt *block = new_statement(p, SSL_DO_BLOCK, opening), **link = &block->body;
     while (!ssl_accept(p, SSL_CLOSE_BRACE)) {
-        if (p->at->kind == SSL_END || p->at->kind == SSL_FUNC) {
+        if (p->at->kind == SSL_END || (p->at->kind == SSL_FUNC && p->spare_closers < 0)) {
             if (!p->has_open_block && !p->has_given_up)
                 diag_error(p->diags, opening->span, "this `{` is not closed before %s",
                            p->at->kind == SSL_END ? "the end of the file" : "the next function");
@@ -174,7 +174,8 @@ static bool is_type_name(const SslToken *token) {
 static bool heads_block(const SslToken *token) {
     if (token->kind != SSL_OPEN_PAREN)
         return false;
-    for (int depth = 0; !is_landmark(token); token++) {
+    for (int depth = 0, semicolons = 0; !is_landmark(token) && semicolons <= 2; token++) {
+        semicolons += token->kind == SSL_SEMICOLON; // the head of a `for` has two
         depth += (token->kind == SSL_OPEN_PAREN) - (token->kind == SSL_CLOSE_PAREN);
         if (!depth)
             return token[1].kind == SSL_OPEN_BRACE;
@@ -239,13 +240,20 @@ static void parse_parameters(SslParser *p, SslStmt **link) {
 
 static SslStmt *parse_function(SslParser *p, const SslToken *first) {
     SslStmt *function = new_statement(p, SSL_DO_DEFINE, first), *outer = p->function;
+    if (outer && first->kind == SSL_FUNC)
+        diag_error(p->diags, first->span, "a function cannot be inside another; move it out");
     p->function = function;
     p->has_open_block = false;
     function->name = expect_name(p, "a name for the function");
     parse_parameters(p, &function->parameters);
     function->body = parse_body(p, function);
     p->function = outer;
-    return outer ? NULL : function;
+    if (!outer)
+        return function;
+    function->body = NULL; // it may use the locals of `outer`
+    function->next = p->inner_functions;
+    p->inner_functions = function;
+    return NULL;
 }
 
 static SslStmt *parse_valued(SslParser *p, SslStmtKind kind, const SslToken *first) {
@@ -340,5 +348,6 @@ const SslStmt *ssl_parse(Arena *arena, Diags *diags, const SslToken *tokens) {
             link = &(*link)->next;
         follows_error = diags->errors > earlier_errors;
     }
+    *link = p.inner_functions;
     return p.has_given_up ? NULL : first;
 }

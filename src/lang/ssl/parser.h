@@ -8,7 +8,8 @@ typedef struct {
     Arena *arena;
     Diags *diags;
     const SslToken *at;
-    SslStmt *function; // that is being parsed
+    SslStmt *function;        // that is being parsed
+    SslStmt *inner_functions; // mistakes, but kept so that their calls are none
     int depth;
     int spare_closers; // how many more `}` than `{` the file has, and no mistake has explained
     bool has_failed;
