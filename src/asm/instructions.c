@@ -87,15 +87,17 @@ void assemble_instruction(Assembler *as, const Choice *choice, TermRange operand
     section->previous = recipe->has_delay_slot || recipe->skips ? recipe : NULL;
 }
 
-// Where commas are optional, so may be the blanks between names: `MUL R1R2`.
+// Where blanks are optional: `MUL R1R2`. A number so cut off ends the line; `R10 -4` is no `R1
+// 0-4`.
 static bool split_word(Assembler *as, const AsmToken *token) {
-    if (!as->dialect->commas_optional || token == as->at || token->kind != ASM_WORD ||
+    if (!as->dialect->blanks_optional || token == as->at || token->kind != ASM_WORD ||
         as->line.count > MAX_OPERANDS)
         return false;
     Text text = word_text(token->word);
     for (size_t length = text.length; --length;) {
         const Keyword *name = words_find_keyword(&as->words, (Text){text.start, length});
-        if (!name || !name->memberships.count)
+        if (!name || !name->memberships.count ||
+            (is_digit(text.start[length]) && token[1].kind != ASM_END))
             continue;
         AsmTokens line = {0};
         for (const AsmToken *at = as->at; at <= &LAST(as->line); at++) {

@@ -84,6 +84,10 @@ static void add_source(Builder *b, const char *path, FileContents file) {
         if (!is_compiled(path) && !is_generic_assembly(path) &&
             !machine_names_ending(b->build->machine, path))
             diag_note(b->diags, (Span){0}, "if it is a memory image, give `-f bin`");
+    } else if (is_listing(source->text.start) &&
+               file_type_of_output(b->build->machine, path).kind == FILE_LISTING) {
+        diag_error(b->diags, (Span){0}, "`%s` is a listing; give the source that it was made from",
+                   path);
     } else if (is_compiled(path)) {
         add_compiled(b, source);
     } else {

@@ -42,7 +42,7 @@ struct Dialect {
     char local_mark;         // 0: there are no local labels
     char here_mark;          // 0: only `.`
 
-    bool commas_optional;
+    bool commas_optional, blanks_optional;
     const char *omitted; // characters that instructions are written without
     VEC(Respelling) renames;
 

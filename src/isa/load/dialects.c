@@ -108,6 +108,11 @@ static void make_commas_optional(Parser *p, void *dialect) {
     ((Dialect *)dialect)->commas_optional = true;
 }
 
+static void make_blanks_optional(Parser *p, void *dialect) {
+    (void)p;
+    ((Dialect *)dialect)->blanks_optional = true;
+}
+
 static void set_omitted(Parser *p, void *dialect) {
     ((Dialect *)dialect)->omitted = expect_text(p, "the marks to leave out");
 }
@@ -226,6 +231,7 @@ void build_syntax(Parser *p, Declaration *declaration) {
         {"no escapes", drop_escapes},
         {"here", set_here_mark},
         {"commas optional", make_commas_optional},
+        {"blanks optional", make_blanks_optional},
         {"omit", set_omitted},
         {"rename", add_rename},
         {"directive", add_directives},
