@@ -102,6 +102,8 @@ static void resolve(Assembler *as, Symbol *symbol) {
 }
 
 Value symbol_value(Assembler *as, Symbol *symbol, Span use) {
+    if (symbol->is_weak && !as->is_laid_out) // a later file may replace it
+        return (Value){.span = use, symbol->memory};
     if (is_stale(as, symbol))
         resolve(as, symbol);
     Value value = {symbol->number, use, symbol->memory};

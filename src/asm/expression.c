@@ -93,7 +93,8 @@ static bool parse_query(ExpressionParser *p) {
     Text name = word_text(at->word);
     Span span = span_join(at->span, at[3].span);
     bool is_bank = text_is_any_case(name, "bank");
-    if (text_is_any_case(name, "defined") || text_is_any_case(name, ".defined"))
+    if (text_is_any_case(name, "defined") || text_is_any_case(name, ".defined") ||
+        text_is_any_case(name, ".def"))
         push_number(p->as, find_defined(p->as, at[2].word) != NULL, NO_MEMORY, span);
     else if ((is_bank || text_is_any_case(name, "stored")) &&
              !(at[2].keyword && at[2].keyword->memberships.count))
@@ -228,7 +229,10 @@ static bool parse_unary(ExpressionParser *p) {
     if (++p->depth > MAX_EXPRESSION_DEPTH)
         return fail(p, NULL, "an expression is nested at most 256 deep");
     bool has_operator = p->at != first;
-    bool is_sound = has_operator ? parse_unary(p) : parse_primary(p);
+    bool is_loose = term.kind == TERM_PREFIX && term.prefix && term.prefix->is_loose;
+    bool is_sound = is_loose       ? parse_binary(p, 1)
+                    : has_operator ? parse_unary(p)
+                                   : parse_primary(p);
     p->depth--;
     if (is_sound && has_operator)
         push_operation(p->as, term, first->span);
@@ -240,8 +244,8 @@ static const OperatorRank *peek_operator(const ExpressionParser *p) {
     if (at == p->limit || !at->keyword)
         return NULL;
     EACH (rank, at->keyword->binary_operators)
-        if (!rank->spelling[1] ||
-            (at + 1 != p->limit && at[1].mark == rank->spelling[1] && !at[1].follows_blank))
+        if (!rank->second_mark ||
+            (at + 1 != p->limit && at[1].mark == rank->second_mark && !at[1].follows_blank))
             return rank;
     return NULL;
 }
@@ -251,7 +255,7 @@ static bool parse_binary(ExpressionParser *p, int least_level) {
         return false;
     for (const OperatorRank *rank; (rank = peek_operator(p)) && rank->level >= least_level;) {
         Span span = p->at->span;
-        p->at += rank->spelling[1] ? 2 : 1;
+        p->at += rank->second_mark ? 2 : 1;
         if (!parse_binary(p, rank->level + 1))
             return false;
         push_operation(p->as, (Term){TERM_BINARY, .binary = rank->operation}, span);

@@ -137,9 +137,9 @@ void close_private_symbols(Assembler *as) {
         if (!symbol || (symbol->state == SYMBOL_NUMBER && !symbol->span.offset))
             continue;
         (*word)->symbol = NULL;
-        if (symbol->state == SYMBOL_UNDEFINED)
+        if (symbol->state == SYMBOL_UNDEFINED || symbol->is_weak)
             PUSH(as->arena, as->imports, symbol);
-        else if (symbol->is_global)
+        if (symbol->state != SYMBOL_UNDEFINED && symbol->is_global)
             export_symbol(as, symbol);
     }
 }
@@ -147,7 +147,7 @@ void close_private_symbols(Assembler *as) {
 void connect_imports(Assembler *as) {
     EACH (import, as->imports) {
         Symbol *exported = map_get(&as->exports, word_text((*import)->name));
-        if (exported)
+        if (exported && exported != *import)
             make_synonym(as, *import, exported, (*import)->span);
     }
     EACH (symbol, as->symbols)

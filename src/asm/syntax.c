@@ -194,13 +194,12 @@ static void add_spelling(Builder *b, const Form *form, size_t number) {
 
 static void add_operators(Builder *b, const Dialect *dialect) {
     AsmLexer *lexer = &b->syntax->lexer;
-    for (size_t length = 2; length > 0; length--)
-        EACH (rank, dialect->precedence)
-            if (strlen(rank->spelling) == length) {
-                Keyword *mark =
-                    lexer_keyword(lexer, lex_literal(b, (Text){rank->spelling, 1})->items);
-                PUSH(b->arena, mark->binary_operators, *rank);
-            }
+    for (int tokens = 2; tokens > 0; tokens--)
+        EACH (rank, dialect->precedence) {
+            Text first = {rank->spelling, rank->second_mark ? 1 : strlen(rank->spelling)};
+            if (tokens == (rank->second_mark ? 2 : 1) && lex_literal(b, first)->count)
+                PUSH(b->arena, lexer_keyword(lexer, b->tokens.items)->binary_operators, *rank);
+        }
     // An operator such as `%hi` is found by its last token.
     EACH (prefix, dialect->operators)
         if (lex_literal(b, text_of(prefix->name))->count)

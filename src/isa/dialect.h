@@ -21,12 +21,14 @@ typedef struct {
 typedef struct {
     const char *name;
     const IrExpr *value; // 64 bits, from one parameter of 64 bits
+    bool is_loose;       // its operand is all of the expression after it
 } PrefixOperator;
 
 typedef struct {
     const char *spelling;
     Binary operation;
-    int level; // higher binds tighter
+    int level;        // higher binds tighter
+    char second_mark; // if it is two tokens
 } OperatorRank;
 
 struct Dialect {

@@ -135,6 +135,7 @@ static void add_directives(Parser *p, void *dialect) {
 static void add_operator(Parser *p, void *dialect) {
     Span span = peek(p)->span;
     const char *name = expect_text(p, "the operator");
+    bool is_loose = accept_words(p, "loose");
     expect_words(p, "(");
     Text parameter = expect_name(p, "a name for its operand")->text;
     expect_words(p, ") =");
@@ -146,7 +147,7 @@ static void add_operator(Parser *p, void *dialect) {
     const IrVar *operand = ir_add_parameter(p->arena, l.function, "x", IR_MAX_BITS);
     bind_name(&l, parameter, expr_value(ir_var(p->arena, operand), true, span));
     const IrExpr *value = resize_value(&l, lower_pure(&l, node), IR_MAX_BITS);
-    PUSH(p->arena, ((Dialect *)dialect)->operators, (PrefixOperator){name, value});
+    PUSH(p->arena, ((Dialect *)dialect)->operators, (PrefixOperator){name, value, is_loose});
 }
 
 static Binary assembly_operator(Text spelling) {
@@ -155,19 +156,32 @@ static Binary assembly_operator(Text spelling) {
                                      : binary_find(spelling);
 }
 
+// `entry` is an operator, or a word and the operator that it stands for, as in `.mod:%`.
+static OperatorRank parse_rank(Parser *p, Text entry, int level, Span span) {
+    const char *colon = memchr(entry.start, ':', entry.length);
+    Text spelling = colon ? text_between(entry.start, colon) : entry;
+    Text meaning = colon ? text_between(colon + 1, entry.start + entry.length) : entry;
+    bool is_sound = meaning.length && spelling.length && level > 0;
+    for (size_t i = 0; colon && i < spelling.length; i++)
+        is_sound &= is_name_char(spelling.start[i]) || spelling.start[i] == '.';
+    OperatorRank rank = {text_copy(p->arena, spelling),
+                         is_sound ? assembly_operator(meaning) : BINARY_NONE, level};
+    if (!rank.operation)
+        fail_at(p, span, "`%.*s` is not a binary operator", TEXT_ARGS(entry));
+    else if (!colon)
+        rank.second_mark = rank.spelling[1];
+    return rank;
+}
+
 static void set_precedence(Parser *p, void *context) {
     Dialect *dialect = context;
     int level = BINARY_COUNT + 2;
     do {
         Span span = peek(p)->span;
         for (const char *at = expect_text(p, "operators"); *at; at += strspn(at, " ")) {
-            Text spelling = {at, strcspn(at, " ")};
-            at += spelling.length;
-            Binary operation = spelling.length ? assembly_operator(spelling) : BINARY_NONE;
-            if (!operation || level == 0)
-                fail_at(p, span, "`%.*s` is not a binary operator", TEXT_ARGS(spelling));
-            PUSH(p->arena, dialect->precedence,
-                 (OperatorRank){text_copy(p->arena, spelling), operation, level});
+            Text entry = {at, strcspn(at, " ")};
+            at += entry.length;
+            PUSH(p->arena, dialect->precedence, parse_rank(p, entry, level, span));
         }
         level--;
     } while (accept_words(p, ","));
@@ -207,7 +221,8 @@ static void add_dialect(Loader *loader, Dialect *dialect) {
     if (!dialect->precedence.count)
         for (int i = BINARY_NONE + 1; i < BINARY_COUNT; i++)
             PUSH(arena, dialect->precedence,
-                 (OperatorRank){binary_info[i].mark, (Binary)i, binary_info[i].level});
+                 (OperatorRank){binary_info[i].mark, (Binary)i, binary_info[i].level,
+                                binary_info[i].mark[1]});
     PUSH(arena, loader->machine->dialects, dialect);
 }
 
