@@ -40,9 +40,10 @@ struct Dialect {
     VEC(NumberStyle) number_styles; // the first is hexadecimal, and is used for printing
     bool refuses_leading_zeros, has_no_escapes;
     bool labels_ignore_case, mnemonics_match_case, labels_differ_from_mnemonics;
-    bool labels_are_private; // to their file, unless they are declared global
-    char local_mark;         // 0: there are no local labels
-    char here_mark;          // 0: only `.`
+    bool labels_need_no_colon; // in the first column
+    bool labels_are_private;   // to their file, unless they are declared global
+    char local_mark;           // 0: there are no local labels
+    char here_mark;            // 0: only `.`
 
     bool commas_optional, blanks_optional;
     const char *omitted; // characters that instructions are written without

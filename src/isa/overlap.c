@@ -75,6 +75,9 @@ static void report_overlap(Arena *arena, Diags *diags, const Machine *machine, c
         diag_note(diags, first->span, "the other one is here");
     diag_note(diags, (Span){0},
               "a second name for one instruction is written `\"a\" | \"b\"`, or as a `pseudo`");
+    if (a->choices.count || b->choices.count)
+        diag_note(diags, (Span){0},
+                  "a condition such as `when index(a) != 6` leaves out alternatives of a class");
 }
 
 void settle_overlap(Arena *arena, Diags *diags, const Machine *machine, const Forms *leaf,

@@ -12,7 +12,8 @@ static Unit shared_word(const Machine *machine) {
     return word;
 }
 
-// A bit belongs to the opcode if most instructions fix it; all the more if they differ in it.
+// A bit belongs to the opcode if most instructions fix it; all the more if they differ in it,
+// and above all if none has an operand there.
 static size_t worth_of_bit(const Machine *machine, BitPlace place) {
     size_t counts[2] = {0}, all = machine->forms.count;
     EACH (form, machine->forms) {
@@ -20,7 +21,11 @@ static size_t worth_of_bit(const Machine *machine, BitPlace place) {
         counts[bit.value] += bit.role == BIT_IS_FIXED;
     }
     size_t fixed = counts[0] + counts[1];
-    return 2 * fixed < all ? 0 : counts[0] && counts[1] ? all + fixed : fixed;
+    if (2 * fixed < all)
+        return 0;
+    return !counts[0] || !counts[1] ? fixed
+           : fixed == all           ? all * 2 * MAX_OPCODE_BITS
+                                    : all + fixed;
 }
 
 static uint64_t best_bits(const size_t *worth, int word_bits) {

@@ -81,8 +81,11 @@ static void set_labels(Parser *p, void *context) {
         dialect->labels_differ_from_mnemonics = true;
     else if (accept_words(p, "private unless global"))
         dialect->labels_are_private = true;
+    else if (accept_words(p, "need no colon"))
+        dialect->labels_need_no_colon = true;
     else
-        fail_expecting(p, "`ignore case`, `differ from mnemonics` or `private unless global`");
+        fail_expecting(p, "`ignore case`, `differ from mnemonics`, `need no colon` or "
+                          "`private unless global`");
 }
 
 static void match_mnemonic_case(Parser *p, void *dialect) {

@@ -76,6 +76,7 @@ struct Operand {
     const Scope *scope; // its own operands
     Function *function; // if the class has parameters
     Value meaning;      // otherwise; VALUE_NONE if it gives none
+    const IrExpr *code; // its unnamed bits if they are constant, or NULL
 };
 
 // A stretch of statements that may be skipped.
@@ -109,6 +110,7 @@ void emit_statement(Lowering *l, IrStmt statement);
 
 Value number_value(Wide number, Span span);
 Value expr_value(const IrExpr *expr, bool is_signed, Span span);
+Value exact_value(const IrExpr *expr, Span span); // unsigned, and counts as a number operand
 
 static inline bool is_place(Value value) {
     return value.kind >= VALUE_VARIABLE;

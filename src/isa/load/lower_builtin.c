@@ -154,13 +154,18 @@ static Value lower_width(Lowering *l, const Call *call) {
 
 static Value lower_index(Lowering *l, const Call *call) {
     Value operand = lower_expr(l, call->node->list.items[0]);
+    const IrExpr *code = operand.kind == VALUE_OPERAND ? operand.operand->code : NULL;
     if (operand.kind == VALUE_OPERAND)
         operand = operand.operand->meaning;
     if (operand.kind == VALUE_ELEMENT || operand.kind == VALUE_CHOICE)
-        return unsigned_result(call, operand.expr);
+        code = operand.expr;
+    if (code)
+        return exact_value(code, call->node->span);
     if (operand.kind == VALUE_ERROR)
         return operand;
-    return lowering_error(l, call->node->span, "`index` takes an operand that names a register");
+    return lowering_error(
+        l, call->node->span,
+        "`index` takes an operand that names a register, or whose bits are constant");
 }
 
 static Value lower_put(Lowering *l, const Call *call) {

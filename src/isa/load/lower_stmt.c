@@ -50,10 +50,27 @@ static Value give_type(Lowering *l, Value value, const Node *type_name) {
     return expr_value(fit_value(l, value, type.bits), type.sign == 's', value.span);
 }
 
+// `let sum: u9 = A + B` is meant to keep the carry, but would wrap before it is widened.
+static Value refuse_early_wrap(Lowering *l, const Node *node, Value value, int bits) {
+    bool may_grow = node->kind == NODE_BINARY &&
+                    (node->operation == BINARY_ADD || node->operation == BINARY_SUB ||
+                     node->operation == BINARY_MUL || node->operation == BINARY_SHL);
+    if (!may_grow || value.kind != VALUE_EXPR || value.is_exact || value.bits >= bits)
+        return value;
+    char sign = value.is_signed ? 's' : 'u';
+    return lowering_error(l, node->span,
+                          "this wraps at %d bits before it is widened to %d; convert an operand "
+                          "with `%c%d(...)`, or the result with `%c%d(...)` if it should wrap",
+                          value.bits, bits, sign, bits, sign, value.bits);
+}
+
 static void lower_let(Lowering *l, const Node *node) {
     Value value = lower_read(l, node->parts[0]);
-    if (node->parts[1])
-        value = give_type(l, value, node->parts[1]);
+    if (node->parts[1]) {
+        Value typed = give_type(l, value, node->parts[1]);
+        value = refuse_early_wrap(l, node->parts[0], value, typed.bits);
+        value = value.kind == VALUE_ERROR ? value : typed;
+    }
     if (value.kind == VALUE_EXPR && value.is_exact && value.expr->bits != value.bits) {
         value = keep_value(l, value);
     } else if (value.kind == VALUE_EXPR) {
@@ -97,6 +114,10 @@ static void lower_assignment(Lowering *l, const Node *node) {
         value = keep_value(l, value);
     if (node->operation)
         value = lower_binary(l, node->operation, read_value(l, place), value, node->span);
+    else
+        value =
+            refuse_early_wrap(l, node->parts[1], value,
+                              (place.kind == VALUE_OPERAND ? place.operand->meaning : place).bits);
     assign_value(l, place, value);
 }
 
@@ -150,8 +171,11 @@ static void lower_if(Lowering *l, const Node *node) {
 
 static void lower_for(Lowering *l, const Node *node) {
     Wide first, last;
-    if (!lower_constant(l, node->parts[0], &first) || !lower_constant(l, node->parts[1], &last))
+    if (!lower_constant(l, node->parts[0], &first) || !lower_constant(l, node->parts[1], &last)) {
+        diag_note(l->loader->diags, (Span){0},
+                  "`for` is unrolled; for a count that varies, use `repeat`, or an `if` inside");
         return;
+    }
     int step = first <= last ? 1 : -1;
     if ((last - first) * step >= MAX_UNROLLED) {
         lowering_error(l, node->span, "`for` is unrolled, at most %d times; use `repeat`",

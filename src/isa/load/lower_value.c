@@ -50,6 +50,10 @@ Value expr_value(const IrExpr *expr, bool is_signed, Span span) {
     return (Value){VALUE_EXPR, expr->bits, is_signed, false, span, expr};
 }
 
+Value exact_value(const IrExpr *expr, Span span) {
+    return (Value){VALUE_EXPR, expr->bits, false, true, span, expr};
+}
+
 Value read_value(Lowering *l, Value value) {
     if (value.kind == VALUE_OPERAND) {
         if (value.operand->function)

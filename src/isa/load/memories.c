@@ -187,6 +187,15 @@ void build_section(Parser *p, Declaration *declaration) {
     PUSH(p->arena, machine->sections, rule);
 }
 
+// Where in the code memory the machine starts; 0 if only a view or a bank can tell.
+static uint64_t reset_address(const Loader *loader) {
+    const Machine *machine = loader->machine;
+    bool is_mapped =
+        machine->code->bank_cells || (loader->fetch_space && loader->fetch_space->is_view);
+    uint64_t address = machine->pc && !is_mapped ? machine->pc->var.initial : 0;
+    return address < machine->code->cells.count ? address : 0;
+}
+
 void complete_sections(Loader *loader) {
     Machine *machine = loader->machine;
     bool has_section[MAX_MEMORIES] = {0};
@@ -198,6 +207,8 @@ void complete_sections(Loader *loader) {
         SectionRule rule = {(*memory)->cells.name, *memory, .alignment = 1};
         PUSH(loader->arena, machine->sections, rule);
         if (*memory == machine->code) { // it must come first, to take the code
+            rule.address = reset_address(loader);
+            rule.has_address = rule.address != 0;
             SectionRule *rules = machine->sections.items;
             memmove(rules + 1, rules, (machine->sections.count - 1) * sizeof rule);
             rules[0] = rule;

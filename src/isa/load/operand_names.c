@@ -31,6 +31,8 @@ void name_file_registers(Loader *loader, OperandType *type, const IrArray *file)
 static void list_place(Parser *p, Listing *listing, const Token *name) {
     const Symbol *symbol = find_symbol(p->loader, name, "register", NULL);
     p->has_failed |= !symbol;
+    if (!map_get(&p->loader->symbols, name->text) && !p->loader->has_lost_declarations)
+        diag_note(p->diags, (Span){0}, "a word that is no register goes in double quotes");
     if (!symbol)
         return;
     if (symbol->kind != SYMBOL_REGISTER && symbol->kind != SYMBOL_ALIAS) {

@@ -175,6 +175,14 @@ static void refuse_unknown_name(Parser *p, const Pattern *pattern, const Token *
     p->has_failed |= !find_symbol(p->loader, name, "operand", &suggestion);
 }
 
+static void refuse_arithmetic(Parser *p, const Pattern *pattern) {
+    for (const Token *at = p->at; at < p->end && !token_is(at, ")"); at++)
+        if (at->kind == TOKEN_NAME && find_slot(pattern, at->text) >= 0)
+            fail_at(p, at->span,
+                    "an encoding holds operands as they are; put the arithmetic in a type, as "
+                    "in `operand count(n: u3) = n + 1`");
+}
+
 static EncodingItem parse_item(Parser *p, const Pattern *pattern) {
     const Token *first = peek(p);
     EncodingItem item = {0};
@@ -183,6 +191,8 @@ static EncodingItem parse_item(Parser *p, const Pattern *pattern) {
     } else {
         if (first->kind == TOKEN_NAME)
             refuse_unknown_name(p, pattern, first);
+        if (token_is(first, "("))
+            refuse_arithmetic(p, pattern);
         parse_constant_item(p, &item);
     }
     item.span = span_since(p, first);
@@ -211,6 +221,8 @@ static EncodingUnit parse_unit(Parser *p, const Pattern *pattern) {
     do
         PUSH(p->arena, unit.items, parse_item(p, pattern));
     while (line_continues(p) && starts_item(p));
+    if (token_is(peek(p), "-"))
+        fail_at(p, peek(p)->span, "a bit that does not matter is written `?`, as in `0b1111_????`");
     if (unit.has_order)
         expect_words(p, ")");
     unit.span = span_since(p, first);

@@ -58,10 +58,32 @@ static Value settle_meaning(Lowering *l, Value meaning) {
     return keep_value(l, meaning);
 }
 
+static const IrExpr *constant_code(Arena *arena, const Pattern *pattern) {
+    const Fragment *bits = pattern->fragments.items;
+    if (!pattern->fragments.count || bits->name.length || bits->units.count != 1)
+        return NULL;
+    uint64_t code = 0;
+    int width = 0;
+    EACH (item, bits->units.items[0].items) {
+        width += item->bits;
+        if (item->path || width > IR_MAX_BITS)
+            return NULL;
+        code = (uint64_t)((Wide)code << item->bits) | item->value;
+    }
+    return ir_const(arena, width, code);
+}
+
+static bool gives_only_bits(const OperandClass *operand_class) {
+    EACH (variant, operand_class->variants)
+        if ((*variant)->pattern->body || (*variant)->pattern->slots.count)
+            return false;
+    return true;
+}
+
 static Value class_value(Lowering *l, Form *form, const Slot *slot, const Instance *chosen) {
     const Pattern *pattern = chosen->pattern;
-    Operand *operand =
-        CLONE(l->arena, Operand, bind_operands(l, form, chosen), .meaning = {VALUE_NONE});
+    Operand *operand = CLONE(l->arena, Operand, bind_operands(l, form, chosen),
+                             .meaning = {VALUE_NONE}, .code = constant_code(l->arena, pattern));
     if (slot->operand_class->has_parameters)
         operand->function =
             CLONE(l->arena, Function, slot->operand_class->parameters, pattern->body);
@@ -69,6 +91,8 @@ static Value class_value(Lowering *l, Form *form, const Slot *slot, const Instan
         operand->meaning = settle_meaning(l, expand_body(l, pattern->body, operand->scope));
     else if (pattern->slots.count == 1)
         operand->meaning = settle_meaning(l, operand->scope->value);
+    else if (operand->code && gives_only_bits(slot->operand_class))
+        operand->meaning = exact_value(operand->code, slot->span);
     return (Value){VALUE_OPERAND, .span = slot->span, .operand = operand};
 }
 

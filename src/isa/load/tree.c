@@ -204,6 +204,10 @@ static const Node *parse_statement(Parser *p) {
                 statements[i].parse(p, &node);
             return finish(p, first, node);
         }
+    if (token_is(first, "while") && peek_ahead(p, 1)->kind != TOKEN_MARK)
+        fail_at(p, first->span,
+                "an instruction must end, so there is no `while`; use `repeat`, "
+                "or assign `here` to the program counter to run it again");
     return parse_assignment_or_call(p);
 }
 
