@@ -362,6 +362,10 @@ void push_number(Assembler *as, Wide number, int memory, Span span);
 // Gives the token after the expression, or NULL. It stops at `limit`, if that is not NULL.
 const AsmToken *parse_terms(Assembler *as, const AsmToken *at, const AsmToken *limit,
                             ParseFailure *failure);
+
+// The same, after a minus sign of the syntax: in `[fp-4+1]`, what is subtracted is 3.
+const AsmToken *parse_subtrahend(Assembler *as, const AsmToken *at, const AsmToken *limit,
+                                 ParseFailure *failure);
 bool take_expression(Assembler *as, TermRange *terms);
 
 // Takes an expression that must be known at this line, and in range.
@@ -418,6 +422,7 @@ bool starts_instruction(const Assembler *as, const AsmToken *token);
 
 // mismatch.c
 void report_mismatch(Assembler *as, const AsmToken *first, const Matches *matches);
+void note_forms_like(Assembler *as, const Form *form); // all that have its mnemonic
 
 // choice.c
 const Choice *choice_for(Assembler *as, const Matches *matches);

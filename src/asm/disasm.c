@@ -202,6 +202,7 @@ static bool write_instruction(Disassembler *d, const Instruction *instruction, u
 static void write_data(Disassembler *d, const Segment *segment, size_t index, size_t count,
                        const Instruction *meaning) {
     uint64_t start = open_line(d);
+    d->is_in_delay_slot = false;
     write_string(d->out, ".cell ");
     for (size_t i = 0; i < count; i++) {
         write_string(d->out, i ? ", " : "");

@@ -6,6 +6,7 @@ typedef struct {
     const AsmToken *at, *limit;
     ParseFailure *failure;
     int depth;
+    bool is_subtracted;
 } ExpressionParser;
 
 static bool parse_binary(ExpressionParser *p, int least_level);
@@ -198,6 +199,7 @@ static bool parse_primary(ExpressionParser *p) {
         push_term(p->as, (Term){TERM_ARGUMENT, .argument = at->argument}, p->at++->span);
         return true;
     case ASM_WORD: return parse_word(p);
+    case ASM_STRING:
     case ASM_CHARACTER: return parse_character(p);
     case ASM_MARK: return parse_mark(p);
     default: return fail(p, "a value", NULL);
@@ -258,7 +260,12 @@ static bool parse_binary(ExpressionParser *p, int least_level) {
         p->at += rank->second_mark ? 2 : 1;
         if (!parse_binary(p, rank->level + 1))
             return false;
-        push_operation(p->as, (Term){TERM_BINARY, .binary = rank->operation}, span);
+        Binary operation = rank->operation;
+        if (p->is_subtracted && !p->depth && least_level == 1)
+            operation = operation == BINARY_ADD   ? BINARY_SUB
+                        : operation == BINARY_SUB ? BINARY_ADD
+                                                  : operation;
+        push_operation(p->as, (Term){TERM_BINARY, .binary = operation}, span);
     }
     return true;
 }
@@ -272,6 +279,12 @@ const AsmToken *parse_terms(Assembler *as, const AsmToken *at, const AsmToken *l
                   at->span); // the usual case
         return at + 1;
     }
+    return parse_binary(&p, 1) ? p.at : NULL;
+}
+
+const AsmToken *parse_subtrahend(Assembler *as, const AsmToken *at, const AsmToken *limit,
+                                 ParseFailure *failure) {
+    ExpressionParser p = {as, at, limit, failure, .is_subtracted = true};
     return parse_binary(&p, 1) ? p.at : NULL;
 }
 

@@ -137,9 +137,32 @@ static void finish_instruction(Assembler *as, const Pending *pending, const Valu
         cells_set(out, first + i, cells[i]);
 }
 
+static bool is_operand_word(const Word *word) {
+    const Keyword *keyword = word ? word->keyword : NULL;
+    return keyword && !keyword->instructions && !keyword->directive && !keyword->alias;
+}
+
+// A register where the syntax has a value: the line was meant as a form that does not exist.
+static void refuse_names(Assembler *as, const Pending *pending) {
+    const Term *term = as->terms.items + pending->terms.first;
+    for (const Term *end = term + pending->terms.count; term < end && !as->has_failed; term++) {
+        Symbol *symbol = term->kind == TERM_SYMBOL ? term->symbol : NULL;
+        if (!symbol || symbol->state != SYMBOL_UNDEFINED || !is_operand_word(symbol->name))
+            continue;
+        asm_error(as, term_value(term).span, "no form takes `%s` here, and no label has that name",
+                  symbol->name->start);
+        if (!diags_are_full(as->diags))
+            note_forms_like(as, pending->choice->options.items->recipe->form);
+    }
+}
+
 static void finish_pending(Assembler *as, const Pending *pending) {
     as->context = pending->context;
     as->has_failed = false;
+    if (pending->kind == PENDING_INSTRUCTION)
+        refuse_names(as, pending);
+    if (as->has_failed)
+        return;
     Value operands[MAX_OPERANDS];
     for (size_t count = evaluate_all(as, pending->terms, NULL, operands); count--;)
         if (!operands[count].is_known)

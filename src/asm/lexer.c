@@ -18,6 +18,10 @@ bool lexer_is_word_char(const AsmLexer *lexer, char c) {
     return class_of(lexer, c) & CLASS_WORD;
 }
 
+bool lexer_is_number_mark(const AsmLexer *lexer, char c) {
+    return (class_of(lexer, c) & (CLASS_PREFIX | CLASS_WORD)) == CLASS_PREFIX;
+}
+
 static void add_class(AsmLexer *lexer, const char *text, int bit) {
     if (text && *text)
         lexer->classes[(unsigned char)*text] |= bit;
@@ -70,13 +74,21 @@ static const char *read_styled_number(const AsmLexer *lexer, const char *at, uin
         const char *end = digits;
         while (is_name_char(*end))
             end++;
-        size_t suffix_length = *style->suffix ? strlen(style->suffix) : 0;
-        const char *suffix = end - suffix_length;
-        if ((size_t)(end - digits) > suffix_length && take_text(&suffix, style->suffix) &&
-            read_digits(text_between(digits, end - suffix_length), style->base, value))
-            return end;
+        size_t letters = 0; // of the suffix, which may go on with marks, as in `h'FF'`
+        while (is_name_char(style->suffix[letters]))
+            letters++;
+        const char *suffix = end - letters;
+        if ((size_t)(end - digits) > letters && take_text(&suffix, style->suffix) &&
+            read_digits(text_between(digits, end - letters), style->base, value))
+            return suffix;
     }
     return NULL;
+}
+
+void lexer_claim_name(AsmLexer *lexer, const char *name) {
+    if (lexer_is_number_mark(lexer, *name) && read_styled_number(lexer, name, &(uint64_t){0}) &&
+        *name != *lexer->dialect->number_styles.items[0].prefix) // the disassembler writes that
+        lexer->classes[(unsigned char)*name] &= ~CLASS_PREFIX;
 }
 
 static const char *read_any_number(const AsmLexer *lexer, const char *at, uint64_t *value) {

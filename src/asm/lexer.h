@@ -62,5 +62,9 @@ void lex_syntax(const AsmLexer *lexer, Text text, Span span, AsmTokens *tokens);
 // Makes the token one that syntax can name.
 Keyword *lexer_keyword(AsmLexer *lexer, const AsmToken *token);
 
+// If `name` would be read as a number, as `$a0` would, its first mark starts none from now on.
+void lexer_claim_name(AsmLexer *lexer, const char *name);
+
+bool lexer_is_number_mark(const AsmLexer *lexer, char c);
 bool lexer_is_word_char(const AsmLexer *lexer, char c);
 void token_write(Writer *out, const AsmToken *token);

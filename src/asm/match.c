@@ -2,6 +2,8 @@
 // expression, so `(5)` is an addressing mode wherever the machine has one.
 #include "asm/assembler.h"
 
+#include <strings.h>
+
 enum { MAX_MATCH_STEPS = 100000 };
 
 typedef struct {
@@ -14,7 +16,12 @@ typedef struct {
     Assembler *as;
     const OperandType *const *types;
     Matches *out;
-    bool commas_optional, has_found_names;
+    const AsmToken *first;
+    // A bit for each token that lies in an expression, the leftmost highest: so far,
+    // and in the matches that are kept. The lower number reads more as syntax.
+    uint64_t in_expressions, best;
+    bool commas_optional;
+    bool must_gather; // the terms that were made lack a name, or include a dropped match
     int steps;
     int count, found_operands;
     Operand operands[MAX_FIELDS];
@@ -26,14 +33,21 @@ static bool match_node(Matcher *m, SyntaxNode *node, const AsmToken *at);
 
 static bool accept_line(Matcher *m, SyntaxNode *node) {
     Matches *out = m->out;
-    if (out->count == MAX_MATCHES)
+    if (m->in_expressions < m->best) {
+        m->best = m->in_expressions;
+        m->must_gather = out->count > 0;
+        out->count = m->found_operands = 0;
+    }
+    if (m->in_expressions > m->best || out->count == MAX_MATCHES) {
+        m->must_gather = true;
         return true;
+    }
     out->matches[out->count++] = (Match){node, m->found_operands};
     for (int i = 0; i < m->count; i++, m->found_operands++) {
         const Operand *operand = &m->operands[i];
         m->found_terms[m->found_operands] = operand->name ? (TermRange){0} : operand->terms;
         Span span = operand->first->span;
-        m->has_found_names |= operand->name != NULL;
+        m->must_gather |= operand->name != NULL;
         if (operand->name)
             m->found[m->found_operands] = (Term){TERM_NUMBER, NO_MEMORY, (uint16_t)span.length,
                                                  span.offset, .number = (uint64_t)*operand->name};
@@ -60,12 +74,19 @@ static bool match_with(Matcher *m, SyntaxNode *node, const AsmToken *first, cons
     return is_match;
 }
 
+static uint64_t tokens_from(const Matcher *m, const AsmToken *at) {
+    return UINT64_MAX >> MIN(at - m->first, 63);
+}
+
 static bool match_terms(Matcher *m, SyntaxNode *node, const AsmToken *at, const AsmToken *end,
                         size_t first) {
     Assembler *as = m->as;
     TermRange terms = {(uint32_t)first, (uint32_t)(as->terms.count - first)};
+    uint64_t tokens = tokens_from(m, at) ^ tokens_from(m, end);
     m->operands[m->count++] = (Operand){NULL, at, terms};
+    m->in_expressions ^= tokens;
     bool is_match = match_node(m, node, end);
+    m->in_expressions ^= tokens;
     m->count--;
     if (!is_match)
         as->terms.count = first;
@@ -117,7 +138,7 @@ static bool match_members(Matcher *m, const NameEdge *edge, const AsmToken *firs
 }
 
 static bool shares_a_name(const OperandType *a, const OperandType *b) {
-    if (!a || a == b || a->kind != OPERAND_NAME || b->kind != OPERAND_NAME)
+    if (a == b || a->kind != OPERAND_NAME || b->kind != OPERAND_NAME)
         return a == b;
     EACH (x, a->names)
         EACH (y, b->names)
@@ -126,21 +147,51 @@ static bool shares_a_name(const OperandType *a, const OperandType *b) {
     return false;
 }
 
+// The token after the text of `literal`, or NULL.
+static const AsmToken *after_text(const AsmToken *at, Text literal) {
+    for (; at && literal.length; at++) {
+        Text text = at->kind == ASM_WORD   ? word_text(at->word)
+                    : at->kind == ASM_MARK ? (Text){&at->mark, 1}
+                                           : (Text){0};
+        if (!text.length || text.length > literal.length ||
+            strncasecmp(text.start, literal.start, text.length) != 0)
+            return NULL;
+        literal = (Text){literal.start + text.length, literal.length - text.length};
+    }
+    return at;
+}
+
+// In an expansion, a name or the operands inside a word may be arguments: `b{c}`, `r{n}`.
+static bool match_arguments(Matcher *m, const NameEdge *edge, const AsmToken *at, int index) {
+    const WordPattern *word = &edge->set->word;
+    at = after_text(at, word->literals[index]);
+    if (!at || index == word->count)
+        return at && match_node(m, edge->next, at);
+    if (at->kind != ASM_ARGUMENT)
+        return false;
+    const OperandType *wanted = word->types[index], *given = m->types[at->argument];
+    if (given ? !shares_a_name(wanted, given) : wanted->kind != OPERAND_NUMBER)
+        return false;
+    Assembler *as = m->as;
+    uint32_t first = (uint32_t)as->terms.count;
+    PUSH(as->arena, as->terms, (Term){TERM_ARGUMENT, .argument = at->argument});
+    m->operands[m->count++] = (Operand){NULL, at, {first, 1}};
+    bool is_match = match_arguments(m, edge, at + 1, index + 1);
+    m->count--;
+    if (!is_match)
+        as->terms.count = first;
+    return is_match;
+}
+
 static bool match_names(Matcher *m, const NameEdge *edge, const AsmToken *at) {
     const NameSet *set = edge->set;
-    if (at->kind == ASM_ARGUMENT) {
-        if (!m->types[at->argument] || !shares_a_name(set->type, m->types[at->argument]))
-            return false;
-        PUSH(m->as->arena, m->as->terms, (Term){TERM_ARGUMENT, .argument = at->argument});
-        return match_terms(m, edge->next, at, at + 1, m->as->terms.count - 1);
-    }
     if (set->type && set->type->kind == OPERAND_SET)
         return match_members(m, edge, at, at, 0);
     EACH (member, at->keyword->memberships) {
         const AsmToken *end = member->set == set
                                   ? after_keywords(at + 1, member->rest.items, member->rest.count)
                                   : NULL;
-        if (end && match_with(m, edge->next, at, end, member->values, set->operand_count))
+        if (end && match_with(m, edge->next, at, end, member->values, set->word.count))
             return true;
     }
     return false;
@@ -153,11 +204,19 @@ static SyntaxNode *literal_child(const SyntaxNode *node, const Keyword *keyword)
     return NULL;
 }
 
+// Whether the token is a minus sign that reads as arithmetic, as in `[fp-4]` and
+// `r1 = r2 - 4`. It is not in a mnemonic, or in an arrow such as `<-`.
+static bool is_minus(const Matcher *m, const AsmToken *at) {
+    return is_mark(at, '-') && at - m->first > 1 && (!at[-1].mark || strchr(")]#,", at[-1].mark));
+}
+
 static bool match_expression_until(Matcher *m, SyntaxNode *node, const AsmToken *at,
                                    const AsmToken *limit) {
     size_t first = m->as->terms.count;
     ParseFailure failure;
-    const AsmToken *end = parse_terms(m->as, at, limit, &failure);
+    const AsmToken *end = at > m->first && is_minus(m, at - 1)
+                              ? parse_subtrahend(m->as, at, limit, &failure)
+                              : parse_terms(m->as, at, limit, &failure);
     if (end && (!limit || end == limit))
         return match_terms(m, node, at, end, first);
     m->as->terms.count = first;
@@ -184,6 +243,13 @@ static bool match_expression(Matcher *m, SyntaxNode *node, const AsmToken *at) {
     return match_expression_until(m, node, at, NULL);
 }
 
+// The syntax `[{r}+{n}]` also takes `[r1-4]`.
+static bool match_negative_offset(Matcher *m, const SyntaxNode *node, const AsmToken *at) {
+    SyntaxNode *plus = literal_child(node, m->as->syntax->lexer.marks['+']);
+    return plus && plus->after_expression && m->steps++ < MAX_MATCH_STEPS &&
+           match_expression(m, plus->after_expression, at);
+}
+
 static bool match_node(Matcher *m, SyntaxNode *node, const AsmToken *at) {
     if (at->kind == ASM_END && node->endings.count)
         return accept_line(m, node);
@@ -195,11 +261,16 @@ static bool match_node(Matcher *m, SyntaxNode *node, const AsmToken *at) {
                                                        : literal_child(node, at->keyword);
     if (child)
         is_match = match_node(m, child, at + 1);
-    if (at->keyword || at->kind == ASM_ARGUMENT)
+    if (at->keyword)
         EACH (edge, node->names)
             is_match |= match_names(m, edge, at);
+    if (m->types)
+        EACH (edge, node->names)
+            is_match |= match_arguments(m, edge, at, 0);
     if (!is_match && node->after_expression && m->steps++ < MAX_MATCH_STEPS)
         is_match = match_expression(m, node->after_expression, at);
+    if (!is_match && is_minus(m, at))
+        is_match = match_negative_offset(m, node, at);
     if (!is_match)
         note_stuck(m, node, at);
     return is_match;
@@ -210,7 +281,7 @@ static void gather_operands(const Matcher *m, size_t first) {
     Assembler *as = m->as;
     size_t made = as->terms.count;
     m->out->operands = (TermRange){(uint32_t)first, (uint32_t)(made - first)};
-    if (m->out->count == 1 && !m->has_found_names)
+    if (m->out->count == 1 && !m->must_gather)
         return; // they are in a row already
     for (int i = 0; i < m->found_operands; i++) {
         TermRange terms = m->found_terms[i];
@@ -232,8 +303,11 @@ bool match_instruction(Assembler *as, const AsmToken *tokens, const OperandType 
     m.as = as;
     m.types = types;
     m.out = matches;
+    m.first = tokens;
+    m.in_expressions = 0;
+    m.best = UINT64_MAX;
     m.commas_optional = as->dialect->commas_optional;
-    m.has_found_names = false;
+    m.must_gather = false;
     m.steps = m.count = m.found_operands = matches->count = matches->stuck_count = 0;
     matches->furthest = tokens;
     matches->failure = (ParseFailure){tokens};

@@ -98,9 +98,40 @@ static const char *suggest_statement(Assembler *as, const AsmToken *first) {
     EACH (rename, as->dialect->renames)
         if (text_is_any_case(suggestion.wrong, rename->from))
             suggestion.best = text_of(rename->to);
-    if (!suggestion.best.start && (first[1].kind == ASM_END || starts_instruction(as, first + 1)))
+    if (!suggestion.best.start &&
+        (first[1].kind == ASM_END || starts_instruction(as, first + 1) || directive_of(first + 1)))
         return "; a label ends with `:`";
     return suggestion_hint(as->arena, &suggestion);
+}
+
+void note_forms_like(Assembler *as, const Form *form) {
+    AsmTokens tokens = {0};
+    Writer text = writer_in_memory(as->arena);
+    dialect_write_literal(&text, as->dialect, form->mnemonic, true);
+    lex_syntax(&as->syntax->lexer, text_of(writer_string(&text)), (Span){0}, &tokens);
+    if (tokens.count && starts_instruction(as, tokens.items))
+        note_forms(as, tokens.items->keyword);
+}
+
+// A mark of the syntax is never seen if the dialect has another use for it.
+static void note_hidden_marks(Assembler *as, const Matches *matches) {
+    const AsmToken *found = matches->furthest;
+    for (int i = 0; i < matches->stuck_count; i++)
+        EACH (edge, matches->stuck[i]->literals) {
+            const char *mark = edge->literal->text;
+            if (found->kind == ASM_NUMBER && lexer_is_number_mark(&as->syntax->lexer, *mark) &&
+                *sources_text(as->diags->sources, found->span).start == *mark)
+                diag_note(as->diags, (Span){0},
+                          "`%s` starts a number here; the description's `syntax` block can say "
+                          "otherwise, as with `hex \"0x_\"`",
+                          mark);
+            EACH (comment, as->dialect->comment_marks)
+                if (found->kind == ASM_END && strcmp(*comment, mark) == 0)
+                    diag_note(as->diags, (Span){0},
+                              "`%s` starts a comment here; the description's `syntax` block can "
+                              "say otherwise, as with `comment \"//\"`",
+                              mark);
+        }
 }
 
 void report_mismatch(Assembler *as, const AsmToken *first, const Matches *matches) {
@@ -123,5 +154,6 @@ void report_mismatch(Assembler *as, const AsmToken *first, const Matches *matche
         asm_expected(as, matches->furthest, describe_expected(as->arena, matches));
         if (starts_instruction(as, first))
             note_forms(as, first->keyword);
+        note_hidden_marks(as, matches);
     }
 }

@@ -32,6 +32,8 @@ void add_gap(Assembler *as, Gap gap) {
     PUSH(as->arena, section->gaps, gap);
     if (gap.kind == GAP_INSTRUCTION)
         return;
+    if (gap.kind == GAP_ORG || gap.kind == GAP_FILL || gap.kind == GAP_RESERVE)
+        section->previous = NULL;
     as->stamp++;
     bool is_known = place_gap(as, section, section->gaps.count - 1);
     LAST(section->gaps).is_settled =
@@ -50,6 +52,7 @@ bool claim_cells(Assembler *as, uint64_t count, Span span, size_t *first) {
         as->has_given_up = true;
         return false;
     }
+    section->previous = NULL; // these cells fill its delay slot, or are what it skips
     *first = cells_extend(as->result_arena, &section->cells, count);
     return true;
 }

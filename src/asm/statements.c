@@ -17,6 +17,16 @@ const AsmToken *after_labels(const AsmToken *token) {
     return token;
 }
 
+// A word at the very start of a line that can be nothing else.
+static bool is_bare_label(const Assembler *as, const AsmToken *token) {
+    if (token->kind != ASM_WORD || token->follows_blank || token->word->macro ||
+        directive_of(token) || starts_instruction(as, token))
+        return false;
+    const Directive *directive = directive_of(token + 1);
+    return !is_mark(token + 1, ':') && !is_mark(token + 1, '=') &&
+           !(directive && directive->role == ROLE_DEFINES);
+}
+
 // Takes the labels, unless the line is an instruction with a colon in it.
 static bool take_labels(Assembler *as) {
     const AsmToken *first = as->at, *rest = after_labels(first);
@@ -25,6 +35,8 @@ static bool take_labels(Assembler *as) {
         return false;
     for (; as->at < rest; as->at += 2)
         define_label(as, as->at);
+    if (as->dialect->labels_need_no_colon && is_bare_label(as, first))
+        define_label(as, as->at++);
     if (take_mark(as, ':'))
         place_label(as, unnamed_label(as, as->unnamed_count++), first->span);
     as->has_failed = false;

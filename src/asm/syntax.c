@@ -11,13 +11,6 @@ typedef struct {
     Writer text;
 } Builder;
 
-// Literal text with operands inside it, and no break between words: `j{cond}`, `r{n}`.
-typedef struct {
-    Text literals[MAX_FIELDS + 1];
-    const OperandType *types[MAX_FIELDS];
-    int count;
-} WordPattern;
-
 static const AsmTokens *lex_literal(Builder *b, Text text) {
     b->tokens.count = 0;
     lex_syntax(&b->syntax->lexer,
@@ -58,7 +51,7 @@ static void add_member(Builder *b, NameSet *set, const char *name, const Wide *v
     if (!tokens->count)
         return;
     Membership member = {set,
-                         arena_copy(b->arena, values, (size_t)set->operand_count * sizeof *values)};
+                         arena_copy(b->arena, values, (size_t)set->word.count * sizeof *values)};
     for (size_t i = 1; i < tokens->count; i++)
         PUSH(b->arena, member.rest, lexer_keyword(lexer, &tokens->items[i]));
     Keyword *first = lexer_keyword(lexer, tokens->items);
@@ -105,8 +98,8 @@ static const NameSet *name_set(Builder *b, const WordPattern *word) {
     NameSet *set = map_get(&b->syntax->name_sets, key_text);
     if (set)
         return set;
-    set = CLONE(b->arena, NameSet, key_text.length == sizeof(void *) ? word->types[0] : NULL,
-                word->count);
+    set =
+        CLONE(b->arena, NameSet, key_text.length == sizeof(void *) ? word->types[0] : NULL, *word);
     map_put(b->arena, &b->syntax->name_sets, key_text, set);
     add_members(b, set, word, 0, "", (Wide[MAX_FIELDS]){0});
     lex_literal(b,
@@ -131,6 +124,8 @@ static Text take_word_end(const Builder *b, Text *text) {
     size_t length = text->length;
     while (text->length && lexer_is_word_char(&b->syntax->lexer, text->start[text->length - 1]))
         text->length--;
+    while (text->length < length && text->start[text->length] == '$') // which starts no word
+        text->length++;
     return (Text){text->start + text->length, length - text->length};
 }
 
@@ -192,6 +187,23 @@ static void add_spelling(Builder *b, const Form *form, size_t number) {
         PUSH(b->arena, node->endings, ending);
 }
 
+// Registers called `$a0` or `%1` take that mark away from numbers.
+static void claim_marks(Builder *b, const Form *form) {
+    AsmLexer *lexer = &b->syntax->lexer;
+    EACH (spelling, form->spellings)
+        for (const SpellingPart *part = spelling->items; part->field >= 0; part++) {
+            const OperandType *type = form->fields.items[part->field].type;
+            if (!type->names.count)
+                continue;
+            const char *mark = part->text + strlen(part->text) - (*part->text != 0);
+            if (!lexer_is_number_mark(lexer, *mark))
+                mark = "";
+            if (*mark || lexer_is_number_mark(lexer, *type->names.items[0].text))
+                EACH (name, type->names)
+                    lexer_claim_name(lexer, text_join(b->arena, mark, name->text));
+        }
+}
+
 static void add_operators(Builder *b, const Dialect *dialect) {
     AsmLexer *lexer = &b->syntax->lexer;
     for (int tokens = 2; tokens > 0; tokens--)
@@ -212,6 +224,8 @@ Syntax *syntax_build(Arena *arena, const Machine *machine, const Dialect *dialec
     words->keywords_match_case = dialect->mnemonics_match_case;
     words_refresh(words);
     lexer_open(&b.syntax->lexer, arena, dialect, words);
+    EACH (form, machine->forms)
+        claim_marks(&b, *form);
     add_operators(&b, dialect);
     const Forms *lists[] = {&machine->forms, &machine->pseudos};
     for (size_t list = 0; list < COUNT(lists); list++)

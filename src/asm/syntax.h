@@ -5,10 +5,17 @@
 
 typedef struct Choice Choice;
 
+// Literal text with operands inside it, and no break between words: `j{cond}`, `r{n}`.
+typedef struct {
+    Text literals[MAX_FIELDS + 1];
+    const OperandType *types[MAX_FIELDS];
+    int count;
+} WordPattern;
+
 // The names that may stand for one operand, or for a word with operands inside it.
 struct NameSet {
     const OperandType *type; // NULL for such a word
-    int operand_count;
+    WordPattern word;
     Strings names;
     VEC(const Keyword *) separator; // between the members of an `any of`
 };

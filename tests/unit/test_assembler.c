@@ -88,6 +88,7 @@ static void test_syntax(void **state) {
         {"scale 8\nsel p5\nidle", "23 35 90"},
         {"inc r1\ninc r5\ntwice r2", "39 0E 05 3A 57"},
         {"later 0x1234\nnop", "0F 12 34 00"},
+        {"later 0\n.byte 0\nlater 0\n.org 8\njmp 8", "0F 00 00 00 0F 00 00 @8 07 FE"},
         {".force 3 lda 5\n.force 3 jmp .", "03 05 00 08 03 00"},
         {".byte $FF, 0xff, 0FFh, %1010, 0b11, 0o17, 1_0, 010, 'A', '\\n', 7%4",
          "FF FF FF 0A 03 0F 0A 0A 41 0A 03"},
@@ -97,6 +98,53 @@ static void test_syntax(void **state) {
         {"nop\r\n\tnop ; caf\xC3\xA9\r\n\xC2\xA0nop // it's", "00 00 00"},
     };
     expect_cells(*state, TOY, cases, COUNT(cases));
+}
+
+static const char CLASSIC[] =
+    "machine classic\n"
+    "memory ram: 4096 cells of 8 bits\n"
+    "register A, B, H, L: 8\n"
+    "register PC: 12 = 0x200, program counter\n"
+    "operand r = one of A, B, H, L\n"
+    "operand m { \"{x:r}\" = 0b0 x => x\n \"(hl)\" = 0b110 => ram[concat(H, L)] }\n"
+    "operand cond = one of \"eq\", \"ne\"\n"
+    "operand dollar = one of \"$0\"..\"$31\"\n"
+    "instruction \"ld {d:m}, {s:m}\" = 0b01 d s when index(d) != 6 || index(s) != 6\n"
+    "instruction \"halt\" = 0x76\n"
+    "instruction \"ld a, ({n:u16})\" = 0x3A, n\n"
+    "instruction \"ld {d:r}, {n:i8}\" = 0b000001 d, n\n"
+    "instruction \"ld {d:r}, (ix+{n:s8})\" = 0xDD, d:8, n\n"
+    "instruction \"ld {d:r}, (fp-{n:u8})\" = 0xFD, d:8, n\n"
+    "instruction \"{d:r} <- {n:u8}\" = 0b000010 d, n\n"
+    "instruction \"b{c:cond} p{n:u3}\" = 0x1 c n\n"
+    "instruction \"mv {a:dollar}\" = 0b100 a\n"
+    "instruction \"mv {n:u8}\" = 0x20, n\n"
+    "instruction \"clr ${d:r}\" = 0b000011 d\n"
+    "pseudo \"after {c:cond}, {n:0..6}\" = \"b{c} p{n + 1}\"\n"
+    "pseudo \"wipe ${d:r}\" = \"clr ${d}\"\n"
+    "syntax { labels need no colon\n hex \"0x_\", \"$_\", \"h'_'\" }\n";
+
+static void test_classic_syntax(void **state) {
+    static const Case cases[] = {
+        {"ld a, (hl)\nld (hl), b\nhalt", "@200 46 71 76"},
+        {"hl = 1\nix = 2\nld a, (hl)\nld a, (ix+1)", "@200 46 DD 00 01"},
+        {"ld a, (5)\nld b, (5)", "@200 3A 05 00 05 05"},
+        {"ld a, (ix-2+1)", "@200 DD 00 FF"},
+        {"ld b, (fp-4+1)\nld b, (fp-9-(2+1)-2*2)", "@200 FD 01 03 FD 01 10"},
+        {"ld b, (fp-n+1)\nn = 4\nb <- 4+1", "@200 FD 01 03 09 05"},
+        {"after ne, 2", "@200 1B"},
+        {"mv $10\nmv 10\nmv 16\nclr $a\nwipe $b", "@200 8A 20 0A 20 10 0C 0D"},
+        {"mv h'1F'\nmv \"a\"", "@200 20 1F 20 61"},
+        {"top halt\nn .equ 1\nend\nlist .byte end-top, list-top+n", "@200 76 01 02"},
+    };
+    static const Case mistakes[] = {
+        {"ld b, eq\nld h, eq", "1:7: no form takes `eq` here, and no label has that name\n"
+                               "2:7: no form takes `eq` here, and no label has that name"},
+        {"ld b, (ix)", "1:8: no form takes `ix` here, and no label has that name"},
+        {" hlat", "1:2: unknown instruction `hlat`; did you mean `halt`?"},
+    };
+    expect_cells(*state, CLASSIC, cases, COUNT(cases));
+    expect_errors(*state, CLASSIC, mistakes, COUNT(mistakes));
 }
 
 static void test_symbols(void **state) {
@@ -320,6 +368,7 @@ static void test_scraps_are_survived(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         WORKSPACE_TEST(test_syntax),
+        WORKSPACE_TEST(test_classic_syntax),
         WORKSPACE_TEST(test_symbols),
         WORKSPACE_TEST(test_placement),
         WORKSPACE_TEST(test_banks_and_stored_sections),

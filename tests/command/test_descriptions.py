@@ -1,0 +1,46 @@
+"""Descriptions as newcomers write them: what they mean, and the notes under a message."""
+import pytest
+from conftest import TINY
+
+
+def test_a_class_of_only_bits_means_them(tiny):
+    tiny.write("tiny.isa", TINY + """
+register R[4]: 8
+operand step { "" = 0b01\n ", twice" = 0b10 }
+instruction "up {r:R}{s:step}" = 0x4 r s { A = 100 + 4 * index(r) + s }
+""")
+    tiny.write("a.s", "up r3\nout\nup r2, twice\nout\nhlt\n")
+    assert tiny.run("run", "a.s").stdout == "113\n110\n"
+
+
+def test_a_program_starts_where_the_counter_resets(tiny):
+    tiny.write("tiny.isa", TINY.replace("PC: 8,", "PC: 8 = 0x80,"))
+    tiny.write("a.s", "first: lda #first\nout\nhlt\n")
+    tiny.run("build", "a.s")
+    assert [tiny.run("run", name).stdout for name in ("a.s", "a.bin")] == ["128\n"] * 2
+
+
+def test_padding_is_not_taken_for_the_opcode(tiny):
+    tiny.write("tiny.isa", """machine wide
+memory ram: 256 cells of 24 bits
+instruction "a {n:u6}" = 1:6 n 0:12
+instruction "b {n:u6}" = 2:6 n 0:12
+instruction "c {n:u18}" = 3:6 n
+instruction "stop" = 0xFFFFFF
+""")
+    assert "opcodes in bits 23:18, 11:10:" in tiny.run("check").stdout
+
+
+@pytest.mark.parametrize("addition, line, note", [
+    ('instruction "imm ${n:i8}" = 0x30, n', "imm $5", "`$` starts a number here"),
+    ('instruction "inc;jmp" = 0x30', "inc;jmp", "`;` starts a comment here"),
+    ('operand r = one of A\ninstruction "clr {x:r}" = 0x3 x:4', "jmp a",
+     "the form of `jmp` is `jmp ram`"),
+    ("operand cc = one of eq, ne", "hlt", "goes in double quotes"),
+    ('instruction "x" = 0x30 { for i in 0..A { put(i) } }', "hlt", "use `repeat`"),
+    ("", "table .byte 1", "a label ends with `:`"),
+])
+def test_notes(tiny, addition, line, note):
+    tiny.write("tiny.isa", TINY + addition)
+    tiny.write("a.s", line)
+    assert note in tiny.run("build", "a.s", status=1).stderr
