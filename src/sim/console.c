@@ -1,10 +1,9 @@
 #include "sim/console.h"
 
 #include <inttypes.h>
+#include <stdio.h>
 
 static const IrFault end_of_input = {"end_of_input", "the program reads past the end of its input"};
-static const IrFault bad_input = {"bad_input",
-                                  "the next line of input is not a decimal number in range"};
 
 bool terminal_flush(Terminal *terminal) {
     return !terminal->console.output || writer_flush(terminal->console.output);
@@ -63,6 +62,19 @@ static bool take_number(Terminal *terminal, int bits, uint64_t *value) {
     return read_digits(text, 10, value) && *value <= bit_mask(bits);
 }
 
+static void blame_line(Terminal *terminal, int bits) {
+    enum { MOST_SHOWN = 24 };
+    Text line = text_trim(text_of(terminal->line));
+    char shown[MOST_SHOWN + 1] = {0};
+    for (size_t i = 0; i < MIN(line.length, MOST_SHOWN); i++)
+        shown[i] = (char)(line.start[i] >= ' ' && line.start[i] <= '~' ? line.start[i] : '?');
+    snprintf(terminal->complaint, sizeof terminal->complaint,
+             "the input `%s%s` is not a decimal number in 0..%" PRIu64, shown,
+             line.length > MOST_SHOWN ? "..." : "", bit_mask(bits));
+    terminal->bad_input = (IrFault){"bad_input", terminal->complaint};
+    terminal->fault = &terminal->bad_input;
+}
+
 static bool input_number(Terminal *terminal, int bits, uint64_t *value) {
     Writer *prompts = terminal->console.prompts;
     for (;;) {
@@ -75,7 +87,7 @@ static bool input_number(Terminal *terminal, int bits, uint64_t *value) {
             return false;
         if (take_number(terminal, bits, value))
             return true;
-        terminal->fault = &bad_input;
+        blame_line(terminal, bits);
         if (!prompts)
             return false;
         write_string(prompts, "That is not a decimal number in range.\n");

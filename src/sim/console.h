@@ -16,6 +16,8 @@ typedef struct {
     char line[MAX_INPUT_LINE + 1];
     size_t line_length;
     const IrFault *fault; // why the latest service failed; NULL if it was interrupted
+    IrFault bad_input;
+    char complaint[96];
 } Terminal;
 
 // Writes `*value` or reads into it. It has `bits` bits. Returns false if that failed.

@@ -85,6 +85,13 @@ static void test_input(void **state) {
     }
 }
 
+static void test_bad_input_is_shown_with_the_range(void **state) {
+    Run *run = start_abcore16(*state, echo, INTERPRETED, " 65536\r\n", NULL);
+    assert_string_equal(sim_run(run->sim, NO_STEP_LIMIT).fault->message,
+                        "the input `65536` is not a decimal number in 0..65535");
+    sim_free(run->sim);
+}
+
 static void test_a_person_is_asked_again(void **state) {
     Workspace *w = *state;
     Writer prompts = writer_in_memory(w->arena);
@@ -190,6 +197,7 @@ int main(void) {
         WORKSPACE_TEST(test_halt_is_final),
         WORKSPACE_TEST(test_signal_stops_between_instructions),
         WORKSPACE_TEST(test_input),
+        WORKSPACE_TEST(test_bad_input_is_shown_with_the_range),
         WORKSPACE_TEST(test_a_person_is_asked_again),
         WORKSPACE_TEST(test_interrupted_input_goes_on),
         WORKSPACE_TEST(test_lost_output_stops_the_run),
