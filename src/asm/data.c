@@ -29,9 +29,16 @@ void store_datum(Assembler *as, Cells *cells, size_t first, CellOrder order, int
 
 static void add_datum(Assembler *as, int bits, Value value) {
     OpenSection *section = as->section;
+    uint64_t count = (uint64_t)cells_for(&section->cells, bits);
     size_t first;
-    if (claim_cells(as, (uint64_t)cells_for(&section->cells, bits), value.span, &first))
+    if (section->is_reserved && !value.number) { // as compilers write `.word 0` in `.bss`
+        Gap gap = {
+            .terms = {(uint32_t)as->terms.count, 1}, .span = value.span, .kind = GAP_RESERVE};
+        push_number(as, count, NO_MEMORY, value.span);
+        add_gap(as, gap);
+    } else if (claim_cells(as, count, value.span, &first)) {
         store_datum(as, &section->cells, first, section->memory->cells.order, bits, value);
+    }
 }
 
 static void add_expression(Assembler *as, int bits) {

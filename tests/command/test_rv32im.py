@@ -103,7 +103,12 @@ text:   .string "tab\t, quote \", # ; \\ \101\0", "second"
         .space 2, 0xEE
         .fill 2, 2, 0x1234
         .balign 8, 0xAA
-        .4byte . - text
+        .4byte . - text, .Lend - .Lzeros
+        .bss
+.Lzeros: .word 0, 0
+        .zero 3
+        .byte 0
+.Lend:
 """
 
 
