@@ -138,6 +138,22 @@ static void run_binding(Assembler *as, int binding) {
     } while (take_mark(as, ','));
 }
 
+static void run_alias(Assembler *as, int variant) {
+    (void)variant;
+    const AsmToken *name = take_name(as);
+    if (!take_mark(as, '='))
+        take_mark(as, ',');
+    const Keyword *meaning = as->at->keyword;
+    if (!meaning || !meaning->memberships.count || as->at->kind != ASM_WORD)
+        asm_expected(as, as->at, "a register");
+    else if (name && words_find_keyword(&as->words, word_text(name->word)))
+        asm_error(as, name->span, "`%s` is already a word of this machine", name->word->start);
+    if (as->has_failed || !name)
+        return;
+    name->word->keyword = meaning;
+    as->at++;
+}
+
 static void run_entry(Assembler *as, int variant) {
     (void)variant;
     as->entry.context = as->context;
@@ -151,6 +167,7 @@ const Directive symbol_directives[] = {
     {".global", run_binding, BINDING_GLOBAL},
     {".private", run_binding, BINDING_LOCAL},
     {".weak", run_binding, BINDING_WEAK},
+    {".alias", run_alias},
     {".entry", run_entry},
     {".scope", run_scope, false},
     {".proc", run_scope, true},

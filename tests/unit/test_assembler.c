@@ -158,6 +158,7 @@ static void test_symbols(void **state) {
         {"x: nop\n.proc p\n.byte x, y\nx: nop\n.endscope\ny: .byte p::x, x, p",
          "00 03 04 00 03 00 01"},
         {"r1: jmp r1\nlda (r1)", "07 FE 05 01"},
+        {".alias count, r1\ninc count\n.alias count = r2\ninc count", "39 3A"},
         {".weak w\n.byte w", "00"},
     };
     expect_cells(*state, TOY, cases, COUNT(cases));
