@@ -14,7 +14,7 @@ static void assemble_source(Assembler *as, const Source *source, bool is_alone) 
     as->section = as->sections.items;
     EACH (given, as->options->definitions)
         define_given(as, given);
-    as->keeps_rows = false;
+    as->keeps_rows = as->skips_section = false;
     if (is_new_dialect || dialect->labels_are_private)
         EACH (prelude, dialect->preludes)
             assemble_text(as, *prelude);

@@ -285,7 +285,8 @@ struct Assembler {
 
     VEC(OpenSection) sections;
     OpenSection *section;
-    Map section_numbers;
+    Map section_numbers, unloaded_sections;
+    bool skips_section; // the lines are in one of the latter
     VEC(uint32_t) section_stack;
     VEC(Pending) pendings;
     VEC(Row) rows;
@@ -502,7 +503,14 @@ struct Directive {
     const char *name;
     void (*run)(Assembler *as, int variant);
     int variant;
-    enum { ROLE_PLAIN, ROLE_CONDITIONAL, ROLE_OPENS_BODY, ROLE_CLOSES_BODY, ROLE_DEFINES } role;
+    enum {
+        ROLE_PLAIN,
+        ROLE_CONDITIONAL,
+        ROLE_SECTION,
+        ROLE_OPENS_BODY,
+        ROLE_CLOSES_BODY,
+        ROLE_DEFINES
+    } role;
 };
 
 // The last of each has no name.

@@ -135,19 +135,33 @@ static const char *take_section_name(Assembler *as) {
     return writer_string(&name);
 }
 
+// Of other assemblers' flags only one counts: a section without `a` is not for the machine.
+static bool is_unloaded(Assembler *as, const char *name) {
+    const AsmToken *flags = as->at + 1;
+    EACH (rule, as->machine->sections)
+        if (strncmp(name, rule->name, strlen(rule->name)) == 0)
+            return false;
+    return is_mark(as->at, ',') && flags->kind == ASM_STRING &&
+           !memchr(flags->start, 'a', flags->span.length);
+}
+
 static void run_section(Assembler *as, int remembers) {
     if (remembers)
         PUSH(as->arena, as->section_stack, section_number(as));
     Span span = as->at->span;
     const char *name = take_section_name(as);
-    if (!as->has_failed)
+    if (is_unloaded(as, name))
+        map_put(as->arena, &as->unloaded_sections, text_of(name), name);
+    as->skips_section = map_get(&as->unloaded_sections, text_of(name)) != NULL;
+    if (!as->has_failed && !as->skips_section)
         enter_section(as, name, span);
-    if (is_mark(as->at, ',')) // other assemblers' flags: here the description says all that
+    if (is_mark(as->at, ','))
         as->at = &LAST(as->line);
 }
 
 static void run_pop_section(Assembler *as, int variant) {
     (void)variant;
+    as->skips_section = false;
     if (as->section_stack.count)
         as->section = &as->sections.items[as->section_stack.items[--as->section_stack.count]];
     else
@@ -300,9 +314,9 @@ static void run_common(Assembler *as, int is_private) {
 }
 
 const Directive section_directives[] = {
-    {".section", run_section, false},
-    {".pushsection", run_section, true},
-    {".popsection", run_pop_section},
+    {".section", run_section, false, ROLE_SECTION},
+    {".pushsection", run_section, true, ROLE_SECTION},
+    {".popsection", run_pop_section, 0, ROLE_SECTION},
     {".memory", run_memory},
     {".bank", run_bank},
     {".org", run_move, GAP_ORG},

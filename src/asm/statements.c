@@ -99,10 +99,11 @@ static bool is_plain_instruction(const AsmToken *first) {
 
 static void assemble_statement(Assembler *as) {
     as->has_failed = false;
-    if (!is_active(as)) {
+    if (!is_active(as) || as->skips_section) {
         as->at = after_labels(as->at);
         const Directive *directive = directive_of(as->at);
-        if (directive && directive->role == ROLE_CONDITIONAL)
+        if (directive && (directive->role == ROLE_CONDITIONAL ||
+                          (directive->role == ROLE_SECTION && is_active(as))))
             run_directive(as, directive);
         return;
     }

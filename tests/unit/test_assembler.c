@@ -172,6 +172,8 @@ static void test_placement(void **state) {
         {"nop\n.phase 0x80\nx: .byte x, stored(x)\n.dephase\n.byte .", "00 80 01 03"},
         {".memory ram\n.org 2\nv: .word 1\n.d32 0x11223344\n.memory rom\nlda v",
          "02 02 | @2 0001 1122 3344"},
+        {"nop\n.section .debug, \"\"\n.uleb128 x\n.section rom\nnop\n.section .debug\n.byte 1",
+         "00 00"},
         {".section b\nx: .byte 1\n.section rom\nlda x", "02 02 01"},
         {".fill b - a, 1\na: lda far\nb:\nfar = 300", "01 01 01 03 2C 01"},
         {"jmp far\n.res 127\nfar: nop", "07 7F @81 00"},
