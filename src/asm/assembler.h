@@ -62,6 +62,7 @@ typedef struct {
     int8_t memory; // as in a term
     bool is_known;
     bool is_constant;         // it was known at its line, and is no address
+    bool is_computed;         // by an expansion or the disassembler, so any operand takes it
     const OperandType *names; // in an expansion: the type of an argument that is a name
 } Value;
 
@@ -441,6 +442,8 @@ void report_misfit(Assembler *as, const Choice *choice, int least_length, const 
                    uint64_t address, Span span);
 
 // A name keeps its spelling, not its code, when an expansion passes it to another type.
+// Why an operand of that type cannot be written so, or NULL.
+const char *refuse_expression(const OperandType *type, const Value *value, bool is_address);
 bool translate_name(Value *operand, const OperandType *to);
 void check_memories(Assembler *as, const Option *option, const Value *operands);
 

@@ -149,19 +149,36 @@ static void write_cell(const Disassembler *d, uint64_t cell) {
     dialect_write_hex(d->out, d->dialect, cell, hex_digits(d->memory->cells.bits));
 }
 
-// Sets `labels` for the operands that get one. False if there are none.
-static bool name_targets(Disassembler *d, const Instruction *instruction, const char **labels) {
+// As `.+8`, the short way round where addresses wrap.
+static void write_from_here(Writer *out, const OperandType *type, Wide target, uint64_t here) {
+    int64_t distance = sign_extend((uint64_t)target - here, type->value_bits);
+    if ((Wide)here + distance < type->value_min || (Wide)here + distance > type->value_max)
+        distance = (int64_t)(target - here);
+    write_string(out, distance < 0 ? "." : ".+");
+    write_signed(out, distance);
+}
+
+// Sets `labels` for the operands that get one, or that need `.` for want of one. False if there
+// are none.
+static bool name_targets(Disassembler *d, const Instruction *instruction, uint64_t address,
+                         const char **labels) {
     size_t starts[MAX_FIELDS], count = instruction->form->fields.count;
     Writer *text = &d->label_text;
     text->buffer.count = 0;
     for (size_t i = 0; i < count; i++) {
         starts[i] = SIZE_MAX;
-        if (!instruction->form->fields.items[i].is_target ||
-            !has_label(d, instruction->operands[i]))
+        const Field *field = &instruction->form->fields.items[i];
+        Wide target = instruction->operands[i];
+        bool is_labelled = field->is_target && has_label(d, target);
+        if (!is_labelled && field->type->takes != TAKES_LABEL)
             continue;
         starts[i] = text->buffer.count;
-        write_string(text, d->label_prefix);
-        write_address(text, d, (uint64_t)instruction->operands[i]);
+        if (is_labelled) {
+            write_string(text, d->label_prefix);
+            write_address(text, d, (uint64_t)target);
+        } else {
+            write_from_here(text, field->type, target, address);
+        }
         write_char(text, '\0');
     }
     for (size_t i = 0; i < count; i++)
@@ -175,11 +192,11 @@ static bool write_instruction(Disassembler *d, const Instruction *instruction, u
                               const uint64_t *cells) {
     const Form *form = instruction->form;
     const char *labels[MAX_FIELDS];
-    bool has_labels = name_targets(d, instruction, labels);
+    uint64_t address = running_address(d->memory, place);
+    bool has_labels = name_targets(d, instruction, address, labels);
     Wording wording;
     if ((d->is_in_delay_slot && form->jumps) ||
-        !find_wording(d, instruction, running_address(d->memory, place), cells, has_labels,
-                      &wording))
+        !find_wording(d, instruction, address, cells, has_labels, &wording))
         return false;
     uint64_t start = open_line(d);
     if (wording.is_forced)

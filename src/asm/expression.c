@@ -236,7 +236,8 @@ static bool parse_unary(ExpressionParser *p) {
                     : has_operator ? parse_unary(p)
                                    : parse_primary(p);
     p->depth--;
-    if (is_sound && has_operator)
+    // An operator that changes nothing, such as an optional `#`, leaves a label a label.
+    if (is_sound && has_operator && !(term.kind == TERM_PREFIX && term.prefix->value->op == IR_VAR))
         push_operation(p->as, term, first->span);
     return is_sound;
 }

@@ -6,8 +6,8 @@ typedef struct {
     Verdict verdict;
     Instruction instruction;
     Position at;
-    Span span; // of the operand at fault, if that is known
-    bool needs_constant;
+    Span span;           // of the operand at fault, if that is known
+    const char *refusal; // of the operand's kind of expression
 } Misfit;
 
 static bool fit_option(Assembler *as, const Option *option, const Value *operands, uint64_t address,
@@ -22,9 +22,24 @@ static void expansion_arguments(const ExpansionLine *line, const Option *option,
             continue;
         }
         uint64_t bits = ir_evaluate(argument->value, parameters);
-        *arguments++ =
-            (Value){argument->is_signed ? (Wide)(int64_t)bits : bits, {0}, NO_MEMORY, true, true};
+        *arguments++ = (Value){argument->is_signed ? (Wide)(int64_t)bits : bits,
+                               {0},
+                               NO_MEMORY,
+                               .is_known = true,
+                               .is_computed = true};
     }
+}
+
+const char *refuse_expression(const OperandType *type, const Value *value, bool is_address) {
+    if (type->takes == TAKES_ANY || value->is_computed)
+        return NULL;
+    if (type->takes == TAKES_LABEL)
+        return is_address ? NULL : "this must be a label, or an address such as `.+8`";
+    if (type->takes == TAKES_NUMBER)
+        return is_address ? "this must be a number, not an address" : NULL;
+    return is_address || !value->is_constant
+               ? "this must be a number that is known at its line, and no label"
+               : NULL;
 }
 
 bool translate_name(Value *operand, const OperandType *to) {
@@ -84,8 +99,10 @@ static bool fit_option(Assembler *as, const Option *option, const Value *operand
     for (size_t i = 0; i < form->fields.count; i++) {
         const Value *operand = &operands[option->operand_of_field[i]];
         misfit->instruction.operands[i] = operand->number;
-        if (form->fields.items[i].type->must_be_constant && !operand->is_constant) {
-            misfit->needs_constant = true;
+        const char *refusal =
+            refuse_expression(form->fields.items[i].type, operand, operand->memory != NO_MEMORY);
+        if (refusal) {
+            misfit->refusal = refusal;
             misfit->span = operand->span;
             return false;
         }
@@ -118,14 +135,13 @@ void report_misfit(Assembler *as, const Choice *choice, int least_length, const 
         if (option->recipe->length < least_length ||
             fit_option(as, option, operands, address, cells, &misfit))
             continue;
-        if (!best.instruction.form ||
-            (!misfit.needs_constant && misfit.verdict.fit != FIT_CONDITION &&
-             !(best.span.offset && !misfit.span.offset)))
+        if (!best.instruction.form || (!misfit.refusal && misfit.verdict.fit != FIT_CONDITION &&
+                                       !(best.span.offset && !misfit.span.offset)))
             best = misfit;
     }
     span = best.span.offset ? best.span : span;
-    if (best.needs_constant) {
-        asm_error(as, span, "this must be a number that is known at its line, and no label");
+    if (best.refusal) {
+        asm_error(as, span, "%s", best.refusal);
     } else if (best.instruction.form) {
         asm_error(as, span, "%s",
                   verdict_explain(as->arena, best.verdict, &best.instruction, best.at));

@@ -168,6 +168,8 @@ const Option *encode_alone(Assembler *as, const AsmToken *tokens, int forced_len
         *choice = narrow_choice(as, *choice, forced_length, NULL);
     Value operands[MAX_OPERANDS];
     bool is_known = known_operands(as, matches.operands, operands);
+    for (uint32_t i = 0; is_known && i < matches.operands.count; i++)
+        operands[i].is_computed = true;
     as->terms.count = MAX(matches.operands.first, as->kept_terms);
     return is_known ? fit_choice(as, *choice, 0, operands, address, cells) : NULL;
 }

@@ -130,6 +130,7 @@ static bool patch_steps(Patcher *p, const Option *option, const Symbolic *operan
             else if (!expression_argument(p, argument, option, operands, offset, &arguments[j]))
                 return false;
             arguments[j].value.names = step->types[j];
+            arguments[j].value.is_computed |= argument->field < 0;
         }
         if (!evaluate_symbolic(p->as, step->operands, arguments, NULL, inner) ||
             !patch_option(p, &step->option, inner, step_offset))
@@ -175,9 +176,9 @@ static bool patch_option(Patcher *p, const Option *option, const Symbolic *opera
         const OperandType *type = form->fields.items[i].type;
         Value value = (of_field[i] = &operands[option->operand_of_field[i]])->value;
         open_fields |= (uint32_t)(!is_absolute(of_field[i]) || type->anchor) << i;
-        if (type->must_be_constant && (!value.is_constant || !is_absolute(of_field[i])))
-            return fail(p, value.span,
-                        "this must be a number that is known at its line, and no label");
+        const char *refusal = refuse_expression(type, &value, !is_absolute(of_field[i]));
+        if (refusal)
+            return fail(p, value.span, refusal);
         if (!translate_name(&value, type))
             return fail(p, value.span, "this instruction cannot take that operand");
         instruction.operands[i] = value.number;

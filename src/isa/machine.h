@@ -63,6 +63,14 @@ typedef enum {
 
 typedef enum { ANCHOR_NONE, ANCHOR_HERE, ANCHOR_NEXT } Anchor;
 
+// Which expressions a number operand takes, whatever their values.
+typedef enum {
+    TAKES_ANY,
+    TAKES_CONSTANT, // known at its line, and no address
+    TAKES_NUMBER,   // no address
+    TAKES_LABEL,    // an address: a label or `.`, give or take a number
+} Taken;
+
 // What may be written for an operand, and how it is stored. For a number,
 //
 //     value = ((anchor + anchor_offset) & anchor_mask) + bias + scale * stored
@@ -87,7 +95,7 @@ typedef struct {
     const Memory *memory; // the memory that the value is an address in, if stated
     bool is_decimal;      // how the value is printed
     bool shows_sign;
-    bool must_be_constant; // known at its line, and no address
+    Taken takes;
 
     VEC(OperandName) names;   // by ascending code; the first name of a code is printed
     const IrArray *registers; // the register of each code, if the names are whole registers
@@ -155,6 +163,7 @@ struct Form {
     const uint64_t *fixed;    // and their values
     uint64_t unit_ends;       // bit n is set if a unit ends with cell n
     VEC(Piece) pieces;        // bits in neither `mask` nor a piece are ignored
+    int ignored_bits;         // how many of those the description calls so
     bool repeats_bits;        // two pieces hold the same bit of a field
     VEC(const Form *) carved; // more specific forms that take some of its encodings
 
@@ -183,8 +192,16 @@ typedef enum {
     EVENT_BAD_OPERAND,  // a form matches but for an operand's code; `next` is past that form
     EVENT_END_OF_IMAGE, // the instruction lies, even partly, in cells that the program
                         // did not load; `next` is the first of those
+    EVENT_STEP,         // before each instruction, as a part of it
     EVENT_COUNT
 } Event;
+
+// What the machine does about a fault, in place of stopping. The handler has the address
+// parameters of the instruction at fault, and returns a value if it declines.
+typedef struct {
+    const char *fault; // its name
+    const IrFunction *handler;
+} Catch;
 
 // Where the assembler puts a named section.
 typedef struct {
@@ -228,6 +245,7 @@ typedef struct {
 
     // NULL if not handled; EVENT_ILLEGAL and EVENT_BAD_OPERAND always are.
     const IrFunction *events[EVENT_COUNT];
+    VEC(Catch) catches;
 
     Forms forms, pseudos;
     int shortest_form, longest_form; // in cells

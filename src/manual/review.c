@@ -22,7 +22,8 @@ static bool warn_of_ignored_bits(const Review *review, const Form *form) {
         ignored -= __builtin_popcountll(form->mask[i]);
     EACH (piece, form->pieces)
         ignored -= piece->bits;
-    if (!ignored)
+    ignored -= form->ignored_bits;
+    if (ignored <= 0)
         return false;
     Writer pattern = writer_in_memory(review->arena);
     form_write_pattern(&pattern, review->machine, form);

@@ -29,7 +29,8 @@ struct Sim {
     Terminal terminal;
     Fetcher fetcher;
     DecodedCache decoded;
-    Jit *jit; // NULL: all is interpreted
+    Routine *catchers; // for each of the machine's catches
+    Jit *jit;          // NULL: all is interpreted
     Writer *trace;
     Log *log;
     Step *step; // the one being recorded
@@ -41,6 +42,7 @@ struct Sim {
 
     bool is_running;
     Stop stop;
+    const IrFault *caught; // the latest that the machine dealt with itself
     Suspension suspension;
     volatile sig_atomic_t is_stop_requested;
 };

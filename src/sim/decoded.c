@@ -148,7 +148,15 @@ static void add_instruction(Decoding *d, const Reading *reading) {
     add_function(d, form->semantics, values, arguments);
 }
 
+static void add_step_handler(Decoding *d, const Reading *reading) {
+    uint64_t values[MAX_PARAMETERS] = {d->decoded->address, reading->next, reading->next};
+    const IrFunction *handler = d->sim->machine->events[EVENT_STEP];
+    if (handler)
+        add_function(d, handler, values, (const IrExpr *[MAX_PARAMETERS]){0});
+}
+
 static void add_reading(Decoding *d, const Reading *reading) {
+    add_step_handler(d, reading);
     if (reading->status == DECODE_TRUNCATED && reading->obstacle == CELL_UNREADABLE) {
         add_failed_fetch(d, reading);
         return;

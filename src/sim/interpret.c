@@ -142,18 +142,42 @@ Op *interpret_routine(Sim *sim, Op *op, OpObserver *observe, void *context) {
     return run(sim, &(Course){.observe = observe, .context = context}, op);
 }
 
-void conclude_instruction(Sim *sim, Decoded *decoded, Op *last) {
-    uint64_t *slots = sim->state.slots;
+// Offers a fault to each `catch` that names it. Gives where the one that took it ended, or NULL.
+static Op *catch_fault(Sim *sim, const Decoded *decoded, const IrFault *fault,
+                       OpObserver *observe) {
+    uint64_t *parameters = sim->state.slots + sim->state.first_temporary;
+    for (size_t i = 0; i < sim->machine->catches.count; i++) {
+        if (strcmp(sim->machine->catches.items[i].fault, fault->name) != 0)
+            continue;
+        parameters[PARAMETER_HERE] = decoded->address;
+        parameters[PARAMETER_NEXT] = parameters[PARAMETER_AFTER_NEXT] = decoded->next;
+        Op *last = interpret_routine(sim, sim->catchers[i].ops, observe, sim);
+        if (last->code != OP_END || last->a == NO_SLOT) {
+            sim->caught = fault;
+            return last;
+        }
+    }
+    return NULL;
+}
+
+void conclude_instruction(Sim *sim, Decoded *decoded, Op *last, OpObserver *observe) {
+    uint64_t *slots = sim->state.slots, operand = slots[last->a];
+    Op *handled = last->code == OP_FAULT ? catch_fault(sim, decoded, last->fault, observe) : NULL;
+    if (handled) {
+        last = handled;
+        operand = slots[last->a];
+    }
+    // A step whose fault was caught counts as an instruction with no cycles of its own.
     if (last->code == OP_END || last->code == OP_HALT)
-        count_step(sim, decoded);
+        count_step(sim, handled ? &(Decoded){decoded->address} : decoded);
     if (last->code == OP_END)
         return;
     sim->is_running = false;
     if (last->code == OP_HALT) {
-        sim->stop = (Stop){STOP_HALT, .exit_status = slots[last->a]};
+        sim->stop = (Stop){STOP_HALT, .exit_status = operand};
     } else if (last->code == OP_FAULT) {
         sim->stop = (Stop){STOP_FAULT, .fault = last->fault, .has_detail = last->a != NO_SLOT,
-                           .detail = slots[last->a]};
+                           .detail = operand};
     } else if (sim->terminal.fault) {
         sim->stop = (Stop){STOP_FAULT, .fault = sim->terminal.fault};
     } else {
@@ -165,7 +189,7 @@ void conclude_instruction(Sim *sim, Decoded *decoded, Op *last) {
 }
 
 void interpret_rest(Sim *sim, Decoded *decoded, Op *op) {
-    conclude_instruction(sim, decoded, interpret_routine(sim, op, NULL, NULL));
+    conclude_instruction(sim, decoded, interpret_routine(sim, op, NULL, NULL), NULL);
 }
 
 void interpret_from(Sim *sim, Decoded *decoded, uint64_t until, bool yields_when_warm) {
@@ -173,7 +197,7 @@ void interpret_from(Sim *sim, Decoded *decoded, uint64_t until, bool yields_when
     sim->state.slots[sim->pc] = decoded->next;
     Op *last = run(sim, &course, decoded->routine.ops);
     if (last)
-        conclude_instruction(sim, course.decoded, last);
+        conclude_instruction(sim, course.decoded, last, NULL);
 }
 
 void interpret(Sim *sim, uint64_t until) {

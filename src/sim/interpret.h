@@ -10,7 +10,8 @@ typedef void OpObserver(void *context, const Op *op, uint64_t a);
 Op *interpret_routine(Sim *sim, Op *op, OpObserver *observe, void *context);
 
 // Counts the instruction whose routine ended at `last`, or stops the machine, or both.
-void conclude_instruction(Sim *sim, Decoded *decoded, Op *last);
+// `observe`, which may be NULL, sees what is done about a fault, with `sim` as its context.
+void conclude_instruction(Sim *sim, Decoded *decoded, Op *last, OpObserver *observe);
 
 // Runs the rest of an instruction, from `op`.
 void interpret_rest(Sim *sim, Decoded *decoded, Op *op);

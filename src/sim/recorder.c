@@ -57,7 +57,8 @@ void record_rest(Sim *sim, Decoded *decoded, Op *op) {
         interpret_rest(sim, decoded, op);
         return;
     }
-    conclude_instruction(sim, decoded, interpret_routine(sim, op, observe, sim));
+    sim->caught = NULL;
+    conclude_instruction(sim, decoded, interpret_routine(sim, op, observe, sim), observe);
     if (sim->suspension.decoded)
         return;
     if (sim->trace)

@@ -19,6 +19,16 @@ static void run_reset_handler(Sim *sim) {
     sim->history_count = 0;
 }
 
+static void prepare_catchers(Sim *sim) {
+    sim->catchers = NEW_ARRAY(sim->arena, Routine, sim->machine->catches.count);
+    for (size_t i = 0; i < sim->machine->catches.count; i++) {
+        RoutineBuilder builder = {sim->arena, &sim->state, sim->pc};
+        routine_add(&builder, sim->machine->catches.items[i].handler,
+                    (const IrExpr *[PARAMETER_FIELDS]){0}, false);
+        sim->catchers[i] = routine_finish(&builder, sim->arena);
+    }
+}
+
 Sim *sim_new(Arena *arena, Diags *diags, const Machine *machine, const Program *program,
              const SimOptions *options) {
     if (!machine->pc) {
@@ -46,6 +56,7 @@ Sim *sim_new(Arena *arena, Diags *diags, const Machine *machine, const Program *
     if (program->has_entry)
         sim_set_register(sim, machine->pc, program->entry);
     fetcher_open(sim);
+    prepare_catchers(sim);
     if (machine->events[EVENT_RESET])
         run_reset_handler(sim);
     decoded_reset(sim);

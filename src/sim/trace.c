@@ -44,6 +44,10 @@ static void write_changes(const Sim *sim, const Step *step, uint64_t column) {
             write_value(out, is_input ? "in" : "out", effect->value, effect->bits);
         }
     }
+    if (sim->caught) {
+        start_item(out, column);
+        write_format(out, "caught=%s", sim->caught->name);
+    }
     if (!sim->is_running) {
         start_item(out, column);
         write_format(out, "stop=%s", stop_name(sim->stop));

@@ -45,6 +45,13 @@ static const Case cases[] = {
     // A handler takes a step, but is no instruction.
     {SMALL "on illegal { N += 1; cycles += 10 }", ".cell 0, 0\n add 1\n hlt", "",
      "instructions=2\ncycles=22\nA=0x01\nN=0x02\n"},
+    // A caught fault is an instruction; the third is declined, and keeps what it had changed.
+    {SMALL "instruction \"bad\" = 0x04 { A += 1; fault oops; A = 9 }\n"
+           "catch oops, illegal_instruction when N < 2 { N += 1; print(here); cycles += 5 }",
+     "bad\n .cell 0\n bad", "0\n1\n", "stop=oops\ninstructions=2\ncycles=10\nA=0x02\n"},
+    // An interrupt comes before the instruction at which its condition holds, also in a warm loop.
+    {SMALL "on step { if A == 90 { fault interrupt } }\n catch interrupt { A = here; PC = 6 }",
+     "loop: add 1\n again 0, loop\n hlt\n out\n hlt", "2\n", "instructions=182\ncycles=181\n"},
     {SMALL "on end_of_image { print(next); halt }", "add 1\n .cell 2", "3\n", "instructions=1\n"},
     {SMALL "instruction \"slow {n:u8}\" = 0x05, n cycles 4 { if n > 1 { cycles += n } }",
      "slow 1\n slow 9\n hlt", "", "instructions=3\ncycles=18\n"},

@@ -151,6 +151,7 @@ static void add_item(Layout *layout, const Instance *instance, const EncodingIte
                 : item->value >> i & 1 ? BIT_ONE
                                        : BIT_ZERO,
                 0);
+    layout->form->ignored_bits += item->is_called_ignored ? item->bits : 0;
     if (!item->path || layout->has_failed)
         return;
     int start = layout->length, unit_count = layout->unit_count;

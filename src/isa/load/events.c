@@ -6,6 +6,7 @@ static const char *const event_names[EVENT_COUNT] = {
     [EVENT_ILLEGAL] = "illegal",
     [EVENT_BAD_OPERAND] = "bad_operand",
     [EVENT_END_OF_IMAGE] = "end_of_image",
+    [EVENT_STEP] = "step",
 };
 
 void build_event(Parser *p, Declaration *declaration) {
@@ -16,7 +17,7 @@ void build_event(Parser *p, Declaration *declaration) {
     while (event < EVENT_COUNT && !accept_words(p, event_names[event]))
         event++;
     if (event == EVENT_COUNT) {
-        fail_expecting(p, "`reset`, `illegal`, `bad_operand` or `end_of_image`");
+        fail_expecting(p, "`reset`, `step`, `illegal`, `bad_operand` or `end_of_image`");
         return;
     }
     if (events[event])
@@ -30,6 +31,46 @@ void build_event(Parser *p, Declaration *declaration) {
     l.has_assigned_pc = event == EVENT_RESET; // it then holds the entry
     expand_body(&l, body, NULL);
     events[event] = l.function;
+}
+
+static void decline_unless(Lowering *l, const Node *condition) {
+    const IrExpr *test = test_value(l, lower_read(l, condition));
+    IrBody decline = {0};
+    ir_append(l->arena, &decline, (IrStmt){IR_RETURN, .value = ir_const(l->arena, 1, 0)});
+    if (test)
+        emit_statement(l,
+                       (IrStmt){IR_IF, .value = ir_unary(l->arena, IR_NOT, test), .body = decline});
+}
+
+void build_catch(Parser *p, Declaration *declaration) {
+    (void)declaration;
+    Strings names = {0};
+    Span span = peek(p)->span;
+    do
+        PUSH(p->arena, names, text_copy(p->arena, expect_name(p, "a fault's name")->text));
+    while (accept_words(p, ","));
+    const Node *condition = accept_words(p, "when") ? parse_expression(p) : NULL;
+    const Node *body = parse_block(p);
+    if (p->has_failed)
+        return;
+    Lowering l;
+    lowering_open(&l, p->loader, "catch", span);
+    add_address_parameters(&l);
+    l.has_assigned_pc = true; // the instruction may have
+    if (condition)
+        decline_unless(&l, condition);
+    expand_body(&l, body, NULL);
+    EACH (name, names)
+        PUSH(p->arena, p->loader->machine->catches, (Catch){*name, l.function});
+}
+
+static void check_catches(Loader *loader) {
+    EACH (caught, loader->machine->catches)
+        if (!map_get(&loader->raised_faults, text_of(caught->fault)) &&
+            strcmp(caught->fault, "bad_address") != 0 &&
+            strcmp(caught->fault, "illegal_instruction") != 0 && !loader->diags->errors)
+            diag_error(loader->diags, caught->handler->span, "nothing raises the fault `%s`",
+                       caught->fault);
 }
 
 static const IrExpr *open_address_function(Lowering *l, Loader *loader, const char *name,
@@ -90,4 +131,5 @@ void complete_events(Loader *loader) {
         events[EVENT_BAD_OPERAND] = events[EVENT_ILLEGAL];
     if (loader->fetch_space && loader->fetch_space->is_view && loader->machine->pc)
         build_fetch(loader, loader->fetch_space);
+    check_catches(loader);
 }

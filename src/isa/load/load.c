@@ -17,6 +17,7 @@ const DeclarationKind declaration_kinds[] = {
     {"entry", NAMED_ONCE, build_entry},
     {"advance", NAMED_ONCE, build_advance},
     {"on", NAMED_APART, build_event},
+    {"catch", NAMED_APART, build_catch},
     {"operand", NAMED_SYMBOL, build_operand},
     {"instruction", NAMED_BY_STRING, build_instruction},
     {"pseudo", NAMED_BY_STRING, build_pseudo},

@@ -101,6 +101,7 @@ struct Loader {
     bool uses_delay_slots;
     bool has_lost_declarations; // so an unknown name may merely follow from that
     Map symbols, integer_types;
+    Map raised_faults; // the names that `fault` statements give
     int build_depth;
     size_t lowering_steps;
 
@@ -149,6 +150,7 @@ void build_hardwire(Parser *p, Declaration *declaration);
 void build_alias(Parser *p, Declaration *declaration);
 void build_advance(Parser *p, Declaration *declaration);
 void build_event(Parser *p, Declaration *declaration);
+void build_catch(Parser *p, Declaration *declaration);
 void build_operand(Parser *p, Declaration *declaration);
 void build_instruction(Parser *p, Declaration *declaration);
 void build_pseudo(Parser *p, Declaration *declaration);

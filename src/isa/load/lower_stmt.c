@@ -237,6 +237,7 @@ static void lower_fault(Lowering *l, const Node *node) {
     char *name = text_copy(l->arena, node->token->text);
     const char *message =
         node->parts[0] ? string_value(l->arena, node->parts[0]->token).start : name;
+    map_put(l->arena, &l->loader->raised_faults, node->token->text, name);
     emit_statement(l, (IrStmt){IR_FAULT, .span = node->span,
                                .fault = CLONE(l->arena, IrFault, name, message)});
 }

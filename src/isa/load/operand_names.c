@@ -106,7 +106,7 @@ static void list_item(Parser *p, Listing *listing) {
     } else if (accept_words(p, "_")) {
         PUSH(p->arena, listing->places, NULL);
     } else if (item->kind == TOKEN_STRING) {
-        list_word(p, listing, expect_text(p, "a word"));
+        list_word(p, listing, string_value(p->arena, take_token(p)).start);
         while (accept_words(p, "|"))
             add_name(p, listing->type, expect_text(p, "a word"), listing->places.count - 1);
     } else if (expect_name(p, "a register, or a word in double quotes") == item &&

@@ -121,7 +121,17 @@ static void set_sign(Parser *p, void *type) {
 
 static void set_constant(Parser *p, void *type) {
     (void)p;
-    ((OperandType *)type)->must_be_constant = true;
+    ((OperandType *)type)->takes = TAKES_CONSTANT;
+}
+
+static void set_no_label(Parser *p, void *type) {
+    (void)p;
+    ((OperandType *)type)->takes = TAKES_NUMBER;
+}
+
+static void set_label(Parser *p, void *type) {
+    (void)p;
+    ((OperandType *)type)->takes = TAKES_LABEL;
 }
 
 static void set_separator(Parser *p, void *type) {
@@ -143,6 +153,7 @@ static void parse_type_definition(Parser *p, Symbol *symbol, OperandType *type) 
     static const Setting attributes[] = {
         {"decimal", set_decimal},        {"hex", set_hex},
         {"with sign", set_sign},         {"constant", set_constant},
+        {"no label", set_no_label},      {"label", set_label},
         {"separated by", set_separator}, {0},
     };
     if (token_is(peek(p), "("))

@@ -188,6 +188,10 @@ static EncodingItem parse_item(Parser *p, const Pattern *pattern) {
     EncodingItem item = {0};
     if (first->kind == TOKEN_NAME && find_slot(pattern, first->text) >= 0) {
         parse_operand_item(p, &item);
+    } else if (token_is(first, "ignored") && token_is(peek_ahead(p, 1), ":")) {
+        take_token(p);
+        item = (EncodingItem){
+            .ignored = UINT64_MAX, .bits = parse_width(p), .is_called_ignored = true};
     } else {
         if (first->kind == TOKEN_NAME)
             refuse_unknown_name(p, pattern, first);

@@ -22,7 +22,7 @@ typedef struct {
     int bits;
     const Token *path; // the first of `path_length` names, with a dot between each two
     size_t path_length;
-    bool is_sliced;
+    bool is_sliced, is_called_ignored;
     int high, low;
     int width; // to which it is widened; 0: its own
 } EncodingItem;
