@@ -238,7 +238,8 @@ static void lower_fault(Lowering *l, const Node *node) {
     const char *message =
         node->parts[0] ? string_value(l->arena, node->parts[0]->token).start : name;
     map_put(l->arena, &l->loader->raised_faults, node->token->text, name);
-    emit_statement(l, (IrStmt){IR_FAULT, .span = node->span,
+    const IrExpr *detail = node->parts[1] ? sized_expr(l, lower_read(l, node->parts[1])) : NULL;
+    emit_statement(l, (IrStmt){IR_FAULT, .span = node->span, .value = detail,
                                .fault = CLONE(l->arena, IrFault, name, message)});
 }
 

@@ -157,6 +157,8 @@ static void parse_fault(Parser *p, Node *node) {
     node->token = expect_name(p, "the fault's name");
     if (line_continues(p) && peek(p)->kind == TOKEN_STRING)
         node->parts[0] = parse_primary(p);
+    if (node->parts[0] && accept_words(p, ","))
+        node->parts[1] = parse_expression(p);
 }
 
 static void parse_delayed(Parser *p, Node *node) {
