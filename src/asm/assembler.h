@@ -176,7 +176,7 @@ typedef struct {
 // What a line may become, the shortest first.
 struct Choice {
     VEC(Option) options;
-    bool uses_position, names_symbols; // some option does
+    bool uses_position, names_symbols, needs_constants; // some option does
 };
 
 // A use of a macro, a repetition or an included file, for the notes under a message.
@@ -240,6 +240,12 @@ struct Scope {
     VEC(ScopedUse) uses; // what it does not define by its end, it takes from outside
 };
 
+// The line that may come next as the second of a pair.
+typedef struct {
+    const char *mnemonic, *operands;
+    Spot spot;
+} OpenPair;
+
 typedef VEC(uint64_t) Codes;
 
 struct Assembler {
@@ -256,6 +262,7 @@ struct Assembler {
 
     Input *input, *spare_inputs;
     AsmTokens line;
+    OpenPair pair; // none without a mnemonic
     const AsmToken *at;
     bool has_failed; // in this statement
     bool has_given_up;
@@ -448,12 +455,18 @@ bool translate_name(Value *operand, const OperandType *to);
 void check_memories(Assembler *as, const Option *option, const Value *operands);
 
 // instructions.c
-void assemble_instruction(Assembler *as, const Choice *choice, TermRange operands, Span span);
+// Gives the recipe that it has at the least; NULL after an error.
+const Recipe *assemble_instruction(Assembler *as, const Choice *choice, TermRange operands,
+                                   Span span);
 bool try_instruction(Assembler *as, int forced_length, bool must_match);
 
 // Encodes a line that names no symbol, and adds it to no section. NULL if it cannot be.
 const Option *encode_alone(Assembler *as, const AsmToken *tokens, int forced_length,
                            uint64_t address, uint64_t *cells, const Choice **choice);
+
+// pairs.c
+void open_pair(Assembler *as, const AsmToken *first);
+bool closes_pair(Assembler *as, const AsmToken *first);
 
 // sections.c
 void open_sections(Assembler *as);

@@ -46,6 +46,8 @@ static void add_option(Arena *arena, Choice *choice, Option option) {
         *at = at[-1];
     *at = option;
     choice->uses_position |= option.recipe->uses_position;
+    EACH (field, option.recipe->form->fields)
+        choice->needs_constants |= field->type->takes == TAKES_CONSTANT;
     choice->names_symbols |= option.recipe->names_symbols;
 }
 

@@ -28,9 +28,27 @@ static const Recipe *encode_now(Assembler *as, const Choice *choice, const Value
     return recipe;
 }
 
+static bool lacks_constant(const Option *option, const Value *operands) {
+    const Form *form = option->recipe->form;
+    for (size_t i = 0; i < form->fields.count; i++)
+        if (form->fields.items[i].type->takes == TAKES_CONSTANT &&
+            !operands[option->operand_of_field[i]].is_constant)
+            return true;
+    return false;
+}
+
+static const Recipe *shortest_possible(Assembler *as, const Choice *choice, TermRange terms) {
+    const Option *option = choice->options.items;
+    Value operands[MAX_OPERANDS];
+    if (choice->needs_constants && evaluate_all(as, terms, NULL, operands))
+        while (option < &LAST(choice->options) && lacks_constant(option, operands))
+            option++;
+    return option->recipe;
+}
+
 static const Recipe *encode_later(Assembler *as, const Choice *choice, TermRange operands,
                                   Span span) {
-    const Recipe *shortest = choice->options.items[0].recipe;
+    const Recipe *shortest = shortest_possible(as, choice, operands);
     Pending pending = {.choice = choice,
                        operands,
                        current_spot(as),
@@ -62,14 +80,15 @@ static const Choice *narrow_after(Assembler *as, const Choice *choice, const Rec
     return choice;
 }
 
-void assemble_instruction(Assembler *as, const Choice *choice, TermRange operands, Span span) {
+const Recipe *assemble_instruction(Assembler *as, const Choice *choice, TermRange operands,
+                                   Span span) {
     OpenSection *section = as->section;
     const Memory *code = as->machine->code;
     if (section->memory->cells.bits != code->cells.bits)
         asm_error(as, span, "instructions belong in `%s`, but this is `%s`", code->cells.name,
                   section->memory->cells.name);
     if (as->has_failed || !choice->options.count)
-        return;
+        return NULL;
     if (as->machine->starts_at_first_instruction && !as->first_instruction)
         place_label(as, as->first_instruction = new_symbol(as, NULL), span);
     if (section->previous)
@@ -85,6 +104,7 @@ void assemble_instruction(Assembler *as, const Choice *choice, TermRange operand
     }
     section->has_instructions = true;
     section->previous = recipe->has_delay_slot || recipe->skips ? recipe : NULL;
+    return recipe;
 }
 
 // Where blanks are optional: `MUL R1R2`. A number so cut off ends the line; `R10 -4` is no `R1
@@ -142,6 +162,11 @@ static void report_lengths(Assembler *as, const Choice *choice, int length, Span
 }
 
 bool try_instruction(Assembler *as, int forced_length, bool must_match) {
+    const AsmToken *first = as->at;
+    if (as->pair.mnemonic && closes_pair(as, first)) {
+        as->at = &LAST(as->line);
+        return true;
+    }
     Matches matches;
     if (!match_line(as, &matches, must_match)) {
         if (must_match)
@@ -154,7 +179,9 @@ bool try_instruction(Assembler *as, int forced_length, bool must_match) {
     const Choice *allowed = forced_length ? narrow_choice(as, choice, forced_length, NULL) : choice;
     if (choice->options.count && !allowed->options.count)
         report_lengths(as, choice, forced_length, span);
-    assemble_instruction(as, allowed, matches.operands, span);
+    const Recipe *recipe = assemble_instruction(as, allowed, matches.operands, span);
+    if (recipe && recipe->instruction_count > 1)
+        open_pair(as, first);
     return true;
 }
 

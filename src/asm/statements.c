@@ -40,6 +40,8 @@ static bool take_labels(Assembler *as) {
     if (take_mark(as, ':'))
         place_label(as, unnamed_label(as, as->unnamed_count++), first->span);
     as->has_failed = false;
+    if (as->at > first)
+        as->pair.mnemonic = NULL;
     return as->at > first;
 }
 

@@ -149,6 +149,7 @@ static bool apply_operation(const Evaluation *e, const Term *term, Symbolic *lef
     else if (!apply_binary(e, term->binary, left, right))
         return false;
     left->value.span = span;
+    left->value.is_constant = false;
     return !left->function || ir_is_small(left->function) ||
            refuse(e, span, "this is too long for a linker to work out");
 }

@@ -10,10 +10,6 @@ typedef struct {
 } NumberStyle;
 
 typedef struct {
-    const char *from, *to;
-} Respelling;
-
-typedef struct {
     const char *name;
     Span meaning; // assembly text: a directive, perhaps with its first arguments
 } DirectiveAlias;

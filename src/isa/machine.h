@@ -203,6 +203,10 @@ typedef struct {
     const IrFunction *handler;
 } Catch;
 
+typedef struct {
+    const char *from, *to;
+} Respelling;
+
 // Where the assembler puts a named section.
 typedef struct {
     const char *name;
@@ -248,6 +252,7 @@ typedef struct {
     VEC(Catch) catches;
 
     Forms forms, pseudos;
+    VEC(Respelling) pairs; // the mnemonics of a pseudo-instruction and of its second half
     int shortest_form, longest_form; // in cells
     const DecodeNode *decoder;
 

@@ -106,6 +106,13 @@ def test_published_example(cw):
     assert assemble(cw, "ember", (VECTORS / "example" / "example.s").read_text()) == expected
 
 
+def test_listing_of_the_published_example_differs_in_the_originals_mistake(cw):
+    expected = bytearray.fromhex((VECTORS / "example" / "linked.hex").read_text())
+    assert expected[0x46] == 0xFF
+    expected[0x46] = 0x7F
+    assert assemble(cw, "ember", (VECTORS / "example" / "paired.s").read_text()) == expected
+
+
 def test_only_a_known_number_makes_a_short_ldi(cw):
     source = "EARLY = 5\nldi r1, EARLY\nldi r1, LATE\nldi r1, #end\nadd r1, r1, end - .\n" \
              "end: ldih r1, end\nLATE = 5"

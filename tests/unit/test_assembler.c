@@ -201,6 +201,22 @@ static void test_banks_and_stored_sections(void **state) {
     expect_errors(*state, description, errors, COUNT(errors));
 }
 
+static void test_a_pair_is_assembled_once(void **state) {
+    static const Case cases[] = {
+        {"li 0x1234\n; between\nhi 0x1234", "01 34 02 12"},
+        {"li x\nhi x\nx:", "01 04 02 00"},
+        {"li 5\nhi 5", "01 05 02 00"},
+        {"li 0x1234\nhi 0x1235", "01 34 02 12 02 12"},
+        {"li 0x1234\nx: hi 0x1234", "01 34 02 12 02 12"},
+    };
+    expect_cells(*state,
+                 "machine p\nmemory m: 64 cells of 8 bits\noperand small = u8, constant\n"
+                 "instruction \"li {n:small}\" = 0x01, n\ninstruction \"top {n:u8}\" = 0x02, n\n"
+                 "pseudo \"hi {n:u16}\" = \"top {n[15:8]}\"\n"
+                 "pseudo \"li {n:u16}\" = \"li {n[7:0]}\", \"hi {n}\"\npair \"li\" with \"hi\"",
+                 cases, COUNT(cases));
+}
+
 static void test_text_on_odd_cells(void **state) {
     static const Case twelve[] = {
         {".cell \"Hi\", -1\n.d24 0x123456", "048 069 FFF 456 123"},
@@ -375,6 +391,7 @@ int main(void) {
         WORKSPACE_TEST(test_symbols),
         WORKSPACE_TEST(test_placement),
         WORKSPACE_TEST(test_banks_and_stored_sections),
+        WORKSPACE_TEST(test_a_pair_is_assembled_once),
         WORKSPACE_TEST(test_text_on_odd_cells),
         WORKSPACE_TEST(test_macros_and_conditionals),
         WORKSPACE_TEST(test_errors_in_instructions),

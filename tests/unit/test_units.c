@@ -57,6 +57,15 @@ static void test_published_relocations(void **state) {
         expect_equal(cases[i][0], summarise(w, machine, cases[i][0]), cases[i][1]);
 }
 
+static void test_relocations_of_ember(void **state) {
+    const char *source = "a: bra a\nbrl.ne f\nldi r1, a + 4\nldi r1, 5\n.word a, f - .";
+    static const char *const names[] = {"ember", "ember25"};
+    for (size_t i = 0; i < COUNT(names); i++)
+        expect_equal(names[i], summarise(*state, must_load(*state, names[i]), source),
+                     "28; 4 R_EMBER_BRANCH: f; 8 R_EMBER_LDI_LABEL_ADDR_LO: a+4; 12 "
+                     "R_EMBER_LDI_LABEL_ADDR_HI: a+4; 20 R_EMBER_32: a; 24 R_EMBER_32_PCREL: f");
+}
+
 static void test_derived_relocations(void **state) {
     static const char *const cases[][2] = {
         {"a: bne a\nlda 5", "4"},
@@ -119,6 +128,7 @@ static void test_listing_and_disassembly_show_fixups(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         WORKSPACE_TEST(test_published_relocations),
+        WORKSPACE_TEST(test_relocations_of_ember),
         WORKSPACE_TEST(test_derived_relocations),
         WORKSPACE_TEST(test_a_relocation_gives_distance_and_limit),
         WORKSPACE_TEST(test_damaged_relocation_text_is_refused_or_harmless),

@@ -149,3 +149,11 @@ void build_pseudo(Parser *p, Declaration *declaration) {
     for (size_t i = 0; i < variants.count && !p->has_failed; i++)
         build_expansion(p, new_form(p, declaration, pattern), variants.items[i], strings);
 }
+
+void build_pair(Parser *p, Declaration *declaration) {
+    (void)declaration;
+    Respelling pair = {expect_text(p, "a mnemonic")};
+    expect_words(p, "with");
+    pair.to = expect_text(p, "a mnemonic");
+    PUSH(p->arena, p->loader->machine->pairs, pair);
+}

@@ -22,6 +22,7 @@ const DeclarationKind declaration_kinds[] = {
     {"instruction", NAMED_BY_STRING, build_instruction},
     {"pseudo", NAMED_BY_STRING, build_pseudo},
     {"convention", NAMED_ONCE, build_convention},
+    {"pair", UNNAMED, build_pair},
     {"syntax", NAMED_APART, build_syntax},
     {"elf", UNNAMED, build_elf},
     {"files", UNNAMED, build_files},

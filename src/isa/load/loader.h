@@ -155,6 +155,7 @@ void build_operand(Parser *p, Declaration *declaration);
 void build_instruction(Parser *p, Declaration *declaration);
 void build_pseudo(Parser *p, Declaration *declaration);
 void build_convention(Parser *p, Declaration *declaration);
+void build_pair(Parser *p, Declaration *declaration);
 void build_syntax(Parser *p, Declaration *declaration);
 void build_elf(Parser *p, Declaration *declaration);
 void build_files(Parser *p, Declaration *declaration);
