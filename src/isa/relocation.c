@@ -103,8 +103,8 @@ bool patches_agree(const Machine *machine, const Patch *a, const Patch *b) {
     int agreements = 0;
     for (int i = 0; i < 8 * machine->pc_bits; i++) {
         uint64_t cells[2][MAX_RELOCATION_CELLS + MAX_FORM_CELLS], target, here;
-        memset(cells[0], i % 3 ? 0 : 0x55, size);
-        memcpy(cells[1], cells[0], size);
+        memset(cells[0], 0, size);
+        memset(cells[1], 0, size);
         sample_link(machine, i, &target, &here);
         bool fits = patch_apply(machine, a, target, here, cells[0], &(Wide){0}) == FIT_OK;
         if (fits != (patch_apply(machine, b, target, here, cells[1], &(Wide){0}) == FIT_OK) ||

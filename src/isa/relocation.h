@@ -71,7 +71,7 @@ const char *patch_explain(Arena *arena, const Machine *machine, const Patch *pat
 // A score that is the higher, the more targets fit.
 int patch_reach(const Machine *machine, const Patch *patch);
 
-// Whether they change the same bits in the same way.
+// Whether they complete empty fields in the same way.
 bool patches_agree(const Machine *machine, const Patch *a, const Patch *b);
 
 // The machine's first relocation of that kind that is just these patches, or NULL. One of
