@@ -44,7 +44,14 @@ typedef struct {
     RoutineBuilder builder;
     VEC(CellCheck) checks;
     Watcher watcher;
+    bool is_crowded; // the address has had so many premises that it is better fetched each time
 } Decoding;
+
+static void read_with_places(const Decoding *d, uint64_t address, Reading *reading) {
+    read_instruction(d->sim, address, reading);
+    if (d->sim->machine->fetch && !d->is_crowded)
+        find_places(d->sim, reading);
+}
 
 static bool is_volatile_cell(const CodeCell *cell) {
     return cell->storage && is_volatile(cell->storage->marks[cell->index]);
@@ -60,6 +67,8 @@ static void watch(Decoding *d, const CodeCell *cell) {
 
 // Sees to it that the instruction is not run once its cells differ, but for `live_masks`.
 static void depend_on(Decoding *d, const Reading *reading, const uint64_t *live_masks) {
+    for (int i = 0; i < reading->premise_count; i++)
+        PUSH(d->scratch, d->checks, reading->premises[i]);
     for (int i = 0; i < reading->extent; i++) {
         const CodeCell *cell = &reading->cells[i];
         uint64_t mask = bit_mask(d->sim->machine->code->cells.bits);
@@ -101,7 +110,7 @@ static void add_event(Decoding *d, const Reading *reading, Event event) {
     uint64_t values[MAX_PARAMETERS] = {d->decoded->address, reading->next, reading->next};
     const IrExpr *arguments[MAX_PARAMETERS] = {0};
     Reading skipped;
-    read_instruction(d->sim, d->scratch, reading->next, &skipped);
+    read_with_places(d, reading->next, &skipped);
     values[PARAMETER_AFTER_NEXT] = skipped.next;
     depend_on(d, reading, NULL);
     depend_on(d, &skipped, NULL);
@@ -134,7 +143,7 @@ static void add_instruction(Decoding *d, const Reading *reading) {
                           values);
     if (form->skips) {
         Reading skipped;
-        read_instruction(d->sim, d->scratch, reading->next, &skipped);
+        read_with_places(d, reading->next, &skipped);
         depend_on(d, &skipped, NULL);
         values[PARAMETER_AFTER_NEXT] = skipped.next;
     }
@@ -174,15 +183,27 @@ static void add_reading(Decoding *d, const Reading *reading) {
         add_instruction(d, reading);
 }
 
+static bool has_many_variants(const Decoded *latest) {
+    int count = 0;
+    for (int i = 0; latest && i < MAX_VARIANTS; latest = latest->variant, i++)
+        count += !latest->is_stale && latest->has_premises;
+    return count == MAX_VARIANTS;
+}
+
 static Decoded *decode(Sim *sim, uint64_t address) {
     DecodedCache *cache = &sim->decoded;
     Arena *scratch = scratch_arena(cache);
+    Decoded *decoded = CLONE(cache->arena, Decoded, address, .chill = cache->first_chill);
+    Decoding d = {sim,
+                  scratch,
+                  decoded,
+                  {scratch, &sim->state, sim->pc},
+                  .watcher.decoded = decoded,
+                  .is_crowded = has_many_variants(address_map_get(&cache->by_address, address))};
     Reading reading;
-    read_instruction(sim, scratch, address, &reading);
-    Decoded *decoded =
-        CLONE(cache->arena, Decoded, address, reading.next, .chill = cache->first_chill);
-    Decoding d = {
-        sim, scratch, decoded, {scratch, &sim->state, sim->pc}, .watcher.decoded = decoded};
+    read_with_places(&d, address, &reading);
+    decoded->next = reading.next;
+    decoded->has_premises = reading.premise_count > 0;
     add_reading(&d, &reading);
     decoded->routine = routine_finish(&d.builder, cache->arena);
     size_t checks_size = d.checks.count * sizeof(CellCheck);
@@ -200,7 +221,9 @@ static bool passes_checks(Sim *sim, const Decoded *decoded) {
     for (int i = 0; i < decoded->check_count; i++) {
         const CellCheck *check = &decoded->checks[i];
         CodeCell now = check->cell;
-        if (now.storage)
+        if (check->reg)
+            now.value = sim->state.slots[check->reg->var.index];
+        else if (now.storage)
             now.value = cells_get(&now.storage->cells, now.index);
         else if (peek_cell(sim, &now) != CELL_READ)
             return false;

@@ -4,12 +4,6 @@
 #include "sim/address_map.h"
 #include "sim/fetch.h"
 
-// Bits of a cell that cannot be watched, and must be compared before each run.
-typedef struct {
-    CodeCell cell;
-    uint64_t mask;
-} CellCheck;
-
 // An instruction, or else the event or fault that takes its place.
 typedef struct Decoded Decoded;
 struct Decoded {
@@ -19,7 +13,7 @@ struct Decoded {
     int32_t chill;         // how many more runs it takes to be worth translating
     bool is_event;         // it takes a step, but is not counted as an instruction
     bool is_stale;         // it must not be started again
-    bool is_translated, starts_block;
+    bool is_translated, starts_block, has_premises;
     uint8_t check_count;
     const CellCheck *checks;
     Decoded *variant; // what was at this address before, if that may come back

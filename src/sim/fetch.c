@@ -65,17 +65,16 @@ static void note_load(void *context, const Op *op, uint64_t address) {
     }
 }
 
-// Leaves in `cell` the place that `fetch` read last.
-static bool run_fetch(Sim *sim, CodeCell *cell) {
+const Op *run_fetch(Sim *sim, CodeCell *cell, OpObserver *observe, void *context) {
     const Fetcher *fetcher = &sim->fetcher;
     uint64_t *slots = sim->state.slots;
     size_t saved_size = fetcher->has_effects ? sim->machine->registers.count * sizeof *slots : 0;
     memcpy(fetcher->saved_registers, slots, saved_size);
     slots[fetcher->address] = cell->address;
-    const Op *end = interpret_routine(sim, fetcher->routine.ops, note_load, cell);
+    const Op *end = interpret_routine(sim, fetcher->routine.ops, observe, context);
     cell->value = slots[end->a];
     memcpy(slots, fetcher->saved_registers, saved_size);
-    return end->code == OP_END && end->a != NO_SLOT;
+    return end;
 }
 
 static bool is_loaded(const Sim *sim, const CodeCell *cell) {
@@ -88,7 +87,8 @@ CellStatus peek_cell(Sim *sim, CodeCell *cell) {
     const Machine *machine = sim->machine;
     cell->storage = NULL;
     if (machine->fetch) {
-        if (!run_fetch(sim, cell))
+        const Op *end = run_fetch(sim, cell, note_load, cell);
+        if (end->code != OP_END || end->a == NO_SLOT)
             return CELL_UNREADABLE;
     } else {
         if (cell->address >= machine->code->cells.count)
@@ -99,27 +99,6 @@ CellStatus peek_cell(Sim *sim, CodeCell *cell) {
     }
     bool is_missing = machine->events[EVENT_END_OF_IMAGE] && cell->storage && !is_loaded(sim, cell);
     return is_missing ? CELL_NOT_LOADED : CELL_READ;
-}
-
-// Whether fetching from `address` does nothing but read one cell, always the same.
-static bool has_fixed_place(const Machine *machine, Arena *scratch, uint64_t address) {
-    const IrExpr *argument = ir_const(scratch, machine->fetch->parameters.items[0]->bits, address);
-    IrBody body = ir_specialize(scratch, machine->fetch, &argument);
-    const IrExpr *result = NULL;
-    const IrVar *holder = NULL;
-    EACH (s, body) {
-        bool is_copy =
-            s->kind == IR_RETURN || (s->kind == IR_ASSIGN && s->var->storage == IR_LOCAL);
-        if (!is_copy || !s->value)
-            return false;
-        if (!result)
-            result = s->value;
-        else if (s->value->op != IR_VAR || s->value->var != holder)
-            return false;
-        holder = s->var;
-    }
-    return result && result->op == IR_LOAD && result->array->kind == IR_MEMORY &&
-           result->bits == result->array->bits && result->operands[0]->op == IR_CONST;
 }
 
 static void measure(const Machine *machine, Reading *r, int count) {
@@ -134,7 +113,7 @@ static void measure(const Machine *machine, Reading *r, int count) {
             r->extent = MAX(r->extent, MIN((*rival)->length, count));
 }
 
-void read_instruction(Sim *sim, Arena *scratch, uint64_t address, Reading *reading) {
+void read_instruction(Sim *sim, uint64_t address, Reading *reading) {
     const Machine *machine = sim->machine;
     uint64_t values[MAX_FORM_CELLS];
     int count = 0;
@@ -154,9 +133,9 @@ void read_instruction(Sim *sim, Arena *scratch, uint64_t address, Reading *readi
         count ? instruction_decode(machine, values, count, address, &reading->instruction)
               : DECODE_TRUNCATED;
     measure(machine, reading, count);
-    for (int i = 0; scratch && machine->fetch && i < reading->extent; i++)
-        if (!has_fixed_place(machine, scratch, reading->cells[i].address))
-            reading->cells[i].storage = NULL;
+    reading->premise_count = 0;
+    for (int i = 0; machine->fetch && i < count; i++)
+        reading->cells[i].storage = NULL;
 }
 
 void reading_write_cells(const Sim *sim, Writer *out, const Reading *reading) {

@@ -15,9 +15,18 @@ typedef struct {
 typedef struct {
     uint64_t address; // as the program counter has it
     uint64_t value;
-    Storage *storage; // where it lies; NULL if that depends on the machine's state
+    Storage *storage; // where it lies; NULL if it must be fetched to be known
     uint64_t index;
 } CodeCell;
+
+// Bits that must be compared before each run: of a cell that cannot be watched, or of a register.
+typedef struct {
+    CodeCell cell;
+    uint64_t mask;
+    const Register *reg; // if not NULL, only the cell's `value` counts
+} CellCheck;
+
+enum { MAX_PREMISES = 16 };
 
 typedef enum { CELL_READ, CELL_NOT_LOADED, CELL_UNREADABLE } CellStatus;
 
@@ -30,6 +39,9 @@ typedef struct {
     int length;
     int extent; // of the cells that the outcome depends on; at least `length`
     CodeCell cells[MAX_FORM_CELLS + 1];
+    // What the cells' places rest on, such as a bank register or an entry of a page table.
+    CellCheck premises[MAX_PREMISES];
+    int premise_count;
 } Reading;
 
 // A mask of the memories that instructions can come from.
@@ -40,8 +52,14 @@ void fetcher_open(Sim *sim);
 // Fills in the cell at `cell->address`.
 CellStatus peek_cell(Sim *sim, CodeCell *cell);
 
-// `scratch` may be NULL if the caller has no use for the places of the cells.
-void read_instruction(Sim *sim, Arena *scratch, uint64_t address, Reading *reading);
+// Runs `fetch` dry, and gives the operation that ended it. `observe` may be NULL.
+const Op *run_fetch(Sim *sim, CodeCell *cell, void (*observe)(void *, const Op *, uint64_t),
+                    void *context);
+
+void read_instruction(Sim *sim, uint64_t address, Reading *reading);
+
+// premises.c. Behind a view, a reading's cells have no places until this finds them.
+void find_places(Sim *sim, Reading *reading);
 
 // The cells in hex, separated by blanks.
 void reading_write_cells(const Sim *sim, Writer *out, const Reading *reading);

@@ -76,7 +76,7 @@ void record_step(Sim *sim) {
     Step *step = sim->step;
     step->effects.count = 0;
     memcpy(step->registers, slots, register_count * sizeof *slots);
-    read_instruction(sim, NULL, slots[sim->pc], &step->reading);
+    read_instruction(sim, slots[sim->pc], &step->reading);
     if (is_logging(sim))
         log_write_state(sim, step);
     Decoded *decoded = decoded_at(sim, slots[sim->pc]);

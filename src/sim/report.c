@@ -63,7 +63,7 @@ static void write_cause(const Sim *sim, Writer *out) {
 static void note_cells(Sim *sim, Diags *diags) {
     Writer out = writer_in_memory(sim->arena);
     Reading reading;
-    read_instruction(sim, NULL, sim->stop.address, &reading);
+    read_instruction(sim, sim->stop.address, &reading);
     if (!reading.length)
         return;
     write_string(&out, reading.length == 1 ? "the cell there is " : "the cells there are ");
@@ -80,7 +80,7 @@ static void note_history(Sim *sim, Diags *diags) {
     uint64_t end = sim->history_count;
     for (uint64_t i = end - MIN(end, HISTORY_LENGTH); i < end; i++) {
         Reading reading;
-        read_instruction(sim, NULL, sim->history[i % HISTORY_LENGTH], &reading);
+        read_instruction(sim, sim->history[i % HISTORY_LENGTH], &reading);
         write_string(&out, "\n    ");
         write_address(sim, &out, reading.cells[0].address);
         write_string(&out, "  ");

@@ -73,6 +73,12 @@ static const Case cases[] = {
      "register PC: 7, program counter in bus\n instruction \"swap\" = 0x01 { B = !B; PC = 0 }\n"
      "instruction \"out {n:u8}\" = 0x02, n { print(n) }\n instruction \"hlt\" = 0x03 { halt }",
      "out 1\n swap\n .org 128\n out 2\n hlt", "1\n2\n", "instructions=4\n"},
+    // A warm loop runs under 32 mappings; in two of the four pages that they name, it adds 2.
+    {"machine paged\n memory rom: 64 cells of 8 bits\n register B: 5\n register A, N: 16\n"
+     "view bus: 16 cells of 8 bits { 0..15 => rom[concat(B[1:0] ^ B[4:3], address)] }\n"
+     "register PC: 4, program counter in bus\n instruction \"add {n:u8}\" = 0x02, n { A += n }\n"
+     "instruction \"turn\" = 0x01 { N += 1; B = N[10:6]; PC = 0; if N == 4096 { print(A); halt } }",
+     ".irp n, 1, 2, 2, 1\n add n\n turn\n .align 16\n .endr", "6144\n", "instructions=8192\n"},
 };
 
 static void test_cases(void **state) {

@@ -162,7 +162,7 @@ bool interpret_if(Builder *b, Op *op, Node *condition) {
 
 bool is_translatable(const Decoded *decoded) {
     for (int i = 0; i < decoded->check_count; i++)
-        if (!decoded->checks[i].cell.storage)
+        if (!decoded->checks[i].cell.storage && !decoded->checks[i].reg)
             return false;
     return !decoded->is_event && !decoded->is_stale;
 }
@@ -179,8 +179,9 @@ static Op *begin_instruction(Builder *b, Decoded *decoded) {
     enter_instruction(b, decoded);
     for (int i = 0; i < decoded->check_count; i++) {
         const CellCheck *check = &decoded->checks[i];
-        int bits = check->cell.storage->cells.bits;
-        Node *cell = load_cell(b, check->cell.storage, check->cell.index);
+        int bits = check->reg ? check->reg->var.bits : check->cell.storage->cells.bits;
+        Node *cell = check->reg ? read_slot(b, check->reg->var.index)
+                                : load_cell(b, check->cell.storage, check->cell.index);
         Node *now = value_apply(v, IR_AND, bits, bits, cell, value_constant(v, check->mask));
         Node *then = value_constant(v, check->cell.value & check->mask);
         if (!interpret_if(b, NULL, value_apply(v, IR_NE, 1, bits, now, then)))
