@@ -13,13 +13,23 @@ typedef struct {
     Span span;         // what set the address, if anything did
 } Extent;
 
+// What one section of one unit gave to a linked section.
+typedef struct {
+    const char *name, *path;
+    uint64_t address, count; // as it runs
+} Contribution;
+
 typedef struct {
     const char *name;
-    int memory;
+    int memory; // NO_MEMORY: debug data, which has cells but no extents
     Cells cells;
     VEC(Extent) extents;
     bool has_base; // the source says where its image starts
     uint64_t base;
+    bool is_code;
+    uint64_t displacement; // from where it runs to where it lies
+    bool is_stored;        // the next section reserves the addresses at which it runs
+    VEC(Contribution) contributions;
 } Section;
 
 typedef struct {

@@ -11,6 +11,8 @@ typedef struct {
     const char *name;
     uint64_t value;
     int memory; // of a label; NO_MEMORY for a constant
+    bool is_global;
+    uint64_t size; // of what it names; 0 if that is not known
 } ProgramSymbol;
 
 // The source of `count` cells, by the address at which they run.

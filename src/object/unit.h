@@ -18,6 +18,7 @@ typedef struct {
     Cells cells; // none if it is reserved
     uint64_t size, alignment;
     bool is_reserved, is_code;
+    bool is_kept;            // even if nothing refers to it
     bool has_stored_addends; // they are in the cells, not in the fixups
     VEC(Fixup) fixups;
 } UnitSection;
@@ -50,9 +51,23 @@ typedef struct {
 typedef struct {
     const char *path;
     VEC(UnitSection) sections;
-    VEC(UnitSymbol) symbols;
+    VEC(UnitSymbol) symbols; // the first stands for the address 0
     VEC(OwnRelocation) relocations;
     VEC(UnitLine) lines; // only if the assembler was asked to keep them
     bool has_entry;      // from `.entry`
     uint32_t entry_symbol;
+    uint32_t first_instruction; // the symbol there, or 0 if that is not known
 } Unit;
+
+typedef VEC(Unit *) Units;
+
+// Whether a section is `family` or one of its own: `.text.init` goes with `.text`.
+static inline bool section_goes_with(const char *name, const char *family) {
+    size_t length = strlen(family);
+    return strncmp(name, family, length) == 0 && (!name[length] || name[length] == '.');
+}
+
+// False for the names that tools make up for their own use.
+static inline bool is_meant_for_people(const char *name) {
+    return name[0] && name[0] != '$' && !(name[0] == '.' && name[1] == 'L');
+}
