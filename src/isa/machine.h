@@ -19,6 +19,7 @@ typedef struct DecodeNode DecodeNode;
 typedef struct Dialect Dialect;
 typedef struct ElfFacts ElfFacts;
 typedef struct Products Products;
+typedef struct Provision Provision;
 
 typedef struct {
     IrArray cells; // name, width, count (at most 2^32), order, and index in `memories`
@@ -234,6 +235,7 @@ typedef struct {
     VEC(const Memory *) memories;
     const Memory *code;        // where instructions are assembled and, without `fetch`, read from
     VEC(SectionRule) sections; // the first takes what names no section
+    VEC(const Provision *) provisions;
     const char *entry_symbol;  // where a program that defines it starts; may be NULL
     bool starts_at_first_instruction; // otherwise, where the program counter resets
 

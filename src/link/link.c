@@ -79,20 +79,29 @@ static void fill_image(Arena *arena, Image *image, const Placements *placements)
     }
 }
 
-const Program *link_program(Arena *arena, Diags *diags, const Machine *machine,
-                            const Object *object) {
-    Program *program = CLONE(arena, Program, .has_entry = object->has_entry, .entry = object->entry,
-                             .symbols = object->symbols, .lines = object->lines);
+bool link_check(Arena *arena, Diags *diags, const Machine *machine, const Object *object) {
     Arena *scratch = arena_child(arena);
     size_t errors_before = diags->errors;
     for (size_t i = 0; i < machine->memories.count; i++) {
-        const Memory *memory = machine->memories.items[i];
         Placements placements = placements_in(scratch, object, (int)i);
-        check_placements(scratch, diags, memory, &placements);
-        PUSH(arena, program->images, (Image){.cell_bits = memory->cells.bits});
-        if (diags->errors == errors_before)
-            fill_image(arena, &LAST(program->images), &placements);
+        check_placements(scratch, diags, machine->memories.items[i], &placements);
     }
     arena_free(scratch);
-    return diags->errors == errors_before ? program : NULL;
+    return diags->errors == errors_before;
+}
+
+const Program *link_program(Arena *arena, Diags *diags, const Machine *machine,
+                            const Object *object) {
+    if (!link_check(arena, diags, machine, object))
+        return NULL;
+    Program *program = CLONE(arena, Program, .has_entry = object->has_entry, .entry = object->entry,
+                             .symbols = object->symbols, .lines = object->lines);
+    Arena *scratch = arena_child(arena);
+    for (size_t i = 0; i < machine->memories.count; i++) {
+        Placements placements = placements_in(scratch, object, (int)i);
+        PUSH(arena, program->images, (Image){.cell_bits = machine->memories.items[i]->cells.bits});
+        fill_image(arena, &LAST(program->images), &placements);
+    }
+    arena_free(scratch);
+    return program;
 }

@@ -14,14 +14,18 @@ static int compare_symbols(const void *left, const void *right) {
     return strcmp(a->name, b->name);
 }
 
+static ProgramSymbols sorted(Arena *scratch, ProgramSymbols symbols) {
+    symbols.items = arena_copy(scratch, symbols.items, symbols.count * sizeof *symbols.items);
+    qsort(symbols.items, symbols.count, sizeof *symbols.items, compare_symbols);
+    return symbols;
+}
+
 void write_symbols(Arena *scratch, const Machine *machine, const Program *program, Writer *out) {
-    size_t count = program->symbols.count;
-    ProgramSymbol *symbols = arena_copy(scratch, program->symbols.items, count * sizeof *symbols);
-    qsort(symbols, count, sizeof *symbols, compare_symbols);
-    for (const ProgramSymbol *symbol = symbols; symbol < symbols + count; symbol++) {
+    ProgramSymbols symbols = sorted(scratch, program->symbols);
+    EACH (symbol, symbols) {
         const Memory *memory =
             symbol->memory == NO_MEMORY ? NULL : machine->memories.items[symbol->memory];
-        if (symbol == symbols || symbol->memory != symbol[-1].memory) {
+        if (symbol == symbols.items || symbol->memory != symbol[-1].memory) {
             write_string(out, memory ? "; labels in " : "; constants");
             write_format(out, "%s\n", memory ? memory->cells.name : "");
         }
@@ -42,7 +46,39 @@ static void write_row(Writer *out, const Memory *memory, uint64_t first, uint64_
                      digits, end - 1, end - first, name, remark);
 }
 
-static void write_memory_map(Writer *out, const Memory *memory, const Placements *placements) {
+// The first label at or after that address.
+static size_t first_label(const ProgramSymbols *symbols, int memory, uint64_t address) {
+    const ProgramSymbol key = {"", address, memory};
+    size_t low = 0, high = symbols->count;
+    while (low < high) {
+        size_t middle = (low + high) / 2;
+        if (compare_symbols(&symbols->items[middle], &key) < 0)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+// Lists what each unit gave to a section, with its labels.
+static void write_contributions(Writer *out, const Memory *memory, const Section *section,
+                                const ProgramSymbols *symbols) {
+    int digits = hex_digits(bits_needed(memory->cells.count - 1));
+    EACH (part, section->contributions) {
+        uint64_t end = part->address + part->count;
+        write_format(out, "  %*s0x%0*" PRIX64 " %10" PRIu64 "    %s of %s\n", digits + 4, "", digits,
+                     part->address, part->count, part->name, part->path);
+        end = part == &LAST(section->contributions) ? end + 1 : part[1].address;
+        for (size_t i = first_label(symbols, section->memory, part->address),
+                    last = first_label(symbols, section->memory, end);
+             i < last; i++)
+            write_format(out, "  %*s0x%0*" PRIX64 "%17s%s\n", digits + 4, "", digits,
+                         symbols->items[i].value, "", symbols->items[i].name);
+    }
+}
+
+static void write_memory_map(Writer *out, const Memory *memory, const Placements *placements,
+ const ProgramSymbols *symbols) {
     uint64_t used = 0, address = 0, count = memory->cells.count;
     EACH (placement, *placements)
         used += placement->extent->count;
@@ -56,14 +92,17 @@ static void write_memory_map(Writer *out, const Memory *memory, const Placements
         address = extent->address + extent->count;
         write_row(out, memory, extent->address, address, placement->section->name,
                   extent->is_reserved ? " (reserved)" : "");
+        if (extent == &LAST(placement->section->extents))
+            write_contributions(out, memory, placement->section, symbols);
     }
     write_row(out, memory, address, count, "(free)", "");
 }
 
 void write_map(Arena *scratch, const Machine *machine, const Object *object, Writer *out) {
+    ProgramSymbols symbols = sorted(scratch, object->symbols);
     for (size_t i = 0; i < machine->memories.count; i++) {
         Placements placements = placements_in(scratch, object, (int)i);
         write_string(out, i ? "\n" : "");
-        write_memory_map(out, machine->memories.items[i], &placements);
+        write_memory_map(out, machine->memories.items[i], &placements, &symbols);
     }
 }

@@ -14,6 +14,7 @@ const DeclarationKind declaration_kinds[] = {
     {"view", NAMED_SYMBOL, build_view},
     {"func", NAMED_SYMBOL, build_function},
     {"section", NAMED_BY_STRING, build_section},
+    {"provide", NAMED_BY_STRING, build_provision},
     {"entry", NAMED_ONCE, build_entry},
     {"advance", NAMED_ONCE, build_advance},
     {"on", NAMED_APART, build_event},

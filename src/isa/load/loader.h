@@ -144,6 +144,7 @@ void build_table(Parser *p, Declaration *declaration);
 void build_memory(Parser *p, Declaration *declaration);
 void build_view(Parser *p, Declaration *declaration);
 void build_section(Parser *p, Declaration *declaration);
+void build_provision(Parser *p, Declaration *declaration);
 void build_entry(Parser *p, Declaration *declaration);
 void build_register(Parser *p, Declaration *declaration);
 void build_hardwire(Parser *p, Declaration *declaration);

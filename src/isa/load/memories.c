@@ -1,5 +1,6 @@
 // Declarations of memories, views and sections.
 #include "isa/load/loader.h"
+#include "isa/provision.h"
 
 static const Wide MAX_CELLS = (Wide)1 << 32;
 
@@ -214,6 +215,35 @@ void complete_sections(Loader *loader) {
             rules[0] = rule;
         }
     }
+}
+
+static Text expect_section(Parser *p) {
+    const Token *token = peek(p);
+    const char *name = expect_text(p, "a section's name");
+    if (!find_section(p->loader->machine, name) &&
+        !machine_find_memory(p->loader->machine, text_of(name)))
+        fail_at(p, token->span, "there is no section `%s`", name);
+    return text_of(name);
+}
+
+void build_provision(Parser *p, Declaration *declaration) {
+    Machine *machine = p->loader->machine;
+    Provision *provision = CLONE(p->arena, Provision, expect_text(p, "a symbol's name"));
+    EACH (other, machine->provisions)
+        if (strcmp((*other)->name, provision->name) == 0)
+            fail_at(p, declaration->name->span,
+                    "`%s` is provided twice; start with `replace` to change it", provision->name);
+    expect_words(p, "=");
+    while (provision->bound < BOUND_NONE &&
+           !accept_words(p, text_join(p->arena, bound_names[provision->bound], " of")))
+        provision->bound++;
+    if (provision->bound != BOUND_NONE) {
+        provision->first = expect_section(p);
+        provision->last = accept_words(p, "to") ? expect_section(p) : provision->first;
+    }
+    if (provision->bound == BOUND_NONE || accept_words(p, "+") || token_is(peek(p), "-"))
+        provision->offset = (int64_t)expect_constant(p, "a number", INT64_MIN, INT64_MAX);
+    PUSH(p->arena, machine->provisions, provision);
 }
 
 void build_entry(Parser *p, Declaration *declaration) {

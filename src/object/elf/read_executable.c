@@ -9,7 +9,7 @@ static bool load_part(ElfInput *in, const Elf32_Phdr *segment, const char *name,
     if (memory >= in->machine->memories.count)
         return input_damaged(in, "a segment is for a memory that `%s` lacks", in->machine->name);
     int bits = cell_bits_in(in->machine, (int)memory);
-    Section section = {name, (int)memory, {bits}, .is_code = segment->p_flags & PF_X};
+    Section section = {name, (int)memory, {bits}};
     if (!is_reserved && !input_cells(in, segment->p_offset + offset, size, bits, &section.cells))
         return false;
     PUSH(in->arena, section.extents,
@@ -37,9 +37,11 @@ static bool load_segment(ElfInput *in, const Elf32_Phdr *segment, Object *object
                               segment->p_vaddr == segment->p_paddr && !(header->sh_flags & SHF_TLS) &&
                               (uint32_t)memory == segment->p_flags >> SEGMENT_MEMORY_SHIFT
                         : offset + header->sh_size <= segment->p_filesz;
-        if (is_inside &&
-            !load_part(in, segment, section->name, offset, header->sh_size, is_reserved, object))
+        if (!is_inside)
+            continue;
+        if (!load_part(in, segment, section->name, offset, header->sh_size, is_reserved, object))
             return false;
+        LAST(object->sections).is_code = header->sh_flags & SHF_EXECINSTR;
     }
     return true;
 }

@@ -82,7 +82,7 @@ static void add_piece(ElfOutput *file, Piece *piece, Elf32_Phdr *segment) {
         file->problem = "a segment takes 4 GiB or more";
     segment->p_memsz = (Elf32_Word)(offset + out.header.sh_size);
     segment->p_filesz = extent->is_reserved ? segment->p_filesz : segment->p_memsz;
-    segment->p_flags |= section->is_code ? PF_X : 0;
+    segment->p_flags |= piece->running_memory == file->machine->code_memory ? PF_X : 0;
     out.header.sh_addr = (Elf32_Addr)piece->address;
     out.header.sh_offset =
         segment->p_offset + (Elf32_Off)(extent->is_reserved ? segment->p_filesz : offset);

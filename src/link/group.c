@@ -1,0 +1,74 @@
+// Sorts the parts into groups by name, and finds each group's rule as the assembler does.
+#include "link/linker.h"
+
+// A section that the description does not have follows the others in its memory.
+static const SectionRule *rule_for(const Machine *machine, const UnitSection *section) {
+    const SectionRule *last = NULL;
+    EACH (rule, machine->sections) {
+        if (rule->memory->cells.index != section->memory)
+            continue;
+        if (section_goes_with(section->name, rule->name))
+            return rule;
+        last = !last || !rule->is_reserved ? rule : last;
+    }
+    return last;
+}
+
+static Group *add_group(Linker *l, Group group) {
+    Group *added = arena_copy(l->arena, &group, sizeof group);
+    PUSH(l->arena, l->groups, added);
+    map_put(l->arena, &l->groups_by_name, text_of(group.name), added);
+    return added;
+}
+
+static bool is_blank(const UnitSection *section) {
+    for (size_t i = 0; i < section->cells.count; i++)
+        if (cells_get(&section->cells, i))
+            return false;
+    return !section->fixups.count;
+}
+
+static const char *memory_name(const Linker *l, int memory) {
+    return memory == NO_MEMORY ? "(none)" : l->machine->memories.items[memory]->cells.name;
+}
+
+static void add_part(Linker *l, Part *part) {
+    const UnitSection *section = part->section;
+    const char *path = part->module->unit->path;
+    Group *group = map_get(&l->groups_by_name, text_of(section->name));
+    if (!group)
+        group = add_group(l, (Group){section->name, section->memory, rule_for(l->machine, section)});
+    if (group->memory != section->memory)
+        diag_error(l->diags, (Span){0}, "`%s` has `%s` in the memory `%s`, but it lies in `%s`",
+                   path, section->name, memory_name(l, section->memory),
+                   memory_name(l, group->memory));
+    else if (group->rule && group->rule->is_reserved && !is_blank(section))
+        diag_error(l->diags, (Span){0}, "`%s` only reserves cells, but `%s` stores some in it",
+                   section->name, path);
+    *(group->last ? &group->last->next : &group->first) = part;
+    group->last = part;
+}
+
+static void apply_address(Linker *l, const SectionAddress *given) {
+    Group *group = map_get(&l->groups_by_name, text_of(given->name));
+    if (group && group->rule) {
+        group->has_address = true;
+        group->address = given->address;
+        return;
+    }
+    Suggestion suggestion = {.wrong = text_of(given->name)};
+    map_suggest(&l->groups_by_name, &suggestion);
+    diag_error(l->diags, (Span){0}, "there is no section `%s` to place%s", given->name,
+               suggestion_hint(l->arena, &suggestion));
+}
+
+void group_parts(Linker *l) {
+    EACH (rule, l->machine->sections)
+        add_group(l, (Group){rule->name, rule->memory->cells.index, rule, rule->has_address,
+                             rule->address});
+    EACH (module, l->modules)
+        EACH_PART (part, module)
+            add_part(l, part);
+    EACH (given, l->request->addresses)
+        apply_address(l, given);
+}
