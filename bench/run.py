@@ -154,6 +154,34 @@ def disassemble() -> Iterator[bool]:
         yield at_least("time of llvm-objdump / ours", llvm.seconds / ours.seconds, 2)
 
 
+def sections_of(executable: str) -> list[bytes]:
+    for name in ".text", ".data":
+        run(GNU + "objcopy", "-O", "binary", "-j", name, executable, "only" + name)
+    return [Path("only.text").read_bytes(), Path("only.data").read_bytes()]
+
+
+def link() -> Iterator[bool]:
+    objects = [f"{seed}.o" for seed in range(1, 101)]
+    for seed, name in enumerate(objects, 1):
+        Path("a.s").write_bytes(run(sys.executable, BENCH / "gen-asm.py", "rv32", "10000",
+                                    str(seed), "--units", str(len(objects))))
+        run(GNU + "as", *RV32, "a.s", "-o", name)
+    script = [*objects, "-m", "elf32lriscv", "--no-relax", "-e", "0", "-Ttext=0x10000",
+              "-Tdata=0x8000000"]
+    run(GNU + "ld", *script, "-o", "gnu.elf")
+    expected = sections_of("gnu.elf")
+    ours, lld, _ = race("Linking 100 objects of 10,000 lines", [
+        Entrant("corewright", [COREWRIGHT, "build", *objects, "--section", ".data=0x8000000",
+                               "-o", "ours.elf"], lambda _: sections_of("ours.elf") == expected),
+        Entrant("lld", ["ld.lld", "--threads=1", *script, "-o", "lld.elf"],
+                lambda _: sections_of("lld.elf") == expected),
+        Entrant("GNU ld", [GNU + "ld", *script, "-o", "gnu.elf"],
+                lambda _: sections_of("gnu.elf") == expected),
+    ], rounds=15)
+    yield at_least("time of lld / ours", lld.seconds / ours.seconds, 2)
+    yield at_most("our memory / that of lld", ours.megabytes / lld.megabytes, 1)
+
+
 def chain(lines: int, step: int) -> tuple[str, bytes]:
     """Jumps that each just reach over a neighbour, until one at the end grows and so do all."""
     targets = [n + step if 0 <= n + step <= lines else lines * (step < 0) for n in range(lines)]
@@ -209,6 +237,7 @@ BENCHMARKS = {
     "asm-rv32": assemble_rv32,
     "asm-6502": assemble_6502,
     "disasm": disassemble,
+    "link": link,
     "scaling": scaling,
 }
 

@@ -112,8 +112,8 @@ const Object *assemble(Arena *arena, Diags *diags, const Machine *machine, const
     return assembler_close(&as) ? object : NULL;
 }
 
-const Unit *assemble_unit(Arena *arena, Diags *diags, const Machine *machine, AsmInput input,
-                          const AsmOptions *options) {
+Unit *assemble_unit(Arena *arena, Diags *diags, const Machine *machine, AsmInput input,
+                    const AsmOptions *options) {
     Assembler as;
     assembler_open(&as, arena, diags, machine, options);
     as.is_relocatable = true;

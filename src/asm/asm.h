@@ -37,5 +37,5 @@ const Object *assemble(Arena *arena, Diags *diags, const Machine *machine, const
 
 // The same for one input that is to be linked later. A symbol that it does not define
 // is left to the linker, and so is every address.
-const Unit *assemble_unit(Arena *arena, Diags *diags, const Machine *machine, AsmInput input,
-                          const AsmOptions *options);
+Unit *assemble_unit(Arena *arena, Diags *diags, const Machine *machine, AsmInput input,
+                    const AsmOptions *options);

@@ -5,6 +5,7 @@
 
 #include "asm/asm.h"
 #include "asm/syntax.h"
+#include "isa/provision.h"
 
 enum {
     MAX_EXPRESSION_DEPTH = 256,
@@ -145,6 +146,11 @@ typedef struct {
     const Memory *home;                        // where its cells lie, if not in `memory`
     const Recipe *previous; // the instruction just before, if it governs the next one
 } OpenSection;
+
+typedef struct {
+    Symbol *symbol;
+    Provision provision;
+} Provided;
 
 // One way to encode a form or pseudo-instruction, of a fixed length.
 typedef struct {
@@ -302,6 +308,8 @@ struct Assembler {
     Lag lag;
     Cells padding; // the instruction that fills gaps in code
     Symbol *first_instruction;
+    VEC(Provided) provided;
+    VEC(SectionBounds) bounds;
     Pending entry; // `.entry`, if it has terms
 };
 
@@ -331,6 +339,11 @@ const AsmToken *take_name(Assembler *as); // NULL after an error
 static inline bool is_listed(const Symbol *symbol) {
     return symbol->state > SYMBOL_BROKEN && !symbol->is_synonym && !is_digit(*symbol->name->start);
 }
+
+// provisions.c
+void provide_symbols(Assembler *as);
+void record_bounds(Assembler *as, const OpenSection *section, uint64_t end);
+bool update_provided_symbols(Assembler *as); // true if one has changed
 
 // symbols.c
 Symbol *new_symbol(Assembler *as, const Word *name);

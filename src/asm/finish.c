@@ -75,6 +75,9 @@ static Section extents_of(Assembler *as, OpenSection *open) {
     const Memory *home = open->home ? open->home : open->memory;
     Section section = {
         text_copy(arena, text_of(open->name)), home->cells.index, {.bits = open->cells.bits}};
+    section.is_code = open->has_instructions;
+    section.displacement = open->gaps.items[0].displacement;
+    section.is_stored = open->home != NULL;
     section.has_base = open->base_gap > 0;
     section.base = open->gaps.items[open->base_gap].address;
     bool is_shared = true;
@@ -199,7 +202,7 @@ static void finish_symbols(Assembler *as, Object *object) {
         if (as->options->keeps_symbols && symbol->span.offset + (symbol->state == SYMBOL_LABEL))
             PUSH(as->result_arena, object->symbols,
                  (ProgramSymbol){text_copy(as->result_arena, word_text(symbol->name)),
-                                 (uint64_t)value.number, value.memory});
+                                 (uint64_t)value.number, value.memory, symbol->is_global});
     }
 }
 

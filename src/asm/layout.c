@@ -96,13 +96,17 @@ static bool is_empty(const OpenSection *section) {
     return !section->cells.count && section->gaps.count == 1;
 }
 
-static void place_stored(Placer *placer, OpenSection *section, uint64_t *end) {
+static void place_stored(Placer *placer, OpenSection *section, const OpenSection *before,
+                         uint64_t *end) {
     const Machine *machine = placer->as->machine;
     const SectionRule *host = machine->sections.items;
     while (strcmp(host->name, section->rule->stored_in) != 0)
         host++;
     uint64_t *stored_end = &placer->stored_ends[host - machine->sections.items];
-    uint64_t displacement = round_up(*stored_end, section->alignment) - *end;
+    // Sections of one rule keep their distances, so that one loop can copy them all.
+    uint64_t displacement = before->rule == section->rule && !section->has_address
+                                ? before->gaps.items[0].displacement
+                                : round_up(*stored_end, section->alignment) - *end;
     section->home = host->memory;
     *stored_end = place_section(placer, section, *end, displacement);
     *end = *stored_end - displacement;
@@ -113,6 +117,7 @@ static void place_sections(Placer *placer) {
     const SectionRule *rules = as->machine->sections.items;
     uint64_t ends[MAX_MEMORIES] = {0};
     placer->moved = NULL;
+    as->bounds.count = 0;
     as->stamp++;
     for (size_t i = 0; i < as->sections.count; i++) {
         OpenSection *section = placer->order[i];
@@ -125,11 +130,14 @@ static void place_sections(Placer *placer) {
                : is_empty(section)  ? *end
                                     : round_up(*end, section->alignment);
         if (section->rule->stored_in)
-            place_stored(placer, section, end);
+            place_stored(placer, section, placer->order[i - 1], end);
         else
             *end = placer->stored_ends[section->rule - rules] =
                 place_section(placer, section, *end, 0);
+        record_bounds(as, section, *end);
     }
+    if (update_provided_symbols(as) && !placer->moved)
+        placer->moved = as->sections.items->gaps.items;
     as->stamp++;
 }
 

@@ -150,6 +150,7 @@ void connect_imports(Assembler *as) {
         if (exported && exported != *import)
             make_synonym(as, *import, exported, (*import)->span);
     }
+    provide_symbols(as);
     EACH (symbol, as->symbols)
         if ((*symbol)->is_weak && (*symbol)->state == SYMBOL_UNDEFINED)
             (*symbol)->state = SYMBOL_NUMBER;

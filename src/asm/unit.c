@@ -305,6 +305,8 @@ Unit *finish_unit(Assembler *as) {
     EACH (pending, as->pendings)
         finish_pending(&m, pending);
     add_entry(&m);
+    m.unit->knows_first_instruction = true;
+    m.unit->first_instruction = number_of(&m, as->first_instruction);
     EACH (row, as->rows) {
         size_t count =
             as->options->keeps_lines && !has_errors(as) ? row_cells(as, row, &(size_t){0}) : 0;

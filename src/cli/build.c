@@ -13,11 +13,29 @@ static bool plan_outputs(Cli *cli, const Job *job, Plan *plan) {
     return options->outputs.count || plan_add_output(cli, job, &options->shared, plan);
 }
 
+static bool build_and_write(Cli *cli, Job job) {
+    Plan plan = {0};
+    return plan_outputs(cli, &job, &plan) && plan_build(cli, &job, &plan) &&
+           plan_write(cli, &job, &plan);
+}
+
+// Each source is a job of its own. All are tried, so that all their errors show.
+static bool build_objects(Cli *cli, const Job *job) {
+    bool is_done = true;
+    for (size_t i = 0; i < job->request.inputs.count && !cli->is_misused; i++) {
+        Job part = *job;
+        part.request.inputs.items += i;
+        part.request.inputs.count = 1;
+        is_done &= build_and_write(cli, part);
+    }
+    return is_done;
+}
+
 int command_build(Cli *cli, const Options *options) {
     Job job;
-    Plan plan = {0};
-    bool is_done = job_prepare(cli, options, &job) && plan_outputs(cli, &job, &plan) &&
-                   plan_build(cli, &job, &plan) && plan_write(cli, &job, &plan) &&
+    bool makes_several = options->stops_at_objects && !options->outputs.count;
+    bool is_done = job_prepare(cli, options, &job) &&
+                   (makes_several ? build_objects(cli, &job) : build_and_write(cli, job)) &&
                    outputs_commit(cli);
     return is_done ? STATUS_OK : STATUS_BAD_INPUT;
 }

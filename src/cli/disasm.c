@@ -8,7 +8,10 @@ int command_disasm(Cli *cli, const Options *options) {
     Job job;
     Plan plan = {0};
     PUSH(cli->arena, plan.files, (PlannedFile){path, {FILE_DISASSEMBLY}});
-    bool is_done = job_prepare(cli, options, &job) && plan_build(cli, &job, &plan) &&
-                   plan_write(cli, &job, &plan) && outputs_commit(cli);
+    if (!job_prepare(cli, options, &job))
+        return STATUS_BAD_INPUT;
+    job.request.goal = GOAL_AS_GIVEN;
+    bool is_done =
+        plan_build(cli, &job, &plan) && plan_write(cli, &job, &plan) && outputs_commit(cli);
     return is_done ? STATUS_OK : STATUS_BAD_INPUT;
 }

@@ -3,6 +3,7 @@
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <limits.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -51,14 +52,19 @@ FileContents read_file(void *context, Arena *arena, const char *path) {
     return file;
 }
 
-const char *peek_at_file(Arena *arena, const char *path) {
+FileContents peek_at_bytes(Arena *arena, const char *path) {
     struct stat status;
     int descriptor =
         stat(path, &status) == 0 && S_ISREG(status.st_mode) ? open(path, O_RDONLY) : -1;
     if (descriptor < 0)
-        return "";
+        return (FileContents){0};
     FileContents file = read_all(arena, descriptor, &status);
     close(descriptor);
+    return file;
+}
+
+const char *peek_at_file(Arena *arena, const char *path) {
+    FileContents file = peek_at_bytes(arena, path);
     return file.bytes ? file.bytes : "";
 }
 
@@ -100,6 +106,11 @@ Strings list_folder(Arena *arena, const char *folder, const char *ending) {
     if (paths.count)
         qsort(paths.items, paths.count, sizeof *paths.items, compare_paths);
     return paths;
+}
+
+const char *current_folder(Arena *arena) {
+    const char *path = getcwd(arena_alloc(arena, PATH_MAX), PATH_MAX);
+    return path ? path : ".";
 }
 
 bool is_folder(const char *path) {

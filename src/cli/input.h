@@ -9,6 +9,9 @@ FileContents read_file(void *context, Arena *arena, const char *path);
 // The text of a regular file, without making it an input; "" if there is none to read.
 const char *peek_at_file(Arena *arena, const char *path);
 
+// The same for a file that need not be text; without bytes if there are none to read.
+FileContents peek_at_bytes(Arena *arena, const char *path);
+
 // Counts standard input among the inputs, if it is a file.
 void remember_standard_input(Cli *cli);
 
@@ -21,6 +24,9 @@ const char *input_at(Cli *cli, const char *path);
 // The paths of what in a folder has that ending and is not hidden, in order. "" is the
 // current folder, and any ending.
 Strings list_folder(Arena *arena, const char *folder, const char *ending);
+
+// "." if it has no name.
+const char *current_folder(Arena *arena);
 
 bool is_folder(const char *path);
 

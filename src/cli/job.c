@@ -5,6 +5,7 @@
 
 #include "cli/input.h"
 #include "driver/bundled.h"
+#include "driver/objects.h"
 #include "driver/target.h"
 
 static const Machine *load_named(Cli *cli, const char *target) {
@@ -61,6 +62,41 @@ const Machine *choose_machine(Cli *cli, const char *target, const char *source) 
     return NULL;
 }
 
+// A lone description may own the file by way of one that it extends, so it is loaded to see.
+static const Machine *choose_owner(Cli *cli, const char *path, ElfOwner owner) {
+    Strings local = descriptions_in(cli, path_beside(cli->arena, path, ""));
+    const char *bundled = bundled_owner(owner);
+    EACH (description, local) {
+        if (local.count > 1 && !description_owns(peek_at_file(cli->arena, *description), owner))
+            continue;
+        const Machine *machine = target_load(cli->arena, &cli->diags, *description);
+        if (!machine || !bundled || machine_owns(machine, owner))
+            return machine;
+    }
+    if (bundled)
+        return target_load(cli->arena, &cli->diags, bundled);
+    usage_error(cli, "`%s` is for %s; give `-t` with its .isa file", path,
+                owner.name ? arena_printf(cli->arena, "the machine `%s`", owner.name)
+                           : arena_printf(cli->arena, "ELF machine %d", (int)owner.number));
+    return NULL;
+}
+
+// The first ELF file among the programs decides, if it says whose it is.
+static const Machine *choose_for_programs(Cli *cli, const Files *programs) {
+    EACH (file, *programs) {
+        if (is_generic_assembly(file->path) || is_compiled(file->path) ||
+            image_format_for_path(file->path) || bundled_target_for(file->path))
+            continue;
+        Arena *scratch = arena_child(cli->arena);
+        ElfOwner owner = elf_owner(scratch, peek_at_bytes(scratch, file->path));
+        owner.name = owner.name ? text_copy(cli->arena, text_of(owner.name)) : NULL;
+        arena_free(scratch);
+        if (owner.name || owner.number)
+            return choose_owner(cli, file->path, owner);
+    }
+    return choose_machine(cli, NULL, programs->items[0].path);
+}
+
 const Machine *choose_described_machine(Cli *cli, const Options *options) {
     if (!options->operands.count)
         return choose_machine(cli, options->target, NULL);
@@ -95,7 +131,8 @@ static bool add_input(Cli *cli, Job *job, const FileOptions *file) {
     FileType type = {0};
     if (file->format && !find_file_type(cli, file->format, &type))
         return false;
-    if (file->format && (type.kind != FILE_IMAGE || !type.layout.format->read))
+    if (file->format && !file_type_is_elf(&type) &&
+        (type.kind != FILE_IMAGE || !type.layout.format->read))
         return usage_error(cli, "the format `%s` is only written", file->format);
     input.layout.format = type.layout.format;
     if (file->memory && !(input.memory = memory_named(cli, job->machine, file->memory)))
@@ -106,6 +143,9 @@ static bool add_input(Cli *cli, Job *job, const FileOptions *file) {
 
 bool job_prepare(Cli *cli, const Options *options, Job *job) {
     *job = (Job){options, .request.options = options->assembly};
+    job->request.removes_unused = options->removes_unused;
+    if (options->writes_debug_data)
+        job->request.debug_folder = current_folder(cli->arena);
     const char *target = options->target;
     Files programs = {0};
     EACH (file, options->operands) {
@@ -118,7 +158,7 @@ bool job_prepare(Cli *cli, const Options *options, Job *job) {
     }
     if (!programs.count)
         return usage_error(cli, "`%s` is a description; give a program too", target);
-    job->machine = choose_machine(cli, target, programs.items[0].path);
+    job->machine = target ? load_named(cli, target) : choose_for_programs(cli, &programs);
     if (!job->machine)
         return false;
     EACH (file, programs)
@@ -140,7 +180,7 @@ bool job_build(Cli *cli, Job *job) {
     EACH (input, job->request.inputs)
         if (!job->build->has_image && describes_image(input))
             return usage_error(
-                cli, "`%s` is a source, so options for reading an image do not apply", input->path);
+                cli, "`%s` is no image, so options for reading an image do not apply", input->path);
     return true;
 }
 

@@ -18,6 +18,9 @@ typedef enum {
     OUTPUT,
     ALL,
     ASSEMBLY,
+    OBJECTS,
+    DEBUG_DATA,
+    REMOVE_UNUSED,
     INCLUDE,
     DEFINE,
     ORIGIN,
@@ -62,6 +65,10 @@ static const Option table[OPTION_COUNT] = {
     [ALL] = {NULL, "--all", NULL, RUN | BUILD,
              "write every by-product, beside the source or in -o's folder"},
     [ASSEMBLY] = {"-S", NULL, NULL, BUILD, "write the compiler's assembly"},
+    [OBJECTS] = {"-c", NULL, NULL, BUILD, "write an ELF object for each source, to link later"},
+    [DEBUG_DATA] = {"-g", NULL, NULL, BUILD, "put DWARF line tables in ELF files"},
+    [REMOVE_UNUSED] = {NULL, "--gc-sections", NULL, RUN | BUILD,
+                       "leave out the sections that nothing refers to"},
     [INCLUDE] = {"-I", NULL, "DIR", LOADING | TEST, "look for included files there too"},
     [DEFINE] = {"-D", NULL, "NAME[=N]", LOADING | TEST, "define a constant for the assembler"},
     [ORIGIN] = {NULL, "--org", "ADDR", LOADING, "the address of code that names none"},
@@ -140,6 +147,9 @@ static bool take_option(Parser *p, OptionId id, const char *value) {
     case OUTPUT: add_file(p, &options->outputs, value); return true;
     case ALL: options->writes_all = true; return true;
     case ASSEMBLY: options->stops_at_assembly = true; return true;
+    case OBJECTS: options->stops_at_objects = true; return true;
+    case DEBUG_DATA: options->writes_debug_data = true; return true;
+    case REMOVE_UNUSED: options->removes_unused = true; return true;
     case INCLUDE: PUSH(arena, assembly->include_folders, value); return true;
     case DEFINE: return read_named_value(arena, value, true, &assembly->definitions);
     case ORIGIN:

@@ -37,6 +37,7 @@ typedef struct {
     FileOptions shared; // what was given before any file
     const char *target;
     bool wants_help, writes_all, stops_at_assembly, shows_stats;
+    bool stops_at_objects, writes_debug_data, removes_unused;
     AsmOptions assembly;
 
     NamedValues settings;

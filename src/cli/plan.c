@@ -36,10 +36,20 @@ static bool has_ending(const char *path) {
     return path_without_ending(path).length < strlen(path);
 }
 
+// With `-c`, that is what a file holds unless it is named as something else.
+static bool wants_object(const Job *job, const char *path, const char *format) {
+    if (format)
+        return file_type_named(format).kind == FILE_EXECUTABLE;
+    FileType type = path ? file_type_of_output(job->machine, path) : (FileType){0};
+    return type.kind == FILE_UNKNOWN || type.kind == FILE_EXECUTABLE;
+}
+
 bool plan_add_output(Cli *cli, const Job *job, const FileOptions *output, Plan *plan) {
     const char *path = output->path, *format = output->format;
     if (!format && job->options->stops_at_assembly)
         format = "assembly";
+    if (job->options->stops_at_objects && wants_object(job, path, format))
+        format = "object";
     if (!format && (!path || !has_ending(path)))
         format = "bin";
     FileType type = {0};
@@ -100,13 +110,38 @@ bool plan_add_by_products(Cli *cli, const Job *job, bool has_log, Plan *plan) {
     return true;
 }
 
+static bool check_object_plan(Cli *cli, const Job *job, const Plan *plan) {
+    const BuildRequest *request = &job->request;
+    if (request->inputs.count > 1)
+        return usage_error(cli, "an object holds one source; `-c` without `-o` makes one for each");
+    if (request->options.has_origin || request->options.section_addresses.count ||
+        request->removes_unused)
+        return usage_error(cli, "`--org`, `--section` and `--gc-sections` are for linking; "
+                                "an object has no addresses yet");
+    EACH (file, plan->files) {
+        FileKind kind = file->type.kind;
+        if (kind == FILE_IMAGE || kind == FILE_SYMBOLS || kind == FILE_MAP ||
+            kind == FILE_EXECUTABLE)
+            return usage_error(cli, "`%s` needs addresses, which an object does not have yet",
+                               file->path);
+    }
+    return true;
+}
+
 bool plan_build(Cli *cli, Job *job, const Plan *plan) {
     AsmOptions *options = &job->request.options;
+    if (job->options->stops_at_objects)
+        job->request.goal = GOAL_UNITS;
     EACH (file, plan->files) {
-        options->keeps_symbols |= file->type.kind == FILE_SYMBOLS;
+        FileKind kind = file->type.kind;
+        options->keeps_symbols |=
+            kind == FILE_SYMBOLS || kind == FILE_MAP || kind == FILE_EXECUTABLE;
+        job->request.keeps_debug_data |= kind == FILE_EXECUTABLE;
+        job->request.goal = kind == FILE_OBJECT ? GOAL_UNITS : job->request.goal;
         if (file->type.kind == FILE_LISTING && !options->listing &&
             !(options->listing = spool_open(cli)))
             return false;
     }
-    return job_build(cli, job);
+    return (job->request.goal != GOAL_UNITS || check_object_plan(cli, job, plan)) &&
+           job_build(cli, job);
 }

@@ -3,6 +3,7 @@
 #include "cli/input.h"
 #include "cli/output.h"
 #include "cli/plan.h"
+#include "driver/objects.h"
 #include "driver/target.h"
 #include "isa/dialect.h"
 #include "link/report.h"
@@ -81,6 +82,29 @@ static void write_assembly(Writer *out, const Dialect *dialect, const Code *code
     }
 }
 
+static void write_disassembly(Arena *scratch, const Build *build, const Dialect *dialect,
+                              Writer *out) {
+    if (build->program)
+        disassemble(scratch, build->machine, dialect, build->program, out);
+    EACH (unit, build->units) {
+        if (build->units.count > 1)
+            write_format(out, "%s %.*s\n", dialect->comment_marks.items[0],
+                         (int)strcspn((*unit)->path, "\n"), (*unit)->path);
+        disassemble_unit(scratch, build->machine, dialect, *unit, out);
+    }
+}
+
+static bool write_elf(Cli *cli, Arena *scratch, const Build *build, const PlannedFile *file,
+                      Writer *out) {
+    ElfMachine machine = elf_machine_of(scratch, build->machine);
+    const char *problem = file->type.kind == FILE_OBJECT
+                              ? elf_write_unit(scratch, &machine, build->units.items[0], out)
+                              : elf_write_executable(scratch, &machine, &build->object, out);
+    if (problem)
+        diag_error(&cli->diags, (Span){0}, "`%s` cannot be an ELF file: %s", file->path, problem);
+    return !problem;
+}
+
 static bool write_report(Cli *cli, const Job *job, const PlannedFile *file, Plan *plan) {
     const Build *build = job->build;
     const Dialect *dialect = machine_dialect_for(job->machine, file->path);
@@ -95,7 +119,9 @@ static bool write_report(Cli *cli, const Job *job, const PlannedFile *file, Plan
     bool is_written = true;
     switch (file->type.kind) {
     case FILE_ASSEMBLY: write_assembly(out, dialect, build->code); break;
-    case FILE_DISASSEMBLY: disassemble(scratch, job->machine, dialect, build->program, out); break;
+    case FILE_DISASSEMBLY: write_disassembly(scratch, build, dialect, out); break;
+    case FILE_OBJECT:
+    case FILE_EXECUTABLE: is_written = write_elf(cli, scratch, build, file, out); break;
     case FILE_SYMBOLS: write_symbols(scratch, job->machine, build->program, out); break;
     case FILE_MAP: write_map(scratch, job->machine, &build->object, out); break;
     default: is_written = spool_copy(cli, build->options->listing, out); break;
@@ -109,9 +135,11 @@ static bool write_report(Cli *cli, const Job *job, const PlannedFile *file, Plan
 static const char *missing_for(const Build *build, FileKind kind) {
     if (kind == FILE_ASSEMBLY && !build->code)
         return "nothing was compiled";
-    return (kind == FILE_LISTING || kind == FILE_SYMBOLS) && !build->has_source
-               ? "an image has no source"
-               : NULL;
+    if (build->has_source || (kind == FILE_SYMBOLS && build->has_symbols))
+        return NULL;
+    if (kind == FILE_OBJECT || (kind == FILE_LISTING && build->has_symbols))
+        return "no input is a source";
+    return kind == FILE_LISTING || kind == FILE_SYMBOLS ? "an image has no source" : NULL;
 }
 
 // A description may give its listing an ending that people also use for their sources.

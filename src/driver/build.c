@@ -2,17 +2,27 @@
 
 #include "codegen/codegen.h"
 #include "driver/file_type.h"
+#include "driver/objects.h"
 #include "driver/target.h"
 #include "lang/ssl.h"
 #include "link/link.h"
 #include "object/loader.h"
 
+// A source, or else a unit from a file.
+typedef struct {
+    const char *path;
+    AsmInput source;
+    LinkInput linked;
+} Ingredient;
+
 typedef struct {
     Arena *arena;
     Diags *diags;
     Build *build;
-    VEC(AsmInput) sources;
-    VEC(LoadedImage) images;
+    const BuildRequest *request;
+    VEC(Ingredient) ingredients;
+    bool has_objects;
+    VEC(Object) placed; // images and executables
 } Builder;
 
 static uint64_t base_address(const Build *build, const Memory *memory) {
@@ -59,8 +69,10 @@ static void add_image(Builder *b, const BuildInput *input, FileContents file,
     if (!image_load(b->arena, b->diags, input->path, file, &layout, &space, &image))
         return;
     image.section.memory = memory->cells.index;
-    image.has_entry &= memory == b->build->machine->code;
-    PUSH(b->arena, b->images, image);
+    Object object = {.has_entry = image.has_entry && memory == b->build->machine->code,
+                     image.entry};
+    PUSH(b->arena, object.sections, image.section);
+    PUSH(b->arena, b->placed, object);
     b->build->has_image = true;
 }
 
@@ -73,7 +85,7 @@ static void add_compiled(Builder *b, const Source *source) {
     const IrModule *module = ssl_translate(b->arena, b->diags, source);
     b->build->code = module ? codegen(b->arena, b->diags, b->build->machine, module) : NULL;
     if (b->build->code)
-        PUSH(b->arena, b->sources, (AsmInput){.code = b->build->code});
+        PUSH(b->arena, b->ingredients, (Ingredient){source->path, {.code = b->build->code}});
 }
 
 static void add_source(Builder *b, const char *path, FileContents file) {
@@ -91,9 +103,23 @@ static void add_source(Builder *b, const char *path, FileContents file) {
     } else if (is_compiled(path)) {
         add_compiled(b, source);
     } else {
-        PUSH(b->arena, b->sources, (AsmInput){.source = source});
+        PUSH(b->arena, b->ingredients, (Ingredient){path, {source}});
     }
-    b->build->has_source = true;
+    b->build->has_source = b->build->has_symbols = true;
+}
+
+static void add_elf(Builder *b, const char *path, FileContents file, ElfKind kind) {
+    ElfMachine machine = elf_machine_of(b->arena, b->build->machine);
+    Object object = {0};
+    Units units = {0};
+    b->build->has_symbols = true;
+    b->has_objects |= kind != ELF_EXECUTABLE;
+    if (kind != ELF_EXECUTABLE)
+        elf_read_units(b->arena, b->diags, &machine, path, file, &units);
+    else if (elf_read_executable(b->arena, b->diags, &machine, path, file, &object))
+        PUSH(b->arena, b->placed, object);
+    EACH (unit, units)
+        PUSH(b->arena, b->ingredients, (Ingredient){.linked = {*unit, kind == ELF_ARCHIVE}});
 }
 
 static void add_input(Builder *b, const BuildInput *input) {
@@ -104,35 +130,44 @@ static void add_input(Builder *b, const BuildInput *input) {
         return;
     }
     FileType type = {.layout.format = input->layout.format};
+    ElfKind elf_kind = type.layout.format ? ELF_NONE : elf_kind_of(file);
+    if (elf_kind) {
+        add_elf(b, input->path, file, elf_kind);
+        return;
+    }
     if (!type.layout.format)
         type = file_type_of_input(b->build->machine, input->path, file.bytes);
     if (type.layout.format)
         add_image(b, input, file, &type);
+    else if (file_type_is_elf(&type))
+        diag_error(b->diags, (Span){0}, "`%s` is no ELF file", input->path);
     else
         add_source(b, input->path, file);
 }
 
-static void join_images(Builder *b) {
-    Object *object = &b->build->object;
+static void join_object(Arena *arena, Object *whole, const Object *part) {
+    EACH (section, part->sections)
+        PUSH(arena, whole->sections, *section);
+    EACH (symbol, part->symbols)
+        PUSH(arena, whole->symbols, *symbol);
+    whole->entry = whole->has_entry ? whole->entry : part->entry;
+    whole->has_entry |= part->has_entry;
+}
+
+static void join_placed(Builder *b) {
     const Machine *machine = b->build->machine;
-    const Object assembled = *object;
-    object->sections.items = NULL;
-    object->sections.count = object->sections.capacity = 0;
-    EACH (section, assembled.sections)
-        PUSH(b->arena, object->sections, *section);
-    EACH (image, b->images) {
-        PUSH(b->arena, object->sections, image->section);
-        if (image->has_entry && !object->has_entry) {
-            object->has_entry = true;
-            object->entry = image->entry;
-        }
-    }
-    EACH (image, b->images)
-        if (!object->has_entry && machine->starts_at_first_instruction &&
-            image->section.memory == machine->code->cells.index && image->section.extents.count) {
-            object->has_entry = true;
-            object->entry = image->section.extents.items[0].address;
-        }
+    Object whole = {.lines = b->build->object.lines};
+    join_object(b->arena, &whole, &b->build->object);
+    EACH (object, b->placed)
+        join_object(b->arena, &whole, object);
+    EACH (object, b->placed)
+        EACH (section, object->sections)
+            if (!whole.has_entry && machine->starts_at_first_instruction &&
+                section->memory == machine->code->cells.index && section->extents.count) {
+                whole.has_entry = true;
+                whole.entry = section->extents.items[0].address;
+            }
+    b->build->object = whole;
 }
 
 static bool fills_cell(const Object *object, const Memory *memory, uint64_t address) {
@@ -155,24 +190,77 @@ static void start_at_origin(Build *build) {
     object->entry = build->options->origin;
 }
 
+static void assemble_together(Builder *b) {
+    const Machine *machine = b->build->machine;
+    VEC(AsmInput) sources = {0};
+    EACH (ingredient, b->ingredients)
+        PUSH(b->arena, sources, ingredient->source);
+    AsmOptions options = b->request->options;
+    options.keeps_lines |= b->request->debug_folder != NULL;
+    const Object *object =
+        assemble(b->arena, b->diags, machine, sources.items, sources.count, &options);
+    if (!object)
+        return;
+    b->build->object = *object;
+    if (b->request->debug_folder)
+        add_debug_data(b->arena, b->diags, machine, b->request, sources.items[0],
+                       b->ingredients.items->path, &b->build->object);
+}
+
+// False if it reported an error.
+static bool make_units(Builder *b) {
+    bool is_done = true;
+    EACH (ingredient, b->ingredients) {
+        if (!ingredient->linked.unit)
+            ingredient->linked.unit = make_unit(b->arena, b->diags, b->build->machine, b->request,
+                                                ingredient->source, ingredient->path);
+        is_done &= ingredient->linked.unit != NULL;
+    }
+    return is_done;
+}
+
+static void link_together(Builder *b) {
+    LinkRequest request = link_request_for(b->arena, b->build->machine, b->request);
+    EACH (ingredient, b->ingredients)
+        PUSH(b->arena, request.inputs, ingredient->linked);
+    const Object *object = link_units(b->arena, b->diags, b->build->machine, &request);
+    if (object)
+        b->build->object = *object;
+}
+
+static const Build *stop_at_units(Builder *b) {
+    if (b->placed.count) {
+        diag_error(b->diags, (Span){0}, "an image or an executable cannot become an object");
+        return NULL;
+    }
+    if (!make_units(b))
+        return NULL;
+    EACH (ingredient, b->ingredients)
+        PUSH(b->arena, b->build->units, ingredient->linked.unit);
+    return b->build;
+}
+
 const Build *build_program(Arena *arena, Diags *diags, const Machine *machine,
                            const BuildRequest *request) {
     Build *build = CLONE(arena, Build, .machine = machine, .options = &request->options);
-    Builder b = {arena, diags, build};
+    Builder b = {arena, diags, build, request};
     size_t errors_before = diags->errors;
     EACH (input, request->inputs)
         add_input(&b, input);
     if (diags->errors > errors_before)
         return NULL;
-    if (b.sources.count) {
-        const Object *object =
-            assemble(arena, diags, machine, b.sources.items, b.sources.count, build->options);
-        if (!object)
-            return NULL;
-        build->object = *object;
-    }
-    if (b.images.count)
-        join_images(&b);
+    if (request->goal == GOAL_UNITS ||
+        (request->goal == GOAL_AS_GIVEN && !build->has_source && !b.placed.count))
+        return stop_at_units(&b);
+    bool links = b.has_objects || (request->removes_unused && b.ingredients.count);
+    if (links && make_units(&b))
+        link_together(&b);
+    else if (!links && b.ingredients.count)
+        assemble_together(&b);
+    if (diags->errors > errors_before)
+        return NULL;
+    if (b.placed.count)
+        join_placed(&b);
     start_at_origin(build);
     build->program = link_program(arena, diags, machine, &build->object);
     return build->program ? build : NULL;

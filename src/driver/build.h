@@ -4,25 +4,37 @@
 #include "asm/asm.h"
 #include "object/layout.h"
 
-// A source or an image. Its name and first line say which, unless the layout has a format.
+// A source, an ELF file or an image. Its name and first line say which, unless the layout has a
+// format.
 typedef struct {
     const char *path;
     Layout layout;
     const Memory *memory; // that an image is for; NULL: the usual one
 } BuildInput;
 
+typedef enum {
+    GOAL_PROGRAM,
+    GOAL_UNITS,   // one for each source or object, not linked
+    GOAL_AS_GIVEN // units if all inputs are objects and archives, and else a program
+} Goal;
+
 typedef struct {
     VEC(BuildInput) inputs;
     AsmOptions options;
+    Goal goal;
+    bool removes_unused;
+    bool keeps_debug_data;    // of objects
+    const char *debug_folder; // not NULL: sources get DWARF, whose paths start from there
 } BuildRequest;
 
 typedef struct {
     const Machine *machine;
     const AsmOptions *options;
     const Code *code; // what was compiled, if anything was
-    bool has_source, has_image;
+    bool has_source, has_image, has_symbols;
+    VEC(const Unit *) units; // if those were the goal
     Object object;
-    const Program *program;
+    const Program *program; // if that was
 } Build;
 
 // Returns NULL if it reported an error. `request` must live as long as the result.

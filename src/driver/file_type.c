@@ -9,6 +9,7 @@ static const struct {
     [FILE_ASSEMBLY] = {"assembly"},       [FILE_DISASSEMBLY] = {"disassembly"},
     [FILE_LISTING] = {"listing", ".lst"}, [FILE_SYMBOLS] = {"symbols", ".sym"},
     [FILE_MAP] = {"map", ".map"},         [FILE_LOG] = {"log", ".log"},
+    [FILE_OBJECT] = {"object", ".o"},     [FILE_EXECUTABLE] = {"elf", ".elf"},
 };
 
 static const Product usual_products[] = {
@@ -81,6 +82,8 @@ FileType file_type_of_input(const Machine *machine, const char *path, const char
     if (is_compiled(path) || is_generic_assembly(path) || machine_names_ending(machine, path))
         return (FileType){FILE_UNKNOWN};
     FileType by_name = file_type_of_output(machine, path);
+    if (file_type_is_elf(&by_name))
+        return by_name;
     FileType type = image_type(image_format_of_text(text, by_name.layout.format));
     type.memory = by_name.memory;
     return type;

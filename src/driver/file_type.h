@@ -1,4 +1,4 @@
-// What a file holds, going by a format's name or by its ending: an image, or a report.
+// What a file holds, going by a format's name or by its ending: an image, ELF, or a report.
 #pragma once
 
 #include "isa/products.h"
@@ -13,6 +13,8 @@ typedef enum {
     FILE_SYMBOLS,
     FILE_MAP,
     FILE_LOG,
+    FILE_OBJECT,
+    FILE_EXECUTABLE,
     FILE_KIND_COUNT
 } FileKind;
 
@@ -21,6 +23,10 @@ typedef struct {
     Layout layout;        // of an image
     const Memory *memory; // that an image is of; NULL: none is named
 } FileType;
+
+static inline bool file_type_is_elf(const FileType *type) {
+    return type->kind == FILE_OBJECT || type->kind == FILE_EXECUTABLE;
+}
 
 FileType file_type_named(const char *name);
 const char *file_type_name(const FileType *type);
@@ -31,7 +37,7 @@ Strings file_type_names(Arena *arena);
 // The description's `files` come before the usual endings.
 FileType file_type_of_output(const Machine *machine, const char *path);
 
-// FILE_IMAGE, or FILE_UNKNOWN for a source. `text` is how the file starts.
+// FILE_IMAGE, one of ELF, or FILE_UNKNOWN for a source. `text` is how the file starts.
 FileType file_type_of_input(const Machine *machine, const char *path, const char *text);
 
 // Whether text starts as our listings do, so that one is not taken for the source that it shows.

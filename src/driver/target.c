@@ -31,6 +31,27 @@ bool description_is_whole(const char *text) {
     return false;
 }
 
+bool description_owns(const char *text, ElfOwner owner) {
+    for (const char *at = text; (at = strstr(at, "machine")); at++) {
+        const char *start = at + strlen("machine"), *opening = line_opening(text, at);
+        start += strspn(start, " \t");
+        Text word = {start, strcspn(start, " \t\r\n;}/")};
+        Wide number;
+        if ((opening == at || strncmp(opening, "elf", 3) == 0) &&
+            (owner.name ? text_is(word, owner.name)
+                        : read_number(word, &number) && number == owner.number))
+            return true;
+    }
+    return false;
+}
+
+const char *bundled_owner(ElfOwner owner) {
+    const BundledFile *file = bundled_targets;
+    while (file->name && !description_owns(file->text, owner))
+        file++;
+    return file->name;
+}
+
 static bool line_lists_endings(const char *text, const char *at) {
     at = line_opening(text, at);
     return strncmp(at, "syntax", 6) == 0 || strncmp(at, "source", 6) == 0;

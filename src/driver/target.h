@@ -2,6 +2,7 @@
 #pragma once
 
 #include "isa/machine.h"
+#include "object/elf.h"
 
 // Whether `-t` means a file by this, rather than a bundled name.
 bool target_is_path(const char *target);
@@ -15,6 +16,12 @@ bool description_claims(const char *text, const char *path);
 
 // Whether a line of the text starts with `machine`.
 bool description_is_whole(const char *text);
+
+// Whether the text has `machine` with the owner's name or, if it has none, its number.
+bool description_owns(const char *text, ElfOwner owner);
+
+// The name of the bundled target that owns such an ELF file, or NULL.
+const char *bundled_owner(ElfOwner owner);
 
 // The name of the bundled target that claims the ending of `path`, or NULL.
 const char *bundled_target_for(const char *path);

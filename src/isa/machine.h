@@ -236,7 +236,7 @@ typedef struct {
     const Memory *code;        // where instructions are assembled and, without `fetch`, read from
     VEC(SectionRule) sections; // the first takes what names no section
     VEC(const Provision *) provisions;
-    const char *entry_symbol;  // where a program that defines it starts; may be NULL
+    const char *entry_symbol;         // where a program that defines it starts; may be NULL
     bool starts_at_first_instruction; // otherwise, where the program counter resets
 
     VEC(const Register *) registers;

@@ -37,7 +37,8 @@ static void add_part(Linker *l, Part *part) {
     const char *path = part->module->unit->path;
     Group *group = map_get(&l->groups_by_name, text_of(section->name));
     if (!group)
-        group = add_group(l, (Group){section->name, section->memory, rule_for(l->machine, section)});
+        group =
+            add_group(l, (Group){section->name, section->memory, rule_for(l->machine, section)});
     if (group->memory != section->memory)
         diag_error(l->diags, (Span){0}, "`%s` has `%s` in the memory `%s`, but it lies in `%s`",
                    path, section->name, memory_name(l, section->memory),

@@ -40,7 +40,7 @@ typedef struct {
 typedef struct {
     Module *module; // that defines it; NULL if none does
     const UnitSymbol *symbol;
-    Module *offer;    // an optional one that would
+    Module *offer; // an optional one that would
     uint64_t value;
     bool is_needed, is_provided, is_reported;
 } Global;
@@ -116,7 +116,7 @@ static inline uint64_t symbol_address(const Module *module, uint32_t number) {
 void report_at(Linker *l, const Part *part, uint64_t offset, const char *format, ...)
     PRINTF_LIKE(4, 5);
 void report_duplicate(Linker *l, Global *global);
-void report_undefined(Linker *l, Global *global, const char *name);
+void report_unresolved(Linker *l, Global *global, const char *name);
 
 // `name+4`
 const char *describe_target(Linker *l, const Module *module, const Fixup *fixup);

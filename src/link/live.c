@@ -42,7 +42,8 @@ static void find_first_instruction(Linker *l) {
             return;
         }
         EACH_PART (part, module)
-            if (!module->unit->knows_first_instruction && part->section->is_code && part->section->size) {
+            if (!module->unit->knows_first_instruction && part->section->is_code &&
+                part->section->size) {
                 l->entry_part = part;
                 return;
             }

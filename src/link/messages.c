@@ -103,7 +103,7 @@ static void note_uses(Linker *l, const Part *part, const Global *global, size_t 
     }
 }
 
-void report_undefined(Linker *l, Global *global, const char *name) {
+void report_unresolved(Linker *l, Global *global, const char *name) {
     if (!is_first_report(l, global))
         return;
     Suggestion suggestion = {.wrong = text_of(name)};
@@ -122,5 +122,6 @@ void report_undefined(Linker *l, Global *global, const char *name) {
         EACH (symbol, module->unit->symbols)
             if (module->is_loaded && symbol->binding == BINDING_LOCAL &&
                 strcmp(symbol->name, name) == 0)
-                note_definition(l, module, symbol, "a symbol of that name, which is not global, is");
+                note_definition(l, module, symbol,
+                                "a symbol of that name, which is not global, is");
 }

@@ -83,7 +83,7 @@ static bool add_symbol(Linker *l, const Part *part, Reference *reference) {
     } else if (global && !global->module && !global->is_provided) {
         const UnitSymbol *symbol = &module->unit->symbols.items[number];
         if (symbol->binding != BINDING_WEAK)
-            report_undefined(l, global, symbol->name);
+            report_unresolved(l, global, symbol->name);
         return symbol->binding == BINDING_WEAK;
     }
     return true;
@@ -103,7 +103,8 @@ static void apply(Linker *l, Part *part, const Fixup *fixup, Cells *out) {
     if (!relocation || room_at(part, fixup->offset, length) < length) {
         report_at(l, part, fixup->offset,
                   relocation ? "relocation %" PRIu32 " reaches outside its section"
-                             : "relocation %" PRIu32 " is not in the `elf` block of the description",
+                             : "relocation %" PRIu32
+                               " is not in the `elf` block of the description",
                   fixup->type);
         return;
     }

@@ -66,8 +66,8 @@ static void write_contributions(Writer *out, const Memory *memory, const Section
     int digits = hex_digits(bits_needed(memory->cells.count - 1));
     EACH (part, section->contributions) {
         uint64_t end = part->address + part->count;
-        write_format(out, "  %*s0x%0*" PRIX64 " %10" PRIu64 "    %s of %s\n", digits + 4, "", digits,
-                     part->address, part->count, part->name, part->path);
+        write_format(out, "  %*s0x%0*" PRIX64 " %10" PRIu64 "    %s of %s\n", digits + 4, "",
+                     digits, part->address, part->count, part->name, part->path);
         end = part == &LAST(section->contributions) ? end + 1 : part[1].address;
         for (size_t i = first_label(symbols, section->memory, part->address),
                     last = first_label(symbols, section->memory, end);
@@ -78,7 +78,7 @@ static void write_contributions(Writer *out, const Memory *memory, const Section
 }
 
 static void write_memory_map(Writer *out, const Memory *memory, const Placements *placements,
- const ProgramSymbols *symbols) {
+                             const ProgramSymbols *symbols) {
     uint64_t used = 0, address = 0, count = memory->cells.count;
     EACH (placement, *placements)
         used += placement->extent->count;

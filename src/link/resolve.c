@@ -48,9 +48,9 @@ static void add_symbol(Resolver *r, Module *module, const UnitSymbol *symbol, Gl
     if (strength == STRONG && known == STRONG && !are_equal_constants(symbol, global->symbol))
         PUSH(r->l->arena, r->duplicates, global);
     if (strength == COMMON && known == COMMON) {
-        global->symbol = CLONE(r->l->arena, UnitSymbol, symbol->name,
-                               MAX(symbol->value, global->symbol->value),
-                               MAX(symbol->size, global->symbol->size), IN_COMMON, BINDING_GLOBAL);
+        global->symbol =
+            CLONE(r->l->arena, UnitSymbol, symbol->name, MAX(symbol->value, global->symbol->value),
+                  MAX(symbol->size, global->symbol->size), IN_COMMON, BINDING_GLOBAL);
     } else if (strength > known) {
         global->module = module;
         global->symbol = symbol;
@@ -126,8 +126,8 @@ static UnitSection common_section(const Machine *machine) {
             (!best || text_is_any_case(text_of(rule->name + (*rule->name == '.')), "bss")))
             best = rule;
     const Memory *memory = best ? best->memory : LAST(machine->memories);
-    return (UnitSection){best ? best->name : ".bss", memory->cells.index, {memory->cells.bits},
-                         .is_reserved = true};
+    return (UnitSection){
+        best ? best->name : ".bss", memory->cells.index, {memory->cells.bits}, .is_reserved = true};
 }
 
 // The linker's own unit defines each common symbol in a section of its own.

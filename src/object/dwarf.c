@@ -2,6 +2,8 @@
 
 #include <stdlib.h>
 
+#include "base/writer.h"
+
 // The numbers of the DWARF 4 standard, section 7.
 enum {
     VERSION = 4,
@@ -247,7 +249,11 @@ static void put_compile_unit(Dwarf *d) {
 }
 
 static void add_parts(Arena *arena, const DwarfOptions *options, Unit *unit, bool is_placed) {
-    Dwarf d = {arena, options, unit, is_placed, (int)unit->sections.count,
+    Dwarf d = {arena,
+               options,
+               unit,
+               is_placed,
+               (int)unit->sections.count,
                NEW_ARRAY(arena, uint32_t, unit->sections.count + PART_COUNT)};
     for (Part part = 0; part < PART_COUNT; part++) {
         d.parts[part] = writer_in_memory(arena);
@@ -277,7 +283,8 @@ void dwarf_add_to_object(Arena *arena, const DwarfOptions *options, Object *obje
     PUSH(arena, unit.sections, (UnitSection){.memory = options->code_memory});
     EACH (line, object->lines)
         if (line->memory == options->code_memory)
-            PUSH(arena, unit.lines, (UnitLine){0, (uint32_t)line->address, line->count, line->span});
+            PUSH(arena, unit.lines,
+                 (UnitLine){0, (uint32_t)line->address, line->count, line->span});
     EACH (symbol, object->symbols)
         if (symbol->memory == options->code_memory)
             PUSH(arena, unit.symbols, (UnitSymbol){symbol->name, symbol->value});

@@ -56,7 +56,8 @@ typedef struct {
     VEC(UnitLine) lines; // only if the assembler was asked to keep them
     bool has_entry;      // from `.entry`
     uint32_t entry_symbol;
-    uint32_t first_instruction; // the symbol there, or 0 if that is not known
+    bool knows_first_instruction; // another assembler's object does not
+    uint32_t first_instruction;   // the symbol there; 0: none, or the machine never starts there
 } Unit;
 
 typedef VEC(Unit *) Units;

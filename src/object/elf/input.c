@@ -17,9 +17,10 @@ bool input_damaged(ElfInput *in, const char *format, ...) {
 
 static bool holds(ElfInput *in, uint64_t offset, uint64_t size) {
     return offset + size <= in->file.size ||
-           refuse(in, arena_printf(in->arena,
-                                   "is cut short or damaged: it has %zu bytes, but describes %" PRIu64,
-                                   in->file.size, offset + size));
+           refuse(in,
+                  arena_printf(in->arena,
+                               "is cut short or damaged: it has %zu bytes, but describes %" PRIu64,
+                               in->file.size, offset + size));
 }
 
 static bool translate(const ElfInput *in, uint64_t offset, size_t size, Elf_Type type, void *to) {
@@ -100,18 +101,18 @@ static const char *why_foreign(const ElfInput *in) {
         return arena_printf(arena, "is for ELF machine %d, but `%s` has the number %" PRIu32,
                             header->e_machine, machine->name, machine->number);
     if ((header->e_flags ^ machine->flags) & ~machine->ignored_flags)
-        return arena_printf(arena,
-                            "is for a variant with the ELF flags 0x%" PRIX32
-                            ", but `%s` has 0x%" PRIX32,
-                            header->e_flags, machine->name, machine->flags);
+        return arena_printf(
+            arena, "is for a variant with the ELF flags 0x%" PRIX32 ", but `%s` has 0x%" PRIX32,
+            header->e_flags, machine->name, machine->flags);
     if (header->e_ident[EI_DATA] != byte_order_of(machine))
         return arena_printf(arena, "has another byte order than `%s`", machine->name);
     for (size_t i = 0; i < in->notes.memories.count; i++) {
         const ElfMemory *memory = &in->notes.memories.items[i];
         if (i >= machine->memories.count ||
             memory->cell_bits != machine->memories.items[i].cell_bits)
-            return arena_printf(arena, "was made when memory %zu of `%s` was `%s`, with %d-bit cells",
-                                i, machine->name, memory->name, memory->cell_bits);
+            return arena_printf(arena,
+                                "was made when memory %zu of `%s` was `%s`, with %d-bit cells", i,
+                                machine->name, memory->name, memory->cell_bits);
     }
     return NULL;
 }

@@ -32,11 +32,12 @@ static bool load_segment(ElfInput *in, const Elf32_Phdr *segment, Object *object
         uint64_t offset = is_reserved ? (uint64_t)(header->sh_addr - segment->p_vaddr) *
                                             cell_size(cell_bits_in(in->machine, memory))
                                       : header->sh_offset - segment->p_offset;
-        bool is_inside =
-            is_reserved ? offset + header->sh_size <= segment->p_memsz &&
-                              segment->p_vaddr == segment->p_paddr && !(header->sh_flags & SHF_TLS) &&
-                              (uint32_t)memory == segment->p_flags >> SEGMENT_MEMORY_SHIFT
-                        : offset + header->sh_size <= segment->p_filesz;
+        bool is_inside = is_reserved
+                             ? offset + header->sh_size <= segment->p_memsz &&
+                                   segment->p_vaddr == segment->p_paddr &&
+                                   !(header->sh_flags & SHF_TLS) &&
+                                   (uint32_t)memory == segment->p_flags >> SEGMENT_MEMORY_SHIFT
+                             : offset + header->sh_size <= segment->p_filesz;
         if (!is_inside)
             continue;
         if (!load_part(in, segment, section->name, offset, header->sh_size, is_reserved, object))

@@ -17,7 +17,8 @@ static bool is_wanted(const InputSection *section) {
 
 static bool decompress(ElfInput *in, size_t index, UnitSection *section) {
     Elf_Scn *compressed = elf_getscn(in->elf, index);
-    const Elf_Data *data = elf_compress(compressed, 0, 0) > 0 ? elf_getdata(compressed, NULL) : NULL;
+    const Elf_Data *data =
+        elf_compress(compressed, 0, 0) > 0 ? elf_getdata(compressed, NULL) : NULL;
     if (!data)
         return input_damaged(in, "`%s` cannot be decompressed: %s", section->name, elf_errmsg(-1));
     section->size = data->d_size;
@@ -67,8 +68,8 @@ static bool read_symbol(UnitReader *r, const InputSymbols *symbols, size_t i, Un
     const Elf32_Sym *source = &symbols->items[i];
     int binding = ELF32_ST_BIND(source->st_info), type = ELF32_ST_TYPE(source->st_info);
     bool is_named = type != STT_SECTION && type != STT_FILE;
-    *symbol = (UnitSymbol){is_named ? symbols->names.start + source->st_name : "",
-                           source->st_value, source->st_size,
+    *symbol = (UnitSymbol){is_named ? symbols->names.start + source->st_name : "", source->st_value,
+                           source->st_size,
                            .binding = binding == STB_LOCAL    ? BINDING_LOCAL
                                       : binding == STB_GLOBAL ? BINDING_GLOBAL
                                                               : BINDING_WEAK};
@@ -104,6 +105,7 @@ static bool read_symbols(UnitReader *r) {
         if (r->in.notes.machine && strcmp(symbol->name, FIRST_INSTRUCTION_SYMBOL) == 0)
             unit->first_instruction = i;
     }
+    unit->knows_first_instruction = r->in.notes.machine != NULL;
     unit->has_entry = entry != NULL;
     return !entry || unit->entry_symbol ||
            input_damaged(&r->in, "its entry `%s` is not among its symbols", entry);
@@ -126,8 +128,8 @@ static bool read_fixups(UnitReader *r, size_t index) {
     RESERVE(in->arena, section->fixups, count);
     for (size_t i = 0; i < count; i++) {
         const Elf32_Rel *bare = (const Elf32_Rel *)items + i;
-        Elf32_Rela source =
-            has_addends ? ((const Elf32_Rela *)items)[i] : (Elf32_Rela){bare->r_offset, bare->r_info};
+        Elf32_Rela source = has_addends ? ((const Elf32_Rela *)items)[i]
+                                        : (Elf32_Rela){bare->r_offset, bare->r_info};
         Fixup fixup = {source.r_offset, ELF32_R_TYPE(source.r_info), ELF32_R_SYM(source.r_info),
                        source.r_addend};
         if (fixup.symbol >= r->unit->symbols.count || fixup.offset > section->cells.count)

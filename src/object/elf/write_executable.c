@@ -52,7 +52,8 @@ static bool continues(const Piece *piece, uint64_t *loaded_end) {
     bool is_alike = piece->section->memory == before->section->memory &&
                     piece->running_memory == before->running_memory &&
                     piece->section->displacement == before->section->displacement;
-    uint64_t end = piece->extent->is_reserved ? before->address + before->extent->count : *loaded_end;
+    uint64_t end =
+        piece->extent->is_reserved ? before->address + before->extent->count : *loaded_end;
     if (!is_alike || (piece->address - end) * bytes_per_cell(piece) >= PAGE_BYTES)
         return false;
     if (!piece->extent->is_reserved)
@@ -97,13 +98,13 @@ static void add_segments(ElfOutput *file, Pieces *pieces) {
         offset += sizeof(Elf32_Phdr);
     for (Piece *piece = pieces->items; piece < last;) {
         offset = round_up(offset, MAX(page, 8)) + piece->address % page;
-        Elf32_Phdr segment = {
-            PT_LOAD,
-            (Elf32_Off)offset,
-            (Elf32_Addr)piece->address,
-            (Elf32_Addr)piece->extent->address,
-            .p_flags = PF_R | PF_W | (Elf32_Word)piece->section->memory << SEGMENT_MEMORY_SHIFT,
-            .p_align = (Elf32_Word)page};
+        Elf32_Phdr segment = {PT_LOAD,
+                              (Elf32_Off)offset,
+                              (Elf32_Addr)piece->address,
+                              (Elf32_Addr)piece->extent->address,
+                              .p_flags = PF_R | PF_W |
+                                         (Elf32_Word)piece->section->memory << SEGMENT_MEMORY_SHIFT,
+                              .p_align = (Elf32_Word)page};
         for (const Piece *end = end_of_segment(pieces, piece); piece < end; piece++)
             add_piece(file, piece, &segment);
         offset += segment.p_filesz;
@@ -133,7 +134,7 @@ static const Piece *piece_for(const Pieces *pieces, const ProgramSymbol *label) 
 
 static void add_symbol(ElfOutput *file, const Pieces *pieces, const ProgramSymbol *symbol) {
     const Piece *piece = symbol->memory == NO_MEMORY ? NULL : piece_for(pieces, symbol);
-    int type = !symbol->size || !piece    ? STT_NOTYPE
+    int type = !symbol->size || !piece   ? STT_NOTYPE
                : piece->section->is_code ? STT_FUNC
                                          : STT_OBJECT;
     output_add_symbol(

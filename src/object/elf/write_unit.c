@@ -25,7 +25,9 @@ static uint32_t add_symbol(ElfOutput *file, const char *name, const UnitSymbol *
     static const int bindings[] = {
         [BINDING_LOCAL] = STB_LOCAL, [BINDING_GLOBAL] = STB_GLOBAL, [BINDING_WEAK] = STB_WEAK};
     int section = symbol->section;
-    int type = section == IN_COMMON ? STT_OBJECT : !*name && section >= 0 ? STT_SECTION : STT_NOTYPE;
+    int type = section == IN_COMMON     ? STT_OBJECT
+               : !*name && section >= 0 ? STT_SECTION
+                                        : STT_NOTYPE;
     return output_add_symbol(file, name, symbol->value,
                              (Elf32_Sym){.st_size = (Elf32_Word)symbol->size,
                                          .st_info = ELF32_ST_INFO(bindings[binding], type),
@@ -53,7 +55,8 @@ static void add_symbols(UnitWriter *w) {
 
 static void add_fixups(UnitWriter *w, const UnitSection *section, uint32_t symbol_table) {
     ElfOutput *file = &w->file;
-    Elf32_Rela *records = NEW_ARRAY(file->arena, Elf32_Rela, section->fixups.count), *next = records;
+    Elf32_Rela *records = NEW_ARRAY(file->arena, Elf32_Rela, section->fixups.count),
+               *next = records;
     EACH (fixup, section->fixups) {
         if (fixup->addend < INT32_MIN || fixup->addend > INT32_MAX)
             file->problem = arena_printf(
