@@ -41,7 +41,8 @@ def lines_at(cw, executable, addresses):
 def test_cells_that_are_not_octets_in_two_memories(harvard, inputs):
     harvard.run("build", "-g", *inputs.split(), "-o", "p.elf")
     assert harvard.run("run", "p.elf", "--dump", "value:1").stdout == "40926266145\n987654321\n"
-    harvard.tool("readelf", "-a", "--debug-dump", "a.o", "b.o", "p.elf")
+    harvard.tool("readelf", "-a", "a.o", "b.o", "p.elf")
+    harvard.tool("readelf", "--debug-dump", "p.elf")
     assert b"No errors" in harvard.tool("llvm-dwarfdump", "--verify", "p.elf")
     assert lines_at(harvard, "p.elf", [0, 3, 4]) == ["a.s:1", "b.s:2", "end.s:4"]
     data = harvard.bytes("p.elf")
@@ -60,8 +61,8 @@ def test_lines_of_ssl(cw):
     for name in "whole.elf", "linked.elf":
         assert cw.run("run", name).stdout == "1\n2\n"
         assert b"No errors" in cw.tool("llvm-dwarfdump", "--verify", name)
-        rows = re.findall(r"^0x\w+ +(\d+) ", cw.tool("llvm-dwarfdump", "--debug-line", name)
-                          .decode(), re.M)
+        table = cw.tool("readelf", "--debug-dump=decodedline", name).decode()
+        rows = re.findall(r"^p.ssl +(\d+) ", table, re.M)
         assert "3" not in rows and rows.index("2") < rows.index("4")
         found.append(rows)
     assert found[0] == found[1]
@@ -76,7 +77,8 @@ def test_lines_of_removed_code_claim_no_address(tiny):
 
 
 def test_banks_keep_their_places(cw):
-    cw.write("m.isa", TINY.replace("8 bits", "8 bits, banks of 64 at 0x40"))
+    cw.write("m.isa", "machine m\nmemory rom: 256 cells of 8 bits, banks of 64 at 0x40\n"
+                      'instruction "jmp {to:u8}" = 0x20, to\n')
     cw.write("p.s", ".bank 0\na: jmp b\n.bank 2\nb: jmp a\n")
     cw.run("build", "-g", "p.s", "-o", "p.elf", "-o", "whole.bin")
     cw.run("build", "p.elf", "-o", "loaded.bin")

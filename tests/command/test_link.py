@@ -101,8 +101,9 @@ LAYOUT = {
 def test_sections_lie_where_the_assembler_puts_them(board, options):
     linked = objects(board, **LAYOUT)
     assert symbols(board, *linked, *options) == symbols(board, "a.s", "b.s", *options)
-    assert images(board, "linked", *linked, *options) == images(
-        board, "whole", "a.s", "b.s", *options)
+    board.run("build", *linked, *options, "-o", "linked.bin")
+    board.run("build", "a.s", "b.s", *options, "-o", "whole.bin")
+    assert board.bytes("linked.bin") == board.bytes("whole.bin")
 
 
 def test_start_up_code_is_told_what_to_copy_and_clear(board):

@@ -32,13 +32,13 @@ static bool translate(const ElfInput *in, uint64_t offset, size_t size, Elf_Type
 static bool read_header(ElfInput *in) {
     if (!holds(in, 0, sizeof in->header))
         return false;
+    elf_version(EV_CURRENT);
+    bool has_header = translate(in, 0, sizeof in->header, ELF_T_EHDR, &in->header);
     if (in->file.bytes[EI_CLASS] == ELFCLASS64)
         return refuse(in, "is a 64-bit ELF file; only 32-bit ones are read");
-    elf_version(EV_CURRENT);
     in->elf = elf_memory(in->file.bytes, in->file.size);
     const Elf32_Ehdr *header = &in->header;
-    if (elf_kind(in->elf) != ELF_K_ELF ||
-        !translate(in, 0, sizeof *header, ELF_T_EHDR, &in->header) || header->e_shoff % 4 ||
+    if (elf_kind(in->elf) != ELF_K_ELF || !has_header || header->e_shoff % 4 ||
         header->e_phoff % 4 || (header->e_shoff && header->e_shentsize != sizeof(Elf32_Shdr)))
         return input_damaged(in, "its header makes no sense");
     return holds(in, header->e_shoff, header->e_shnum * sizeof(Elf32_Shdr));

@@ -1,0 +1,4 @@
+start: jmp show
+.res 2
+.memory ram
+.cell 1

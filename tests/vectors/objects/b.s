@@ -1,0 +1,4 @@
+show: out value
+hlt
+.memory ram
+value: .cell 0x987654321
