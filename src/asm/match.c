@@ -100,12 +100,24 @@ static const AsmToken *after_keywords(const AsmToken *at, const Keyword *const *
     return at;
 }
 
+// A name that the program gave with `.alias` differs in more than case.
+static bool has_wrong_case(const Membership *member, const AsmToken *at) {
+    return member->exact && at->kind == ASM_WORD && strcmp(at->word->start, member->exact) != 0 &&
+           text_is_any_case(word_text(at->word), member->exact);
+}
+
+// Past the member of `set` that starts at `at`, if it is this one; or NULL.
+static const AsmToken *after_member(const Membership *member, const NameSet *set,
+                                    const AsmToken *at) {
+    return member->set == set && !has_wrong_case(member, at)
+               ? after_keywords(at + 1, member->rest.items, member->rest.count)
+               : NULL;
+}
+
 static const AsmToken *take_member(const NameSet *set, const AsmToken *at, int *code) {
     if (at && at->keyword)
         EACH (member, at->keyword->memberships) {
-            const AsmToken *end =
-                member->set == set ? after_keywords(at + 1, member->rest.items, member->rest.count)
-                                   : NULL;
+            const AsmToken *end = after_member(member, set, at);
             *code = (int)*member->values;
             if (end)
                 return end;
@@ -188,9 +200,7 @@ static bool match_names(Matcher *m, const NameEdge *edge, const AsmToken *at) {
     if (set->type && set->type->kind == OPERAND_SET)
         return match_members(m, edge, at, at, 0);
     EACH (member, at->keyword->memberships) {
-        const AsmToken *end = member->set == set
-                                  ? after_keywords(at + 1, member->rest.items, member->rest.count)
-                                  : NULL;
+        const AsmToken *end = after_member(member, set, at);
         if (end && match_with(m, edge->next, at, end, member->values, set->word.count))
             return true;
     }

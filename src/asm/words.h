@@ -18,6 +18,7 @@ typedef struct {
     const NameSet *set;
     const Wide *values;        // of the set's operands
     VEC(const Keyword *) rest; // the further tokens of a name that has several
+    const char *exact;         // if not NULL, the name in any other case is not meant
 } Membership;
 
 // A word or mark that the machine or its dialect gives a meaning.

@@ -35,7 +35,8 @@ struct Dialect {
     const char *block_comment_open, *block_comment_close, *separator; // may be NULL
     VEC(NumberStyle) number_styles; // the first is hexadecimal, and is used for printing
     bool refuses_leading_zeros, has_no_escapes;
-    bool labels_ignore_case, mnemonics_match_case, labels_differ_from_mnemonics;
+    bool labels_ignore_case, mnemonics_match_case, registers_match_case,
+        labels_differ_from_mnemonics;
     bool labels_need_no_colon; // in the first column
     bool labels_are_private;   // to their file, unless they are declared global
     char local_mark;           // 0: there are no local labels

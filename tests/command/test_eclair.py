@@ -212,6 +212,7 @@ def test_a_label_is_a_target_and_a_number_a_distance(cw):
 
 @pytest.mark.parametrize("line", [
     "add al, bh", "push sp", "ldi a, -1", "ldi al, 256", "jmp 0xFFFF", "jmp -32769", "ldi pc, 1",
+    "add A, B",
 ])
 def test_errors(cw, line):
     cw.write("p.s", line)

@@ -113,6 +113,17 @@ def test_listing_of_the_published_example_differs_in_the_originals_mistake(cw):
     assert assemble(cw, "ember", (VECTORS / "example" / "paired.s").read_text()) == expected
 
 
+def test_listing_style_differs_in_the_byte_that_the_original_got_wrong(cw):
+    expected = bytearray.fromhex((VECTORS / "example" / "linked.hex").read_text())
+    expected[0x46] = 0x7F
+    assert assemble(cw, "ember", (VECTORS / "example" / "paired.s").read_text()) == expected
+
+
+def test_a_register_in_capitals_is_a_symbol(cw):
+    source = ".set ZERO, 3\n.alias Count, r2\nLR: ADD.EQ r1, Count, ZERO\nbra LR\nbra lr"
+    assert assemble(cw, "ember", source).hex(" ", 4) == "03408928 ffff7f10 00380010"
+
+
 def test_only_a_known_number_makes_a_short_ldi(cw):
     source = "EARLY = 5\nldi r1, EARLY\nldi r1, LATE\nldi r1, #end\nadd r1, r1, end - .\n" \
              "end: ldih r1, end\nLATE = 5"

@@ -93,6 +93,11 @@ static void match_mnemonic_case(Parser *p, void *dialect) {
     ((Dialect *)dialect)->mnemonics_match_case = true;
 }
 
+static void match_register_case(Parser *p, void *dialect) {
+    (void)p;
+    ((Dialect *)dialect)->registers_match_case = true;
+}
+
 static void set_local_mark(Parser *p, void *dialect) {
     ((Dialect *)dialect)->local_mark = expect_mark(p);
 }
@@ -244,6 +249,7 @@ void build_syntax(Parser *p, Declaration *declaration) {
         {"leading zeros refused", refuse_leading_zeros},
         {"labels", set_labels},
         {"mnemonics match case", match_mnemonic_case},
+        {"registers match case", match_register_case},
         {"local labels", set_local_mark},
         {"no local labels", drop_local_mark},
         {"no escapes", drop_escapes},
