@@ -102,7 +102,8 @@ static const AsmToken *after_keywords(const AsmToken *at, const Keyword *const *
 
 // A name that the program gave with `.alias` differs in more than case.
 static bool has_wrong_case(const Membership *member, const AsmToken *at) {
-    return member->exact && at->kind == ASM_WORD && strcmp(at->word->start, member->exact) != 0 &&
+    return member->exact && at->kind == ASM_WORD && at->word->start != member->exact &&
+           strcmp(at->word->start, member->exact) != 0 &&
            text_is_any_case(word_text(at->word), member->exact);
 }
 
@@ -271,9 +272,14 @@ static bool match_node(Matcher *m, SyntaxNode *node, const AsmToken *at) {
                                                        : literal_child(node, at->keyword);
     if (child)
         is_match = match_node(m, child, at + 1);
-    if (at->keyword)
+    if (at->keyword && at->keyword->memberships.count) {
+        // A mnemonic with a suffix is in one of the many sets that can start a line.
+        const Keyword *name = at->keyword;
+        const NameSet *only = name->memberships.count == 1 ? name->memberships.items->set : NULL;
         EACH (edge, node->names)
-            is_match |= match_names(m, edge, at);
+            if (!only || edge->set == only)
+                is_match |= match_names(m, edge, at);
+    }
     if (m->types)
         EACH (edge, node->names)
             is_match |= match_arguments(m, edge, at, 0);

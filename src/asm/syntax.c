@@ -52,8 +52,9 @@ static void add_member(Builder *b, NameSet *set, const char *name, const Wide *v
         return;
     Membership member = {set,
                          arena_copy(b->arena, values, (size_t)set->word.count * sizeof *values)};
-    if (set->type && tokens->count == 1 && lexer->dialect->registers_match_case)
-        member.exact = name;
+    if (set->type && tokens->count == 1 && tokens->items->kind == ASM_WORD &&
+        lexer->dialect->registers_match_case)
+        member.exact = tokens->items->word->start;
     for (size_t i = 1; i < tokens->count; i++)
         PUSH(b->arena, member.rest, lexer_keyword(lexer, &tokens->items[i]));
     Keyword *first = lexer_keyword(lexer, tokens->items);

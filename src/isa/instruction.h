@@ -85,5 +85,5 @@ void instruction_write(Writer *out, const Dialect *dialect, const Instruction *i
 
 void operand_write(Writer *out, const Dialect *dialect, const OperandType *type, Wide value);
 
-// Writes a spelling with the operands' types in place of values: `ADD R, R`.
+// Writes a spelling with the operands' types in place of values: `ADD R, R`, or `j{cond} u8`.
 void form_write_syntax(Writer *out, const Dialect *dialect, const Form *form, size_t spelling);

@@ -55,10 +55,15 @@ void instruction_write(Writer *out, const Dialect *dialect, const Instruction *i
 }
 
 void form_write_syntax(Writer *out, const Dialect *dialect, const Form *form, size_t spelling) {
-    const char *types[MAX_FIELDS];
-    for (size_t i = 0; i < form->fields.count; i++)
-        types[i] = form->fields.items[i].type->name;
-    instruction_write(out, dialect, &(Instruction){form}, spelling, types);
+    const Spelling *parts = &form->spellings.items[spelling];
+    EACH (part, *parts) {
+        dialect_write_literal(out, dialect, part->text, part == parts->items);
+        if (part->field < 0)
+            break;
+        size_t length = strlen(part->text);
+        bool touches = length ? is_name_char(part->text[length - 1]) : part != parts->items;
+        write_format(out, touches ? "{%s}" : "%s", form->fields.items[part->field].type->name);
+    }
 }
 
 static void write_code_instruction(Writer *out, const Dialect *dialect, const Code *code,

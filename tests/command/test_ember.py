@@ -124,6 +124,11 @@ def test_a_register_in_capitals_is_a_symbol(cw):
     assert assemble(cw, "ember", source).hex(" ", 4) == "03408928 ffff7f10 00380010"
 
 
+def test_a_mismatch_shows_the_forms(cw):
+    cw.write("p.s", "ld r1, r2")
+    assert "`ld{size} r, (r{offset})`" in cw.run("build", "-t", "ember", "p.s", status=1).stderr
+
+
 def test_only_a_known_number_makes_a_short_ldi(cw):
     source = "EARLY = 5\nldi r1, EARLY\nldi r1, LATE\nldi r1, #end\nadd r1, r1, end - .\n" \
              "end: ldih r1, end\nLATE = 5"
