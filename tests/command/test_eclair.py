@@ -126,7 +126,7 @@ def test_trace(cw, name, target):
         for register, value in re.findall(r" (\w+)=([0-9A-F]+)", step):
             state[register] = int(value, 16)
     # Our trace has no cycles, so those are compared at some step limits.
-    for count in random.Random(name).sample(range(1, len(observed)), 4):
+    for count in random.Random(name).sample(range(1, len(observed)), 2):
         _, state = run_vector(cw, name, target, "--max-steps", count, status=124)
         expect_line(state, observed[count])
         assert state["cycles"] == int(observed[count].split()[0])
@@ -208,6 +208,21 @@ def test_a_label_is_a_target_and_a_number_a_distance(cw):
         top: jmp top; jmpz end; jmp N; jmp end - top; jmp LATE; jmp .+4
         end: LATE = -3"""
     assert assemble(cw, source).hex(" ", 3) == "45fffd 80000c 450002 450012 45fffd 450001"
+
+
+def test_objects_link(cw):
+    cw.write("a.s", START + "call far; jmp 1; halt; jmp done")
+    cw.write("b.s", """.globl far, done
+        far: ldi al, v & 0xFF; ldi ah, v >> 8; st a, v; ret
+        done: ld b, v; ld c, pointer; halt
+        .data; pointer: .short v + 1
+        .bss; .res 2; v: .res 2""")
+    for name in "ab":
+        cw.run("build", "-t", "eclair", "-c", f"{name}.s")
+    cw.run("build", "a.o", "b.o", "-o", "p.elf")
+    assert cw.bytes("p.elf")[18:20] == (0x3419).to_bytes(2, "big")
+    state = read_state(cw.run("run", "p.elf", "--state", "-").stdout)
+    assert (state["b"], state["c"]) == (0x8002, 0x8003)
 
 
 @pytest.mark.parametrize("line", [

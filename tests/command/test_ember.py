@@ -1,5 +1,6 @@
 """Ember, in both of its encodings, against the vectors in tests/vectors/ember."""
 import random
+import re
 
 import pytest
 from conftest import ROOT, read_state
@@ -101,22 +102,55 @@ def test_programs(cw, name, profile, size, instructions, status, engine):
     assert len(assemble(cw, profile, path.read_text())) == int(size)
 
 
-def test_published_example(cw):
-    expected = bytes.fromhex((VECTORS / "example" / "linked.hex").read_text())
-    assert assemble(cw, "ember", (VECTORS / "example" / "example.s").read_text()) == expected
+def text_section(cw, name):
+    dump = cw.tool("readelf", "-x", ".text", name).decode()
+    return bytes.fromhex("".join(re.findall(r"^  0x\w{8} (.{35})", dump, re.MULTILINE)))
 
 
-def test_listing_of_the_published_example_differs_in_the_originals_mistake(cw):
-    expected = bytearray.fromhex((VECTORS / "example" / "linked.hex").read_text())
-    assert expected[0x46] == 0xFF
-    expected[0x46] = 0x7F
-    assert assemble(cw, "ember", (VECTORS / "example" / "paired.s").read_text()) == expected
+def symbols(cw, name):
+    table = [line.split() for line in cw.tool("readelf", "-sW", name).decode().splitlines()]
+    return {row[7]: (row[1], row[4].lower()) for row in table if len(row) == 8}
 
 
-def test_listing_style_differs_in_the_byte_that_the_original_got_wrong(cw):
-    expected = bytearray.fromhex((VECTORS / "example" / "linked.hex").read_text())
-    expected[0x46] = 0x7F
-    assert assemble(cw, "ember", (VECTORS / "example" / "paired.s").read_text()) == expected
+@pytest.mark.parametrize("name", ["example", "paired"])
+def test_published_example(cw, name):
+    def published(file):
+        cells = bytearray.fromhex((VECTORS / "example" / file).read_text())
+        if name == "paired":  # its last branch is the one that the original got wrong
+            cells[0x46] = 0x7F
+        return cells
+
+    assert assemble(cw, "ember", (VECTORS / "example" / f"{name}.s").read_text()) == \
+        published("linked.hex")
+    cw.run("build", "-t", "ember", "-c", "p.s", "-o", "p.o")
+    cw.run("build", "p.o", "-o", "p.elf")
+    assert cw.bytes("p.o")[18:20] == (999).to_bytes(2, "little")
+    assert text_section(cw, "p.o") == published("object.hex")
+    assert text_section(cw, "p.elf") == published("linked.hex")
+
+    relocations = rows("example/relocs.tsv")
+    listed = cw.tool("readelf", "-rW", "p.o").decode()
+    assert re.findall(r"^(\w{8})  \w{6}0(\d) .* (\w+) \+ (\w+)$", listed, re.MULTILINE) == \
+        [(offset, number, symbol, addend) for offset, number, _, symbol, addend in relocations]
+    assert re.findall(r"(R_EMBER\w+): (\w+)", cw.run("disasm", "p.o").stdout) == \
+        [(kind, symbol) for _, _, kind, symbol, _ in relocations]
+    unlinked, linked = symbols(cw, "p.o"), symbols(cw, "p.elf")
+    for symbol, offset, address, binding in rows("example/symbols.tsv"):
+        assert (unlinked[symbol], linked[symbol]) == ((offset, binding), (address, binding))
+
+
+@pytest.mark.parametrize("profile, flags", [("ember", 0), ("ember25", 0x100)])
+def test_a_linked_program_runs(cw, profile, flags):
+    cw.run("build", "-t", profile, "-c", VECTORS / "run" / "hello.s", "-o", "p.o")
+    cw.run("build", "p.o", "-o", "p.elf")
+    assert int.from_bytes(cw.bytes("p.elf")[36:40], "little") == flags
+    assert cw.run("run", "p.elf", status=7).stdout == "Hello from Ember\n"
+
+
+@pytest.mark.parametrize("line", ["add r1, r2, other", "ld r1, (r2+other)", "ldis r1, other"])
+def test_only_some_operands_wait_for_the_linker(cw, line):
+    cw.write("p.s", line)
+    assert "not an address" in cw.run("build", "-t", "ember", "-c", "p.s", status=1).stderr
 
 
 def test_a_register_in_capitals_is_a_symbol(cw):
