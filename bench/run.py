@@ -10,6 +10,7 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from measure import Entrant, at_least, at_most, race, run
+from mixes import mix
 
 BENCH = Path(__file__).resolve().parent
 WORKLOADS = BENCH / "workloads"
@@ -128,6 +129,30 @@ def assemble_6502() -> Iterator[bool]:
         ], lines)
 
 
+def assembling(machine: str, lines: int) -> Entrant:
+    source, code = mix(machine, lines)
+    Path(f"{machine}.s").write_text(source)
+    return Entrant(machine, [COREWRIGHT, "build", "-t", machine, f"{machine}.s", "-o", "ours.bin"],
+                   lambda _: Path("ours.bin").read_bytes() == code)
+
+
+def assemble_others() -> Iterator[bool]:
+    lines = 400_000
+    generate("a.s", "rv32", lines)
+    run(GNU + "as", *RV32, "a.s", "-o", "gnu.o")
+    run(GNU + "ld", "-m", "elf32lriscv", "--no-relax", "-e", "0", "-Ttext=0x10000",
+        "-Tdata=0x8000000", "gnu.o", "-o", "gnu.elf")
+    rv32, *others = race(f"Assembly of {lines:,} lines for each of our machines", [
+        Entrant("rv32im", [COREWRIGHT, "build", "-t", "rv32im", "a.s", "--section",
+                           ".data=0x8000000", "-o", "ours.bin", "--range", "0x10000..0x7FFFFFF"],
+                lambda _: Path("ours.bin").read_bytes() == sections_of("gnu.elf")[0]),
+        assembling("ember", lines),
+        assembling("eclair", lines),
+    ], rounds=9)
+    for other in others:
+        yield at_most(f"time of {other.name} / rv32im", other.seconds / rv32.seconds, 1.25)
+
+
 def assembles_to(source: bytes, code: bytes) -> bool:
     Path("again.s").write_bytes(source)
     return run(COREWRIGHT, "build", "-t", "rv32im", "again.s", "-f", "bin", "-o", "-") == code
@@ -236,6 +261,7 @@ BENCHMARKS = {
     "startup": startup,
     "asm-rv32": assemble_rv32,
     "asm-6502": assemble_6502,
+    "asm-others": assemble_others,
     "disasm": disassemble,
     "link": link,
     "scaling": scaling,

@@ -236,3 +236,9 @@ def test_errors(cw, line):
 
 def test_random_images_disassemble(cw):
     disassemble(cw, random.Random(1).randbytes(0x10000))
+
+
+def test_an_executable_runs_on_the_machine_with_errata(cw):
+    cw.write("p.s", "ldi a, 5\nhalt\n")
+    cw.run("build", "-t", "eclair", "p.s", "-o", "p.elf")
+    assert "instructions=2" in cw.run("run", "-t", "eclair-errata", "p.elf", "--stats").stderr

@@ -94,7 +94,9 @@ static const char *why_foreign(const ElfInput *in) {
     const ElfMachine *machine = in->machine;
     const Elf32_Ehdr *header = &in->header;
     Arena *arena = in->arena;
-    if (in->notes.machine && strcmp(in->notes.machine, machine->name) != 0)
+    // A published number and its flags say more than a name: variants share them.
+    bool is_published = machine->number && header->e_machine == machine->number;
+    if (!is_published && in->notes.machine && strcmp(in->notes.machine, machine->name) != 0)
         return arena_printf(arena, "is for the machine `%s`, not `%s`", in->notes.machine,
                             machine->name);
     if (header->e_machine != machine->number)
