@@ -41,7 +41,7 @@ file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS src/*.c)
 list(FILTER library_sources EXCLUDE REGEX "/src/cli/[^/]*$")
 add_library(corewright_library STATIC ${library_sources} bundled_targets.c starter_files.c)
 target_include_directories(corewright_library PUBLIC src)
-target_link_libraries(corewright_library PUBLIC elf z) # a static libelf needs zlib
+target_link_libraries(corewright_library PUBLIC dw elf z) # a static libelf needs zlib
 set_target_properties(corewright_library PROPERTIES OUTPUT_NAME corewright)
 
 file(GLOB command_sources CONFIGURE_DEPENDS src/cli/*.c)

@@ -50,10 +50,12 @@ static void assemble_code(Assembler *as, const Code *code) {
         Row row = {line->span, .start = current_spot(as),
                    .shows_address = line->kind == CODE_LABEL};
         as->has_failed = false;
-        if (line->kind == CODE_LABEL)
+        if (line->kind == CODE_LABEL) {
             place_label(as, labels[line->label - 1], line->span);
-        else if (line->kind == CODE_INSTRUCTION)
+            labels[line->label - 1]->is_local = !line->starts_function;
+        } else if (line->kind == CODE_INSTRUCTION) {
             assemble_code_instruction(as, line, labels);
+        }
         row.end = current_spot(as);
         if (as->options->listing) {
             Writer text = writer_in_memory(as->arena);

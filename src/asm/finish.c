@@ -185,6 +185,11 @@ static void finish_pending(Assembler *as, const Pending *pending) {
     }
 }
 
+static uint32_t bank_shift_at(const Assembler *as, Spot spot) {
+    return as->sections.items[spot.section].is_bank ? (uint32_t)gap_before(as, spot)->displacement
+                                                    : 0;
+}
+
 static void finish_symbols(Assembler *as, Object *object) {
     const char *entry = as->machine->entry_symbol;
     as->context = 0;
@@ -201,8 +206,11 @@ static void finish_symbols(Assembler *as, Object *object) {
         }
         if (as->options->keeps_symbols && symbol->span.offset + (symbol->state == SYMBOL_LABEL))
             PUSH(as->result_arena, object->symbols,
-                 (ProgramSymbol){text_copy(as->result_arena, word_text(symbol->name)),
-                                 (uint64_t)value.number, value.memory, symbol->is_global});
+                 (ProgramSymbol){
+                     text_copy(as->result_arena, word_text(symbol->name)), (uint64_t)value.number,
+                     value.memory, symbol->is_global, .is_local = symbol->is_local,
+                     .bank_shift =
+                         symbol->state == SYMBOL_LABEL ? bank_shift_at(as, symbol->spot) : 0});
     }
 }
 
@@ -225,8 +233,8 @@ static void finish_lines(Assembler *as, Object *object) {
         if (count)
             PUSH(as->result_arena, object->lines,
                  (SourceLine){spot_address(as, row->start), (uint32_t)count,
-                              as->sections.items[row->start.section].memory->cells.index,
-                              row->span});
+                              as->sections.items[row->start.section].memory->cells.index, row->span,
+                              bank_shift_at(as, row->start)});
     }
 }
 

@@ -39,6 +39,13 @@ void write_format(Writer *out, const char *format, ...) {
     va_end(values);
 }
 
+void write_printable(Writer *out, Text text) {
+    for (size_t i = 0; i < text.length; i++) {
+        unsigned char c = (unsigned char)text.start[i];
+        write_char(out, (char)(c == '\t' ? ' ' : c < ' ' || c == 0x7F ? '?' : c));
+    }
+}
+
 void write_padding(Writer *out, uint64_t position) {
     uint64_t now = writer_position(out);
     if (position > now)

@@ -58,6 +58,9 @@ static inline void write_string(Writer *out, const char *string) {
 
 void write_format(Writer *out, const char *format, ...) PRINTF_LIKE(2, 3);
 
+// With a blank for each tab and `?` for any other control character.
+void write_printable(Writer *out, Text text);
+
 // Blanks up to `position`, as given by writer_position; none if it is passed.
 void write_padding(Writer *out, uint64_t position);
 

@@ -8,6 +8,7 @@ static Sim *volatile running;
 static volatile sig_atomic_t is_interrupted;
 
 typedef struct {
+    Progress *progress;
     unsigned char bytes[4096];
     size_t next, count;
 } InputBuffer;
@@ -27,9 +28,11 @@ static bool wait_for_input(void) {
 static int read_input(void *context) {
     InputBuffer *buffer = context;
     if (buffer->next == buffer->count) {
+        progress_await_input(buffer->progress);
         if (!wait_for_input())
             return CONSOLE_INTERRUPTED;
         ssize_t got = read(STDIN_FILENO, buffer->bytes, sizeof buffer->bytes);
+        progress_note_input(buffer->progress, (Text){(char *)buffer->bytes, (size_t)MAX(got, 0)});
         if (got <= 0)
             return CONSOLE_END;
         buffer->next = 0;
@@ -38,8 +41,8 @@ static int read_input(void *context) {
     return buffer->bytes[buffer->next++];
 }
 
-Console standard_console(Cli *cli) {
-    return (Console){&cli->out, read_input, NEW(cli->arena, InputBuffer),
+Console standard_console(Cli *cli, Progress *progress) {
+    return (Console){&cli->out, read_input, CLONE(cli->arena, InputBuffer, progress),
                      isatty(STDIN_FILENO) ? &cli->err : NULL};
 }
 
@@ -49,13 +52,13 @@ static void on_interrupt(int signal_number) {
     sim_request_stop(running);
 }
 
-Stop run_interruptibly(Sim *sim, uint64_t steps) {
+Stop run_interruptibly(Sim *sim, uint64_t steps, Progress *progress) {
     running = sim;
     is_interrupted = false;
     // A second Ctrl-C ends the process, should it be stuck on a pipe that nobody reads.
     struct sigaction action = {.sa_handler = on_interrupt, .sa_flags = SA_RESETHAND}, before;
     sigaction(SIGINT, &action, &before);
-    Stop stop = sim_run(sim, steps);
+    Stop stop = run_with_progress(progress, sim, steps);
     sigaction(SIGINT, &before, NULL);
     return stop;
 }

@@ -31,6 +31,8 @@ typedef enum {
     ENGINE,
     TRACE,
     STATS,
+    PROFILE,
+    CALLGRIND,
     STATE,
     DUMP,
     JOBS,
@@ -79,6 +81,8 @@ static const Option table[OPTION_COUNT] = {
     [ENGINE] = {NULL, "--engine", "jit|interp", RUN | TEST, "translate (the default) or interpret"},
     [TRACE] = {NULL, "--trace", "FILE", RUN, "write a line for each instruction"},
     [STATS] = {NULL, "--stats", NULL, RUN, "report instructions, cycles and code size"},
+    [PROFILE] = {NULL, "--profile", NULL, RUN, "report the cost of each function and line"},
+    [CALLGRIND] = {NULL, "--callgrind", "FILE", RUN, "write the profile in callgrind format"},
     [STATE] = {NULL, "--state", "FILE", RUN, "write the final registers and counts"},
     [DUMP] = {NULL, "--dump", "[MEMORY:]ADDR:COUNT", RUN, "print those cells after the run"},
     [JOBS] = {"-j", "--jobs", "N", TEST, "how many tests run at once"},
@@ -171,6 +175,8 @@ static bool take_option(Parser *p, OptionId id, const char *value) {
         return options->engine == ENGINE_INTERP || strcmp(value, "jit") == 0;
     case TRACE: options->trace_path = value; return true;
     case STATS: options->shows_stats = true; return true;
+    case PROFILE: options->shows_profile = true; return true;
+    case CALLGRIND: options->callgrind_path = value; return true;
     case STATE: options->state_path = value; return true;
     case DUMP:
         PUSH(arena, options->dumps, (Dump){0});

@@ -36,7 +36,7 @@ typedef struct {
     Files operands, outputs;
     FileOptions shared; // what was given before any file
     const char *target;
-    bool wants_help, writes_all, stops_at_assembly, shows_stats;
+    bool wants_help, writes_all, stops_at_assembly, shows_stats, shows_profile;
     bool stops_at_objects, writes_debug_data, removes_unused;
     AsmOptions assembly;
 
@@ -44,7 +44,7 @@ typedef struct {
     bool has_step_limit;
     uint64_t step_limit;
     Engine engine;
-    const char *trace_path, *state_path;
+    const char *trace_path, *state_path, *callgrind_path;
     VEC(Dump) dumps;
 
     const char *junit_path;

@@ -6,6 +6,7 @@
 #include "cli/input.h"
 #include "cli/output.h"
 #include "cli/plan.h"
+#include "sim/profile.h"
 #include "sim/record.h"
 #include "sim/report.h"
 
@@ -21,7 +22,9 @@ typedef struct {
     Plan plan;
     Sim *sim;
     VEC(DumpedCells) dumps;
-    Writer *trace, *state, *log_steps;
+    Writer *trace, *state, *log_steps, *callgrind;
+    Profile *profile;
+    Progress *progress;
 } Run;
 
 static bool add_dump(Run *run, const Dump *dump) {
@@ -63,8 +66,10 @@ static bool load(Run *run) {
     EACH (dump, options->dumps)
         if (!add_dump(run, dump))
             return false;
+    if (!options->trace_path || !is_stream(options->trace_path)) // else it may be on the terminal
+        run->progress = progress_new(cli);
     const SimOptions *sim_options =
-        CLONE(cli->arena, SimOptions, options->engine, standard_console(cli));
+        CLONE(cli->arena, SimOptions, options->engine, standard_console(cli, run->progress));
     run->sim =
         sim_new(cli->arena, &cli->diags, run->job.machine, run->job.build->program, sim_options);
     if (!run->sim)
@@ -83,8 +88,12 @@ static bool start_files(Run *run) {
     if (!plan_write(cli, &run->job, &run->plan) ||
         (options->trace_path && !(run->trace = output_open(cli, options->trace_path))) ||
         (options->state_path && !(run->state = output_open(cli, options->state_path))) ||
+        (options->callgrind_path &&
+         !(run->callgrind = output_open(cli, options->callgrind_path))) ||
         (run->plan.log && !(run->log_steps = spool_open(cli))))
         return false;
+    if (options->shows_profile || run->callgrind)
+        run->profile = sim_start_profile(run->sim, &cli->sources);
     if (run->trace)
         sim_start_trace(run->sim, run->trace);
     if (run->plan.log)
@@ -100,6 +109,12 @@ static bool finish_files(Run *run) {
     if (run->state) {
         sim_write_state(run->sim, run->state);
         output_close(cli, run->state);
+    }
+    if (run->profile)
+        profile_finish(run->profile);
+    if (run->callgrind) {
+        profile_write_callgrind(run->profile, current_folder(cli->arena), run->callgrind);
+        output_close(cli, run->callgrind);
     }
     if (run->plan.log) {
         sim_finish_log(run->sim);
@@ -122,8 +137,8 @@ static int simulate(Run *run) {
     Cli *cli = run->cli;
     const Options *options = run->options;
     show_diagnostics(cli);
-    Stop stop =
-        run_interruptibly(run->sim, options->has_step_limit ? options->step_limit : NO_STEP_LIMIT);
+    Stop stop = run_interruptibly(
+        run->sim, options->has_step_limit ? options->step_limit : NO_STEP_LIMIT, run->progress);
     bool is_written = finish_files(run);
     EACH (dump, run->dumps)
         sim_write_dump(run->sim, &cli->out, dump->memory, dump->address, dump->count);
@@ -131,6 +146,8 @@ static int simulate(Run *run) {
     if (stop.reason != STOP_OUTPUT_LOST) // cli_finish can also say why
         sim_report_stop(run->sim, &cli->diags);
     show_diagnostics(cli);
+    if (options->shows_profile)
+        profile_write_tables(run->profile, &cli->err);
     if (options->shows_stats)
         write_stats(run);
     return is_written ? stop_exit_status(stop) : STATUS_BAD_INPUT;

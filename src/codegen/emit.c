@@ -212,6 +212,7 @@ static bool put_all(Emitter *e) {
     EACH (item, e->compiler->routines) {
         Routine *routine = *item;
         put_label(e, routine->label, routine->function->span);
+        LAST(e->code->lines).starts_function = true;
         EACH (step, routine->code)
             put_step(e, step, routine->function->span);
     }

@@ -150,6 +150,8 @@ static void join_object(Arena *arena, Object *whole, const Object *part) {
         PUSH(arena, whole->sections, *section);
     EACH (symbol, part->symbols)
         PUSH(arena, whole->symbols, *symbol);
+    EACH (executable, part->executables)
+        PUSH(arena, whole->executables, *executable);
     whole->entry = whole->has_entry ? whole->entry : part->entry;
     whole->has_entry |= part->has_entry;
 }

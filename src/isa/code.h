@@ -23,6 +23,7 @@ typedef struct {
         int label;
         const char *comment; // one line
     };
+    bool starts_function; // CODE_LABEL
 } CodeLine;
 
 typedef struct {

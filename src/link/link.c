@@ -95,7 +95,8 @@ const Program *link_program(Arena *arena, Diags *diags, const Machine *machine,
     if (!link_check(arena, diags, machine, object))
         return NULL;
     Program *program = CLONE(arena, Program, .has_entry = object->has_entry, .entry = object->entry,
-                             .symbols = object->symbols, .lines = object->lines);
+                             .symbols = object->symbols, .lines = object->lines,
+                             .executables = object->executables);
     Arena *scratch = arena_child(arena);
     for (size_t i = 0; i < machine->memories.count; i++) {
         Placements placements = placements_in(scratch, object, (int)i);

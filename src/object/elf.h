@@ -3,6 +3,7 @@
 #pragma once
 
 #include "base/diag.h"
+#include "object/locator.h"
 #include "object/object.h"
 #include "object/unit.h"
 
@@ -49,6 +50,9 @@ bool elf_read_units(Arena *arena, Diags *diags, const ElfMachine *machine, const
 
 bool elf_read_executable(Arena *arena, Diags *diags, const ElfMachine *machine, const char *path,
                          FileContents file, Object *object);
+
+// Adds the lines of its DWARF, as far as that is sound.
+void elf_read_lines(Arena *arena, const Executable *executable, LineRanges *ranges);
 
 // The writers give NULL or, having written nothing, what ELF cannot hold.
 

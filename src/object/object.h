@@ -38,4 +38,5 @@ typedef struct {
     uint64_t entry;
     ProgramSymbols symbols;
     SourceLines lines;
+    Executables executables;
 } Object;

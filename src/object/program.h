@@ -12,7 +12,9 @@ typedef struct {
     uint64_t value;
     int memory; // of a label; NO_MEMORY for a constant
     bool is_global;
-    uint64_t size; // of what it names; 0 if that is not known
+    uint64_t size;       // of what it names; 0 if that is not known
+    bool is_local;       // a label within a function
+    uint32_t bank_shift; // in a bank: from where it runs to where it lies, modulo 2^32
 } ProgramSymbol;
 
 // The source of `count` cells, by the address at which they run.
@@ -21,10 +23,18 @@ typedef struct {
     uint32_t count;
     int memory;
     Span span;
+    uint32_t bank_shift; // as of a symbol
 } SourceLine;
+
+// An ELF file that was loaded. Its debug data is read only if someone needs it.
+typedef struct {
+    FileContents file;
+    int code_memory;
+} Executable;
 
 typedef VEC(ProgramSymbol) ProgramSymbols;
 typedef VEC(SourceLine) SourceLines;
+typedef VEC(Executable) Executables;
 
 typedef struct {
     VEC(Image) images;
@@ -32,6 +42,7 @@ typedef struct {
     uint64_t entry;
     ProgramSymbols symbols; // these two are in no order, and empty unless asked for
     SourceLines lines;
+    Executables executables;
 } Program;
 
 // The symbol of that name, or else one that differs only in case, or else NULL.

@@ -10,6 +10,7 @@ enum { HISTORY_LENGTH = 8 };
 
 typedef struct Jit Jit;
 typedef struct Log Log;
+typedef struct Profile Profile;
 typedef struct Step Step;
 
 // An instruction whose wait for input was interrupted.
@@ -33,6 +34,7 @@ struct Sim {
     Jit *jit;          // NULL: all is interpreted
     Writer *trace;
     Log *log;
+    Profile *profile;
     Step *step; // the one being recorded
 
     uint64_t steps, events; // the steps that were not events were instructions

@@ -4,6 +4,8 @@
 #include "sim/address_map.h"
 #include "sim/fetch.h"
 
+typedef struct CodeSite CodeSite;
+
 // An instruction, or else the event or fault that takes its place.
 typedef struct Decoded Decoded;
 struct Decoded {
@@ -17,6 +19,7 @@ struct Decoded {
     uint8_t check_count;
     const CellCheck *checks;
     Decoded *variant; // what was at this address before, if that may come back
+    CodeSite *site;   // where a profile counts it
 };
 
 // The first and last of the marks of a decoded instruction's cells.

@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+#include "object/locator.h"
 #include "sim/core.h"
 
 void sim_write_state(const Sim *sim, Writer *out) {
@@ -29,8 +30,7 @@ void sim_write_dump(Sim *sim, Writer *out, const Memory *memory, uint64_t addres
     write_char(out, '\n');
 }
 
-// As in "0x0012 (loop+3)".
-static void write_address(const Sim *sim, Writer *out, uint64_t address) {
+void sim_write_address(const Sim *sim, Writer *out, uint64_t address) {
     write_string(out, "0x");
     write_hex(out, address, hex_digits(sim->machine->pc_bits));
     const ProgramSymbol *label =
@@ -51,7 +51,7 @@ static void write_cause(const Sim *sim, Writer *out) {
         write_string(out, "interrupted at ");
     else
         write_string(out, "could not write the program's output, and stopped at ");
-    write_address(sim, out, stop->address);
+    sim_write_address(sim, out, stop->address);
     uint64_t count = sim_instructions(sim);
     write_format(out, ", after %" PRIu64 " instruction%s", count, plural(count));
     if (stop->reason == STOP_FAULT && stop->fault->message)
@@ -82,7 +82,7 @@ static void note_history(Sim *sim, Diags *diags) {
         Reading reading;
         read_instruction(sim, sim->history[i % HISTORY_LENGTH], &reading);
         write_string(&out, "\n    ");
-        write_address(sim, &out, reading.cells[0].address);
+        sim_write_address(sim, &out, reading.cells[0].address);
         write_string(&out, "  ");
         reading_write_text(sim, &out, &reading);
     }
@@ -94,6 +94,24 @@ static Span source_of(const Sim *sim, uint64_t address) {
     return program_source_at(sim->program, sim->machine->code->cells.index, address);
 }
 
+// An executable has no source at hand, but its debug data may name a line.
+static void note_debug_line(Sim *sim, Diags *diags) {
+    Locator locator = locator_new(sim->arena, sim->program);
+    CodePlace place = {sim->machine->code->cells.index, sim->stop.address};
+    CodeSource line = locate_line(&locator, diags->sources, place);
+    const char *words = "that is in";
+    if (!line.path && sim->stop.reason == STOP_FAULT && sim->history_count) {
+        place.address = sim->history[(sim->history_count - 1) % HISTORY_LENGTH];
+        line = locate_line(&locator, diags->sources, place);
+        words = "the program came there from";
+    }
+    if (!line.path || line.text.length)
+        return;
+    Writer path = writer_in_memory(sim->arena);
+    write_printable(&path, text_of(line.path));
+    diag_note(diags, (Span){0}, "%s %s:%d", words, writer_string(&path), line.number);
+}
+
 void sim_report_stop(Sim *sim, Diags *diags) {
     if (sim->stop.reason == STOP_HALT)
         return;
@@ -101,6 +119,8 @@ void sim_report_stop(Sim *sim, Diags *diags) {
     write_cause(sim, &cause);
     Span source = source_of(sim, sim->stop.address);
     diag_error(diags, source, "%s", writer_string(&cause));
+    if (!source.length && sim->program->executables.count)
+        note_debug_line(sim, diags);
     note_cells(sim, diags);
     if (sim->stop.reason != STOP_FAULT)
         return;

@@ -11,6 +11,9 @@ void sim_write_state(const Sim *sim, Writer *out);
 // If `out` is the console's writer and the program left a line open, that line is ended first.
 void sim_write_dump(Sim *sim, Writer *out, const Memory *memory, uint64_t address, uint64_t count);
 
+// As in "0x0012 (loop+3)".
+void sim_write_address(const Sim *sim, Writer *out, uint64_t address);
+
 // Reports as an error why the latest run stopped, unless it halted: the cause, the
 // address and its cells, and the last instructions that ran. It names the nearest
 // label and points at the source line if the program keeps its symbols and lines.

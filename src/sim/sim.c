@@ -1,5 +1,6 @@
 #include "sim/interpret.h"
 #include "sim/jit/jit.h"
+#include "sim/profiler.h"
 #include "sim/recorder.h"
 
 enum {
@@ -95,6 +96,8 @@ static void run_slice(Sim *sim, uint64_t limit) {
         if (sim->jit)
             jit_forget(sim->jit);
         decoded_reset(sim);
+    } else if (sim->profile) {
+        profile_steps(sim->profile, until);
     } else if (is_recording(sim)) {
         record_step(sim);
     } else if (sim->jit) {

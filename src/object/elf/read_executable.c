@@ -73,8 +73,13 @@ static void load_symbols(ElfInput *in, Object *object) {
         memories[i] = input_memory_of(in, &in->sections.items[i]);
     for (size_t i = 1; i < symbols.count; i++) {
         const Elf32_Sym *source = &symbols.items[i];
-        ProgramSymbol symbol = {symbols.names.start + source->st_name, source->st_value, NO_MEMORY,
-                                ELF32_ST_BIND(source->st_info) != STB_LOCAL, source->st_size};
+        ProgramSymbol symbol = {symbols.names.start + source->st_name,
+                                source->st_value,
+                                NO_MEMORY,
+                                ELF32_ST_BIND(source->st_info) != STB_LOCAL,
+                                source->st_size,
+                                ELF32_ST_VISIBILITY(source->st_other) == STV_INTERNAL &&
+                                    !source->st_size};
         if (source->st_shndx == SHN_ABS)
             symbol.value = input_constant(in, symbol.name, source);
         else if (source->st_shndx < in->sections.count)
@@ -90,6 +95,7 @@ bool elf_read_executable(Arena *arena, Diags *diags, const ElfMachine *machine, 
     ElfInput in = {arena, machine, file};
     if (input_open(&in) && load_segments(&in, object))
         load_symbols(&in, object);
+    PUSH(arena, object->executables, (Executable){file, machine->code_memory});
     object->has_entry = !in.notes.starts_at_reset;
     object->entry = in.header.e_entry;
     return input_close(&in, diags, path);
