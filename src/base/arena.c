@@ -15,15 +15,21 @@ enum { LARGE_SIZE = 8 * 1024 };
 #endif
 enum { FIRST_CHUNK_SIZE = 16 * 1024, LAST_CHUNK_SIZE = 64 * 1024 };
 
+// The host maps a huge page far faster than its many small ones. So once an arena has made
+// half a huge page's worth of large allocations, it cuts further ones from slabs of such pages.
+enum { HUGE_PAGE_SIZE = 2 << 20, SLAB_SIZE = 16 * HUGE_PAGE_SIZE };
+
 typedef struct Block Block;
 struct Block {
-    Block *next, **link; // `*link` points at this block
+    Block *next, **link; // `*link` points at this block; NULL if it lies in a slab
     alignas(max_align_t) char data[];
 };
 
 struct Arena {
     char *free, *end;
     size_t chunk_size;
+    size_t large_total;
+    char *slab_free, *slab_end;
     Block *blocks;
     Arena *children, *sibling, **link;
     ExhaustionHandler *on_exhaustion;
@@ -87,7 +93,34 @@ static char *add_block(Arena *arena, size_t size) {
     return relink(block);
 }
 
+// Gives the first address that huge pages can hold.
+static char *prefer_huge_pages(char *data, size_t size) {
+    size_t lead = -(uintptr_t)data % HUGE_PAGE_SIZE;
+#ifdef MADV_HUGEPAGE
+    if (size >= lead + HUGE_PAGE_SIZE)
+        madvise(data + lead, (size - lead) / HUGE_PAGE_SIZE * HUGE_PAGE_SIZE, MADV_HUGEPAGE);
+#endif
+    return size > lead ? data + lead : data;
+}
+
+static char *add_large(Arena *arena, size_t size) {
+    // A table of a megabyte or more may stay mostly untouched, so it starts no slab.
+    bool suits_slab = LARGE_SIZE && size < (arena->slab_free ? SLAB_SIZE / 8 : HUGE_PAGE_SIZE / 2);
+    arena->large_total += suits_slab ? size : 0;
+    if (!suits_slab || arena->large_total < HUGE_PAGE_SIZE / 2)
+        return add_block(arena, size);
+    size_t room = sizeof(Block) + (size + 15) / 16 * 16;
+    if (room > (uintptr_t)arena->slab_end - (uintptr_t)arena->slab_free) {
+        char *slab = add_block(arena, SLAB_SIZE);
+        arena->slab_free = prefer_huge_pages(slab, SLAB_SIZE);
+        arena->slab_end = slab + SLAB_SIZE;
+    }
+    arena->slab_free += room;
+    return arena->slab_free - room + sizeof(Block);
+}
+
 void arena_will_fill(void *data, size_t size) {
+    prefer_huge_pages(data, size);
 #ifdef MADV_POPULATE_WRITE
     enum { PAGE_SIZE = 4096 };
     size_t lead = (uintptr_t)data % PAGE_SIZE;
@@ -103,12 +136,12 @@ static bool is_large(size_t size) {
 
 void *arena_alloc(Arena *arena, size_t size) {
     if (is_large(size))
-        return add_block(arena, size);
+        return add_large(arena, size);
     // Only a type whose size is a multiple of 16 can need that alignment.
     size_t padding = size % 16 == 0 ? (uintptr_t)arena->free % 16 : 0;
     size = (size + 7) & ~(size_t)7;
     if (size + padding >= (uintptr_t)arena->end - (uintptr_t)arena->free) {
-        arena->free = add_block(arena, arena->chunk_size);
+        arena->free = (arena->slab_free ? add_large : add_block)(arena, arena->chunk_size);
         arena->end = arena->free + arena->chunk_size;
         if (arena->chunk_size == LAST_CHUNK_SIZE)
             arena_will_fill(arena->free, arena->chunk_size);
@@ -127,10 +160,12 @@ void *arena_copy(Arena *arena, const void *data, size_t size) {
 }
 
 void *arena_grow(Arena *arena, void *data, size_t old_size, size_t new_size) {
-    if (data && is_large(old_size)) {
-        Block *block = (Block *)((char *)data - offsetof(Block, data));
+    Block *block =
+        data && is_large(old_size) ? (Block *)((char *)data - offsetof(Block, data)) : NULL;
+    if (block && block->link)
         return relink(checked(realloc(block, sizeof *block + new_size), arena->on_exhaustion));
-    }
+    if (data && is_large(new_size))
+        return memcpy(add_block(arena, new_size), data, old_size);
     size_t old_room = (old_size + 7) & ~(size_t)7, added = ((new_size + 7) & ~(size_t)7) - old_room;
     if (data && (char *)data + old_room == arena->free && !is_large(new_size) &&
         added < (size_t)(arena->end - arena->free) &&

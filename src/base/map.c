@@ -20,6 +20,12 @@ void *map_get(const Map *map, Text key) {
     return map->count ? find_slot(map, key)->value : NULL;
 }
 
+void map_expect(Arena *arena, Map *map, size_t count) {
+    map->capacity = (size_t)1 << bits_needed(count * 3 / 2 + 8);
+    map->entries = NEW_ARRAY(arena, MapEntry, map->capacity);
+    arena_will_fill(map->entries, map->capacity * sizeof *map->entries);
+}
+
 static void enlarge(Arena *arena, Map *map) {
     Map old = *map;
     map->capacity = old.capacity ? old.capacity * 4 : 16;

@@ -16,6 +16,9 @@ typedef struct {
 // NULL if the key is absent.
 void *map_get(const Map *map, Text key);
 
+// Gives an empty map room for that many keys.
+void map_expect(Arena *arena, Map *map, size_t count);
+
 // Adds or replaces. `value` is not NULL.
 void map_put(Arena *arena, Map *map, Text key, const void *value);
 

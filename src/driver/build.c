@@ -205,7 +205,7 @@ static void assemble_together(Builder *b) {
         return;
     b->build->object = *object;
     if (b->request->debug_folder)
-        add_debug_data(b->arena, b->diags, machine, b->request, sources.items[0],
+        add_debug_data(b->arena, b->diags, machine, b->request, b->ingredients.items->source,
                        b->ingredients.items->path, &b->build->object);
 }
 

@@ -62,6 +62,11 @@ const Unit *make_unit(Arena *arena, Diags *diags, const Machine *machine,
     if (!unit)
         return NULL;
     unit->path = path;
+    if (unit->symbols.count + unit->sections.count + DWARF_SECTIONS > MAX_UNIT_SYMBOLS) {
+        diag_error(diags, (Span){0}, "`%s` has too many symbols; an object holds %d", path,
+                   MAX_UNIT_SYMBOLS);
+        return NULL;
+    }
     if (!request->debug_folder)
         return unit;
     DwarfOptions dwarf = dwarf_options(diags, machine, request, input, path);

@@ -24,6 +24,24 @@ Patch data_patch(Arena *arena, int cell_bits, CellOrder order, int bits) {
     return (Patch){0, form, 0, patch_parameter(arena, PATCH_TARGET)};
 }
 
+static bool uses_old(const IrExpr *e) {
+    if (e->op == IR_VAR)
+        return e->var->index == PATCH_OLD;
+    for (int i = 0; i < ir_ops[e->op].operand_count; i++)
+        if (uses_old(e->operands[i]))
+            return true;
+    return false;
+}
+
+Patch patch_trimmed(Arena *arena, Patch patch) {
+    Form *form = arena_copy(arena, patch.form, sizeof *form);
+    memset(&form->pieces, 0, sizeof form->pieces);
+    EACH (piece, patch.form->pieces)
+        if (piece->field == patch.field)
+            PUSH(arena, form->pieces, *piece);
+    return (Patch){patch.offset, form, patch.field, patch.value, !uses_old(patch.value)};
+}
+
 static uint64_t stored_bits(const Patch *patch, const uint64_t *cells) {
     uint64_t stored = 0;
     EACH (piece, patch->form->pieces)
@@ -36,7 +54,8 @@ static uint64_t stored_bits(const Patch *patch, const uint64_t *cells) {
 
 Fit patch_apply(const Machine *machine, const Patch *patch, uint64_t target, uint64_t here,
                 uint64_t *cells, Wide *value) {
-    uint64_t stored = 0, arguments[PATCH_PARAMETERS] = {target, here, stored_bits(patch, cells)};
+    uint64_t stored = 0, old = patch->ignores_old ? 0 : stored_bits(patch, cells);
+    uint64_t arguments[PATCH_PARAMETERS] = {target, here, old};
     const Field *field = &patch->form->fields.items[patch->field];
     uint64_t bits = ir_evaluate(patch->value, arguments);
     *value = field->type->value_max > INT64_MAX ? (Wide)bits : (Wide)(int64_t)bits;

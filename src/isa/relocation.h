@@ -18,6 +18,7 @@ typedef struct {
     const Form *form;
     int field;
     const IrExpr *value; // signed, of 64 bits
+    bool ignores_old;    // known not to use PATCH_OLD
 } Patch;
 
 typedef enum {
@@ -61,6 +62,9 @@ const IrExpr *patch_parameter(Arena *arena, int index);
 
 // Stores the target in `bits` bits of such cells.
 Patch data_patch(Arena *arena, int cell_bits, CellOrder order, int bits);
+
+// The same patch, rid of all that applying it does not need.
+Patch patch_trimmed(Arena *arena, Patch patch);
 
 // Stores the patch's `*value` in the relocation's cells, if it fits.
 Fit patch_apply(const Machine *machine, const Patch *patch, uint64_t target, uint64_t here,

@@ -183,5 +183,7 @@ const Relocation *relocation_from_text(Arena *arena, const char *text, uint32_t 
     PUSH(arena, relocation->patches, (Patch){0, form, 0, take_value(&reader, 0)});
     bool is_sound = !reader.has_failed && !next_word(&reader).length &&
                     LAST(relocation->patches).value->bits == IR_MAX_BITS;
+    if (is_sound)
+        LAST(relocation->patches) = patch_trimmed(arena, LAST(relocation->patches));
     return is_sound ? relocation : NULL;
 }

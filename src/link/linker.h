@@ -62,7 +62,8 @@ typedef struct {
     VEC(Module) modules; // the last is the linker's own, for common symbols
     Unit own_unit;
     Map globals;
-    VEC(Group *) groups; // those of the description's sections come first
+    size_t named_symbols; // about as many as the program will have
+    VEC(Group *) groups;  // those of the description's sections come first
     Map groups_by_name;
     VEC(SectionBounds) bounds;
 

@@ -54,12 +54,12 @@ static void cut_padding(Linker *l, Part *part) {
 // Gives the index of the first cell. The section's cells are only counted so far.
 static size_t extend(Linker *l, Section *section, uint64_t address, uint64_t count,
                      bool is_reserved) {
-    Extent *last = section->extents.count ? &LAST(section->extents) : NULL;
-    uint64_t padding = last ? address - last->address - last->count : 0;
-    bool continues = last && last->is_reserved == is_reserved && padding <= LONGEST_PADDING;
+    Extent last = section->extents.count ? LAST(section->extents) : (Extent){0};
+    uint64_t padding = address - last.address - last.count;
+    bool continues = last.count && last.is_reserved == is_reserved && padding <= LONGEST_PADDING;
     size_t first_cell = section->cells.count + (continues && !is_reserved ? padding : 0);
     if (continues)
-        last->count += padding + count;
+        LAST(section->extents).count += padding + count;
     else
         PUSH(l->result_arena, section->extents, (Extent){address, count, first_cell, is_reserved});
     section->cells.count = first_cell + (is_reserved ? 0 : count);

@@ -95,7 +95,7 @@ static uint64_t room_at(const Part *part, uint64_t offset, uint64_t length) {
     return address_in(part, end) - address_in(part, offset);
 }
 
-static void apply(Linker *l, Part *part, const Fixup *fixup, Cells *out) {
+static void apply(Linker *l, Part *part, const Fixup *fixup, Cells out) {
     const Relocation *relocation = relocation_of(part, fixup);
     if (relocation && relocation->kind > RELOCATION_PAIRED)
         return;
@@ -112,7 +112,7 @@ static void apply(Linker *l, Part *part, const Fixup *fixup, Cells *out) {
     size_t first = part->first_cell + (reference.here - part->address);
     uint64_t cells[MAX_RELOCATION_CELLS];
     for (size_t i = 0; i < length; i++)
-        cells[i] = cells_get(out, first + i);
+        cells[i] = cells_get(&out, first + i);
     if (part->section->has_stored_addends)
         reference.target = (uint64_t)relocation_stored_addend(relocation, cells);
     if ((relocation->kind == RELOCATION_PAIRED && !find_partner(l, part, fixup, &reference)) ||
@@ -125,7 +125,7 @@ static void apply(Linker *l, Part *part, const Fixup *fixup, Cells *out) {
                   describe_target(l, part->module, reference.source),
                   relocation_describe(l->arena, relocation), misfit);
     for (size_t i = 0; i < length; i++)
-        cells_set(out, first + i, cells[i] & bit_mask(out->bits));
+        cells_set(&out, first + i, cells[i] & bit_mask(out.bits));
 }
 
 static void copy_cells(const Part *part, Cells *out) {
@@ -155,6 +155,6 @@ void fill_sections(Linker *l) {
             Cells *out = &l->object->sections.items[part->output].cells;
             copy_cells(part, out);
             EACH (fixup, part->section->fixups)
-                apply(l, part, fixup, out);
+                apply(l, part, fixup, *out);
         }
 }

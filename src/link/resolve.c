@@ -81,6 +81,7 @@ static void load(Resolver *r, Module *module) {
         module->parts[i] = (Part){&unit->sections.items[i], module};
     for (size_t i = 0; i < unit->symbols.count; i++) {
         const UnitSymbol *symbol = &unit->symbols.items[i];
+        l->named_symbols += is_meant_for_people(symbol->name) && symbol->section != IN_NO_SECTION;
         if (symbol->binding == BINDING_LOCAL)
             continue;
         module->globals[i] = global_for(l, symbol->name);
@@ -143,8 +144,8 @@ static void make_own_unit(Resolver *r) {
             section.size = global->symbol->size;
             section.alignment = MAX(global->symbol->value, 1);
             PUSH(l->arena, own->symbols,
-                 (UnitSymbol){global->symbol->name, 0, section.size, (int)own->sections.count,
-                              BINDING_GLOBAL});
+                 (UnitSymbol){global->symbol->name, 0, global->symbol->size,
+                              (int)own->sections.count, BINDING_GLOBAL});
             PUSH(l->arena, own->sections, section);
             global->module = &LAST(l->modules);
         }
@@ -154,8 +155,13 @@ static void make_own_unit(Resolver *r) {
 void resolve_symbols(Linker *l) {
     Resolver r = {l};
     l->own_unit.path = "(common symbols)";
-    EACH (input, l->request->inputs)
+    size_t definitions = 0;
+    EACH (input, l->request->inputs) {
         PUSH(l->arena, l->modules, (Module){input->unit});
+        EACH (symbol, input->unit->symbols)
+            definitions += symbol->binding != BINDING_LOCAL && symbol->section != IN_NO_SECTION;
+    }
+    map_expect(l->arena, &l->globals, definitions);
     PUSH(l->arena, l->modules, (Module){&l->own_unit});
     for (size_t i = 0; i < l->request->inputs.count; i++)
         if (!l->request->inputs.items[i].is_optional)

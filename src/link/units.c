@@ -65,10 +65,8 @@ static void settle_entry(Linker *l) {
 }
 
 static void settle_symbols(Linker *l) {
-    size_t count = 0;
-    EACH (module, l->modules)
-        count += module->is_loaded && l->request->keeps_symbols ? module->unit->symbols.count : 0;
-    RESERVE(l->result_arena, l->object->symbols, count);
+    if (l->request->keeps_symbols)
+        RESERVE(l->result_arena, l->object->symbols, l->named_symbols);
     EACH (module, l->modules) {
         if (!module->is_loaded)
             continue;

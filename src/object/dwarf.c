@@ -34,10 +34,10 @@ enum {
 enum { LINE_BASE = -3, LINE_RANGE = 12, OPCODE_BASE = 13 };
 enum { ABBREVIATION_UNIT = 1, ABBREVIATION_LABEL };
 
-typedef enum { ABBREV, INFO, LINE, RANGES, PART_COUNT } Part;
+typedef enum { ABBREV, INFO, LINE, RANGES } Part;
 
-static const char *const part_names[PART_COUNT] = {".debug_abbrev", ".debug_info", ".debug_line",
-                                                   ".debug_ranges"};
+static const char *const part_names[DWARF_SECTIONS] = {".debug_abbrev", ".debug_info",
+                                                       ".debug_line", ".debug_ranges"};
 
 typedef VEC(UnitLine) Lines;
 
@@ -48,7 +48,7 @@ typedef struct {
     bool is_placed; // every address is absolute, so there are no fixups
     int first_part; // among the unit's sections
     uint32_t *section_symbols;
-    Writer parts[PART_COUNT];
+    Writer parts[DWARF_SECTIONS];
     Lines lines;
     Strings files;
     Map file_numbers;
@@ -254,8 +254,8 @@ static void add_parts(Arena *arena, const DwarfOptions *options, Unit *unit, boo
                unit,
                is_placed,
                (int)unit->sections.count,
-               NEW_ARRAY(arena, uint32_t, unit->sections.count + PART_COUNT)};
-    for (Part part = 0; part < PART_COUNT; part++) {
+               NEW_ARRAY(arena, uint32_t, unit->sections.count + DWARF_SECTIONS)};
+    for (int part = 0; part < DWARF_SECTIONS; part++) {
         d.parts[part] = writer_in_memory(arena);
         PUSH(arena, unit->sections, (UnitSection){part_names[part], NO_MEMORY, .alignment = 1});
     }
@@ -266,8 +266,8 @@ static void add_parts(Arena *arena, const DwarfOptions *options, Unit *unit, boo
     put_compile_unit(&d);
     put_line_table(&d);
     put_ranges(&d);
-    for (Part part = 0; part < PART_COUNT; part++) {
-        UnitSection *section = &unit->sections.items[d.first_part + (int)part];
+    for (int part = 0; part < DWARF_SECTIONS; part++) {
+        UnitSection *section = &unit->sections.items[d.first_part + part];
         section->size = d.parts[part].buffer.count;
         section->cells = (Cells){8, section->size, section->size, d.parts[part].buffer.items};
     }

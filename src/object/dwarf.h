@@ -13,6 +13,9 @@ typedef struct {
     uint32_t address_relocation; // for a unit: the one that stores its target in four octets
 } DwarfOptions;
 
-// These add the debug sections. The lines must have been kept.
+enum { DWARF_SECTIONS = 4 };
+
+// These add the debug sections to what they are given.
+// The lines must have been kept.
 void dwarf_add_to_unit(Arena *arena, const DwarfOptions *options, Unit *unit);
 void dwarf_add_to_object(Arena *arena, const DwarfOptions *options, Object *object);

@@ -4,11 +4,13 @@
 
 #include "object/program.h"
 
+enum { MAX_UNIT_SYMBOLS = 1 << 24 }; // as in ELF
+
 // A place that needs a symbol's address. Offsets and addends count cells.
 typedef struct {
     uint32_t offset;
-    uint32_t type; // the number of a relocation: one of the unit's own, or else the machine's
-    uint32_t symbol;
+    uint32_t type : 8; // the number of a relocation: one of the unit's own, or else the machine's
+    uint32_t symbol : 24;
     int64_t addend;
 } Fixup;
 
@@ -30,9 +32,9 @@ typedef enum { BINDING_LOCAL, BINDING_GLOBAL, BINDING_WEAK } Binding;
 typedef struct {
     const char *name; // empty for one that stands for its section
     uint64_t value;   // its offset in the section; of a common symbol, its alignment
-    uint64_t size;
-    int section; // or one of the above
-    Binding binding;
+    uint32_t size;
+    int section : 30; // or one of the above
+    unsigned binding : 2;
     Span span; // of its definition or first use, if the unit was made from source
 } UnitSymbol;
 

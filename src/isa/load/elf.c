@@ -62,7 +62,7 @@ static void parse_patches(Parser *p, Relocation *relocation) {
         if (p->has_failed)
             return;
         relocation->length += patch.form->length;
-        PUSH(p->arena, relocation->patches, patch);
+        PUSH(p->arena, relocation->patches, patch_trimmed(p->arena, patch));
         if (relocation->length > MAX_RELOCATION_CELLS)
             fail_at(p, p->at[-1].span, "a relocation covers at most %d cells",
                     MAX_RELOCATION_CELLS);

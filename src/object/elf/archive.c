@@ -40,10 +40,9 @@ static const char *list_members(Arena *arena, FileContents file, Members *member
         const Elf_Arhdr *header = elf_getarhdr(member);
         size_t start = (size_t)elf_getbase(member);
         // libelf shortens a member that is cut short, so its size is read again here.
-        size_t size = header
-                          ? strtoul(file.bytes + end + offsetof(struct ar_hdr, ar_size), NULL, 10)
-                          : SIZE_MAX;
-        bool is_whole = start <= file.size && size <= file.size - start;
+        const char *digits = file.bytes + end + offsetof(struct ar_hdr, ar_size);
+        size_t size = header ? strtoul(digits, NULL, 10) : 0;
+        bool is_whole = header && start <= file.size && size <= file.size - start;
         if (is_whole && header->ar_name[0] != '/')
             PUSH(arena, *members,
                  (Member){text_copy(arena, text_of(header->ar_name)), {file.bytes + start, size}});

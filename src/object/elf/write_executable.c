@@ -161,6 +161,7 @@ const char *elf_write_executable(Arena *scratch, const ElfMachine *machine, cons
                                output_cells(&file, section->name, NO_MEMORY, false,
                                             section->cells.data, section->cells.count));
     RESERVE(scratch, file.symbols, object->symbols.count);
+    arena_will_fill(file.symbols.items, file.symbols.capacity * sizeof(Elf32_Sym));
     for (int wants_globals = 0; wants_globals <= 1; wants_globals++)
         EACH (symbol, object->symbols)
             if (symbol->is_global == wants_globals)
