@@ -150,6 +150,15 @@ Writer *output_open(Cli *cli, const char *path) {
     return &add_output(cli, output, descriptor)->writer;
 }
 
+void output_make_executable(Cli *cli, const Writer *out) {
+    struct stat status;
+    EACH (output, cli->outputs)
+        if (&(*output)->writer == out && (*output)->destination &&
+            fstat((*output)->stream.descriptor, &status) == 0)
+            fchmod((*output)->stream.descriptor,
+                   (status.st_mode & 0777) | (status.st_mode & 0444) >> 2);
+}
+
 void output_close(Cli *cli, Writer *out) {
     writer_flush(out);
     EACH (output, cli->outputs)

@@ -15,6 +15,9 @@ Writer *output_open(Cli *cli, const char *path);
 // Whether `path` is one that is written straight through.
 bool is_stream(const char *path);
 
+// Lets those who may read the file also execute it, as emulators require.
+void output_make_executable(Cli *cli, const Writer *out);
+
 // Marks an output as complete.
 void output_close(Cli *cli, Writer *out);
 

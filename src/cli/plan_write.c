@@ -102,6 +102,8 @@ static bool write_elf(Cli *cli, Arena *scratch, const Build *build, const Planne
                               : elf_write_executable(scratch, &machine, &build->object, out);
     if (problem)
         diag_error(&cli->diags, (Span){0}, "`%s` cannot be an ELF file: %s", file->path, problem);
+    if (file->type.kind == FILE_EXECUTABLE)
+        output_make_executable(cli, out);
     return !problem;
 }
 

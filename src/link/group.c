@@ -64,6 +64,10 @@ static void apply_address(Linker *l, const SectionAddress *given) {
 }
 
 void group_parts(Linker *l) {
+    size_t count = 0;
+    EACH (module, l->modules)
+        count += module->is_loaded ? module->unit->sections.count : 0;
+    map_expect(l->arena, &l->groups_by_name, count);
     EACH (rule, l->machine->sections)
         add_group(l, (Group){rule->name, rule->memory->cells.index, rule, rule->has_address,
                              rule->address});

@@ -17,7 +17,6 @@ each_workload = pytest.mark.parametrize("name", CHECKSUMS)
 
 
 def check_runs(cw, output):
-    (cw / "p.elf").chmod(0o755)
     assert cw.tool("qemu-riscv32", "p.elf").decode() == output
     assert cw.run("run", "p.elf").stdout == output
 
@@ -119,6 +118,15 @@ def test_alignment_keeps_just_the_padding_that_it_needs(cw):
     cw.run("build", "a.o", "-o", "p.elf")
     cw.run("build", "-t", "rv32im", "a.s", "-o", "whole.bin")
     assert section(cw, "p.elf", ".text").startswith(cw.bytes("whole.bin"))
+
+
+def test_code_may_call_a_number_in_the_upper_half(cw):
+    cw.write("a.s", "call 0x80000040\nj 0x80000100\ncall 0xFFFFFF00\n")
+    cw.run("build", "-t", "rv32im", "-c", "a.s")
+    cw.run("build", "-t", "rv32im", "a.s", "--org", "0x80000000", "-o", "whole.bin")
+    cw.run("build", "a.o", "--org", "0x80000000", "-o", "linked.bin")
+    cw.tool(*LD, "-e", "0", "-Ttext=0x80000000", "a.o", "-o", "gnu.elf")
+    assert cw.bytes("linked.bin") == cw.bytes("whole.bin") == section(cw, "gnu.elf", ".text")
 
 
 def test_common_symbols_share_the_largest_size_unless_one_is_defined(cw):

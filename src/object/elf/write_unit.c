@@ -6,7 +6,8 @@
 typedef struct {
     ElfOutput file;
     const Unit *unit;
-    uint32_t *numbers; // in the file, of each of the unit's symbols
+    uint32_t *numbers;          // in the file, of each of the unit's symbols
+    uint32_t next_high_address; // the symbol for the next fixup that has one
 } UnitWriter;
 
 static void add_section(ElfOutput *file, const UnitSection *section) {
@@ -36,9 +37,24 @@ static uint32_t add_symbol(ElfOutput *file, const char *name, const UnitSymbol *
                                                                             : section + 1});
 }
 
+// An addend is signed, so such an address becomes a symbol.
+static bool has_high_address(const Fixup *fixup) {
+    return !fixup->symbol && fixup->addend > INT32_MAX && fixup->addend <= UINT32_MAX;
+}
+
+static void add_high_addresses(UnitWriter *w) {
+    w->next_high_address = (uint32_t)w->file.symbols.count;
+    EACH (section, w->unit->sections)
+        EACH (fixup, section->fixups)
+            if (has_high_address(fixup))
+                output_add_symbol(&w->file, "", (uint64_t)fixup->addend,
+                                  (Elf32_Sym){.st_shndx = SHN_ABS});
+}
+
 static void add_symbols(UnitWriter *w) {
     const Unit *unit = w->unit;
     const UnitSymbol *symbols = unit->symbols.items, *entry = &symbols[unit->entry_symbol];
+    add_high_addresses(w);
     if (unit->has_entry)
         notes_write_entry(&w->file.notes, entry->binding ? entry->name : ENTRY_SYMBOL);
     if (unit->has_entry && !entry->binding)
@@ -58,6 +74,11 @@ static void add_fixups(UnitWriter *w, const UnitSection *section, uint32_t symbo
     Elf32_Rela *records = NEW_ARRAY(file->arena, Elf32_Rela, section->fixups.count),
                *next = records;
     EACH (fixup, section->fixups) {
+        if (has_high_address(fixup)) {
+            *next++ =
+                (Elf32_Rela){fixup->offset, ELF32_R_INFO(w->next_high_address++, fixup->type)};
+            continue;
+        }
         if (fixup->addend < INT32_MIN || fixup->addend > INT32_MAX)
             file->problem = arena_printf(
                 file->arena, "%" PRId64 " is added to `%s`, and an addend has only 32 bits",
