@@ -143,7 +143,8 @@ const Relocation *machine_find_relocation(const Machine *machine, RelocationKind
         if (!relocation || relocation->kind != kind || relocation->patches.count != count)
             continue;
         while (agreeing < count &&
-               (count == 1 || relocation->patches.items[agreeing].form == patches[agreeing].form) &&
+               (count == 1 ||
+                relocation->patches.items[agreeing].form->index == patches[agreeing].form->index) &&
                patches_agree(machine, &relocation->patches.items[agreeing], &patches[agreeing]))
             agreeing++;
         if (agreeing == count)
