@@ -6,6 +6,10 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+BENCH = Path(__file__).resolve().parent
+COREWRIGHT = Path(os.environ.get("COREWRIGHT", BENCH.parent / "build" / "corewright")).resolve()
+GNU = "riscv64-unknown-elf-"
+
 Command = Sequence[str | Path]
 
 
@@ -25,6 +29,10 @@ class Result:
 
 def run(*command: str | Path) -> bytes:
     return subprocess.run(command, check=True, stdout=subprocess.PIPE).stdout
+
+
+def prints(expected: str) -> Callable[[bytes], bool]:
+    return lambda output: output.decode() == expected
 
 
 def peak_megabytes(entrant: Entrant) -> float:

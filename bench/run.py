@@ -9,20 +9,14 @@ import tempfile
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from measure import Entrant, at_least, at_most, race, run
+import simulate
+from measure import BENCH, COREWRIGHT, GNU, Entrant, at_least, at_most, prints, race, run
+from simulate import WORKLOADS
 from mixes import mix
 
-BENCH = Path(__file__).resolve().parent
-WORKLOADS = BENCH / "workloads"
-COREWRIGHT = Path(os.environ.get("COREWRIGHT", BENCH.parent / "build" / "corewright")).resolve()
-GNU = "riscv64-unknown-elf-"
 RV32 = ["-march=rv32im", "-mabi=ilp32", "-mno-relax"]
 ROUNDS_BY_LINES = {100_000: 15, 1_000_000: 5}
 LINEAR = 12  # times the cost for ten times the size, with room for caches
-
-
-def prints(expected: str) -> Callable[[bytes], bool]:
-    return lambda output: output.decode() == expected
 
 
 def instructions(*arguments: str | Path) -> int:
@@ -258,6 +252,10 @@ def scaling() -> Iterator[bool]:
 
 BENCHMARKS = {
     "sieve": sieve,
+    "sim-rv32": simulate.rv32,
+    "sim-6502": simulate.mos6502,
+    "sim-brief": simulate.brief,
+    "sim-rates": simulate.rates,
     "startup": startup,
     "asm-rv32": assemble_rv32,
     "asm-6502": assemble_6502,

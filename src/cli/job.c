@@ -81,16 +81,33 @@ static const Machine *choose_owner(Cli *cli, const char *path, ElfOwner owner) {
     return NULL;
 }
 
-// The first ELF file among the programs decides, if it says whose it is.
+// A lone description gets a file with a header if it has a use for that. Otherwise the file counts
+// as having its format's ending.
+static const Machine *choose_by_header(Cli *cli, const char *path, const ImageFormat *format) {
+    Strings local = descriptions_in(cli, path_beside(cli->arena, path, ""));
+    if (local.count == 1) {
+        const Machine *machine = target_load(cli->arena, &cli->diags, local.items[0]);
+        if (!machine || machine_find_register(machine, text_of(format->first_preset)))
+            return machine;
+    }
+    return choose_machine(cli, bundled_target_for(format->endings[0]), path);
+}
+
+// The first file among the programs that says whose it is decides.
 static const Machine *choose_for_programs(Cli *cli, const Files *programs) {
     EACH (file, *programs) {
+        const ImageFormat *named = image_format_for_path(file->path);
         if (is_generic_assembly(file->path) || is_compiled(file->path) ||
-            image_format_for_path(file->path) || bundled_target_for(file->path))
+            (named ? !named->is_binary : bundled_target_for(file->path) != NULL))
             continue;
         Arena *scratch = arena_child(cli->arena);
-        ElfOwner owner = elf_owner(scratch, peek_at_bytes(scratch, file->path));
+        FileContents contents = peek_at_bytes(scratch, file->path);
+        const ImageFormat *format = contents.bytes ? image_format_by_header(contents.bytes) : NULL;
+        ElfOwner owner = named ? (ElfOwner){0} : elf_owner(scratch, contents);
         owner.name = owner.name ? text_copy(cli->arena, text_of(owner.name)) : NULL;
         arena_free(scratch);
+        if (format)
+            return choose_by_header(cli, file->path, format);
         if (owner.name || owner.number)
             return choose_owner(cli, file->path, owner);
     }

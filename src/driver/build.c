@@ -55,6 +55,7 @@ Space build_space(const Build *build, const Memory *memory) {
         .base = base_address(build, memory),
         .has_entry = build->object.has_entry && memory == build->machine->code,
         .entry = build->object.entry,
+        .presets = build->object.presets,
     };
 }
 
@@ -70,7 +71,8 @@ static void add_image(Builder *b, const BuildInput *input, FileContents file,
         return;
     image.section.memory = memory->cells.index;
     Object object = {.has_entry = image.has_entry && memory == b->build->machine->code,
-                     image.entry};
+                     image.entry,
+                     .presets = image.presets};
     PUSH(b->arena, object.sections, image.section);
     PUSH(b->arena, b->placed, object);
     b->build->has_image = true;
@@ -152,6 +154,8 @@ static void join_object(Arena *arena, Object *whole, const Object *part) {
         PUSH(arena, whole->symbols, *symbol);
     EACH (executable, part->executables)
         PUSH(arena, whole->executables, *executable);
+    EACH (preset, part->presets)
+        PUSH(arena, whole->presets, *preset);
     whole->entry = whole->has_entry ? whole->entry : part->entry;
     whole->has_entry |= part->has_entry;
 }

@@ -96,7 +96,7 @@ const Program *link_program(Arena *arena, Diags *diags, const Machine *machine,
         return NULL;
     Program *program = CLONE(arena, Program, .has_entry = object->has_entry, .entry = object->entry,
                              .symbols = object->symbols, .lines = object->lines,
-                             .executables = object->executables);
+                             .executables = object->executables, .presets = object->presets);
     Arena *scratch = arena_child(arena);
     for (size_t i = 0; i < machine->memories.count; i++) {
         Placements placements = placements_in(scratch, object, (int)i);

@@ -26,11 +26,13 @@ typedef struct {
     uint8_t address_bits; // 0: it starts with word 0, and not at an address of the memory's
     void (*write)(Writer *out, const Rom *rom);
     void (*read)(ImageLoader *loader); // NULL if it is only written
+    bool (*has_header)(const char *bytes); // NULL if no header gives it away
+    const char *first_preset;              // of those that such a header gives
 } ImageFormat;
 
-extern const ImageFormat bin_format, packed_format, prg_format, ihex_format, ihex_words_format,
-    srec_format, readmemh_format, readmemb_format, coe_format, mif_format, logisim_format,
-    logisim3_format, c_format, vhdl_format;
+extern const ImageFormat bin_format, packed_format, prg_format, sim65_format, ihex_format,
+    ihex_words_format, srec_format, readmemh_format, readmemb_format, coe_format, mif_format,
+    logisim_format, logisim3_format, c_format, vhdl_format;
 
 // Ends with NULL.
 extern const ImageFormat *const image_formats[];
@@ -38,6 +40,9 @@ extern const ImageFormat *const image_formats[];
 // These give NULL if there is none.
 const ImageFormat *image_format_named(const char *name);
 const ImageFormat *image_format_for_path(const char *path);
+
+// The binary format that a file is in whatever its name, or NULL. A zero follows the bytes.
+const ImageFormat *image_format_by_header(const char *bytes);
 
 // Several text formats share endings such as `.hex`, so a file's first characters decide.
 // `expected` is what its name suggests, and may be NULL.

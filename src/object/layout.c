@@ -101,6 +101,7 @@ static Rom make_rom(const Arrangement *a, const Image *image) {
         .byte_order = layout_byte_order(layout, a->space),
         .has_entry = a->space->has_entry && keeps_addresses && a->every == 1 && !layout->lane_bits,
         .entry = word_address(a, a->space->entry),
+        .presets = a->space->presets,
     };
     rom.words = make_words(a, image_window(a->arena, image, first, end, file_first), rom.fill);
     rom.end = MAX(image_end(&rom.words), rom.start + layout->format->needs_a_word);

@@ -37,6 +37,7 @@ typedef struct {
     uint64_t base; // where a file without addresses starts, unless it has a range
     bool has_entry;
     uint64_t entry;
+    Presets presets;
 } Space;
 
 CellOrder layout_byte_order(const Layout *layout, const Space *space);

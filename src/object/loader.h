@@ -9,6 +9,7 @@ typedef struct {
     Section section; // its `memory` is left for the caller
     bool has_entry;
     uint64_t entry;
+    Presets presets;
 } LoadedImage;
 
 // Returns false if it reported an error.

@@ -39,4 +39,5 @@ typedef struct {
     ProgramSymbols symbols;
     SourceLines lines;
     Executables executables;
+    Presets presets;
 } Object;

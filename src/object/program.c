@@ -26,3 +26,10 @@ Span program_source_at(const Program *program, int memory, uint64_t address) {
             return line->span;
     return (Span){0};
 }
+
+uint64_t preset_value(const Presets *presets, const char *name) {
+    EACH (preset, *presets)
+        if (strcmp(preset->name, name) == 0)
+            return preset->value;
+    return 0;
+}

@@ -32,6 +32,13 @@ typedef struct {
     int code_memory;
 } Executable;
 
+// A value from a file's header. A register of that name, if the machine has one, starts with it.
+typedef struct {
+    const char *name;
+    uint64_t value;
+} Preset;
+
+typedef VEC(Preset) Presets;
 typedef VEC(ProgramSymbol) ProgramSymbols;
 typedef VEC(SourceLine) SourceLines;
 typedef VEC(Executable) Executables;
@@ -43,7 +50,11 @@ typedef struct {
     ProgramSymbols symbols; // these two are in no order, and empty unless asked for
     SourceLines lines;
     Executables executables;
+    Presets presets;
 } Program;
+
+// 0 if there is none of that name.
+uint64_t preset_value(const Presets *presets, const char *name);
 
 // The symbol of that name, or else one that differs only in case, or else NULL.
 const ProgramSymbol *program_find_symbol(const Program *program, Text name);

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/writer.h"
-#include "object/image.h"
+#include "object/program.h"
 
 typedef struct {
     const char *name; // for a header or an identifier; any text
@@ -13,6 +13,7 @@ typedef struct {
     CellOrder byte_order;
     bool has_entry;
     uint64_t entry; // the address of a word
+    Presets presets;
 } Rom;
 
 // Words side by side that are all set, or all fill. A zeroed one is before the first.

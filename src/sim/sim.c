@@ -30,6 +30,14 @@ static void prepare_catchers(Sim *sim) {
     }
 }
 
+static void apply_presets(Sim *sim) {
+    EACH (preset, sim->program->presets) {
+        const Register *reg = machine_find_register(sim->machine, text_of(preset->name));
+        if (reg)
+            sim_set_register(sim, reg, preset->value);
+    }
+}
+
 Sim *sim_new(Arena *arena, Diags *diags, const Machine *machine, const Program *program,
              const SimOptions *options) {
     if (!machine->pc) {
@@ -56,6 +64,7 @@ Sim *sim_new(Arena *arena, Diags *diags, const Machine *machine, const Program *
     sim->terminal.console = options->console;
     if (program->has_entry)
         sim_set_register(sim, machine->pc, program->entry);
+    apply_presets(sim);
     fetcher_open(sim);
     prepare_catchers(sim);
     if (machine->events[EVENT_RESET])

@@ -73,7 +73,7 @@ static const Source *open_bundled(Parser *p, const Token *name, const char **ide
 static void gather_named(Gatherer *gatherer, Parser *p, const Reading *from, bool is_parent) {
     const Token *name = peek(p);
     Reading reading = {NULL, NULL, from->is_inherited || is_parent, from->depth + 1, from};
-    if (name->kind == TOKEN_NAME) {
+    if (name->kind == TOKEN_NAME || name->kind == TOKEN_NUMBER) {
         reading.source = open_bundled(p, take_token(p), &reading.identity);
     } else {
         const char *path = path_beside(p->arena, from->source->path, expect_text(p, "a file name"));
