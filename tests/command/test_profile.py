@@ -223,3 +223,39 @@ def test_the_callgrind_file_is_an_ordinary_output(tiny):
     assert "summary: 3 3\n" in tiny.text("out.cg")
     tiny.run("run", "p.s", "--callgrind", "p.s", status=1, stdout=subprocess.DEVNULL)
     assert tiny.text("p.s").startswith("start:")
+
+
+def inclusive_instructions(profile):
+    return {name: cost[0] for name, cost in profile.annotated("--inclusive=yes").items()}
+
+
+def test_a_link_register_and_a_return_by_moving_it(cw):
+    cw.write("p.s", "main: brl f\nbrl f\nhalt\nf: mov r3, lr\nbrl g\nmov pc, r3\ng: nop\nret\n")
+    assert inclusive_instructions(Profile(cw, "-t", "ember", "p.s")) == {
+        "main": 13, "f": 10, "g": 4}
+
+
+def test_a_return_address_kept_in_the_code(cw):
+    profile = Profile(cw, ROOT / "examples" / "dozen" / "greet.s")
+    assert profile.functions["emit"] == (38, 38, 8)
+    assert inclusive_instructions(profile)["emit"] == 38 + 9  # it jumps to `done` at last
+
+
+def test_delay_slots_belong_to_the_code_around_them(cw):
+    cw.write("m.isa", "machine m\nmemory ram: 256 cells of 8 bits\n"
+             "register L: 8\nregister PC: 8, program counter\n"
+             'instruction "hlt" = 0x00 { halt }\ninstruction "nop" = 0x01 { }\n'
+             'instruction "ret" = 0x02 { delayed PC = L }\n'
+             'instruction "jmp {to:u8}" = 0x20, to { delayed PC = to }\n'
+             'instruction "call {to:u8}" = 0x22, to { L = next + 1; delayed PC = to }\n')
+    cw.write("p.s", "main: call f\nnop\njmp end\nnop\nf: ret\nnop\nend: hlt\n")
+    profile = Profile(cw, "p.s")
+    assert profile.functions == {"main": (4, 4, 0), "f": (2, 2, 1), "end": (1, 1, 0)}
+    assert inclusive_instructions(profile) == {"main": 6, "f": 2, "end": 1}
+
+
+def test_a_return_past_an_argument_and_out_of_two_calls(cw):
+    cw.write("p.s", ".org $200\n.entry main\nmain: ldx #255\ntxs\njsr f\n.byte 2\n"
+             "@end: jmp @end\n.proc f\ninc $1FE\nmore: jsr g\n.endscope\nnop\ng: pla\npla\nrts\n")
+    profile = Profile(cw, "-t", "6502", "p.s", "--max-steps", 20, status=124)
+    assert inclusive_instructions(profile) == {"main": 20, "f": 5, "g": 3}
