@@ -208,7 +208,7 @@ static void finish_symbols(Assembler *as, Object *object) {
             PUSH(as->result_arena, object->symbols,
                  (ProgramSymbol){
                      text_copy(as->result_arena, word_text(symbol->name)), (uint64_t)value.number,
-                     value.memory, symbol->is_global, .is_local = symbol->is_local,
+                     value.memory, symbol->is_global, .is_inner = symbol->is_local,
                      .bank_shift =
                          symbol->state == SYMBOL_LABEL ? bank_shift_at(as, symbol->spot) : 0});
     }

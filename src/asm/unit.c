@@ -63,6 +63,7 @@ static uint32_t add_symbol(UnitMaker *m, Symbol *symbol) {
     bool has_name = symbol->name && !symbol->name->is_private && !is_digit(*symbol->name->start);
     entry.name = has_name ? text_copy(m->arena, word_text(symbol->name)) : NULL;
     entry.binding = has_name ? binding_of(m->as, symbol) : BINDING_LOCAL;
+    entry.is_inner = symbol->is_local;
     entry.span = symbol->span;
     uint32_t number = add_unit_symbol(m, entry);
     if (symbol->state <= SYMBOL_LABEL)

@@ -37,8 +37,12 @@ static void keep_symbols(Linker *l, const Module *module) {
         uint64_t value = symbol_address(module, i);
         RESERVE(l->result_arena, *kept, 1);
         kept->items[kept->count++] =
-            (ProgramSymbol){symbol->name, value, part ? part->section->memory : NO_MEMORY, global,
-                            part ? address_in(part, symbol->value + symbol->size) - value : 0};
+            (ProgramSymbol){symbol->name,
+                            value,
+                            part ? part->section->memory : NO_MEMORY,
+                            global,
+                            part ? address_in(part, symbol->value + symbol->size) - value : 0,
+                            symbol->is_inner};
     }
 }
 

@@ -46,7 +46,7 @@ static CodePlace place_of(Locator *locator, int memory, uint64_t address, uint32
 
 static void add_functions(Arena *arena, const Program *program, Locator *locator) {
     EACH (label, program->symbols)
-        if (label->memory != NO_MEMORY && !label->is_local)
+        if (label->memory != NO_MEMORY && !label->is_inner)
             PUSH(arena, locator->functions,
                  (FunctionRange){place_of(locator, label->memory, label->value, label->bank_shift),
                                  label->size ? label->size : UINT64_MAX, label});

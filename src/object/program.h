@@ -13,7 +13,7 @@ typedef struct {
     int memory; // of a label; NO_MEMORY for a constant
     bool is_global;
     uint64_t size;       // of what it names; 0 if that is not known
-    bool is_local;       // a label within a function
+    bool is_inner;       // a label within a function
     uint32_t bank_shift; // in a bank: from where it runs to where it lies, modulo 2^32
 } ProgramSymbol;
 

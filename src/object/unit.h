@@ -33,9 +33,10 @@ typedef struct {
     const char *name; // empty for one that stands for its section
     uint64_t value;   // its offset in the section; of a common symbol, its alignment
     uint32_t size;
-    int section : 30; // or one of the above
+    int section : 29; // or one of the above
     unsigned binding : 2;
-    Span span; // of its definition or first use, if the unit was made from source
+    unsigned is_inner : 1; // a label within a function
+    Span span;             // of its definition or first use, if the unit was made from source
 } UnitSymbol;
 
 // A relocation that the machine's description does not name. `text` defines it.

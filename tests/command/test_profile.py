@@ -166,6 +166,8 @@ def test_ssl_has_the_same_profile_by_way_of_elf(cw):
     cw.run("build", "-g", source, "-o", "p.elf")
     loaded = Profile(cw, "p.elf")
     assert (loaded.functions, loaded.lines) == (direct.functions, direct.lines)
+    cw.run("build", "-c", source, "-o", "p.o")
+    assert Profile(cw, "p.o").functions == direct.functions
 
 
 def test_an_image_has_addresses_for_lines(tiny):

@@ -73,13 +73,9 @@ static void load_symbols(ElfInput *in, Object *object) {
         memories[i] = input_memory_of(in, &in->sections.items[i]);
     for (size_t i = 1; i < symbols.count; i++) {
         const Elf32_Sym *source = &symbols.items[i];
-        ProgramSymbol symbol = {symbols.names.start + source->st_name,
-                                source->st_value,
-                                NO_MEMORY,
-                                ELF32_ST_BIND(source->st_info) != STB_LOCAL,
-                                source->st_size,
-                                ELF32_ST_VISIBILITY(source->st_other) == STV_INTERNAL &&
-                                    !source->st_size};
+        ProgramSymbol symbol = {
+            symbols.names.start + source->st_name,       source->st_value, NO_MEMORY,
+            ELF32_ST_BIND(source->st_info) != STB_LOCAL, source->st_size,  is_inner_label(source)};
         if (source->st_shndx == SHN_ABS)
             symbol.value = input_constant(in, symbol.name, source);
         else if (source->st_shndx < in->sections.count)

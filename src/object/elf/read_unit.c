@@ -69,7 +69,7 @@ static bool read_symbol(UnitReader *r, const InputSymbols *symbols, size_t i, Un
     int binding = ELF32_ST_BIND(source->st_info), type = ELF32_ST_TYPE(source->st_info);
     bool is_named = type != STT_SECTION && type != STT_FILE;
     *symbol = (UnitSymbol){is_named ? symbols->names.start + source->st_name : "", source->st_value,
-                           source->st_size,
+                           source->st_size, .is_inner = is_inner_label(source),
                            .binding = binding == STB_LOCAL    ? BINDING_LOCAL
                                       : binding == STB_GLOBAL ? BINDING_GLOBAL
                                                               : BINDING_WEAK};

@@ -141,7 +141,7 @@ static void add_symbol(ElfOutput *file, const Pieces *pieces, const ProgramSymbo
         file, symbol->name, symbol->value,
         (Elf32_Sym){.st_size = (Elf32_Word)symbol->size,
                     .st_info = ELF32_ST_INFO(symbol->is_global ? STB_GLOBAL : STB_LOCAL, type),
-                    .st_other = symbol->is_local && !symbol->is_global ? STV_INTERNAL : STV_DEFAULT,
+                    .st_other = visibility_of(symbol->is_inner, symbol->is_global),
                     .st_shndx = piece ? (Elf32_Half)piece->index : SHN_ABS});
 }
 

@@ -29,12 +29,14 @@ static uint32_t add_symbol(ElfOutput *file, const char *name, const UnitSymbol *
     int type = section == IN_COMMON     ? STT_OBJECT
                : !*name && section >= 0 ? STT_SECTION
                                         : STT_NOTYPE;
-    return output_add_symbol(file, name, symbol->value,
-                             (Elf32_Sym){.st_size = (Elf32_Word)symbol->size,
-                                         .st_info = ELF32_ST_INFO(bindings[binding], type),
-                                         .st_shndx = section == IN_ABSOLUTE ? SHN_ABS
-                                                     : section == IN_COMMON ? SHN_COMMON
-                                                                            : section + 1});
+    return output_add_symbol(
+        file, name, symbol->value,
+        (Elf32_Sym){.st_size = (Elf32_Word)symbol->size,
+                    .st_info = ELF32_ST_INFO(bindings[binding], type),
+                    .st_other = visibility_of(symbol->is_inner, binding != BINDING_LOCAL),
+                    .st_shndx = section == IN_ABSOLUTE ? SHN_ABS
+                                : section == IN_COMMON ? SHN_COMMON
+                                                       : section + 1});
 }
 
 // An addend is signed, so such an address becomes a symbol.
