@@ -106,7 +106,7 @@ static void note_call(Profile *p, CodeSite *caller, const CodeSite *callee) {
     caller->latest_call->count++;
     if (p->frames.count == MAX_FRAMES)
         close_frames(p, 0, MAX_FRAMES / 2);
-    PUSH(p->sim->arena, p->frames, (Frame){caller->latest_call, p->return_address, p->total});
+    PUSH(p->sim->arena, p->frames, (Frame){caller->latest_call, p->jump.return_address, p->total});
 }
 
 // A return may also step over arguments that follow the call, or leave several calls at once.
@@ -125,12 +125,13 @@ static void note_computed_jump(Profile *p, const CodeSite *from, const CodeSite 
 
 // Gives the site whose jump, if there is one, takes effect at the end of this step.
 static inline CodeSite *begin_step(Profile *p, CodeSite *site) {
-    if (p->jumper && p->jumper->linkage == LINKAGE_CALL)
-        note_call(p, p->jumper, site);
-    else if (p->jumper)
-        note_computed_jump(p, p->jumper, site);
+    if (p->jump.linkage == LINKAGE_CALL)
+        note_call(p, p->jump.from, site);
+    else if (p->jump.linkage == LINKAGE_COMPUTED)
+        note_computed_jump(p, p->jump.from, site);
     CodeSite *before = p->current;
-    p->jumper = NULL;
+    p->jump.linkage = LINKAGE_NONE;
+    p->sim->caught = NULL;
     p->current = site;
     return before->has_delay_slot ? before : site;
 }
@@ -152,10 +153,10 @@ void profile_steps(Profile *p, uint64_t until) {
         charge_current(p);
         if (!sim->is_running)
             return;
-        if (mover->linkage && *pc != decoded->next) {
-            p->jumper = mover;
-            p->return_address = decoded->next;
-        }
+        if (sim->caught && *pc != decoded->next) // the way into a handler is like a call
+            p->jump = (Jump){LINKAGE_CALL, p->current, decoded->address};
+        else if (mover->linkage && *pc != decoded->next)
+            p->jump = (Jump){mover->linkage, mover, decoded->next};
         if (records || sim->steps >= until)
             return;
     }
@@ -182,7 +183,7 @@ void profile_finish(Profile *p) {
     qsort(p->sites.items, p->sites.count, sizeof(CodeSite *), compare_places);
     size_t kept = 0;
     EACH (site, p->sites)
-        if ((*site)->cost.instructions || (*site)->cost.cycles)
+        if ((*site)->cost.instructions || (*site)->cost.cycles || (*site)->calls)
             p->sites.items[kept++] = *site;
     p->sites.count = kept;
 }

@@ -41,6 +41,12 @@ typedef struct {
     Cost start;
 } Frame;
 
+typedef struct {
+    Linkage linkage;
+    CodeSite *from;
+    uint64_t return_address;
+} Jump;
+
 struct Profile {
     Sim *sim;
     const Sources *sources;
@@ -50,8 +56,7 @@ struct Profile {
     Cost total;
 
     CodeSite *current;
-    CodeSite *jumper;        // a call or return that has just jumped, or NULL;
-    uint64_t return_address; // and where it would have gone on
+    Jump jump; // that the latest step made
     VEC(Frame) frames;
 };
 

@@ -261,3 +261,12 @@ def test_a_return_past_an_argument_and_out_of_two_calls(cw):
              "@end: jmp @end\n.proc f\ninc $1FE\nmore: jsr g\n.endscope\nnop\ng: pla\npla\nrts\n")
     profile = Profile(cw, "-t", "6502", "p.s", "--max-steps", 20, status=124)
     assert inclusive_instructions(profile) == {"main": 20, "f": 5, "g": 3}
+
+
+def test_a_caught_fault_calls_its_handler(cw):
+    cw.write("m.isa", CPU + 'instruction "trap" = 0x04 { fault trap }\n'
+             "catch trap { ram[SP] = next; SP += 1; PC = 8; cycles += 7 }\n")
+    cw.write("p.s", "main: trap\ntrap\nhlt\n.org 8\nhandler: nop\nret\n")
+    profile = Profile(cw, "p.s")
+    assert profile.functions == {"main": (3, 15, 0), "handler": (4, 6, 2)}
+    assert inclusive_instructions(profile) == {"main": 7, "handler": 4}
