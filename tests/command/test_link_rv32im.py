@@ -38,7 +38,8 @@ def test_we_link_objects_of_gcc(cw, name, options):
     cw.tool("readelf", "-a", "--debug-dump", "p.elf")
     if "-g" in options:
         # LLVM 14 objects to a call that gcc describes within inlined code, whoever links it.
-        assert name == "calls" or b"No errors" in cw.tool("llvm-dwarfdump", "--verify", "p.elf")
+        assert name in ("calls", "tree") or (
+            b"No errors" in cw.tool("llvm-dwarfdump", "--verify", "p.elf"))
         cw.tool(*LD, "start-rv32.o", f"{name}.o", "-o", "gnu.elf")
         assert line_of_main(cw, "p.elf") == line_of_main(cw, "gnu.elf") != b"??:0\n"
 
