@@ -147,6 +147,11 @@ static void apply_on_stack(Assembler *as, const Term *term) {
 }
 
 size_t evaluate_all(Assembler *as, TermRange terms, const Value *arguments, Value *values) {
+    if (terms.count == 1 && as->terms.items[terms.first].kind == TERM_SYMBOL) { // the usual case
+        const Term *label = &as->terms.items[terms.first];
+        *values = symbol_value(as, label->symbol, (Span){label->offset, label->length});
+        return 1;
+    }
     size_t base = as->stack.count;
     for (const Term *term = as->terms.items + terms.first; terms.count--; term++) {
         if (term_is_number(term))

@@ -136,8 +136,7 @@ static void finish_instruction(Assembler *as, const Pending *pending, const Valu
     }
     if (as->machine->memories.count > 1)
         check_memories(as, option, operands);
-    for (size_t i = 0; i < pending->length; i++)
-        cells_set(out, first + i, cells[i]);
+    cells_set_run(out, first, cells, pending->length);
 }
 
 static bool is_operand_word(const Word *word) {

@@ -90,8 +90,8 @@ static bool fit_steps(Assembler *as, const Option *option, const Value *operands
     return true;
 }
 
-static bool fit_option(Assembler *as, const Option *option, const Value *operands, uint64_t address,
-                       uint64_t *cells, Misfit *misfit) {
+static inline bool fit_option(Assembler *as, const Option *option, const Value *operands,
+                              uint64_t address, uint64_t *cells, Misfit *misfit) {
     const Recipe *recipe = option->recipe;
     const Form *form = recipe->form;
     misfit->instruction.form = form;

@@ -22,9 +22,8 @@ static const Recipe *encode_now(Assembler *as, const Choice *choice, const Value
         check_memories(as, option, operands);
     const Recipe *recipe = (option ? option : choice->options.items)->recipe;
     size_t first;
-    if (claim_cells(as, (uint64_t)recipe->length, span, &first))
-        for (int i = 0; option && i < recipe->length; i++)
-            cells_set(&as->section->cells, first + (size_t)i, cells[i]);
+    if (claim_cells(as, (uint64_t)recipe->length, span, &first) && option)
+        cells_set_run(&as->section->cells, first, cells, (size_t)recipe->length);
     return recipe;
 }
 
@@ -136,13 +135,13 @@ static bool split_word(Assembler *as, const AsmToken *token) {
     return false;
 }
 
-static bool match_line(Assembler *as, Matches *matches, bool may_split) {
-    if (match_instruction(as, as->at, NULL, matches))
-        return true;
+// Tries again after a mismatch, which it leaves in `matches` if it fails too.
+static bool match_split(Assembler *as, Matches *matches) {
     AsmTokens line = as->line;
     const AsmToken *at = as->at;
     Matches after_split;
-    if (may_split && split_word(as, matches->furthest) && match_line(as, &after_split, true)) {
+    if (split_word(as, matches->furthest) &&
+        (match_instruction(as, as->at, NULL, &after_split) || match_split(as, &after_split))) {
         *matches = after_split;
         return true;
     }
@@ -168,7 +167,8 @@ bool try_instruction(Assembler *as, int forced_length, bool must_match) {
         return true;
     }
     Matches matches;
-    if (!match_line(as, &matches, must_match)) {
+    if (!match_instruction(as, first, NULL, &matches) &&
+        !(must_match && match_split(as, &matches))) {
         if (must_match)
             report_mismatch(as, as->at, &matches);
         return false;

@@ -65,13 +65,26 @@ static bool take_text(const char **at, const char *text) {
     return true;
 }
 
+// Reads no more digits than surely fit, which is all that most numbers have.
+static inline const char *read_few_digits(const char *at, int base, uint64_t *value) {
+    enum { SAFE_DIGITS = 16 };
+    uint64_t sum = 0;
+    const char *end = at;
+    for (int digit; (digit = digit_value(*end)) < base && end - at < SAFE_DIGITS; end++)
+        sum = sum * (uint64_t)base + (uint64_t)digit;
+    *value = sum;
+    return end;
+}
+
 // The end of the number at `at`, or NULL.
 static const char *read_styled_number(const AsmLexer *lexer, const char *at, uint64_t *value) {
     EACH (style, lexer->dialect->number_styles) {
         const char *digits = at;
         if (!take_text(&digits, style->prefix) || (digits == at && !is_digit(*at)))
             continue;
-        const char *end = digits;
+        const char *end = read_few_digits(digits, style->base, value);
+        if (end > digits && !is_name_char(*end) && !*style->suffix)
+            return end;
         while (is_name_char(*end))
             end++;
         size_t letters = 0; // of the suffix, which may go on with marks, as in `h'FF'`
@@ -92,12 +105,9 @@ void lexer_claim_name(AsmLexer *lexer, const char *name) {
 }
 
 static const char *read_any_number(const AsmLexer *lexer, const char *at, uint64_t *value) {
-    enum { SAFE_DIGITS = 19 };
-    const char *end = at;
-    for (*value = 0; is_digit(*end); end++)
-        *value = *value * 10 + (uint64_t)(*end - '0');
+    const char *end = read_few_digits(at, 10, value);
     bool has_leading_zero = *at == '0' && end - at > 1;
-    if (end > at && end - at <= SAFE_DIGITS && !has_leading_zero && !is_name_char(*end))
+    if (end > at && !has_leading_zero && !is_name_char(*end))
         return end;
     const char *styled_end = read_styled_number(lexer, at, value);
     if (styled_end || end == at)
@@ -205,8 +215,8 @@ static Break skip_break(const AsmLexer *lexer, const TextCursor *cursor, const c
 }
 
 // Steps over what is rare between tokens. True if the statement has ended.
-static bool skip_rare(const AsmLexer *lexer, const TextCursor *cursor, const char **at,
-                      bool *is_unclosed) {
+static ALWAYS_INLINE bool skip_rare(const AsmLexer *lexer, const TextCursor *cursor,
+                                    const char **at, bool *is_unclosed) {
     for (;;) {
         if (*at >= cursor->end || **at == '\n') {
             *at = MIN(*at + 1, cursor->end);

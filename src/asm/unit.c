@@ -237,8 +237,7 @@ static void finish_pending(UnitMaker *m, const Pending *pending) {
         return;
     if (pending->kind == PENDING_DATA)
         patch_datum(as, pending, &line, first);
-    for (size_t i = 0; i < pending->length; i++)
-        cells_set(&section->cells, first + i, line.cells[i]);
+    cells_set_run(&section->cells, first, line.cells, pending->length);
     for (int i = 0; i < line.patch_count;)
         i += add_fixups_from(m, &line, i);
 }

@@ -21,12 +21,14 @@ static void place_slot(Words *words, WordSlot slot) {
 }
 
 static void enlarge(Words *words) {
-    Words old = *words;
-    make_slots(words, 2 * (old.slot_mask + 1));
-    for (size_t i = 0; i <= old.slot_mask; i++)
-        if (old.slots[i].number)
-            place_slot(words, old.slots[i]);
-    arena_free(old.slot_arena);
+    Arena *old_arena = words->slot_arena;
+    const WordSlot *old = words->slots;
+    size_t count = words->slot_mask + 1;
+    make_slots(words, 2 * count);
+    for (size_t i = 0; i < count; i++)
+        if (old[i].number)
+            place_slot(words, old[i]);
+    arena_free(old_arena);
 }
 
 static uint64_t key_of(Text text) {
@@ -64,7 +66,7 @@ Word *words_intern(Words *words, Text text) {
 }
 
 const Keyword *words_find_keyword(const Words *words, Text text) {
-    if (text.length > words->longest_keyword)
+    if (text.length > words->longest_keyword[(unsigned char)to_lower(*text.start)])
         return NULL;
     if (words->keywords_match_case || text.length > LONGEST_FOLDED)
         return map_get(&words->keywords, text);
@@ -82,7 +84,8 @@ Keyword *words_keyword(Words *words, Text text) {
     bool is_folded = !words->keywords_match_case && text.length <= LONGEST_FOLDED;
     map_put(words->arena, &words->keywords,
             text_of(is_folded ? text_lower(words->arena, text) : keyword->text), keyword);
-    words->longest_keyword = MAX(words->longest_keyword, text.length);
+    size_t *longest = &words->longest_keyword[(unsigned char)to_lower(*text.start)];
+    *longest = MAX(*longest, text.length);
     return keyword;
 }
 

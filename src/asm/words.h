@@ -69,7 +69,7 @@ typedef struct {
     WordSlot *slots;
     size_t slot_mask;
     Map keywords;
-    size_t longest_keyword;
+    size_t longest_keyword[256]; // by its first character, so that few labels need a search
     bool keywords_match_case;
 } Words;
 

@@ -35,6 +35,12 @@ static inline void cells_set(Cells *cells, size_t i, uint64_t value) {
     }
 }
 
+static inline void cells_set_run(Cells *cells, size_t first, const uint64_t *values, size_t count) {
+    Cells own = *cells; // which no store can change, so its width is tested once
+    for (size_t i = 0; i < count; i++)
+        cells_set(&own, first + i, values[i]);
+}
+
 // Adds `count` cells for the caller to set, and returns the index of the first.
 static inline size_t cells_extend(Arena *arena, Cells *cells, size_t count) {
     if (cells->count + count > cells->capacity)

@@ -28,6 +28,10 @@ static const DeclarationKind *find_kind(const Token *keyword) {
     return NULL;
 }
 
+static const char *doc_of(const Parser *p, const Token *token) {
+    return token->doc ? text_copy(p->arena, text_of(token->doc)) : NULL;
+}
+
 static bool starts_declaration(const Token *token, int depth) {
     if (!token->starts_line)
         return false;
@@ -92,7 +96,7 @@ static void gather_named(Gatherer *gatherer, Parser *p, const Reading *from, boo
 }
 
 static void gather_machine(Gatherer *gatherer, Parser *p, const Reading *reading) {
-    const char *doc = p->at[-1].doc;
+    const char *doc = doc_of(p, p->at - 1);
     const Token *name = peek(p)->kind == TOKEN_STRING ? take_token(p) : expect_name(p, "a name");
     if (accept_words(p, "extends"))
         gather_named(gatherer, p, reading, true);
@@ -180,7 +184,7 @@ static void report_unknown_keyword(Parser *p) {
 
 static void gather_declaration(Parser *p, const Reading *reading) {
     Declaration declaration = {
-        .end = p->end, .doc = p->at->doc, .is_inherited = reading->is_inherited};
+        .end = p->end, .doc = doc_of(p, p->at), .is_inherited = reading->is_inherited};
     bool replaces = accept_words(p, "replace");
     declaration.kind = find_kind(peek(p));
     if (!declaration.kind) {
@@ -204,7 +208,7 @@ static void gather_declaration(Parser *p, const Reading *reading) {
 static void gather_file(Gatherer *gatherer, const Reading *reading) {
     Loader *loader = gatherer->loader;
     const Source *source = reading->source;
-    Tokens tokens = lex_description(loader->arena, loader->diags, source->text, source->base);
+    Tokens tokens = lex_description(loader->scratch, loader->diags, source->text, source->base);
     for (const Token *at = tokens.items, *end; at->kind != TOKEN_END; at = end) {
         end = declaration_end(loader, at);
         Parser p = {loader, loader->arena, loader->diags, at, end};

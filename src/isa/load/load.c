@@ -87,7 +87,7 @@ const Machine *machine_load(Arena *arena, Diags *diags, const Source *source,
                             BundledLookup *find_bundled) {
     size_t earlier_errors = diags->errors;
     Machine *machine = NEW(arena, Machine);
-    Loader loader = {arena, diags, find_bundled, machine, NEW(arena, Products)};
+    Loader loader = {arena, diags, find_bundled, machine, NEW(arena, Products), arena_child(arena)};
     machine->products = loader.products;
     machine->elf = loader.elf = NEW(arena, ElfFacts);
 
@@ -111,5 +111,6 @@ const Machine *machine_load(Arena *arena, Diags *diags, const Source *source,
     complete_log(&loader);
     keep_definitions(&loader);
     decoder_build(arena, diags, machine);
+    arena_free(loader.scratch);
     return diags->errors == earlier_errors ? machine : NULL;
 }

@@ -95,6 +95,7 @@ struct Loader {
     BundledLookup *find_bundled;
     Machine *machine;
     Products *products;
+    Arena *scratch; // for tokens, trees and scopes, of which the machine keeps none
     ElfFacts *elf;
 
     VEC(Declaration *) declarations;

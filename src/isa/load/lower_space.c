@@ -58,11 +58,11 @@ static const IrExpr *lower_unhandled(Lowering *l, Access access) {
 }
 
 static const IrExpr *lower_handler(Lowering *l, const Handler *handler, Access access) {
-    const Scope *scope = CLONE(l->arena, Scope, NULL, text_of("address"),
+    const Scope *scope = CLONE(l->loader->scratch, Scope, NULL, text_of("address"),
                                expr_value(access.address, false, access.span));
     Value value = expr_value(access.value, false, access.span);
     if (!handler->reads)
-        scope = CLONE(l->arena, Scope, scope, text_of("value"), value);
+        scope = CLONE(l->loader->scratch, Scope, scope, text_of("value"), value);
     access.space->is_expanding = true;
     Value result = expand_body(l, handler->body, scope);
     result.span = handler->body->span;

@@ -18,7 +18,7 @@ struct Returns {
 void arm_open(Lowering *l, Arm *arm) {
     *arm = (Arm){.outer_body = l->body, .outer_branch = l->branch};
     l->body = &arm->statements;
-    l->branch = CLONE(l->arena, Branch, l->branch);
+    l->branch = CLONE(l->loader->scratch, Branch, l->branch);
 }
 
 IrBody arm_close(Lowering *l, Arm *arm) {
@@ -358,7 +358,7 @@ Value expand_call(Lowering *l, Function *function, const Scope *scope, const Nod
     for (size_t i = 0; i < count; i++) {
         const Parameter *parameter = &function->parameters.items[i];
         Value argument = lower_argument(l, parameter, call->list.items[i]);
-        scope = CLONE(l->arena, Scope, scope, parameter->name, argument);
+        scope = CLONE(l->loader->scratch, Scope, scope, parameter->name, argument);
     }
     if (!function->body)
         return lowering_error(l, call->span, "an alternative of this operand has no meaning");

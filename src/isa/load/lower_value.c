@@ -32,7 +32,7 @@ Value lowering_error(Lowering *l, Span at, const char *format, ...) {
 }
 
 void bind_name(Lowering *l, Text name, Value value) {
-    l->scope = CLONE(l->arena, Scope, l->scope, name, value);
+    l->scope = CLONE(l->loader->scratch, Scope, l->scope, name, value);
 }
 
 void emit_statement(Lowering *l, IrStmt statement) {

@@ -223,7 +223,7 @@ static EncodingUnit parse_unit(Parser *p, const Pattern *pattern) {
     if (!starts_item(p))
         fail_expecting(p, "bits, such as `0x3F` or an operand");
     do
-        PUSH(p->arena, unit.items, parse_item(p, pattern));
+        PUSH(p->loader->scratch, unit.items, parse_item(p, pattern));
     while (line_continues(p) && starts_item(p));
     if (token_is(peek(p), "-"))
         fail_at(p, peek(p)->span, "a bit that does not matter is written `?`, as in `0b1111_????`");

@@ -82,7 +82,7 @@ static bool gives_only_bits(const OperandClass *operand_class) {
 
 static Value class_value(Lowering *l, Form *form, const Slot *slot, const Instance *chosen) {
     const Pattern *pattern = chosen->pattern;
-    Operand *operand = CLONE(l->arena, Operand, bind_operands(l, form, chosen),
+    Operand *operand = CLONE(l->loader->scratch, Operand, bind_operands(l, form, chosen),
                              .meaning = {VALUE_NONE}, .code = constant_code(l->arena, pattern));
     if (slot->operand_class->has_parameters)
         operand->function =
@@ -104,7 +104,7 @@ static const Scope *bind_operands(Lowering *l, Form *form, const Instance *insta
         Filling filling = instance->fillings[i];
         Value value = filling.chosen ? class_value(l, form, slot, filling.chosen)
                                      : field_value(l, slot, filling.field);
-        scope = CLONE(l->arena, Scope, scope, slot->name, value);
+        scope = CLONE(l->loader->scratch, Scope, scope, slot->name, value);
     }
     l->scope = scope;
     if (pattern->condition)

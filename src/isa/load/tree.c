@@ -1,4 +1,4 @@
-#include "isa/load/tree.h"
+#include "isa/load/loader.h"
 
 static void refuse_nesting(Parser *p) {
     fail_at(p, p->at[-1].span, "this is nested more than %d deep; split it up with `let` or `func`",
@@ -15,7 +15,7 @@ static const Node *finish(Parser *p, const Token *first, Node node) {
         node.height = MAX(node.height, (*item)->height + 1);
     if (node.height > MAX_NESTING)
         refuse_nesting(p);
-    return arena_copy(p->arena, &node, sizeof node);
+    return arena_copy(p->loader->scratch, &node, sizeof node);
 }
 
 static const Node *nested(Parser *p, const Node *(*parse)(Parser *p)) {
