@@ -254,7 +254,7 @@ typedef struct {
     VEC(Catch) catches;
 
     Forms forms, pseudos;
-    VEC(Respelling) pairs; // the mnemonics of a pseudo-instruction and of its second half
+    VEC(Respelling) pairs;           // the mnemonics of a pseudo-instruction and of its second half
     int shortest_form, longest_form; // in cells
     const DecodeNode *decoder;
 

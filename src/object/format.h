@@ -25,7 +25,7 @@ typedef struct {
     bool counts_bytes;    // its addresses do, rather than words
     uint8_t address_bits; // 0: it starts with word 0, and not at an address of the memory's
     void (*write)(Writer *out, const Rom *rom);
-    void (*read)(ImageLoader *loader); // NULL if it is only written
+    void (*read)(ImageLoader *loader);     // NULL if it is only written
     bool (*has_header)(const char *bytes); // NULL if no header gives it away
     const char *first_preset;              // of those that such a header gives
 } ImageFormat;
