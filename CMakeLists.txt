@@ -35,13 +35,15 @@ function(embed table pattern)
     VERBATIM)
 endfunction()
 embed(bundled_targets targets/*.isa)
+embed(bundled_devices targets/devices/*.isa)
 embed(starter_files starter/*)
 
 file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS src/*.c)
 list(FILTER library_sources EXCLUDE REGEX "/src/cli/[^/]*$")
-add_library(corewright_library STATIC ${library_sources} bundled_targets.c starter_files.c)
+add_library(corewright_library STATIC ${library_sources} bundled_targets.c bundled_devices.c
+            starter_files.c)
 target_include_directories(corewright_library PUBLIC src)
-target_link_libraries(corewright_library PUBLIC dw elf z) # a static libelf needs zlib
+target_link_libraries(corewright_library PUBLIC dw elf png z m) # the static ones need the last two
 set_target_properties(corewright_library PROPERTIES OUTPUT_NAME corewright)
 
 file(GLOB command_sources CONFIGURE_DEPENDS src/cli/*.c)

@@ -41,9 +41,18 @@ static int read_input(void *context) {
     return buffer->bytes[buffer->next++];
 }
 
+static bool is_input_ready(void *context, bool waits) {
+    const InputBuffer *buffer = context;
+    if (buffer->next < buffer->count)
+        return true;
+    if (waits)
+        progress_await_input(buffer->progress);
+    return waits ? wait_for_input() : poll(&(struct pollfd){STDIN_FILENO, POLLIN}, 1, 0) > 0;
+}
+
 Console standard_console(Cli *cli, Progress *progress) {
     return (Console){&cli->out, read_input, CLONE(cli->arena, InputBuffer, progress),
-                     isatty(STDIN_FILENO) ? &cli->err : NULL};
+                     isatty(STDIN_FILENO) ? &cli->err : NULL, is_input_ready};
 }
 
 static void on_interrupt(int signal_number) {

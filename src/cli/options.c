@@ -35,6 +35,7 @@ typedef enum {
     CALLGRIND,
     STATE,
     DUMP,
+    SCREEN,
     JOBS,
     JUNIT,
     HELP,
@@ -85,6 +86,7 @@ static const Option table[OPTION_COUNT] = {
     [CALLGRIND] = {NULL, "--callgrind", "FILE", RUN, "write the profile in callgrind format"},
     [STATE] = {NULL, "--state", "FILE", RUN, "write the final registers and counts"},
     [DUMP] = {NULL, "--dump", "[MEMORY:]ADDR:COUNT", RUN, "print those cells after the run"},
+    [SCREEN] = {NULL, "--screen", "[DEVICE=]FILE", RUN, "save the final picture as a PNG"},
     [JOBS] = {"-j", "--jobs", "N", TEST, "how many tests run at once"},
     [JUNIT] = {NULL, "--junit", "FILE", TEST, "write the results as JUnit XML"},
     [HELP] = {"-h", "--help", NULL, ANY, "show this"},
@@ -178,6 +180,7 @@ static bool take_option(Parser *p, OptionId id, const char *value) {
     case PROFILE: options->shows_profile = true; return true;
     case CALLGRIND: options->callgrind_path = value; return true;
     case STATE: options->state_path = value; return true;
+    case SCREEN: PUSH(arena, options->screens, value); return true;
     case DUMP:
         PUSH(arena, options->dumps, (Dump){0});
         return read_dump(arena, value, &LAST(options->dumps));

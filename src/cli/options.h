@@ -46,6 +46,7 @@ typedef struct {
     Engine engine;
     const char *trace_path, *state_path, *callgrind_path;
     VEC(Dump) dumps;
+    Strings screens; // each is `FILE` or `NAME=FILE`
 
     const char *junit_path;
     uint64_t jobs;

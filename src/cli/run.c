@@ -6,6 +6,7 @@
 #include "cli/input.h"
 #include "cli/output.h"
 #include "cli/plan.h"
+#include "cli/screens.h"
 #include "sim/profile.h"
 #include "sim/record.h"
 #include "sim/report.h"
@@ -25,6 +26,7 @@ typedef struct {
     Writer *trace, *state, *log_steps, *callgrind;
     Profile *profile;
     Progress *progress;
+    Screens screens;
 } Run;
 
 static bool add_dump(Run *run, const Dump *dump) {
@@ -68,6 +70,8 @@ static bool load(Run *run) {
             return false;
     if (!options->trace_path || !is_stream(options->trace_path)) // else it may be on the terminal
         run->progress = progress_new(cli);
+    if (!screens_choose(cli, run->job.machine, &options->screens, &run->screens))
+        return false;
     const SimOptions *sim_options =
         CLONE(cli->arena, SimOptions, options->engine, standard_console(cli, run->progress));
     run->sim =
@@ -90,7 +94,7 @@ static bool start_files(Run *run) {
         (options->state_path && !(run->state = output_open(cli, options->state_path))) ||
         (options->callgrind_path &&
          !(run->callgrind = output_open(cli, options->callgrind_path))) ||
-        (run->plan.log && !(run->log_steps = spool_open(cli))))
+        !screens_open(cli, &run->screens) || (run->plan.log && !(run->log_steps = spool_open(cli))))
         return false;
     if (options->shows_profile || run->callgrind)
         run->profile = sim_start_profile(run->sim, &cli->sources);
@@ -116,6 +120,8 @@ static bool finish_files(Run *run) {
         profile_write_callgrind(run->profile, current_folder(cli->arena), run->callgrind);
         output_close(cli, run->callgrind);
     }
+    if (!screens_write(cli, run->sim, &run->screens))
+        return false;
     if (run->plan.log) {
         sim_finish_log(run->sim);
         if (!spool_copy(cli, run->log_steps, run->plan.log))

@@ -9,6 +9,7 @@ typedef struct {
     Request request;
     int demand_count;
     const IrExpr *tested; // what this path took not to be some constant
+    bool is_in_range;     // the latest demand is for any of a range, which the next may narrow
     bool is_conditional;  // it depends on more than demands can say
 } Path;
 
@@ -138,6 +139,21 @@ static const IrExpr *read_variable(Tracer *t, const Path *path, const IrExpr *e)
     return written ? written : input(t, INPUT_STATUS + number, var->name, var->bits);
 }
 
+// A machine may ignore the bits of an address that lie within a word, or above its memory. Compiled
+// code has none of those set, as long as its globals and its stack start at a word.
+static const IrExpr *without_idle_mask(const Tracer *t, const IrArray *memory,
+                                       const IrExpr *address, int bits) {
+    const Convention *convention = t->target->convention;
+    if (memory != &convention->memory->cells || address->op != IR_AND ||
+        address->operands[1]->op != IR_CONST)
+        return address;
+    uint64_t cells = (uint64_t)(MIN(bits, t->target->word_bits) / memory->bits);
+    uint64_t within = cells && !(cells & (cells - 1)) ? cells - 1 : 0;
+    bool is_aligned = !((convention->first_global | convention->stack_start) & within);
+    uint64_t needed = bit_mask(convention->memory->address_bits) & ~(is_aligned ? within : 0);
+    return needed & ~address->operands[1]->value ? address : address->operands[0];
+}
+
 static const IrExpr *substitute(Tracer *t, const Path *path, const IrExpr *e) {
     if (e->op == IR_VAR)
         return read_variable(t, path, e);
@@ -148,6 +164,8 @@ static const IrExpr *substitute(Tracer *t, const Path *path, const IrExpr *e) {
     const IrExpr *operands[3] = {0};
     for (int i = 0; i < ir_ops[e->op].operand_count; i++)
         operands[i] = substitute(t, path, e->operands[i]);
+    if (e->op == IR_LOAD)
+        operands[0] = without_idle_mask(t, e->array, operands[0], e->bits);
     return ir_rebuild(t->arena, e, operands);
 }
 
@@ -187,7 +205,9 @@ static void store(Tracer *t, Path *path, const IrStmt *statement) {
     if (statement->array->kind == IR_REGISTERS) {
         write_operand(t, path, field_operand(t, statement->array, statement->subscript), value);
     } else if (effects->store_count < MAX_STORES) {
-        Store cell = {statement->array, evaluate(t, path, statement->subscript), value};
+        const IrExpr *address = evaluate(t, path, statement->subscript);
+        Store cell = {statement->array,
+                      without_idle_mask(t, statement->array, address, value->bits), value};
         effects->stores[effects->store_count++] = cell;
     } else {
         t->is_unusable = true;
@@ -226,6 +246,11 @@ static void demand(Tracer *t, Path *path, const IrExpr *test, bool holds) {
     if (e && e->op == IR_ADD && e->operands[1]->op == IR_CONST) // as in a range of addresses
         wanted =
             (Demand){e->operands[0], (wanted.value - e->operands[1]->value) & bit_mask(e->bits)};
+    if (e && path->demand_count &&
+        ir_equal(path->request.demands[path->demand_count - 1].pattern, wanted.pattern) &&
+        test->op == IR_EQ && path->is_in_range)
+        path->demand_count--;
+    path->is_in_range = test->op == IR_ULE;
     if (!e || path->demand_count == MAX_DEMANDS) {
         path->is_conditional = true;
         return;
@@ -264,6 +289,21 @@ static bool faults(const IrBody *body) {
     return body->count && LAST(*body).kind == IR_FAULT;
 }
 
+static bool has_request(const IrBody *body) {
+    EACH (s, *body) {
+        bool is_nested = s->kind == IR_IF || s->kind == IR_BLOCK || s->kind == IR_LOOP;
+        if (s->kind == IR_HALT || (s->kind == IR_HOST && s->value) ||
+            (is_nested && (has_request(&s->body) || has_request(&s->otherwise))))
+            return true;
+    }
+    return false;
+}
+
+// A device that neither prints nor halts is of no use to compiled code.
+static bool is_idle_device(const IrStmt *choice) {
+    return choice->is_rare && !has_request(&choice->body);
+}
+
 // Follows both sides of an `if` to the end of the instruction.
 static Outcome run_both(Tracer *t, Path *path, const IrStmt *choice, const Rest *rest) {
     if (++t->forks > MAX_FORKS)
@@ -294,7 +334,7 @@ static bool singles_out(const IrExpr *test, bool holds) {
 
 static Outcome run_if(Tracer *t, Path *path, const IrStmt *choice, const Rest *rest) {
     bool holds = faults(&choice->otherwise) && !choice->is_rare;
-    if (!holds && !faults(&choice->body) && !(choice->is_rare && !choice->body.count))
+    if (!holds && !faults(&choice->body) && !is_idle_device(choice))
         return run_both(t, path, choice, rest);
     // We pass the checks of addresses and the like unasked, but not that of a service's number.
     if (singles_out(choice->value, holds))
@@ -342,7 +382,7 @@ static Outcome run(Tracer *t, Path *path, Rest rest) {
 static bool is_huge(const IrBody *body, int *budget) {
     EACH (statement, *body)
         if ((statement->kind == IR_IF || statement->kind == IR_BLOCK) &&
-            (--*budget < 0 || is_huge(&statement->body, budget) ||
+            (--*budget < 0 || (!is_idle_device(statement) && is_huge(&statement->body, budget)) ||
              is_huge(&statement->otherwise, budget)))
             return true;
     return false;

@@ -79,7 +79,7 @@ static void sort_setter(Target *target, Rule rule, const Status *status) {
 }
 
 static bool changes_status(const Target *target, const Status *status) {
-    int cycles = target->status_of[target->machine->extra_cycles->var.index];
+    int cycles = target->status_of[target->machine->clock->var.index];
     for (int i = 0; i < target->status_count; i++)
         if (status->values[i] && i != cycles)
             return true;

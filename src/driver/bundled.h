@@ -1,4 +1,5 @@
-// The files under targets/ and starter/, which the build puts into the executable.
+// The files under targets/, targets/devices/ and starter/, which the build puts into the
+// executable.
 #pragma once
 
 typedef struct {
@@ -6,7 +7,7 @@ typedef struct {
 } BundledFile;
 
 // In order of name, which is without the ending; the last has none.
-extern const BundledFile bundled_targets[], starter_files[];
+extern const BundledFile bundled_targets[], bundled_devices[], starter_files[];
 
-// A BundledLookup.
+// A BundledLookup. A device of the library is `devices/NAME`.
 const char *bundled_target_text(const char *name);

@@ -76,11 +76,14 @@ typedef enum {
     IR_PUT_BYTE,     // writes `value`, which has 8 bits
     IR_GET_BYTE,     // var = the next byte of input, or all ones at its end
     IR_INPUT_NUMBER, // var = a decimal number that fits it, from a line of input
+    IR_INPUT_READY,  // var = whether IR_GET_BYTE would answer at once
+    IR_AWAIT_INPUT,  // var = whether that last said no; if so, waits until it would say yes
 } IrService;
 
 typedef struct {
     const char *name;    // as in `stop=stack_overflow`
     const char *message; // for people
+    bool is_interrupt;   // its `catch` always takes it, and is not counted as an instruction
 } IrFault;
 
 typedef struct IrStmt IrStmt;

@@ -39,6 +39,7 @@ typedef struct {
     IrVar var; // name, width, value at reset, and index in `registers`
     bool is_flag;
     bool is_hidden;  // left out of states and traces
+    bool is_alarm;   // holds the cycle at which it rings
     bool is_indexed; // in a file that some instruction subscripts at run time; the
                      // registers of a file have consecutive indexes
     const char *doc;
@@ -169,7 +170,7 @@ struct Form {
     VEC(const Form *) carved; // more specific forms that take some of its encodings
 
     const IrFunction *semantics; // NULL if the description gives none
-    uint64_t cycles;             // the fixed part; semantics add the rest to `extra_cycles`
+    uint64_t cycles;             // the fixed part; semantics add the rest to the `clock`
     bool has_extra_cycles;
     // Of the instruction itself. On a machine with delay slots, the semantics of
     // every form end by carrying out a jump that is pending.
@@ -193,7 +194,8 @@ typedef enum {
     EVENT_BAD_OPERAND,  // a form matches but for an operand's code; `next` is past that form
     EVENT_END_OF_IMAGE, // the instruction lies, even partly, in cells that the program
                         // did not load; `next` is the first of those
-    EVENT_STEP,         // before each instruction, as a part of it
+    EVENT_STEP,         // before each instruction, as a part of it; also rings alarms
+                        // and takes interrupts
     EVENT_COUNT
 } Event;
 
@@ -203,6 +205,13 @@ typedef struct {
     const char *fault; // its name
     const IrFunction *handler;
 } Catch;
+
+// What a screen shows.
+typedef struct {
+    const char *name; // of its device
+    uint32_t width, height;
+    const IrFunction *colour; // 0xRRGGBB, from x and y
+} Picture;
 
 typedef struct {
     const char *from, *to;
@@ -241,8 +250,9 @@ typedef struct {
 
     VEC(const Register *) registers;
     VEC(Alias) aliases;
-    const Register *pc;           // NULL if the machine can only be assembled for
-    const Register *extra_cycles; // hidden, of 64 bits
+    const Register *pc;    // NULL if the machine can only be assembled for
+    const Register *clock; // counts cycles; hidden, of 64 bits
+    bool reads_clock;      // some semantics depend on it
     int pc_bits;
 
     // Functions of one address, or NULL for the plain case.
@@ -252,6 +262,7 @@ typedef struct {
     // NULL if not handled; EVENT_ILLEGAL and EVENT_BAD_OPERAND always are.
     const IrFunction *events[EVENT_COUNT];
     VEC(Catch) catches;
+    VEC(Picture) pictures;
 
     Forms forms, pseudos;
     VEC(Respelling) pairs;           // the mnemonics of a pseudo-instruction and of its second half

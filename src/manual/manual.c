@@ -7,6 +7,8 @@
 static const char *const OPERAND_KEYWORDS[] = {"operand", NULL};
 static const char *const SHARED_KEYWORDS[] = {"func", "const",   "table", "view",     "memory",
                                               "on",   "advance", "alias", "hardwire", NULL};
+static const char *const DEVICE_KEYWORDS[] = {"attach",    "device", "alarm", "picture",
+                                              "interrupt", "catch",  NULL};
 static const char *const ASSEMBLY_KEYWORDS[] = {"syntax", "section", "entry", "convention", NULL};
 
 // A memory's own line is already in the table of memories; only its devices are news.
@@ -120,6 +122,7 @@ typedef enum {
     INSTRUCTIONS,
     PSEUDOS,
     OPERANDS,
+    DEVICES,
     SHARED,
     ASSEMBLY,
     CHAPTER_COUNT
@@ -134,6 +137,7 @@ static const struct {
     [INSTRUCTIONS] = {"instructions", "Instructions"},
     [PSEUDOS] = {"pseudos", "Pseudo-instructions"},
     [OPERANDS] = {"operands", "Operands", OPERAND_KEYWORDS},
+    [DEVICES] = {"devices", "Devices, interrupts and exceptions", DEVICE_KEYWORDS},
     [SHARED] = {"definitions", "Definitions", SHARED_KEYWORDS},
     [ASSEMBLY] = {"programs", "Programs", ASSEMBLY_KEYWORDS},
 };

@@ -35,6 +35,13 @@ static int get(Terminal *terminal) {
     return console->read ? console->read(console->context) : CONSOLE_END;
 }
 
+static bool is_ready(Terminal *terminal, bool waits) {
+    const Console *console = &terminal->console;
+    terminal_flush(terminal);
+    terminal->awaits_input = console->is_ready && !console->is_ready(console->context, waits);
+    return !terminal->awaits_input;
+}
+
 // What was read stays in `line`, so that an interrupted wait can go on. A line
 // that is too long is cut short, and cannot then be a number.
 static bool read_line(Terminal *terminal) {
@@ -109,6 +116,11 @@ bool terminal_serve(Terminal *terminal, IrService service, int bits, uint64_t *v
         *value = (uint64_t)byte & bit_mask(bits);
         return byte != CONSOLE_INTERRUPTED;
     }
+    case IR_INPUT_READY: *value = is_ready(terminal, false); break;
+    case IR_AWAIT_INPUT:
+        terminal->fault = NULL;
+        *value = terminal->awaits_input;
+        return !*value || is_ready(terminal, true);
     case IR_INPUT_NUMBER: return input_number(terminal, bits, value);
     }
     return true;

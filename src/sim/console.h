@@ -13,6 +13,7 @@ typedef struct {
     OutputListener *listener; // may be NULL
     void *listener_context;
     bool has_open_line; // of output
+    bool awaits_input;  // the program has looked for some, and there was none
     char line[MAX_INPUT_LINE + 1];
     size_t line_length;
     const IrFault *fault; // why the latest service failed; NULL if it was interrupted

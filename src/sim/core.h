@@ -38,7 +38,7 @@ struct Sim {
     Step *step; // the one being recorded
 
     uint64_t steps, events; // the steps that were not events were instructions
-    uint64_t cycles;        // all but those in the machine's `extra_cycles`
+    uint64_t *cycles;       // the slot of the machine's clock
     // A ring with the addresses of the latest steps, as far back as they are known.
     uint64_t history[HISTORY_LENGTH], history_count;
 

@@ -22,7 +22,7 @@ static bool serve(Sim *sim, const Op *op) {
 static inline void count_step(Sim *sim, const Decoded *decoded) {
     sim->steps++;
     sim->events += decoded->is_event;
-    sim->cycles += decoded->cycles;
+    *sim->cycles += decoded->cycles;
     remember_step(sim, decoded->address);
 }
 
@@ -167,9 +167,11 @@ void conclude_instruction(Sim *sim, Decoded *decoded, Op *last, OpObserver *obse
         last = handled;
         operand = slots[last->a];
     }
-    // A step whose fault was caught counts as an instruction with no cycles of its own.
+    // A step whose fault was caught has no cycles of its own.
     if (last->code == OP_END || last->code == OP_HALT)
-        count_step(sim, handled ? &(Decoded){decoded->address} : decoded);
+        count_step(sim, handled
+                            ? &(Decoded){decoded->address, .is_event = sim->caught->is_interrupt}
+                            : decoded);
     if (last->code == OP_END)
         return;
     sim->is_running = false;

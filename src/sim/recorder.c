@@ -42,6 +42,8 @@ static void observe(void *context, const Op *op, uint64_t a) {
     case OP_STORE_CELLS: note_access(sim, EFFECT_WRITE, op, a, op->b); break;
     case OP_WRITE_FILE: note_register(sim, op->array->variables[a]->index); break;
     case OP_HOST:
+        if (op->service == IR_INPUT_READY || op->service == IR_AWAIT_INPUT)
+            break;
         PUSH(sim->arena, sim->step->effects,
              (Effect){EFFECT_HOST, op->bits, op->to == NO_SLOT ? a : sim->state.slots[op->to],
                       .service = op->service});

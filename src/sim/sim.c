@@ -61,6 +61,7 @@ Sim *sim_new(Arena *arena, Diags *diags, const Machine *machine, const Program *
                    machine->name);
         return NULL;
     }
+    sim->cycles = &sim->state.slots[machine->clock->var.index];
     sim->terminal.console = options->console;
     if (program->has_entry)
         sim_set_register(sim, machine->pc, program->entry);
@@ -151,7 +152,7 @@ uint64_t sim_instructions(const Sim *sim) {
 }
 
 uint64_t sim_cycles(const Sim *sim) {
-    return sim->cycles + sim_register(sim, sim->machine->extra_cycles);
+    return *sim->cycles;
 }
 
 const char *stop_name(Stop stop) {

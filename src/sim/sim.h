@@ -17,6 +17,9 @@ enum { CONSOLE_END = -1, CONSOLE_INTERRUPTED = -2 };
 // Gives the next byte of input, CONSOLE_END, or CONSOLE_INTERRUPTED if a signal broke the wait.
 typedef int ConsoleReader(void *context);
 
+// Whether the reader would answer at once. With `waits`, that is so unless a signal broke the wait.
+typedef bool ConsolePoller(void *context, bool waits);
+
 // All that a program can reach of the outside world. A zeroed one has no input and drops output.
 typedef struct {
     Writer *output; // flushed before input is read, now and then during a run, and at its end
@@ -25,6 +28,7 @@ typedef struct {
     // Only if a person types the input: `input` prompts here, and asks again
     // after a bad line. Otherwise such a line is the fault `bad_input`.
     Writer *prompts;
+    ConsolePoller *is_ready; // NULL: always
 } Console;
 
 // A zeroed one is the default.

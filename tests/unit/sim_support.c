@@ -76,7 +76,7 @@ static void expect_same_state(const char *where, const Run *run, const Run *refe
     expect_equal(where, stop_name(sim_stop(sim)), stop_name(sim_stop(model)));
     expect_same_value(where, "the count", sim_instructions(sim), sim_instructions(model));
     EACH (reg, run->machine->registers)
-        if (*reg != run->machine->extra_cycles)
+        if (*reg != run->machine->clock)
             expect_same_value(where, (*reg)->var.name, sim_register(sim, *reg),
                               sim_register(model, *reg));
     expect_same_value(where, "the cycle count", sim_cycles(sim), sim_cycles(model));

@@ -10,8 +10,7 @@ static const char *const event_names[EVENT_COUNT] = {
 };
 
 void build_event(Parser *p, Declaration *declaration) {
-    (void)declaration;
-    const IrFunction **events = p->loader->machine->events;
+    Loader *loader = p->loader;
     const Token *name = peek(p);
     size_t event = 0;
     while (event < EVENT_COUNT && !accept_words(p, event_names[event]))
@@ -20,17 +19,77 @@ void build_event(Parser *p, Declaration *declaration) {
         fail_expecting(p, "`reset`, `step`, `illegal`, `bad_operand` or `end_of_image`");
         return;
     }
-    if (events[event])
+    bool is_member = declaration->is_member;
+    if (is_member && event != EVENT_RESET && event != EVENT_STEP)
+        fail_at(p, name->span, "a device can handle only `reset` and `step`");
+    if (!is_member && loader->event_bodies[event])
         fail_at(p, name->span, "this is handled twice; start with `replace` to change it");
     const Node *body = parse_block(p);
     if (p->has_failed)
         return;
+    if (is_member)
+        PUSH(p->arena, loader->device_bodies[event], body);
+    else
+        loader->event_bodies[event] = body;
+}
+
+void build_interrupt(Parser *p, Declaration *declaration) {
+    Loader *loader = p->loader;
+    const char *name = declaration->name ? text_copy(p->arena, take_token(p)->text) : "interrupt";
+    Span span = span_since(p, declaration->keyword);
+    EACH (other, loader->interrupts)
+        if (strcmp(other->fault->name, name) == 0)
+            fail_at(p, span, "this is declared twice; name each, as in `interrupt nmi when`");
+    if (!loader->machine->pc)
+        fail_at(p, span, "an interrupt needs a register that is the `program counter`");
+    expect_words(p, "when");
+    const Node *condition = parse_expression(p), *body = parse_block(p);
+    if (p->has_failed)
+        return;
     Lowering l;
-    lowering_open(&l, p->loader, event_names[event], name->span);
+    lowering_open(&l, loader, "interrupt", span);
+    add_address_parameters(&l);
+    // The instruction has not begun, so it is the next one.
+    const IrExpr *here = ir_var(l.arena, l.function->parameters.items[PARAMETER_HERE]);
+    emit_statement(&l, (IrStmt){IR_ASSIGN, .var = &loader->machine->pc->var, .value = here});
+    l.has_assigned_pc = true;
+    bind_name(&l, text_of("next"), expr_value(here, false, span));
+    expand_body(&l, body, l.scope);
+    PUSH(p->arena, loader->machine->catches, (Catch){name, l.function});
+    PUSH(p->arena, loader->interrupts,
+         (Interrupt){CLONE(p->arena, IrFault, name, name, true), condition});
+    map_put(p->arena, &loader->raised_faults, text_of(name), name);
+}
+
+// A delay slot is not interrupted, since the handler could not return to it.
+static void lower_interrupt_test(Lowering *l, const Interrupt *interrupt) {
+    const IrExpr *test = test_value(l, lower_read(l, interrupt->condition));
+    const Register *pending = l->loader->delay_pending;
+    if (!test)
+        return;
+    if (pending)
+        test = ir_binary(l->arena, IR_AND, test,
+                         ir_unary(l->arena, IR_NOT, ir_var(l->arena, &pending->var)));
+    IrBody raise = {0};
+    ir_append(l->arena, &raise, (IrStmt){IR_FAULT, .fault = interrupt->fault});
+    emit_statement(l, (IrStmt){IR_IF, .is_rare = true, .value = test, .body = raise});
+}
+
+static const IrFunction *lower_event(Loader *loader, Event event) {
+    const Node *body = loader->event_bodies[event];
+    Lowering l;
+    lowering_open(&l, loader, event_names[event], body ? body->span : (Span){0});
     add_address_parameters(&l);
     l.has_assigned_pc = event == EVENT_RESET; // it then holds the entry
-    expand_body(&l, body, NULL);
-    events[event] = l.function;
+    if (event == EVENT_STEP)
+        lower_due_alarms(&l);
+    EACH (device_body, loader->device_bodies[event])
+        expand_body(&l, *device_body, NULL);
+    for (size_t i = 0; event == EVENT_STEP && i < loader->interrupts.count; i++)
+        lower_interrupt_test(&l, &loader->interrupts.items[i]);
+    if (body)
+        expand_body(&l, body, NULL);
+    return body || l.function->body.count ? l.function : NULL;
 }
 
 static void decline_unless(Lowering *l, const Node *condition) {
@@ -80,14 +139,6 @@ static const IrExpr *open_address_function(Lowering *l, Loader *loader, const ch
                   ir_add_parameter(l->arena, l->function, "address", loader->machine->pc_bits));
 }
 
-static const IrFunction *close_with_result(Lowering *l, const IrExpr *result) {
-    if (!result)
-        return NULL;
-    l->function->result_bits = result->bits;
-    emit_statement(l, (IrStmt){IR_RETURN, .value = result});
-    return l->function;
-}
-
 void build_advance(Parser *p, Declaration *declaration) {
     Machine *machine = p->loader->machine;
     expect_words(p, "(");
@@ -120,6 +171,8 @@ static void build_fetch(Loader *loader, Space *view) {
 void complete_events(Loader *loader) {
     static const IrFault illegal = {"illegal_instruction", "no instruction has these cells"};
     const IrFunction **events = loader->machine->events;
+    for (Event event = 0; event < EVENT_COUNT; event++)
+        events[event] = lower_event(loader, event);
     if (!events[EVENT_ILLEGAL]) {
         Lowering l;
         lowering_open(&l, loader, event_names[EVENT_ILLEGAL], (Span){0});

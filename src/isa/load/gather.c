@@ -1,6 +1,6 @@
 // Cuts description files into declarations, following `extends` and `include`
 // and applying `replace` and `remove`.
-#include "isa/load/loader.h"
+#include "isa/load/gather.h"
 
 enum { MAX_FILE_DEPTH = 32 };
 
@@ -21,7 +21,7 @@ typedef struct {
 
 static void gather_file(Gatherer *gatherer, const Reading *reading);
 
-static const DeclarationKind *find_kind(const Token *keyword) {
+const DeclarationKind *find_kind(const Token *keyword) {
     for (const DeclarationKind *kind = declaration_kinds; kind->keyword; kind++)
         if (token_is(keyword, kind->keyword))
             return kind;
@@ -39,11 +39,12 @@ static bool starts_declaration(const Token *token, int depth) {
         return true; // even inside brackets: an unclosed one should not swallow the file
     const Token *before = token - 1;
     bool is_continued = before->kind == TOKEN_MARK && !strchr(")]};", *before->text.start);
-    return depth <= 0 && token->kind == TOKEN_NAME && !is_continued && !token_is(token, "when") &&
-           !token_is(token, "cycles");
+    bool is_mapping = token->owner && token->kind == TOKEN_NUMBER;
+    return depth <= 0 && (token->kind == TOKEN_NAME || is_mapping) && !is_continued &&
+           !token_is(token, "when") && !token_is(token, "cycles");
 }
 
-static const Token *declaration_end(Loader *loader, const Token *token) {
+const Token *declaration_end(Loader *loader, const Token *token) {
     int depth = 0;
     do {
         if (token->kind == TOKEN_MARK)
@@ -182,9 +183,8 @@ static void report_unknown_keyword(Parser *p) {
                                   : "; expected a word such as `register` or `instruction`");
 }
 
-static void gather_declaration(Parser *p, const Reading *reading) {
-    Declaration declaration = {
-        .end = p->end, .doc = doc_of(p, p->at), .is_inherited = reading->is_inherited};
+void gather_declaration(Parser *p, bool is_inherited) {
+    Declaration declaration = {.end = p->end, .doc = doc_of(p, p->at), .is_inherited = is_inherited};
     bool replaces = accept_words(p, "replace");
     declaration.kind = find_kind(peek(p));
     if (!declaration.kind) {
@@ -197,7 +197,8 @@ static void gather_declaration(Parser *p, const Reading *reading) {
         if (declaration.kind->naming == NAMED_BY_STRING)
             declaration.name = expect_string(p, "text");
         else if (declaration.kind->naming >= NAMED_SYMBOL ||
-                 (declaration.kind->naming == NAMED_APART && peek(p)->kind == TOKEN_NAME))
+                 (declaration.kind->naming == NAMED_APART && peek(p)->kind == TOKEN_NAME &&
+                  !token_is(peek(p), "when")))
             declaration.name = expect_name(p, "a name");
         if (!p->has_failed)
             add_declaration(p, declaration, replaces);
@@ -219,12 +220,33 @@ static void gather_file(Gatherer *gatherer, const Reading *reading) {
         else if (accept_words(&p, "remove"))
             gather_removal(&p);
         else
-            gather_declaration(&p, reading);
+            gather_declaration(&p, reading->is_inherited);
         if (!at_end(&p))
             fail_expecting(&p, "the end of the line");
     }
 }
 
+// A device that the description does not declare comes from the library.
+static void gather_from_library(Gatherer *gatherer, const Token *name) {
+    Loader *loader = gatherer->loader;
+    if (find_device(loader, name->text) || !loader->find_bundled)
+        return;
+    const char *path = arena_printf(loader->arena, "devices/%.*s", TEXT_ARGS(name->text));
+    const char *text = loader->find_bundled(path);
+    path = text_join(loader->arena, path, ".isa");
+    if (text)
+        gather_file(gatherer,
+                    &(Reading){sources_add(loader->diags->sources, path, text), path, true});
+}
+
 void gather_declarations(Loader *loader, const Source *source) {
-    gather_file(&(Gatherer){loader}, &(Reading){source, source->path});
+    Gatherer gatherer = {loader};
+    gather_file(&gatherer, &(Reading){source, source->path});
+    for (size_t i = 0; i < loader->declarations.count; i++) {
+        Declaration *attach = loader->declarations.items[i];
+        if (attach->kind->build == build_attach && !attach->is_removed && attach->name) {
+            gather_from_library(&gatherer, attached_device(attach));
+            gather_attachment(loader, attach);
+        }
+    }
 }

@@ -157,3 +157,21 @@ void build_pair(Parser *p, Declaration *declaration) {
     pair.to = expect_text(p, "a mnemonic");
     PUSH(p->arena, p->loader->machine->pairs, pair);
 }
+
+void build_timing(Parser *p, Declaration *declaration) {
+    (void)declaration;
+    uint64_t cycles = (uint64_t)expect_constant(p, "the cycles", 0, UINT32_MAX);
+    expect_words(p, "for");
+    do {
+        const Token *name = peek(p);
+        const char *mnemonic = expect_text(p, "a mnemonic");
+        bool was_found = false;
+        EACH (form, p->loader->machine->forms)
+            if (strcmp((*form)->mnemonic, mnemonic) == 0) {
+                ((Form *)*form)->cycles = cycles; // the machine is still the loader's own
+                was_found = true;
+            }
+        if (!was_found && !p->diags->errors)
+            fail_at(p, name->span, "no instruction has the mnemonic `%s`", mnemonic);
+    } while (accept_words(p, ","));
+}

@@ -12,7 +12,8 @@ typedef enum {
     TOKEN_INVALID, // already reported
 } TokenKind;
 
-typedef struct {
+typedef struct Token Token;
+struct Token {
     TokenKind kind;
     bool starts_line, is_unindented;
     uint8_t bits; // of a number whose digits give it a width, if that is at most 64
@@ -20,7 +21,8 @@ typedef struct {
     Span span;
     uint64_t value, ignored; // of a number; `ignored` has the bits of its `?` digits
     const char *doc;         // the `///` lines above it
-} Token;
+    const Token *owner;      // in a copy of a device: the name that it is attached under
+};
 
 typedef VEC(Token) Tokens;
 

@@ -13,14 +13,20 @@ const DeclarationKind declaration_kinds[] = {
     {"table", NAMED_SYMBOL, build_table},
     {"view", NAMED_SYMBOL, build_view},
     {"func", NAMED_SYMBOL, build_function},
+    {"alarm", NAMED_SYMBOL, build_alarm},
+    {"device", NAMED_APART, build_device},
+    {"attach", NAMED_APART, build_attach},
+    {"picture", UNNAMED, build_picture},
     {"section", NAMED_BY_STRING, build_section},
     {"provide", NAMED_BY_STRING, build_provision},
     {"entry", NAMED_ONCE, build_entry},
     {"advance", NAMED_ONCE, build_advance},
     {"on", NAMED_APART, build_event},
+    {"interrupt", NAMED_APART, build_interrupt},
     {"catch", NAMED_APART, build_catch},
     {"operand", NAMED_SYMBOL, build_operand},
     {"instruction", NAMED_BY_STRING, build_instruction},
+    {"timing", UNNAMED, build_timing},
     {"pseudo", NAMED_BY_STRING, build_pseudo},
     {"convention", NAMED_ONCE, build_convention},
     {"pair", UNNAMED, build_pair},
@@ -73,8 +79,8 @@ static void keep_definitions(Loader *loader) {
     EACH (item, loader->declarations) {
         const Declaration *declaration = *item;
         const DeclarationKind *kind = declaration->kind;
-        if (!declaration->is_removed && kind->build != build_instruction &&
-            kind->build != build_pseudo)
+        if (!declaration->is_removed && !declaration->is_member &&
+            kind->build != build_instruction && kind->build != build_pseudo)
             PUSH(loader->arena, loader->machine->definitions,
                  (Definition){kind->keyword, declaration->doc,
                               span_join(declaration->keyword->span, declaration->end[-1].span),

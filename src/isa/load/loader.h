@@ -7,6 +7,7 @@
 #include "isa/load/tree.h"
 #include "isa/products.h"
 
+typedef struct Attachment Attachment;
 typedef struct Declaration Declaration;
 typedef struct OperandClass OperandClass;
 
@@ -26,6 +27,8 @@ struct Declaration {
     const Token *name; // `register A, B` is two declarations, which differ in this alone
     const char *doc;
     bool is_inherited, is_removed, is_used;
+    bool is_member;         // of an attached device
+    Attachment *attachment; // of an `attach`
     enum { UNBUILT, BUILDING, BUILT, BROKEN } progress;
 };
 
@@ -43,21 +46,38 @@ typedef struct {
     bool is_expanding;
 } Function;
 
+typedef struct Space Space;
+
 typedef struct {
     bool reads, writes; // both: the body names a place
     uint64_t first, last;
     const Node *body;
+    Space *device; // not NULL: this is its window, and `body` only says where it was attached
 } Handler;
 
-// A memory or a view, as semantics see it.
-typedef struct Space Space;
+// A memory, a view or the window of a device, as semantics see it.
 struct Space {
     Memory *memory; // of a view: only its shape
     bool is_view, has_mappings;
     Space *behind; // takes what a view does not handle; may be NULL
     VEC(Handler) handlers;
+    size_t window_count; // of devices, which are the first handlers
     bool is_expanding;
+
+    // Of a device: its handlers see `(address - base) / stride`.
+    Space *host;
+    uint64_t base, stride;
 };
+
+typedef struct {
+    const IrVar *time;
+    const Node *body;
+} Alarm;
+
+typedef struct {
+    const IrFault *fault;
+    const Node *condition;
+} Interrupt;
 
 typedef enum {
     SYMBOL_UNBUILT,
@@ -110,6 +130,13 @@ struct Loader {
     VEC(Strings) register_names; // of each, the preferred one first
     Space *fetch_space;
     const Register *delay_pending, *delay_target;
+
+    Map attachments; // the `attach` of each name
+    VEC(Alarm) alarms;
+    const Register *deadline; // NULL if there is no alarm
+    VEC(Interrupt) interrupts;
+    const Node *event_bodies[EVENT_COUNT];
+    Nodes device_bodies[EVENT_COUNT];
 };
 
 // gather.c: cuts a description, and those that it builds on, into declarations.
@@ -120,6 +147,11 @@ void declare_symbols(Loader *loader);
 void build_declaration(Loader *loader, Declaration *declaration);
 Symbol *add_symbol(Loader *loader, Declaration *declaration, const char *name, Span at);
 Symbol *symbol_of(Loader *loader, const Declaration *declaration);
+
+Text member_name(Arena *arena, Text owner, Text name);
+
+// What a name means where it stands, or NULL. In a device, its members come first.
+Symbol *lookup_symbol(Loader *loader, const Token *name);
 
 // Builds the symbol if need be. NULL if it is unknown or broken; the first is
 // reported as an unknown `what`, with the closest name or else `suggestion`.
@@ -138,6 +170,11 @@ Parameters parse_parameters(Parser *p);
 // Takes a whole register, and its other names are as good. NULL after an error.
 const Register *expect_register(Parser *p);
 
+Register *add_register(Loader *loader, Register model, const char *name);
+
+// Adds a line such as `read 0xFE => get()` to the Space that `context` is.
+void parse_handler(Parser *p, void *context);
+
 // One for each keyword, or several.
 void build_const(Parser *p, Declaration *declaration);
 void build_function(Parser *p, Declaration *declaration);
@@ -153,8 +190,14 @@ void build_alias(Parser *p, Declaration *declaration);
 void build_advance(Parser *p, Declaration *declaration);
 void build_event(Parser *p, Declaration *declaration);
 void build_catch(Parser *p, Declaration *declaration);
+void build_interrupt(Parser *p, Declaration *declaration);
+void build_alarm(Parser *p, Declaration *declaration);
+void build_device(Parser *p, Declaration *declaration);
+void build_attach(Parser *p, Declaration *declaration);
+void build_picture(Parser *p, Declaration *declaration);
 void build_operand(Parser *p, Declaration *declaration);
 void build_instruction(Parser *p, Declaration *declaration);
+void build_timing(Parser *p, Declaration *declaration);
 void build_pseudo(Parser *p, Declaration *declaration);
 void build_convention(Parser *p, Declaration *declaration);
 void build_pair(Parser *p, Declaration *declaration);

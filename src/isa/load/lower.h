@@ -93,7 +93,8 @@ typedef struct {
     IrBody *body; // where statements go
     const Scope *scope;
     const Branch *branch;
-    Returns *returns; // of the function being expanded
+    Returns *returns;         // of the function being expanded
+    const IrExpr *alarm_time; // inside an alarm: when it was due
     int depth;
     int done_label;     // -1: `done` returns
     bool has_addresses; // the function has the parameters `here` and `next`
@@ -104,6 +105,7 @@ typedef struct {
 // lower_value.c: widths and conversions.
 void lowering_open(Lowering *l, Loader *loader, const char *name, Span span);
 void add_address_parameters(Lowering *l);
+const IrFunction *close_with_result(Lowering *l, const IrExpr *result); // both may be NULL
 Value lowering_error(Lowering *l, Span at, const char *format, ...) PRINTF_LIKE(3, 4);
 void bind_name(Lowering *l, Text name, Value value);
 void emit_statement(Lowering *l, IrStmt statement);
@@ -181,6 +183,12 @@ typedef struct {
 
 void arm_open(Lowering *l, Arm *arm);
 IrBody arm_close(Lowering *l, Arm *arm);
+
+// alarms.c
+bool lower_time_name(Lowering *l, const Node *node, Value *value); // false unless `now` or `never`
+void set_alarm(Lowering *l, const IrVar *alarm, const IrExpr *time);
+void lower_due_alarms(Lowering *l);
+void lower_wait(Lowering *l, const Node *node);
 
 // lower_pure.c: expressions that must stand alone.
 bool evaluate_constant(Loader *loader, const Node *node, Wide *number);

@@ -135,6 +135,10 @@ static Value lower_get(Lowering *l, const Call *call) {
     return ask_host(l, call, IR_GET_BYTE, 16);
 }
 
+static Value lower_ready(Lowering *l, const Call *call) {
+    return ask_host(l, call, IR_INPUT_READY, 1);
+}
+
 static Value lower_input(Lowering *l, const Call *call) {
     Value bits = call->arguments[0];
     if (bits.kind != VALUE_NUMBER || bits.number < 1 || bits.number > IR_MAX_BITS)
@@ -230,6 +234,7 @@ static const struct {
     {"parity", 1, 1, lower_parity},
     {"print", 1, 1, lower_print},
     {"get", 0, 0, lower_get},
+    {"ready", 0, 0, lower_ready},
     {"input", 1, 1, lower_input},
     {"width", 1, 1, lower_width, true},
     {"index", 1, 1, lower_index, true},

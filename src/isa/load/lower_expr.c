@@ -27,7 +27,7 @@ static Value variable_value(const IrVar *var, Span span) {
 
 static Symbol *find_global(Lowering *l, const Token *name, bool is_called) {
     Suggestion suggestion = {.wrong = name->text};
-    if (!map_get(&l->loader->symbols, name->text)) {
+    if (!lookup_symbol(l->loader, name)) {
         for (const Scope *scope = l->scope; scope; scope = scope->outer)
             suggestion_offer(&suggestion, scope->name);
         if (is_called)
@@ -70,7 +70,12 @@ static Value lower_name(Lowering *l, const Node *node) {
         return expr_value(ir_var(l->arena, var), false, node->span);
     }
     if (token_is(node->token, "cycles"))
-        return lowering_error(l, node->span, "cycles can only be added to, as in `cycles += 1`");
+        return lowering_error(
+            l, node->span,
+            "cycles can only be added to, as in `cycles += 1`; their count is `now`");
+    Value time;
+    if (!lookup_symbol(l->loader, node->token) && lower_time_name(l, node, &time))
+        return time;
     return lower_global(l, node);
 }
 
@@ -140,7 +145,7 @@ static Value lower_bit(Lowering *l, const Node *node) {
 // The memory, view, file or table that `node` names, if it names one.
 static const Symbol *find_subscriptable(Lowering *l, const Node *node) {
     if (node->kind != NODE_NAME || find_in_scope(l->scope, node->token->text) ||
-        !map_get(&l->loader->symbols, node->token->text))
+        !lookup_symbol(l->loader, node->token))
         return NULL;
     const Symbol *symbol = find_global(l, node->token, false);
     return symbol && (symbol->kind == SYMBOL_SPACE || symbol->kind == SYMBOL_ARRAY) ? symbol : NULL;
@@ -169,7 +174,7 @@ static Value lower_call(Lowering *l, const Node *node) {
     const Node *callee = node->parts[0];
     bool is_global = callee->kind == NODE_NAME && !find_in_scope(l->scope, callee->token->text);
     if (is_global) {
-        const Symbol *symbol = map_get(&l->loader->symbols, callee->token->text);
+        const Symbol *symbol = lookup_symbol(l->loader, callee->token);
         Value result;
         if ((!symbol || !token_is(symbol->declaration->keyword, "func")) &&
             lower_builtin(l, node, &result))

@@ -173,7 +173,12 @@ static void write_place(Lowering *l, Value place, const IrExpr *e) {
     switch (place.kind) {
     case VALUE_VARIABLE:
         l->has_assigned_pc |= is_pc(l, place.var);
-        emit_statement(l, (IrStmt){IR_ASSIGN, .span = place.span, .var = place.var, .value = e});
+        if (place.var->storage == IR_GLOBAL &&
+            l->loader->registers.items[place.var->index]->is_alarm)
+            set_alarm(l, place.var, e);
+        else
+            emit_statement(l,
+                           (IrStmt){IR_ASSIGN, .span = place.span, .var = place.var, .value = e});
         break;
     case VALUE_ELEMENT: write_element(l, place, e); break;
     case VALUE_ACCESS: write_access(l, place, e); break;

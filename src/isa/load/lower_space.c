@@ -38,6 +38,8 @@ void guard_subscript(Lowering *l, const IrArray *array, const IrExpr *subscript,
 static const IrExpr *lower_unhandled(Lowering *l, Access access) {
     const Space *space = access.space;
     const IrArray *cells = &space->memory->cells;
+    if (space->host)
+        return ir_const(l->arena, access.bits, 0);
     if (space->behind) {
         access.space = space->behind;
         return lower_access(l, access);
@@ -57,9 +59,34 @@ static const IrExpr *lower_unhandled(Lowering *l, Access access) {
     return access.value;
 }
 
+// The address as a handler sees it.
+static const IrExpr *local_address(Lowering *l, Access access) {
+    const Space *space = access.space;
+    if (!space->host)
+        return access.address;
+    int bits = access.address->bits;
+    const IrExpr *offset =
+        ir_binary(l->arena, IR_SUB, access.address, ir_const(l->arena, bits, space->base));
+    return space->stride == 1
+               ? offset
+               : ir_binary(l->arena, IR_UDIV, offset, ir_const(l->arena, bits, space->stride));
+}
+
+static const IrExpr *lower_window(Lowering *l, const Handler *window, Access access) {
+    Space *host = access.space;
+    access.space = window->device;
+    access.highest = MIN(access.highest, window->last);
+    host->is_expanding = true;
+    const IrExpr *e = lower_access(l, access);
+    host->is_expanding = false;
+    return e;
+}
+
 static const IrExpr *lower_handler(Lowering *l, const Handler *handler, Access access) {
+    if (handler->device)
+        return lower_window(l, handler, access);
     const Scope *scope = CLONE(l->loader->scratch, Scope, NULL, text_of("address"),
-                               expr_value(access.address, false, access.span));
+                               expr_value(local_address(l, access), false, access.span));
     Value value = expr_value(access.value, false, access.span);
     if (!handler->reads)
         scope = CLONE(l->loader->scratch, Scope, scope, text_of("value"), value);
@@ -83,10 +110,10 @@ static const IrExpr *is_covered(Arena *arena, const Handler *handler, Access acc
     if (handler->first > access.highest)
         return ir_const(arena, 1, 0);
     const IrExpr *first = ir_const(arena, address->bits, handler->first);
-    if (handler->last >= access.highest)
-        return ir_binary(arena, IR_ULE, first, address);
     if (handler->first == handler->last)
         return ir_binary(arena, IR_EQ, address, first);
+    if (handler->last >= access.highest)
+        return ir_binary(arena, IR_ULE, first, address);
     return ir_binary(arena, IR_ULE, ir_binary(arena, IR_SUB, address, first),
                      ir_const(arena, address->bits, handler->last - handler->first));
 }
@@ -96,12 +123,18 @@ static void keep_result(Lowering *l, const IrVar *result, const IrExpr *e) {
         emit_statement(l, (IrStmt){IR_ASSIGN, .var = result, .value = e});
 }
 
+static const IrExpr *lower_each_cell(Lowering *l, Access whole);
+
 // Tries the handlers from the one numbered `index` on.
 static const IrExpr *lower_handlers(Lowering *l, Access access, size_t index) {
     const Handler *handler = NULL;
     const IrExpr *test = NULL;
     for (; !test || ir_is_const(test, 0); index++) {
-        if (index == access.space->handlers.count)
+        const Space *space = access.space;
+        if (index == space->window_count && space->has_mappings &&
+            access.bits > space->memory->cells.bits)
+            return lower_each_cell(l, access);
+        if (index == space->handlers.count)
             return lower_unhandled(l, access);
         handler = &access.space->handlers.items[index];
         if (access.value ? handler->writes : handler->reads)
@@ -113,7 +146,8 @@ static const IrExpr *lower_handlers(Lowering *l, Access access, size_t index) {
         return NULL;
 
     const IrVar *result = access.value ? NULL : add_temporary(l, access.bits);
-    IrStmt choice = {IR_IF, .is_rare = !(handler->reads && handler->writes), .value = test};
+    bool is_mapping = handler->reads && handler->writes && !handler->device;
+    IrStmt choice = {IR_IF, .is_rare = !is_mapping, .value = test};
     Arm arm;
     arm_open(l, &arm);
     keep_result(l, result, lower_handler(l, handler, access));
@@ -160,8 +194,6 @@ static const IrExpr *lower_access(Lowering *l, Access access) {
         return lower_unhandled(l, access);
     if (access.value)
         access.value = keep_expr(l, access.value);
-    if (space->has_mappings && access.bits > space->memory->cells.bits)
-        return lower_each_cell(l, access);
     return lower_handlers(l, access, 0);
 }
 

@@ -83,7 +83,7 @@ static void lower_let(Lowering *l, const Node *node) {
 }
 
 void add_extra_cycles(Lowering *l, Value count, Span span) {
-    const IrVar *cycles = &l->loader->machine->extra_cycles->var;
+    const IrVar *cycles = &l->loader->machine->clock->var;
     const IrExpr *more = resize_value(l, count, cycles->bits);
     l->has_extra_cycles = true;
     if (more)
@@ -262,6 +262,7 @@ void lower_statement(Lowering *l, const Node *node) {
         [NODE_RETURN] = lower_return,
         [NODE_HALT] = lower_halt,
         [NODE_FAULT] = lower_fault,
+        [NODE_WAIT] = lower_wait,
         [NODE_SKIP] = lower_skip,
         [NODE_DONE] = lower_done,
     };

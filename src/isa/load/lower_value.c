@@ -22,6 +22,14 @@ void add_address_parameters(Lowering *l) {
     l->has_addresses = true;
 }
 
+const IrFunction *close_with_result(Lowering *l, const IrExpr *result) {
+    if (!result)
+        return NULL;
+    l->function->result_bits = result->bits;
+    emit_statement(l, (IrStmt){IR_RETURN, .value = result});
+    return l->function;
+}
+
 Value lowering_error(Lowering *l, Span at, const char *format, ...) {
     va_list values;
     va_start(values, format);

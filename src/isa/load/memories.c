@@ -57,7 +57,7 @@ static Memory *parse_shape(Parser *p, const Declaration *declaration) {
     return memory;
 }
 
-static void parse_handler(Parser *p, void *context) {
+void parse_handler(Parser *p, void *context) {
     Space *space = context;
     Handler handler = {.reads = !accept_words(p, "write")};
     handler.writes = !handler.reads || !accept_words(p, "read");

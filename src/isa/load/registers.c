@@ -10,7 +10,7 @@ typedef struct {
     VEC(const Token *) names;
 } RegisterPlan;
 
-static Register *add_register(Loader *loader, Register model, const char *name) {
+Register *add_register(Loader *loader, Register model, const char *name) {
     Register *reg = arena_copy(loader->arena, &model, sizeof model);
     reg->var.name = name;
     reg->var.storage = IR_GLOBAL;
@@ -131,7 +131,7 @@ void complete_registers(Loader *loader) {
         machine->code = code = loader->fetch_space->memory;
     int bank_bits = code->bank_cells ? bits_needed(code->bank_address + code->bank_cells - 1) : 0;
     machine->pc_bits = machine->pc ? machine->pc->var.bits : MAX(code->address_bits, bank_bits);
-    machine->extra_cycles = add_hidden(loader, "cycles", 64);
+    machine->clock = add_hidden(loader, "cycles", 64);
     if (loader->uses_delay_slots) {
         loader->delay_pending = add_hidden(loader, "delay_pending", 1);
         loader->delay_target = add_hidden(loader, "delay_target", machine->pc_bits);

@@ -44,6 +44,18 @@ Symbol *symbol_of(Loader *loader, const Declaration *declaration) {
     return map_get(&loader->symbols, declaration->name->text);
 }
 
+Text member_name(Arena *arena, Text owner, Text name) {
+    return text_of(arena_printf(arena, "%.*s.%.*s", TEXT_ARGS(owner), TEXT_ARGS(name)));
+}
+
+Symbol *lookup_symbol(Loader *loader, const Token *name) {
+    const Map *symbols = &loader->symbols;
+    Symbol *member =
+        name->owner ? map_get(symbols, member_name(loader->arena, name->owner->text, name->text))
+                    : NULL;
+    return member ? member : map_get(symbols, name->text);
+}
+
 void build_declaration(Loader *loader, Declaration *declaration) {
     if (declaration->progress != UNBUILT)
         return;
@@ -63,7 +75,7 @@ void build_declaration(Loader *loader, Declaration *declaration) {
 }
 
 Symbol *find_symbol(Loader *loader, const Token *name, const char *what, Suggestion *suggestion) {
-    Symbol *symbol = map_get(&loader->symbols, name->text);
+    Symbol *symbol = lookup_symbol(loader, name);
     if (!symbol) {
         if (loader->has_lost_declarations)
             return NULL;

@@ -26,6 +26,16 @@ static const Node *nested(Parser *p, const Node *(*parse)(Parser *p)) {
     return node;
 }
 
+// The name just taken; or, if it is that of an attached device, all of `clock.irq`.
+static const Token *with_member(Parser *p, const Token *name) {
+    if (!token_is(peek(p), ".") || peek_ahead(p, 1)->kind != TOKEN_NAME ||
+        !map_get(&p->loader->attachments, name->text))
+        return name;
+    p->at += 2;
+    return CLONE(p->arena, Token, TOKEN_NAME, .span = span_since(p, name),
+                 .text = member_name(p->arena, name->text, p->at[-1].text));
+}
+
 static const Node *parse_primary(Parser *p) {
     const Token *token = peek(p);
     if (accept_words(p, "(")) {
@@ -41,7 +51,8 @@ static const Node *parse_primary(Parser *p) {
     NodeKind kind = token->kind == TOKEN_NUMBER   ? NODE_NUMBER
                     : token->kind == TOKEN_STRING ? NODE_STRING
                                                   : NODE_NAME;
-    return finish(p, token, (Node){kind, .token = token});
+    return finish(p, token,
+                  (Node){kind, .token = kind == NODE_NAME ? with_member(p, token) : token});
 }
 
 static void parse_arguments(Parser *p, Node *call) {
@@ -161,6 +172,10 @@ static void parse_fault(Parser *p, Node *node) {
         node->parts[1] = parse_expression(p);
 }
 
+static void parse_wait(Parser *p, Node *node) {
+    node->parts[0] = parse_expression(p);
+}
+
 static void parse_delayed(Parser *p, Node *node) {
     node->parts[0] = parse_expression(p);
     expect_words(p, "=");
@@ -195,6 +210,7 @@ static const Node *parse_statement(Parser *p) {
         {"halt", NODE_HALT, parse_optional_value},
         {"fault", NODE_FAULT, parse_fault},
         {"delayed", NODE_DELAYED, parse_delayed},
+        {"wait until", NODE_WAIT, parse_wait},
         {"skip", NODE_SKIP, NULL},
         {"done", NODE_DONE, NULL},
     };

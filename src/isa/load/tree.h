@@ -29,6 +29,7 @@ typedef enum {
     NODE_RETURN,  // return parts[0]
     NODE_HALT,    // halt(parts[0])
     NODE_FAULT,   // fault token parts[0]
+    NODE_WAIT,    // wait until parts[0]
     NODE_SKIP,
     NODE_DONE,
 } NodeKind;

@@ -44,7 +44,11 @@ Node *read_slot(Builder *b, Slot slot) {
     if (reg && !is_side(b))
         b->block->uses[slot]++;
     Node *value = *value_in(b, slot);
-    return value ? value_now(value) : value_entry(b->values, slot, reg ? reg->var.bits : 64);
+    value = value ? value_now(value) : value_entry(b->values, slot, reg ? reg->var.bits : 64);
+    if (reg != b->sim->machine->clock || !b->extra_cycles)
+        return value;
+    return value_apply(b->values, IR_ADD, 64, 64, value,
+                       value_constant(b->values, b->extra_cycles));
 }
 
 static void add_set(Builder *b, Slot slot, Node *value) {
@@ -69,6 +73,8 @@ void write_slot(Builder *b, Slot slot, Node *value) {
         add_effect(b, store);
         return;
     }
+    if (reg == b->sim->machine->clock)
+        b->extra_cycles = 0; // reading it has taken them in
     Node **current = value_in(b, slot);
     if (reg && slot != b->sim->pc && !is_flag_slot(b->sim->machine, slot) && value != *current) {
         b->block->uses[slot] += !is_side(b);
@@ -82,11 +88,8 @@ static void end_path(Builder *b, ExitKind exit, Point to, Node *target) {
     for (Slot slot = 0; (size_t)slot < machine->registers.count; slot++)
         if (b->registers[slot] && is_flag_slot(machine, slot))
             add_set(b, slot, value_now(b->registers[slot]));
-    if (b->extra_cycles) {
-        Slot slot = machine->extra_cycles->var.index;
-        Node *more = value_constant(b->values, b->extra_cycles);
-        write_slot(b, slot, value_apply(b->values, IR_ADD, 64, 64, read_slot(b, slot), more));
-    }
+    if (b->extra_cycles)
+        write_slot(b, machine->clock->var.index, read_slot(b, machine->clock->var.index));
     add_effect(b, (Node){NODE_LEAVE, .operands = {target}});
     b->path->exit = exit;
     b->path->to = to;

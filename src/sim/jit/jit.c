@@ -26,8 +26,9 @@ static const Host *this_host(void) {
 #endif
 }
 
+// These are counted for each step once translated code is left, so not if it reads the clock.
 static uint64_t least_cycles(const Machine *machine) {
-    uint64_t least = UINT64_MAX;
+    uint64_t least = machine->reads_clock ? 0 : UINT64_MAX;
     EACH (form, machine->forms)
         least = MIN(least, (*form)->cycles);
     return least;
@@ -122,7 +123,7 @@ static void run_code(Jit *jit, const void *code, uint64_t budget) {
     Site *site = departure.site == COMPUTED_SITE ? NULL : t->sites.items[departure.site];
     uint64_t steps = budget - (uint64_t)departure.budget;
     sim->steps += steps;
-    sim->cycles += steps * jit->block_options.base_cycles;
+    *sim->cycles += steps * jit->block_options.base_cycles;
     recall_history(sim, site, steps);
     if (site)
         follow_exit(jit, site);

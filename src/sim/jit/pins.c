@@ -32,7 +32,7 @@ Pins pin_profile_choice(const PinProfile *profile) {
     EACH (reg, profile->machine->registers) {
         Slot slot = (*reg)->var.index;
         if (!can_be_pinned(profile->machine, *reg) ||
-            (*reg == profile->machine->extra_cycles && !weights[slot]))
+            (*reg == profile->machine->clock && !weights[slot]))
             continue;
         int at = pins.count;
         for (; at > 0 && weights[pins.slots[at - 1]] < weights[slot]; at--)
