@@ -4,6 +4,9 @@
 #include <signal.h>
 #include <unistd.h>
 
+// So that `echo hi | corewright run` does not depend on which of the two starts first.
+enum { PIPE_START_MILLISECONDS = 250 };
+
 static Sim *volatile running;
 static volatile sig_atomic_t is_interrupted;
 
@@ -11,6 +14,7 @@ typedef struct {
     Progress *progress;
     unsigned char bytes[4096];
     size_t next, count;
+    bool was_polled;
 } InputBuffer;
 
 // The signal is held back until the wait has begun, so that it cannot slip in just before.
@@ -42,12 +46,14 @@ static int read_input(void *context) {
 }
 
 static bool is_input_ready(void *context, bool waits) {
-    const InputBuffer *buffer = context;
+    InputBuffer *buffer = context;
     if (buffer->next < buffer->count)
         return true;
+    int patience = buffer->was_polled || isatty(STDIN_FILENO) ? 0 : PIPE_START_MILLISECONDS;
+    buffer->was_polled = true;
     if (waits)
         progress_await_input(buffer->progress);
-    return waits ? wait_for_input() : poll(&(struct pollfd){STDIN_FILENO, POLLIN}, 1, 0) > 0;
+    return waits ? wait_for_input() : poll(&(struct pollfd){STDIN_FILENO, POLLIN}, 1, patience) > 0;
 }
 
 Console standard_console(Cli *cli, Progress *progress) {

@@ -4,6 +4,8 @@ from conftest import VECTORS, read_state
 
 ASSEMBLY = sorted([*VECTORS.glob("sal/*.sal"), *VECTORS.glob("ab/*.ab")])
 SSL = sorted(VECTORS.glob("ssl*/*.ssl"))
+REVISION_B = sorted(VECTORS.glob("rev_b/*.sal"))
+each_later_target = pytest.mark.parametrize("target", ["abcore16b", "abcore16-fpga"])
 each_engine = pytest.mark.parametrize("engine", ["jit", "interp"])
 
 
@@ -17,7 +19,7 @@ def beside(source, ending):
 
 
 def test_all_are_found():
-    assert (len(ASSEMBLY), len(SSL)) == (24, 14)
+    assert (len(ASSEMBLY), len(SSL), len(REVISION_B)) == (24, 14, 2)
 
 
 @each(ASSEMBLY)
@@ -46,3 +48,17 @@ def test_output_and_state(cw, source, engine):
 def test_compiled_output(cw, source, engine):
     result = cw.run("run", source, "--engine", engine)
     assert result.stdout == source.with_suffix(".out").read_text()
+
+
+@each_later_target
+@each(REVISION_B)
+def test_revision_b(cw, source, target):
+    cw.run("build", "-t", target, source, "-o", "a.bin")
+    assert cw.bytes("a.bin") == bytes.fromhex(beside(source, ".bytes"))
+    assert cw.run("run", "-t", target, source).stdout == beside(source, ".out")
+
+
+@each_later_target
+@each(SSL)
+def test_compiled_output_on_later_targets(cw, source, target):
+    assert cw.run("run", "-t", target, source).stdout == beside(source, ".out")

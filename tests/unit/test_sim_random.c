@@ -32,6 +32,10 @@ static void test_fetch_through_a_view(void **state) {
     expect_random_images_agree(*state, "banked", 256);
 }
 
+static void test_alarms_and_interrupts(void **state) {
+    expect_random_images_agree(*state, "wired", 256);
+}
+
 // Jumps go to the start of an instruction, and most addresses are valid.
 static Wide random_operand(uint64_t *seed, const Field *field, const uint64_t *starts, int count) {
     if (field->is_target)
@@ -74,14 +78,30 @@ static const Program *random_sequence(Arena *arena, const Machine *machine, uint
     return program_of_cells(arena, machine, cells, starts[count]);
 }
 
-static void test_abcore16_sequences(void **state) {
-    Workspace *w = *state;
-    const Machine *machine = must_load(w, "abcore16");
-    uint64_t rounds = (uint64_t)test_rounds(100), instructions = 0;
+static void expect_sequences_agree(Workspace *w, const char *description, int quick_rounds) {
+    const Machine *machine = must_load(w, description);
+    uint64_t rounds = (uint64_t)test_rounds(quick_rounds), instructions = 0;
     for (uint64_t seed = 0; seed < rounds; seed++)
         instructions += expect_same_in_all_ways(
             w, machine, random_sequence(w->arena, machine, seed), seed, STEPS);
     assert_true(instructions > rounds * STEPS / 4);
+}
+
+static void test_abcore16_sequences(void **state) {
+    expect_sequences_agree(*state, "abcore16", 100);
+}
+
+static void test_later_abcore16_sequences(void **state) {
+    expect_sequences_agree(*state,
+                           "machine b extends abcore16b\nremove \"RETI\"\n"
+                           "alarm ask { board.IRR = 1; board.IMR = 1; board.update() }\n"
+                           "on reset { ask = 1000 }",
+                           20);
+    expect_sequences_agree(*state,
+                           "machine board extends \"abcore16-fpga\"\n"
+                           "on reset { bus.u16[0x180C] = 400; bus.u16[0x1808] = 7 }\n"
+                           "on step { if here == 0 { bus.u16[0x1806] = 0 } }",
+                           20);
 }
 
 int main(void) {
@@ -91,6 +111,8 @@ int main(void) {
         WORKSPACE_TEST(test_odd_cells_and_skips),
         WORKSPACE_TEST(test_register_files_and_loops),
         WORKSPACE_TEST(test_delay_slots_and_large_memory),
+        WORKSPACE_TEST(test_alarms_and_interrupts),
+        WORKSPACE_TEST(test_later_abcore16_sequences),
         WORKSPACE_TEST(test_fetch_through_a_view),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
