@@ -253,6 +253,8 @@ typedef struct {
     const Register *pc;    // NULL if the machine can only be assembled for
     const Register *clock; // counts cycles; hidden, of 64 bits
     bool reads_clock;      // some semantics depend on it
+    // The cycle of the earliest alarm, or NULL. Each step starts with `if deadline <= clock`.
+    const Register *deadline;
     int pc_bits;
 
     // Functions of one address, or NULL for the plain case.

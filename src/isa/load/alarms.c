@@ -24,8 +24,8 @@ void build_alarm(Parser *p, Declaration *declaration) {
     const Node *body = parse_block(p);
     if (p->has_failed)
         return;
-    if (!loader->deadline)
-        loader->deadline = add_time_register(loader, "deadline", false);
+    if (!loader->machine->deadline)
+        loader->machine->deadline = add_time_register(loader, "deadline", false);
     Symbol *symbol = symbol_of(loader, declaration);
     symbol->kind = SYMBOL_REGISTER;
     symbol->reg = add_time_register(loader, symbol->name, true);
@@ -61,7 +61,7 @@ static const IrExpr *later_of(Arena *arena, const IrExpr *a, const IrExpr *b) {
 }
 
 static void update_deadline(Lowering *l) {
-    const IrVar *var = &l->loader->deadline->var;
+    const IrVar *var = &l->loader->machine->deadline->var;
     const IrExpr *deadline = ir_var(l->arena, var);
     EACH (alarm, l->loader->alarms) {
         const IrExpr *time = ir_var(l->arena, alarm->time);
@@ -93,7 +93,7 @@ static void ring_earliest(Lowering *l) {
     Arena *arena = l->arena;
     bool has_addresses = l->has_addresses;
     l->has_addresses = false;
-    l->alarm_time = keep_expr(l, ir_var(arena, &l->loader->deadline->var));
+    l->alarm_time = keep_expr(l, ir_var(arena, &l->loader->machine->deadline->var));
     EACH (alarm, l->loader->alarms) {
         Arm arm;
         arm_open(l, &arm);
@@ -111,7 +111,7 @@ static void ring_earliest(Lowering *l) {
 static void ring_all_due(Lowering *l) {
     Arena *arena = l->arena;
     const IrExpr *now = keep_expr(l, ir_var(arena, clock_var(l)));
-    const IrExpr *deadline = ir_var(arena, &l->loader->deadline->var);
+    const IrExpr *deadline = ir_var(arena, &l->loader->machine->deadline->var);
     IrStmt loop = {IR_LOOP, .label = l->function->label_count++};
     Arm arm;
     arm_open(l, &arm);
@@ -122,13 +122,14 @@ static void ring_all_due(Lowering *l) {
 }
 
 void lower_due_alarms(Lowering *l) {
-    if (!l->loader->deadline)
+    if (!l->loader->machine->deadline)
         return;
     Arm arm;
     arm_open(l, &arm);
     ring_all_due(l);
-    const IrExpr *is_due = ir_binary(l->arena, IR_ULE, ir_var(l->arena, &l->loader->deadline->var),
-                                     ir_var(l->arena, clock_var(l)));
+    const IrExpr *is_due =
+        ir_binary(l->arena, IR_ULE, ir_var(l->arena, &l->loader->machine->deadline->var),
+                  ir_var(l->arena, clock_var(l)));
     emit_statement(l,
                    (IrStmt){IR_IF, .is_rare = true, .value = is_due, .body = arm_close(l, &arm)});
 }
@@ -143,7 +144,7 @@ static void await_input_or(Lowering *l, const IrFault *fault, Span span) {
 
 static void sleep_until_alarm(Lowering *l, const IrVar *counter, Span span) {
     Arena *arena = l->arena;
-    const IrExpr *deadline = ir_var(arena, &l->loader->deadline->var);
+    const IrExpr *deadline = ir_var(arena, &l->loader->machine->deadline->var);
     const IrExpr *count = ir_var(arena, counter), *zero = ir_const(arena, counter->bits, 0);
     IrStmt choice = {IR_IF, .value = ir_binary(arena, IR_EQ, deadline, ir_const(arena, 64, NEVER))};
     IrStmt give_up = {
@@ -179,7 +180,7 @@ void lower_wait(Lowering *l, const Node *node) {
     const IrExpr *is_over = test_value(l, lower_read(l, node->parts[0]));
     if (is_over)
         emit_if(l, is_over, (IrStmt){IR_BREAK, .label = loop.label});
-    if (l->loader->deadline)
+    if (l->loader->machine->deadline)
         sleep_until_alarm(l, counter, node->span);
     else
         await_input_or(l, &endless_wait, node->span);

@@ -153,7 +153,7 @@ static bool gather_instance(Loader *loader, Declaration *attach) {
                 TEXT_ARGS(attach->name->text), TEXT_ARGS(name->text));
     if (!device || use.has_failed)
         return false;
-    Token *tokens = copy_tokens(loader->arena, device, attach->name);
+    Token *tokens = copy_tokens(loader->scratch, device, attach->name);
     Token *last = tokens + (device->end - device->name) - 1;
     Parser p = {loader, loader->arena, loader->diags, tokens + 1, last + 1};
     gather_parameters(&p, &use, attach);

@@ -184,7 +184,8 @@ static void report_unknown_keyword(Parser *p) {
 }
 
 void gather_declaration(Parser *p, bool is_inherited) {
-    Declaration declaration = {.end = p->end, .doc = doc_of(p, p->at), .is_inherited = is_inherited};
+    Declaration declaration = {
+        .end = p->end, .doc = doc_of(p, p->at), .is_inherited = is_inherited};
     bool replaces = accept_words(p, "replace");
     declaration.kind = find_kind(peek(p));
     if (!declaration.kind) {

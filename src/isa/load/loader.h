@@ -133,7 +133,6 @@ struct Loader {
 
     Map attachments; // the `attach` of each name
     VEC(Alarm) alarms;
-    const Register *deadline; // NULL if there is no alarm
     VEC(Interrupt) interrupts;
     const Node *event_bodies[EVENT_COUNT];
     Nodes device_bodies[EVENT_COUNT];

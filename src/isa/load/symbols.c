@@ -51,7 +51,7 @@ Text member_name(Arena *arena, Text owner, Text name) {
 Symbol *lookup_symbol(Loader *loader, const Token *name) {
     const Map *symbols = &loader->symbols;
     Symbol *member =
-        name->owner ? map_get(symbols, member_name(loader->arena, name->owner->text, name->text))
+        name->owner ? map_get(symbols, member_name(loader->scratch, name->owner->text, name->text))
                     : NULL;
     return member ? member : map_get(symbols, name->text);
 }

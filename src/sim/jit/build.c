@@ -176,6 +176,37 @@ static void enter_instruction(Builder *b, Decoded *decoded) {
     PUSH(b->arena, b->block->instructions, decoded);
 }
 
+// The clock without the cycles that are known to have been added to it.
+static const Node *clock_base(const Node *clock) {
+    return is_operation(clock, IR_ADD) && is_constant(clock->operands[1]) ? clock->operands[0]
+                                                                          : clock;
+}
+
+static bool starts_with_alarm_test(const Machine *machine, const Op *op) {
+    return machine->deadline && op->code == IR_ULE && op->a == machine->deadline->var.index &&
+           op->b == machine->clock->var.index && op[1].code == OP_JUMP_UNLESS && op[1].a == op->to;
+}
+
+// One guard looks for alarms on behalf of a stretch of instructions, by testing the time of the
+// last. If it fails, its own instruction runs alone, with the exact test. Returns where to go on.
+static Op *guard_against_alarms(Builder *b, Op *op) {
+    if (!starts_with_alarm_test(b->sim->machine, op))
+        return op;
+    Node *deadline = read_slot(b, op->a), *clock = read_slot(b, op->b), *guard = b->alarm_guard;
+    if (is_constant(deadline) || is_constant(clock))
+        return op;
+    if (guard && guard->operands[1] == deadline &&
+        clock_base(guard->operands[0]) == clock_base(clock)) {
+        guard->operands[0] = clock;
+    } else {
+        Builder side = fork_side(
+            b, (Node){NODE_GUARD, .test = {TEST_BELOW, 64, true}, .operands = {clock, deadline}});
+        b->alarm_guard = LAST(b->path->effects);
+        leave_before(&side, op, EXIT_WITHIN);
+    }
+    return op + 1 + op[1].distance;
+}
+
 // These return the operation to go on with, or NULL if the path has ended.
 static Op *begin_instruction(Builder *b, Decoded *decoded) {
     Values *v = b->values;
@@ -191,7 +222,7 @@ static Op *begin_instruction(Builder *b, Decoded *decoded) {
             return NULL;
     }
     b->registers[b->sim->pc] = value_constant(v, decoded->next);
-    return decoded->routine.ops;
+    return guard_against_alarms(b, decoded->routine.ops);
 }
 
 static bool has_flags_to_write(const Builder *b) {

@@ -18,6 +18,7 @@ typedef struct {
     int steps, turns;                // completed; and times round loops within instructions
     int loop_steps;                  // that it took to come back to the start; 0 until then
     uint64_t extra_cycles;           // of the completed steps
+    Node *alarm_guard;               // the latest; it may be NULL
 } Builder;
 
 Node *read_slot(Builder *b, Slot slot);
