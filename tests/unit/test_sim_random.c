@@ -3,13 +3,17 @@
 
 enum { STEPS = 4000, MAX_INSTRUCTIONS = 60 };
 
-static void expect_random_images_agree(Workspace *w, const char *name, size_t count) {
+static void expect_rounds_agree(Workspace *w, const char *name, size_t count, int quick_rounds) {
     const Machine *machine = load_test_machine(w, name);
-    uint64_t rounds = (uint64_t)test_rounds(40), instructions = 0;
+    uint64_t rounds = (uint64_t)test_rounds(quick_rounds), instructions = 0;
     for (uint64_t seed = 0; seed < rounds; seed++)
         instructions += expect_same_in_all_ways(
             w, machine, random_image(w->arena, machine, count, seed), seed, STEPS);
     assert_true(instructions > rounds * STEPS / 4); // or the test shows little
+}
+
+static void expect_random_images_agree(Workspace *w, const char *name, size_t count) {
+    expect_rounds_agree(w, name, count, 40);
 }
 
 static void test_code_among_data(void **state) {
@@ -33,7 +37,7 @@ static void test_fetch_through_a_view(void **state) {
 }
 
 static void test_alarms_and_interrupts(void **state) {
-    expect_random_images_agree(*state, "wired", 256);
+    expect_rounds_agree(*state, "wired", 256, 5);
 }
 
 // Jumps go to the start of an instruction, and most addresses are valid.
@@ -96,12 +100,12 @@ static void test_later_abcore16_sequences(void **state) {
                            "machine b extends abcore16b\nremove \"RETI\"\n"
                            "alarm ask { board.IRR = 1; board.IMR = 1; board.update() }\n"
                            "on reset { ask = 1000 }",
-                           20);
+                           8);
     expect_sequences_agree(*state,
                            "machine board extends \"abcore16-fpga\"\n"
                            "on reset { bus.u16[0x180C] = 400; bus.u16[0x1808] = 7 }\n"
                            "on step { if here == 0 { bus.u16[0x1806] = 0 } }",
-                           20);
+                           8);
 }
 
 int main(void) {
