@@ -102,7 +102,7 @@ static void test_later_abcore16_sequences(void **state) {
                            "on reset { ask = 1000 }",
                            8);
     expect_sequences_agree(*state,
-                           "machine board extends \"abcore16-fpga\"\n"
+                           "machine board extends abcore16-fpga\n"
                            "on reset { bus.u16[0x180C] = 400; bus.u16[0x1808] = 7 }\n"
                            "on step { if here == 0 { bus.u16[0x1806] = 0 } }",
                            8);

@@ -62,11 +62,14 @@ static bool is_open(const Reading *reading, const char *identity) {
     return false;
 }
 
-static const Source *open_bundled(Parser *p, const Token *name, const char **identity) {
+static const Source *open_bundled(Parser *p, const char **identity) {
+    const Token *name = take_token(p);
     const char *key = text_copy(p->arena, name->text);
+    while (accept_words(p, "-"))
+        key = arena_printf(p->arena, "%s-%s", key, text_copy(p->arena, take_token(p)->text));
     const char *text = p->loader->find_bundled ? p->loader->find_bundled(key) : NULL;
     if (!text) {
-        fail_at(p, name->span,
+        fail_at(p, span_since(p, name),
                 "no bundled description is called `%s`; a file's name goes in double quotes", key);
         return NULL;
     }
@@ -79,7 +82,7 @@ static void gather_named(Gatherer *gatherer, Parser *p, const Reading *from, boo
     const Token *name = peek(p);
     Reading reading = {NULL, NULL, from->is_inherited || is_parent, from->depth + 1, from};
     if (name->kind == TOKEN_NAME || name->kind == TOKEN_NUMBER) {
-        reading.source = open_bundled(p, take_token(p), &reading.identity);
+        reading.source = open_bundled(p, &reading.identity);
     } else {
         const char *path = path_beside(p->arena, from->source->path, expect_text(p, "a file name"));
         if (!p->has_failed)
