@@ -26,7 +26,8 @@ def run(cw, target, program, *arguments, **options):
 
 @pytest.mark.parametrize("program, clocks", [
     ("NOP", 3), ("LOADFR R0, R1, #0", 9), ("SHL R0, #1", 7), ("SHR R0, #1", 6), ("JE a\na:", 6),
-    ("JNE a\na:", 7), ("JMPZ R0, a\na:", 8), ("JMPN R0, a\na:", 7), ("INP R0", 5), (".cell 0xEE", 3),
+    ("JNE a\na:", 7), ("JMPZ R0, a\na:", 8), ("JMPN R0, a\na:", 7), ("INP R0", 5),
+    (".cell 0xEE", 3),
 ])
 def test_clocks(cw, program, clocks):
     assert run(cw, BOARD, program + "\nHALT")[1]["cycles"] == clocks + 2

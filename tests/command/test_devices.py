@@ -80,7 +80,8 @@ def test_timer_interrupts_on_the_cycle(cw, engine):
 def test_timers_have_their_own_state(cw):
     result = run(cw, "attach a: timer(period = 2) at ram[16]\n"
                      "attach b: timer(unit = 3) at ram[32], every 4",
-                 "li 1 | st 36" + " | nop" * 10 + " | ld 18 | out | ld 40 | out | ld 33 | out | hlt")
+                 "li 1 | st 36" + " | nop" * 10
+                 + " | ld 18 | out | ld 40 | out | ld 33 | out | hlt")
     assert numbers(result) == [12 // 2, (14 - 1) // 3, 0]
 
 
@@ -110,6 +111,12 @@ def test_waiting_skips_to_the_alarm(cw):
 def test_an_endless_wait_is_a_fault(cw, devices, cause):
     result = run(cw, devices + "\nflag IRQ\n" + interrupt_on("IRQ"), "wai | hlt", status=125)
     assert cause in result.stderr
+
+
+def test_an_alarm_that_outruns_its_period_is_a_fault(cw):
+    result = run(cw, "alarm a { cycles += 2; a = now + 1 }\non reset { a = 0 }", "spin: jmp spin",
+                 status=125)
+    assert "alarms are due" in result.stderr
 
 
 UART = "attach uart at ram[16]\n" + interrupt_on("uart.irq")
@@ -195,6 +202,17 @@ def test_parameters_can_be_places_and_signals(cw):
     assert numbers(result) == [131]
 
 
+def test_a_machine_s_names_do_not_disturb_a_device(cw):
+    result = run(cw, "func put(n) { A = n }\nflag now\nconst count = 1\n"
+                     "attach console at ram[0]\nattach timer(period = 2) at ram[8]",
+                 "li 'k' | st 0 | nop | nop | ld 10 | out | hlt")
+    assert result.stdout == "k2\n"
+
+
+def test_a_device_out_of_reach_is_pointed_out(cw):
+    assert "no instruction can reach" in run(cw, "attach console at ram[0xFF00]", "hlt").stderr
+
+
 def test_words_reach_a_device_whole(cw):
     cw.write("m.isa", "machine m extends rv32im\nattach console at ram[0xFFFF0000], every 4\n")
     cw.write("p.s", "li t0, 0xFFFF0000\nli t1, 123456789\nsw t1, 4(t0)\nli a7, 93\necall\n")
@@ -213,6 +231,7 @@ def test_compiled_code_prints_through_a_device(cw):
     ("attach", "expected a device's name"),
     ("attach timer\nattach timer", "attached twice"),
     ("attach timer(rate = 3)", "no parameter `rate`; it has `period`, `unit`"),
+    ("attach leds(count = 99)", "the device is attached here"),
     ("attach timer(1000)", "expected a parameter's name"),
     ("attach timer at ram[0]\nattach leds at ram[2]", "overlap"),
     ("attach timer at A[0]", "`A` is not a memory"),

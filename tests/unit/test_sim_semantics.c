@@ -225,6 +225,7 @@ static void expect_as_walked(Workspace *w, const Machine *machine, const Program
         const Form *form = machine->forms.items[sim_cell(sim, machine->code, *pc)];
         *pc = (*pc + 1) % CODE_CELLS;
         walk(m, &form->semantics->body);
+        *variable_in(m, &machine->clock->var) += form->cycles;
         sim_run(sim, 1);
         EACH (reg, machine->registers)
             assert_int_equal(sim_register(sim, *reg), *variable_in(m, &(*reg)->var));

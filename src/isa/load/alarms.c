@@ -2,8 +2,8 @@
 // is a register with the cycle at which it rings, and `deadline` holds the earliest.
 #include "isa/load/lower.h"
 
-// A `wait` that so many alarms have not ended is taken to be endless.
-enum { MAX_IDLE_ALARMS = 1000000 };
+// Within one instruction, which neither a step limit nor Ctrl-C could end.
+enum { MAX_ALARMS_IN_A_ROW = 1000000 };
 
 static const uint64_t NEVER = UINT64_MAX;
 
@@ -11,6 +11,9 @@ static const IrFault endless_wait = {"endless_wait",
                                      "the machine waits, and no alarm is set that could wake it"};
 static const IrFault futile_wait = {"endless_wait",
                                     "the machine waits, and a million alarms have not woken it"};
+
+static const IrFault alarm_overrun = {"alarm_overrun",
+                                      "over a million alarms are due before one instruction"};
 
 static Register *add_time_register(Loader *loader, const char *name, bool is_alarm) {
     return add_register(
@@ -107,16 +110,36 @@ static void ring_earliest(Lowering *l) {
     update_deadline(l);
 }
 
+static const IrVar *add_counter(Lowering *l) {
+    const IrVar *counter = ir_add_local(l->arena, l->function, "alarms", 32);
+    assign(l, counter, ir_const(l->arena, counter->bits, 0));
+    return counter;
+}
+
+// Counts an alarm, and does `otherwise` once there have been too many.
+static void count_alarm(Lowering *l, const IrVar *counter, IrBody otherwise) {
+    Arena *arena = l->arena;
+    const IrExpr *count = ir_var(arena, counter);
+    const IrExpr *is_over =
+        ir_binary(arena, IR_EQ, count, ir_const(arena, counter->bits, MAX_ALARMS_IN_A_ROW));
+    emit_statement(l, (IrStmt){IR_IF, .is_rare = true, .value = is_over, .body = otherwise});
+    assign(l, counter, ir_binary(arena, IR_ADD, count, ir_const(arena, counter->bits, 1)));
+}
+
 // Rings, in the order of their times, the alarms that are due. There is at least one.
 static void ring_all_due(Lowering *l) {
     Arena *arena = l->arena;
     const IrExpr *now = keep_expr(l, ir_var(arena, clock_var(l)));
     const IrExpr *deadline = ir_var(arena, &l->loader->machine->deadline->var);
+    const IrVar *counter = add_counter(l);
     IrStmt loop = {IR_LOOP, .label = l->function->label_count++};
+    IrBody give_up = {0};
+    ir_append(arena, &give_up, (IrStmt){IR_FAULT, .fault = &alarm_overrun});
     Arm arm;
     arm_open(l, &arm);
     ring_earliest(l);
     emit_if(l, ir_binary(arena, IR_ULT, now, deadline), (IrStmt){IR_BREAK, .label = loop.label});
+    count_alarm(l, counter, give_up);
     loop.body = arm_close(l, &arm);
     emit_statement(l, loop);
 }
@@ -145,22 +168,16 @@ static void await_input_or(Lowering *l, const IrFault *fault, Span span) {
 static void sleep_until_alarm(Lowering *l, const IrVar *counter, Span span) {
     Arena *arena = l->arena;
     const IrExpr *deadline = ir_var(arena, &l->loader->machine->deadline->var);
-    const IrExpr *count = ir_var(arena, counter), *zero = ir_const(arena, counter->bits, 0);
     IrStmt choice = {IR_IF, .value = ir_binary(arena, IR_EQ, deadline, ir_const(arena, 64, NEVER))};
-    IrStmt give_up = {
-        IR_IF, .is_rare = true,
-        .value = ir_binary(arena, IR_EQ, count, ir_const(arena, counter->bits, MAX_IDLE_ALARMS))};
-    Arm arm, inner;
+    Arm arm, give_up;
     arm_open(l, &arm);
     await_input_or(l, &endless_wait, span);
     choice.body = arm_close(l, &arm);
     arm_open(l, &arm);
-    arm_open(l, &inner);
+    arm_open(l, &give_up);
     await_input_or(l, &futile_wait, span);
-    assign(l, counter, zero);
-    give_up.body = arm_close(l, &inner);
-    emit_statement(l, give_up);
-    assign(l, counter, ir_binary(arena, IR_ADD, count, ir_const(arena, counter->bits, 1)));
+    assign(l, counter, ir_const(arena, counter->bits, 0));
+    count_alarm(l, counter, arm_close(l, &give_up));
     assign(l, clock_var(l), later_of(arena, ir_var(arena, clock_var(l)), deadline));
     ring_all_due(l);
     choice.otherwise = arm_close(l, &arm);
@@ -172,8 +189,7 @@ void lower_wait(Lowering *l, const Node *node) {
         lowering_error(l, node->span, "only an instruction can wait");
         return;
     }
-    const IrVar *counter = ir_add_local(l->arena, l->function, "alarms", 32);
-    assign(l, counter, ir_const(l->arena, counter->bits, 0));
+    const IrVar *counter = add_counter(l);
     IrStmt loop = {IR_LOOP, .span = node->span, .label = l->function->label_count++};
     Arm arm;
     arm_open(l, &arm);

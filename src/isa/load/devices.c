@@ -10,6 +10,7 @@ typedef struct {
 struct Attachment {
     const Token *placement; // `at`, or the end of the `attach`
     VEC(TokenRange) handlers;
+    const Space *window; // NULL if it has no addresses
 };
 
 // `name = value`, in a device's parameters or an `attach`.
@@ -219,7 +220,7 @@ static void add_window(Parser *p, Space *host, Handler window) {
 }
 
 void build_attach(Parser *p, Declaration *declaration) {
-    const Attachment *attachment = declaration->attachment;
+    Attachment *attachment = declaration->attachment;
     if (!attachment) {
         fail_expecting(p, "a device's name");
         return;
@@ -242,6 +243,17 @@ void build_attach(Parser *p, Declaration *declaration) {
                       place, CLONE(p->arena, Space, host->space->memory, .host = host->space)};
     fill_window(p, attachment, &window, stride);
     add_window(p, host->space, window);
+    attachment->window = window.device;
+}
+
+void complete_devices(Loader *loader) {
+    EACH (item, loader->declarations) {
+        const Space *window = (*item)->attachment ? (*item)->attachment->window : NULL;
+        if (window && !window->is_reached && !(*item)->is_inherited && !loader->diags->errors)
+            diag_warning(loader->diags, (*item)->name->span,
+                         "no instruction can reach this device: its address is too high, or none "
+                         "uses that memory");
+    }
 }
 
 void build_picture(Parser *p, Declaration *declaration) {

@@ -113,6 +113,7 @@ const Machine *machine_load(Arena *arena, Diags *diags, const Source *source,
     complete_sections(&loader);
     build_through(&loader, &kind, NULL);
     complete_events(&loader);
+    complete_devices(&loader);
     complete_dialects(&loader);
     complete_log(&loader);
     keep_definitions(&loader);

@@ -67,6 +67,7 @@ struct Space {
     // Of a device: its handlers see `(address - base) / stride`.
     Space *host;
     uint64_t base, stride;
+    bool is_reached; // by some access
 };
 
 typedef struct {
@@ -210,5 +211,6 @@ void complete_memories(Loader *loader);
 void complete_registers(Loader *loader);
 void complete_sections(Loader *loader);
 void complete_events(Loader *loader);
+void complete_devices(Loader *loader);
 void complete_dialects(Loader *loader);
 void complete_log(Loader *loader);

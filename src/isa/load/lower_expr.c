@@ -58,6 +58,11 @@ static Value lower_global(Lowering *l, const Node *node) {
     }
 }
 
+// A machine's name hides a built-in one, but not from a device, which is written for any machine.
+static bool hides_builtin(const Symbol *symbol, const Token *name) {
+    return symbol && (!name->owner || symbol->declaration->is_member);
+}
+
 static Value lower_name(Lowering *l, const Node *node) {
     const Scope *scope = find_in_scope(l->scope, node->token->text);
     if (scope)
@@ -74,7 +79,8 @@ static Value lower_name(Lowering *l, const Node *node) {
             l, node->span,
             "cycles can only be added to, as in `cycles += 1`; their count is `now`");
     Value time;
-    if (!lookup_symbol(l->loader, node->token) && lower_time_name(l, node, &time))
+    if (!hides_builtin(lookup_symbol(l->loader, node->token), node->token) &&
+        lower_time_name(l, node, &time))
         return time;
     return lower_global(l, node);
 }
@@ -176,7 +182,8 @@ static Value lower_call(Lowering *l, const Node *node) {
     if (is_global) {
         const Symbol *symbol = lookup_symbol(l->loader, callee->token);
         Value result;
-        if ((!symbol || !token_is(symbol->declaration->keyword, "func")) &&
+        if ((!hides_builtin(symbol, callee->token) ||
+             !token_is(symbol->declaration->keyword, "func")) &&
             lower_builtin(l, node, &result))
             return result;
         symbol = find_global(l, callee->token, true);

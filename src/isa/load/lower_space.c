@@ -75,6 +75,7 @@ static const IrExpr *local_address(Lowering *l, Access access) {
 static const IrExpr *lower_window(Lowering *l, const Handler *window, Access access) {
     Space *host = access.space;
     access.space = window->device;
+    access.space->is_reached = true;
     access.highest = MIN(access.highest, window->last);
     host->is_expanding = true;
     const IrExpr *e = lower_access(l, access);

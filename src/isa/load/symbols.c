@@ -60,6 +60,7 @@ void build_declaration(Loader *loader, Declaration *declaration) {
     if (declaration->progress != UNBUILT)
         return;
     Parser p = {loader, loader->arena, loader->diags, declaration->keyword + 1, declaration->end};
+    size_t earlier_errors = loader->diags->errors;
     declaration->progress = BUILDING;
     if (++loader->build_depth > MAX_NESTING / 4)
         fail_at(
@@ -71,6 +72,9 @@ void build_declaration(Loader *loader, Declaration *declaration) {
     loader->build_depth--;
     if (!at_end(&p))
         fail_expecting(&p, "the end of the declaration");
+    if (declaration->keyword->owner && !loader->build_depth &&
+        loader->diags->errors > earlier_errors)
+        diag_note(loader->diags, declaration->keyword->owner->span, "the device is attached here");
     declaration->progress = p.has_failed ? BROKEN : BUILT;
 }
 
