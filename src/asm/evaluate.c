@@ -21,6 +21,7 @@ Value apply_term(const Term *term, Value left, Value right, const char **problem
                         : term->unary == '~' ? ~n
                         : term->unary == '!' ? !n
                                              : n;
+        result.memory = term->unary == '+' ? right.memory : result.memory;
     } else if (wide_apply(term->binary, left.number, n, &result.number)) {
         result.memory = memory_of_result(term->binary, left, right);
     } else {

@@ -116,9 +116,29 @@ static bool expression_argument(Patcher *p, const ExpansionArgument *argument, c
     return true;
 }
 
+// A line that takes only some bits of an operand cannot tell that the whole is out of range. So an
+// operand narrower than an ELF address gets a relocation that stores nothing, and only checks.
+static bool add_range_checks(Patcher *p, const Option *option, const Symbolic *operands, int offset,
+                             uint32_t computed_from) {
+    const Form *form = option->recipe->form;
+    for (size_t i = 0; i < form->fields.count; i++) {
+        const Symbolic *operand = &operands[option->operand_of_field[i]];
+        const OperandType *type = form->fields.items[i].type;
+        if (!(computed_from >> (PARAMETER_FIELDS + i) & 1) || is_absolute(operand) ||
+            type->anchor || type->table.count || type->value_bits >= 32)
+            continue;
+        Form *check = CLONE(p->as->arena, Form, .mnemonic = form->mnemonic, .length = 1);
+        PUSH(p->as->arena, check->fields, form->fields.items[i]);
+        if (!patch_field(p, check, 0, operand, offset))
+            return false;
+    }
+    return true;
+}
+
 static bool patch_steps(Patcher *p, const Option *option, const Symbolic *operands, int offset) {
     const Recipe *recipe = option->recipe;
     int step_offset = offset;
+    uint32_t computed_from = 0;
     for (size_t i = 0; i < recipe->steps.count; i++) {
         const Step *step = &recipe->steps.items[i];
         const ExpansionLine *line = &recipe->form->expansion.items[i];
@@ -129,6 +149,7 @@ static bool patch_steps(Patcher *p, const Option *option, const Symbolic *operan
                 arguments[j] = operands[option->operand_of_field[argument->field]];
             else if (!expression_argument(p, argument, option, operands, offset, &arguments[j]))
                 return false;
+            computed_from |= argument->field < 0 ? parameters_read(argument->value) : 0;
             arguments[j].value.names = step->types[j];
             arguments[j].value.is_computed |= argument->field < 0;
         }
@@ -137,7 +158,7 @@ static bool patch_steps(Patcher *p, const Option *option, const Symbolic *operan
             return false;
         step_offset += step->option.recipe->length;
     }
-    return true;
+    return add_range_checks(p, option, operands, offset, computed_from);
 }
 
 // Checks the operands that are known, with the others left out.

@@ -2,6 +2,7 @@
 #include <inttypes.h>
 
 #include "asm/assembler.h"
+#include "isa/section_rule.h"
 
 static uint32_t section_number(const Assembler *as) {
     return (uint32_t)(as->section - as->sections.items);
@@ -102,23 +103,12 @@ static bool reenter(Assembler *as, const char *name, Span span) {
     return number || as->has_failed;
 }
 
-// A section that the description does not have follows the others in the current memory.
-static const SectionRule *rule_for(const Assembler *as, const char *name) {
-    const SectionRule *last = NULL;
-    EACH (rule, as->machine->sections) {
-        size_t length = strlen(rule->name);
-        if (strncmp(name, rule->name, length) == 0 && name[length] == '.')
-            return rule;
-        if (rule->memory == as->section->memory && (!last || !rule->is_reserved))
-            last = rule;
-    }
-    return last;
-}
-
 void enter_section(Assembler *as, const char *name, Span span) {
     if (reenter(as, name, span))
         return;
-    const SectionRule *rule = rule_for(as, name);
+    const SectionRule *rule = section_rule_named(as->machine, name);
+    if (!rule)
+        rule = section_rule_for_others(as->machine, as->section->memory->cells.index);
     add_section(as, (OpenSection){name, rule, rule->memory, .is_reserved = rule->is_reserved,
                                   .alignment = rule->alignment, .span = span});
 }

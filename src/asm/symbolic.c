@@ -101,10 +101,24 @@ static bool subtract_label(const Evaluation *e, Symbolic *left, const Symbolic *
     return true;
 }
 
+// So is `. - x`, and any other label of this section less `x`.
+static bool subtract_from_label(const Evaluation *e, Symbolic *left, const Symbolic *right) {
+    Assembler *as = e->as;
+    if (right->function || !e->here || !is_label_in(left, e->here->section))
+        return false;
+    Wide distance = offset_of(as, left) - spot_address(as, *e->here);
+    *left = *right;
+    left->value.number -= distance;
+    left->function =
+        ir_binary(as->arena, IR_SUB, patch_parameter(as->arena, PATCH_HERE), as->patch_target);
+    return true;
+}
+
 static bool apply_binary(const Evaluation *e, Binary operation, Symbolic *left,
                          const Symbolic *right) {
     Assembler *as = e->as;
-    if (operation == BINARY_SUB && right->symbol && subtract_label(e, left, right))
+    if (operation == BINARY_SUB && right->symbol &&
+        (subtract_label(e, left, right) || subtract_from_label(e, left, right)))
         return true;
     const Symbolic *moving = is_absolute(left) ? right : left,
                    *other = moving == left ? right : left;

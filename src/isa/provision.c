@@ -2,6 +2,18 @@
 
 const char *const bound_names[BOUND_NONE] = {"start", "end", "size", "load"};
 
+// GNU ld's names for a section's bounds: `__start_NAME` and `__stop_NAME`.
+static bool find_gnu_bound(const char *name, Provision *provision) {
+    static const char *const prefixes[] = {[BOUND_START] = "__start_", [BOUND_END] = "__stop_"};
+    for (Bound bound = BOUND_START; bound <= BOUND_END; bound++)
+        if (strncmp(name, prefixes[bound], strlen(prefixes[bound])) == 0) {
+            Text section = text_of(name + strlen(prefixes[bound]));
+            *provision = (Provision){name, bound, section, section};
+            return true;
+        }
+    return false;
+}
+
 bool provision_find(const Machine *machine, const char *name, Provision *provision) {
     EACH (described, machine->provisions)
         if (strcmp((*described)->name, name) == 0) {
@@ -16,7 +28,7 @@ bool provision_find(const Machine *machine, const char *name, Provision *provisi
     while (provision->bound < BOUND_NONE &&
            !text_is_any_case(text_of(last_word + 1), bound_names[provision->bound]))
         provision->bound++;
-    return provision->bound < BOUND_NONE;
+    return provision->bound < BOUND_NONE || find_gnu_bound(name, provision);
 }
 
 // In a symbol, a section's name has no leading dot, and `_` for any other mark.

@@ -1,17 +1,39 @@
 // Sorts the parts into groups by name, and finds each group's rule as the assembler does.
+#include <stdlib.h>
+
+#include "isa/section_rule.h"
 #include "link/linker.h"
 
-// A section that the description does not have follows the others in its memory.
 static const SectionRule *rule_for(const Machine *machine, const UnitSection *section) {
-    const SectionRule *last = NULL;
-    EACH (rule, machine->sections) {
-        if (rule->memory->cells.index != section->memory)
-            continue;
-        if (section_goes_with(section->name, rule->name))
-            return rule;
-        last = !last || !rule->is_reserved ? rule : last;
-    }
-    return last;
+    const SectionRule *named = section_rule_named(machine, section->name);
+    return named && named->memory->cells.index == section->memory
+               ? named
+               : section_rule_for_others(machine, section->memory);
+}
+
+// C compilers put a constructor of priority 101 in `.init_array.00101`. NULL for other sections.
+static const char *table_of(const char *name) {
+    static const char *const tables[] = {".init_array", ".fini_array"};
+    for (size_t i = 0; i < COUNT(tables); i++)
+        if (section_goes_with(name, tables[i]))
+            return tables[i];
+    return NULL;
+}
+
+// Entries without a priority come last.
+static uint64_t priority_of(const Part *part, const char *table) {
+    const char *suffix = part->section->name + strlen(table);
+    return *suffix ? strtoull(suffix + 1, NULL, 10) : UINT64_MAX;
+}
+
+static void insert_part(Group *group, Part *part, const char *table) {
+    Part **link = group->last ? &group->last->next : &group->first;
+    if (table && group->last && priority_of(part, table) < priority_of(group->last, table))
+        for (link = &group->first; priority_of(*link, table) <= priority_of(part, table);)
+            link = &(*link)->next;
+    part->next = *link;
+    *link = part;
+    group->last = part->next ? group->last : part;
 }
 
 static Group *add_group(Linker *l, Group group) {
@@ -35,10 +57,10 @@ static const char *memory_name(const Linker *l, int memory) {
 static void add_part(Linker *l, Part *part) {
     const UnitSection *section = part->section;
     const char *path = part->module->unit->path;
-    Group *group = map_get(&l->groups_by_name, text_of(section->name));
+    const char *table = table_of(section->name), *name = table ? table : section->name;
+    Group *group = map_get(&l->groups_by_name, text_of(name));
     if (!group)
-        group =
-            add_group(l, (Group){section->name, section->memory, rule_for(l->machine, section)});
+        group = add_group(l, (Group){name, section->memory, rule_for(l->machine, section)});
     if (group->memory != section->memory)
         diag_error(l->diags, (Span){0}, "`%s` has `%s` in the memory `%s`, but it lies in `%s`",
                    path, section->name, memory_name(l, section->memory),
@@ -46,8 +68,7 @@ static void add_part(Linker *l, Part *part) {
     else if (group->rule && group->rule->is_reserved && !is_blank(section))
         diag_error(l->diags, (Span){0}, "`%s` only reserves cells, but `%s` stores some in it",
                    section->name, path);
-    *(group->last ? &group->last->next : &group->first) = part;
-    group->last = part;
+    insert_part(group, part, table);
 }
 
 static void apply_address(Linker *l, const SectionAddress *given) {

@@ -40,6 +40,7 @@ typedef struct {
 typedef struct {
     Module *module; // that defines it; NULL if none does
     const UnitSymbol *symbol;
+    Part *part;    // that holds the symbol, if any does
     Module *offer; // an optional one that would
     uint64_t value;
     bool is_needed, is_provided, is_reported;

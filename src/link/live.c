@@ -60,13 +60,13 @@ void find_entry(Linker *l) {
 
 typedef struct {
     Linker *l;
-    VEC(Part *) unvisited;
+    VEC(Part *) marked;
 } Marker;
 
 static void mark(Marker *m, Part *part) {
     if (part && !part->is_live) {
         part->is_live = true;
-        PUSH(m->l->arena, m->unvisited, part);
+        PUSH(m->l->arena, m->marked, part);
     }
 }
 
@@ -93,7 +93,7 @@ static void mark_roots(Marker *m) {
     EACH (item, l->groups) {
         const Group *group = *item;
         bool is_first = group->rule == l->machine->sections.items;
-        bool needs_start = is_first && !l->entry_module && !m->unvisited.count;
+        bool needs_start = is_first && !l->entry_module && !m->marked.count;
         for (Part *part = group->first; part && group->rule; part = part->next) {
             if (part->section->is_kept || (needs_start && part->section->size) ||
                 (group->has_address && item > l->groups.items && !group->rule->is_reserved))
@@ -112,15 +112,16 @@ void mark_live_parts(Linker *l) {
         return;
     Marker m = {l};
     mark_roots(&m);
-    while (m.unvisited.count) {
-        const Part *part = m.unvisited.items[--m.unvisited.count];
+    // Breadth first: the next part is then known early, so cache misses overlap.
+    for (size_t next = 0; next < m.marked.count; next++) {
+        const Part *part = m.marked.items[next];
         const Module *module = part->module;
         EACH (fixup, part->section->fixups) {
             const Global *global = module->globals[fixup->symbol];
             Part *target = defining_part(module, fixup->symbol);
             if (global && !global->module)
                 mark_bounded(&m, module->unit->symbols.items[fixup->symbol].name);
-            else if (target && target->section->memory != NO_MEMORY)
+            else if (target && !target->is_live && target->section->memory != NO_MEMORY)
                 mark(&m, target);
         }
     }

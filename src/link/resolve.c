@@ -54,6 +54,7 @@ static void add_symbol(Resolver *r, Module *module, const UnitSymbol *symbol, Gl
     } else if (strength > known) {
         global->module = module;
         global->symbol = symbol;
+        global->part = symbol->section < 0 ? NULL : &module->parts[symbol->section];
     }
 }
 
@@ -175,8 +176,8 @@ void resolve_symbols(Linker *l) {
 
 Part *defining_part(const Module *module, uint32_t symbol) {
     const Global *global = module->globals[symbol];
-    if (global && !global->module)
-        return NULL;
-    int section = global ? global->symbol->section : module->unit->symbols.items[symbol].section;
-    return section < 0 ? NULL : &(global ? global->module : module)->parts[section];
+    if (global)
+        return global->part;
+    int section = module->unit->symbols.items[symbol].section;
+    return section < 0 ? NULL : &module->parts[section];
 }

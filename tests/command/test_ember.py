@@ -153,6 +153,11 @@ def test_only_some_operands_wait_for_the_linker(cw, line):
     assert "not an address" in cw.run("build", "-t", "ember", "-c", "p.s", status=1).stderr
 
 
+def test_a_label_is_no_offset_in_one_piece_either(cw):
+    cw.write("p.s", "x: ld r1, (r2+x)")
+    assert "not an address" in cw.run("build", "-t", "ember", "p.s", status=1).stderr
+
+
 def test_a_register_in_capitals_is_a_symbol(cw):
     source = ".set ZERO, 3\n.alias Count, r2\nLR: ADD.EQ r1, Count, ZERO\nbra LR\nbra lr"
     assert assemble(cw, "ember", source).hex(" ", 4) == "03408928 ffff7f10 00380010"

@@ -109,12 +109,49 @@ def test_sections_lie_where_the_assembler_puts_them(board, options):
 def test_start_up_code_is_told_what_to_copy_and_clear(board):
     assert symbols(board, *objects(board, **LAYOUT)) == {
         "start": 0, "next": 9, "late": 10, "fixed": 12, "__data_load": 13,
-        "value": 0x80, "more": 0x82, "zeros": 0x83, "rest": 0x86, "extra": 0xFF,
-        "__data_start": 0x80, "__data_end": 0x83, "__data_size": 3, "__bss_start": 0x83,
-        "__bss_size": 5, "stack": 0x98, "port": 0xF0}
+        "value": 0x80, "more": 0x82, "zeros": 0x84, "rest": 0x87, "extra": 0x83,
+        "__data_start": 0x80, "__data_end": 0x84, "__data_size": 4, "__bss_start": 0x84,
+        "__bss_size": 5, "stack": 0x99, "port": 0xF0}
     board.run("build", "a.o", "b.o", "-o", "p.elf")
     board.run("build", "p.elf", "-o", "p.bin")
     assert board.bytes("p.bin")[12:16] == bytes([1, 5, 0, 7])
+
+
+def test_a_new_section_follows_the_data_and_not_the_vectors(cw):
+    cw.write("a.s", 'nop\n.segment "MINE"\nmine: .res 9, 1\n.data\n.byte 1\n')
+    cw.run("build", "-t", "6502", "-c", "a.s")
+    for file in "a.s", "a.o":
+        assert symbols(cw, "-t", "6502", file)["mine"] == 0x202
+
+
+def test_constructors_are_in_the_order_of_their_priorities(board):
+    linked = objects(
+        board,
+        a=".cell __init_array_start, __stop_init_array\n.section .init_array.00200\n.cell 8\n"
+          ".section .init_array\n.cell 9\n",
+        b=".section .init_array.00101\n.cell 7\n")
+    board.run("build", *linked, "--gc-sections", "-o", "p.bin")
+    image = board.bytes("p.bin")
+    assert (list(image[:2]), list(image[-3:])) == ([0x80, 0x83], [7, 8, 9])
+
+
+def test_a_pseudo_instruction_keeps_its_range_when_linked(cw):
+    cw.write("board.isa", BOARD + """
+instruction "nib {n:u4}" = 0xF n {}
+pseudo "put {n:u4}" = "nib {n[3:0]}"
+pseudo "put {n:u8}" = "nib {n[3:0]}", "nib {n[7:4]}"
+pseudo "six {n:u6}" = "nib {n[3:0]}", "nib {n[5:4]}"
+""")
+    objects(cw, a="put far\nsix near\n", b="far = 0x5A\nnear = 0x21\n", c="six far\n")
+    cw.run("build", "a.o", "b.o", "-o", "p.bin")
+    assert cw.bytes("p.bin") == bytes([0xFA, 0xF5, 0xF1, 0xF2])
+    assert "`far` does not fit" in cw.run("build", "c.o", "b.o", status=1).stderr
+
+
+def test_a_label_less_an_import_is_relative_to_the_place(board):
+    linked = objects(board, a="x: hlt\n", b="hlt\n.cell end - x, end + 2 - (x + 1)\nend:\n")
+    board.run("build", *linked, "-o", "p.bin")
+    assert board.bytes("p.bin")[2:] == bytes([4, 5])
 
 
 def test_a_program_may_define_a_provided_symbol(board):
