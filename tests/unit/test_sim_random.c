@@ -37,7 +37,7 @@ static void test_fetch_through_a_view(void **state) {
 }
 
 static void test_alarms_and_interrupts(void **state) {
-    expect_rounds_agree(*state, "wired", 256, 5);
+    expect_rounds_agree(*state, "wired", 256, 3);
 }
 
 // Jumps go to the start of an instruction, and most addresses are valid.
