@@ -117,6 +117,18 @@ static void open_section(Placer *p, const Group *group, int load_memory, uint64_
         PUSH(l->result_arena, l->object->sections, (Section){group->name, group->memory, cells});
 }
 
+// Without an entry, the program starts at a fixed address, so alignment must not move it away.
+static void check_start(Linker *l, const Group *group, uint64_t start) {
+    const Part *part = group->first;
+    while (part && !(part->is_live && part->section->size))
+        part = part->next;
+    if (part && part->address != start && !l->entry_module && !l->entry_part)
+        diag_error(l->diags, (Span){0},
+                   "`%s` starts at 0x%" PRIX64 ", but `%s` aligns it to %" PRIu64
+                   " cells; put what is aligned in a section of its own, or state an `.entry`",
+                   group->name, start, part->module->unit->path, part->section->alignment);
+}
+
 static void place_group(Placer *p, const Group *group) {
     Linker *l = p->l;
     const SectionRule *rule = group->rule, *host = host_of(l->machine, rule);
@@ -135,6 +147,8 @@ static void place_group(Placer *p, const Group *group) {
     for (Part *part = group->first; part; part = part->next)
         if (part->is_live)
             *end = place_part(p, group, part, *end);
+    if (group == *l->groups.items)
+        check_start(l, group, start);
     *stored_end = *end + displacement;
     PUSH(l->arena, l->bounds,
          (SectionBounds){group->name, is_own || follows ? rule : NULL, group->memory,

@@ -154,6 +154,12 @@ def test_a_label_less_an_import_is_relative_to_the_place(board):
     assert board.bytes("p.bin")[2:] == bytes([4, 5])
 
 
+def test_alignment_may_not_move_the_start_of_the_program(board):
+    linked = objects(board, a="hlt\n.align 16\n.cell 1\n")
+    assert ("`.text` starts at 0x4, but `a.o` aligns it to 16 cells"
+            in board.run("build", *linked, "--org", "4", status=1).stderr)
+
+
 def test_a_program_may_define_a_provided_symbol(board):
     assert symbols(board, *objects(board, a="jmp port\n", b="port: hlt\n"))["port"] == 2
 
