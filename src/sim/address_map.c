@@ -1,16 +1,23 @@
 #include "sim/address_map.h"
 
-enum { FIRST_CAPACITY = 256 };
+enum { FIRST_CAPACITY = 64 };
 
-static AddressEntry *find_entry(const AddressMap *map, uint64_t address) {
-    size_t mask = map->capacity - 1, i = address * 0x9E3779B97F4A7C15U >> 32 & mask;
-    while (map->entries[i].value && map->entries[i].address != address)
+// The bits that are mostly zero go to the top, so that aligned addresses fill their leaves.
+static uint64_t key_of(const AddressMap *map, uint64_t address) {
+    return address >> map->alignment_bits | address << (-map->alignment_bits & 63);
+}
+
+static AddressEntry *find_entry(const AddressMap *map, uint64_t group) {
+    size_t mask = map->capacity - 1, i = group * 0x9E3779B97F4A7C15U >> 32 & mask;
+    while (map->entries[i].leaf && map->entries[i].group != group)
         i = (i + 1) & mask;
     return &map->entries[i];
 }
 
 void *address_map_get(const AddressMap *map, uint64_t address) {
-    return map->count ? find_entry(map, address)->value : NULL;
+    uint64_t key = key_of(map, address);
+    void **leaf = map->count ? find_entry(map, key / LEAF_ADDRESSES)->leaf : NULL;
+    return leaf ? leaf[key % LEAF_ADDRESSES] : NULL;
 }
 
 static void enlarge(Arena *arena, AddressMap *map) {
@@ -18,16 +25,24 @@ static void enlarge(Arena *arena, AddressMap *map) {
     map->capacity = old.capacity ? 2 * old.capacity : FIRST_CAPACITY;
     map->entries = NEW_ARRAY(arena, AddressEntry, map->capacity);
     for (size_t i = 0; i < old.capacity; i++)
-        if (old.entries[i].value)
-            *find_entry(map, old.entries[i].address) = old.entries[i];
+        if (old.entries[i].leaf)
+            *find_entry(map, old.entries[i].group) = old.entries[i];
 }
 
 void *address_map_put(Arena *arena, AddressMap *map, uint64_t address, void *value) {
     if (4 * map->count >= 3 * map->capacity)
         enlarge(arena, map);
-    AddressEntry *entry = find_entry(map, address);
-    void *before = entry->value;
-    map->count += !before;
-    *entry = (AddressEntry){address, value};
+    uint64_t key = key_of(map, address);
+    AddressEntry *entry = find_entry(map, key / LEAF_ADDRESSES);
+    if (!entry->leaf) {
+        *entry = (AddressEntry){key / LEAF_ADDRESSES, NEW_ARRAY(arena, void *, LEAF_ADDRESSES)};
+        map->count++;
+    }
+    void *before = entry->leaf[key % LEAF_ADDRESSES];
+    entry->leaf[key % LEAF_ADDRESSES] = value;
     return before;
+}
+
+size_t address_map_bytes(const AddressMap *map) {
+    return map->count * LEAF_ADDRESSES * sizeof(void *) + 2 * map->capacity * sizeof(AddressEntry);
 }

@@ -11,6 +11,13 @@ _Static_assert(MAX_CACHE_BYTES / sizeof(uint64_t) < MAX_CONSTANTS, "constants co
 
 static const IrFault bad_fetch = {"bad_address", "no instruction can be fetched from this address"};
 
+static unsigned alignment_bits(const Machine *machine) {
+    unsigned lengths = 0;
+    EACH (form, machine->forms)
+        lengths |= (unsigned)(*form)->length;
+    return lengths ? (unsigned)__builtin_ctz(lengths) : 0;
+}
+
 void decoded_reset(Sim *sim) {
     DecodedCache *cache = &sim->decoded;
     if (cache->arena) {
@@ -18,12 +25,14 @@ void decoded_reset(Sim *sim) {
         sim->state.constant_count = cache->kept_constants;
     }
     *cache = (DecodedCache){.arena = arena_child(sim->arena),
+                            .by_address.alignment_bits = alignment_bits(sim->machine),
                             .kept_constants = sim->state.constant_count,
                             .first_chill = cache->first_chill};
 }
 
 bool decoded_is_full(const Sim *sim) {
-    return sim->decoded.size + (size_t)sim->state.constant_count * sizeof(uint64_t) >
+    return sim->decoded.size + address_map_bytes(&sim->decoded.by_address) +
+               (size_t)sim->state.constant_count * sizeof(uint64_t) >
            MAX_CACHE_BYTES;
 }
 
@@ -183,6 +192,33 @@ static void add_reading(Decoding *d, const Reading *reading) {
         add_instruction(d, reading);
 }
 
+static Routine *find_shared(const Decoding *d, const Reading *reading) {
+    Sim *sim = d->sim;
+    if (reading->status != DECODED || !reading->instruction.form->semantics ||
+        sim->fetcher.has_effects)
+        return NULL;
+    for (int i = 0; i < reading->length; i++)
+        if (is_volatile_cell(&reading->cells[i]))
+            return NULL;
+    return shared_routine(sim->decoded.arena, &sim->decoded.sharing, sim->machine, reading);
+}
+
+static Routine make_routine(Decoding *d, const Reading *reading) {
+    DecodedCache *cache = &d->sim->decoded;
+    Routine *shared = find_shared(d, reading);
+    if (shared && shared->ops) {
+        depend_on(d, reading, NULL);
+        d->decoded->cycles = reading->instruction.form->cycles;
+        return *shared;
+    }
+    add_reading(d, reading);
+    Routine routine = routine_finish(&d->builder, cache->arena);
+    cache->size += (size_t)routine.op_count * sizeof(Op);
+    if (shared && is_worth_sharing(&routine))
+        *shared = routine;
+    return routine;
+}
+
 static bool has_many_variants(const Decoded *latest) {
     int count = 0;
     for (int i = 0; latest && i < MAX_VARIANTS; latest = latest->variant, i++)
@@ -204,16 +240,14 @@ static Decoded *decode(Sim *sim, uint64_t address) {
     read_with_places(&d, address, &reading);
     decoded->next = reading.next;
     decoded->has_premises = reading.premise_count > 0;
-    add_reading(&d, &reading);
-    decoded->routine = routine_finish(&d.builder, cache->arena);
+    decoded->routine = make_routine(&d, &reading);
     size_t checks_size = d.checks.count * sizeof(CellCheck);
     decoded->check_count = (uint8_t)d.checks.count;
     if (checks_size)
         decoded->checks = arena_copy(cache->arena, d.checks.items, checks_size);
     if (d.watcher.first)
         PUSH(cache->arena, cache->watchers, d.watcher);
-    cache->size += sizeof *decoded + (size_t)decoded->routine.op_count * sizeof(Op) + checks_size +
-                   2 * (sizeof(Watcher) + sizeof(AddressEntry));
+    cache->size += sizeof *decoded + checks_size + 2 * sizeof(Watcher);
     return decoded;
 }
 

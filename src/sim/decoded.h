@@ -2,7 +2,7 @@
 #pragma once
 
 #include "sim/address_map.h"
-#include "sim/fetch.h"
+#include "sim/sharing.h"
 
 typedef struct CodeSite CodeSite;
 
@@ -31,6 +31,7 @@ typedef struct {
 typedef struct {
     Arena *arena, *scratch;
     AddressMap by_address;
+    Sharing sharing;
     VEC(Watcher) watchers;
     size_t size, scratch_uses;
     Slot kept_constants; // those that were there before the first instruction

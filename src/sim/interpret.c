@@ -1,5 +1,7 @@
 #include "sim/interpret.h"
 
+#include "sim/handlers.h"
+
 enum { MAX_BIAS = 100 };
 
 static void store_cells(Sim *sim, Storage *storage, uint64_t address, int bits, uint64_t value) {
@@ -8,6 +10,30 @@ static void store_cells(Sim *sim, Storage *storage, uint64_t address, int bits, 
         int part = part_at(storage->array->order, i, count);
         store_cell(sim, storage, address, value >> part * cell_bits & bit_mask(cell_bits));
     }
+}
+
+static ALWAYS_INLINE void store_byte(Sim *sim, Storage *storage, uint64_t address, uint64_t value) {
+    ((uint8_t *)storage->cells.data)[address] = (uint8_t)value;
+    if (storage->marks && storage->marks[address] & MARKS_THAT_TRAP)
+        note_marked_store(sim, storage, address);
+}
+
+static ALWAYS_INLINE uint64_t load_word(const Storage *storage, uint64_t address) {
+    uint32_t word = 0;
+    if (address + sizeof word > storage->cells.count)
+        return storage_read(storage, address, 32);
+    memcpy(&word, (const uint8_t *)storage->cells.data + address, sizeof word);
+    return word;
+}
+
+static inline void store_word(Sim *sim, Storage *storage, uint64_t address, uint32_t word) {
+    uint32_t marks = 0;
+    if (storage->marks)
+        memcpy(&marks, storage->marks + address, sizeof marks);
+    if (address + sizeof word > storage->cells.count || marks & MARKS_THAT_TRAP * 0x01010101U)
+        store_cells(sim, storage, address, 32, word);
+    else
+        memcpy((uint8_t *)storage->cells.data + address, &word, sizeof word);
 }
 
 static bool serve(Sim *sim, const Op *op) {
@@ -32,13 +58,34 @@ static void write_file(uint64_t *slots, const Op *op) {
         slots[var->index] = slots[op->b];
 }
 
-static inline Op *branch(Op *op, bool jumps) {
-    if (jumps) {
-        op->bias = (int8_t)(op->bias + (op->bias < MAX_BIAS));
-        return op + op->distance;
+static inline void lean(Op *op, int way) {
+    if (op->bias != way * MAX_BIAS)
+        op->bias = (int8_t)(op->bias + way);
+}
+
+// Does an operation that always goes on to the next. `kind` is a constant.
+static ALWAYS_INLINE void perform(int kind, Sim *sim, uint64_t *slots, const Op *op, uint64_t *to) {
+    uint64_t a = slots[op->a];
+    switch (kind) {
+    case IR_SELECT: *to = slots[a ? op->b : op->c]; break;
+    case OP_MOVE: *to = a; break;
+    case OP_MOVE_IF: *to = a ? slots[op->b] : *to; break;
+    case OP_LOAD_CELL: *to = cells_get(&op->storage->cells, a); break;
+    case OP_LOAD_CELLS: *to = storage_read(op->storage, a, op->bits); break;
+    case LOAD_BYTE: *to = ((const uint8_t *)op->storage->cells.data)[a]; break;
+    case LOAD_WORD: *to = load_word(op->storage, a); break;
+    case OP_STORE_CELL: store_cell(sim, op->storage, a, slots[op->b]); break;
+    case OP_STORE_CELLS: store_cells(sim, op->storage, a, op->bits, slots[op->b]); break;
+    case STORE_BYTE: store_byte(sim, op->storage, a, slots[op->b]); break;
+    case STORE_WORD: store_word(sim, op->storage, a, (uint32_t)slots[op->b]); break;
+    case OP_READ_TABLE: *to = op->array->values[a]; break;
+    case OP_READ_FILE: *to = slots[op->array->variables[a]->index]; break;
+    case OP_WRITE_FILE: write_file(slots, op); break;
+    default:
+        if (!op->bits || op->bits > IR_MAX_BITS)
+            __builtin_unreachable();
+        *to = ir_apply(kind, op->bits, op->operand_bits, a, slots[op->b]);
     }
-    op->bias = (int8_t)(op->bias - (op->bias > -MAX_BIAS));
-    return op + 1;
 }
 
 // How far a run is to go.
@@ -50,90 +97,109 @@ typedef struct {
     void *context;
 } Course;
 
-// Counts an instruction, and gives the next, or NULL if the course ends there.
-static inline Decoded *go_on(Sim *sim, const Course *course, Decoded *done) {
-    count_step(sim, done);
-    if (done->chill)
-        done->chill--;
-    if (sim->steps >= course->until)
-        return NULL;
-    uint64_t *pc = &sim->state.slots[sim->pc];
-    Decoded *next = done->followers[0];
-    if (!next || next->address != *pc)
-        next = done->followers[1];
-    if (!next || next->address != *pc || next->is_stale || next->check_count)
-        next = decoded_after(sim, done, *pc);
-    if (!next || (course->yields_when_warm && !next->chill))
-        return NULL;
-    *pc = next->next;
-    return next;
+static ALWAYS_INLINE bool is_ready_at(const Decoded *decoded, uint64_t address) {
+    return decoded && decoded->address == address && !(decoded->is_stale | decoded->check_count);
 }
 
-// Each operation has its own jump to the next, which the host predicts far better
-// than one shared `switch`.
+// Each handler has its own jump to the next, which the host predicts far better than one shared
+// `switch`. The tests of `kind` are decided by the compiler.
 // clang-format off
-#define ARITHMETIC(X)                                                                              \
-    X(IR_NOT) X(IR_NEG) X(IR_SEXT) X(IR_TRUNC) X(IR_ADD) X(IR_SUB) X(IR_MUL) X(IR_UMULH)           \
-    X(IR_SMULH) X(IR_UDIV) X(IR_SDIV) X(IR_UREM) X(IR_SREM) X(IR_AND) X(IR_OR) X(IR_XOR)           \
-    X(IR_SHL) X(IR_LSHR) X(IR_ASHR) X(IR_EQ) X(IR_NE) X(IR_ULT) X(IR_ULE) X(IR_SLT) X(IR_SLE)      \
-    X(IR_ADD_OVERFLOWS) X(IR_SUB_OVERFLOWS)
-#define OTHERS(X)                                                                                  \
-    X(IR_SELECT) X(OP_MOVE) X(OP_MOVE_IF) X(OP_LOAD_CELL) X(OP_LOAD_CELLS) X(OP_STORE_CELL)        \
-    X(OP_STORE_CELLS) X(OP_READ_TABLE) X(OP_READ_FILE) X(OP_WRITE_FILE) X(OP_JUMP)                 \
-    X(OP_JUMP_UNLESS) X(OP_HOST) X(OP_HALT) X(OP_FAULT) X(OP_END)
-#define LABEL_OF(code) [code] = &&do_##code,
-#define GO_TO(next) op = (next); goto *labels[op->code]
-#define DO(code, statement) do_##code: statement; GO_TO(op + 1);
-#define APPLY(code) DO(code, TO = ir_apply(code, op->bits, op->operand_bits, A, B))
-#define TO slots[op->to]
-#define A slots[op->a]
-#define B slots[op->b]
+#define SINGLE_KINDS(X)                                                                            \
+    FIRST_KINDS(X) X(IR_NEG) X(IR_SEXT) X(IR_MUL) X(IR_UMULH) X(IR_SMULH) X(IR_UDIV) X(IR_SDIV)    \
+    X(IR_UREM) X(IR_SREM) X(IR_ASHR) X(IR_SLT) X(IR_SLE) X(IR_SUB_OVERFLOWS) X(IR_SELECT)          \
+    X(OP_MOVE_IF) X(OP_LOAD_CELL) X(OP_LOAD_CELLS) X(OP_STORE_CELL) X(OP_STORE_CELLS)              \
+    X(STORE_WORD) X(OP_READ_TABLE) X(OP_READ_FILE) X(OP_WRITE_FILE)
+#define CONTROL_KINDS(X) X(OP_JUMP) X(OP_HOST) X(OP_HALT) X(OP_FAULT) X(OP_END)
+#define DISPATCH() goto *labels[op->handler]
+#define GO_TO(next) op = (next); to = op->to; DISPATCH()
+#define DO(kind)                                                                                   \
+    if ((int)(kind) == OP_END)                                                                     \
+        goto do_OP_END;                                                                            \
+    result = &slots[to];                                                                           \
+    to = op[1].to;                                                                                 \
+    if ((int)(kind) != OP_JUMP_UNLESS)                                                             \
+        perform(kind, sim, slots, op, result);                                                             \
+    else if (!slots[op->a])                                                                        \
+        goto jumped;                                                                               \
+    else                                                                                           \
+        lean(op, -1);                                                                              \
+    op++;
+#define SINGLE(kind) do_##kind: DO(kind) DISPATCH();
+#define PAIR(first, second) do_##first##_##second: DO(first) DO(second) DISPATCH();
+#define PAIRS(first) SECOND_KINDS(PAIR, first)
+#define SINGLE_LABEL(kind) [kind] = &&do_##kind,
+#define PAIR_LABEL(first, second) [PAIR_##first##_##second] = &&do_##first##_##second,
+#define PAIR_LABELS(first) SECOND_KINDS(PAIR_LABEL, first)
 
 // Returns the operation at which a routine ended, or NULL if the course did.
+// NOLINTNEXTLINE(readability-function-size): the handlers must be labels of one function
 static Op *run(Sim *sim, Course *course, Op *op) {
-    static const void *const plain[] = {ARITHMETIC(LABEL_OF) OTHERS(LABEL_OF)};
-    static const void *const observed[] = {[0 ... OP_END] = &&observe};
+    static const void *const plain[] = {
+        SINGLE_KINDS(SINGLE_LABEL) CONTROL_KINDS(SINGLE_LABEL) FIRST_KINDS(PAIR_LABELS)};
+    static const void *const observed[] = {[0 ... HANDLER_COUNT - 1] = &&observe};
     const void *const *labels = course->observe ? observed : plain;
-    uint64_t *slots = sim->state.slots, previous_a = 0;
+    uint64_t *slots = sim->state.slots, *pc = &slots[sim->pc], *cycles = sim->cycles, previous_a = 0;
     const Op *previous = NULL;
     Decoded *decoded = course->decoded;
+    bool yields_when_warm = course->yields_when_warm;
+    uint64_t count = sim->history_count, last_count = count + (course->until - sim->steps);
+    // These are read ahead, since a host may hold a load up until all earlier stores have addresses.
+    Decoded *follower = NULL;
+    Op *followers_ops = NULL;
+    ptrdiff_t to;
+    uint64_t *result;
     GO_TO(op);
 
-    ARITHMETIC(APPLY)
-    DO(IR_SELECT, TO = A ? B : slots[op->c])
-    DO(OP_MOVE, TO = A)
-    DO(OP_MOVE_IF, TO = A ? B : TO)
-    DO(OP_LOAD_CELL, TO = cells_get(&op->storage->cells, A))
-    DO(OP_LOAD_CELLS, TO = storage_read(op->storage, A, op->bits))
-    DO(OP_STORE_CELL, store_cell(sim, op->storage, A, B))
-    DO(OP_STORE_CELLS, store_cells(sim, op->storage, A, op->bits, B))
-    DO(OP_READ_TABLE, TO = op->array->values[A])
-    DO(OP_READ_FILE, TO = slots[op->array->variables[A]->index])
-    DO(OP_WRITE_FILE, write_file(slots, op))
+    SINGLE_KINDS(SINGLE)
+    FIRST_KINDS(PAIRS)
+jumped:
+    lean(op, 1);
 do_OP_JUMP:
     GO_TO(op + op->distance);
-do_OP_JUMP_UNLESS:
-    GO_TO(branch(op, !A));
 do_OP_HOST:
     if (serve(sim, op)) {
         GO_TO(op + 1);
     }
 do_OP_HALT:
 do_OP_FAULT:
-    course->decoded = decoded;
-    return op;
+    goto finish;
 do_OP_END:
     if (!decoded)
         return op;
-    decoded = go_on(sim, course, decoded);
-    if (!decoded)
-        return NULL;
-    GO_TO(decoded->routine.ops);
+    sim->history[count++ % HISTORY_LENGTH] = decoded->address;
+    *cycles += decoded->cycles;
+    if (__builtin_expect(decoded->is_event, false))
+        sim->events++;
+    if (yields_when_warm)
+        decoded->chill -= decoded->chill > 0;
+    op = NULL;
+    if (count == last_count)
+        goto finish;
+    if (__builtin_expect(!is_ready_at(follower, *pc), false)) {
+        follower = decoded->followers[1];
+        if (!is_ready_at(follower, *pc) && !(follower = decoded_after(sim, decoded, *pc)))
+            goto finish;
+        followers_ops = follower->routine.ops;
+    }
+    if (yields_when_warm && !follower->chill)
+        goto finish;
+    op = followers_ops;
+    to = op->to;
+    decoded = follower;
+    follower = decoded->followers[0];
+    followers_ops = follower ? follower->routine.ops : NULL;
+    *pc = decoded->next;
+    DISPATCH();
+finish:
+    sim->steps += count - sim->history_count;
+    sim->history_count = count;
+    course->decoded = decoded;
+    return op;
 observe:
     if (previous)
         course->observe(course->context, previous, previous_a);
     previous = op;
-    previous_a = A;
+    previous_a = slots[op->a];
     goto *plain[op->code];
 }
 // clang-format on

@@ -7,7 +7,7 @@ typedef struct {
     const Sim *sim;
     Reading *reading;
     CellCheck loaded; // the latest cell, which is a premise only if another follows
-    Slot holder;      // that has its value; NO_SLOT: none
+    Slot holders[2];  // that have its value: the first and the latest; NO_SLOT: none
     bool is_opaque;   // premises cannot say what it did
 } Watch;
 
@@ -55,7 +55,11 @@ static void note_cell(Watch *w, const Op *op, uint64_t index) {
         add_premise(w, w->loaded);
     w->loaded =
         (CellCheck){{0, w->sim->state.slots[op->to], op->storage, index}, bit_mask(op->bits)};
-    w->holder = op->to;
+    w->holders[0] = w->holders[1] = op->to;
+}
+
+static bool holds_cell(const Watch *w, Slot slot) {
+    return slot != NO_SLOT && (slot == w->holders[0] || slot == w->holders[1]);
 }
 
 static void observe(void *context, const Op *op, uint64_t a) {
@@ -69,19 +73,19 @@ static void observe(void *context, const Op *op, uint64_t a) {
     else if (op->code == OP_LOAD_CELL)
         note_cell(w, op, a);
     // A cell that anything but a copy looks at may have decided what is fetched.
-    if (op->code == OP_MOVE && op->a == w->holder)
-        w->holder = op->to;
+    if (op->code == OP_MOVE && holds_cell(w, op->a))
+        w->holders[1] = op->to;
     else if (op->code != OP_LOAD_CELL && op->code != OP_JUMP)
-        w->holder = NO_SLOT;
+        w->holders[0] = w->holders[1] = NO_SLOT;
 }
 
 void find_places(Sim *sim, Reading *reading) {
     for (int i = 0; i < reading->extent; i++) {
         CodeCell *cell = &reading->cells[i];
         int earlier_count = reading->premise_count;
-        Watch w = {sim, reading, .holder = NO_SLOT};
+        Watch w = {sim, reading, .holders = {NO_SLOT, NO_SLOT}};
         const Op *end = run_fetch(sim, cell, observe, &w);
-        if (w.is_opaque || w.holder == NO_SLOT || end->a != w.holder) {
+        if (w.is_opaque || !holds_cell(&w, end->a)) {
             reading->premise_count = earlier_count;
         } else {
             cell->storage = w.loaded.cell.storage;

@@ -2,6 +2,9 @@
 
 #include <assert.h>
 
+#include "sim/handlers.h"
+#include "sim/tidy.h"
+
 enum {
     RESULT_LABEL = -1,     // where a `return` goes whose value is dropped
     MAX_GUESSED_COST = 12, // of both arms of an `if` that becomes conditional moves
@@ -42,8 +45,16 @@ static void set_array(RoutineBuilder *b, Op *op, const IrArray *array, bool is_s
 
 static Slot evaluate(RoutineBuilder *b, const IrExpr *e);
 
+// Whether `e` has the value of its operand, as a slice of the top bits has once they are shifted.
+static bool changes_only_width(const IrExpr *e) {
+    const IrExpr *shift = e->operands[0];
+    return e->op == IR_ZEXT ||
+           (e->op == IR_TRUNC && shift->op == IR_LSHR && shift->operands[1]->op == IR_CONST &&
+            shift->operands[1]->value >= (uint64_t)(shift->bits - e->bits));
+}
+
 static void evaluate_into(RoutineBuilder *b, Slot to, const IrExpr *e) {
-    if (e->op == IR_ZEXT) {
+    if (changes_only_width(e)) {
         evaluate_into(b, to, e->operands[0]);
         return;
     }
@@ -252,6 +263,12 @@ Routine routine_finish(RoutineBuilder *builder, Arena *arena) {
     State *state = builder->state;
     add_op(builder, OP_END, NO_SLOT, NO_SLOT, NO_SLOT);
     state->slot_count = MAX(state->slot_count, state->first_temporary + builder->temporary_count);
-    return (Routine){arena_copy(arena, builder->ops.items, builder->ops.count * sizeof(Op)),
-                     (int)builder->ops.count, builder->temporary_count, builder->has_loop};
+    Op *ops = builder->ops.items;
+    int count = (int)builder->ops.count;
+    int first = builder->has_loop ? 0
+                                  : tidy_ops(builder->scratch, ops, count, state->first_temporary,
+                                             builder->temporary_count);
+    choose_handlers(ops + first, count - first);
+    return (Routine){arena_copy(arena, ops + first, (size_t)(count - first) * sizeof(Op)),
+                     count - first, builder->temporary_count, builder->has_loop};
 }

@@ -26,14 +26,18 @@ typedef enum {
 
 typedef struct {
     uint8_t code;
-    uint8_t bits, operand_bits;
-    int8_t bias;   // OP_JUMP_UNLESS: above 0 if it has mostly jumped of late
-    Slot to, a, b; // NO_SLOT where there is none
+    uint8_t bits;
+    uint16_t handler; // see handlers.h
+    Slot to, a, b;    // NO_SLOT where there is none
     union {
-        Slot c;
+        struct {
+            Slot c;
+            uint8_t operand_bits;
+        };
         struct {
             int32_t distance; // of a jump, in operations
             bool is_rare;     // that it does not jump
+            int8_t bias;      // above 0 if it has mostly jumped of late
         };
         Storage *storage;
         const IrArray *array;
@@ -44,8 +48,9 @@ typedef struct {
 
 typedef struct {
     Op *ops; // the last is OP_END
-    int op_count, temporary_count;
-    bool has_loop;
+    int op_count;
+    int temporary_count : 31;
+    bool has_loop : 1;
 } Routine;
 
 typedef struct {

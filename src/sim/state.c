@@ -107,7 +107,10 @@ void state_close(State *state) {
 }
 
 Slot state_add_constant(State *state, uint64_t value) {
-    Slot slot = NO_SLOT - ++state->constant_count;
+    Slot *recent = &state->recent_constants[value % RECENT_CONSTANTS];
+    if (*recent && *recent >= NO_SLOT - state->constant_count && state->slots[*recent] == value)
+        return *recent;
+    Slot slot = *recent = NO_SLOT - ++state->constant_count;
     assert(slot >= -MAX_CONSTANTS);
     state->slots[slot] = value;
     return slot;

@@ -9,7 +9,7 @@
 // running instruction. Constants have negative slots.
 typedef int32_t Slot;
 
-enum { NO_SLOT = -1, MAX_SLOTS = 1 << 22, MAX_CONSTANTS = 1 << 23 };
+enum { NO_SLOT = -1, MAX_SLOTS = 1 << 22, MAX_CONSTANTS = 1 << 23, RECENT_CONSTANTS = 1021 };
 
 // What is known of a cell in a memory that can hold code.
 enum {
@@ -36,6 +36,7 @@ typedef struct {
 typedef struct {
     uint64_t *slots;
     Slot first_temporary, slot_count, constant_count;
+    Slot recent_constants[RECENT_CONSTANTS]; // by their values
     Storage storages[MAX_MEMORIES];
     void *mapping;
     size_t mapping_size;

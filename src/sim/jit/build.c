@@ -6,6 +6,7 @@ enum {
     TOO_MANY_NODES = 4000, // the rest of the instruction is interpreted
     MAX_TURNS = 32,
     MAX_SIDE_OPS = 32,
+    MAX_COUNTED_READS = 4,
     UNROLLED_STEPS = 24, // a loop is repeated in the block while it stays this short
 };
 
@@ -41,7 +42,8 @@ Node *read_slot(Builder *b, Slot slot) {
         load.possible = bit_mask(reg->var.bits);
         return add_effect(b, load);
     }
-    if (reg && !is_side(b))
+    // Further reads of a register that the block has not written mostly repeat a test, and fold.
+    if (reg && !is_side(b) && (b->registers[slot] || b->block->uses[slot] < MAX_COUNTED_READS))
         b->block->uses[slot]++;
     Node *value = *value_in(b, slot);
     value = value ? value_now(value) : value_entry(b->values, slot, reg ? reg->var.bits : 64);
@@ -78,6 +80,7 @@ void write_slot(Builder *b, Slot slot, Node *value) {
     Node **current = value_in(b, slot);
     if (reg && slot != b->sim->pc && !is_flag_slot(b->sim->machine, slot) && value != *current) {
         b->block->uses[slot] += !is_side(b);
+        b->keeps_constant |= is_constant(value);
         add_set(b, slot, value);
     }
     *current = value;
@@ -172,6 +175,7 @@ bool is_translatable(const Decoded *decoded) {
 
 static void enter_instruction(Builder *b, Decoded *decoded) {
     b->decoded = decoded;
+    b->keeps_constant = false;
     b->temporaries = NEW_ARRAY(b->arena, Node *, decoded->routine.temporary_count);
     PUSH(b->arena, b->block->instructions, decoded);
 }
@@ -232,8 +236,9 @@ static bool has_flags_to_write(const Builder *b) {
     return false;
 }
 
-// The instruction at `address`, if the block is to go on with it.
-static Decoded *continuation(Builder *b, uint64_t address) {
+// The instruction at `address`, if the block is to go on with it. After a call or a return it
+// does even if another block starts there, so that short subroutines become part of their callers.
+static Decoded *continuation(Builder *b, uint64_t address, bool crosses_call) {
     if (is_side(b) || b->start.op || b->steps == MAX_BLOCK_STEPS ||
         b->values->node_count > ENOUGH_NODES)
         return NULL;
@@ -245,22 +250,54 @@ static Decoded *continuation(Builder *b, uint64_t address) {
     }
     // An inner loop gets a block of its own.
     for (int i = b->loop_steps ? b->steps - b->steps % b->loop_steps : 0; i < b->steps; i++)
-        if (taken[i]->address == address)
+        if (taken[i]->address == address && !(b->returned >> i & 1))
             return NULL;
     Decoded *next =
         b->options.decodes_ahead ? decoded_at(b->sim, address) : decoded_find(b->sim, address);
-    return next && is_translatable(next) && !next->starts_block ? next : NULL;
+    return next && is_translatable(next) && (crosses_call || !next->starts_block) ? next : NULL;
+}
+
+static uint64_t return_address(const Builder *b) {
+    return b->block->instructions.items[b->calls[b->depth - 1]]->next;
+}
+
+// Takes a computed jump for the return from the latest call, and leaves if it is not.
+static Node *expect_return(Builder *b, Node *pc) {
+    Values *v = b->values;
+    Node *expected = value_constant(v, return_address(b));
+    Node *strays = value_apply(v, IR_NE, 1, b->sim->machine->pc_bits, pc, expected);
+    if (is_constant(strays))
+        return pc;
+    Builder side = fork_side(b, guard_on(strays));
+    end_path(&side, EXIT_COMPUTED, (Point){0}, pc);
+    return expected;
+}
+
+// Whether the step that has just gone to `address` looks like a call or a return.
+static bool track_calls(Builder *b, uint64_t address) {
+    if (address == b->decoded->next)
+        return false;
+    if (b->depth && address == return_address(b)) {
+        b->returned |= bit_mask(b->steps) & ~bit_mask(b->calls[--b->depth] + 1);
+        return true;
+    }
+    if (!b->keeps_constant || b->depth == MAX_OPEN_CALLS)
+        return false;
+    b->calls[b->depth++] = b->steps - 1;
+    return true;
 }
 
 static Op *end_instruction(Builder *b) {
     b->steps++;
     b->extra_cycles += b->decoded->cycles - b->options.base_cycles;
     Node *pc = read_slot(b, b->sim->pc);
+    if (!is_constant(pc) && b->depth && !b->keeps_constant && !is_side(b))
+        pc = expect_return(b, pc);
     if (!is_constant(pc)) {
         end_path(b, EXIT_COMPUTED, (Point){0}, pc);
         return NULL;
     }
-    Decoded *next = continuation(b, pc->constant);
+    Decoded *next = continuation(b, pc->constant, track_calls(b, pc->constant));
     if (next)
         return begin_instruction(b, next);
     bool loops = !b->start.op && pc->constant == b->start.address;

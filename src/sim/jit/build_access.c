@@ -15,6 +15,11 @@ static Node element(NodeKind kind, const void *array, size_t scale, Node *index,
         offset += index->operands[1]->constant;
         index = index->operands[0];
     }
+    if (is_operation(index, IR_OR) && is_constant(index->operands[1]) &&
+        !(index->operands[0]->possible & index->operands[1]->constant)) {
+        offset += index->operands[1]->constant;
+        index = index->operands[0];
+    }
     if (is_constant(index)) {
         offset += index->constant;
         index = NULL;
@@ -33,17 +38,31 @@ static Node *add_load(Builder *b, Node load, int value_bits) {
     return add_effect(b, load);
 }
 
-static void add_store(Builder *b, Node store, Node *value) {
+static Node *add_store(Builder *b, Node store, Node *value) {
     // The store itself drops the bits above it.
     bool is_cut = is_operation(value, IR_AND) && is_constant(value->operands[1]) &&
                   value->operands[1]->constant == bit_mask(store.bits);
     store.operands[1] = is_cut ? value->operands[0] : value;
-    add_effect(b, store);
+    return add_effect(b, store);
+}
+
+static Node *load_memory(Builder *b, Node load, int value_bits) {
+    Node *value = memory_recall(&b->memory, &load);
+    if (!value) {
+        value = add_load(b, load, value_bits);
+        memory_note(&b->memory, value, value);
+    }
+    return value;
+}
+
+static void store_memory(Builder *b, Node store, Node *value) {
+    b->keeps_constant |= is_constant(value);
+    memory_note(&b->memory, add_store(b, store, value), value);
 }
 
 Node *load_cell(Builder *b, const Storage *storage, uint64_t index) {
     Node load = cell_access(NODE_LOAD, storage, value_constant(b->values, index), 0, 1);
-    return add_load(b, load, storage->cells.bits);
+    return load_memory(b, load, storage->cells.bits);
 }
 
 // Whether several cells are one integer of the host, if need be with its bytes swapped.
@@ -55,12 +74,12 @@ static bool is_one_word(const Storage *storage, int bits) {
 static Node *load_cells(Builder *b, const Storage *storage, Node *index, int bits) {
     int count = cells_in(storage, bits), cell_bits = storage->cells.bits;
     if (count > 1 && is_one_word(storage, bits)) {
-        Node *word = add_load(b, cell_access(NODE_LOAD, storage, index, 0, count), bits);
+        Node *word = load_memory(b, cell_access(NODE_LOAD, storage, index, 0, count), bits);
         return storage->is_native ? word : value_swap_bytes(b->values, word, bits);
     }
     Node *value = value_constant(b->values, 0);
     for (int i = 0; i < count; i++) {
-        Node *cell = add_load(b, cell_access(NODE_LOAD, storage, index, i, 1), cell_bits);
+        Node *cell = load_memory(b, cell_access(NODE_LOAD, storage, index, i, 1), cell_bits);
         int low = part_at(storage->array->order, i, count) * cell_bits;
         cell = with_constant(b, IR_SHL, MAX(bits, cell_bits), cell, (uint64_t)low);
         value = value_apply(b->values, IR_OR, bits, bits, value, cell);
@@ -71,15 +90,15 @@ static Node *load_cells(Builder *b, const Storage *storage, Node *index, int bit
 static void store_cells(Builder *b, const Storage *storage, Node *index, int bits, Node *value) {
     int count = cells_in(storage, bits), cell_bits = storage->cells.bits;
     if (count > 1 && is_one_word(storage, bits)) {
-        add_store(b, cell_access(NODE_STORE, storage, index, 0, count),
-                  storage->is_native ? value : value_swap_bytes(b->values, value, bits));
+        store_memory(b, cell_access(NODE_STORE, storage, index, 0, count),
+                     storage->is_native ? value : value_swap_bytes(b->values, value, bits));
         return;
     }
     for (int i = 0; i < count; i++) {
         int low = part_at(storage->array->order, i, count) * cell_bits;
         Node *part = with_constant(b, IR_LSHR, 64, value, (uint64_t)low);
         Node store = cell_access(NODE_STORE, storage, index, i, 1);
-        add_store(b, store, with_constant(b, IR_AND, 64, part, bit_mask(cell_bits)));
+        store_memory(b, store, with_constant(b, IR_AND, 64, part, bit_mask(cell_bits)));
     }
 }
 
@@ -127,7 +146,8 @@ static bool build_memory_access(Builder *b, Op *op) {
     }
     if (!check_marks(b, op, index, count))
         return false;
-    store_cells(b, storage, index, op->bits, read_slot(b, op->b));
+    store_cells(b, storage, index, op->bits,
+                with_constant(b, IR_AND, 64, read_slot(b, op->b), bit_mask(op->bits)));
     return true;
 }
 

@@ -2,7 +2,10 @@
 #pragma once
 
 #include "sim/core.h"
+#include "sim/jit/memory.h"
 #include "sim/jit/values.h"
+
+enum { MAX_OPEN_CALLS = 4 };
 
 typedef struct {
     Arena *arena;
@@ -19,6 +22,11 @@ typedef struct {
     int loop_steps;                  // that it took to come back to the start; 0 until then
     uint64_t extra_cycles;           // of the completed steps
     Node *alarm_guard;               // the latest; it may be NULL
+    KnownMemory memory;
+
+    bool keeps_constant;              // the instruction under way has stored or set one
+    int calls[MAX_OPEN_CALLS], depth; // the steps that look like calls, and have not returned
+    uint64_t returned;                // a bit for each step within a call that has
 } Builder;
 
 Node *read_slot(Builder *b, Slot slot);

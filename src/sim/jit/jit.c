@@ -6,7 +6,7 @@
 
 enum {
     DEFAULT_CACHE_BYTES = 32 << 20,
-    WARM_RUNS = 40, // interpreting so often costs about as much as translating
+    WARM_RUNS = 60, // interpreting so often costs about as much as translating
     MAX_MISMATCHES = 1000,
 };
 

@@ -7,6 +7,9 @@ enum {
     // translating again small.
     STEPS_PER_SAMPLE = 2,
     WORTHWHILE_GAIN = 16, // one part in so many
+    // A host register that no pin takes holds temporaries, and is worth one part in so many of all
+    // uses.
+    SPARE_SHARE = 40,
     WEIGHT_SCALE = 1024,
 };
 
@@ -26,12 +29,23 @@ static bool can_be_pinned(const Machine *machine, const Register *reg) {
            !is_flag_slot(machine, reg->var.index);
 }
 
+// It is 0 until there are enough samples to tell what is little used.
+static uint64_t spare_weight(const PinProfile *profile) {
+    uint64_t total = 0;
+    for (size_t i = 0; i < profile->machine->registers.count; i++)
+        total += can_be_pinned(profile->machine, profile->machine->registers.items[i])
+                     ? profile->weights[i]
+                     : 0;
+    return profile->next_review > FIRST_REVIEW ? total / SPARE_SHARE : 0;
+}
+
 Pins pin_profile_choice(const PinProfile *profile) {
     const uint64_t *weights = profile->weights;
+    uint64_t least = spare_weight(profile);
     Pins pins = {0};
     EACH (reg, profile->machine->registers) {
         Slot slot = (*reg)->var.index;
-        if (!can_be_pinned(profile->machine, *reg) ||
+        if (!can_be_pinned(profile->machine, *reg) || weights[slot] < least ||
             (*reg == profile->machine->clock && !weights[slot]))
             continue;
         int at = pins.count;
@@ -44,7 +58,7 @@ Pins pin_profile_choice(const PinProfile *profile) {
 }
 
 static uint64_t weight_of(const PinProfile *profile, const Pins *pins) {
-    uint64_t weight = 0;
+    uint64_t weight = (uint64_t)(profile->pin_count - pins->count) * spare_weight(profile);
     for (int i = 0; i < pins->count; i++)
         weight += profile->weights[pins->slots[i]];
     return weight;

@@ -1,6 +1,6 @@
 #include "sim/jit/values.h"
 
-enum { MAX_SEARCH_DEPTH = 8 };
+enum { MAX_SEARCH_DEPTH = 8, MAX_ASSUMED_BITS = 4 };
 
 Node *value_fresh(Values *v, Node node) {
     v->node_count++;
@@ -127,6 +127,14 @@ static Node *rotation(Values *v, Node *high, Node *low) {
     return shared(v, &(Node){NODE_ROTATE, .bits = (uint8_t)bits,
                              .operands = {high->operands[0], high->operands[1]},
                              .possible = high->possible | low->possible});
+}
+
+static Node *has_bits(Values *v, Node *a, uint64_t mask);
+
+// A value of one bit is a constant if a guard has tested that bit.
+static Node *settled(Values *v, Node *a) {
+    Node *test = a->possible == 1 ? has_bits(v, a, 1) : a;
+    return is_constant(test) ? test : a;
 }
 
 static Node *logical(Values *v, IrOp op, Node *a, Node *b) {
@@ -265,6 +273,9 @@ static Node *has_bits(Values *v, Node *a, uint64_t mask) {
         return has_bits(v, left, mask >> right->constant);
     if (constant_of(a, IR_AND))
         return has_bits(v, left, mask);
+    if (constant_of(a, IR_XOR) && is_power_of_two(mask))
+        return right->constant & mask ? opposite(v, has_bits(v, left, mask))
+                                      : has_bits(v, left, mask);
     bool is_difference = is_operation(a, IR_SUB);
     if (is_difference && a->bits == host_bits(a->bits) && mask == (uint64_t)1 << (a->bits - 1))
         return tested(v, TEST_DIFFERENCE_NEGATIVE, a->bits, left, right);
@@ -288,6 +299,12 @@ static Node *equality(Values *v, int bits, Node *a, Node *b) {
 }
 
 static Node *below(Values *v, int bits, Node *a, Node *b) {
+    if (a == b)
+        return value_constant(v, 0);
+    // The carry of a sum with a constant can be told without the sum.
+    const Node *added = constant_of(a, IR_ADD);
+    if (added && a->bits == bits && (a->operands[0] == b || added == b))
+        return below(v, bits, value_constant(v, bit_mask(bits) - added->constant), a->operands[0]);
     if (is_constant(b) && (a->possible < b->constant || !b->constant))
         return value_constant(v, b->constant != 0);
     if (is_constant(a) && a->constant >= b->possible)
@@ -320,7 +337,7 @@ Node *value_apply(Values *v, IrOp op, int bits, int operand_bits, Node *a, Node 
     case IR_NOT: return apply_constant(v, IR_XOR, bits, a, bit_mask(bits));
     case IR_NEG: return apply(v, IR_SUB, bits, value_constant(v, 0), a);
     case IR_SEXT: return sign_extended(v, a, operand_bits, bits);
-    case IR_TRUNC: return masked(v, a, bit_mask(bits));
+    case IR_TRUNC: return settled(v, masked(v, a, bit_mask(bits)));
     case IR_ADD: return sum(v, bits, a, b);
     case IR_SUB:
         if (is_constant(b) && !b->constant)
@@ -335,7 +352,7 @@ Node *value_apply(Values *v, IrOp op, int bits, int operand_bits, Node *a, Node 
     case IR_SREM: return divided(v, op, bits, a, b);
     case IR_AND:
     case IR_OR:
-    case IR_XOR: return logical(v, op, a, b);
+    case IR_XOR: return settled(v, logical(v, op, a, b));
     case IR_SHL:
     case IR_LSHR: return shifted(v, op, bits, a, b);
     case IR_ASHR: return shifted_with_sign(v, bits, a, b);
@@ -345,7 +362,10 @@ Node *value_apply(Values *v, IrOp op, int bits, int operand_bits, Node *a, Node 
     case IR_ULE: return opposite(v, below(v, operand_bits, b, a));
     case IR_SLT: return signed_test(v, TEST_LESS, operand_bits, a, b);
     case IR_SLE: return opposite(v, signed_test(v, TEST_LESS, operand_bits, b, a));
-    case IR_ADD_OVERFLOWS: return signed_test(v, TEST_SUM_OVERFLOWS, operand_bits, a, b);
+    case IR_ADD_OVERFLOWS:
+        if (is_constant(b) && !b->constant)
+            return b;
+        return signed_test(v, TEST_SUM_OVERFLOWS, operand_bits, a, b);
     case IR_SUB_OVERFLOWS: return signed_test(v, TEST_DIFFERENCE_OVERFLOWS, operand_bits, a, b);
     default: return a;
     }
@@ -389,16 +409,35 @@ static void learn(Values *v, Node *node, uint64_t constant) {
     PUSH(v->arena, v->assumed, node);
 }
 
+static void assume_bits(Values *v, Node *a, uint64_t mask, bool has_some) {
+    Node *test = has_bits(v, a, mask);
+    if (!is_constant(test))
+        value_assume(v, has_some ? test : negated(v, test));
+}
+
+// What follows for the operands of `a` from its being `constant`.
+static void assume_parts(Values *v, Node *a, uint64_t constant) {
+    const Node *mask = constant_of(a, IR_AND);
+    if (mask && __builtin_popcountll(mask->constant) <= MAX_ASSUMED_BITS) {
+        for (uint64_t rest = mask->constant; rest; rest &= rest - 1)
+            assume_bits(v, a->operands[0], rest & -rest, constant & rest & -rest);
+    } else if (is_operation(a, constant ? IR_AND : IR_OR)) {
+        assume_bits(v, a->operands[0], UINT64_MAX, constant);
+        assume_bits(v, a->operands[1], UINT64_MAX, constant);
+    }
+}
+
 void value_assume(Values *v, Node *test) {
     Node *a = test->operands[0], *b = test->operands[1];
     learn(v, test, 1);
     learn(v, negated(v, test), 0);
     if (test->test.kind != TEST_EQUAL || !is_constant(b))
         return;
-    if (!test->test.is_negated)
-        learn(v, a, b->constant);
-    else if (a->possible == 1 && b->constant <= 1)
-        learn(v, a, !b->constant);
+    if (test->test.is_negated && (a->possible != 1 || b->constant > 1))
+        return;
+    uint64_t constant = b->constant ^ test->test.is_negated;
+    assume_parts(v, a, constant);
+    learn(v, a, constant);
 }
 
 void values_retract(Values *v, size_t count) {
