@@ -118,7 +118,7 @@ static ALWAYS_INLINE bool is_ready_at(const Decoded *decoded, uint64_t address) 
     result = &slots[to];                                                                           \
     to = op[1].to;                                                                                 \
     if ((int)(kind) != OP_JUMP_UNLESS)                                                             \
-        perform(kind, sim, slots, op, result);                                                             \
+        perform(kind, sim, slots, op, result);                                                     \
     else if (!slots[op->a])                                                                        \
         goto jumped;                                                                               \
     else                                                                                           \

@@ -21,6 +21,18 @@ def check_runs(cw, output):
     assert cw.run("run", "p.elf").stdout == output
 
 
+@pytest.mark.parametrize("name, rounds, checksum, count", [
+    row[:4] for row in ROWS if row[3].isdigit() and int(row[3]) < 30_000_000])
+def test_instruction_count(cw, name, rounds, checksum, count):
+    if cw.tool(GNU + "gcc", "-dumpfullversion") != b"12.2.0\n":
+        pytest.skip("the counts are those of gcc 12.2.0's code")
+    cw.tool(*GCC, "-Wl,--no-warn-rwx-segments", f"-DROUNDS={rounds}", START,
+            WORKLOADS / f"{name}.c", "-o", "p.elf")
+    for engine in "jit", "interp":
+        assert cw.run("run", "p.elf", "--engine", engine, "--state", "s").stdout == checksum + "\n"
+        assert f"\ninstructions={count}\n" in cw.text("s")
+
+
 def section(cw, executable, name):
     cw.tool(GNU + "objcopy", "-O", "binary", "-j", name, executable, "section")
     return cw.bytes("section")

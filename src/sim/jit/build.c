@@ -307,6 +307,25 @@ static Op *end_instruction(Builder *b) {
 
 static void follow(Builder *b, Op *op);
 
+// Sees to it that `strays` fails, if a guard of a range can. Where such a guard is taken, its own
+// instruction goes on alone, with the exact tests.
+static bool guard_by_range(Builder *b, Op *op, const Node *strays) {
+    Range needed = range_that_fails(strays, b->sim->state.slots);
+    if (!needed.base || needed.base->known || b->start.op)
+        return false;
+    EACH (range, b->ranges)
+        if (range->base == needed.base)
+            return range_narrow(b->values, range, needed);
+    needed.guard = &(Node){NODE_GUARD};
+    if (!range_narrow(b->values, &needed, needed))
+        return false;
+    Builder side = fork_side(b, *needed.guard);
+    needed.guard = LAST(b->path->effects);
+    leave_before(&side, op, EXIT_WITHIN);
+    PUSH(b->arena, b->ranges, needed);
+    return true;
+}
+
 static Op *build_branch(Builder *b, Op *op) {
     Values *v = b->values;
     Op *ways[2] = {op + 1, op + op->distance};
@@ -319,6 +338,8 @@ static Op *build_branch(Builder *b, Op *op) {
     }
     bool is_jump_likely = op->bias > 0;
     Node *strays = value_as_test(v, condition, !is_jump_likely);
+    if (op->is_rare && is_jump_likely && guard_by_range(b, op, strays))
+        return ways[1];
     Builder side = fork_side(b, guard_on(strays));
     size_t assumed = v->assumed.count;
     value_assume(v, strays);

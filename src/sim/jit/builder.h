@@ -3,7 +3,7 @@
 
 #include "sim/core.h"
 #include "sim/jit/memory.h"
-#include "sim/jit/values.h"
+#include "sim/jit/ranges.h"
 
 enum { MAX_OPEN_CALLS = 4 };
 
@@ -23,6 +23,7 @@ typedef struct {
     uint64_t extra_cycles;           // of the completed steps
     Node *alarm_guard;               // the latest; it may be NULL
     KnownMemory memory;
+    VEC(Range) ranges;
 
     bool keeps_constant;              // the instruction under way has stored or set one
     int calls[MAX_OPEN_CALLS], depth; // the steps that look like calls, and have not returned
