@@ -35,7 +35,8 @@ void *address_map_put(Arena *arena, AddressMap *map, uint64_t address, void *val
     uint64_t key = key_of(map, address);
     AddressEntry *entry = find_entry(map, key / LEAF_ADDRESSES);
     if (!entry->leaf) {
-        *entry = (AddressEntry){key / LEAF_ADDRESSES, NEW_ARRAY(arena, void *, LEAF_ADDRESSES)};
+        entry->group = key / LEAF_ADDRESSES;
+        entry->leaf = NEW_ARRAY(arena, void *, LEAF_ADDRESSES);
         map->count++;
     }
     void *before = entry->leaf[key % LEAF_ADDRESSES];

@@ -79,6 +79,13 @@ static void translate(Jit *jit, Site *site, Decoded *first) {
     arena_free(scratch);
 }
 
+// Of a block that starts within an instruction, the past is that of the one exit which leads there.
+static const Site *first_exit_within(const Translations *t, const Site *site) {
+    while (site && site->source && !site->steps && t->sites.items[site->source->site]->point.op)
+        site = t->sites.items[site->source->site];
+    return site;
+}
+
 static void recall_history(Sim *sim, const Site *site, uint64_t steps) {
     int known = site ? site->steps : 0;
     if (steps != (uint64_t)known)
@@ -124,7 +131,7 @@ static void run_code(Jit *jit, const void *code, uint64_t budget) {
     uint64_t steps = budget - (uint64_t)departure.budget;
     sim->steps += steps;
     *sim->cycles += steps * jit->block_options.base_cycles;
-    recall_history(sim, site, steps);
+    recall_history(sim, first_exit_within(t, site), steps);
     if (site)
         follow_exit(jit, site);
 }
