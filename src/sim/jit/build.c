@@ -229,13 +229,6 @@ static Op *begin_instruction(Builder *b, Decoded *decoded) {
     return guard_against_alarms(b, decoded->routine.ops);
 }
 
-static bool has_flags_to_write(const Builder *b) {
-    for (Slot slot = 0; (size_t)slot < b->sim->machine->registers.count; slot++)
-        if (b->registers[slot] && is_flag_slot(b->sim->machine, slot))
-            return true;
-    return false;
-}
-
 // The instruction at `address`, if the block is to go on with it. After a call or a return it
 // does even if another block starts there, so that short subroutines become part of their callers.
 static Decoded *continuation(Builder *b, uint64_t address, bool crosses_call) {
@@ -245,7 +238,7 @@ static Decoded *continuation(Builder *b, uint64_t address, bool crosses_call) {
     Decoded *const *taken = b->block->instructions.items;
     if (address == b->start.address) {
         b->loop_steps = b->loop_steps ? b->loop_steps : b->steps;
-        bool unrolls = b->steps + b->loop_steps <= UNROLLED_STEPS && has_flags_to_write(b);
+        bool unrolls = b->steps + b->loop_steps <= UNROLLED_STEPS;
         return unrolls ? taken[0] : NULL;
     }
     // An inner loop gets a block of its own.
