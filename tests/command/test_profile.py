@@ -270,3 +270,14 @@ def test_a_caught_fault_calls_its_handler(cw):
     profile = Profile(cw, "p.s")
     assert profile.functions == {"main": (3, 15, 0), "handler": (4, 6, 2)}
     assert inclusive_instructions(profile) == {"main": 7, "handler": 4}
+
+
+def test_a_wait_and_an_interrupt_are_charged_to_the_waiting_code(cw):
+    cw.write("m.isa", CPU + "attach timer(period = 50)\n"
+             'instruction "wai" = 0x04 { wait until timer.irq }\n'
+             "interrupt when timer.irq {\n"
+             "    timer.irq = 0; ram[SP] = PC; SP += 1; PC = 8; cycles += 7\n}\n")
+    cw.write("p.s", "main: wai\nhlt\n.org 8\nhandler: nop\nret\n")
+    profile = Profile(cw, "p.s")
+    assert profile.functions == {"main": (2, 50 + 2 + 7, 0), "handler": (2, 3, 1)}
+    assert inclusive_instructions(profile) == {"main": 4, "handler": 2}
