@@ -22,6 +22,7 @@ if(COREWRIGHT_SANITIZE)
   add_link_options(${sanitizers})
 else()
   set(CMAKE_INTERPROCEDURAL_OPTIMIZATION ON)
+  set(CMAKE_C_LINK_OPTIONS_IPO -flto=auto)
 endif()
 
 # Makes TABLE.c, which holds the files that match PATTERN (src/driver/bundled.h).
