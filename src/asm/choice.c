@@ -7,19 +7,14 @@ enum { MAX_RECIPES = 64, MAX_PSEUDO_DEPTH = 32 };
 static void make_recipes(Assembler *as, const Form *pseudo, int depth);
 
 static bool reads_position(const IrExpr *e) {
-    if (e->op == IR_VAR)
-        return e->var->index < PARAMETER_FIELDS;
-    for (int i = 0; i < ir_ops[e->op].operand_count; i++)
-        if (reads_position(e->operands[i]))
-            return true;
-    return false;
+    return ir_parameters_read(e) & bit_mask(PARAMETER_FIELDS);
 }
 
 static Recipe plain_recipe(const Form *form) {
     Recipe recipe = {form,
                      form->length,
                      !form->expansion.count,
-                     form->condition && reads_position(form->condition),
+                     reads_position(form->condition),
                      form->jumps,
                      form->has_delay_slot,
                      form->skips};

@@ -356,13 +356,6 @@ void disassemble(Arena *scratch, const Machine *machine, const Dialect *dialect,
     arena_free(d->as.arena);
 }
 
-static const Relocation *relocation_of(Disassembler *d, const Unit *unit, uint32_t type) {
-    EACH (own, unit->relocations)
-        if (own->type == type)
-            return relocation_from_text(d->as.arena, own->text, type);
-    return type <= MAX_RELOCATION_NUMBER ? d->machine->elf->relocations[type] : NULL;
-}
-
 static void write_section_name(const Disassembler *d, const UnitSection *section) {
     open_line(d);
     write_string(d->out, ".section \"");
@@ -387,7 +380,8 @@ void disassemble_unit(Arena *scratch, const Machine *machine, const Dialect *dia
                 annotate(d, section->is_reserved ? 0 : symbol->value, false, symbol->name);
         EACH (fixup, section->fixups)
             annotate(d, fixup->offset, true,
-                     describe_fixup(scratch, unit, fixup, relocation_of(d, unit, fixup->type)));
+                     describe_fixup(scratch, unit, fixup,
+                                    unit_relocation(scratch, machine, unit, fixup->type)));
         write_image(d, &(Image){section->cells.bits, {&(Segment){0, section->cells}, 1}}, false);
         if (section->is_reserved) {
             open_line(d);

@@ -17,14 +17,6 @@ static bool fail(Patcher *p, Span span, const char *problem) {
     return false;
 }
 
-// A bit for each parameter that `e` reads.
-static uint32_t parameters_read(const IrExpr *e) {
-    uint32_t read = e && e->op == IR_VAR ? 1U << e->var->index : 0;
-    for (int i = 0; e && i < ir_ops[e->op].operand_count; i++)
-        read |= parameters_read(e->operands[i]);
-    return read;
-}
-
 // Whether the cells are the same wherever the linker puts the section.
 static bool moves_with_section(const Patcher *p, const LinePatch *open, uint64_t *target) {
     const Symbol *symbol = open->symbol;
@@ -81,7 +73,7 @@ static bool expression_argument(Patcher *p, const ExpansionArgument *argument, c
     Assembler *as = p->as;
     const Form *form = option->recipe->form;
     const IrExpr *parameters[MAX_PARAMETERS] = {0};
-    uint32_t read = parameters_read(argument->value);
+    uint32_t read = ir_parameters_read(argument->value);
     bool is_relative = read & bit_mask(PARAMETER_FIELDS), has_target = false;
     *result = (Symbolic){{.memory = NO_MEMORY, .is_known = true, .is_constant = true}};
     for (int i = PARAMETER_HERE; is_relative && i <= PARAMETER_NEXT; i++) {
@@ -149,7 +141,7 @@ static bool patch_steps(Patcher *p, const Option *option, const Symbolic *operan
                 arguments[j] = operands[option->operand_of_field[argument->field]];
             else if (!expression_argument(p, argument, option, operands, offset, &arguments[j]))
                 return false;
-            computed_from |= argument->field < 0 ? parameters_read(argument->value) : 0;
+            computed_from |= argument->field < 0 ? ir_parameters_read(argument->value) : 0;
             arguments[j].value.names = step->types[j];
             arguments[j].value.is_computed |= argument->field < 0;
         }
@@ -192,7 +184,7 @@ static bool patch_option(Patcher *p, const Option *option, const Symbolic *opera
     const Form *form = option->recipe->form;
     Instruction instruction = {form};
     const Symbolic *of_field[MAX_FIELDS];
-    uint32_t open_fields = 0, in_condition = parameters_read(form->condition);
+    uint32_t open_fields = 0, in_condition = ir_parameters_read(form->condition);
     for (size_t i = 0; i < form->fields.count; i++) {
         const OperandType *type = form->fields.items[i].type;
         Value value = (of_field[i] = &operands[option->operand_of_field[i]])->value;

@@ -149,6 +149,14 @@ static void add_fixup(UnitMaker *m, Spot line, int offset, const Relocation *rel
                                        describe_fixup(m->as->arena, m->unit, &fixup, relocation))});
 }
 
+const Relocation *unit_relocation(Arena *arena, const Machine *machine, const Unit *unit,
+                                  uint32_t type) {
+    EACH (own, unit->relocations)
+        if (own->type == type)
+            return relocation_from_text(arena, own->text, type);
+    return type <= MAX_RELOCATION_NUMBER ? machine->elf->relocations[type] : NULL;
+}
+
 const char *describe_fixup(Arena *arena, const Unit *unit, const Fixup *fixup,
                            const Relocation *relocation) {
     const UnitSymbol *symbol = &unit->symbols.items[fixup->symbol];

@@ -45,10 +45,6 @@ char *text_lower(Arena *arena, Text text) {
     return convert_case(arena, text, tolower);
 }
 
-char *text_upper(Arena *arena, Text text) {
-    return convert_case(arena, text, toupper);
-}
-
 Text text_trim(Text text) {
     const char *start = text.start, *end = start + text.length;
     while (start < end && blank_length(start))

@@ -58,7 +58,6 @@ static inline int digit_value(char c) {
 char *text_copy(Arena *arena, Text text);
 char *text_join(Arena *arena, const char *first, const char *second);
 char *text_lower(Arena *arena, Text text);
-char *text_upper(Arena *arena, Text text);
 Text text_trim(Text text);
 bool text_is_any_case(Text text, const char *string);
 bool ends_with_any_case(const char *string, const char *ending);

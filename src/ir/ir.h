@@ -151,6 +151,9 @@ bool ir_equal(const IrExpr *a, const IrExpr *b);
 // Whether it has few operations, counting a shared one each time that it is used.
 bool ir_is_small(const IrExpr *e);
 
+// A bit for each parameter that `e` reads. It reads no other variables, and may be NULL.
+uint32_t ir_parameters_read(const IrExpr *e);
+
 // A value that `e` never exceeds, as an unsigned number.
 uint64_t ir_upper_bound(const IrExpr *e);
 

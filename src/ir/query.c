@@ -15,6 +15,13 @@ bool ir_equal(const IrExpr *a, const IrExpr *b) {
     return true;
 }
 
+uint32_t ir_parameters_read(const IrExpr *e) {
+    uint32_t read = e && e->op == IR_VAR ? 1U << e->var->index : 0;
+    for (int i = 0; e && i < ir_ops[e->op].operand_count; i++)
+        read |= ir_parameters_read(e->operands[i]);
+    return read;
+}
+
 static bool fits_budget(const IrExpr *e, int *budget) {
     for (int i = 0; i < ir_ops[e->op].operand_count; i++)
         if (--*budget < 0 || !fits_budget(e->operands[i], budget))

@@ -10,14 +10,6 @@ static const Unit *try_unit(Workspace *w, const Machine *machine, const char *so
     return assemble_unit(w->arena, &w->diags, machine, input, &(AsmOptions){.listing = listing});
 }
 
-static const Relocation *relocation_of(Workspace *w, const Machine *machine, const Unit *unit,
-                                       uint32_t type) {
-    EACH (own, unit->relocations)
-        if (own->type == type)
-            return relocation_from_text(w->arena, own->text, type);
-    return machine->elf->relocations[type];
-}
-
 // The size of the first section, and then each of its fixups.
 static const char *summarise(Workspace *w, const Machine *machine, const char *source) {
     const Unit *unit = try_unit(w, machine, source, NULL);
@@ -26,9 +18,9 @@ static const char *summarise(Workspace *w, const Machine *machine, const char *s
     Writer out = writer_in_memory(w->arena);
     write_unsigned(&out, unit->sections.items->size);
     EACH (fixup, unit->sections.items->fixups)
-        write_format(
-            &out, "; %u %s", fixup->offset,
-            describe_fixup(w->arena, unit, fixup, relocation_of(w, machine, unit, fixup->type)));
+        write_format(&out, "; %u %s", fixup->offset,
+                     describe_fixup(w->arena, unit, fixup,
+                                    unit_relocation(w->arena, machine, unit, fixup->type)));
     return writer_string(&out);
 }
 
@@ -85,7 +77,7 @@ static void test_a_relocation_gives_distance_and_limit(void **state) {
     const Machine *machine = must_load(w, "6502");
     const Unit *unit = try_unit(w, machine, "bne far", NULL);
     const Relocation *branch =
-        relocation_of(w, machine, unit, unit->sections.items->fixups.items->type);
+        unit_relocation(w->arena, machine, unit, unit->sections.items->fixups.items->type);
     uint64_t cells[] = {0xD0, 0};
     assert_null(relocation_apply(w->arena, machine, branch, 0x1000, 0x1010, cells));
     assert_int_equal(cells[1], 0xEE);
