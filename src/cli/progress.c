@@ -105,7 +105,7 @@ static bool is_in_background(void) {
 }
 
 // A line that wrapped could not be taken back.
-static void draw(Progress *p, const Sim *sim, double rate) {
+static void draw(Progress *p, Sim *sim, double rate) {
     struct winsize window = {0};
     ioctl(STDERR_FILENO, TIOCGWINSZ, &window);
     size_t room = (window.ws_col ? window.ws_col : USUAL_COLUMNS) - 1U;
@@ -122,7 +122,7 @@ static void draw(Progress *p, const Sim *sim, double rate) {
     show(p, (Text){p->line.buffer.items, MIN(p->line.buffer.count, room)});
 }
 
-static void update(Progress *p, const Sim *sim, double now) {
+static void update(Progress *p, Sim *sim, double now) {
     if (now - p->sampled_at < INTERVAL)
         return;
     uint64_t instructions = sim_instructions(sim);

@@ -77,7 +77,9 @@ typedef enum {
     IR_GET_BYTE,     // var = the next byte of input, or all ones at its end
     IR_INPUT_NUMBER, // var = a decimal number that fits it, from a line of input
     IR_INPUT_READY,  // var = whether IR_GET_BYTE would answer at once
-    IR_AWAIT_INPUT,  // var = whether that last said no; if so, waits until it would say yes
+    IR_AWAIT_INPUT,  // var = whether input has come since this was last asked; if
+                     // IR_INPUT_READY last said no, it waits for some
+    IR_TAKE_STEP,    // lets a step limit or Ctrl-C stop a long instruction here
 } IrService;
 
 typedef struct {

@@ -47,7 +47,7 @@ static void write_head(Writer *out, const IrStmt *statement) {
         [IR_PRINT_UNSIGNED] = "print", [IR_PRINT_SIGNED] = "print_signed",
         [IR_PUT_BYTE] = "put",         [IR_GET_BYTE] = "get",
         [IR_INPUT_NUMBER] = "input",   [IR_INPUT_READY] = "ready",
-        [IR_AWAIT_INPUT] = "await",
+        [IR_AWAIT_INPUT] = "await",    [IR_TAKE_STEP] = "step",
     };
     switch (statement->kind) {
     case IR_ASSIGN: write_char(out, '='); break;

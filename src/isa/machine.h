@@ -194,8 +194,7 @@ typedef enum {
     EVENT_BAD_OPERAND,  // a form matches but for an operand's code; `next` is past that form
     EVENT_END_OF_IMAGE, // the instruction lies, even partly, in cells that the program
                         // did not load; `next` is the first of those
-    EVENT_STEP,         // before each instruction, as a part of it; also rings alarms
-                        // and takes interrupts
+    EVENT_STEP,         // before each instruction, as a part of it; also takes interrupts
     EVENT_COUNT
 } Event;
 
@@ -253,8 +252,10 @@ typedef struct {
     const Register *pc;    // NULL if the machine can only be assembled for
     const Register *clock; // counts cycles; hidden, of 64 bits
     bool reads_clock;      // some semantics depend on it
-    // The cycle of the earliest alarm, or NULL. Each step starts with `if deadline <= clock`.
+    // The cycle of the earliest alarm, or NULL. A step starts with `ring_alarms` once that has
+    // come.
     const Register *deadline;
+    const IrFunction *ring_alarms;
     int pc_bits;
 
     // Functions of one address, or NULL for the plain case.

@@ -11,18 +11,20 @@ const ProgramSymbol *program_find_symbol(const Program *program, Text name) {
     return found;
 }
 
-const ProgramSymbol *program_label_before(const Program *program, int memory, uint64_t address) {
+const ProgramSymbol *program_label_before(const Program *program, int memory, uint64_t address,
+                                          uint32_t bank_shift) {
     const ProgramSymbol *best = NULL;
     EACH (symbol, program->symbols)
-        if (symbol->memory == memory && symbol->value <= address &&
-            (!best || symbol->value > best->value))
+        if (symbol->memory == memory && symbol->bank_shift == bank_shift &&
+            symbol->value <= address && (!best || symbol->value > best->value))
             best = symbol;
     return best;
 }
 
-Span program_source_at(const Program *program, int memory, uint64_t address) {
+Span program_source_at(const Program *program, int memory, uint64_t address, uint32_t bank_shift) {
     EACH (line, program->lines)
-        if (line->memory == memory && address - line->address < line->count)
+        if (line->memory == memory && line->bank_shift == bank_shift &&
+            address - line->address < line->count)
             return line->span;
     return (Span){0};
 }

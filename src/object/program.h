@@ -59,8 +59,9 @@ uint64_t preset_value(const Presets *presets, const char *name);
 // The symbol of that name, or else one that differs only in case, or else NULL.
 const ProgramSymbol *program_find_symbol(const Program *program, Text name);
 
-// The last label at or before `address`, or NULL.
-const ProgramSymbol *program_label_before(const Program *program, int memory, uint64_t address);
+// The last label at or before `address` in the bank with that shift, or NULL.
+const ProgramSymbol *program_label_before(const Program *program, int memory, uint64_t address,
+                                          uint32_t bank_shift);
 
 // The source of the cell at `address`; nowhere if it is not known.
-Span program_source_at(const Program *program, int memory, uint64_t address);
+Span program_source_at(const Program *program, int memory, uint64_t address, uint32_t bank_shift);

@@ -9,7 +9,7 @@ void sim_set_register(Sim *sim, const Register *reg, uint64_t value) {
     if (!reg->var.is_fixed)
         sim->state.slots[reg->var.index] = value & bit_mask(reg->var.bits);
     if (reg == sim->machine->pc)
-        sim->suspension.decoded = NULL;
+        sim->suspension = (Suspension){0};
 }
 
 // Sets the bits `mask` of an alias, which is registers sliced and joined. Returns those

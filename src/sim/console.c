@@ -32,7 +32,9 @@ static void print(Terminal *terminal, uint64_t magnitude, bool is_negative) {
 static int get(Terminal *terminal) {
     const Console *console = &terminal->console;
     terminal_flush(terminal);
-    return console->read ? console->read(console->context) : CONSOLE_END;
+    int byte = console->read ? console->read(console->context) : CONSOLE_END;
+    terminal->has_read |= byte >= 0;
+    return byte;
 }
 
 static bool is_ready(Terminal *terminal, bool waits) {
@@ -119,8 +121,10 @@ bool terminal_serve(Terminal *terminal, IrService service, int bits, uint64_t *v
     case IR_INPUT_READY: *value = is_ready(terminal, false); break;
     case IR_AWAIT_INPUT:
         terminal->fault = NULL;
-        *value = terminal->awaits_input;
-        return !*value || is_ready(terminal, true);
+        *value = terminal->awaits_input || terminal->has_read;
+        terminal->has_read = false;
+        return !terminal->awaits_input || is_ready(terminal, true);
+    case IR_TAKE_STEP: terminal->fault = NULL; return false;
     case IR_INPUT_NUMBER: return input_number(terminal, bits, value);
     }
     return true;

@@ -14,6 +14,7 @@ typedef struct {
     void *listener_context;
     bool has_open_line; // of output
     bool awaits_input;  // the program has looked for some, and there was none
+    bool has_read;      // some since the latest IR_AWAIT_INPUT
     char line[MAX_INPUT_LINE + 1];
     size_t line_length;
     const IrFault *fault; // why the latest service failed; NULL if it was interrupted
@@ -21,7 +22,8 @@ typedef struct {
     char complaint[96];
 } Terminal;
 
-// Writes `*value` or reads into it. It has `bits` bits. Returns false if that failed.
+// Writes `*value` or reads into it. It has `bits` bits. Returns false if that failed, or
+// if the instruction is to pause.
 bool terminal_serve(Terminal *terminal, IrService service, int bits, uint64_t *value);
 
 // Returns false if output was lost.

@@ -13,11 +13,12 @@ typedef struct Log Log;
 typedef struct Profile Profile;
 typedef struct Step Step;
 
-// An instruction whose wait for input was interrupted.
+// An instruction that has paused in a wait.
 typedef struct {
     Decoded *decoded; // NULL: there is none
     Op *op;
     uint64_t pc;
+    bool is_caught; // `op` is in a `catch`
 } Suspension;
 
 struct Sim {
@@ -39,8 +40,9 @@ struct Sim {
 
     uint64_t steps, events; // the steps that were not events were instructions
     uint64_t *cycles;       // the slot of the machine's clock
-    // A ring with the addresses of the latest steps, as far back as they are known.
-    uint64_t history[HISTORY_LENGTH], history_count;
+    // A ring of the latest steps, as far back as they are known.
+    const Decoded *history[HISTORY_LENGTH];
+    uint64_t history_count;
 
     bool is_running;
     Stop stop;
@@ -49,8 +51,8 @@ struct Sim {
     volatile sig_atomic_t is_stop_requested;
 };
 
-static inline void remember_step(Sim *sim, uint64_t address) {
-    sim->history[sim->history_count++ % HISTORY_LENGTH] = address;
+static inline void remember_step(Sim *sim, const Decoded *decoded) {
+    sim->history[sim->history_count++ % HISTORY_LENGTH] = decoded;
 }
 
 static inline void store_cell(Sim *sim, Storage *storage, uint64_t index, uint64_t value) {

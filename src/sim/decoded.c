@@ -22,6 +22,7 @@ void decoded_reset(Sim *sim) {
     DecodedCache *cache = &sim->decoded;
     if (cache->arena) {
         arena_free(cache->arena);
+        sim->history_count = 0;
         sim->state.constant_count = cache->kept_constants;
     }
     *cache = (DecodedCache){.arena = arena_child(sim->arena),
@@ -169,6 +170,8 @@ static void add_instruction(Decoding *d, const Reading *reading) {
 static void add_step_handler(Decoding *d, const Reading *reading) {
     uint64_t values[MAX_PARAMETERS] = {d->decoded->address, reading->next, reading->next};
     const IrFunction *handler = d->sim->machine->events[EVENT_STEP];
+    if (d->sim->machine->ring_alarms)
+        routine_add_alarms(&d->builder, d->sim->machine);
     if (handler)
         add_function(d, handler, values, (const IrExpr *[MAX_PARAMETERS]){0});
 }
@@ -267,10 +270,14 @@ static bool passes_checks(Sim *sim, const Decoded *decoded) {
     return true;
 }
 
+bool decoded_is_current(Sim *sim, const Decoded *decoded) {
+    return !decoded->is_stale && passes_checks(sim, decoded);
+}
+
 Decoded *decoded_find(Sim *sim, uint64_t address) {
     Decoded *decoded = address_map_get(&sim->decoded.by_address, address);
     for (int i = 0; decoded && i < MAX_VARIANTS; decoded = decoded->variant, i++)
-        if (!decoded->is_stale && passes_checks(sim, decoded))
+        if (decoded_is_current(sim, decoded))
             return decoded;
     return NULL;
 }
@@ -287,7 +294,7 @@ Decoded *decoded_at(Sim *sim, uint64_t address) {
 
 Decoded *decoded_after(Sim *sim, Decoded *before, uint64_t address) {
     Decoded **follower = &before->followers[address != before->next], *known = *follower;
-    if (known && known->address == address && !known->is_stale && passes_checks(sim, known))
+    if (known && known->address == address && decoded_is_current(sim, known))
         return known;
     return *follower = decoded_is_full(sim) ? NULL : decoded_at(sim, address);
 }

@@ -45,6 +45,9 @@ typedef struct {
 void decoded_reset(Sim *sim);
 bool decoded_is_full(const Sim *sim);
 
+// Whether its cells are still at its address.
+bool decoded_is_current(Sim *sim, const Decoded *decoded);
+
 // What is at `address` now. The first gives NULL if that is yet to be decoded.
 Decoded *decoded_find(Sim *sim, uint64_t address);
 Decoded *decoded_at(Sim *sim, uint64_t address);

@@ -45,11 +45,12 @@ static bool serve(Sim *sim, const Op *op) {
     return true;
 }
 
-static inline void count_step(Sim *sim, const Decoded *decoded) {
+// A step whose fault was caught has no cycles of its own.
+static void count_step(Sim *sim, const Decoded *decoded, bool is_caught) {
     sim->steps++;
-    sim->events += decoded->is_event;
-    *sim->cycles += decoded->cycles;
-    remember_step(sim, decoded->address);
+    sim->events += is_caught ? sim->caught->is_interrupt : decoded->is_event;
+    *sim->cycles += is_caught ? 0 : decoded->cycles;
+    remember_step(sim, decoded);
 }
 
 static void write_file(uint64_t *slots, const Op *op) {
@@ -109,7 +110,7 @@ static ALWAYS_INLINE bool is_ready_at(const Decoded *decoded, uint64_t address) 
     X(IR_UREM) X(IR_SREM) X(IR_ASHR) X(IR_SLT) X(IR_SLE) X(IR_SUB_OVERFLOWS) X(IR_SELECT)          \
     X(OP_MOVE_IF) X(OP_LOAD_CELL) X(OP_LOAD_CELLS) X(OP_STORE_CELL) X(OP_STORE_CELLS)              \
     X(STORE_WORD) X(OP_READ_TABLE) X(OP_READ_FILE) X(OP_WRITE_FILE)
-#define CONTROL_KINDS(X) X(OP_JUMP) X(OP_HOST) X(OP_HALT) X(OP_FAULT) X(OP_END)
+#define CONTROL_KINDS(X) X(OP_JUMP) X(OP_JUMP_UNLESS_DUE) X(OP_HOST) X(OP_HALT) X(OP_FAULT) X(OP_END)
 #define DISPATCH() goto *labels[op->handler]
 #define GO_TO(next) op = (next); to = op->to; DISPATCH()
 #define DO(kind)                                                                                   \
@@ -156,6 +157,11 @@ jumped:
     lean(op, 1);
 do_OP_JUMP:
     GO_TO(op + op->distance);
+do_OP_JUMP_UNLESS_DUE:
+    if (slots[op->b] < slots[op->a]) {
+        GO_TO(op + op->distance);
+    }
+    GO_TO(op + 1);
 do_OP_HOST:
     if (serve(sim, op)) {
         GO_TO(op + 1);
@@ -166,7 +172,7 @@ do_OP_FAULT:
 do_OP_END:
     if (!decoded)
         return op;
-    sim->history[count++ % HISTORY_LENGTH] = decoded->address;
+    sim->history[count++ % HISTORY_LENGTH] = decoded;
     *cycles += decoded->cycles;
     if (__builtin_expect(decoded->is_event, false))
         sim->events++;
@@ -226,34 +232,48 @@ static Op *catch_fault(Sim *sim, const Decoded *decoded, const IrFault *fault,
     return NULL;
 }
 
+// An instruction that only takes a step goes on behind that, when the run does.
+static void suspend(Sim *sim, Decoded *decoded, Op *op, bool is_caught) {
+    uint64_t *pc = &sim->state.slots[sim->pc];
+    bool takes_step = op->service == IR_TAKE_STEP;
+    sim->suspension = (Suspension){decoded, op + takes_step, *pc, is_caught};
+    *pc = decoded->address;
+    sim->steps += takes_step;
+    sim->events += takes_step;
+    if (!takes_step) {
+        sim->is_running = false;
+        sim->stop = (Stop){STOP_INTERRUPTED, decoded->address};
+    }
+}
+
+static Stop stop_at(const Sim *sim, uint64_t address, const Op *last) {
+    uint64_t operand = sim->state.slots[last->a];
+    if (last->code == OP_HALT)
+        return (Stop){STOP_HALT, address, .exit_status = operand};
+    if (last->code == OP_HOST)
+        return (Stop){STOP_FAULT, address, .fault = sim->terminal.fault};
+    return (Stop){STOP_FAULT, address, .fault = last->fault, .has_detail = last->a != NO_SLOT,
+                  .detail = operand};
+}
+
 void conclude_instruction(Sim *sim, Decoded *decoded, Op *last, OpObserver *observe) {
-    uint64_t *slots = sim->state.slots, operand = slots[last->a];
-    Op *handled = last->code == OP_FAULT ? catch_fault(sim, decoded, last->fault, observe) : NULL;
+    bool is_caught = sim->suspension.is_caught;
+    sim->suspension.is_caught = false;
+    Op *handled = last->code == OP_FAULT && !is_caught
+                      ? catch_fault(sim, decoded, last->fault, observe)
+                      : NULL;
     if (handled) {
         last = handled;
-        operand = slots[last->a];
+        is_caught = true;
     }
-    // A step whose fault was caught has no cycles of its own.
     if (last->code == OP_END || last->code == OP_HALT)
-        count_step(sim, handled
-                            ? &(Decoded){decoded->address, .is_event = sim->caught->is_interrupt}
-                            : decoded);
-    if (last->code == OP_END)
-        return;
-    sim->is_running = false;
-    if (last->code == OP_HALT) {
-        sim->stop = (Stop){STOP_HALT, .exit_status = operand};
-    } else if (last->code == OP_FAULT) {
-        sim->stop = (Stop){STOP_FAULT, .fault = last->fault, .has_detail = last->a != NO_SLOT,
-                           .detail = operand};
-    } else if (sim->terminal.fault) {
-        sim->stop = (Stop){STOP_FAULT, .fault = sim->terminal.fault};
-    } else {
-        sim->stop = (Stop){STOP_INTERRUPTED};
-        sim->suspension = (Suspension){decoded, last, slots[sim->pc]};
-        slots[sim->pc] = decoded->address;
+        count_step(sim, decoded, is_caught);
+    if (last->code == OP_HOST && !sim->terminal.fault) {
+        suspend(sim, decoded, last, is_caught);
+    } else if (last->code != OP_END) {
+        sim->is_running = false;
+        sim->stop = stop_at(sim, decoded->address, last);
     }
-    sim->stop.address = decoded->address;
 }
 
 void interpret_rest(Sim *sim, Decoded *decoded, Op *op) {

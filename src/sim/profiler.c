@@ -151,7 +151,7 @@ void profile_steps(Profile *p, uint64_t until) {
             interpret_rest(sim, decoded, decoded->routine.ops);
         }
         charge_current(p);
-        if (!sim->is_running)
+        if (!sim->is_running || sim->suspension.decoded)
             return;
         if (sim->caught && *pc != decoded->next) // the way into a handler is like a call
             p->jump = (Jump){LINKAGE_CALL, p->current, decoded->address};

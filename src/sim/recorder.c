@@ -2,6 +2,8 @@
 
 #include "sim/interpret.h"
 
+enum { MAX_EFFECTS = 1 << 20 }; // of a step, as a wait may have no end
+
 static bool is_logging(const Sim *sim) {
     return sim->log && log_wants_steps(sim->log);
 }
@@ -35,6 +37,8 @@ static void note_access(Sim *sim, EffectKind kind, const Op *op, uint64_t addres
 
 static void observe(void *context, const Op *op, uint64_t a) {
     Sim *sim = context;
+    if (sim->step->effects.count >= MAX_EFFECTS)
+        return;
     switch (op->code) {
     case OP_LOAD_CELL:
     case OP_LOAD_CELLS: note_access(sim, EFFECT_READ, op, a, op->to); break;
@@ -42,7 +46,7 @@ static void observe(void *context, const Op *op, uint64_t a) {
     case OP_STORE_CELLS: note_access(sim, EFFECT_WRITE, op, a, op->b); break;
     case OP_WRITE_FILE: note_register(sim, op->array->variables[a]->index); break;
     case OP_HOST:
-        if (op->service == IR_INPUT_READY || op->service == IR_AWAIT_INPUT)
+        if (op->service > IR_INPUT_NUMBER)
             break;
         PUSH(sim->arena, sim->step->effects,
              (Effect){EFFECT_HOST, op->bits, op->to == NO_SLOT ? a : sim->state.slots[op->to],
@@ -59,7 +63,6 @@ void record_rest(Sim *sim, Decoded *decoded, Op *op) {
         interpret_rest(sim, decoded, op);
         return;
     }
-    sim->caught = NULL;
     conclude_instruction(sim, decoded, interpret_routine(sim, op, observe, sim), observe);
     if (sim->suspension.decoded)
         return;
@@ -77,6 +80,7 @@ void record_step(Sim *sim) {
             CLONE(sim->arena, Step, .registers = NEW_ARRAY(sim->arena, uint64_t, register_count));
     Step *step = sim->step;
     step->effects.count = 0;
+    sim->caught = NULL;
     memcpy(step->registers, slots, register_count * sizeof *slots);
     read_instruction(sim, slots[sim->pc], &step->reading);
     if (is_logging(sim))

@@ -30,18 +30,40 @@ void sim_write_dump(Sim *sim, Writer *out, const Memory *memory, uint64_t addres
     write_char(out, '\n');
 }
 
-void sim_write_address(const Sim *sim, Writer *out, uint64_t address) {
+// As of a symbol, for the bank that is now seen at `address`. False if the program's labels and
+// lines cannot be for that.
+static bool find_bank_shift(Sim *sim, uint64_t address, uint32_t *shift) {
+    const Memory *code = sim->machine->code;
+    CodeCell cell = {address};
+    *shift = 0;
+    if (address - code->bank_address >= code->bank_cells || !sim->machine->fetch)
+        return true;
+    if (peek_cell(sim, &cell) == CELL_UNREADABLE || !cell.storage ||
+        cell.storage->array != &code->cells)
+        return false;
+    *shift = (uint32_t)(cell.index - address);
+    return !sim->program->executables.count; // those do not say which bank a label is in
+}
+
+static void write_bare_address(const Sim *sim, Writer *out, uint64_t address) {
     write_string(out, "0x");
     write_hex(out, address, hex_digits(sim->machine->pc_bits));
+}
+
+void sim_write_address(Sim *sim, Writer *out, uint64_t address) {
+    uint32_t shift = 0;
+    write_bare_address(sim, out, address);
+    if (!find_bank_shift(sim, address, &shift))
+        return;
     const ProgramSymbol *label =
-        program_label_before(sim->program, sim->machine->code->cells.index, address);
+        program_label_before(sim->program, sim->machine->code->cells.index, address, shift);
     if (label && label->value == address)
         write_format(out, " (%s)", label->name);
     else if (label)
         write_format(out, " (%s+%" PRIu64 ")", label->name, address - label->value);
 }
 
-static void write_cause(const Sim *sim, Writer *out) {
+static void write_cause(Sim *sim, Writer *out) {
     const Stop *stop = &sim->stop;
     if (stop->reason == STOP_FAULT)
         write_format(out, "fault `%s` at ", stop->fault->name);
@@ -75,23 +97,41 @@ static void note_cells(Sim *sim, Diags *diags) {
     diag_note(diags, (Span){0}, "%s", writer_string(&out));
 }
 
+static void write_past_step(Sim *sim, Writer *out, const Decoded *decoded) {
+    if (!decoded_is_current(sim, decoded)) {
+        write_bare_address(sim, out, decoded->address);
+        write_string(out, "  (other cells are there by now)");
+        return;
+    }
+    Reading reading;
+    read_instruction(sim, decoded->address, &reading);
+    sim_write_address(sim, out, decoded->address);
+    write_string(out, "  ");
+    reading_write_text(sim, out, &reading);
+}
+
 static void note_history(Sim *sim, Diags *diags) {
     Writer out = writer_in_memory(sim->arena);
     uint64_t end = sim->history_count;
     for (uint64_t i = end - MIN(end, HISTORY_LENGTH); i < end; i++) {
-        Reading reading;
-        read_instruction(sim, sim->history[i % HISTORY_LENGTH], &reading);
         write_string(&out, "\n    ");
-        sim_write_address(sim, &out, reading.cells[0].address);
-        write_string(&out, "  ");
-        reading_write_text(sim, &out, &reading);
+        write_past_step(sim, &out, sim->history[i % HISTORY_LENGTH]);
     }
     if (end)
         diag_note(diags, (Span){0}, "the last instructions to run were:%s", writer_string(&out));
 }
 
-static Span source_of(const Sim *sim, uint64_t address) {
-    return program_source_at(sim->program, sim->machine->code->cells.index, address);
+// NULL if that is not known, or is no longer at its address.
+static const Decoded *latest_step(Sim *sim) {
+    const Decoded *latest = sim->history[(sim->history_count - 1) % HISTORY_LENGTH];
+    return sim->history_count && decoded_is_current(sim, latest) ? latest : NULL;
+}
+
+static Span source_of(Sim *sim, uint64_t address) {
+    uint32_t shift = 0;
+    return find_bank_shift(sim, address, &shift)
+               ? program_source_at(sim->program, sim->machine->code->cells.index, address, shift)
+               : (Span){0};
 }
 
 // An executable has no source at hand, but its debug data may name a line.
@@ -100,8 +140,8 @@ static void note_debug_line(Sim *sim, Diags *diags) {
     CodePlace place = {sim->machine->code->cells.index, sim->stop.address};
     CodeSource line = locate_line(&locator, diags->sources, place);
     const char *words = "that is in";
-    if (!line.path && sim->stop.reason == STOP_FAULT && sim->history_count) {
-        place.address = sim->history[(sim->history_count - 1) % HISTORY_LENGTH];
+    if (!line.path && sim->stop.reason == STOP_FAULT && latest_step(sim)) {
+        place.address = latest_step(sim)->address;
         line = locate_line(&locator, diags->sources, place);
         words = "the program came there from";
     }
@@ -124,8 +164,8 @@ void sim_report_stop(Sim *sim, Diags *diags) {
     note_cells(sim, diags);
     if (sim->stop.reason != STOP_FAULT)
         return;
-    if (!source.length && sim->history_count) {
-        Span last = source_of(sim, sim->history[(sim->history_count - 1) % HISTORY_LENGTH]);
+    if (!source.length && latest_step(sim)) {
+        Span last = source_of(sim, latest_step(sim)->address);
         if (last.length)
             diag_note(diags, last, "the program came there from here");
     }

@@ -12,7 +12,7 @@ void sim_write_state(const Sim *sim, Writer *out);
 void sim_write_dump(Sim *sim, Writer *out, const Memory *memory, uint64_t address, uint64_t count);
 
 // As in "0x0012 (loop+3)".
-void sim_write_address(const Sim *sim, Writer *out, uint64_t address);
+void sim_write_address(Sim *sim, Writer *out, uint64_t address);
 
 // Reports as an error why the latest run stopped, unless it halted: the cause, the
 // address and its cells, and the last instructions that ran. It names the nearest

@@ -251,8 +251,22 @@ void routine_add(RoutineBuilder *builder, const IrFunction *function,
             evaluate_into(builder, builder->first_parameter + (Slot)i, arguments[i]);
     }
     IrBody body = ir_specialize(builder->scratch, function, constants);
+    bool had_loop = builder->has_loop;
+    builder->has_loop = false;
     add_body(builder, &body);
     land_label(builder, RESULT_LABEL);
+    builder->loops_end = builder->has_loop ? builder->ops.count : builder->loops_end;
+    builder->has_loop |= had_loop;
+}
+
+void routine_add_alarms(RoutineBuilder *builder, const Machine *machine) {
+    size_t jump = add_jump(builder, OP_JUMP_UNLESS_DUE, machine->deadline->var.index);
+    LAST(builder->ops).b = machine->clock->var.index;
+    LAST(builder->ops).is_rare = true;
+    LAST(builder->ops).bias = 1;
+    routine_add(builder, machine->ring_alarms, NULL, false);
+    land_jump(builder, jump);
+    builder->loops_end = builder->ops.count;
 }
 
 void routine_add_fault(RoutineBuilder *builder, const IrFault *fault, const IrExpr *detail) {
@@ -263,12 +277,13 @@ Routine routine_finish(RoutineBuilder *builder, Arena *arena) {
     State *state = builder->state;
     add_op(builder, OP_END, NO_SLOT, NO_SLOT, NO_SLOT);
     state->slot_count = MAX(state->slot_count, state->first_temporary + builder->temporary_count);
-    Op *ops = builder->ops.items;
-    int count = (int)builder->ops.count;
-    int first = builder->has_loop ? 0
-                                  : tidy_ops(builder->scratch, ops, count, state->first_temporary,
-                                             builder->temporary_count);
-    choose_handlers(ops + first, count - first);
-    return (Routine){arena_copy(arena, ops + first, (size_t)(count - first) * sizeof(Op)),
-                     count - first, builder->temporary_count, builder->has_loop};
+    Op *ops = builder->ops.items, *tail = ops + builder->loops_end;
+    int count = (int)builder->ops.count, tail_count = count - (int)builder->loops_end;
+    int dropped = tidy_ops(builder->scratch, tail, tail_count, state->first_temporary,
+                           builder->temporary_count);
+    memmove(tail, tail + dropped, (size_t)(tail_count - dropped) * sizeof(Op));
+    count -= dropped;
+    choose_handlers(ops, count);
+    return (Routine){arena_copy(arena, ops, (size_t)count * sizeof(Op)), count,
+                     builder->temporary_count, builder->has_loop};
 }

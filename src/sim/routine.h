@@ -17,11 +17,12 @@ typedef enum {
     OP_READ_FILE,
     OP_WRITE_FILE, // array[a] = b
     OP_JUMP,
-    OP_JUMP_UNLESS, // a
-    OP_HOST,        // to = service(a)
-    OP_HALT,        // with status a
-    OP_FAULT,       // with detail a
-    OP_END,         // with result a
+    OP_JUMP_UNLESS,     // a
+    OP_JUMP_UNLESS_DUE, // over the alarms, if the clock b is short of the deadline a
+    OP_HOST,            // to = service(a)
+    OP_HALT,            // with status a
+    OP_FAULT,           // with detail a
+    OP_END,             // with result a
 } OpCode;
 
 typedef struct {
@@ -70,6 +71,7 @@ typedef struct {
     VEC(PendingJump) jumps;
     Slot first_parameter, first_local;
     int temporary_count;
+    size_t loops_end; // no jump crosses this place, and none after it goes back
     bool has_loop, drops_result;
 } RoutineBuilder;
 
@@ -79,5 +81,6 @@ typedef struct {
 // except one with a value if `drops_result` is set.
 void routine_add(RoutineBuilder *builder, const IrFunction *function,
                  const IrExpr *const *arguments, bool drops_result);
+void routine_add_alarms(RoutineBuilder *builder, const Machine *machine);
 void routine_add_fault(RoutineBuilder *builder, const IrFault *fault, const IrExpr *detail);
 Routine routine_finish(RoutineBuilder *builder, Arena *arena);

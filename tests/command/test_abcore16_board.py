@@ -40,6 +40,27 @@ def test_loads_and_shifts_differ(cw, target, expected):
     assert (state["CF"], state["R1"]) == expected[1:]
 
 
+@pytest.mark.parametrize("engine", ["jit", "interp"])
+@pytest.mark.parametrize("program, expected", [
+    ("LOAD R0, #0xFFFE\nMOVTOSP R0\nMOVFRSP R1\nPOP R2", {"R1": 0x3FFE, "SP": 0}),
+    ("JMP 0xE003", {"PC": 0x2004}),
+    ("LOAD R0, #0xC007\nPUSH R0\nRET", {"PC": 8}),
+    ("LOAD R0, #0x2105\nSTORIB R0, R0\nLOADB R1, 0x105\nLOADBFR R2, R0, #0x4000",
+     {"R1": 5, "R2": 5}),
+    (".cell 0x01, 0xE3, 7, 0", {"R3": 7}),
+    ("INC R0\n.cell 0x01, 8, 7, 0, 0x80, 1, 8", {"R0": 1, "R1": 0}),
+    ("INC R5\n.cell 0x01, 29, 0x34, 0x52, 0x80, 5, 29", {"SP": 0x1234, "R5": 0}),
+])
+def test_the_board_checks_nothing(cw, engine, program, expected):
+    state = run(cw, BOARD, program + "\nHALT", "--engine", engine)[1]
+    assert {name: state[name] for name in expected} == expected
+
+
+def test_the_board_runs_past_its_image_and_round(cw):
+    state = run(cw, BOARD, "INC R0", "--max-steps", 2 * 8191 + 1, status=124)[1]
+    assert (state["R0"], state["PC"]) == (3, 2)
+
+
 def test_revision_b_interrupts_on_the_stack(cw):
     output, state = run(cw, B, put(2 + 2 * 3, "handler") + put(IMR, 0x28) + put(IRR, 0x2A)
                         + "DEC R0\nEI\nback: HALT\nhandler:\n" + show(0x1FFE) + show(0x1FFC)

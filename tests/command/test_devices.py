@@ -113,6 +113,45 @@ def test_an_endless_wait_is_a_fault(cw, devices, cause):
     assert cause in result.stderr
 
 
+@each_engine
+@pytest.mark.parametrize("devices, condition, time", [
+    ("attach timer(period = 2)", "timer.count == 2_500_000", 5_000_000),
+    ("attach timer(period = 2)\nflag UP\nalarm late { UP = 1 }\non reset { late = 5_000_001 }",
+     "UP", 5_000_001),
+    ("flag UP\nalarm poll { UP = now > 2_100_000; poll = now + 1 }\non reset { poll = 0 }",
+     "UP", 2_100_001),
+    ("flag UP\nregister n: 32\nalarm late { UP = 1 }\non reset { poll = 0 }\n"
+     "alarm poll { n += 1; poll = now + 1; if n == 2_100_000 { late = now + 5 } }", "UP", 2_100_004),
+    ("attach timer(period = 1000)", "now >= 2500", 2500),
+    ("attach timer(period = 1000)", "timer.irq || now >= 2500", 1000),
+    ("", "now > 4_000_000_000_000", 4_000_000_000_001),
+    ("func since(start) { let time = now; return time - start }",
+     "since(0) > 8 && since(7) >= 10_000_000_000", 10_000_000_007),
+    ("", "s32(now) < 0", 2**31),
+    ("", "u16(now + 9) < 9", 2**16 - 9),
+    ("", "now / 1000 == 77 && now[2]", 77_004),
+])
+def test_a_wait_ends_on_its_cycle(cw, engine, devices, condition, time):
+    wait = f'\ninstruction "wai" = 0x0006 {{ wait until {condition}; print(now) }}'
+    result = run(cw, devices + wait, "wai | hlt", "--engine", engine, "--state", "s")
+    assert numbers(result) == [time]
+    assert read_state(cw.text("s"))["instructions"] == 2
+
+
+def test_a_wait_for_a_time_that_has_passed_is_endless(cw):
+    result = run(cw, 'instruction "wai" = 0x0006 { wait until now == 1 }', "nop | nop | wai",
+                 status=125)
+    assert "endless_wait" in result.stderr
+
+
+@pytest.mark.parametrize("option", [["--engine", "jit"], ["--engine", "interp"], ["--profile"]])
+def test_a_long_wait_takes_steps(cw, option):
+    run(cw, 'attach timer(period = 3)\ninstruction "wai" = 0x0006 { wait until timer.count[31] }',
+        "nop | wai", "--max-steps", 101, "--state", "s", *option, status=124)
+    state = read_state(cw.text("s"))
+    assert (state["instructions"], state["PC"], state["timer.count"]) == (1, 1, 100 * 256)
+
+
 def test_an_alarm_that_outruns_its_period_is_a_fault(cw):
     result = run(cw, "alarm a { cycles += 2; a = now + 1 }\non reset { a = 0 }", "spin: jmp spin",
                  status=125)

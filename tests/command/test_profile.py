@@ -187,6 +187,15 @@ def test_each_bank_has_its_own_functions_and_lines(cw):
     assert all(profile.lines[f"p.s:{5 + 2 * bank}"] == (1, 2) for bank in banks)
 
 
+def test_a_fault_names_the_label_and_line_of_its_own_bank(cw):
+    cw.write("m.isa", CPU)
+    cw.write("p.s", "main: bank 2\njmp 0x10\n.bank 1\none: nop\nnop\nuno: hlt\n"
+             ".bank 2\ntwo: next\n.bank 3\nthree: nop\nnop\n.cell 0xFF\n")
+    report = cw.run("run", "p.s", status=125).stderr
+    assert "p.s:12:" in report and "at 0x12 (three+2)" in report
+    assert "0x10  (other cells are there by now)\n    0x11 (three+1)  nop" in report
+
+
 def test_code_that_rewrites_itself(tiny):
     tiny.write("p.s", "start: lda #4\nspot: out\nsta spot\njmp start\n")
     profile = Profile(tiny, "p.s", "--max-steps", 4000, status=124)

@@ -81,8 +81,6 @@ static const IrFunction *lower_event(Loader *loader, Event event) {
     lowering_open(&l, loader, event_names[event], body ? body->span : (Span){0});
     add_address_parameters(&l);
     l.has_assigned_pc = event == EVENT_RESET; // it then holds the entry
-    if (event == EVENT_STEP)
-        lower_due_alarms(&l);
     EACH (device_body, loader->device_bodies[event])
         expand_body(&l, *device_body, NULL);
     for (size_t i = 0; event == EVENT_STEP && i < loader->interrupts.count; i++)
@@ -171,6 +169,7 @@ static void build_fetch(Loader *loader, Space *view) {
 void complete_events(Loader *loader) {
     static const IrFault illegal = {"illegal_instruction", "no instruction has these cells"};
     const IrFunction **events = loader->machine->events;
+    loader->machine->ring_alarms = lower_alarms(loader);
     for (Event event = 0; event < EVENT_COUNT; event++)
         events[event] = lower_event(loader, event);
     if (!events[EVENT_ILLEGAL]) {

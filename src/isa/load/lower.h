@@ -187,7 +187,9 @@ IrBody arm_close(Lowering *l, Arm *arm);
 // alarms.c
 bool lower_time_name(Lowering *l, const Node *node, Value *value); // false unless `now` or `never`
 void set_alarm(Lowering *l, const IrVar *alarm, const IrExpr *time);
-void lower_due_alarms(Lowering *l);
+const IrFunction *lower_alarms(Loader *loader);
+
+// wait.c
 void lower_wait(Lowering *l, const Node *node);
 
 // lower_pure.c: expressions that must stand alone.

@@ -186,15 +186,10 @@ static const Node *clock_base(const Node *clock) {
                                                                           : clock;
 }
 
-static bool starts_with_alarm_test(const Machine *machine, const Op *op) {
-    return machine->deadline && op->code == IR_ULE && op->a == machine->deadline->var.index &&
-           op->b == machine->clock->var.index && op[1].code == OP_JUMP_UNLESS && op[1].a == op->to;
-}
-
 // One guard looks for alarms on behalf of a stretch of instructions, by testing the time of the
 // last. If it fails, its own instruction runs alone, with the exact test. Returns where to go on.
 static Op *guard_against_alarms(Builder *b, Op *op) {
-    if (!starts_with_alarm_test(b->sim->machine, op))
+    if (op->code != OP_JUMP_UNLESS_DUE)
         return op;
     Node *deadline = read_slot(b, op->a), *clock = read_slot(b, op->b), *guard = b->alarm_guard;
     if (is_constant(deadline) || is_constant(clock))
@@ -208,7 +203,7 @@ static Op *guard_against_alarms(Builder *b, Op *op) {
         b->alarm_guard = LAST(b->path->effects);
         leave_before(&side, op, EXIT_WITHIN);
     }
-    return op + 1 + op[1].distance;
+    return op + op->distance;
 }
 
 // These return the operation to go on with, or NULL if the path has ended.
@@ -319,10 +314,10 @@ static bool guard_by_range(Builder *b, Op *op, const Node *strays) {
     return true;
 }
 
-static Op *build_branch(Builder *b, Op *op) {
+static Op *build_branch(Builder *b, Op *op, Node *condition) {
     Values *v = b->values;
     Op *ways[2] = {op + 1, op + op->distance};
-    Node *condition = read_slot(b, op->a), *jumps = value_as_test(v, condition, true);
+    Node *jumps = value_as_test(v, condition, true);
     if (is_constant(jumps))
         return ways[jumps->constant];
     if (is_side(b)) {
@@ -380,7 +375,11 @@ static Op *build_op(Builder *b, Op *op) {
     case OP_READ_FILE:
     case OP_WRITE_FILE: return build_access(b, op) ? op + 1 : NULL;
     case OP_JUMP: b->turns += op->distance <= 0; return op + op->distance;
-    case OP_JUMP_UNLESS: return build_branch(b, op);
+    case OP_JUMP_UNLESS: return build_branch(b, op, read_slot(b, op->a));
+    case OP_JUMP_UNLESS_DUE: {
+        Node *deadline = read_slot(b, op->a), *clock = read_slot(b, op->b);
+        return build_branch(b, op, value_apply(b->values, IR_ULE, 1, 64, deadline, clock));
+    }
     case OP_HOST:
     case OP_HALT:
     case OP_FAULT: leave_before(b, op, EXIT_TO_INTERPRETER); return NULL;

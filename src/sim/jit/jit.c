@@ -91,7 +91,7 @@ static void recall_history(Sim *sim, const Site *site, uint64_t steps) {
     if (steps != (uint64_t)known)
         sim->history_count = 0; // other steps ran, and left no record
     for (int i = MAX(known - HISTORY_LENGTH, 0); i < known; i++)
-        remember_step(sim, site->source->instructions[i]->address);
+        remember_step(sim, site->source->instructions[i]);
 }
 
 // An instruction no longer has the cells that it was translated from. If it keeps
@@ -168,7 +168,8 @@ static void translate_or_interpret(Jit *jit, uint64_t address, uint64_t until) {
 void jit_run(Jit *jit, uint64_t until, uint64_t limit) {
     Sim *sim = jit->sim;
     review_pins(jit);
-    while (sim->is_running && sim->steps < until && !decoded_is_full(sim)) {
+    while (sim->is_running && !sim->suspension.decoded && sim->steps < until &&
+           !decoded_is_full(sim)) {
         // A block that starts with any budget may run to its end, and an instruction more.
         if (limit - sim->steps <= MAX_BLOCK_STEPS) {
             interpret(sim, limit);
