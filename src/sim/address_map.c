@@ -29,7 +29,7 @@ static void enlarge(Arena *arena, AddressMap *map) {
             *find_entry(map, old.entries[i].group) = old.entries[i];
 }
 
-void *address_map_put(Arena *arena, AddressMap *map, uint64_t address, void *value) {
+void **address_map_place(Arena *arena, AddressMap *map, uint64_t address) {
     if (4 * map->count >= 3 * map->capacity)
         enlarge(arena, map);
     uint64_t key = key_of(map, address);
@@ -39,8 +39,12 @@ void *address_map_put(Arena *arena, AddressMap *map, uint64_t address, void *val
         entry->leaf = NEW_ARRAY(arena, void *, LEAF_ADDRESSES);
         map->count++;
     }
-    void *before = entry->leaf[key % LEAF_ADDRESSES];
-    entry->leaf[key % LEAF_ADDRESSES] = value;
+    return &entry->leaf[key % LEAF_ADDRESSES];
+}
+
+void *address_map_put(Arena *arena, AddressMap *map, uint64_t address, void *value) {
+    void **place = address_map_place(arena, map, address), *before = *place;
+    *place = value;
     return before;
 }
 

@@ -19,6 +19,9 @@ typedef struct {
 // NULL if the address is absent.
 void *address_map_get(const AddressMap *map, uint64_t address);
 
+// Where the value for the address is kept, which is NULL if it is new. That place never moves.
+void **address_map_place(Arena *arena, AddressMap *map, uint64_t address);
+
 // Adds or replaces, and returns what was there. `value` is not NULL.
 void *address_map_put(Arena *arena, AddressMap *map, uint64_t address, void *value);
 

@@ -31,8 +31,8 @@ struct Sim {
     Terminal terminal;
     Fetcher fetcher;
     DecodedCache decoded;
-    Routine *catchers; // for each of the machine's catches
-    Jit *jit;          // NULL: all is interpreted
+    Routine **catchers; // for each of the machine's catches
+    Jit *jit;           // NULL: all is interpreted
     Writer *trace;
     Log *log;
     Profile *profile;

@@ -27,12 +27,14 @@ void decoded_reset(Sim *sim) {
     }
     *cache = (DecodedCache){.arena = arena_child(sim->arena),
                             .by_address.alignment_bits = alignment_bits(sim->machine),
+                            .nothing.is_stale = true,
                             .kept_constants = sim->state.constant_count,
                             .first_chill = cache->first_chill};
 }
 
 bool decoded_is_full(const Sim *sim) {
     return sim->decoded.size + address_map_bytes(&sim->decoded.by_address) +
+               address_map_bytes(&sim->decoded.watchers) +
                (size_t)sim->state.constant_count * sizeof(uint64_t) >
            MAX_CACHE_BYTES;
 }
@@ -49,11 +51,9 @@ static Arena *scratch_arena(DecodedCache *cache) {
 // One instruction on its way into the cache.
 typedef struct {
     Sim *sim;
-    Arena *scratch;
     Decoded *decoded;
     RoutineBuilder builder;
-    VEC(CellCheck) checks;
-    Watcher watcher;
+    Checks checks;
     bool is_crowded; // the address has had so many premises that it is better fetched each time
 } Decoding;
 
@@ -67,27 +67,20 @@ static bool is_volatile_cell(const CodeCell *cell) {
     return cell->storage && is_volatile(cell->storage->marks[cell->index]);
 }
 
-static void watch(Decoding *d, const CodeCell *cell) {
-    uint8_t *mark = &cell->storage->marks[cell->index];
-    d->sim->decoded.has_code_in_data |= (*mark & MARK_DATA) != 0;
-    *mark = (*mark & ~MARK_DATA) | MARK_CODE;
-    d->watcher.first = d->watcher.first ? MIN(d->watcher.first, mark) : mark;
-    d->watcher.last = d->watcher.last ? MAX(d->watcher.last, mark) : mark;
-}
-
 // Sees to it that the instruction is not run once its cells differ, but for `live_masks`.
 static void depend_on(Decoding *d, const Reading *reading, const uint64_t *live_masks) {
     for (int i = 0; i < reading->premise_count; i++)
-        PUSH(d->scratch, d->checks, reading->premises[i]);
+        PUSH(d->sim->decoded.arena, d->checks, reading->premises[i]);
     for (int i = 0; i < reading->extent; i++) {
         const CodeCell *cell = &reading->cells[i];
         uint64_t mask = bit_mask(d->sim->machine->code->cells.bits);
         mask &= live_masks ? ~live_masks[i] : mask;
         if (cell->storage && !is_volatile_cell(cell))
-            watch(d, cell);
+            watch_cell(d->sim, d->decoded, cell);
         else if (mask)
-            PUSH(d->scratch, d->checks, (CellCheck){*cell, mask});
+            PUSH(d->sim->decoded.arena, d->checks, (CellCheck){*cell, mask});
     }
+    d->decoded->extent += (uint8_t)reading->extent;
     // Behind a view, the cell that is out of reach may be within reach the next time.
     d->decoded->is_stale |= reading->status == DECODE_TRUNCATED && d->sim->machine->fetch;
 }
@@ -102,8 +95,8 @@ static bool is_rewritten(const Reading *reading, int field) {
 static void add_fetches(Decoding *d, const Reading *reading, int count) {
     const IrFunction *fetch = d->sim->machine->fetch;
     for (int i = 0; fetch && i < count; i++) {
-        const IrExpr *address =
-            ir_const(d->scratch, fetch->parameters.items[0]->bits, reading->cells[i].address);
+        const IrExpr *address = ir_const(d->builder.scratch, fetch->parameters.items[0]->bits,
+                                         reading->cells[i].address);
         routine_add(&d->builder, fetch, &address, true);
     }
 }
@@ -112,7 +105,8 @@ static void add_function(Decoding *d, const IrFunction *function, const uint64_t
                          const IrExpr **arguments) {
     for (size_t i = 0; i < function->parameters.count; i++)
         if (!arguments[i])
-            arguments[i] = ir_const(d->scratch, function->parameters.items[i]->bits, values[i]);
+            arguments[i] =
+                ir_const(d->builder.scratch, function->parameters.items[i]->bits, values[i]);
     routine_add(&d->builder, function, arguments, false);
 }
 
@@ -134,7 +128,7 @@ static void add_failed_fetch(Decoding *d, const Reading *reading) {
     d->decoded->next = d->decoded->address;
     add_fetches(d, reading, reading->length + 1);
     routine_add_fault(&d->builder, &bad_fetch,
-                      ir_const(d->scratch, d->sim->machine->pc_bits, reading->next));
+                      ir_const(d->builder.scratch, d->sim->machine->pc_bits, reading->next));
 }
 
 static void add_missing_semantics(Decoding *d, const Reading *reading) {
@@ -160,9 +154,9 @@ static void add_instruction(Decoding *d, const Reading *reading) {
     for (int i = 0; i < (int)form->fields.count; i++)
         if (is_rewritten(reading, i))
             arguments[PARAMETER_FIELDS + i] =
-                live_operand(d->scratch, d->sim->machine, reading, i, live_masks);
+                live_operand(d->builder.scratch, d->sim->machine, reading, i, live_masks);
     depend_on(d, reading, live_masks);
-    d->decoded->cycles = form->cycles;
+    d->builder.cycles = form->cycles;
     d->builder.keeps_branches = form->has_delay_slot;
     add_function(d, form->semantics, values, arguments);
 }
@@ -195,7 +189,7 @@ static void add_reading(Decoding *d, const Reading *reading) {
         add_instruction(d, reading);
 }
 
-static Routine *find_shared(const Decoding *d, const Reading *reading) {
+static Routine **find_shared(const Decoding *d, const Reading *reading) {
     Sim *sim = d->sim;
     if (reading->status != DECODED || !reading->instruction.form->semantics ||
         sim->fetcher.has_effects)
@@ -206,57 +200,66 @@ static Routine *find_shared(const Decoding *d, const Reading *reading) {
     return shared_routine(sim->decoded.arena, &sim->decoded.sharing, sim->machine, reading);
 }
 
-static Routine make_routine(Decoding *d, const Reading *reading) {
+static Routine *make_routine(Decoding *d, const Reading *reading) {
     DecodedCache *cache = &d->sim->decoded;
-    Routine *shared = find_shared(d, reading);
-    if (shared && shared->ops) {
+    Routine **shared = find_shared(d, reading);
+    if (shared && *shared) {
         depend_on(d, reading, NULL);
-        d->decoded->cycles = reading->instruction.form->cycles;
         return *shared;
     }
+    d->builder = (RoutineBuilder){scratch_arena(cache), &d->sim->state, d->sim->pc};
     add_reading(d, reading);
-    Routine routine = routine_finish(&d->builder, cache->arena);
-    cache->size += (size_t)routine.op_count * sizeof(Op);
-    if (shared && is_worth_sharing(&routine))
+    Routine *routine = routine_finish(&d->builder, cache->arena);
+    cache->size += routine_bytes(routine);
+    if (shared && is_worth_sharing(routine))
         *shared = routine;
     return routine;
 }
 
 static bool has_many_variants(const Decoded *latest) {
     int count = 0;
-    for (int i = 0; latest && i < MAX_VARIANTS; latest = latest->variant, i++)
-        count += !latest->is_stale && latest->has_premises;
+    for (int i = 0; latest && latest->details && i < MAX_VARIANTS; i++) {
+        count += !latest->is_stale && latest->details->has_premises;
+        latest = latest->details->variant;
+    }
     return count == MAX_VARIANTS;
 }
 
-static Decoded *decode(Sim *sim, uint64_t address) {
+Details *decoded_details(Sim *sim, Decoded *decoded) {
+    if (!decoded->details) {
+        decoded->details = NEW(sim->decoded.arena, Details);
+        sim->decoded.size += sizeof(Details);
+    }
+    return decoded->details;
+}
+
+void decoded_make_stale(Sim *sim, Decoded *decoded) {
+    decoded->is_stale = true;
+    decoded->is_plain = false;
+    sim->decoded.has_stale_translation |= decoded->is_translated;
+}
+
+// `latest` is what was at the address before, or NULL.
+static Decoded *decode(Sim *sim, uint64_t address, Decoded *latest) {
     DecodedCache *cache = &sim->decoded;
-    Arena *scratch = scratch_arena(cache);
-    Decoded *decoded = CLONE(cache->arena, Decoded, address, .chill = cache->first_chill);
-    Decoding d = {sim,
-                  scratch,
-                  decoded,
-                  {scratch, &sim->state, sim->pc},
-                  .watcher.decoded = decoded,
-                  .is_crowded = has_many_variants(address_map_get(&cache->by_address, address))};
+    Decoded *decoded = NEW(cache->arena, Decoded);
+    *decoded = (Decoded){address, .followers = {&cache->nothing, &cache->nothing},
+                         .chill = cache->first_chill};
+    Decoding d = {sim, decoded, .is_crowded = has_many_variants(latest)};
     Reading reading;
     read_with_places(&d, address, &reading);
     decoded->next = reading.next;
-    decoded->has_premises = reading.premise_count > 0;
     decoded->routine = make_routine(&d, &reading);
-    size_t checks_size = d.checks.count * sizeof(CellCheck);
-    decoded->check_count = (uint8_t)d.checks.count;
-    if (checks_size)
-        decoded->checks = arena_copy(cache->arena, d.checks.items, checks_size);
-    if (d.watcher.first)
-        PUSH(cache->arena, cache->watchers, d.watcher);
-    cache->size += sizeof *decoded + checks_size + 2 * sizeof(Watcher);
+    decoded->is_plain = !d.checks.count && !decoded->is_event && !decoded->is_stale;
+    if (d.checks.count || latest)
+        *decoded_details(sim, decoded) = (Details){d.checks, reading.premise_count > 0, latest};
+    cache->size += sizeof *decoded + 2 * d.checks.capacity * sizeof(CellCheck);
     return decoded;
 }
 
 static bool passes_checks(Sim *sim, const Decoded *decoded) {
-    for (int i = 0; i < decoded->check_count; i++) {
-        const CellCheck *check = &decoded->checks[i];
+    Checks checks = decoded_checks(decoded);
+    EACH (check, checks) {
         CodeCell now = check->cell;
         if (check->reg)
             now.value = sim->state.slots[check->reg->var.index];
@@ -271,52 +274,30 @@ static bool passes_checks(Sim *sim, const Decoded *decoded) {
 }
 
 bool decoded_is_current(Sim *sim, const Decoded *decoded) {
-    return !decoded->is_stale && passes_checks(sim, decoded);
+    return decoded->is_plain || (!decoded->is_stale && passes_checks(sim, decoded));
 }
 
-Decoded *decoded_find(Sim *sim, uint64_t address) {
-    Decoded *decoded = address_map_get(&sim->decoded.by_address, address);
-    for (int i = 0; decoded && i < MAX_VARIANTS; decoded = decoded->variant, i++)
+static Decoded *current_variant(Sim *sim, Decoded *decoded) {
+    for (int i = 0; decoded && i < MAX_VARIANTS; decoded = decoded_variant(decoded), i++)
         if (decoded_is_current(sim, decoded))
             return decoded;
     return NULL;
 }
 
+Decoded *decoded_find(Sim *sim, uint64_t address) {
+    return current_variant(sim, address_map_get(&sim->decoded.by_address, address));
+}
+
 Decoded *decoded_at(Sim *sim, uint64_t address) {
     DecodedCache *cache = &sim->decoded;
-    Decoded *decoded = decoded_find(sim, address);
-    if (decoded)
-        return decoded;
-    decoded = decode(sim, address);
-    decoded->variant = address_map_put(cache->arena, &cache->by_address, address, decoded);
-    return decoded;
+    void **latest = address_map_place(cache->arena, &cache->by_address, address);
+    Decoded *decoded = current_variant(sim, *latest);
+    return decoded ? decoded : (*latest = decode(sim, address, *latest));
 }
 
 Decoded *decoded_after(Sim *sim, Decoded *before, uint64_t address) {
     Decoded **follower = &before->followers[address != before->next], *known = *follower;
-    if (known && known->address == address && decoded_is_current(sim, known))
+    if (known->address == address && decoded_is_current(sim, known))
         return known;
-    return *follower = decoded_is_full(sim) ? NULL : decoded_at(sim, address);
-}
-
-// A cell comes here at most VOLATILE_REWRITES times, so a plain search will do.
-static void forget_code_at(DecodedCache *cache, const uint8_t *mark) {
-    for (size_t i = cache->watchers.count; i--;) {
-        Watcher *watcher = &cache->watchers.items[i];
-        if (watcher->first <= mark && mark <= watcher->last) {
-            watcher->decoded->is_stale = true;
-            cache->has_stale_translation |= watcher->decoded->is_translated;
-            *watcher = cache->watchers.items[--cache->watchers.count];
-        }
-    }
-}
-
-void note_marked_store(Sim *sim, Storage *storage, uint64_t index) {
-    uint8_t *mark = &storage->marks[index];
-    if (*mark & MARK_MIRRORED)
-        cells_set(&storage->cells, storage->cells.count + index, cells_get(&storage->cells, index));
-    if (*mark & MARK_CODE) {
-        *mark = (*mark & ~MARK_CODE) + 1;
-        forget_code_at(&sim->decoded, mark);
-    }
+    return decoded_is_full(sim) ? NULL : (*follower = decoded_at(sim, address));
 }

@@ -6,36 +6,48 @@
 
 typedef struct CodeSite CodeSite;
 
-// An instruction, or else the event or fault that takes its place.
 typedef struct Decoded Decoded;
-struct Decoded {
-    uint64_t address, next, cycles;
-    Routine routine;
-    Decoded *followers[2]; // what ran next the last time: in sequence, and after a jump
-    int32_t chill;         // how many more runs it takes to be worth translating
-    bool is_event;         // it takes a step, but is not counted as an instruction
-    bool is_stale;         // it must not be started again
-    bool is_translated, starts_block, has_premises;
-    uint8_t check_count;
-    const CellCheck *checks;
+typedef VEC(CellCheck) Checks;
+
+// What few instructions need.
+typedef struct {
+    Checks checks;
+    bool has_premises;
     Decoded *variant; // what was at this address before, if that may come back
     CodeSite *site;   // where a profile counts it
+} Details;
+
+// An instruction, or else the event or fault that takes its place. A large program has many.
+struct Decoded {
+    uint64_t address, next;
+    Routine *routine;
+    Decoded *followers[2]; // what ran next the last time: in sequence, and after a jump
+    Details *details;      // may be NULL
+    int16_t chill;         // how many more runs it takes to be worth translating
+    bool is_plain;         // it has no checks, and is neither of the next two
+    bool is_event;         // it takes a step, but is not counted as an instruction
+    bool is_stale;         // it must not be started again
+    bool is_translated, starts_block;
+    uint8_t extent; // of the cells that it depends on
 };
 
-// The first and last of the marks of a decoded instruction's cells.
-typedef struct {
-    const uint8_t *first, *last;
-    Decoded *decoded;
-} Watcher;
+static inline Decoded *decoded_variant(const Decoded *decoded) {
+    return decoded->details ? decoded->details->variant : NULL;
+}
+
+static inline Checks decoded_checks(const Decoded *decoded) {
+    return decoded->details ? decoded->details->checks : (Checks){0};
+}
 
 typedef struct {
     Arena *arena, *scratch;
     AddressMap by_address;
     Sharing sharing;
-    VEC(Watcher) watchers;
+    AddressMap watchers; // by the marks of their cells, where an address does not tell those
+    Decoded nothing;     // the follower of one that has had none
     size_t size, scratch_uses;
     Slot kept_constants; // those that were there before the first instruction
-    int32_t first_chill;
+    int16_t first_chill;
     // For the translator to act on and clear.
     bool has_stale_translation; // a translated instruction has become stale
     bool has_code_in_data;      // a cell with MARK_DATA has become code
@@ -44,6 +56,11 @@ typedef struct {
 // Starts an empty cache, freeing all that was decoded.
 void decoded_reset(Sim *sim);
 bool decoded_is_full(const Sim *sim);
+
+// Adds them if there are none.
+Details *decoded_details(Sim *sim, Decoded *decoded);
+
+void decoded_make_stale(Sim *sim, Decoded *decoded);
 
 // Whether its cells are still at its address.
 bool decoded_is_current(Sim *sim, const Decoded *decoded);
@@ -54,6 +71,9 @@ Decoded *decoded_at(Sim *sim, uint64_t address);
 
 // Likewise, and makes it a follower of `before`. NULL if the cache is full.
 Decoded *decoded_after(Sim *sim, Decoded *before, uint64_t address);
+
+// watch.c. Sees to it that a store to the cell makes the instruction stale.
+void watch_cell(Sim *sim, Decoded *decoded, const CodeCell *cell);
 
 // To be called after a store to a cell that has one of MARKS_THAT_TRAP.
 void note_marked_store(Sim *sim, Storage *storage, uint64_t index);

@@ -71,7 +71,7 @@ const Op *run_fetch(Sim *sim, CodeCell *cell, OpObserver *observe, void *context
     size_t saved_size = fetcher->has_effects ? sim->machine->registers.count * sizeof *slots : 0;
     memcpy(fetcher->saved_registers, slots, saved_size);
     slots[fetcher->address] = cell->address;
-    const Op *end = interpret_routine(sim, fetcher->routine.ops, observe, context);
+    const Op *end = interpret_routine(sim, fetcher->routine->ops, observe, context);
     cell->value = slots[end->a];
     memcpy(slots, fetcher->saved_registers, saved_size);
     return end;
@@ -113,11 +113,28 @@ static void measure(const Machine *machine, Reading *r, int count) {
             r->extent = MAX(r->extent, MIN((*rival)->length, count));
 }
 
+// The usual case, without the tests for each cell. Gives the count of cells, or 0 for any other.
+static int read_plainly(Sim *sim, uint64_t address, CodeCell *cells, uint64_t *values) {
+    const Machine *machine = sim->machine;
+    Storage *code = &sim->state.storages[machine->code->cells.index];
+    uint64_t count = (uint64_t)machine->longest_form;
+    uint64_t end = MIN(code->cells.count, bit_mask(machine->pc_bits));
+    if (machine->fetch || machine->advance || machine->events[EVENT_END_OF_IMAGE] ||
+        address >= end || count > end - address)
+        return 0;
+    for (uint64_t i = 0; i < count; i++) {
+        values[i] = cells_get(&code->cells, address + i);
+        cells[i] = (CodeCell){address + i, values[i], code, address + i};
+    }
+    cells[count].address = address + count;
+    return (int)count;
+}
+
 void read_instruction(Sim *sim, uint64_t address, Reading *reading) {
     const Machine *machine = sim->machine;
     uint64_t values[MAX_FORM_CELLS];
-    int count = 0;
     reading->cells[0].address = address;
+    int count = read_plainly(sim, address, reading->cells, values);
     reading->obstacle = CELL_UNREADABLE;
     for (; count < machine->longest_form; count++) {
         CodeCell *cell = &reading->cells[count];

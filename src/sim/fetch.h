@@ -6,7 +6,7 @@
 
 // A dry version of the machine's `fetch`, if it has one.
 typedef struct {
-    Routine routine;
+    Routine *routine;
     Slot address;     // its parameter
     bool has_effects; // the real one changes something, so it is part of running an instruction
     uint64_t *saved_registers;

@@ -49,7 +49,7 @@ static bool serve(Sim *sim, const Op *op) {
 static void count_step(Sim *sim, const Decoded *decoded, bool is_caught) {
     sim->steps++;
     sim->events += is_caught ? sim->caught->is_interrupt : decoded->is_event;
-    *sim->cycles += is_caught ? 0 : decoded->cycles;
+    *sim->cycles += is_caught ? 0 : decoded->routine->cycles;
     remember_step(sim, decoded);
 }
 
@@ -99,7 +99,7 @@ typedef struct {
 } Course;
 
 static ALWAYS_INLINE bool is_ready_at(const Decoded *decoded, uint64_t address) {
-    return decoded && decoded->address == address && !(decoded->is_stale | decoded->check_count);
+    return decoded->address == address && decoded->is_plain;
 }
 
 // Each handler has its own jump to the next, which the host predicts far better than one shared
@@ -144,9 +144,6 @@ static Op *run(Sim *sim, Course *course, Op *op) {
     Decoded *decoded = course->decoded;
     bool yields_when_warm = course->yields_when_warm;
     uint64_t count = sim->history_count, last_count = count + (course->until - sim->steps);
-    // These are read ahead, since a host may hold a load up until all earlier stores have addresses.
-    Decoded *follower = NULL;
-    Op *followers_ops = NULL;
     ptrdiff_t to;
     uint64_t *result;
     GO_TO(op);
@@ -170,32 +167,30 @@ do_OP_HALT:
 do_OP_FAULT:
     goto finish;
 do_OP_END:
-    if (!decoded)
+    if (__builtin_expect(!decoded, false))
         return op;
+    Decoded *follower = decoded->followers[0];
     sim->history[count++ % HISTORY_LENGTH] = decoded;
-    *cycles += decoded->cycles;
-    if (__builtin_expect(decoded->is_event, false))
-        sim->events++;
-    if (yields_when_warm)
-        decoded->chill -= decoded->chill > 0;
+    *cycles += decoded->routine->cycles;
     op = NULL;
-    if (count == last_count)
+    if (__builtin_expect(count == last_count, false))
         goto finish;
     if (__builtin_expect(!is_ready_at(follower, *pc), false)) {
         follower = decoded->followers[1];
-        if (!is_ready_at(follower, *pc) && !(follower = decoded_after(sim, decoded, *pc)))
-            goto finish;
-        followers_ops = follower->routine.ops;
+        if (!is_ready_at(follower, *pc)) {
+            follower = decoded_after(sim, decoded, *pc);
+            if (!follower || follower->is_event)
+                goto finish;
+        }
     }
-    if (yields_when_warm && !follower->chill)
-        goto finish;
-    op = followers_ops;
-    to = op->to;
+    if (yields_when_warm) {
+        if (!follower->chill)
+            goto finish;
+        follower->chill--;
+    }
     decoded = follower;
-    follower = decoded->followers[0];
-    followers_ops = follower ? follower->routine.ops : NULL;
     *pc = decoded->next;
-    DISPATCH();
+    GO_TO(decoded->routine->ops);
 finish:
     sim->steps += count - sim->history_count;
     sim->history_count = count;
@@ -223,7 +218,7 @@ static Op *catch_fault(Sim *sim, const Decoded *decoded, const IrFault *fault,
             continue;
         parameters[PARAMETER_HERE] = decoded->address;
         parameters[PARAMETER_NEXT] = parameters[PARAMETER_AFTER_NEXT] = decoded->next;
-        Op *last = interpret_routine(sim, sim->catchers[i].ops, observe, sim);
+        Op *last = interpret_routine(sim, sim->catchers[i]->ops, observe, sim);
         if (last->code != OP_END || last->a == NO_SLOT) {
             sim->caught = fault;
             return last;
@@ -283,7 +278,11 @@ void interpret_rest(Sim *sim, Decoded *decoded, Op *op) {
 void interpret_from(Sim *sim, Decoded *decoded, uint64_t until, bool yields_when_warm) {
     Course course = {decoded, until, yields_when_warm};
     sim->state.slots[sim->pc] = decoded->next;
-    Op *last = run(sim, &course, decoded->routine.ops);
+    if (decoded->is_event) {
+        interpret_rest(sim, decoded, decoded->routine->ops);
+        return;
+    }
+    Op *last = run(sim, &course, decoded->routine->ops);
     if (last)
         conclude_instruction(sim, course.decoded, last, NULL);
 }

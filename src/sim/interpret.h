@@ -16,8 +16,8 @@ void conclude_instruction(Sim *sim, Decoded *decoded, Op *last, OpObserver *obse
 // Runs the rest of an instruction, from `op`.
 void interpret_rest(Sim *sim, Decoded *decoded, Op *op);
 
-// Takes steps until their count is `until`, the machine stops or the cache of decoded
-// instructions is full.
+// Takes at least one step, and more until their count is `until`, the machine stops, an event is
+// next or the cache of decoded instructions is full.
 void interpret(Sim *sim, uint64_t until);
 
 // Likewise, given what is at the program counter. With `yields_when_warm`, it also

@@ -8,13 +8,13 @@
 static bool paint(Sim *sim, Arena *scratch, Diags *diags, const Picture *picture, uint8_t *rgb) {
     RoutineBuilder builder = {scratch, &sim->state, sim->pc, .is_dry = true};
     routine_add(&builder, picture->colour, (const IrExpr *[2]){0}, false);
-    Routine routine = routine_finish(&builder, scratch);
+    Routine *routine = routine_finish(&builder, scratch);
     uint64_t *slots = sim->state.slots;
     for (uint32_t y = 0; y < picture->height; y++)
         for (uint32_t x = 0; x < picture->width; x++) {
             slots[sim->state.first_temporary] = x;
             slots[sim->state.first_temporary + 1] = y;
-            const Op *last = interpret_routine(sim, routine.ops, NULL, NULL);
+            const Op *last = interpret_routine(sim, routine->ops, NULL, NULL);
             if (last->code != OP_END) {
                 diag_error(diags, picture->colour->span,
                            "the picture has no colour at x = %" PRIu32 ", y = %" PRIu32 ": %s", x,

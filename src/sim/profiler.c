@@ -64,10 +64,11 @@ static CodeSite *find_site(Profile *p, uint64_t address) {
 
 static inline CodeSite *site_of(Profile *p, Decoded *decoded) {
     // Without premises, one decoded instruction serves all the banks that have its cells.
-    bool may_have_moved = p->locator.knows_banks && decoded->check_count && !decoded->has_premises;
-    if (!decoded->site || (may_have_moved && !is_at(decoded->site, place_of(p, decoded->address))))
-        decoded->site = find_site(p, decoded->address);
-    return decoded->site;
+    Details *details = decoded_details(p->sim, decoded);
+    bool may_have_moved = p->locator.knows_banks && details->checks.count && !details->has_premises;
+    if (!details->site || (may_have_moved && !is_at(details->site, place_of(p, decoded->address))))
+        details->site = find_site(p, decoded->address);
+    return details->site;
 }
 
 static Cost cost_since(Cost now, Cost before) {
@@ -148,7 +149,7 @@ void profile_steps(Profile *p, uint64_t until) {
             record_step(sim);
         } else {
             *pc = decoded->next;
-            interpret_rest(sim, decoded, decoded->routine.ops);
+            interpret_rest(sim, decoded, decoded->routine->ops);
         }
         charge_current(p);
         if (!sim->is_running || sim->suspension.decoded)

@@ -87,7 +87,7 @@ void record_step(Sim *sim) {
         log_write_state(sim, step);
     Decoded *decoded = decoded_at(sim, slots[sim->pc]);
     slots[sim->pc] = decoded->next;
-    record_rest(sim, decoded, decoded->routine.ops);
+    record_rest(sim, decoded, decoded->routine->ops);
 }
 
 bool step_has_jumped(const Sim *sim, const Step *step) {

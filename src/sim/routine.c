@@ -273,7 +273,7 @@ void routine_add_fault(RoutineBuilder *builder, const IrFault *fault, const IrEx
     add_op(builder, OP_FAULT, NO_SLOT, evaluate(builder, detail), NO_SLOT)->fault = fault;
 }
 
-Routine routine_finish(RoutineBuilder *builder, Arena *arena) {
+Routine *routine_finish(RoutineBuilder *builder, Arena *arena) {
     State *state = builder->state;
     add_op(builder, OP_END, NO_SLOT, NO_SLOT, NO_SLOT);
     state->slot_count = MAX(state->slot_count, state->first_temporary + builder->temporary_count);
@@ -284,6 +284,9 @@ Routine routine_finish(RoutineBuilder *builder, Arena *arena) {
     memmove(tail, tail + dropped, (size_t)(tail_count - dropped) * sizeof(Op));
     count -= dropped;
     choose_handlers(ops, count);
-    return (Routine){arena_copy(arena, ops, (size_t)count * sizeof(Op)), count,
-                     builder->temporary_count, builder->has_loop};
+    Routine head = {builder->cycles, count, builder->temporary_count, builder->has_loop};
+    Routine *routine = arena_alloc(arena, routine_bytes(&head));
+    *routine = head;
+    memcpy(routine->ops, ops, (size_t)count * sizeof(Op));
+    return routine;
 }

@@ -48,11 +48,16 @@ typedef struct {
 } Op;
 
 typedef struct {
-    Op *ops; // the last is OP_END
+    uint64_t cycles; // that a step takes, besides those that it adds itself
     int op_count;
     int temporary_count : 31;
     bool has_loop : 1;
+    Op ops[]; // the last is OP_END
 } Routine;
+
+static inline size_t routine_bytes(const Routine *routine) {
+    return sizeof *routine + (size_t)routine->op_count * sizeof(Op);
+}
 
 typedef struct {
     int label;
@@ -64,6 +69,7 @@ typedef struct {
     Arena *scratch;
     State *state;
     Slot pc;
+    uint64_t cycles;
     bool keeps_branches; // no `if` becomes a conditional move
     bool is_dry;         // memory and the console are left alone; input is a fault
 
@@ -83,4 +89,4 @@ void routine_add(RoutineBuilder *builder, const IrFunction *function,
                  const IrExpr *const *arguments, bool drops_result);
 void routine_add_alarms(RoutineBuilder *builder, const Machine *machine);
 void routine_add_fault(RoutineBuilder *builder, const IrFault *fault, const IrExpr *detail);
-Routine routine_finish(RoutineBuilder *builder, Arena *arena);
+Routine *routine_finish(RoutineBuilder *builder, Arena *arena);

@@ -1,12 +1,12 @@
 #include "sim/sharing.h"
 
-enum { INDEX_BITS = 12 };
+enum { INDEX_BITS = 11, WAYS = 4 };
 enum { UNKNOWN, SAME_EVERYWHERE, DEPENDS_ON_PLACE };
 
 struct SharedRoutine {
     const Form *form;
     uint64_t cells;
-    Routine routine;
+    Routine *routine;
 };
 
 static bool reads_address(const IrExpr *e) {
@@ -38,11 +38,11 @@ static bool depends_on_place(const Machine *machine, const Form *form) {
            body_reads_address(&form->semantics->body) || (step && body_reads_address(&step->body));
 }
 
-Routine *shared_routine(Arena *arena, Sharing *sharing, const Machine *machine,
-                        const Reading *reading) {
+Routine **shared_routine(Arena *arena, Sharing *sharing, const Machine *machine,
+                         const Reading *reading) {
     if (!sharing->verdicts)
         *sharing = (Sharing){NEW_ARRAY(arena, uint8_t, machine->forms.count),
-                             NEW_ARRAY(arena, struct SharedRoutine, 1 << INDEX_BITS)};
+                             NEW_ARRAY(arena, struct SharedRoutine, WAYS << INDEX_BITS)};
     const Form *form = reading->instruction.form;
     uint8_t *verdict = &sharing->verdicts[form->index];
     if (*verdict == UNKNOWN)
@@ -52,11 +52,14 @@ Routine *shared_routine(Arena *arena, Sharing *sharing, const Machine *machine,
     uint64_t cells = 0;
     for (int i = 0; i < form->length; i++)
         cells |= reading->cells[i].value << i * machine->code->cells.bits;
-    struct SharedRoutine *entry =
-        &sharing->routines[cells * 0x9E3779B97F4A7C15U >> (64 - INDEX_BITS)];
-    if (entry->form != form || entry->cells != cells)
-        *entry = (struct SharedRoutine){form, cells};
-    return &entry->routine;
+    struct SharedRoutine *set =
+        &sharing->routines[WAYS * (cells * 0x9E3779B97F4A7C15U >> (64 - INDEX_BITS))];
+    for (int i = 0; i < WAYS; i++)
+        if (set[i].form == form && set[i].cells == cells)
+            return &set[i].routine;
+    memmove(set + 1, set, (WAYS - 1) * sizeof *set);
+    *set = (struct SharedRoutine){form, cells};
+    return &set->routine;
 }
 
 bool is_worth_sharing(const Routine *routine) {

@@ -10,10 +10,10 @@ typedef struct {
     struct SharedRoutine *routines;
 } Sharing;
 
-// Where the routine for this reading is kept. Its `ops` are NULL until the caller has put one
+// Where the routine for this reading is kept. That holds NULL until the caller has put one
 // there. NULL if it cannot be shared.
-Routine *shared_routine(Arena *arena, Sharing *sharing, const Machine *machine,
-                        const Reading *reading);
+Routine **shared_routine(Arena *arena, Sharing *sharing, const Machine *machine,
+                         const Reading *reading);
 
 // One with a branch is not, since it learns which way that goes at its own address.
 bool is_worth_sharing(const Routine *routine);

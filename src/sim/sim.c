@@ -16,12 +16,12 @@ static void run_reset_handler(Sim *sim) {
     routine_add(&builder, handler, (const IrExpr *[]){address, address, address}, false);
     Decoded *decoded = CLONE(sim->arena, Decoded, entry, entry, .is_event = true,
                              .routine = routine_finish(&builder, sim->arena));
-    interpret_rest(sim, decoded, decoded->routine.ops);
+    interpret_rest(sim, decoded, decoded->routine->ops);
     sim->history_count = 0;
 }
 
 static void prepare_catchers(Sim *sim) {
-    sim->catchers = NEW_ARRAY(sim->arena, Routine, sim->machine->catches.count);
+    sim->catchers = NEW_ARRAY(sim->arena, Routine *, sim->machine->catches.count);
     for (size_t i = 0; i < sim->machine->catches.count; i++) {
         RoutineBuilder builder = {sim->arena, &sim->state, sim->pc};
         routine_add(&builder, sim->machine->catches.items[i].handler,

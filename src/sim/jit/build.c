@@ -110,7 +110,7 @@ static void save_temporary(Builder *b, Slot slot) {
 void leave_before(Builder *b, Op *op, ExitKind exit) {
     Point to = {b->decoded->address};
     if (op) {
-        const Routine *routine = &b->decoded->routine;
+        Routine *routine = b->decoded->routine;
         Node *pc = b->registers[b->sim->pc];
         to = (Point){to.address, b->decoded, op, pc && is_constant(pc), pc ? pc->constant : 0};
         if (pc && !to.is_pc_known)
@@ -133,7 +133,7 @@ static Builder fork_side(Builder *b, Node branch) {
     side.registers =
         arena_copy(b->arena, b->registers, b->sim->machine->registers.count * sizeof(Node *));
     side.temporaries = arena_copy(b->arena, b->temporaries,
-                                  (size_t)b->decoded->routine.temporary_count * sizeof(Node *));
+                                  (size_t)b->decoded->routine->temporary_count * sizeof(Node *));
     add_effect(b, branch);
     return side;
 }
@@ -167,8 +167,9 @@ bool interpret_if(Builder *b, Op *op, Node *condition) {
 }
 
 bool is_translatable(const Decoded *decoded) {
-    for (int i = 0; i < decoded->check_count; i++)
-        if (!decoded->checks[i].cell.storage && !decoded->checks[i].reg)
+    Checks checks = decoded_checks(decoded);
+    EACH (check, checks)
+        if (!check->cell.storage && !check->reg)
             return false;
     return !decoded->is_event && !decoded->is_stale;
 }
@@ -176,7 +177,7 @@ bool is_translatable(const Decoded *decoded) {
 static void enter_instruction(Builder *b, Decoded *decoded) {
     b->decoded = decoded;
     b->keeps_constant = false;
-    b->temporaries = NEW_ARRAY(b->arena, Node *, decoded->routine.temporary_count);
+    b->temporaries = NEW_ARRAY(b->arena, Node *, decoded->routine->temporary_count);
     PUSH(b->arena, b->block->instructions, decoded);
 }
 
@@ -210,8 +211,8 @@ static Op *guard_against_alarms(Builder *b, Op *op) {
 static Op *begin_instruction(Builder *b, Decoded *decoded) {
     Values *v = b->values;
     enter_instruction(b, decoded);
-    for (int i = 0; i < decoded->check_count; i++) {
-        const CellCheck *check = &decoded->checks[i];
+    Checks checks = decoded_checks(decoded);
+    EACH (check, checks) {
         int bits = check->reg ? check->reg->var.bits : check->cell.storage->cells.bits;
         Node *cell = check->reg ? read_slot(b, check->reg->var.index)
                                 : load_cell(b, check->cell.storage, check->cell.index);
@@ -221,7 +222,7 @@ static Op *begin_instruction(Builder *b, Decoded *decoded) {
             return NULL;
     }
     b->registers[b->sim->pc] = value_constant(v, decoded->next);
-    return guard_against_alarms(b, decoded->routine.ops);
+    return guard_against_alarms(b, decoded->routine->ops);
 }
 
 // The instruction at `address`, if the block is to go on with it. After a call or a return it
@@ -277,7 +278,7 @@ static bool track_calls(Builder *b, uint64_t address) {
 
 static Op *end_instruction(Builder *b) {
     b->steps++;
-    b->extra_cycles += b->decoded->cycles - b->options.base_cycles;
+    b->extra_cycles += b->decoded->routine->cycles - b->options.base_cycles;
     Node *pc = read_slot(b, b->sim->pc);
     if (!is_constant(pc) && b->depth && !b->keeps_constant && !is_side(b))
         pc = expect_return(b, pc);

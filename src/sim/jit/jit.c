@@ -15,7 +15,6 @@ struct Jit {
     BlockOptions block_options;
     Translations translations;
     PinProfile profile;
-    bool is_refused; // the host does not run our code
 };
 
 static const Host *this_host(void) {
@@ -66,9 +65,9 @@ static void translate(Jit *jit, Site *site, Decoded *first) {
     Block *block = block_build(scratch, sim, start, jit->block_options);
     if (!t->arena) {
         pin_profile_sample(&jit->profile, block->uses, block->instructions.count);
-        jit->is_refused = !translations_begin(t, sim->arena, pin_profile_choice(&jit->profile));
+        translations_begin(t, sim->arena, pin_profile_choice(&jit->profile));
     }
-    if (jit->is_refused || !translations_add(t, scratch, block, site)) {
+    if (!translations_add(t, scratch, block, site)) {
         translations_end(t);
         first->chill = WARM_RUNS;
     }
@@ -97,10 +96,8 @@ static void recall_history(Sim *sim, const Site *site, uint64_t steps) {
 // An instruction no longer has the cells that it was translated from. If it keeps
 // being so, the block makes way for one with the new instruction.
 static void note_mismatch(Sim *sim, Site *site) {
-    if (++site->runs < MAX_MISMATCHES)
-        return;
-    site->source->instructions[site->steps]->is_stale = true;
-    sim->decoded.has_stale_translation = true;
+    if (++site->runs >= MAX_MISMATCHES)
+        decoded_make_stale(sim, site->source->instructions[site->steps]);
 }
 
 // Does what translated code left undone at the exit that it took.
@@ -157,12 +154,14 @@ static void drop_outdated(Jit *jit) {
 
 static void translate_or_interpret(Jit *jit, uint64_t address, uint64_t until) {
     Decoded *decoded = decoded_at(jit->sim, address);
-    if (!decoded->chill && (!is_translatable(decoded) || jit->is_refused))
-        decoded->chill = INT32_MAX;
-    if (decoded->chill)
-        interpret_from(jit->sim, decoded, until, true);
-    else
+    if (!decoded->chill && !is_translatable(decoded))
+        decoded->chill = INT16_MAX;
+    if (!decoded->chill) {
         translate(jit, NULL, decoded);
+        return;
+    }
+    decoded->chill--;
+    interpret_from(jit->sim, decoded, until, true);
 }
 
 void jit_run(Jit *jit, uint64_t until, uint64_t limit) {

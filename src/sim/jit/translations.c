@@ -7,13 +7,13 @@ static void uncache_jump(Translations *t, uint64_t address) {
     t->cache.jumps->addresses[address % JUMP_CACHE_SIZE] = ~address;
 }
 
-bool translations_begin(Translations *t, Arena *parent, Pins pins) {
+void translations_begin(Translations *t, Arena *parent, Pins pins) {
     t->arena = arena_child(parent);
     t->linkage.pins = pins;
     uncache_jump(t, 0); // no other address matches a zeroed entry
     Writer code = writer_in_memory(t->arena);
     t->host->write_gateway(&code, t->cache.code, &t->linkage);
-    return code_cache_put(&t->cache, t->cache.code, &code);
+    code_cache_put(&t->cache, t->cache.code, &code);
 }
 
 static void unlink_translation(Translations *t, const Translation *translation) {
@@ -107,12 +107,12 @@ static bool is_stale(const Translation *translation) {
 }
 
 // Other blocks may jump straight to this one, so it becomes a detour.
-static bool retire(Translations *t, const Translation *translation) {
+static void retire(Translations *t, const Translation *translation) {
     const char *origin = t->cache.links[translation->site];
     Writer code = writer_in_memory(t->arena);
     t->host->write_detour(&code, origin, &t->linkage, translation->site);
     unlink_translation(t, translation);
-    return code_cache_put(&t->cache, origin, &code);
+    code_cache_put(&t->cache, origin, &code);
 }
 
 void translations_drop_stale(Translations *t) {
@@ -121,10 +121,7 @@ void translations_drop_stale(Translations *t) {
         if (!is_stale(translation))
             continue;
         t->list.items[i] = t->list.items[--t->list.count];
-        if (!retire(t, translation)) {
-            translations_end(t);
-            return;
-        }
+        retire(t, translation);
     }
 }
 

@@ -37,8 +37,8 @@ typedef struct {
     size_t instruction_count; // of all that were added
 } Translations;
 
-// Begins an empty set with these pins. False if the host refuses to run our code.
-bool translations_begin(Translations *t, Arena *parent, Pins pins);
+// Begins an empty set with these pins.
+void translations_begin(Translations *t, Arena *parent, Pins pins);
 
 // Drops everything, sites too.
 void translations_end(Translations *t);

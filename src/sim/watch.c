@@ -1,0 +1,54 @@
+// Finds the decoded instructions that a store makes stale.
+#include "sim/core.h"
+
+typedef struct Watcher {
+    Decoded *decoded;
+    struct Watcher *next; // of the same cell
+} Watcher;
+
+// If so, those that depend on a cell start shortly before it, and need no record.
+static bool lie_at_their_addresses(const Machine *machine) {
+    return !machine->fetch && !machine->advance;
+}
+
+void watch_cell(Sim *sim, Decoded *decoded, const CodeCell *cell) {
+    DecodedCache *cache = &sim->decoded;
+    uint8_t *mark = &cell->storage->marks[cell->index];
+    cache->has_code_in_data |= (*mark & MARK_DATA) != 0;
+    *mark = (*mark & ~MARK_DATA) | MARK_CODE;
+    if (lie_at_their_addresses(sim->machine))
+        return;
+    void **first = address_map_place(cache->arena, &cache->watchers, (uintptr_t)mark);
+    *first = CLONE(cache->arena, Watcher, decoded, *first);
+    cache->size += sizeof(Watcher);
+}
+
+// One that skips also depends on the instruction after it.
+static void forget_code_before(Sim *sim, uint64_t address) {
+    for (uint64_t back = 0; back < 2 * (uint64_t)sim->machine->longest_form; back++) {
+        uint64_t start = (address - back) & bit_mask(sim->machine->pc_bits);
+        for (Decoded *decoded = address_map_get(&sim->decoded.by_address, start); decoded;
+             decoded = decoded_variant(decoded))
+            if (back < decoded->extent && !decoded->is_stale)
+                decoded_make_stale(sim, decoded);
+    }
+}
+
+static void forget_watchers(Sim *sim, const uint8_t *mark) {
+    for (Watcher *w = address_map_get(&sim->decoded.watchers, (uintptr_t)mark); w; w = w->next)
+        if (!w->decoded->is_stale)
+            decoded_make_stale(sim, w->decoded);
+}
+
+void note_marked_store(Sim *sim, Storage *storage, uint64_t index) {
+    uint8_t *mark = &storage->marks[index];
+    if (*mark & MARK_MIRRORED)
+        cells_set(&storage->cells, storage->cells.count + index, cells_get(&storage->cells, index));
+    if (!(*mark & MARK_CODE))
+        return;
+    *mark = (*mark & ~MARK_CODE) + 1;
+    if (lie_at_their_addresses(sim->machine))
+        forget_code_before(sim, index);
+    else
+        forget_watchers(sim, mark);
+}
