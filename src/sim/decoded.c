@@ -252,7 +252,8 @@ static Decoded *decode(Sim *sim, uint64_t address, Decoded *latest) {
     decoded->routine = make_routine(&d, &reading);
     decoded->is_plain = !d.checks.count && !decoded->is_event && !decoded->is_stale;
     if (d.checks.count || latest)
-        *decoded_details(sim, decoded) = (Details){d.checks, reading.premise_count > 0, latest};
+        *decoded_details(sim, decoded) =
+            (Details){d.checks, reading.premise_count > 0, .variant = latest};
     cache->size += sizeof *decoded + 2 * d.checks.capacity * sizeof(CellCheck);
     return decoded;
 }

@@ -13,8 +13,9 @@ typedef VEC(CellCheck) Checks;
 typedef struct {
     Checks checks;
     bool has_premises;
-    Decoded *variant; // what was at this address before, if that may come back
-    CodeSite *site;   // where a profile counts it
+    uint8_t wrong_guesses; // of the translator, about the pages that it uses
+    Decoded *variant;      // what was at this address before, if that may come back
+    CodeSite *site;        // where a profile counts it
 } Details;
 
 // An instruction, or else the event or fault that takes its place. A large program has many.

@@ -5,8 +5,8 @@
 
 static int kind_of(const Op *op) {
     switch (op->code) {
-    case OP_LOAD_CELL: return op->bits <= 8 ? LOAD_BYTE : op->code;
-    case OP_STORE_CELL: return op->bits <= 8 ? STORE_BYTE : op->code;
+    case OP_LOAD_CELL: return op->storage->cells.bits <= 8 ? LOAD_BYTE : op->code;
+    case OP_STORE_CELL: return op->storage->cells.bits <= 8 ? STORE_BYTE : op->code;
     case OP_LOAD_CELLS:
     case OP_STORE_CELLS:
         if (!op->storage->is_native || op->storage->cells.bits != 8 || op->bits != 32)

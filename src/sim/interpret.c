@@ -5,7 +5,7 @@
 enum { MAX_BIAS = 100 };
 
 static void store_cells(Sim *sim, Storage *storage, uint64_t address, int bits, uint64_t value) {
-    int count = cells_in(storage, bits), cell_bits = storage->cells.bits;
+    int count = cells_in(storage, bits), cell_bits = storage->array->bits;
     for (int i = 0; i < count; i++, address = address_after(storage, address)) {
         int part = part_at(storage->array->order, i, count);
         store_cell(sim, storage, address, value >> part * cell_bits & bit_mask(cell_bits));

@@ -33,6 +33,11 @@ static size_t add_area(Layout *layout, size_t size) {
     return offset;
 }
 
+// A host hands 32 bits from a store to a load far sooner than 16, so small memories are widened.
+static int held_bits(const IrArray *array) {
+    return cell_size(array->bits) == 2 && array->count < LARGE_MEMORY_CELLS ? 32 : array->bits;
+}
+
 // Small memories come first, to lie within a short displacement of the slots.
 static Layout lay_out(const Machine *machine, uint32_t code_memories) {
     Layout layout = {0};
@@ -43,7 +48,7 @@ static Layout lay_out(const Machine *machine, uint32_t code_memories) {
             if (bits_needed(array->count) != size_bits)
                 continue;
             size_t count = array->count + IR_MAX_BITS;
-            layout.cells[array->index] = add_area(&layout, count * cell_size(array->bits));
+            layout.cells[array->index] = add_area(&layout, count * cell_size(held_bits(array)));
             if (code_memories >> array->index & 1)
                 layout.marks[array->index] = add_area(&layout, count);
         }
@@ -55,7 +60,10 @@ static void load_image(Storage *storage, const Image *image) {
     size_t size = cell_size(storage->cells.bits);
     EACH (segment, image->segments) {
         assert(segment_end(segment) <= storage->cells.count);
-        if (segment->cells.count)
+        if (storage->cells.bits != storage->array->bits)
+            for (size_t i = 0; i < segment->cells.count; i++)
+                cells_set(&storage->cells, segment->address + i, cells_get(&segment->cells, i));
+        else if (segment->cells.count)
             memcpy((char *)storage->cells.data + segment->address * size, segment->cells.data,
                    segment->cells.count * size);
     }
@@ -89,9 +97,9 @@ bool state_open(State *state, const Machine *machine, const Program *program,
         Storage *storage = &state->storages[i];
         *storage = (Storage){
             .array = array,
-            .cells = {array->bits, array->count, .data = mapping + layout.cells[i]},
+            .cells = {held_bits(array), array->count, .data = mapping + layout.cells[i]},
             .marks = layout.marks[i] ? (uint8_t *)mapping + layout.marks[i] : NULL,
-            .is_native = (size_t)array->bits == 8 * cell_size(array->bits) &&
+            .is_native = (size_t)array->bits == 8 * cell_size(held_bits(array)) &&
                          array->order == ORDER_LITTLE && __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__,
         };
         if (i < program->images.count)
@@ -126,6 +134,6 @@ uint64_t storage_read(const Storage *storage, uint64_t address, int bits) {
     int count = cells_in(storage, bits);
     for (int i = 0; i < count; i++, address = address_after(storage, address))
         value |= cells_get(&storage->cells, address)
-                 << part_at(storage->array->order, i, count) * storage->cells.bits;
+                 << part_at(storage->array->order, i, count) * storage->array->bits;
     return value & bit_mask(bits);
 }

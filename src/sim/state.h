@@ -25,7 +25,7 @@ enum { VOLATILE_REWRITES = 2 };
 
 typedef struct {
     const IrArray *array;
-    Cells cells;
+    Cells cells;    // which may be held in more bits than the array has
     uint8_t *marks; // one for each cell; NULL if no instruction can come from here
     // So many of the first cells are repeated after the last, which spares
     // translated loads the test for wrapping around. Only a large memory has any.
@@ -58,7 +58,7 @@ static inline bool is_volatile(uint8_t mark) {
 
 // How many cells an access of `bits` takes.
 static inline int cells_in(const Storage *storage, int bits) {
-    return (bits + storage->cells.bits - 1) / storage->cells.bits;
+    return (bits + storage->array->bits - 1) / storage->array->bits;
 }
 
 static inline uint64_t address_after(const Storage *storage, uint64_t address) {

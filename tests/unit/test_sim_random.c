@@ -36,6 +36,10 @@ static void test_fetch_through_a_view(void **state) {
     expect_random_images_agree(*state, "banked", 256);
 }
 
+static void test_data_behind_a_page_table(void **state) {
+    expect_random_images_agree(*state, "paged", 256);
+}
+
 static void test_alarms_and_interrupts(void **state) {
     expect_rounds_agree(*state, "wired", 256, 3);
 }
@@ -118,6 +122,7 @@ int main(void) {
         WORKSPACE_TEST(test_alarms_and_interrupts),
         WORKSPACE_TEST(test_later_abcore16_sequences),
         WORKSPACE_TEST(test_fetch_through_a_view),
+        WORKSPACE_TEST(test_data_behind_a_page_table),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

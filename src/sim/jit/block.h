@@ -99,6 +99,7 @@ struct Path {
     Nodes effects;
     Nodes order; // all that is to be done, once it is scheduled
     ExitKind exit;
+    bool is_wrong_guess;
     Point to;
     int steps; // that are complete at the exit
     int site;  // the translator's number for `to`

@@ -10,10 +10,6 @@ enum {
     UNROLLED_STEPS = 24, // a loop is repeated in the block while it stays this short
 };
 
-static bool is_side(const Builder *b) {
-    return b->path != &b->block->main;
-}
-
 Node *add_effect(Builder *b, Node effect) {
     PUSH(b->arena, b->path->effects, value_fresh(b->values, effect));
     return LAST(b->path->effects);
@@ -138,9 +134,11 @@ static Builder fork_side(Builder *b, Node branch) {
     return side;
 }
 
-static Node guard_on(const Node *test) {
-    return (Node){NODE_GUARD, .test = test->test,
-                  .operands = {test->operands[0], test->operands[1]}};
+Node *add_guess(Builder *b, Op *op, Node guard) {
+    Builder side = fork_side(b, guard);
+    side.path->is_wrong_guess = true;
+    leave_before(&side, op, EXIT_TO_INTERPRETER);
+    return LAST(b->path->effects);
 }
 
 bool interpret_if_trapped(Builder *b, Op *op, Node trap) {
@@ -213,7 +211,7 @@ static Op *begin_instruction(Builder *b, Decoded *decoded) {
     enter_instruction(b, decoded);
     Checks checks = decoded_checks(decoded);
     EACH (check, checks) {
-        int bits = check->reg ? check->reg->var.bits : check->cell.storage->cells.bits;
+        int bits = check->reg ? check->reg->var.bits : check->cell.storage->array->bits;
         Node *cell = check->reg ? read_slot(b, check->reg->var.index)
                                 : load_cell(b, check->cell.storage, check->cell.index);
         Node *now = value_apply(v, IR_AND, bits, bits, cell, value_constant(v, check->mask));

@@ -10,8 +10,9 @@ static Node *with_constant(Builder *b, IrOp op, int bits, Node *a, uint64_t cons
 static Node element(NodeKind kind, const void *array, size_t scale, Node *index, uint64_t offset,
                     int bits) {
     if (is_operation(index, IR_ADD) && is_constant(index->operands[1]) &&
-        (UnsignedWide)index->operands[0]->possible + index->operands[1]->constant <=
-            bit_mask(index->bits)) {
+        (index->bits == 64 ||
+         (UnsignedWide)index->operands[0]->possible + index->operands[1]->constant <=
+             bit_mask(index->bits))) {
         offset += index->operands[1]->constant;
         index = index->operands[0];
     }
@@ -62,7 +63,7 @@ static void store_memory(Builder *b, Node store, Node *value) {
 
 Node *load_cell(Builder *b, const Storage *storage, uint64_t index) {
     Node load = cell_access(NODE_LOAD, storage, value_constant(b->values, index), 0, 1);
-    return load_memory(b, load, storage->cells.bits);
+    return load_memory(b, load, storage->array->bits);
 }
 
 // Whether several cells are one integer of the host, if need be with its bytes swapped.
@@ -72,7 +73,7 @@ static bool is_one_word(const Storage *storage, int bits) {
 }
 
 static Node *load_cells(Builder *b, const Storage *storage, Node *index, int bits) {
-    int count = cells_in(storage, bits), cell_bits = storage->cells.bits;
+    int count = cells_in(storage, bits), cell_bits = storage->array->bits;
     if (count > 1 && is_one_word(storage, bits)) {
         Node *word = load_memory(b, cell_access(NODE_LOAD, storage, index, 0, count), bits);
         return storage->is_native ? word : value_swap_bytes(b->values, word, bits);
@@ -88,7 +89,7 @@ static Node *load_cells(Builder *b, const Storage *storage, Node *index, int bit
 }
 
 static void store_cells(Builder *b, const Storage *storage, Node *index, int bits, Node *value) {
-    int count = cells_in(storage, bits), cell_bits = storage->cells.bits;
+    int count = cells_in(storage, bits), cell_bits = storage->array->bits;
     if (count > 1 && is_one_word(storage, bits)) {
         store_memory(b, cell_access(NODE_STORE, storage, index, 0, count),
                      storage->is_native ? value : value_swap_bytes(b->values, value, bits));
@@ -113,6 +114,20 @@ static bool claim_as_data(uint8_t *marks, int count) {
     return true;
 }
 
+// Marks do not change while a block runs, so the latest look at some may also take in these.
+static bool joins_latest_trap(const Builder *b, const Node *trap) {
+    Node *latest = b->latest_trap;
+    if (!latest || latest->operands[0] != trap->operands[0] || latest->bits != trap->bits)
+        return false;
+    uintptr_t first = MIN(latest->address, trap->address), size = trap->bits / 8U;
+    uintptr_t distance = MAX(latest->address, trap->address) - first;
+    if (distance && (distance != size || size == 4 || is_side(b)))
+        return false;
+    latest->address = first;
+    latest->bits = (uint8_t)(8 * (size + distance));
+    return true;
+}
+
 static bool check_marks(Builder *b, Op *op, Node *index, int count) {
     uint8_t *marks = op->storage->marks;
     bool is_known = is_constant(index) && index->constant < op->storage->cells.count;
@@ -121,9 +136,12 @@ static bool check_marks(Builder *b, Op *op, Node *index, int count) {
     for (int done = 0, size = 4; done < count; done += size) {
         while (size > count - done)
             size /= 2;
-        if (!interpret_if_trapped(b, op,
-                                  element(NODE_TRAP, marks, 1, index, (uint64_t)done, 8 * size)))
+        Node trap = element(NODE_TRAP, marks, 1, index, (uint64_t)done, 8 * size);
+        if (joins_latest_trap(b, &trap))
+            continue;
+        if (!interpret_if_trapped(b, op, trap))
             return false;
+        b->latest_trap = LAST(b->path->effects);
     }
     return true;
 }
@@ -140,6 +158,7 @@ static bool build_memory_access(Builder *b, Op *op) {
         if (!interpret_if(b, op, value_as_test(b->values, fits, true)))
             return false;
     }
+    index = within_guessed_page(b, index);
     if (op->to != NO_SLOT) {
         write_slot(b, op->to, load_cells(b, storage, index, op->bits));
         return true;
@@ -187,7 +206,7 @@ bool build_access(Builder *b, Op *op) {
     if (op->code == OP_READ_FILE || op->code == OP_WRITE_FILE)
         return build_file_access(b, op);
     if (op->code != OP_READ_TABLE)
-        return build_memory_access(b, op);
+        return guess_lookup(b, op) || build_memory_access(b, op);
     const IrArray *table = op->array;
     Node *index = read_slot(b, op->a);
     if (is_constant(index) && index->constant < table->count)

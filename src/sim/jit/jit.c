@@ -8,6 +8,7 @@ enum {
     DEFAULT_CACHE_BYTES = 32 << 20,
     WARM_RUNS = 60, // interpreting so often costs about as much as translating
     MAX_MISMATCHES = 1000,
+    MAX_MISSES = 50, // of a guess, until it counts as wrong
 };
 
 struct Jit {
@@ -111,6 +112,10 @@ static void follow_exit(Jit *jit, Site *site) {
             interpret(sim, sim->steps + 1);
         }
         return;
+    }
+    if (site->is_wrong_guess && ++site->runs == MAX_MISSES) {
+        decoded_details(sim, point->decoded)->wrong_guesses++;
+        translations_drop(&jit->translations, site->source);
     }
     if (point->is_pc_known)
         sim->state.slots[sim->pc] = point->pc;

@@ -3,7 +3,7 @@
 
 #include "sim/jit/block.h"
 
-enum { MAX_KNOWN_CELLS = 16 };
+enum { MAX_KNOWN_CELLS = 24 };
 
 typedef struct {
     const Node *access;

@@ -54,8 +54,12 @@ static Site *site_at(Translations *t, uint64_t address) {
 static void number_exit(Translations *t, Path *path, const Translation *source, int depth) {
     if (path->exit == EXIT_WITHIN && depth == MAX_DEPTH)
         path->exit = EXIT_TO_INTERPRETER;
-    Site own = {path->to, .is_linked = path->exit == EXIT_WITHIN, .source = source,
-                .steps = path->steps, .depth = depth + 1};
+    Site own = {path->to,
+                .is_linked = path->exit == EXIT_WITHIN,
+                .is_wrong_guess = path->is_wrong_guess,
+                .source = source,
+                .steps = path->steps,
+                .depth = depth + 1};
     if (path->exit == EXIT_TO_ADDRESS || path->exit == EXIT_TO_START)
         path->site = site_at(t, path->to.address)->number;
     else if (path->exit != EXIT_COMPUTED)
@@ -107,7 +111,9 @@ static bool is_stale(const Translation *translation) {
 }
 
 // Other blocks may jump straight to this one, so it becomes a detour.
-static void retire(Translations *t, const Translation *translation) {
+void translations_drop(Translations *t, const Translation *translation) {
+    if (t->sites.items[translation->site]->translation != translation)
+        return;
     const char *origin = t->cache.links[translation->site];
     Writer code = writer_in_memory(t->arena);
     t->host->write_detour(&code, origin, &t->linkage, translation->site);
@@ -121,7 +127,7 @@ void translations_drop_stale(Translations *t) {
         if (!is_stale(translation))
             continue;
         t->list.items[i] = t->list.items[--t->list.count];
-        retire(t, translation);
+        translations_drop(t, translation);
     }
 }
 

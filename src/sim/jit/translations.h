@@ -16,6 +16,7 @@ typedef struct {
     int number;
     const Translation *translation; // that starts here, or NULL
     bool is_linked;                 // otherwise it never has one
+    bool is_wrong_guess;
 
     // A linked site between instructions is shared. Any other belongs to one exit.
     const Translation *source;
@@ -46,6 +47,9 @@ void translations_end(Translations *t);
 // Translates a block that starts at `site`, or if that is NULL, with its first
 // instruction. Returns false if there is no room.
 bool translations_add(Translations *t, Arena *scratch, Block *block, Site *site);
+
+// Drops one, unless that has been done.
+void translations_drop(Translations *t, const Translation *translation);
 
 // Drops those with a stale instruction.
 void translations_drop_stale(Translations *t);
