@@ -3,6 +3,7 @@
 #include <stdio.h>
 #include <sys/time.h>
 
+#include "sim/core.h"
 #include "sim/report.h"
 #include "sim_support.h"
 
@@ -183,10 +184,11 @@ static void test_code_is_translated_and_not_writable(void **state) {
 #if !defined(__x86_64__) || !defined(__linux__)
     skip();
 #endif
+    int executable = count_mappings(" r-xs ");
     Run *run = start_abcore16(*state, counting, TRANSLATED_IF_WARM, "", NULL);
-    int executable = count_mappings(" r-xp ");
     sim_run(run->sim, 1000);
-    assert_int_equal(count_mappings(" r-xp "), executable + 1);
+    assert_true(decoded_at(run->sim, sim_stop(run->sim).address)->is_translated);
+    assert_int_equal(count_mappings(" r-xs "), executable + 1);
     assert_int_equal(count_mappings(" rwx"), 0);
     sim_free(run->sim);
 }

@@ -15,8 +15,8 @@ typedef struct {
 } Bench;
 
 static const char *const arithmetic_names[] = {
-    [X64_ADD] = "add", [X64_OR] = "or",   [X64_AND] = "and",
-    [X64_SUB] = "sub", [X64_XOR] = "xor", [X64_CMP] = "cmp"};
+    [X64_ADD] = "add", [X64_OR] = "or",   [X64_ADC] = "adc", [X64_SBB] = "sbb",
+    [X64_AND] = "and", [X64_SUB] = "sub", [X64_XOR] = "xor", [X64_CMP] = "cmp"};
 static const char *const unary_names[] = {
     [X64_NOT] = "not",   [X64_NEG] = "neg", [X64_MUL] = "mul",
     [X64_IMUL] = "imul", [X64_DIV] = "div", [X64_IDIV] = "idiv"};

@@ -37,6 +37,7 @@ typedef enum {
     NODE_SWAP_BYTES, // of the 16, 32 or 64 `bits` of a
     NODE_ROTATE,     // of the 8, 16, 32 or 64 `bits` of a, to the left by the constant b
     NODE_TEST,       // test(a, b)
+    NODE_ADD_CARRY,  // c + test(a, b) at any `bits`, for a TEST_BELOW
     NODE_SELECT,     // test(a, b) ? c : d
 
     // Effects. An access is to `bits` at the host's `address + a * scale`; a may be NULL.
@@ -68,8 +69,8 @@ struct Node {
     Node *same_hash;
     Node *known; // the constant that a guard has shown it to be
 
-    bool is_needed;
-    const Path *path; // the latest in whose order it was put
+    bool is_needed, is_dead; // the second: a NODE_SET that a later one makes void
+    const Path *path;        // the latest in whose order it was put
 
     Slot destination; // the pinned one that it may be worked out straight into, or NO_SLOT
     bool is_live;     // a NODE_ENTRY that the allocator knows of

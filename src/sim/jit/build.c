@@ -62,7 +62,14 @@ static void add_set(Builder *b, Slot slot, Node *value) {
     add_effect(b, set);
 }
 
-// The program counter, flags and temporaries reach their slots only at an exit.
+// The clock without the cycles that are known to have been added to it.
+static Node *clock_base(Node *clock) {
+    bool adds = is_operation(clock, IR_ADD) && clock->bits == 64 && is_constant(clock->operands[1]);
+    return adds ? clock->operands[0] : clock;
+}
+
+// The program counter, flags, temporaries and a known number of cycles reach their slots only at an
+// exit.
 void write_slot(Builder *b, Slot slot, Node *value) {
     const Register *reg = register_in(b, slot);
     if (reg && reg->is_indexed) {
@@ -71,10 +78,13 @@ void write_slot(Builder *b, Slot slot, Node *value) {
         add_effect(b, store);
         return;
     }
-    if (reg == b->sim->machine->clock)
-        b->extra_cycles = 0; // reading it has taken them in
+    if (reg == b->sim->machine->clock) { // reading it has taken the extra cycles in
+        b->extra_cycles = value == clock_base(value) ? 0 : value->operands[1]->constant;
+        value = clock_base(value);
+    }
     Node **current = value_in(b, slot);
-    if (reg && slot != b->sim->pc && !is_flag_slot(b->sim->machine, slot) && value != *current) {
+    if (reg && slot != b->sim->pc && !is_flag_slot(b->sim->machine, slot) && value != *current &&
+        !(value->kind == NODE_ENTRY && value->slot == slot && !*current)) {
         b->block->uses[slot] += !is_side(b);
         b->keeps_constant |= is_constant(value);
         add_set(b, slot, value);
@@ -87,8 +97,11 @@ static void end_path(Builder *b, ExitKind exit, Point to, Node *target) {
     for (Slot slot = 0; (size_t)slot < machine->registers.count; slot++)
         if (b->registers[slot] && is_flag_slot(machine, slot))
             add_set(b, slot, value_now(b->registers[slot]));
-    if (b->extra_cycles)
-        write_slot(b, machine->clock->var.index, read_slot(b, machine->clock->var.index));
+    if (b->extra_cycles) {
+        Slot clock = machine->clock->var.index;
+        b->block->uses[clock] += !is_side(b);
+        add_set(b, clock, read_slot(b, clock));
+    }
     add_effect(b, (Node){NODE_LEAVE, .operands = {target}});
     b->path->exit = exit;
     b->path->to = to;
@@ -177,12 +190,6 @@ static void enter_instruction(Builder *b, Decoded *decoded) {
     b->keeps_constant = false;
     b->temporaries = NEW_ARRAY(b->arena, Node *, decoded->routine->temporary_count);
     PUSH(b->arena, b->block->instructions, decoded);
-}
-
-// The clock without the cycles that are known to have been added to it.
-static const Node *clock_base(const Node *clock) {
-    return is_operation(clock, IR_ADD) && is_constant(clock->operands[1]) ? clock->operands[0]
-                                                                          : clock;
 }
 
 // One guard looks for alarms on behalf of a stretch of instructions, by testing the time of the

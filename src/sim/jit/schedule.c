@@ -17,35 +17,45 @@ static void drop_dead_sets(Arena *arena, const Machine *machine, Path *path) {
         if (effect->kind != NODE_SET || (size_t)effect->slot >= register_count)
             continue;
         if (set_in[effect->slot] == stretch)
-            path->effects.items[i] = NULL;
+            effect->is_dead = true;
         set_in[effect->slot] = stretch;
     }
 }
 
 static void mark_needed(Node *node) {
-    if (!node || node->is_needed)
-        return;
     node->is_needed = true;
     for (int i = 0; i < NODE_OPERANDS; i++)
-        mark_needed(node->operands[i]);
+        if (node->operands[i] && !node->operands[i]->is_needed)
+            mark_needed(node->operands[i]);
+}
+
+static void mark_path(const Path *path) {
+    EACH (effect, path->effects)
+        if (!(*effect)->is_dead && (*effect)->kind != NODE_LOAD)
+            mark_needed(*effect);
+}
+
+static bool is_in_order(const Scheduler *s, const Node *node) {
+    return !node || node->kind <= NODE_ENTRY || node->path == s->main || node->path == s->path;
 }
 
 static void put_in_order(Scheduler *s, Node *node) {
-    if (!node || node->kind == NODE_CONSTANT || node->kind == NODE_ENTRY || node->path == s->main ||
-        node->path == s->path)
-        return;
     for (int i = 0; i < NODE_OPERANDS; i++)
-        put_in_order(s, node->operands[i]);
+        if (!is_in_order(s, node->operands[i]))
+            put_in_order(s, node->operands[i]);
     node->path = s->path;
     PUSH(s->arena, s->path->order, node);
 }
 
 static void schedule_path(Scheduler s) {
+    RESERVE(s.arena, s.path->order, 2 * s.path->effects.count);
     EACH (item, s.path->effects) {
         Node *effect = *item;
-        if (!effect || !effect->is_needed)
+        if (!effect->is_needed)
             continue;
-        put_in_order(&s, effect);
+        Node *node = effect->is_dead ? effect->operands[0] : effect;
+        if (!is_in_order(&s, node))
+            put_in_order(&s, node);
         if (effect->side)
             schedule_path((Scheduler){s.arena, s.main, effect->side});
     }
@@ -53,9 +63,14 @@ static void schedule_path(Scheduler s) {
 
 void block_schedule(Arena *arena, const Machine *machine, Block *block) {
     drop_dead_sets(arena, machine, &block->main);
+    mark_path(&block->main);
+    // A value that is needed anyway is worked out where the program had it, which frees its
+    // operands.
+    EACH (effect, block->main.effects)
+        if ((*effect)->is_dead)
+            (*effect)->is_needed = (*effect)->operands[0]->is_needed;
     EACH (path, block->paths)
-        EACH (effect, (*path)->effects)
-            if (*effect && (*effect)->kind != NODE_LOAD)
-                mark_needed(*effect);
+        if (*path != &block->main)
+            mark_path(*path);
     schedule_path((Scheduler){arena, &block->main, &block->main});
 }

@@ -155,6 +155,10 @@ static Node *logical(Values *v, IrOp op, Node *a, Node *b) {
     return operation(v, op, word_bits(bits_needed(possible)), a, b, possible);
 }
 
+static bool is_carry(const Node *node) {
+    return node->kind == NODE_TEST && node->test.kind == TEST_BELOW;
+}
+
 static Node *sum(Values *v, int bits, Node *a, Node *b) {
     if (is_constant(b) && !b->constant)
         return a;
@@ -162,7 +166,17 @@ static Node *sum(Values *v, int bits, Node *a, Node *b) {
     if (inner && is_constant(b) && a->bits == bits)
         return apply_constant(v, IR_ADD, bits, a->operands[0],
                               (inner->constant + b->constant) & bit_mask(bits));
-    return wrapping(v, IR_ADD, bits, a, b, (UnsignedWide)a->possible + b->possible);
+    if (inner && a->bits == 64 && bits == 64) // so that the clock's constants come together
+        return apply_constant(v, IR_ADD, bits, sum(v, bits, a->operands[0], b), inner->constant);
+    if (is_carry(a) && !is_carry(b) && !is_constant(b))
+        return sum(v, bits, b, a);
+    UnsignedWide most = (UnsignedWide)a->possible + b->possible;
+    if (!is_carry(b))
+        return wrapping(v, IR_ADD, bits, a, b, most);
+    int width = most <= bit_mask(bits) ? word_bits(bits) : bits;
+    return value_now(shared(v, &(Node){NODE_ADD_CARRY, .bits = (uint8_t)width, .test = b->test,
+                                       .operands = {b->operands[0], b->operands[1], a},
+                                       .possible = bits_up_to(most, bits)}));
 }
 
 static Node *sign_extended(Values *v, Node *a, int from_bits, int bits) {
@@ -389,7 +403,11 @@ Node *value_select(Values *v, Node *condition, Node *yes, Node *no) {
                             no->operands[no->test.is_negated == test->test.is_negated ? 3 : 2]);
     // Counting up on a condition, as extra cycles do, needs no choice.
     if (constant_of(yes, IR_ADD) && yes->operands[0] == no && yes->operands[1]->constant == 1)
-        return operation(v, IR_ADD, yes->bits, no, test, yes->possible | no->possible);
+        return apply(v, IR_ADD, yes->bits, no, test);
+    const Node *more = constant_of(yes, IR_ADD), *less = constant_of(no, IR_ADD);
+    if (more && less && yes->bits == 64 && no->bits == 64 && yes->operands[0] == no->operands[0] &&
+        more->constant == less->constant + 1)
+        return apply(v, IR_ADD, 64, no, test);
     return shared(v, &(Node){NODE_SELECT, .test = test->test,
                              .operands = {test->operands[0], test->operands[1], yes, no},
                              .possible = yes->possible | no->possible});

@@ -52,7 +52,16 @@ static inline X64Operand x64_near(const void *target) {
 }
 
 // These have the numbers that encode them. Flipping a condition's low bit negates it.
-typedef enum { X64_ADD, X64_OR, X64_AND = 4, X64_SUB, X64_XOR, X64_CMP } X64Arithmetic;
+typedef enum {
+    X64_ADD,
+    X64_OR,
+    X64_ADC,
+    X64_SBB,
+    X64_AND,
+    X64_SUB,
+    X64_XOR,
+    X64_CMP
+} X64Arithmetic;
 typedef enum { X64_NOT = 2, X64_NEG, X64_MUL, X64_IMUL, X64_DIV, X64_IDIV } X64Unary;
 typedef enum { X64_ROL, X64_SHL = 4, X64_SHR, X64_SAR = 7 } X64Shift;
 typedef enum {

@@ -168,6 +168,17 @@ static void keep_low_bits(Emitter *e, X64Register reg, int bits) {
     }
 }
 
+static void emit_add_carry(Emitter *e, const Node *node) {
+    Place c = place_of(node->operands[2]);
+    bool adds_if_clear = emit_test(e, node) != X64_B;
+    X64Register result = result_register(&e->allocator);
+    load(e, result, c);
+    x64_arithmetic_immediate(&e->x, adds_if_clear ? X64_SBB : X64_ADC, word_size(node->bits),
+                             x64_register(result), adds_if_clear ? UINT64_MAX : 0);
+    keep_low_bits(e, result, node->bits);
+    e->comparison = (Comparison){0};
+}
+
 // Some operations have a form that leaves its operands alone, and spares a move.
 static bool emit_three_operands(Emitter *e, const Node *node, X64Register result, Place a,
                                 Place b) {
@@ -328,6 +339,7 @@ void emit_node(Emitter *e, Node *node) {
     case NODE_OPERATION: emit_operation(e, node); break;
     case NODE_SWAP_BYTES:
     case NODE_ROTATE: emit_shuffle(e, node); break;
+    case NODE_ADD_CARRY: emit_add_carry(e, node); break;
     case NODE_SELECT: emit_select(e, node); break;
     case NODE_STORE: emit_store(e, node); break;
     case NODE_SET: assign_slot(allocator, node->slot, node->operands[0]); break;
