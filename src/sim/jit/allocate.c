@@ -68,6 +68,17 @@ static void choose_destinations(const Allocator *a, const Path *path) {
     }
 }
 
+static void find_idle_pins(const Allocator *a, const Path *path) {
+    uint32_t idle = 0;
+    for (size_t i = path->order.count; i--;) {
+        Node *node = path->order.items[i];
+        idle = node->side ? 0 : idle;
+        node->idle_pins = idle;
+        int pin = node->kind == NODE_SET ? pin_of(a, node->slot) : NO_REGISTER;
+        idle |= pin == NO_REGISTER ? 0 : bit_of(pin);
+    }
+}
+
 static void begin_path(Allocator *a, const Path *path) {
     for (int i = 0; i < (int)path->order.count; i++) {
         Node *node = path->order.items[i];
@@ -78,6 +89,7 @@ static void begin_path(Allocator *a, const Path *path) {
                 note_uses(a, *other, i + 1, false);
     }
     choose_destinations(a, path);
+    find_idle_pins(a, path);
     a->position = -1;
 }
 
@@ -197,6 +209,10 @@ static int take_temporary(Allocator *a, bool spares_operands) {
             best = reg;
             best_score = score;
         }
+    }
+    if (a->holders[best] && outlives_node(a, a->holders[best])) {
+        int idle = empty_register(a, a->node->idle_pins);
+        best = idle == NO_REGISTER ? best : idle;
     }
     evict(a, best, 0);
     return best;

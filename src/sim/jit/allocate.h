@@ -1,5 +1,5 @@
 // Keeps track of where a block's values are while a host writes its code, node by node.
-// A pinned host register is written only with a value for the register that it stands for.
+// Wherever a path can be left, a pinned host register has the value of the one that it stands for.
 #pragma once
 
 #include "sim/jit/host.h"

@@ -36,6 +36,7 @@ typedef enum {
     NODE_OPERATION,
     NODE_SWAP_BYTES, // of the 16, 32 or 64 `bits` of a
     NODE_ROTATE,     // of the 8, 16, 32 or 64 `bits` of a, to the left by the constant b
+    NODE_ADD_SCALED, // a + (b << c) at 32 or 64 `bits`, for a constant c of at most 3
     NODE_TEST,       // test(a, b)
     NODE_ADD_CARRY,  // c + test(a, b) at any `bits`, for a TEST_BELOW
     NODE_SELECT,     // test(a, b) ? c : d
@@ -69,14 +70,15 @@ struct Node {
     Node *same_hash;
     Node *known; // the constant that a guard has shown it to be
 
-    bool is_needed, is_dead; // the second: a NODE_SET that a later one makes void
-    const Path *path;        // the latest in whose order it was put
+    bool is_needed;
+    const Path *path; // the latest in whose order it was put
 
     Slot destination; // the pinned one that it may be worked out straight into, or NO_SLOT
     bool is_live;     // a NODE_ENTRY that the allocator knows of
     int last_use, last_own_use; // positions; the second leaves out side exits
-    uint32_t registers;         // of the host that hold it now
-    Slot copy;                  // that holds it now, or NO_SLOT
+    uint32_t idle_pins; // host registers that are set after it, before anything can leave the path
+    uint32_t registers; // of the host that hold it now
+    Slot copy;          // that holds it now, or NO_SLOT
 };
 
 typedef enum {
@@ -102,8 +104,9 @@ struct Path {
     ExitKind exit;
     bool is_wrong_guess;
     Point to;
-    int steps; // that are complete at the exit
-    int site;  // the translator's number for `to`
+    int steps;        // that are complete at the exit
+    int site;         // the translator's number for `to`
+    const char *link; // the host's code that may go straight there, or NULL
 };
 
 typedef struct {

@@ -3,7 +3,7 @@
 #include <sys/mman.h>
 
 enum {
-    TABLE_BYTES = sizeof(JumpCache) + MAX_SITES * sizeof(void *),
+    TABLE_BYTES = sizeof(JumpCache),
     MAX_CAPACITY = 1 << 30, // keeps all within a near jump
     CHUNK_BYTES = 1 << 16,  // a multiple of any page size
 };
@@ -24,8 +24,7 @@ bool code_cache_open(CodeCache *cache, size_t capacity) {
     char *pages = reserve_pages(TABLE_BYTES + round_up(capacity, CHUNK_BYTES));
     if (!pages)
         return false;
-    *cache = (CodeCache){(JumpCache *)pages, (const void **)(pages + sizeof(JumpCache)),
-                         pages + TABLE_BYTES, .capacity = capacity};
+    *cache = (CodeCache){(JumpCache *)pages, pages + TABLE_BYTES, .capacity = capacity};
     if (map_views(cache))
         return true;
     code_cache_close(cache);

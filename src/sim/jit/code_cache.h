@@ -1,14 +1,11 @@
-// Memory for translated code, with the tables that it jumps through. The code is written through
+// Memory for translated code, with the table that it jumps through. The code is written through
 // one mapping and runs in another, so no mapping is both writable and executable.
 #pragma once
 
 #include "sim/jit/host.h"
 
-enum { MAX_SITES = 1 << 20 };
-
 typedef struct {
     JumpCache *jumps;
-    const void **links; // MAX_SITES of them
     char *code, *writable;
     size_t size, capacity; // of the code
 } CodeCache;

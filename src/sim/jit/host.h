@@ -21,12 +21,11 @@ typedef struct {
     int count;
 } Pins;
 
-// What all translated code shares. The tables lie within a near jump of that code.
+// What all translated code shares. The table lies within a near jump of that code.
 typedef struct {
     const Machine *machine;
     const State *state;
     Pins pins;
-    const void **links; // for each site, its translation or else `leave`
     JumpCache *jumps;
     const void *enter, *leave, *miss; // within the gateway; `miss` leaves for a computed address
 } Linkage;
@@ -43,11 +42,10 @@ typedef struct {
     int pin_count;
     // Writes the code that enters and leaves, and notes its addresses.
     void (*write_gateway)(Writer *out, const char *origin, Linkage *linkage);
-    // An exit jumps straight to a site that has a translation by now, or else through its link.
+    // Each exit to another block gets a link, which leads nowhere, and whose place it notes.
     void (*write_block)(Writer *out, const char *origin, const Linkage *linkage, Block *block);
-    // Writes a jump through a site's link, of at most CODE_ALIGNMENT bytes, to put over a block
-    // that is out of date.
-    void (*write_detour)(Writer *out, const char *origin, const Linkage *linkage, int site);
+    // Writes a link to put over another. Without a `target`, its exit leaves translated code.
+    void (*write_link)(Writer *out, const char *origin, const void *target);
 } Host;
 
 extern const Host x64_host;

@@ -41,7 +41,7 @@ Jit *jit_new(Sim *sim, const SimOptions *options) {
     if (!host || !code_cache_open(&cache, capacity))
         return NULL;
     sim->decoded.first_chill = options->translates_at_once ? 0 : WARM_RUNS;
-    Linkage linkage = {sim->machine, &sim->state, .links = cache.links, .jumps = cache.jumps};
+    Linkage linkage = {sim->machine, &sim->state, .jumps = cache.jumps};
     return CLONE(sim->arena, Jit, sim, {least_cycles(sim->machine), options->translates_at_once},
                  {host, cache, linkage},
                  pin_profile_new(sim->arena, sim->machine, host->pin_count));

@@ -17,7 +17,7 @@ static void drop_dead_sets(Arena *arena, const Machine *machine, Path *path) {
         if (effect->kind != NODE_SET || (size_t)effect->slot >= register_count)
             continue;
         if (set_in[effect->slot] == stretch)
-            effect->is_dead = true;
+            path->effects.items[i] = NULL;
         set_in[effect->slot] = stretch;
     }
 }
@@ -27,12 +27,6 @@ static void mark_needed(Node *node) {
     for (int i = 0; i < NODE_OPERANDS; i++)
         if (node->operands[i] && !node->operands[i]->is_needed)
             mark_needed(node->operands[i]);
-}
-
-static void mark_path(const Path *path) {
-    EACH (effect, path->effects)
-        if (!(*effect)->is_dead && (*effect)->kind != NODE_LOAD)
-            mark_needed(*effect);
 }
 
 static bool is_in_order(const Scheduler *s, const Node *node) {
@@ -51,11 +45,9 @@ static void schedule_path(Scheduler s) {
     RESERVE(s.arena, s.path->order, 2 * s.path->effects.count);
     EACH (item, s.path->effects) {
         Node *effect = *item;
-        if (!effect->is_needed)
+        if (!effect || !effect->is_needed)
             continue;
-        Node *node = effect->is_dead ? effect->operands[0] : effect;
-        if (!is_in_order(&s, node))
-            put_in_order(&s, node);
+        put_in_order(&s, effect);
         if (effect->side)
             schedule_path((Scheduler){s.arena, s.main, effect->side});
     }
@@ -63,14 +55,9 @@ static void schedule_path(Scheduler s) {
 
 void block_schedule(Arena *arena, const Machine *machine, Block *block) {
     drop_dead_sets(arena, machine, &block->main);
-    mark_path(&block->main);
-    // A value that is needed anyway is worked out where the program had it, which frees its
-    // operands.
-    EACH (effect, block->main.effects)
-        if ((*effect)->is_dead)
-            (*effect)->is_needed = (*effect)->operands[0]->is_needed;
     EACH (path, block->paths)
-        if (*path != &block->main)
-            mark_path(*path);
+        EACH (effect, (*path)->effects)
+            if (*effect && (*effect)->kind != NODE_LOAD)
+                mark_needed(*effect);
     schedule_path((Scheduler){arena, &block->main, &block->main});
 }

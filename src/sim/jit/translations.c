@@ -1,6 +1,9 @@
 #include "sim/jit/translations.h"
 
-enum { MAX_DEPTH = 4 }; // bounds the tree of blocks for an instruction with many branches
+enum {
+    MAX_DEPTH = 4, // bounds the tree of blocks for an instruction with many branches
+    MAX_SITES = 1 << 20,
+};
 
 // No address is looked up in an entry that holds its complement.
 static void uncache_jump(Translations *t, uint64_t address) {
@@ -9,6 +12,7 @@ static void uncache_jump(Translations *t, uint64_t address) {
 
 void translations_begin(Translations *t, Arena *parent, Pins pins) {
     t->arena = arena_child(parent);
+    t->link_code = writer_in_memory(t->arena);
     t->linkage.pins = pins;
     uncache_jump(t, 0); // no other address matches a zeroed entry
     Writer code = writer_in_memory(t->arena);
@@ -19,7 +23,6 @@ void translations_begin(Translations *t, Arena *parent, Pins pins) {
 static void unlink_translation(Translations *t, const Translation *translation) {
     Site *site = t->sites.items[translation->site];
     site->translation = NULL;
-    t->cache.links[site->number] = t->linkage.leave;
     if (!site->point.op) {
         uncache_jump(t, site->point.address);
         translation->instructions[0]->starts_block = false;
@@ -37,7 +40,6 @@ void translations_end(Translations *t) {
 
 static Site *add_site(Translations *t, Site site) {
     site.number = (int)t->sites.count;
-    t->cache.links[site.number] = t->linkage.leave;
     PUSH(t->arena, t->sites, arena_copy(t->arena, &site, sizeof site));
     return LAST(t->sites);
 }
@@ -68,15 +70,47 @@ static void number_exit(Translations *t, Path *path, const Translation *source, 
 
 static Translation *describe(Translations *t, const Block *block, const Site *site) {
     size_t count = block->instructions.count, register_count = t->linkage.machine->registers.count;
-    return CLONE(t->arena, Translation, site->number,
+    return CLONE(t->arena, Translation, site->number, code_cache_end(&t->cache),
                  arena_copy(t->arena, block->instructions.items, count * sizeof(Decoded *)), count,
                  arena_copy(t->arena, block->uses, register_count * sizeof *block->uses));
 }
 
-static void link_translation(Translations *t, Translation *translation, const void *code) {
+static bool is_dropped(const Translations *t, const Translation *translation) {
+    return t->sites.items[translation->site]->translation != translation;
+}
+
+static void aim_link(Translations *t, const Link *link, const Site *site) {
+    t->link_code.buffer.count = 0;
+    t->host->write_link(&t->link_code, link->code,
+                        site->translation ? site->translation->code : NULL);
+    code_cache_put(&t->cache, link->code, &t->link_code);
+}
+
+static void aim_links(Translations *t, Site *site) {
+    for (Link **link = &site->links; *link;) {
+        if (is_dropped(t, (*link)->source)) {
+            *link = (*link)->next;
+        } else {
+            aim_link(t, *link, site);
+            link = &(*link)->next;
+        }
+    }
+}
+
+static void add_link(Translations *t, const Translation *source, const Path *path) {
+    Site *site = t->sites.items[path->site];
+    site->links = CLONE(t->arena, Link, path->link, source, site->links);
+    if (site->translation)
+        aim_link(t, site->links, site);
+}
+
+static void link_translation(Translations *t, Translation *translation, const Block *block) {
     Site *site = t->sites.items[translation->site];
     site->translation = translation;
-    t->cache.links[site->number] = code;
+    aim_links(t, site);
+    EACH (path, block->paths)
+        if ((*path)->link)
+            add_link(t, translation, *path);
     PUSH(t->arena, t->list, translation);
     t->instruction_count += translation->instruction_count;
     for (size_t i = 0; i < translation->instruction_count; i++)
@@ -94,12 +128,12 @@ bool translations_add(Translations *t, Arena *scratch, Block *block, Site *site)
     EACH (path, block->paths)
         number_exit(t, *path, translation, site->depth);
     block_schedule(scratch, t->linkage.machine, block);
-    const char *origin = code_cache_end(&t->cache);
+    const char *origin = translation->code;
     Writer code = writer_in_memory(scratch);
     t->host->write_block(&code, origin, &t->linkage, block);
     if (!code_cache_put(&t->cache, origin, &code))
         return false;
-    link_translation(t, translation, origin);
+    link_translation(t, translation, block);
     return true;
 }
 
@@ -110,15 +144,11 @@ static bool is_stale(const Translation *translation) {
     return false;
 }
 
-// Other blocks may jump straight to this one, so it becomes a detour.
 void translations_drop(Translations *t, const Translation *translation) {
-    if (t->sites.items[translation->site]->translation != translation)
+    if (is_dropped(t, translation))
         return;
-    const char *origin = t->cache.links[translation->site];
-    Writer code = writer_in_memory(t->arena);
-    t->host->write_detour(&code, origin, &t->linkage, translation->site);
     unlink_translation(t, translation);
-    code_cache_put(&t->cache, origin, &code);
+    aim_links(t, t->sites.items[translation->site]);
 }
 
 void translations_drop_stale(Translations *t) {
@@ -147,7 +177,7 @@ const void *translations_find_code(Translations *t, uint64_t address) {
         if (!translation)
             return NULL;
         jumps->addresses[entry] = address;
-        jumps->code[entry] = t->cache.links[translation->site];
+        jumps->code[entry] = translation->code;
     }
     return jumps->code[entry];
 }

@@ -5,17 +5,26 @@
 
 typedef struct {
     int site; // where it starts
+    const char *code;
     Decoded **instructions;
     size_t instruction_count;
     const uint16_t *uses;
 } Translation;
 
-// A place that translated code jumps to. Its number is also that of its link.
+// A jump from one block to a site.
+typedef struct Link {
+    const char *code;
+    const Translation *source;
+    struct Link *next; // to the same site
+} Link;
+
+// A place that translated code jumps to.
 typedef struct {
     Point point;
     int number;
     const Translation *translation; // that starts here, or NULL
-    bool is_linked;                 // otherwise it never has one
+    Link *links;
+    bool is_linked; // otherwise it never has one
     bool is_wrong_guess;
 
     // A linked site between instructions is shared. Any other belongs to one exit.
@@ -25,13 +34,14 @@ typedef struct {
     int runs;  // how often the interpreter has gone on from here
 } Site;
 
-// Start with the first three members set, and the linkage's machine, state and tables.
+// Start with the first three members set, and the linkage's machine, state and table.
 typedef struct {
     const Host *host;
     CodeCache cache;
     Linkage linkage;
 
     Arena *arena; // of all that follows; NULL while it is not begun
+    Writer link_code;
     VEC(Site *) sites;
     AddressMap sites_by_address;
     VEC(Translation *) list;

@@ -146,6 +146,9 @@ static Node *logical(Values *v, IrOp op, Node *a, Node *b) {
         return a;
     if (op == IR_XOR && a->kind == NODE_TEST && is_constant(b) && b->constant == 1)
         return value_now(negated(v, a));
+    if (op == IR_XOR && is_constant(b) && constant_of(a, IR_XOR))
+        return apply_constant(v, op, IR_MAX_BITS, a->operands[0],
+                              a->operands[1]->constant ^ b->constant);
     Node *rotated = op == IR_AND              ? NULL
                     : is_operation(a, IR_SHL) ? rotation(v, a, b)
                                               : rotation(v, b, a);
@@ -157,6 +160,12 @@ static Node *logical(Values *v, IrOp op, Node *a, Node *b) {
 
 static bool is_carry(const Node *node) {
     return node->kind == NODE_TEST && node->test.kind == TEST_BELOW;
+}
+
+// Whether it is a small shift, as of a subscript, that loses no bits which a sum would keep.
+static bool is_scaled(const Node *node, int bits) {
+    const Node *count = constant_of(node, IR_SHL);
+    return count && count->constant <= 3 && node->bits == bits && bits == word_bits(bits);
 }
 
 static Node *sum(Values *v, int bits, Node *a, Node *b) {
@@ -171,9 +180,15 @@ static Node *sum(Values *v, int bits, Node *a, Node *b) {
     if (is_carry(a) && !is_carry(b) && !is_constant(b))
         return sum(v, bits, b, a);
     UnsignedWide most = (UnsignedWide)a->possible + b->possible;
+    int width = most <= bit_mask(bits) ? word_bits(bits) : bits;
+    if (is_scaled(a, bits) && !is_scaled(b, bits) && !is_constant(b) && !is_carry(b))
+        return sum(v, bits, b, a);
+    if (is_scaled(b, bits))
+        return value_now(shared(v, &(Node){NODE_ADD_SCALED, .bits = (uint8_t)width,
+                                           .operands = {a, b->operands[0], b->operands[1]},
+                                           .possible = bits_up_to(most, bits)}));
     if (!is_carry(b))
         return wrapping(v, IR_ADD, bits, a, b, most);
-    int width = most <= bit_mask(bits) ? word_bits(bits) : bits;
     return value_now(shared(v, &(Node){NODE_ADD_CARRY, .bits = (uint8_t)width, .test = b->test,
                                        .operands = {b->operands[0], b->operands[1], a},
                                        .possible = bits_up_to(most, bits)}));

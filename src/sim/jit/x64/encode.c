@@ -206,19 +206,19 @@ size_t x64_jump_ahead(X64 *x, X64Condition condition) {
     return x->out->buffer.count;
 }
 
-static void aim(X64 *x, size_t jump, const void *target) {
+void x64_aim(X64 *x, size_t jump, const void *target) {
     put_number((uint8_t *)x->out->buffer.items + jump - 4,
                (uint64_t)distance(x->origin + jump, target), 4);
 }
 
 void x64_land(X64 *x, size_t jump) {
-    aim(x, jump, x64_here(x));
+    x64_aim(x, jump, x64_here(x));
 }
 
 void x64_jump(X64 *x, X64Condition condition, const void *target) {
     int32_t short_distance = distance(x64_here(x) + 2, target);
     if (!fits_byte(short_distance)) {
-        aim(x, x64_jump_ahead(x, condition), target);
+        x64_aim(x, x64_jump_ahead(x, condition), target);
         return;
     }
     write_number(x, condition == X64_ALWAYS ? 0xEB : 0x70 + condition, 1);

@@ -129,6 +129,7 @@ void x64_jump_through(X64 *x, X64Operand target);
 
 // A jump ahead. It returns what x64_land takes to make it go to the next instruction.
 size_t x64_jump_ahead(X64 *x, X64Condition condition);
+void x64_aim(X64 *x, size_t jump, const void *target);
 void x64_land(X64 *x, size_t jump);
 
 void x64_push(X64 *x, X64Register reg);

@@ -179,6 +179,16 @@ static void emit_add_carry(Emitter *e, const Node *node) {
     e->comparison = (Comparison){0};
 }
 
+static void emit_add_scaled(Emitter *e, const Node *node) {
+    X64Register base = operand_register(&e->allocator, node->operands[0]);
+    X64Register index = operand_register(&e->allocator, node->operands[1]);
+    X64Register result = result_register(&e->allocator);
+    x64_load_address(&e->x, word_size(node->bits), result,
+                     x64_indexed(base, index, 1 << node->operands[2]->constant, 0));
+    keep_low_bits(e, result, node->bits);
+    e->comparison = (Comparison){0};
+}
+
 // Some operations have a form that leaves its operands alone, and spares a move.
 static bool emit_three_operands(Emitter *e, const Node *node, X64Register result, Place a,
                                 Place b) {
@@ -340,6 +350,7 @@ void emit_node(Emitter *e, Node *node) {
     case NODE_SWAP_BYTES:
     case NODE_ROTATE: emit_shuffle(e, node); break;
     case NODE_ADD_CARRY: emit_add_carry(e, node); break;
+    case NODE_ADD_SCALED: emit_add_scaled(e, node); break;
     case NODE_SELECT: emit_select(e, node); break;
     case NODE_STORE: emit_store(e, node); break;
     case NODE_SET: assign_slot(allocator, node->slot, node->operands[0]); break;

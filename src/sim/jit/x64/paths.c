@@ -47,32 +47,36 @@ static void emit_computed_exit(Emitter *e, const Path *path, const Node *target)
     x64_jump_through(x, x64_indexed(RDX, RCX, 8, offsetof(JumpCache, code)));
 }
 
-static void emit_exit(Emitter *e, const Path *path, const Node *leave) {
+static void emit_link(X64 *x, const void *target) {
+    size_t jump = x64_jump_ahead(x, X64_NS);
+    if (target)
+        x64_aim(x, jump, target);
+}
+
+static void write_link(Writer *out, const char *origin, const void *target) {
+    emit_link(&(X64){out, origin}, target);
+}
+
+static void emit_exit(Emitter *e, Path *path, const Node *leave) {
     X64 *x = &e->x;
     if (path->exit == EXIT_COMPUTED) {
         emit_computed_exit(e, path, leave->operands[0]);
         return;
     }
     spend_steps(x, path->steps);
-    const void *known = path->exit == EXIT_TO_START ? x->origin : e->linkage->links[path->site];
-    if (known != e->linkage->leave)
-        x64_jump(x, X64_NS, known);
+    if (path->exit == EXIT_TO_START) {
+        x64_jump(x, X64_NS, x->origin);
+    } else if (path->exit != EXIT_TO_INTERPRETER) {
+        path->link = x64_here(x);
+        emit_link(x, NULL);
+    }
     x64_move_constant(x, RAX, (uint64_t)path->site);
-    bool may_be_linked = known == e->linkage->leave && path->exit != EXIT_TO_INTERPRETER;
-    x64_jump(x, may_be_linked ? X64_S : X64_ALWAYS, e->linkage->leave);
-    if (may_be_linked)
-        x64_jump_through(x, x64_near(&e->linkage->links[path->site]));
-}
-
-static void write_detour(Writer *out, const char *origin, const Linkage *linkage, int site) {
-    X64 x = {out, origin};
-    x64_move_constant(&x, RAX, (uint64_t)site);
-    x64_jump_through(&x, x64_near(&linkage->links[site]));
+    x64_jump(x, X64_ALWAYS, e->linkage->leave);
 }
 
 // A side path, which is written once the main one is done.
 typedef struct {
-    const Path *path;
+    Path *path;
     size_t jump;
     Snapshot snapshot;
     Comparison comparison;
@@ -94,7 +98,7 @@ static Side emit_branch(Emitter *e, const Node *node) {
                   e->comparison};
 }
 
-static void emit_path(Emitter *e, const Path *path, Sides *sides) {
+static void emit_path(Emitter *e, Path *path, Sides *sides) {
     EACH (item, path->order) {
         Node *node = *item;
         allocator_advance(&e->allocator, node);
@@ -124,4 +128,4 @@ static void write_block(Writer *out, const char *origin, const Linkage *linkage,
     }
 }
 
-const Host x64_host = {COUNT(pin_registers), write_gateway, write_block, write_detour};
+const Host x64_host = {COUNT(pin_registers), write_gateway, write_block, write_link};
