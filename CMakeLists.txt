@@ -21,7 +21,7 @@ if(COREWRIGHT_SANITIZE)
   add_compile_options(-O1 -g ${sanitizers})
   add_link_options(${sanitizers})
 else()
-  set(CMAKE_INTERPROCEDURAL_OPTIMIZATION ON)
+  set(CMAKE_INTERPROCEDURAL_OPTIMIZATION_RELEASE ON)
   set(CMAKE_C_LINK_OPTIONS_IPO -flto=auto)
 endif()
 

@@ -94,6 +94,30 @@ Location sources_locate(const Sources *sources, Span span) {
     return (Location){source, (int)low + 1, column, {line, strcspn(line, "\r\n")}};
 }
 
+const Source *sources_find_or_read(Sources *sources, const char *path) {
+    EACH (source, sources->files)
+        if (strcmp((*source)->path, path) == 0)
+            return *source;
+    FileContents file = {0};
+    if (sources->read)
+        file = sources->read(sources->context, sources->arena, path);
+    return file.bytes ? sources_adopt(sources, path, file.bytes, file.size, &file.problem) : NULL;
+}
+
+Span sources_span_at(const Sources *sources, const Source *source, int line, int column) {
+    if (!source->line_starts.count)
+        index_lines(sources->arena, (Source *)source);
+    if (line < 1 || (size_t)line > source->line_starts.count)
+        return (Span){0};
+    const char *start = source->text.start + source->line_starts.items[line - 1];
+    for (; column > 1 && *start && *start != '\n'; column--)
+        start += character_length(start);
+    const char *end = start;
+    while (is_name_char(*end))
+        end++;
+    return source_span(source, start, end > start || !*end ? end : end + 1);
+}
+
 Text sources_text(const Sources *sources, Span span) {
     const Source *source = sources_find(sources, span);
     if (!source)

@@ -67,6 +67,12 @@ typedef struct {
     Text line_text;       // without its line end
 } Location;
 
+// The file of that path, which is read if it is not among them yet. NULL if it cannot be.
+const Source *sources_find_or_read(Sources *sources, const char *path);
+
+// The word or character at a line and a column, both from 1; nowhere if there is no such line.
+Span sources_span_at(const Sources *sources, const Source *source, int line, int column);
+
 const Source *sources_find(const Sources *sources, Span span);
 Location sources_locate(const Sources *sources, Span span);
 Text sources_text(const Sources *sources, Span span);

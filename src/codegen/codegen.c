@@ -1,7 +1,8 @@
 // The back end's stages, in order.
 #include "codegen/codegen.h"
 
-#include "codegen/select.h"
+#include "codegen/select/select.h"
+#include "ir/legal/legal.h"
 
 void report_lack(Compiler *c, Span needed_at, const char *what) {
     if (map_get(&c->lacks, text_of(what)))
@@ -13,25 +14,15 @@ void report_lack(Compiler *c, Span needed_at, const char *what) {
               "it must work with the registers of this convention");
 }
 
-bool fits_word(Compiler *c, int bits, Span needed_at) {
-    int word = c->target->word_bits;
-    if (bits > word)
-        report_lack(
-            c, needed_at,
-            arena_printf(c->arena, "works on %d bits, but its registers have %d", bits, word));
-    return bits <= word;
-}
-
-Routine *routine_for(Compiler *c, const IrFunction *function) {
-    Routine *routine = map_get(&c->routine_of, (Text){(const char *)&function, sizeof function});
-    if (routine)
-        return routine;
-    routine = CLONE(c->arena, Routine, function, .register_end = FIRST_VIRTUAL,
-                    .is_entry = function == c->module->entry, .destroys = c->target->general);
-    map_put(c->arena, &c->routine_of, (Text){(const char *)&routine->function, sizeof function},
-            routine);
-    PUSH(c->arena, c->routines, routine);
-    return routine;
+Routine *routine_for(Compiler *c, SsaFunction *function) {
+    Routine **routine = &c->routine_of[function->symbol->index];
+    if (!*routine) {
+        *routine =
+            CLONE(c->arena, Routine, function, .register_end = FIRST_VIRTUAL,
+                  .is_entry = function->symbol == c->module->entry, .destroys = c->target->general);
+        PUSH(c->arena, c->routines, *routine);
+    }
+    return *routine;
 }
 
 static bool check_machine(Diags *diags, const Machine *machine, Span program) {
@@ -72,9 +63,8 @@ static bool find_move(Compiler *c) {
 
 static void select_routine(Compiler *c, Routine *routine) {
     routine->arena = arena_child(c->arena);
-    Arena *scratch = arena_child(c->arena);
-    lower_function(c, routine, ssa_build(scratch, routine->function));
-    arena_free(scratch);
+    ssa_split_critical_edges(routine->function);
+    lower_function(c, routine, routine->function);
 }
 
 // Finishes callees before their callers, which then know what registers a call destroys.
@@ -85,7 +75,7 @@ static void compile_routines(Compiler *c, size_t earlier_errors) {
         size_t callees_done;
     } Visit;
     VEC(Visit) path = {0};
-    PUSH(c->arena, path, (Visit){routine_for(c, c->module->entry)});
+    PUSH(c->arena, path, (Visit){routine_for(c, c->module->entry->function)});
     while (path.count) {
         Routine *routine = LAST(path).routine;
         if (!routine->arena)
@@ -105,14 +95,23 @@ static void compile_routines(Compiler *c, size_t earlier_errors) {
     }
 }
 
-const Code *codegen(Arena *arena, Diags *diags, const Machine *machine, const IrModule *module) {
-    size_t earlier_errors = diags->errors;
-    if (!check_machine(diags, machine, module->entry->span))
+SsaModule *codegen_new_module(Arena *arena, Diags *diags, const Machine *machine, Span program) {
+    if (!check_machine(diags, machine, program))
         return NULL;
+    const Convention *convention = machine->convention;
+    return ssa_new_module(arena, convention->memory->cells.bits,
+                          convention->registers.items[0]->var.bits);
+}
+
+const Code *codegen(Arena *arena, Diags *diags, const Machine *machine, SsaModule *module) {
+    size_t earlier_errors = diags->errors;
     Arena *scratch = arena_child(arena);
     Compiler c = {scratch, diags, module, target_analyse(scratch, machine)};
     c.zero = ir_const(scratch, c.target->word_bits, 0);
     if (find_move(&c)) {
+        c.traits = traits_of(&c);
+        ssa_legalize(module, &c.traits);
+        c.routine_of = NEW_ARRAY(scratch, Routine *, module->symbols.count);
         place_data(&c);
         compile_routines(&c, earlier_errors);
     }

@@ -2,7 +2,8 @@
 // registers to real ones. A register may be written more than once.
 #pragma once
 
-#include "codegen/target.h"
+#include "codegen/target/target.h"
+#include "ir/ssa.h"
 
 typedef struct Block Block;
 typedef struct Routine Routine;
@@ -62,7 +63,7 @@ struct Block {
 };
 
 struct Routine {
-    const IrFunction *function;
+    SsaFunction *function;
     Arena *arena; // NULL until it is selected; freed once it is laid out
     VEC(Block *) blocks;
     Reg register_end; // above all that it uses

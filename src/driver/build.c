@@ -4,6 +4,7 @@
 #include "driver/file_type.h"
 #include "driver/objects.h"
 #include "driver/target.h"
+#include "ir/ssa/build.h"
 #include "lang/ssl.h"
 #include "link/link.h"
 #include "object/loader.h"
@@ -84,8 +85,14 @@ static void add_compiled(Builder *b, const Source *source) {
                    source->path);
         return;
     }
-    const IrModule *module = ssl_translate(b->arena, b->diags, source);
-    b->build->code = module ? codegen(b->arena, b->diags, b->build->machine, module) : NULL;
+    const Machine *machine = b->build->machine;
+    const IrModule *program = ssl_translate(b->arena, b->diags, source);
+    SsaModule *module =
+        program ? codegen_new_module(b->arena, b->diags, machine, program->entry->span) : NULL;
+    if (!module)
+        return;
+    ssa_build(module, program);
+    b->build->code = codegen(b->arena, b->diags, machine, module);
     if (b->build->code)
         PUSH(b->arena, b->ingredients, (Ingredient){source->path, {.code = b->build->code}});
 }

@@ -2,6 +2,7 @@
 #include "support.h"
 
 #include "codegen/codegen.h"
+#include "ir/ssa/build.h"
 #include "lang/ssl.h"
 
 static const char STATE[] = "machine m\n"
@@ -21,10 +22,8 @@ static const struct {
 } needs[] = {
     {"\"mov {d:R}, {s:R}\" = 0x010 d s { d = s }", "copies any register to any other"},
     {"\"li {d:R}, {n:u16}\" = 0x020 d:4, n { d = n }", "loads a small number into a register"},
-    {"\"ld {d:R}, {a:R}\" = 0x030 d a { d = ram[a] }",
-     "loads, and one that stores, 16 bits of `ram`"},
-    {"\"st {s:R}, {a:R}\" = 0x040 s a { ram[a] = s }",
-     "loads, and one that stores, 16 bits of `ram`"},
+    {"\"ld {d:R}, {a:R}\" = 0x030 d a { d = ram[a] }", "loads a register from an address"},
+    {"\"st {s:R}, {a:R}\" = 0x040 s a { ram[a] = s }", "stores a register at an address"},
     {"\"add {d:R}, {s:R}\" = 0x050 d s { d += s }", "adds two registers"},
     {"\"neg {d:R}\" = 0x060 d:4 { d = -d }", "subtracts, negates or inverts a register"},
     {"\"jz {s:R}, {to:u16}\" = 0x070 s:4, to { if s == 0 { PC = to } }",
@@ -56,7 +55,12 @@ static const Machine *machine_without(Workspace *w, size_t left_out, const char 
 
 static const Code *compile(Workspace *w, const Machine *machine, const char *program) {
     const Source *source = sources_add(&w->sources, "p.ssl", program);
-    return codegen(w->arena, &w->diags, machine, ssl_translate(w->arena, &w->diags, source));
+    const IrModule *translated = ssl_translate(w->arena, &w->diags, source);
+    SsaModule *module = codegen_new_module(w->arena, &w->diags, machine, translated->entry->span);
+    if (!module)
+        return NULL;
+    ssa_build(module, translated);
+    return codegen(w->arena, &w->diags, machine, module);
 }
 
 static const char *refusal(Workspace *w, const Machine *machine, const char *program) {

@@ -1,0 +1,14 @@
+// Chooses how to branch on a comparison.
+#pragma once
+
+#include "codegen/select/probe.h"
+#include "codegen/select/select.h"
+
+typedef struct {
+    Match match; // of the instruction that sets flags, or of the only branch if that compares
+    Plan plan;
+    bool is_negated; // yes and no change places
+} Comparison;
+
+// The cheapest way to branch on a comparison of two trees. Its match has no rule if there is none.
+Comparison find_comparison(Selector *s, const IrExpr *test);

@@ -1,0 +1,132 @@
+// General expansions: what a machine lacks, in terms of simpler operations. Each
+// asks first for those that could lead back to it.
+#include "codegen/select/select.h"
+
+static const char *const operation_words[IR_OP_COUNT] = {
+    [IR_LOAD] = "loads a register from an address that another one holds",
+    [IR_ADD] = "adds two registers",
+    [IR_SUB] = "subtracts, negates or inverts a register",
+    [IR_NEG] = "subtracts, negates or inverts a register",
+    [IR_NOT] = "subtracts, negates or inverts a register",
+    [IR_AND] = "takes the bitwise and of two registers, or shifts a register right",
+};
+
+static bool is_covered(Selector *s, const IrExpr *tree) {
+    return match_value(s, tree, FIRST_VIRTUAL).rule;
+}
+
+static bool can_invert(Selector *s) {
+    return has_operation(s, IR_NOT) || has_operation(s, IR_XOR);
+}
+
+static const IrExpr *expand_not(Selector *s, const IrExpr *x) {
+    const IrExpr *ones = tree_constant(s, UINT64_MAX);
+    if (has_operation(s, IR_XOR))
+        return tree_operation(s, IR_XOR, x, ones);
+    return has_operation(s, IR_SUB) ? tree_operation(s, IR_SUB, ones, x) : NULL;
+}
+
+static const IrExpr *expand_negation(Selector *s, const IrExpr *x) {
+    if (has_operation(s, IR_SUB))
+        return tree_operation(s, IR_SUB, s->compiler->zero, x);
+    if (!can_invert(s))
+        return NULL;
+    return tree_operation(s, IR_ADD, tree_operation(s, IR_NOT, x, NULL), tree_constant(s, 1));
+}
+
+// By a constant: one place at a time.
+static const IrExpr *expand_shift(Selector *s, const IrExpr *tree) {
+    const IrExpr *x = tree->operands[0], *count = tree->operands[1], *one = tree_constant(s, 1);
+    bool has_single = is_covered(s, tree_operation(s, tree->op, x, one));
+    if (count->op == IR_CONST && !has_single && tree->op == IR_ASHR) {
+        uint64_t sign = (uint64_t)1 << (tree->bits - 1);
+        x = tree_operation(s, IR_LSHR, tree_operation(s, IR_ADD, x, tree_constant(s, sign)), count);
+        return tree_operation(s, IR_ADD, x, tree_constant(s, -(sign >> count->value)));
+    }
+    if (count->op != IR_CONST || (!has_single && tree->op != IR_SHL))
+        return NULL;
+    for (uint64_t i = 0; i < MIN(count->value, (uint64_t)tree->bits); i++) {
+        x = tree_register(s, select_register(s, x));
+        x = has_single ? tree_operation(s, tree->op, x, one) : tree_operation(s, IR_ADD, x, x);
+    }
+    return x;
+}
+
+// Keeps the low `bits` by shifting them to the top and back; NULL if `back` is lacking.
+static const IrExpr *shift_up_and_down(Selector *s, const IrExpr *x, int bits, IrOp back) {
+    const IrExpr *count = tree_constant(s, (uint64_t)(x->bits - bits));
+    const IrExpr *shifted = tree_operation(s, back, tree_operation(s, IR_SHL, x, count), count);
+    bool has_single =
+        back == IR_LSHR && is_covered(s, tree_operation(s, back, x, tree_constant(s, 1)));
+    return has_single || is_covered(s, shifted) ? shifted : NULL;
+}
+
+static const IrExpr *expand_and(Selector *s, const IrExpr *x, const IrExpr *mask) {
+    if (mask->op != IR_CONST || !is_power_of_two(mask->value + 1))
+        return NULL;
+    return shift_up_and_down(s, x, bits_needed(mask->value), IR_LSHR);
+}
+
+static const IrExpr *expand_sign_extension(Selector *s, const IrExpr *narrow) {
+    const IrExpr *x = narrow->operands[0];
+    const IrExpr *shifted = shift_up_and_down(s, x, narrow->bits, IR_ASHR);
+    if (shifted)
+        return shifted;
+    uint64_t sign = (uint64_t)1 << (narrow->bits - 1);
+    x = ir_binary(s->arena, IR_ADD, x, tree_constant(s, sign));
+    x = tree_operation(s, IR_AND, x, tree_constant(s, bit_mask(narrow->bits)));
+    return tree_operation(s, IR_ADD, x, tree_constant(s, -sign));
+}
+
+static const IrExpr *expand_choice(Selector *s, const IrExpr *test, const IrExpr *yes,
+                                   const IrExpr *no) {
+    Reg chosen = new_register(s);
+    Block *otherwise = new_block(s), *after = new_block(s);
+    select_into(s, yes, chosen);
+    select_branch(s, test, after, otherwise);
+    start_block(s, otherwise);
+    select_into(s, no, chosen);
+    end_block(s, after, NULL);
+    start_block(s, after);
+    return tree_register(s, chosen);
+}
+
+// A test as 0 or 1.
+static const IrExpr *expand_truth(Selector *s, const IrExpr *test) {
+    const IrExpr *opposite =
+        ir_resize(s->arena, ir_unary(s->arena, IR_NOT, test), s->target->word_bits, false);
+    if (is_covered(s, opposite) && has_operation(s, IR_XOR))
+        return tree_operation(s, IR_XOR, opposite, tree_constant(s, 1));
+    return expand_choice(s, test, tree_constant(s, 1), s->compiler->zero);
+}
+
+// NULL if there is no expansion.
+static const IrExpr *expansion_of(Selector *s, const IrExpr *tree) {
+    const IrExpr *a = tree->operands[0], *b = tree->operands[1];
+    switch (tree->op) {
+    case IR_NOT: return expand_not(s, a);
+    case IR_NEG: return expand_negation(s, a);
+    case IR_SUB: return tree_operation(s, IR_ADD, a, tree_operation(s, IR_NEG, b, NULL));
+    case IR_AND: return expand_and(s, a, b);
+    case IR_SHL:
+    case IR_LSHR:
+    case IR_ASHR: return expand_shift(s, tree);
+    case IR_ZEXT: return a->bits == 1 ? expand_truth(s, a) : NULL;
+    case IR_SEXT: return a->op == IR_TRUNC ? expand_sign_extension(s, a) : NULL;
+    case IR_SELECT: return expand_choice(s, a, b, tree->operands[2]);
+    default: return NULL;
+    }
+}
+
+void expand_value(Selector *s, const IrExpr *tree, Reg to) {
+    const IrExpr *expansion = expansion_of(s, tree);
+    if (expansion) {
+        select_into(s, expansion, to);
+        return;
+    }
+    IrOp op = tree->op == IR_ZEXT || tree->op == IR_SEXT ? IR_LOAD : tree->op;
+    report_lack(s->compiler, s->span,
+                operation_words[op]
+                    ? operation_words[op]
+                    : arena_printf(s->compiler->arena, "does `%s` on registers", ir_ops[op].name));
+}

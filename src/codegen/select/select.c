@@ -1,0 +1,216 @@
+// Turns matches into steps.
+#include "codegen/select/select.h"
+
+const IrExpr *tree_register(Selector *s, Reg reg) {
+    return ir_var(s->arena, CLONE(s->arena, IrVar, "r", s->target->word_bits, IR_LOCAL, reg));
+}
+
+const IrExpr *tree_constant(Selector *s, uint64_t value) {
+    return ir_const(s->arena, s->target->word_bits, value);
+}
+
+const IrExpr *tree_operation(Selector *s, IrOp op, const IrExpr *a, const IrExpr *b) {
+    return CLONE(s->arena, IrExpr, op, ir_ops[op].is_test ? 1 : a->bits, .operands = {a, b});
+}
+
+const IrExpr *tree_load(Selector *s, const IrExpr *address, int bits, bool is_signed) {
+    const IrExpr *load = ir_load(s->arena, &s->target->convention->memory->cells, bits, address);
+    return ir_resize(s->arena, load, s->target->word_bits, is_signed);
+}
+
+Step *add_step(Selector *s, Step step) {
+    step.span = s->span;
+    PUSH(s->arena, s->block->steps, step);
+    return &LAST(s->block->steps);
+}
+
+Block *new_block(Selector *s) {
+    // Labels refer to blocks, so these outlive the routine's arena.
+    return CLONE(s->compiler->arena, Block, .weight = s->block ? s->block->weight : 1);
+}
+
+void start_block(Selector *s, Block *block) {
+    block->index = (int)s->routine->blocks.count;
+    PUSH(s->arena, s->routine->blocks, block);
+    s->block = block;
+}
+
+void end_block(Selector *s, Block *first, Block *second) {
+    s->block->span = s->span;
+    s->block->successors[0] = first;
+    s->block->successors[1] = second;
+    PUSH(s->arena, first->predecessors, s->block);
+    if (second)
+        PUSH(s->arena, second->predecessors, s->block);
+}
+
+static void select_copy(Selector *s, Reg to, Reg from) {
+    if (to == from)
+        return;
+    if (!is_special(to) && !is_special(from)) {
+        add_step(s, copy_step(to, from, s->span));
+        return;
+    }
+    Match match = match_value(s, tree_register(s, from), to);
+    if (match.rule) {
+        select_match(s, &match, to);
+    } else if (is_special(to) && is_special(from)) {
+        select_into(s, select_once(s, tree_register(s, from)), to);
+    } else {
+        Reg special = is_special(to) ? to : from;
+        report_lack(s->compiler, s->span,
+                    arena_printf(s->compiler->arena,
+                                 special == to ? "copies a register to the %s"
+                                               : "copies the %s to a register",
+                                 special == REG_SP ? "stack pointer" : "link register"));
+    }
+}
+
+Reg select_register(Selector *s, const IrExpr *tree) {
+    if (tree->op == IR_VAR && !is_special(tree->var->index))
+        return tree->var->index;
+    Reg reg = new_register(s), preferred = s->preferred;
+    select_into(s, tree, reg);
+    s->preferred = preferred;
+    return reg;
+}
+
+const IrExpr *select_once(Selector *s, const IrExpr *tree) {
+    return tree->op == IR_CONST ? tree : tree_register(s, select_register(s, tree));
+}
+
+// Computes the operands' trees, the largest first, so that few values wait at a time.
+static void select_operands(Selector *s, const Match *match, Reg to, Reg regs[MAX_OPERANDS]) {
+    const Rule *rule = match->rule;
+    int costs[MAX_OPERANDS] = {-1};
+    for (int i = 0; i < rule->operand_count; i++) {
+        const Operand *operand = &rule->operands[i];
+        regs[i] = match->trees[i] ? direct_register(operand, match->trees[i]) : REG_NONE;
+        if (operand->is_written && (i != rule->result || regs[i] != to))
+            regs[i] = REG_NONE;
+        costs[i] = match->trees[i] && regs[i] == REG_NONE ? tree_cost(s, match->trees[i]) : -1;
+    }
+    for (;;) {
+        int largest = 0;
+        for (int i = 1; i < rule->operand_count; i++)
+            largest = costs[i] > costs[largest] ? i : largest;
+        if (costs[largest] < 0)
+            return;
+        regs[largest] = select_register(s, match->trees[largest]);
+        costs[largest] = -1;
+    }
+}
+
+// The register for an operand, given the one that holds its input, if it has any.
+static Reg place_operand(Selector *s, const Rule *rule, int index, Reg input, Reg to) {
+    const Operand *operand = &rule->operands[index];
+    bool is_real = input != REG_NONE && !is_virtual(input) && operand->accepts & reg_set(input);
+    if (input != REG_NONE && !operand->is_written && (is_real || operand->pin == REG_NONE))
+        return input;
+    if (input == REG_NONE && !operand->is_written)
+        return first_of(operand->accepts);
+    if (index == rule->result && to != REG_NONE) {
+        bool is_direct = is_virtual(to) ? operand->pin == REG_NONE : operand->accepts & reg_set(to);
+        if (is_direct && (input == REG_NONE || (is_real && input == to)))
+            return to;
+    } else if (input == REG_NONE && operand->accepts & reg_set(REG_ZERO)) {
+        return REG_ZERO;
+    }
+    Reg own = operand->pin == REG_NONE ? new_register(s) : operand->pin;
+    if (input != REG_NONE)
+        select_copy(s, own, input);
+    return own;
+}
+
+Step *select_match(Selector *s, const Match *match, Reg to) {
+    const Rule *rule = match->rule;
+    Reg inputs[MAX_OPERANDS];
+    select_operands(s, match, to, inputs);
+    Step step = {STEP_RULE, .rule = rule};
+    Reg parked[MAX_OPERANDS] = {0}; // what pinned registers held
+    for (int i = 0; i < rule->operand_count; i++) {
+        Reg pin = rule->operands[i].pin;
+        parked[i] =
+            pin != REG_NONE && pin != to && s->occupied & reg_set(pin) ? new_register(s) : REG_NONE;
+        if (parked[i] != REG_NONE)
+            select_copy(s, parked[i], pin);
+    }
+    for (int i = 0; i < rule->operand_count; i++) {
+        const Operand *operand = &rule->operands[i];
+        step.operands[i] =
+            operand->accepts ? place_operand(s, rule, i, inputs[i], to) : match->numbers[i];
+        step.reads |= (inputs[i] != REG_NONE) << i;
+        step.writes |= operand->is_written << i;
+    }
+    add_step(s, step);
+    if (to != REG_NONE)
+        select_copy(s, to, (Reg)step.operands[rule->result]);
+    for (int i = 0; i < rule->operand_count; i++)
+        if (parked[i] != REG_NONE)
+            select_copy(s, rule->operands[i].pin, parked[i]);
+    return &LAST(s->block->steps);
+}
+
+void select_into(Selector *s, const IrExpr *tree, Reg to) {
+    if (tree->op == IR_VAR) {
+        select_copy(s, to, tree->var->index);
+        return;
+    }
+    Match match = match_value(s, tree, to);
+    if (match.rule)
+        select_match(s, &match, to);
+    else if (!is_virtual(to))
+        select_copy(s, to, select_register(s, tree));
+    else if (tree->op == IR_CONST)
+        expand_constant(s, tree->value, to);
+    else
+        expand_value(s, tree, to);
+}
+
+void select_store(Selector *s, const IrExpr *address, const IrExpr *value, int bits) {
+    Match match = match_store(s, address, value, bits);
+    if (match.rule)
+        select_match(s, &match, REG_NONE);
+    else
+        report_lack(s->compiler, s->span, "stores a register at an address that another one holds");
+}
+
+static void select_stack_argument(Selector *s, const IrExpr *tree, int number) {
+    bool is_constant = tree->op == IR_CONST;
+    int64_t operand = is_constant ? (int64_t)tree->value : tree->var->index;
+    add_step(s, (Step){STEP_ARGUMENT, .reads = !is_constant, .operands = {operand, number}});
+}
+
+void select_call(Selector *s, SsaFunction *callee, const IrExpr *const *arguments,
+                 const Reg results[2]) {
+    int count = (int)callee->signature.parameters.count,
+        in_registers = MIN(count, argument_registers(s->compiler));
+    const IrExpr **ready = NEW_ARRAY(s->arena, const IrExpr *, count);
+    for (int i = 0; i < count; i++)
+        ready[i] = select_once(s, arguments[i]);
+    if (!s->target->calls.count)
+        report_lack(s->compiler, s->span,
+                    s->target->convention->link
+                        ? "jumps to a label and leaves the return address in the link register"
+                        : "pushes the return address and jumps to a label (if its calls use a "
+                          "register, name that in the convention: `link register NAME`)");
+    Call *call = CLONE(s->compiler->arena, Call, routine_for(s->compiler, callee),
+                       count - in_registers, s->block->weight);
+    PUSH(s->compiler->arena, s->routine->callees, call->callee);
+
+    add_step(s, (Step){STEP_OPEN_CALL, .call = call});
+    for (int i = count - 1; i >= in_registers; i--)
+        select_stack_argument(s, ready[i], i - in_registers);
+    for (int i = 0; i < in_registers; i++) {
+        select_into(s, ready[i], i);
+        s->occupied |= reg_set(i);
+    }
+    s->occupied = 0;
+    add_step(s, (Step){STEP_CALL, .leading_reads = (uint8_t)in_registers, .call = call,
+                       .writes = (results[0] != REG_NONE) | (results[1] != REG_NONE) << 1,
+                       .operands = {0, 1}});
+    for (int i = 0; i < 2; i++)
+        if (results[i] != REG_NONE)
+            select_copy(s, results[i], i);
+    add_step(s, (Step){STEP_CLOSE_CALL, .call = call});
+}

@@ -1,0 +1,404 @@
+#include "codegen/target/effects.h"
+
+// Bounds on the work for one form. An ordinary instruction stays far below them.
+enum { MAX_FORKS = 64, MAX_PATTERN_NODES = 200 };
+
+typedef struct {
+    Effects effects;
+    const IrExpr **locals;
+    Request request;
+    int demand_count;
+    const IrExpr *tested; // what this path took not to be some constant
+    bool is_in_range;     // the latest demand is for any of a range, which the next may narrow
+    bool is_conditional;  // it depends on more than demands can say
+} Path;
+
+// What is left to run: the rest of a body, and then what follows that.
+typedef struct Rest Rest;
+struct Rest {
+    const IrBody *body;
+    size_t next;
+    int label; // of the block that ends with this body, or -1
+    const Rest *outer;
+};
+
+// How a path ends. One that faults or makes a request is not the usual one.
+typedef enum { COMPLETES, LEAVES, DEFEATS_US } Outcome;
+
+typedef struct {
+    Target *target;
+    Arena *arena;
+    Behaviour *behaviour;
+    const IrExpr *inputs[INPUT_UNKNOWN];
+    unsigned used_as_numbers; // a bit for each field
+    int forks;
+    bool is_unusable;
+} Tracer;
+
+static const IrExpr *new_input(Tracer *t, int index, const char *name, int bits) {
+    return ir_var(t->arena, CLONE(t->arena, IrVar, name, bits, IR_PARAMETER, index));
+}
+
+static const IrExpr *unknown(Tracer *t, int bits) {
+    return new_input(t, INPUT_UNKNOWN, "unknown", bits);
+}
+
+static const IrExpr *input(Tracer *t, int index, const char *name, int bits) {
+    if (!t->inputs[index])
+        t->inputs[index] = new_input(t, index, name, bits);
+    return t->inputs[index];
+}
+
+static const RegisterChoice *choice_of(Target *target, const Field *field, const IrArray *file) {
+    EACH (known, target->choices)
+        if ((*known)->file == file && (*known)->field->type == field->type &&
+            (*known)->field->zero_bits == field->zero_bits)
+            return *known;
+    RegisterChoice *choice = CLONE(target->arena, RegisterChoice, field, file);
+    for (uint64_t code = file->count, stored; code--;) {
+        const IrVar *var = file->variables[code];
+        Reg reg = var ? target->reg_of[var->index] : REG_NONE;
+        if (reg != REG_NONE && field_store(field, code, (Position){0}, &stored) == FIT_OK) {
+            choice->members |= reg_set(reg);
+            choice->codes[reg] = (uint16_t)code;
+        }
+    }
+    PUSH(target->arena, target->choices, choice);
+    return choice;
+}
+
+// The operand that subscripts a register file, or -1.
+static int field_operand(Tracer *t, const IrArray *file, const IrExpr *subscript) {
+    if (subscript->op == IR_ZEXT)
+        subscript = subscript->operands[0];
+    if (subscript->op != IR_VAR || subscript->var->storage != IR_PARAMETER ||
+        subscript->var->index < PARAMETER_FIELDS || file->bits != t->target->word_bits)
+        return -1;
+    Rule *rule = &t->behaviour->rule;
+    int index = subscript->var->index - PARAMETER_FIELDS;
+    Operand *operand = &rule->operands[index];
+    if (!operand->choice) {
+        operand->choice = choice_of(t->target, &rule->form->fields.items[index], file);
+        operand->accepts = operand->choice->members;
+    }
+    return operand->choice->file == file && operand->accepts ? index : -1;
+}
+
+static int implied_operand(Tracer *t, Reg reg) {
+    Rule *rule = &t->behaviour->rule;
+    for (int i = (int)rule->form->fields.count; i < rule->operand_count; i++)
+        if (rule->operands[i].accepts == reg_set(reg))
+            return i;
+    if (rule->operand_count == MAX_OPERANDS)
+        return -1;
+    rule->operands[rule->operand_count].accepts = reg_set(reg);
+    return rule->operand_count++;
+}
+
+static const IrExpr *operand_now(Tracer *t, const Effects *effects, int index) {
+    return effects->operands[index]
+               ? effects->operands[index]
+               : input(t, INPUT_OPERANDS + index, "operand", t->target->word_bits);
+}
+
+static const IrExpr *read_operand(Tracer *t, const Path *path, int index, int bits) {
+    if (index < 0) {
+        t->is_unusable = true;
+        return unknown(t, bits);
+    }
+    Rule *rule = &t->behaviour->rule;
+    for (int other = 0; other < rule->operand_count; other++)
+        if (other != index && path->effects.operands[other] &&
+            rule->operands[other].accepts & rule->operands[index].accepts & t->target->general)
+            rule->writes_early = true;
+    return ir_resize(t->arena, operand_now(t, &path->effects, index), bits, false);
+}
+
+static const IrExpr *pc_now(Tracer *t, const Effects *effects) {
+    return effects->pc ? effects->pc
+                       : input(t, PARAMETER_NEXT, "next", t->target->machine->pc_bits);
+}
+
+static const IrExpr *read_variable(Tracer *t, const Path *path, const IrExpr *e) {
+    const IrVar *var = e->var;
+    if (var->storage == IR_LOCAL)
+        return path->locals[var->index] ? path->locals[var->index] : unknown(t, var->bits);
+    if (var->storage == IR_PARAMETER) {
+        t->used_as_numbers |= (1U << var->index) >> PARAMETER_FIELDS;
+        return e;
+    }
+    if (var == &t->target->machine->pc->var)
+        return pc_now(t, &path->effects);
+    Reg reg = t->target->reg_of[var->index];
+    if (reg != REG_NONE)
+        return read_operand(t, path, implied_operand(t, reg), var->bits);
+    int number = status_number(t->target, var);
+    if (number < 0)
+        return unknown(t, var->bits);
+    const IrExpr *written = path->effects.status.values[number];
+    return written ? written : input(t, INPUT_STATUS + number, var->name, var->bits);
+}
+
+// A machine may ignore the bits of an address that lie within a word, or above its memory. Compiled
+// code has none of those set, as long as its globals and its stack start at a word.
+static const IrExpr *without_idle_mask(const Tracer *t, const IrArray *memory,
+                                       const IrExpr *address, int bits) {
+    const Convention *convention = t->target->convention;
+    if (memory != &convention->memory->cells || address->op != IR_AND ||
+        address->operands[1]->op != IR_CONST)
+        return address;
+    uint64_t cells = (uint64_t)(MIN(bits, t->target->word_bits) / memory->bits);
+    uint64_t within = cells && !(cells & (cells - 1)) ? cells - 1 : 0;
+    bool is_aligned = !((convention->first_global | convention->stack_start) & within);
+    uint64_t needed = bit_mask(convention->memory->address_bits) & ~(is_aligned ? within : 0);
+    return needed & ~address->operands[1]->value ? address : address->operands[0];
+}
+
+static const IrExpr *substitute(Tracer *t, const Path *path, const IrExpr *e) {
+    if (e->op == IR_VAR)
+        return read_variable(t, path, e);
+    if (e->op == IR_LOAD && e->array->kind == IR_REGISTERS)
+        return read_operand(t, path, field_operand(t, e->array, e->operands[0]), e->bits);
+    if (e->op == IR_LOAD && path->effects.store_count)
+        return unknown(t, e->bits);
+    const IrExpr *operands[3] = {0};
+    for (int i = 0; i < ir_ops[e->op].operand_count; i++)
+        operands[i] = substitute(t, path, e->operands[i]);
+    if (e->op == IR_LOAD)
+        operands[0] = without_idle_mask(t, e->array, operands[0], e->bits);
+    return ir_rebuild(t->arena, e, operands);
+}
+
+// Counts down from `budget`, and stops at 0.
+static int nodes_left(const IrExpr *e, int budget) {
+    for (int i = 0; i < ir_ops[e->op].operand_count && budget > 0; i++)
+        budget = nodes_left(e->operands[i], budget - 1);
+    return budget;
+}
+
+static const IrExpr *evaluate(Tracer *t, const Path *path, const IrExpr *e) {
+    e = substitute(t, path, e);
+    return nodes_left(e, MAX_PATTERN_NODES) > 0 ? e : unknown(t, e->bits);
+}
+
+static void write_operand(Tracer *t, Path *path, int index, const IrExpr *value) {
+    if (index < 0)
+        t->is_unusable = true;
+    else
+        path->effects.operands[index] = ir_resize(t->arena, value, t->target->word_bits, false);
+}
+
+static void assign(Tracer *t, Path *path, const IrVar *var, const IrExpr *value) {
+    if (var->storage == IR_LOCAL)
+        path->locals[var->index] = value;
+    else if (var == &t->target->machine->pc->var)
+        path->effects.pc = value;
+    else if (t->target->reg_of[var->index] != REG_NONE)
+        write_operand(t, path, implied_operand(t, t->target->reg_of[var->index]), value);
+    else if (status_number(t->target, var) >= 0)
+        path->effects.status.values[status_number(t->target, var)] = value;
+}
+
+static void store(Tracer *t, Path *path, const IrStmt *statement) {
+    const IrExpr *value = evaluate(t, path, statement->value);
+    Effects *effects = &path->effects;
+    if (statement->array->kind == IR_REGISTERS) {
+        write_operand(t, path, field_operand(t, statement->array, statement->subscript), value);
+    } else if (effects->store_count < MAX_STORES) {
+        const IrExpr *address = evaluate(t, path, statement->subscript);
+        Store cell = {statement->array,
+                      without_idle_mask(t, statement->array, address, value->bits), value};
+        effects->stores[effects->store_count++] = cell;
+    } else {
+        t->is_unusable = true;
+    }
+}
+
+static Outcome finish(Tracer *t, const Path *path) {
+    if (!path->request.statement)
+        return COMPLETES;
+    const Effects *effects = &path->effects;
+    bool changes_more = effects->pc || effects->store_count;
+    for (int i = 0; i < MAX_OPERANDS; i++)
+        changes_more |= effects->operands[i] != NULL;
+    if (!changes_more && !path->is_conditional)
+        PUSH(t->arena, t->behaviour->requests, path->request);
+    return LEAVES;
+}
+
+// Notes what must be so for `test` to come out as `holds`.
+static void demand(Tracer *t, Path *path, const IrExpr *test, bool holds) {
+    if (!holds)
+        test = ir_unary(t->arena, IR_NOT, test);
+    const IrExpr *a = test->operands[0], *b = test->operands[1];
+    Demand wanted = {0};
+    if (test->op == IR_NE && b->op == IR_CONST && (!path->tested || ir_equal(path->tested, a))) {
+        path->tested = a;
+        return;
+    }
+    if (test->op == IR_EQ && b->op == IR_CONST)
+        wanted = (Demand){a, b->value};
+    else if (test->op == IR_ULE && a->op == IR_CONST)
+        wanted = (Demand){b, a->value};
+    else if (test->op == IR_ULE && b->op == IR_CONST)
+        wanted = (Demand){a, 0};
+    const IrExpr *e = wanted.pattern;
+    if (e && e->op == IR_ADD && e->operands[1]->op == IR_CONST) // as in a range of addresses
+        wanted =
+            (Demand){e->operands[0], (wanted.value - e->operands[1]->value) & bit_mask(e->bits)};
+    if (e && path->demand_count &&
+        ir_equal(path->request.demands[path->demand_count - 1].pattern, wanted.pattern) &&
+        test->op == IR_EQ && path->is_in_range)
+        path->demand_count--;
+    path->is_in_range = test->op == IR_ULE;
+    if (!e || path->demand_count == MAX_DEMANDS) {
+        path->is_conditional = true;
+        return;
+    }
+    path->request.demands[path->demand_count++] = wanted;
+    if (path->tested && ir_equal(path->tested, wanted.pattern))
+        path->tested = NULL;
+}
+
+static const IrExpr *choose(Tracer *t, const IrExpr *test, const IrExpr *yes, const IrExpr *no) {
+    return ir_equal(yes, no) ? yes : ir_select(t->arena, test, yes, no);
+}
+
+// Makes `no` the effects of both sides of a test.
+static Outcome merge(Tracer *t, const IrExpr *test, const Effects *yes, Effects *no) {
+    if (yes->store_count != no->store_count ||
+        memcmp(yes->stores, no->stores, (size_t)no->store_count * sizeof(Store)) != 0)
+        return DEFEATS_US;
+    for (int i = 0; i < MAX_OPERANDS; i++)
+        if (yes->operands[i] || no->operands[i])
+            no->operands[i] = choose(t, test, operand_now(t, yes, i), operand_now(t, no, i));
+    for (int i = 0; i < MAX_STATUS_REGISTERS; i++) {
+        const IrExpr *a = yes->status.values[i], *b = no->status.values[i];
+        const IrExpr *old = a || b ? input(t, INPUT_STATUS + i, "status", (a ? a : b)->bits) : NULL;
+        if (old)
+            no->status.values[i] = choose(t, test, a ? a : old, b ? b : old);
+    }
+    if (yes->pc || no->pc)
+        no->pc = choose(t, test, pc_now(t, yes), pc_now(t, no));
+    return COMPLETES;
+}
+
+static Outcome run(Tracer *t, Path *path, Rest rest);
+
+static bool faults(const IrBody *body) {
+    return body->count && LAST(*body).kind == IR_FAULT;
+}
+
+static bool has_request(const IrBody *body) {
+    EACH (s, *body) {
+        bool is_nested = s->kind == IR_IF || s->kind == IR_BLOCK || s->kind == IR_LOOP;
+        if (s->kind == IR_HALT || (s->kind == IR_HOST && s->value) ||
+            (is_nested && (has_request(&s->body) || has_request(&s->otherwise))))
+            return true;
+    }
+    return false;
+}
+
+// A device that neither prints nor halts is of no use to compiled code.
+static bool is_idle_device(const IrStmt *choice) {
+    return choice->is_rare && !has_request(&choice->body);
+}
+
+// Follows both sides of an `if` to the end of the instruction.
+static Outcome run_both(Tracer *t, Path *path, const IrStmt *choice, const Rest *rest) {
+    if (++t->forks > MAX_FORKS)
+        return DEFEATS_US;
+    const IrExpr *test = evaluate(t, path, choice->value);
+    size_t locals_size = t->behaviour->rule.form->semantics->locals.count * sizeof(IrExpr *);
+    Path taken = *path;
+    taken.locals = locals_size ? arena_copy(t->arena, path->locals, locals_size) : NULL;
+    demand(t, &taken, test, true);
+    Outcome yes = run(t, &taken, (Rest){&choice->body, 0, -1, rest});
+    if (!choice->is_rare)
+        demand(t, path, test, false);
+    Outcome no = run(t, path, (Rest){&choice->otherwise, 0, -1, rest});
+    if (choice->is_rare)
+        return no;
+    if (yes == COMPLETES && no == COMPLETES)
+        return merge(t, test, &taken.effects, &path->effects);
+    return DEFEATS_US;
+}
+
+// Whether the outcome of a test singles out one value of a register or field.
+static bool singles_out(const IrExpr *test, bool holds) {
+    if (test->op != (holds ? IR_EQ : IR_NE) || test->operands[1]->op != IR_CONST)
+        return false;
+    const IrExpr *e = test->operands[0];
+    return e->op == IR_VAR || (e->op == IR_LOAD && e->array->kind == IR_REGISTERS);
+}
+
+static Outcome run_if(Tracer *t, Path *path, const IrStmt *choice, const Rest *rest) {
+    bool holds = faults(&choice->otherwise) && !choice->is_rare;
+    if (!holds && !faults(&choice->body) && !is_idle_device(choice))
+        return run_both(t, path, choice, rest);
+    // We pass the checks of addresses and the like unasked, but not that of a service's number.
+    if (singles_out(choice->value, holds))
+        demand(t, path, evaluate(t, path, choice->value), holds);
+    return run(t, path, (Rest){holds ? &choice->body : &choice->otherwise, 0, -1, rest});
+}
+
+static Outcome run_break(Tracer *t, Path *path, int label, const Rest *rest) {
+    while (rest->label != label)
+        rest = rest->outer;
+    return run(t, path, *rest->outer);
+}
+
+static void request(Tracer *t, Path *path, const IrStmt *statement) {
+    path->is_conditional |= path->request.statement || path->tested || !statement->value;
+    path->request.statement = statement;
+    if (statement->value)
+        path->request.value = evaluate(t, path, statement->value);
+}
+
+static Outcome run(Tracer *t, Path *path, Rest rest) {
+    while (rest.next < rest.body->count || rest.outer) {
+        if (rest.next == rest.body->count) {
+            rest = *rest.outer;
+            continue;
+        }
+        const IrStmt *statement = &rest.body->items[rest.next++];
+        switch (statement->kind) {
+        case IR_ASSIGN: assign(t, path, statement->var, evaluate(t, path, statement->value)); break;
+        case IR_STORE: store(t, path, statement); break;
+        case IR_IF: return run_if(t, path, statement, &rest);
+        case IR_BLOCK: return run(t, path, (Rest){&statement->body, 0, statement->label, &rest});
+        case IR_BREAK: return run_break(t, path, statement->label, &rest);
+        case IR_HOST: request(t, path, statement); break;
+        case IR_HALT: request(t, path, statement); return finish(t, path);
+        case IR_RETURN: return finish(t, path);
+        case IR_FAULT: return LEAVES;
+        default: return DEFEATS_US;
+        }
+    }
+    return finish(t, path);
+}
+
+// Whether the semantics have too many branches to recurse through.
+static bool is_huge(const IrBody *body, int *budget) {
+    EACH (statement, *body)
+        if ((statement->kind == IR_IF || statement->kind == IR_BLOCK) &&
+            (--*budget < 0 || (!is_idle_device(statement) && is_huge(&statement->body, budget)) ||
+             is_huge(&statement->otherwise, budget)))
+            return true;
+    return false;
+}
+
+Behaviour behaviour_of(Target *target, const Form *form) {
+    Behaviour behaviour = {{form, .operand_count = (int)form->fields.count}};
+    const IrFunction *semantics = form->semantics;
+    if (!semantics || form->fields.count > MAX_OPERANDS ||
+        is_huge(&semantics->body, &(int){4 * MAX_FORKS}))
+        return behaviour;
+    Tracer t = {target, target->arena, &behaviour};
+    Path path = {.locals = NEW_ARRAY(t.arena, const IrExpr *, semantics->locals.count)};
+    behaviour.has_effects = run(&t, &path, (Rest){&semantics->body, 0, -1}) == COMPLETES;
+    behaviour.effects = path.effects;
+    for (size_t i = 0; i < form->fields.count; i++)
+        t.is_unusable |= behaviour.rule.operands[i].choice && t.used_as_numbers >> i & 1;
+    return t.is_unusable ? (Behaviour){0} : behaviour;
+}

@@ -1,0 +1,40 @@
+// Questions about patterns, and the one shape that rules keep them in.
+#pragma once
+
+#include "codegen/target/target.h"
+
+InputSet pattern_inputs(const IrExpr *pattern);
+
+// Whether it depends on nothing but `allowed`.
+static inline bool pattern_reads_only(const IrExpr *pattern, InputSet allowed) {
+    return !(pattern_inputs(pattern) & ~allowed);
+}
+
+// A pattern of a word's width with the same low `bits`, or NULL if there is none.
+// However a description gets at a sum, this makes it the plain sum.
+const IrExpr *pattern_widen(const Target *target, const Rule *rule, const IrExpr *pattern,
+                            int bits);
+
+// The same for the address of an access of `bits`.
+const IrExpr *pattern_address(const Target *target, const Rule *rule, const IrExpr *address,
+                              int bits);
+
+// Sets `inputs[input]` so that the pattern has the `wanted` value, if it can. The
+// pattern reads no memory, and the other inputs are given.
+bool pattern_solve(const IrExpr *pattern, uint64_t wanted, int input, uint64_t *inputs);
+
+// What to write in a field so that semantics see `value`, if anything will do.
+bool field_operand_for(const Field *field, uint64_t value, int64_t *operand);
+
+// Whether a field, widened by its own sign, can be the `word` of `word_bits`. If
+// so, `*value` is what semantics then see.
+bool field_stands_for(const Field *field, uint64_t word, int word_bits, uint64_t *value);
+
+// Whether some operands are refused by a `when`, or make another form.
+static inline bool form_has_exceptions(const Form *form) {
+    return form->condition || form->carved.count;
+}
+
+// Whether these operands are no such exception. Registers given as REG_NONE are taken
+// to differ, and a destination to be near.
+bool rule_allows(const Rule *rule, const int64_t operands[MAX_OPERANDS]);

@@ -1,0 +1,102 @@
+// Recognises jumps, branches, skips, and calls and returns by a link register.
+#include "codegen/target/sorter.h"
+
+static bool is_next(const IrExpr *e) {
+    return e->op == IR_VAR && e->var->index == PARAMETER_NEXT;
+}
+
+// When `pc` is not just the next address. NULL if it could go to several places.
+static const IrExpr *split_jump(Arena *arena, const IrExpr *pc, const IrExpr **destination) {
+    if (pc->op == IR_SELECT) {
+        const IrExpr *yes = split_jump(arena, pc->operands[1], destination);
+        const IrExpr *no = split_jump(arena, pc->operands[2], destination);
+        return yes && no ? ir_select(arena, pc->operands[0], yes, no) : NULL;
+    }
+    if (is_next(pc))
+        return ir_const(arena, 1, 0);
+    if (*destination && !ir_equal(*destination, pc))
+        return NULL;
+    *destination = pc;
+    return ir_const(arena, 1, 1);
+}
+
+// Whether the destination is the operand itself, or moves with the instruction. Any other
+// would be right only if the program lay where we expect.
+static bool can_be_moved(const IrExpr *destination, int operand) {
+    uint64_t inputs[INPUT_COUNT] = {TRIAL_ADDRESS, TRIAL_ADDRESS};
+    inputs[INPUT_OPERANDS + operand] = 2;
+    uint64_t first = ir_evaluate(destination, inputs);
+    if (!(pattern_inputs(destination) & POSITION))
+        return first == 2;
+    inputs[PARAMETER_HERE] = inputs[PARAMETER_NEXT] = TRIAL_ADDRESS + 4;
+    return ir_evaluate(destination, inputs) == first + 4;
+}
+
+// The operand that alone says where a direct jump goes, or -1.
+static int direct_operand(const Rule *rule) {
+    InputSet inputs = pattern_inputs(rule->destination) & ~POSITION;
+    for (int i = 0; i < rule->operand_count; i++)
+        if (inputs == input_set(INPUT_OPERANDS + i) && !rule->operands[i].accepts &&
+            can_be_moved(rule->destination, i))
+            return i;
+    return -1;
+}
+
+static bool is_return_address(const Form *form, const IrExpr *e) {
+    uint64_t inputs[INPUT_COUNT] = {TRIAL_ADDRESS, TRIAL_ADDRESS + (uint64_t)form->length};
+    return pattern_reads_only(e, POSITION) && ir_evaluate(e, inputs) == inputs[PARAMETER_NEXT];
+}
+
+// Whether a jump can leave its return address in `link`.
+static bool can_link_to(const Rule *rule, Reg link) {
+    int64_t operands[MAX_OPERANDS] = {0};
+    if (rule->result < 0)
+        return link == REG_ZERO;
+    operands[rule->result] = link;
+    return rule->operands[rule->result].accepts & reg_set(link) && rule_allows(rule, operands);
+}
+
+static void sort_plain_jump(Sorter *s, Rule rule, const Effects *effects) {
+    Target *target = s->target;
+    for (int i = 0; i < rule.operand_count; i++)
+        rule.result = effects->operands[i] ? i : rule.result;
+    if (rule.destination_operand >= 0) {
+        if (can_link_to(&rule, REG_ZERO))
+            add_rule(target, &target->jumps, rule, 0);
+        if (can_link_to(&rule, REG_LINK) &&
+            is_return_address(rule.form, effects->operands[rule.result]))
+            add_rule(target, &s->linking_calls, rule, 0);
+        return;
+    }
+    const IrExpr *to = rule.destination;
+    if (to->op == IR_AND && to->operands[1]->op == IR_CONST &&
+        (to->operands[1]->value | (uint64_t)(target->machine->shortest_form - 1)) ==
+            bit_mask(to->bits))
+        to = to->operands[0]; // it only aligns the address
+    rule.destination = NULL;
+    rule.result = -1;
+    rule.value = pattern_widen(target, &rule, to, MIN(to->bits, target->word_bits));
+    if (rule.value)
+        add_rule(target, &s->linking_returns, rule, 0);
+}
+
+void sort_jump(Sorter *s, Rule rule, const Effects *effects, StackMove move) {
+    Target *target = s->target;
+    const IrExpr *condition = split_jump(target->arena, effects->pc, &rule.destination);
+    if (!condition || !rule.destination)
+        return;
+    rule.destination_operand = direct_operand(&rule);
+    bool skips =
+        rule.destination->op == IR_VAR && rule.destination->var->index == PARAMETER_AFTER_NEXT;
+    if (pattern_inputs(condition)) {
+        rule.condition = skips ? ir_unary(target->arena, IR_NOT, condition) : condition;
+        rule.destination = skips ? NULL : rule.destination;
+        if ((skips || rule.destination_operand >= 0) && !effects->store_count &&
+            !count_written(&rule))
+            add_rule(target, &target->branches, rule, 0);
+    } else if (move.step && count_written(&rule) == 1) {
+        sort_stack_jump(s, rule, effects, move);
+    } else if (!effects->store_count && count_written(&rule) <= 1 && stack_operand(&rule) < 0) {
+        sort_plain_jump(s, rule, effects);
+    }
+}

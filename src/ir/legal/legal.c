@@ -1,0 +1,115 @@
+// The passes of legalisation, in order, and their common tools.
+#include "ir/legal/legalizer.h"
+
+void rewrite_values(Legalizer *l, Rewrite *rewrite, void *pass) {
+    SsaValues old = {0};
+    EACH (block, l->b->function->blocks) {
+        SsaValues *values = &(*block)->values;
+        old.count = 0;
+        EACH (value, *values)
+            PUSH(l->scratch, old, *value);
+        values->count = 0;
+        l->b->block = *block;
+        EACH (item, old) {
+            SsaValue *value = *item;
+            for (int i = 0; i < value->operand_count; i++)
+                value->operands[i] = ssa_current(value->operands[i]);
+            l->b->span = value->span;
+            rewrite(pass, value);
+        }
+    }
+}
+
+SsaValue *reopen_block(Legalizer *l, SsaBlock *block) {
+    SsaValue *exit = block->values.items[--block->values.count];
+    l->b->block = block;
+    l->b->span = exit->span;
+    return exit;
+}
+
+void close_block(Legalizer *l, SsaValue *exit) {
+    ssa_append(l->b, exit);
+}
+
+SsaValue *extend_low_bits(SsaBuilder *b, SsaValue *value, int bits, bool is_signed) {
+    uint64_t spare = (uint64_t)(value->bits - bits);
+    return is_signed
+               ? ssa_with_constant(b, IR_ASHR, ssa_with_constant(b, IR_SHL, value, spare), spare)
+               : ssa_with_constant(b, IR_AND, value, bit_mask(bits));
+}
+
+SsaAccess access_part(Legalizer *l, SsaAccess whole, int low, int bits, SsaValue **address) {
+    int offset = (l->traits->is_big_endian ? whole.bits - low - bits : low) / l->module->cell_bits;
+    int sum = offset | whole.alignment;
+    *address = ssa_with_constant(l->b, IR_ADD, *address, (uint64_t)offset);
+    return (SsaAccess){bits, whole.is_signed && low + bits == whole.bits, whole.is_volatile,
+                       (uint16_t)(sum & -sum)};
+}
+
+// What a function has, so that passes with nothing to do need not run.
+typedef struct {
+    bool has_wide, has_narrow;
+} Widths;
+
+static void note_width(Widths *widths, int bits, int word) {
+    widths->has_wide |= bits > word;
+    widths->has_narrow |= bits && bits < word;
+}
+
+static Widths survey(const SsaFunction *function, int word) {
+    Widths widths = {0};
+    EACH (port, function->signature.parameters)
+        note_width(&widths, port->bits, word);
+    EACH (port, function->signature.results)
+        note_width(&widths, port->bits, word);
+    EACH (block, function->blocks)
+        EACH (item, (*block)->values) {
+            const SsaValue *value = *item;
+            note_width(&widths, value->bits, word);
+            for (int i = 0; i < value->operand_count; i++)
+                note_width(&widths, value->operands[i]->bits, word);
+            if (value->kind == SSA_CALL)
+                EACH (port, value->signature->results)
+                    note_width(&widths, port->bits, word);
+        }
+    return widths;
+}
+
+static void legalize_function(Legalizer *l, SsaFunction *function) {
+    if (l->only_narrows && !survey(function, l->word).has_wide)
+        return;
+    l->b = &(SsaBuilder){function};
+    l->scratch = arena_child(function->arena);
+    ssa_tidy(function);
+    if (!l->only_narrows)
+        lower_switches(l);
+    expand_operations(l);
+    Widths widths = survey(function, l->word);
+    if (widths.has_wide) {
+        split_wide_values(l);
+        expand_operations(l);
+    }
+    if (!l->only_narrows) {
+        if (widths.has_wide || widths.has_narrow)
+            widen_narrow_values(l);
+        legalize_accesses(l);
+    }
+    ssa_tidy(function);
+    arena_free(l->scratch);
+    l->b = NULL;
+}
+
+void ssa_narrow(SsaModule *module, int bits) {
+    Traits traits = {bits};
+    for (IrOp op = 0; op < IR_OP_COUNT; op++)
+        traits.costs[op] = 1;
+    Legalizer l = {module, &traits, bits, .only_narrows = true};
+    EACH_FUNCTION (function, module)
+        legalize_function(&l, function);
+}
+
+void ssa_legalize(SsaModule *module, const Traits *traits) {
+    Legalizer l = {module, traits, traits->word_bits};
+    EACH_FUNCTION (function, module)
+        legalize_function(&l, function);
+}

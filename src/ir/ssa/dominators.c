@@ -1,0 +1,49 @@
+// Cooper, Harvey and Kennedy's iteration, on blocks in reverse post-order.
+#include "ir/ssa/dominators.h"
+
+enum { UNKNOWN = -1 };
+
+// `passed` marks the blocks that earlier predecessors climbed through, all of them under `nearest`.
+// So a block with many predecessors climbs through each block once.
+static int nearest_dominator(const int *parents, const SsaBlock *block, int *passed, int mark) {
+    int nearest = UNKNOWN;
+    EACH (predecessor, block->predecessors) {
+        int other = (*predecessor)->index;
+        if (parents[other] == UNKNOWN)
+            continue;
+        nearest = nearest == UNKNOWN ? other : nearest;
+        while (other != nearest && passed[other] != mark) {
+            int *later = other > nearest ? &other : &nearest;
+            passed[*later] = mark;
+            *later = parents[*later];
+        }
+    }
+    return nearest;
+}
+
+SsaDominators ssa_dominators(Arena *arena, const SsaFunction *function) {
+    int count = (int)function->blocks.count, mark = 0;
+    SsaDominators d = {NEW_ARRAY(arena, int, count), NEW_ARRAY(arena, int, count),
+                       NEW_ARRAY(arena, int, count)};
+    for (int i = 1; i < count; i++)
+        d.parents[i] = UNKNOWN;
+    int *sizes = NEW_ARRAY(arena, int, count);
+    for (bool has_changed = true; has_changed;) {
+        has_changed = false;
+        for (int i = 1; i < count; i++) {
+            int parent = nearest_dominator(d.parents, function->blocks.items[i], d.order, ++mark);
+            has_changed |= parent != d.parents[i];
+            d.parents[i] = parent;
+        }
+    }
+    for (int i = count - 1; i > 0; i--)
+        sizes[d.parents[i]] += ++sizes[i];
+    d.order[0] = 0;
+    d.end[0] = 1;
+    for (int i = 1; i < count; i++) {
+        d.order[i] = d.end[d.parents[i]];
+        d.end[d.parents[i]] += sizes[i];
+        d.end[i] = d.order[i] + 1;
+    }
+    return d;
+}

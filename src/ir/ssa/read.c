@@ -1,0 +1,446 @@
+// Reads the SSA form from text. After an error the rest of the text is taken to be missing.
+#include "ir/ssa/builder.h"
+#include "ir/ssa/text.h"
+#include "ir/ssa/words.h"
+
+enum { MAX_ALIGNMENT = 1 << 15 };
+static const uint64_t MAX_CELLS = (uint64_t)1 << 32;
+
+typedef struct {
+    SsaModule *module;
+    Diags *diags;
+    Arena *scratch;
+    const char *name;
+    const char *start, *at, *end;
+    bool has_failed;
+    Map symbols; // by their spelling here
+    Map words;   // of values, each with a model of its kind
+    VEC(const Source *) files;
+
+    SsaFunction *function;
+    SsaValues values, operands;
+} Reader;
+
+static void fail(Reader *r, const char *problem) {
+    if (r->has_failed)
+        return;
+    int line = 1, column = 1;
+    for (const char *at = r->start; at < r->at; at++) {
+        line += *at == '\n';
+        column = *at == '\n' ? 1 : column + 1;
+    }
+    diag_error(r->diags, (Span){0}, "%s:%d:%d: %s", r->name, line, column, problem);
+    r->has_failed = true;
+    r->at = r->end;
+}
+
+static char peek(Reader *r) {
+    while (r->at < r->end && (*r->at == ' ' || *r->at == '\t' || *r->at == '\r'))
+        r->at++;
+    return r->at < r->end ? *r->at : '\0';
+}
+
+static bool accept(Reader *r, char mark) {
+    return peek(r) == mark && r->at++;
+}
+
+// The same, with no blank before it.
+static bool accept_joined(Reader *r, char mark) {
+    return r->at < r->end && *r->at == mark && r->at++;
+}
+
+static void expect(Reader *r, char mark) {
+    if (!accept(r, mark))
+        fail(r, arena_printf(r->scratch, "expected `%c`", mark));
+}
+
+static void end_line(Reader *r) {
+    if (peek(r) && !accept(r, '\n'))
+        fail(r, "expected the end of the line");
+    while (accept(r, '\n')) {
+    }
+}
+
+static Text take_word(Reader *r) {
+    peek(r);
+    const char *start = r->at;
+    while (r->at < r->end && (is_name_char(*r->at) || (*r->at && strchr(".$/\\~", *r->at))))
+        r->at++;
+    return text_between(start, r->at);
+}
+
+static bool accept_word(Reader *r, const char *word) {
+    const char *start = r->at;
+    if (peek(r) == *word && text_is(take_word(r), word))
+        return true;
+    r->at = start;
+    return false;
+}
+
+// Its place in `words`, or -1.
+static int accept_one_of(Reader *r, const char *const *words) {
+    for (int i = 0; words[i]; i++)
+        if (*words[i] && accept_word(r, words[i]))
+            return i;
+    return -1;
+}
+
+static uint64_t take_number(Reader *r, uint64_t least, uint64_t most) {
+    bool fits = is_digit(peek(r));
+    uint64_t number = 0;
+    while (r->at < r->end && is_digit(*r->at))
+        fits &= !__builtin_mul_overflow(number, 10, &number) &
+                !__builtin_add_overflow(number, *r->at++ - '0', &number);
+    if (fits && number >= least && number <= most)
+        return number;
+    fail(r, arena_printf(r->scratch, "expected a number from %s to %s",
+                         wide_decimal(r->scratch, least), wide_decimal(r->scratch, most)));
+    return least;
+}
+
+// No list in the text can be longer than the text.
+static size_t take_index(Reader *r) {
+    return take_number(r, 0, (uint64_t)MIN(r->end - r->start, INT32_MAX));
+}
+
+static int take_bits(Reader *r, int most) {
+    return (int)take_number(r, 1, (uint64_t)most);
+}
+
+static uint64_t take_alignment(Reader *r) {
+    uint64_t alignment = accept_word(r, "align") ? take_number(r, 1, MAX_ALIGNMENT) : 1;
+    if (!is_power_of_two(alignment))
+        fail(r, "an alignment is a power of two");
+    return alignment;
+}
+
+static int64_t take_offset(Reader *r) {
+    uint64_t sign = accept_joined(r, '+') ? 1 : accept_joined(r, '-') ? UINT64_MAX : 0;
+    return sign ? (int64_t)(sign * take_number(r, 0, UINT64_MAX)) : 0;
+}
+
+static const char *unescape(Reader *r, Text word) {
+    char *name = arena_alloc(r->module->arena, word.length + 1);
+    for (size_t i = 0, length = 0; i < word.length && word.start[i] != '~'; i++) {
+        uint64_t code = (uint8_t)word.start[i];
+        if (code == '\\' && i + 2 < word.length &&
+            read_digits((Text){word.start + i + 1, 2}, 16, &code))
+            i += 2;
+        name[length++] = (char)code;
+    }
+    return name;
+}
+
+// A weak reference stays weak only while all references are.
+static SsaSymbol *take_symbol(Reader *r, bool is_declared) {
+    bool is_private = peek(r) == '&';
+    const char *start = r->at;
+    if (!accept(r, '&') && !accept(r, '@'))
+        fail(r, "expected a symbol, such as `@main`");
+    Text word = take_word(r), spelling = text_between(start, r->at);
+    SsaSymbol *symbol = map_get(&r->symbols, spelling);
+    if (symbol)
+        return symbol;
+    symbol = ssa_symbol(r->module, unescape(r, word), is_private ? SSA_PRIVATE : SSA_WEAK);
+    map_put(r->scratch, &r->symbols, spelling, symbol);
+    if (!is_private && !is_declared && !ssa_is_defined(symbol))
+        symbol->linkage = SSA_PUBLIC;
+    return symbol;
+}
+
+static Span take_span(Reader *r) {
+    if (!accept(r, '!'))
+        return (Span){0};
+    size_t file = r->files.count;
+    if (accept(r, '='))
+        PUSH(r->scratch, r->files,
+             sources_find_or_read(r->diags->sources, unescape(r, take_word(r))));
+    else if ((file = take_index(r)) >= r->files.count)
+        fail(r, "no file has this number");
+    expect(r, ':');
+    uint64_t line = take_number(r, 0, INT32_MAX);
+    expect(r, ':');
+    uint64_t column = take_number(r, 0, INT32_MAX);
+    const Source *source = r->has_failed ? NULL : r->files.items[file];
+    return source ? sources_span_at(r->diags->sources, source, (int)line, (int)column) : (Span){0};
+}
+
+static void take_ports(Reader *r, SsaPorts *ports) {
+    for (expect(r, '('); !r->has_failed && !accept(r, ')');) {
+        SsaPort port = {.continues = accept(r, '+')};
+        port.bits = take_bits(r, SSA_MAX_BITS);
+        port.extension = accept_joined(r, 'z')   ? SSA_ZERO_BITS
+                         : accept_joined(r, 's') ? SSA_SIGN_BITS
+                                                 : SSA_ANY_BITS;
+        accept_joined(r, 'a');
+        if (r->at < r->end && is_digit(*r->at))
+            port.significant_bits = take_bits(r, port.bits);
+        PUSH(r->module->arena, *ports, port);
+    }
+}
+
+static void take_signature(Reader *r, SsaSignature *signature) {
+    take_ports(r, &signature->parameters);
+    take_ports(r, &signature->results);
+    signature->is_variadic = accept_word(r, "variadic");
+    if (signature->is_variadic)
+        signature->unnamed_count = (int)take_number(r, 0, signature->parameters.count);
+}
+
+// Until it is defined, it is a constant of no bits.
+static SsaValue *take_numbered(Reader *r) {
+    size_t number = take_index(r);
+    while (r->values.count <= number)
+        PUSH(r->scratch, r->values, NULL);
+    if (!r->values.items[number])
+        r->values.items[number] = ssa_new_value(r->function, SSA_CONSTANT, 0, 0);
+    return r->values.items[number];
+}
+
+static SsaBlock *take_block(Reader *r) {
+    size_t index = take_index(r);
+    while (r->function->blocks.count <= index)
+        ssa_new_block(r->function);
+    return r->function->blocks.items[index];
+}
+
+static SsaValue *take_placeless(Reader *r) {
+    SsaValue *value = ssa_new_value(r->function, SSA_CONSTANT, r->module->address_bits, 0);
+    if (is_digit(peek(r))) {
+        value->constant = take_number(r, 0, UINT64_MAX);
+    } else if (accept(r, '?')) {
+        value->kind = SSA_UNDEFINED;
+    } else if (accept(r, '$')) {
+        size_t index = take_index(r);
+        if (index >= r->function->slots.count)
+            fail(r, "no slot has this number");
+        value->kind = SSA_SLOT;
+        value->slot = r->has_failed ? NULL : r->function->slots.items[index];
+    } else {
+        value->kind = SSA_ADDRESS;
+        value->symbol = take_symbol(r, false);
+    }
+    bool is_address = value->kind == SSA_SLOT || value->kind == SSA_ADDRESS;
+    if (is_address)
+        value->offset = take_offset(r);
+    if (accept(r, ':'))
+        value->bits = take_bits(r, is_address ? IR_MAX_BITS : SSA_MAX_BITS);
+    if (value->kind == SSA_CONSTANT && value->constant > bit_mask(value->bits))
+        fail(r, "the number does not fit its width");
+    return value;
+}
+
+static void take_cases(Reader *r, SsaValue *value) {
+    value->cases = NEW(r->module->arena, SsaCases);
+    for (expect(r, '('); !r->has_failed && !accept(r, ')');) {
+        uint64_t number = take_number(r, 0, UINT64_MAX);
+        expect(r, '=');
+        PUSH(r->module->arena, *value->cases, (SsaCase){number, (int)take_index(r)});
+    }
+}
+
+static void take_details(Reader *r, SsaValue *value) {
+    SsaSignature *signature;
+    int service;
+    switch (value->kind) {
+    case SSA_PARAMETER:
+    case SSA_RESULT: value->index = (int)take_index(r); break;
+    case SSA_LOAD:
+    case SSA_STORE:
+        value->access.bits = take_bits(r, SSA_MAX_BITS);
+        value->access.alignment = (uint16_t)take_alignment(r);
+        value->access.is_signed = accept_word(r, "signed");
+        value->access.is_volatile = accept_word(r, "volatile");
+        break;
+    case SSA_CALL:
+        value->signature = signature = NEW(r->module->arena, SsaSignature);
+        take_signature(r, signature);
+        break;
+    case SSA_HOST:
+        if ((service = accept_one_of(r, ssa_service_words)) < 0)
+            fail(r, "expected a service, such as `put`");
+        value->service = (IrService)service;
+        break;
+    case SSA_SWITCH: take_cases(r, value); break;
+    default: break;
+    }
+}
+
+static void take_value(Reader *r, SsaBlock *block) {
+    bool is_numbered = accept(r, '%');
+    SsaValue *value = is_numbered ? take_numbered(r) : ssa_new_value(r->function, 0, 0, 0);
+    if (value->block)
+        fail(r, "this value is defined twice");
+    value->bits = is_numbered && accept(r, ':') ? take_bits(r, SSA_MAX_BITS) : 0;
+    if (is_numbered)
+        expect(r, '=');
+    const SsaValue *model = map_get(&r->words, take_word(r));
+    if (!model || !block) {
+        fail(r, block ? "expected an operation, such as `add`" : "expected `b0:`");
+        return;
+    }
+    value->kind = model->kind;
+    value->op = model->op;
+    take_details(r, value);
+    r->operands.count = 0;
+    for (char next; (next = peek(r)) && next != '\n' && next != 'b' && next != '!';)
+        PUSH(r->scratch, r->operands, accept(r, '%') ? take_numbered(r) : take_placeless(r));
+    value->operand_count = (int)r->operands.count;
+    if (value->operand_count)
+        value->operands = arena_copy(r->function->arena, r->operands.items,
+                                     r->operands.count * sizeof(SsaValue *));
+    while (accept(r, 'b'))
+        PUSH(r->function->arena, block->successors, take_block(r));
+    ssa_append(&(SsaBuilder){r->function, block, take_span(r)}, value);
+}
+
+static SsaBlock *take_block_head(Reader *r) {
+    SsaBlock *block = take_block(r);
+    block->is_rare = accept_word(r, "rare");
+    if (accept_word(r, "from"))
+        while (accept(r, 'b'))
+            PUSH(r->function->arena, block->predecessors, take_block(r));
+    expect(r, ':');
+    return block;
+}
+
+static void check_function(Reader *r) {
+    Arena *scratch = arena_child(r->scratch);
+    const char *problem = ssa_check_shape(scratch, r->module, r->function);
+    if (!problem) {
+        ssa_tidy(r->function);
+        problem = ssa_check_order(scratch, r->function);
+    }
+    if (problem)
+        fail(r, arena_printf(scratch, "in `%s`, %s", r->function->symbol->name, problem));
+    arena_free(scratch);
+}
+
+static void take_function(Reader *r, SsaSymbol *symbol) {
+    SsaFunction *function = r->function = ssa_define_function(r->module, symbol);
+    r->values.count = 0;
+    take_signature(r, &function->signature);
+    int inlining = accept_one_of(r, ssa_inlining_words);
+    function->inlining = inlining < 0 ? SSA_MAY_INLINE : (SsaInlining)inlining;
+    function->calls_setjmp = accept_word(r, "calls_setjmp");
+    function->is_interrupt = accept_word(r, "interrupt");
+    expect(r, '{');
+    for (end_line(r); accept_word(r, "slot"); end_line(r)) {
+        uint64_t size = take_number(r, 0, MAX_CELLS);
+        ssa_new_slot(function, size, take_alignment(r));
+    }
+    for (SsaBlock *block = NULL; !r->has_failed && !accept(r, '}'); end_line(r)) {
+        if (peek(r) == 'b' && r->at + 1 < r->end && is_digit(r->at[1]) && r->at++)
+            block = take_block_head(r);
+        else
+            take_value(r, block);
+    }
+    if (!r->has_failed)
+        check_function(r);
+}
+
+static void take_data(Reader *r, SsaSymbol *symbol) {
+    SsaData *data = symbol->data = NEW(r->module->arena, SsaData);
+    data->size = take_number(r, 0, MAX_CELLS);
+    data->alignment = take_alignment(r);
+    data->is_constant = accept_word(r, "constant");
+    expect(r, '{');
+    end_line(r);
+    for (uint64_t filled = 0; !r->has_failed && !accept(r, '}'); end_line(r)) {
+        SsaDatum datum = {take_number(r, filled, data->size)};
+        datum.symbol = is_digit(peek(r)) ? NULL : take_symbol(r, false);
+        datum.value = datum.symbol ? (uint64_t)take_offset(r) : take_number(r, 0, UINT64_MAX);
+        expect(r, ':');
+        datum.bits = take_bits(r, IR_MAX_BITS);
+        datum.value &= bit_mask(datum.bits);
+        filled = datum.offset + (uint64_t)(datum.bits / r->module->cell_bits);
+        if (datum.bits % r->module->cell_bits || filled > data->size)
+            fail(r, "a datum must fill whole cells of its data");
+        PUSH(r->module->arena, data->initial, datum);
+    }
+}
+
+static void take_alias(Reader *r, SsaSymbol *symbol) {
+    SsaSymbol *other = take_symbol(r, false), *last = other;
+    while (last->alias)
+        last = last->alias;
+    if (last == symbol)
+        fail(r, "this alias stands for itself");
+    else
+        symbol->alias = other;
+}
+
+// The symbol that takes a definition: a spare one, if an earlier definition wins.
+static SsaSymbol *open_definition(Reader *r, SsaSymbol *symbol, bool is_weak, Span span) {
+    if (ssa_is_defined(symbol) && (is_weak || symbol->linkage != SSA_WEAK)) {
+        if (!is_weak) {
+            diag_error(r->diags, span, "`%s` is defined twice", symbol->name);
+            diag_note(r->diags, symbol->span, "this is the first definition");
+        }
+        return CLONE(r->module->arena, SsaSymbol, symbol->name);
+    }
+    SsaLinkage linkage = symbol->linkage == SSA_PRIVATE ? SSA_PRIVATE
+                         : is_weak                      ? SSA_WEAK
+                                                        : SSA_PUBLIC;
+    *symbol = (SsaSymbol){symbol->name, symbol->index, linkage, symbol->is_kept, .span = span};
+    return symbol;
+}
+
+static void take_definition(Reader *r) {
+    static const char *const kinds[] = {"extern", "function", "data", "alias", NULL};
+    static void (*const takers[])(Reader *, SsaSymbol *) = {NULL, take_function, take_data,
+                                                            take_alias};
+    int kind = accept_one_of(r, kinds);
+    if (kind < 0) {
+        fail(r, "expected `function`, `data`, `alias` or `extern`");
+        return;
+    }
+    SsaSymbol *symbol = take_symbol(r, true);
+    bool is_weak = accept_word(r, "weak");
+    symbol->is_kept |= accept_word(r, "kept");
+    if (accept_word(r, "entry"))
+        r->module->entry = symbol;
+    const char *section = accept_word(r, "section") ? unescape(r, take_word(r)) : NULL;
+    Span span = take_span(r);
+    if (takers[kind]) {
+        symbol = open_definition(r, symbol, is_weak, span);
+        symbol->section = section;
+        takers[kind](r, symbol);
+    } else if (!is_weak && !ssa_is_defined(symbol) && symbol->linkage == SSA_WEAK) {
+        symbol->linkage = SSA_PUBLIC;
+    }
+}
+
+static void take_width(Reader *r, const char *word, int *bits) {
+    if (!accept_word(r, word))
+        fail(r, "expected a first line such as `module cells 8 addresses 32`");
+    int stated = take_bits(r, IR_MAX_BITS);
+    if (*bits && *bits != stated)
+        fail(r, arena_printf(r->scratch, "this is for %s of %d bits, but the program's have %d",
+                             word, stated, *bits));
+    *bits = *bits ? *bits : stated;
+}
+
+static void learn_words(Reader *r) {
+    for (SsaKind kind = 0; kind < SSA_KIND_COUNT; kind++)
+        if (*ssa_kind_words[kind])
+            map_put(r->scratch, &r->words, text_of(ssa_kind_words[kind]),
+                    CLONE(r->scratch, SsaValue, kind));
+    for (IrOp op = IR_NOT; op < IR_OP_COUNT; op++)
+        map_put(r->scratch, &r->words, text_of(ir_ops[op].name),
+                CLONE(r->scratch, SsaValue, SSA_OPERATION, .op = op));
+}
+
+bool ssa_read(SsaModule *module, Diags *diags, const char *name, Text text) {
+    size_t earlier_errors = diags->errors;
+    Reader r = {module,     diags,      arena_child(module->arena), name,
+                text.start, text.start, text.start + text.length};
+    learn_words(&r);
+    accept_word(&r, "module");
+    take_width(&r, "cells", &module->cell_bits);
+    take_width(&r, "addresses", &module->address_bits);
+    for (end_line(&r); r.at < r.end; end_line(&r))
+        take_definition(&r);
+    arena_free(r.scratch);
+    return diags->errors == earlier_errors;
+}
