@@ -25,12 +25,18 @@ else()
   set(CMAKE_C_LINK_OPTIONS_IPO -flto=auto)
 endif()
 
-# Makes TABLE.c, which holds the files that match PATTERN (src/driver/bundled.h).
+# Makes TABLE.c, which holds the files that match PATTERN (src/driver/bundled.h); or all that
+# lie below it, if it is a folder.
 function(embed table pattern)
-  file(GLOB files CONFIGURE_DEPENDS ${pattern})
+  if(IS_DIRECTORY ${PROJECT_SOURCE_DIR}/${pattern})
+    set(root ${PROJECT_SOURCE_DIR}/${pattern})
+    file(GLOB_RECURSE files CONFIGURE_DEPENDS ${pattern}/*.[ch] ${pattern}/*.txt)
+  else()
+    file(GLOB files CONFIGURE_DEPENDS ${pattern})
+  endif()
   add_custom_command(
     OUTPUT ${table}.c
-    COMMAND ${CMAKE_COMMAND} -DOUTPUT=${table}.c -DTABLE=${table}
+    COMMAND ${CMAKE_COMMAND} -DOUTPUT=${table}.c -DTABLE=${table} -DROOT=${root}
             "-DFILES=${files}" -P ${PROJECT_SOURCE_DIR}/cmake/embed.cmake
     DEPENDS ${files} cmake/embed.cmake
     VERBATIM)
@@ -38,11 +44,12 @@ endfunction()
 embed(bundled_targets targets/*.isa)
 embed(bundled_devices targets/devices/*.isa)
 embed(starter_files starter/*)
+embed(bundled_runtime runtime)
 
 file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS src/*.c)
 list(FILTER library_sources EXCLUDE REGEX "/src/cli/[^/]*$")
 add_library(corewright_library STATIC ${library_sources} bundled_targets.c bundled_devices.c
-            starter_files.c)
+            starter_files.c bundled_runtime.c)
 target_include_directories(corewright_library PUBLIC src)
 target_link_libraries(corewright_library PUBLIC dw elf png z m) # the static ones need the last two
 set_target_properties(corewright_library PROPERTIES OUTPUT_NAME corewright)

@@ -1,9 +1,13 @@
-# Writes OUTPUT, a C file that holds the text of FILES in the table TABLE.
+# Writes OUTPUT, a C file that holds the text of FILES in the table TABLE. A file is named
+# by its path from the folder ROOT if there is one, and else by its name without the ending.
 set(code "#include \"driver/bundled.h\"\n")
 set(rows "")
 set(count 0)
 foreach(path IN LISTS FILES)
   get_filename_component(name "${path}" NAME_WLE)
+  if(ROOT)
+    file(RELATIVE_PATH name "${ROOT}" "${path}")
+  endif()
   file(READ "${path}" bytes HEX)
   string(REGEX REPLACE "(..)" "0x\\1," bytes "${bytes}")
   string(APPEND code "static const unsigned char text_${count}[] = {${bytes}0};\n")

@@ -13,3 +13,10 @@ const char *bundled_target_text(const char *name) {
         file++;
     return file->text;
 }
+
+const char *bundled_runtime_text(const char *path) {
+    const BundledFile *file = bundled_runtime;
+    while (file->name && strcmp(file->name, path) != 0)
+        file++;
+    return file->text;
+}

@@ -1,4 +1,4 @@
-// The files under targets/, targets/devices/ and starter/, which the build puts into the
+// The files under targets/, targets/devices/, starter/ and runtime/, which the build puts into the
 // executable.
 #pragma once
 
@@ -11,3 +11,8 @@ extern const BundledFile bundled_targets[], bundled_devices[], starter_files[];
 
 // A BundledLookup. A device of the library is `devices/NAME`.
 const char *bundled_target_text(const char *name);
+
+// These are named by their paths in runtime/.
+extern const BundledFile bundled_runtime[];
+
+const char *bundled_runtime_text(const char *path);

@@ -12,6 +12,7 @@ typedef struct {
     Arena *scratch;
     const char *name;
     const char *start, *at, *end;
+    const Map *taken_names; // not NULL: the text is a library's member
     bool has_failed;
     Map symbols; // by their spelling here
     Map words;   // of values, each with a model of its kind
@@ -372,6 +373,9 @@ static void take_alias(Reader *r, SsaSymbol *symbol) {
 
 // The symbol that takes a definition: a spare one, if an earlier definition wins.
 static SsaSymbol *open_definition(Reader *r, SsaSymbol *symbol, bool is_weak, Span span) {
+    if (r->taken_names && symbol->linkage != SSA_PRIVATE &&
+        (ssa_is_defined(symbol) || map_get(r->taken_names, text_of(symbol->name))))
+        return CLONE(r->module->arena, SsaSymbol, symbol->name);
     if (ssa_is_defined(symbol) && (is_weak || symbol->linkage != SSA_WEAK)) {
         if (!is_weak) {
             diag_error(r->diags, span, "`%s` is defined twice", symbol->name);
@@ -432,9 +436,14 @@ static void learn_words(Reader *r) {
 }
 
 bool ssa_read(SsaModule *module, Diags *diags, const char *name, Text text) {
+    return ssa_read_member(module, diags, name, text, NULL);
+}
+
+bool ssa_read_member(SsaModule *module, Diags *diags, const char *name, Text text,
+                     const Map *taken_names) {
     size_t earlier_errors = diags->errors;
     Reader r = {module,     diags,      arena_child(module->arena), name,
-                text.start, text.start, text.start + text.length};
+                text.start, text.start, text.start + text.length,   taken_names};
     learn_words(&r);
     accept_word(&r, "module");
     take_width(&r, "cells", &module->cell_bits);

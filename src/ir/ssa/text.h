@@ -12,3 +12,8 @@ void ssa_write_function(Writer *out, const SsaFunction *function);
 // it has. A module whose widths are 0 takes those of the text. `name` is for messages. Files that
 // the text names are read for their spans, if they are there. False if it reported an error.
 bool ssa_read(SsaModule *module, Diags *diags, const char *name, Text text);
+
+// Reads a library's member, whose definitions give way to all that the module has, and to those
+// of `taken_names`, which lie outside it.
+bool ssa_read_member(SsaModule *module, Diags *diags, const char *name, Text text,
+                     const Map *taken_names);

@@ -1,0 +1,32 @@
+// Completes a program from the C library: runtime/ and newlib. A member is a source file, and is
+// compiled only when a program first needs one of its symbols.
+#pragma once
+
+#include "base/diag.h"
+#include "ir/ssa.h"
+
+typedef struct {
+    const char *path; // starts with `runtime/`, or else is one in newlib's sources
+    Strings options;  // for the C compiler
+} Member;
+
+static inline bool member_is_own(const Member *member) {
+    return strncmp(member->path, "runtime/", strlen("runtime/")) == 0;
+}
+
+typedef struct {
+    // The member's SSA text. Its `start` is NULL after an error.
+    Text (*fetch)(void *context, const Member *member);
+    void *context;
+} Library;
+
+// The names that the program's assembly sources and objects define, and leave undefined.
+typedef struct {
+    Strings defined, wanted;
+} Outside;
+
+// Adds the members that the program needs, keeps the symbols that are wanted outside, and makes
+// weak references to nothing 0. Gives a program with a `main` its entry, unless the outside has
+// `_start` or calls `main` itself. Names that nothing defines are left. False after an error.
+bool runtime_complete(SsaModule *module, Diags *diags, const Library *library,
+                      const Outside *outside);

@@ -1,0 +1,229 @@
+// Follows references from the program's roots, and reads a member for each undefined symbol that
+// it meets. A member's other functions are not followed, so they bring in nothing.
+#include "driver/runtime.h"
+#include "driver/runtime/constructors.h"
+#include "driver/runtime/formats.h"
+#include "driver/runtime/index.h"
+#include "ir/ssa/builder.h"
+#include "ir/ssa/text.h"
+
+static const char console_path[] = "runtime/stdio/console.c", stdio_folder[] = "libc/stdio/";
+
+typedef struct {
+    Arena *arena;
+    SsaModule *module;
+    Diags *diags;
+    const Library *library;
+    MemberIndex index;
+    Map defined_outside, read; // `read` has the names that a member was read for
+    bool needs_streams;        // newlib's, and not those of console.c
+    Formats formats;
+    VEC(bool) is_met; // by a symbol's index
+    VEC(SsaSymbol *) met, undefined;
+    size_t followed; // that many of `met`
+} Completer;
+
+static SsaSymbol *find(const Completer *c, const char *name) {
+    return map_get(&c->module->shared, text_of(name));
+}
+
+static bool is_outside(const Completer *c, const char *name) {
+    return map_get(&c->defined_outside, text_of(name));
+}
+
+static bool program_defines(const Completer *c, const char *name) {
+    const SsaSymbol *symbol = find(c, name);
+    return (symbol && ssa_is_defined(symbol)) || is_outside(c, name);
+}
+
+static const Member *member_for(const Completer *c, const char *name) {
+    const Member *own = map_get(&c->index.own, text_of(name));
+    if (own && !(c->needs_streams && strcmp(own->path, console_path) == 0))
+        return own;
+    return map_get(&c->index.newlib, text_of(name));
+}
+
+// A program that has its own `_write` or `_read` expects the streams to use them.
+static bool needs_streams(const Completer *c) {
+    EACH (symbol, c->module->symbols) {
+        const char *name = (*symbol)->name;
+        const Member *member = ssa_is_defined(*symbol) ? NULL : member_for(c, name);
+        if (member && !is_outside(c, name) &&
+            strncmp(member->path, stdio_folder, strlen(stdio_folder)) == 0)
+            return true;
+    }
+    return program_defines(c, "_write") || program_defines(c, "_read");
+}
+
+static void meet(Completer *c, SsaSymbol *symbol) {
+    while (c->is_met.count <= (size_t)symbol->index)
+        PUSH(c->arena, c->is_met, false);
+    if (!c->is_met.items[symbol->index])
+        PUSH(c->arena, c->met, symbol);
+    c->is_met.items[symbol->index] = true;
+}
+
+static void follow_value(Completer *c, const SsaValue *value) {
+    if (value->kind == SSA_CALL)
+        formats_note_call(&c->formats, value->signature);
+    for (int i = 0; i < value->operand_count; i++) {
+        if (value->operands[i]->kind != SSA_ADDRESS)
+            continue;
+        SsaSymbol *symbol = value->operands[i]->symbol;
+        formats_note_use(&c->formats, symbol, value->kind == SSA_CALL && !i ? value : NULL);
+        meet(c, symbol);
+    }
+}
+
+static void follow(Completer *c, SsaSymbol *symbol) {
+    if (symbol->function) {
+        EACH (block, symbol->function->blocks)
+            EACH (value, (*block)->values)
+                follow_value(c, *value);
+    } else if (symbol->data) {
+        EACH (datum, symbol->data->initial)
+            if (datum->symbol) {
+                formats_note_use(&c->formats, datum->symbol, NULL);
+                meet(c, datum->symbol);
+            }
+    } else if (symbol->alias) {
+        meet(c, symbol->alias);
+    } else if (!is_outside(c, symbol->name)) {
+        PUSH(c->arena, c->undefined, symbol);
+    }
+}
+
+static bool read_member(Completer *c, const Member *member) {
+    Text text = c->library->fetch(c->library->context, member);
+    return text.start &&
+           ssa_read_member(c->module, c->diags, member->path, text, &c->defined_outside);
+}
+
+static bool is_formatter(const SsaSymbol *symbol) {
+    return strcmp(symbol->name, "__corewright_format") == 0;
+}
+
+// The next symbol to read a member for. The formatter waits until all formats are known.
+static SsaSymbol *next_wanted(const Completer *c) {
+    SsaSymbol *last = NULL;
+    EACH (symbol, c->undefined) {
+        if ((*symbol)->linkage == SSA_WEAK || !member_for(c, (*symbol)->name) ||
+            map_get(&c->read, text_of((*symbol)->name)))
+            continue;
+        if (!is_formatter(*symbol))
+            return *symbol;
+        last = *symbol;
+    }
+    return last;
+}
+
+// Follows all that is new, also the symbols that the last member has defined.
+static void catch_up(Completer *c) {
+    size_t left = 0;
+    EACH (symbol, c->undefined)
+        if (ssa_is_defined(*symbol))
+            PUSH(c->arena, c->met, *symbol);
+        else
+            c->undefined.items[left++] = *symbol;
+    c->undefined.count = left;
+    while (c->followed < c->met.count)
+        follow(c, c->met.items[c->followed++]);
+}
+
+static bool read_members(Completer *c) {
+    catch_up(c);
+    for (const SsaSymbol *symbol; (symbol = next_wanted(c)); catch_up(c)) {
+        Member member = *member_for(c, symbol->name);
+        map_put(c->arena, &c->read, text_of(symbol->name), symbol);
+        if (is_formatter(symbol))
+            formats_choose(c->arena, &c->formats, &member.options);
+        if (!read_member(c, &member))
+            return false;
+    }
+    return true;
+}
+
+static bool read_start(Completer *c) {
+    const SsaSymbol *main = find(c, "main");
+    const SsaSignature *signature = main && main->function ? &main->function->signature : NULL;
+    Member member = *member_for(c, "_start");
+    PUSH(c->arena, member.options,
+         arena_printf(c->arena, "-DMAIN_PARAMETERS=%zu",
+                      signature ? signature->parameters.count : 2));
+    PUSH(c->arena, member.options,
+         arena_printf(c->arena, "-DMAIN_RETURNS=%d", !signature || signature->results.count));
+    return read_member(c, &member);
+}
+
+static bool choose_entry(Completer *c, const Outside *outside) {
+    if (c->module->entry || is_outside(c, "_start"))
+        return true;
+    EACH (name, outside->wanted)
+        if (strcmp(*name, "main") == 0 && !is_outside(c, "main"))
+            return true;
+    if (!program_defines(c, "_start") && program_defines(c, "main") && !read_start(c))
+        return false;
+    if (program_defines(c, "_start"))
+        c->module->entry = find(c, "_start");
+    return true;
+}
+
+static void keep_wanted(Completer *c, const Outside *outside) {
+    EACH (name, outside->wanted) {
+        if (is_outside(c, *name) || !(program_defines(c, *name) || member_for(c, *name)))
+            continue;
+        SsaSymbol *symbol = ssa_symbol(c->module, *name, SSA_PUBLIC);
+        symbol->linkage = ssa_is_defined(symbol) ? symbol->linkage : SSA_PUBLIC;
+        symbol->is_kept = true;
+        formats_note_use(&c->formats, symbol, NULL);
+    }
+    c->formats.passes_wide_value = c->formats.has_unknown;
+}
+
+static bool is_absent(const Completer *c, const SsaSymbol *symbol) {
+    return symbol->linkage == SSA_WEAK && !ssa_is_defined(symbol) && !is_outside(c, symbol->name);
+}
+
+static void drop_absent_from(const Completer *c, SsaSymbol *symbol) {
+    if (symbol->data)
+        EACH (datum, symbol->data->initial)
+            if (datum->symbol && is_absent(c, datum->symbol))
+                datum->symbol = NULL;
+    if (!symbol->function)
+        return;
+    EACH (block, symbol->function->blocks)
+        EACH (value, (*block)->values)
+            for (int i = 0; i < (*value)->operand_count; i++) {
+                SsaValue **operand = &(*value)->operands[i];
+                if ((*operand)->kind == SSA_ADDRESS && is_absent(c, (*operand)->symbol))
+                    *operand = ssa_constant(symbol->function, (*operand)->bits,
+                                            (uint64_t)(*operand)->offset);
+            }
+}
+
+static bool complete(Completer *c, const Outside *outside) {
+    EACH (name, outside->defined)
+        map_put(c->arena, &c->defined_outside, text_of(*name), *name);
+    keep_wanted(c, outside);
+    c->needs_streams = needs_streams(c);
+    gather_constructors(c->module);
+    if (!choose_entry(c, outside))
+        return false;
+    EACH (symbol, c->module->symbols)
+        if ((*symbol)->is_kept || *symbol == c->module->entry)
+            meet(c, *symbol);
+    if (!read_members(c))
+        return false;
+    EACH (symbol, c->met)
+        drop_absent_from(c, *symbol);
+    return true;
+}
+
+bool runtime_complete(SsaModule *module, Diags *diags, const Library *library,
+                      const Outside *outside) {
+    Arena *scratch = arena_child(module->arena);
+    Completer c = {scratch, module, diags, library, member_index(scratch)};
+    bool is_done = complete(&c, outside);
+    arena_free(scratch);
+    return is_done;
+}

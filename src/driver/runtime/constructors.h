@@ -1,0 +1,7 @@
+// Constructors and destructors, which front ends list in `.init_array` and `.fini_array`.
+#pragma once
+
+#include "ir/ssa.h"
+
+// Replaces those lists by the two functions that the runtime calls, if there is anything to call.
+void gather_constructors(SsaModule *module);

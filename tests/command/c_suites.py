@@ -1,0 +1,95 @@
+"""Runs GCC's torture tests and csmith's programs on a target, and sorts the outcomes.
+
+    python3 tests/command/c_suites.py torture rv32im
+    python3 tests/command/c_suites.py csmith abcore16b --count 300 --option=-Os
+"""
+import argparse
+import itertools
+import os
+import re
+import subprocess
+from collections import Counter, namedtuple
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+from c_judges import CSMITH_HEADERS, csmith_source, judge_csmith, judge_torture, torture_sources
+
+COREWRIGHT = os.environ.get("COREWRIGHT", Path(__file__).resolve().parents[2] / "build/corewright")
+INT_BITS = {"rv32im": 32, "ember": 32, "ember25": 32, "abcore16b": 16, "abcore16-fpga": 16}
+LEAST_CODE_BYTES = 500  # with 16-bit int, where only short programs fit
+MAX_STEPS = 20_000_000_000
+
+# `kind` is "passed", "refused" or "wrong"; or "skipped" for a program that does not count.
+Outcome = namedtuple("Outcome", "source kind reason code_bytes", defaults=("", 0))
+
+
+def try_program(target, source, expected, options):
+    result = subprocess.run(
+        ["prlimit", "--cpu=120", COREWRIGHT, "run", "-t", target, "--stats",
+         f"--max-steps={MAX_STEPS}", *options, source],
+        stdin=subprocess.DEVNULL, capture_output=True, errors="replace")
+    size = re.search(r"^code_bytes=(\d+)", result.stderr, re.M)
+    error = re.search(r"error: (.*)", result.stderr)
+    if result.returncode == 0 and result.stdout == expected:
+        return Outcome(source, "passed", code_bytes=int(size[1]))
+    if result.returncode == 1 and error and not size and "internal" not in error[1]:
+        return Outcome(source, "refused", error[1])
+    reason = error[1] if error else result.stdout[:40] if size else result.stderr[-200:]
+    return Outcome(source, "wrong", f"status {result.returncode}: {reason!r}")
+
+
+def try_torture(target, source, options=()):
+    expected = judge_torture(source)
+    if expected is None:
+        return Outcome(source, "skipped")
+    return try_program(target, source, expected, options)
+
+
+def try_csmith(target, seed, options=()):
+    int_bits = INT_BITS[target]
+    source = csmith_source(seed, int_bits)
+    expected = judge_csmith(source, int_bits)
+    if expected is None:
+        return Outcome(source, "skipped")
+    outcome = try_program(target, source, expected, [*CSMITH_HEADERS, *options])
+    is_too_short = outcome.kind == "passed" and outcome.code_bytes <= LEAST_CODE_BYTES
+    is_too_long = outcome.kind == "refused" and "not fit" in outcome.reason
+    if int_bits == 16 and (is_too_short or is_too_long):
+        return Outcome(source, "skipped")
+    return outcome
+
+
+def outcomes(attempt, inputs, count=None, jobs=os.cpu_count()):
+    """The first `count` that are not skipped."""
+    def in_batches():
+        with ThreadPoolExecutor(jobs) as pool:
+            remaining = iter(inputs)
+            while batch := list(itertools.islice(remaining, min(count or 16, 16))):
+                yield from pool.map(attempt, batch)
+    return itertools.islice((found for found in in_batches() if found.kind != "skipped"), count)
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("suite", choices=["torture", "csmith"])
+    parser.add_argument("target", choices=INT_BITS)
+    parser.add_argument("--count", type=int, help="default: all of torture, 1000 of csmith")
+    parser.add_argument("--first", type=int, default=0, help="the test or seed to start with")
+    parser.add_argument("--jobs", type=int, default=os.cpu_count())
+    parser.add_argument("--option", action="append", default=[], help="for corewright")
+    given = parser.parse_args()
+    attempt, inputs, count = (
+        (try_torture, torture_sources()[given.first:], given.count) if given.suite == "torture"
+        else (try_csmith, itertools.count(given.first + 1), given.count or 1000))
+    kinds = Counter()
+    for outcome in outcomes(lambda item: attempt(given.target, item, given.option), inputs, count,
+                            given.jobs):
+        kinds[outcome.kind] += 1
+        if outcome.kind != "passed":
+            print(outcome.kind, outcome.source, outcome.reason, flush=True)
+    print(", ".join(f"{kinds[kind]} {kind}" for kind in ("passed", "refused", "wrong")))
+    return bool(kinds["wrong"])
+
+
+if __name__ == "__main__":
+    raise SystemExit(main())
