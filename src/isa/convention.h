@@ -6,13 +6,24 @@
 
 enum { MIN_CONVENTION_REGISTERS = 3, MAX_CONVENTION_REGISTERS = 61 };
 
+typedef VEC(const Register *) RegisterList;
+
 struct Convention {
-    VEC(const Register *) registers; // free for compiled code, the preferred first; of one width
+    RegisterList registers; // free for compiled code, the preferred first; of one width
     const Register *stack_pointer;
     const Register *link; // takes the return address of a call; NULL if the stack does
 
+    // The ABI. These registers are among those above.
+    RegisterList arguments, results, preserved;
+    const Register *frame_pointer; // NULL: any will do
+    uint64_t stack_alignment;      // at calls, in cells; 0: as C needs it
+    bool splits_arguments;         // a wide one may start in a register and end on the stack
+    bool has_unnamed_in_registers;
+    const Form *interrupt_return; // or NULL
+
     bool sets_stack_pointer; // at the start of a program
     uint64_t stack_start;
+    uint64_t stack_size; // 0: it has no limit of its own
 
     const Memory *memory; // of the globals and the stack
     uint64_t first_global, last_global;

@@ -122,6 +122,8 @@ static void test_a_machine_needs_a_convention(void **state) {
                   "needs a `convention` block");
 }
 
+#define USUAL "registers R; stack pointer SP; globals in ram at 0..9; "
+
 static void test_mistakes_in_a_convention(void **state) {
     static const struct {
         const char *lines, *message;
@@ -135,7 +137,15 @@ static void test_mistakes_in_a_convention(void **state) {
         {"stack pointer T", "say where the stack starts"},
         {"stack pointer PC", "`PC` cannot hold"},
         {"globals in ram at 9..0x1000", "the last address must be 9..4095, not 4096"},
-        {"frame pointer T", "expected `registers`, `stack pointer`"},
+        {"heap pointer T", "expected `registers`, `stack pointer`"},
+        {"stack alignment 12", "must be a power of two"},
+        {"interrupts end with \"rti\"", "no instruction without operands has the mnemonic `rti`"},
+        {USUAL "arguments R0, T", "`T` is in `arguments`, so it must be one of the `registers`"},
+        {USUAL "results R1, R1", "`R1` is in `results` twice"},
+        {USUAL "arguments R1; preserved R1", "`R1` cannot be both"},
+        {USUAL "preserved R", "not all of the `registers`"},
+        {USUAL "frame pointer R0", "carry no argument or result"},
+        {USUAL "unnamed arguments in registers", "needs a `link register`"},
     };
     Workspace *w = *state;
     for (size_t i = 0; i < COUNT(cases); i++) {

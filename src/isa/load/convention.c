@@ -3,21 +3,22 @@
 
 #include "isa/load/loader.h"
 
+enum { MAX_STACK_ALIGNMENT = 256 };
+
 typedef struct {
     Convention *convention;
-    VEC(const Register *) listed;
+    RegisterList listed;
 } Plan;
 
 // A register, a range of them, or a file.
-static void parse_register_run(Parser *p, Plan *plan) {
+static void parse_register_run(Parser *p, RegisterList *list) {
     const Machine *machine = p->loader->machine;
     const Token *start = peek(p);
     const Symbol *file = map_get(&p->loader->symbols, start->text);
     if (file && file->kind == SYMBOL_ARRAY && file->array->kind == IR_REGISTERS) {
         take_token(p);
         for (size_t i = 0; i < file->array->count; i++)
-            PUSH(p->arena, plan->listed,
-                 machine->registers.items[file->array->variables[i]->index]);
+            PUSH(p->arena, *list, machine->registers.items[file->array->variables[i]->index]);
         return;
     }
     const Register *first = expect_register(p);
@@ -27,13 +28,65 @@ static void parse_register_run(Parser *p, Plan *plan) {
     if (last->var.index < first->var.index)
         fail_at(p, span_since(p, start), "a range of registers starts with the one declared first");
     for (int i = first->var.index; i <= last->var.index; i++)
-        PUSH(p->arena, plan->listed, machine->registers.items[i]);
+        PUSH(p->arena, *list, machine->registers.items[i]);
+}
+
+static void parse_registers(Parser *p, RegisterList *list) {
+    do
+        parse_register_run(p, list);
+    while (accept_words(p, ","));
+}
+
+static Convention *convention_of(void *plan) {
+    return ((Plan *)plan)->convention;
 }
 
 static void set_registers(Parser *p, void *plan) {
-    do
-        parse_register_run(p, plan);
-    while (accept_words(p, ","));
+    parse_registers(p, &((Plan *)plan)->listed);
+}
+
+static void set_arguments(Parser *p, void *plan) {
+    parse_registers(p, &convention_of(plan)->arguments);
+}
+
+static void set_results(Parser *p, void *plan) {
+    parse_registers(p, &convention_of(plan)->results);
+}
+
+static void set_preserved(Parser *p, void *plan) {
+    parse_registers(p, &convention_of(plan)->preserved);
+}
+
+static void set_splitting(Parser *p, void *plan) {
+    (void)p;
+    convention_of(plan)->splits_arguments = true;
+}
+
+static void set_unnamed(Parser *p, void *plan) {
+    (void)p;
+    convention_of(plan)->has_unnamed_in_registers = true;
+}
+
+static void set_alignment(Parser *p, void *plan) {
+    const Token *start = peek(p);
+    uint64_t cells = (uint64_t)expect_constant(p, "the alignment", 1, MAX_STACK_ALIGNMENT);
+    if (!is_power_of_two(cells))
+        fail_at(p, span_since(p, start), "the stack's alignment must be a power of two");
+    convention_of(plan)->stack_alignment = cells;
+}
+
+static void set_stack_size(Parser *p, void *plan) {
+    convention_of(plan)->stack_size = (uint64_t)expect_constant(p, "the size", 1, UINT32_MAX);
+}
+
+static void set_interrupt_return(Parser *p, void *plan) {
+    const Token *name = peek(p);
+    const char *mnemonic = expect_text(p, "a mnemonic");
+    EACH (form, p->loader->machine->forms)
+        if (!(*form)->fields.count && text_is_any_case(text_of(mnemonic), (*form)->mnemonic))
+            convention_of(plan)->interrupt_return = *form;
+    if (!convention_of(plan)->interrupt_return && !p->diags->errors)
+        fail_at(p, name->span, "no instruction without operands has the mnemonic `%s`", mnemonic);
 }
 
 static const Register *expect_writable(Parser *p) {
@@ -45,13 +98,13 @@ static const Register *expect_writable(Parser *p) {
 }
 
 static void set_stack_pointer(Parser *p, void *plan) {
-    Convention *convention = ((Plan *)plan)->convention;
+    Convention *convention = convention_of(plan);
     const Register *reg = convention->stack_pointer = expect_writable(p);
     if (!reg)
         return;
     convention->sets_stack_pointer = accept_words(p, "=");
     convention->stack_start = reg->var.initial;
-    if (convention->sets_stack_pointer)
+    if (convention->sets_stack_pointer || accept_words(p, "preset to"))
         convention->stack_start =
             (uint64_t)expect_constant(p, "the stack's start", 0, bit_mask(reg->var.bits));
     else if (!reg->var.initial)
@@ -61,11 +114,15 @@ static void set_stack_pointer(Parser *p, void *plan) {
 }
 
 static void set_link(Parser *p, void *plan) {
-    ((Plan *)plan)->convention->link = expect_writable(p);
+    convention_of(plan)->link = expect_writable(p);
+}
+
+static void set_frame_pointer(Parser *p, void *plan) {
+    convention_of(plan)->frame_pointer = expect_register(p);
 }
 
 static void set_globals(Parser *p, void *plan) {
-    Convention *convention = ((Plan *)plan)->convention;
+    Convention *convention = convention_of(plan);
     convention->memory = expect_memory(p);
     Wide last = convention->memory->cells.count - 1;
     expect_words(p, "at");
@@ -75,12 +132,16 @@ static void set_globals(Parser *p, void *plan) {
         (uint64_t)expect_constant(p, "the last address", convention->first_global, last);
 }
 
+static size_t count_in(const RegisterList *list, const Register *reg) {
+    size_t count = 0;
+    EACH (item, *list)
+        count += *item == reg;
+    return count;
+}
+
 static bool is_free(const Machine *machine, const Convention *convention, const Register *reg) {
-    EACH (taken, convention->registers)
-        if (*taken == reg)
-            return false;
-    return !reg->var.is_fixed && reg != machine->pc && reg != convention->stack_pointer &&
-           reg != convention->link;
+    return !count_in(&convention->registers, reg) && !reg->var.is_fixed && reg != machine->pc &&
+           reg != convention->stack_pointer && reg != convention->link;
 }
 
 static void keep_free_registers(Parser *p, const Plan *plan) {
@@ -103,12 +164,68 @@ static void keep_free_registers(Parser *p, const Plan *plan) {
                 MIN_CONVENTION_REGISTERS);
 }
 
+static void check_role(Parser *p, const Convention *convention, const RegisterList *list,
+                       const char *role) {
+    EACH (reg, *list) {
+        const char *name = (*reg)->var.name;
+        if (!count_in(&convention->registers, *reg))
+            fail_at(p, convention->span,
+                    "`%s` is in `%s`, so it must be one of the `registers`, and neither the "
+                    "stack pointer nor the link register",
+                    name, role);
+        else if (count_in(list, *reg) > 1)
+            fail_at(p, convention->span, "`%s` is in `%s` twice", name, role);
+        else if (list != &convention->preserved && count_in(&convention->preserved, *reg))
+            fail_at(p, convention->span, "`%s` cannot be both in `%s` and `preserved`", name, role);
+    }
+}
+
+// Unless they are named, they are the first that calls may destroy.
+static void default_to_first(Parser *p, const Convention *convention, RegisterList *list,
+                             size_t count) {
+    if (list->count)
+        return;
+    EACH (reg, convention->registers)
+        if (list->count < count && !count_in(&convention->preserved, *reg))
+            PUSH(p->arena, *list, *reg);
+}
+
+static void settle_abi(Parser *p, Convention *convention) {
+    check_role(p, convention, &convention->preserved, "preserved");
+    check_role(p, convention, &convention->arguments, "arguments");
+    check_role(p, convention, &convention->results, "results");
+    default_to_first(p, convention, &convention->arguments, convention->registers.count / 2);
+    default_to_first(p, convention, &convention->results, MAX(convention->arguments.count, 1));
+    const Register *pointer = convention->frame_pointer;
+    if (!convention->results.count)
+        fail_at(p, convention->span, "not all of the `registers` can be `preserved`");
+    if (pointer &&
+        (!count_in(&convention->registers, pointer) || count_in(&convention->arguments, pointer) ||
+         count_in(&convention->results, pointer)))
+        fail_at(
+            p, convention->span,
+            "the frame pointer must be one of the `registers`, and carry no argument or result");
+    if (convention->has_unnamed_in_registers && !convention->link)
+        fail_at(p, convention->span,
+                "`unnamed arguments in registers` needs a `link register`, or the return address "
+                "would lie between them and those on the stack");
+}
+
 void build_convention(Parser *p, Declaration *declaration) {
     static const Setting settings[] = {
         {"registers", set_registers},
         {"stack pointer", set_stack_pointer},
         {"link register", set_link},
         {"globals in", set_globals},
+        {"arguments", set_arguments},
+        {"results", set_results},
+        {"preserved", set_preserved},
+        {"frame pointer", set_frame_pointer},
+        {"stack alignment", set_alignment},
+        {"stack size", set_stack_size},
+        {"wide arguments may split", set_splitting},
+        {"unnamed arguments in registers", set_unnamed},
+        {"interrupts end with", set_interrupt_return},
         {0},
     };
     Convention *convention = CLONE(p->arena, Convention, .span = declaration->keyword->span);
@@ -122,5 +239,6 @@ void build_convention(Parser *p, Declaration *declaration) {
     if (convention->link == convention->stack_pointer)
         fail_at(p, convention->span, "the link register cannot be the stack pointer");
     keep_free_registers(p, &plan);
+    settle_abi(p, convention);
     p->loader->machine->convention = convention;
 }
