@@ -9,8 +9,9 @@ typedef struct {
     bool is_big_endian;
 
     // Of an operation on words in registers, where an addition costs `costs[IR_ADD]`.
-    // 0: the back end cannot do it without a loop or a call. Every shift by a constant it can do.
+    // 0: the back end cannot do it without a loop or a call.
     int costs[IR_OP_COUNT];
+    bool lacks_right_shift; // otherwise it can do every shift by a constant
 
     uint64_t access_widths; // bit n - 1 is set if n bits can be loaded and stored
     bool needs_alignment;

@@ -18,6 +18,9 @@ Traits traits_of(Compiler *c) {
         traits.costs[op] = op < IR_MUL || op > IR_ASHR || has_operation(&s, op);
     for (int bits = memory->bits; bits <= target->word_bits; bits += memory->bits)
         traits.access_widths |= (uint64_t)has_access(&s, bits) << (bits - 1);
+    const IrExpr *half =
+        tree_operation(&s, IR_LSHR, tree_register(&s, FIRST_VIRTUAL), tree_constant(&s, 1));
+    traits.lacks_right_shift = !match_value(&s, half, FIRST_VIRTUAL).rule;
     int *printed = &traits.served_bits[IR_PRINT_UNSIGNED];
     EACH (rule, target->printers)
         *printed = MAX(*printed, (*rule)->bits - (*rule)->prints_sign);

@@ -1,10 +1,6 @@
 // Makes loads and stores of the widths and alignments that the machine allows.
 #include "ir/legal/legalizer.h"
 
-static bool has_access(const Legalizer *l, int bits) {
-    return bits <= IR_MAX_BITS && l->traits->access_widths >> (bits - 1) & 1;
-}
-
 // The widest access that the machine allows at the start of what is left; 0 if there is none.
 static int widest_piece(const Legalizer *l, int bits_left, int alignment) {
     int cell = l->module->cell_bits;
@@ -89,6 +85,4 @@ static void legalize_access(void *pass, SsaValue *value) {
 
 void legalize_accesses(Legalizer *l) {
     rewrite_values(l, legalize_access, l);
-    if (!has_access(l, l->module->cell_bits))
-        expand_operations(l);
 }

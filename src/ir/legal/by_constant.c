@@ -105,7 +105,8 @@ static SsaValue *quotient(Legalizer *l, SsaValue *x, uint64_t divisor, bool is_s
         return is_signed && dividing && dividing < (2 + extra) * costs[IR_ADD]
                    ? NULL
                    : divide_by_power(l->b, x, bits_needed(divisor) - 1, is_signed);
-    if (x->bits > l->word || !high || !costs[IR_MUL] || divisor >> (x->bits - 1) ||
+    if (x->bits > l->word || l->traits->lacks_right_shift || !high || !costs[IR_MUL] ||
+        divisor >> (x->bits - 1) ||
         (dividing ? dividing <= high + (3 + extra) * costs[IR_ADD]
                   : l->module->goal != SSA_FOR_SPEED))
         return NULL;

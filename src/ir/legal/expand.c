@@ -101,11 +101,35 @@ static SsaValue *expand_shift(Legalizer *l, IrOp op, SsaValue *x, SsaValue *coun
     int words = words_in(l, x->bits);
     bool has_parts = words == 1 || (can_do(l, IR_SHL) && can_do(l, IR_LSHR) &&
                                     is_power_of_two((uint64_t)l->word));
-    if (count->kind == SSA_CONSTANT ||
-        (can_do(l, op) && has_parts && (words <= 2 || l->only_narrows)))
+    if (count->kind == SSA_CONSTANT ? op == IR_SHL || !l->traits->lacks_right_shift
+                                    : can_do(l, op) && has_parts && (words <= 2 || l->only_narrows))
         return NULL;
     return by_helper(l, (Helper)(HELP_SHIFT_LEFT + op - IR_SHL), x,
                      ssa_resize(l->b, count, l->word, false), op == IR_ASHR);
+}
+
+// x + y counts twice the bits that both have.
+static SsaValue *expand_bitwise(Legalizer *l, IrOp op, SsaValue *x, SsaValue *y) {
+    SsaBuilder *b = l->b;
+    if (x->bits != l->word || can_do(l, op))
+        return NULL;
+    SsaValue *both;
+    if (can_do(l, IR_AND)) {
+        both = ssa_binary(b, IR_AND, x, y);
+    } else if (can_do(l, IR_OR)) {
+        both = ssa_binary(b, IR_OR, x, y);
+        both = ssa_binary(b, IR_SUB, ssa_binary(b, IR_ADD, x, y), both);
+    } else if (y->kind == SSA_CONSTANT && is_power_of_two(y->constant + 1) &&
+               !l->traits->lacks_right_shift) {
+        uint64_t spare = (uint64_t)(l->word - bits_needed(y->constant));
+        both = ssa_with_constant(b, IR_LSHR, ssa_with_constant(b, IR_SHL, x, spare), spare);
+    } else {
+        both = by_helper(l, HELP_AND, x, y, false);
+    }
+    if (op == IR_AND)
+        return both;
+    both = ssa_with_constant(b, IR_SHL, both, op == IR_XOR);
+    return ssa_binary(b, IR_SUB, ssa_binary(b, IR_ADD, x, y), both);
 }
 
 static SsaValue *expand_overflow(SsaBuilder *b, IrOp op, SsaValue *x, SsaValue *y) {
@@ -130,6 +154,9 @@ static SsaValue *expand_operation(Expander *e, SsaValue *value) {
     case IR_SDIV:
     case IR_UREM:
     case IR_SREM: return expand_division(e, value);
+    case IR_AND:
+    case IR_OR:
+    case IR_XOR: return expand_bitwise(l, value->op, x, y);
     case IR_SHL:
     case IR_LSHR:
     case IR_ASHR: return expand_shift(l, value->op, x, y);

@@ -1,83 +1,56 @@
 // The helpers, written in the SSA form for any width. They are legalised like any function.
-#include "ir/legal/legalizer.h"
+#include "ir/legal/author.h"
 
-enum { MAX_CARRIED = 3 };
-
-typedef struct {
-    Legalizer *l;
-    SsaBuilder *b;
-    int bits;
-    SsaValue *x, *y; // its parameters
-} Author;
-
-// A block where paths meet, each bringing its own `values`.
-typedef struct {
-    SsaBlock *block;
-    SsaValue *values[MAX_CARRIED];
-} Meeting;
-
-static void go_to(Author *a, Meeting *meeting, SsaValue *const values[MAX_CARRIED]) {
-    if (!meeting->block) {
-        SsaBuilder there = {a->b->function, ssa_new_block(a->b->function), a->b->span};
-        meeting->block = there.block;
-        for (int i = 0; i < MAX_CARRIED && values[i]; i++)
-            meeting->values[i] = ssa_phi(&there, values[i]->bits);
-    }
-    ssa_jump(a->b, meeting->block);
-    for (int i = 0; i < MAX_CARRIED && values[i]; i++)
-        meeting->values[i]->operands[meeting->values[i]->operand_count - 1] = values[i];
+static SsaValue *word_of_count(const Author *a, int count) {
+    return ssa_constant(a->b->function, a->l->word, (uint64_t)count);
 }
 
-#define GO_TO(a, meeting, ...) go_to(a, meeting, (SsaValue *[MAX_CARRIED]){__VA_ARGS__})
-
-// Goes on where the test holds, and gives the block where it does not.
-static SsaBlock *if_so(Author *a, SsaValue *test) {
-    SsaBlock *yes = ssa_new_block(a->b->function), *no = ssa_new_block(a->b->function);
-    ssa_branch(a->b, test, yes, no);
-    a->b->block = yes;
-    return no;
+// Goes round again with one taken from the first value, a count, unless that leaves 0.
+static void count_down(Author *a, Meeting *round, SsaValue *second, SsaValue *third,
+                       SsaValue *fourth) {
+    SsaValue *left = with(a, IR_ADD, round->values[0], UINT64_MAX);
+    GO_TO_IF(a, with(a, IR_NE, left, 0), round, left, second, third, fourth);
 }
 
-#define GO_TO_IF(a, test, meeting, ...)                                                            \
-    do {                                                                                           \
-        SsaBlock *otherwise = if_so(a, test);                                                      \
-        GO_TO(a, meeting, __VA_ARGS__);                                                            \
-        (a)->b->block = otherwise;                                                                 \
-    } while (0)
-
-// Goes to a meeting, and on from there.
-#define ENTER(a, meeting, ...) (GO_TO(a, meeting, __VA_ARGS__), (a)->b->block = (meeting)->block)
-
-static SsaValue *number(const Author *a, uint64_t value) {
-    return ssa_constant(a->b->function, a->bits, value);
+static void multiply_from_the_top(Author *a) {
+    Meeting round = {0};
+    ENTER(a, &round, word_of_count(a, a->bits), number(a, 0), a->y);
+    SsaValue *y = round.values[2], *sum = twice(a, round.values[1]);
+    sum = add_if(a, is_negative(a, y), sum, a->x);
+    count_down(a, &round, sum, twice(a, y), NULL);
+    give(a, sum, NULL);
 }
 
-static SsaValue *apply(const Author *a, IrOp op, SsaValue *left, SsaValue *right) {
-    return ssa_binary(a->b, op, left, right);
-}
-
-static SsaValue *with(const Author *a, IrOp op, SsaValue *left, uint64_t right) {
-    return ssa_with_constant(a->b, op, left, right);
-}
-
-static void give(const Author *a, SsaValue *first, SsaValue *second) {
-    ssa_return(a->b, (SsaValue *[]){first, second});
+// This stops as soon as the factor has no more bits.
+static void multiply_from_the_bottom(Author *a) {
+    Meeting round = {0};
+    ENTER(a, &round, number(a, 0), a->x, a->y);
+    SsaValue *x = round.values[1], *y = round.values[2];
+    SsaValue *sum = add_if(a, with(a, IR_NE, with(a, IR_AND, y, 1), 0), round.values[0], x);
+    x = twice(a, x);
+    y = with(a, IR_LSHR, y, 1);
+    GO_TO_IF(a, with(a, IR_NE, y, 0), &round, sum, x, y);
+    give(a, sum, NULL);
 }
 
 static void write_multiply(Author *a) {
-    if (can_do(a->l, IR_MUL)) {
+    if (can_do(a->l, IR_MUL))
         give(a, apply(a, IR_MUL, a->x, a->y), NULL);
-        return;
-    }
-    Meeting round = {0}, added = {0};
-    ENTER(a, &round, number(a, 0), a->x, a->y);
-    SsaValue *sum = round.values[0], *x = round.values[1], *y = round.values[2];
-    GO_TO_IF(a, with(a, IR_EQ, with(a, IR_AND, y, 1), 0), &added, sum);
-    ENTER(a, &added, apply(a, IR_ADD, sum, x));
-    x = with(a, IR_SHL, x, 1);
-    y = with(a, IR_LSHR, y, 1);
-    GO_TO_IF(a, with(a, IR_NE, y, 0), &round, added.values[0], x, y);
-    give(a, added.values[0], NULL);
+    else if (a->l->traits->lacks_right_shift || !can_do(a->l, IR_AND))
+        multiply_from_the_top(a);
+    else
+        multiply_from_the_bottom(a);
+}
+
+static void write_and(Author *a) {
+    Meeting round = {0};
+    ENTER(a, &round, word_of_count(a, a->bits), number(a, 0), a->x, a->y);
+    SsaValue *x = round.values[2], *y = round.values[3], *both = twice(a, round.values[1]);
+    SsaValue *has_first = is_negative(a, x);
+    both = add_if(a, apply(a, IR_AND, has_first, is_negative(a, y)), both, number(a, 1));
+    x = twice(a, x);
+    count_down(a, &round, both, x, twice(a, y));
+    give(a, both, NULL);
 }
 
 // From the four products of half words.
@@ -103,32 +76,51 @@ static void divide_words_at_once(Author *a) {
     a->b->block = otherwise;
 }
 
+// The dividend leaves a value at the top as the quotient enters it at the bottom.
+static void divide_bit_by_bit(Author *a) {
+    Meeting round = {0}, taken = {0};
+    ENTER(a, &round, word_of_count(a, a->bits), a->x, number(a, 0));
+    SsaValue *rest = twice(a, round.values[2]);
+    rest = add_if(a, is_negative(a, round.values[1]), rest, number(a, 1));
+    SsaValue *quotient = twice(a, round.values[1]);
+    GO_TO_IF(a, apply(a, IR_ULT, rest, a->y), &taken, quotient, rest);
+    quotient = with(a, IR_ADD, quotient, 1);
+    ENTER(a, &taken, quotient, apply(a, IR_SUB, rest, a->y));
+    count_down(a, &round, taken.values[0], taken.values[1], NULL);
+    give(a, taken.values[0], taken.values[1]);
+}
+
 // The divisor is first shifted up to the dividend, so a small quotient takes few rounds.
-static void write_divide(Author *a) {
-    if (a->bits > a->l->word && can_do(a->l, IR_UDIV))
-        divide_words_at_once(a);
+static void divide_from_its_size(Author *a) {
     Meeting rising = {0}, round = {0}, taken = {0};
     ENTER(a, &rising, a->y);
     SsaValue *step = rising.values[0];
     GO_TO_IF(a, apply(a, IR_ULE, a->x, step), &round, number(a, 0), a->x, step);
     // With its top bit set, or as zero, it would not grow.
     GO_TO_IF(a, with(a, IR_SLE, step, 0), &round, number(a, 0), a->x, step);
-    GO_TO(a, &rising, with(a, IR_SHL, step, 1));
+    GO_TO(a, &rising, twice(a, step));
 
     a->b->block = round.block;
-    SsaValue *quotient = with(a, IR_SHL, round.values[0], 1), *rest = round.values[1];
+    SsaValue *quotient = twice(a, round.values[0]), *rest = round.values[1];
     step = round.values[2];
     GO_TO_IF(a, apply(a, IR_ULT, rest, step), &taken, quotient, rest);
-    quotient = with(a, IR_OR, quotient, 1);
+    quotient = with(a, IR_ADD, quotient, 1);
     ENTER(a, &taken, quotient, apply(a, IR_SUB, rest, step));
     GO_TO_IF(a, apply(a, IR_NE, step, a->y), &round, taken.values[0], taken.values[1],
              with(a, IR_LSHR, step, 1));
     give(a, taken.values[0], taken.values[1]);
 }
 
+static void write_divide(Author *a) {
+    bool is_for_speed = a->l->module->goal == SSA_FOR_SPEED && !a->l->traits->lacks_right_shift;
+    if (is_for_speed && a->bits > a->l->word && can_do(a->l, IR_UDIV))
+        divide_words_at_once(a);
+    (is_for_speed ? divide_from_its_size : divide_bit_by_bit)(a);
+}
+
 static SsaValue *negate_if_negative(Author *a, SsaValue *value, SsaValue *sign) {
     Meeting after = {0};
-    GO_TO_IF(a, ssa_unary(a->b, IR_NOT, with(a, IR_SLT, sign, 0)), &after, value);
+    GO_TO_IF(a, unless(a, is_negative(a, sign)), &after, value);
     ENTER(a, &after, ssa_unary(a->b, IR_NEG, value));
     return after.values[0];
 }
@@ -146,15 +138,32 @@ static void shift_in_strides(Author *a, IrOp op, uint64_t stride) {
     ENTER(a, &round, a->x, a->y);
     a->x = round.values[0];
     a->y = round.values[1];
-    SsaBlock *done = if_so(a, stride == 1 ? with(a, IR_NE, a->y, 0)
-                                          : ssa_unary(a->b, IR_NOT, with(a, IR_ULT, a->y, stride)));
+    SsaBlock *done =
+        if_so(a, stride == 1 ? with(a, IR_NE, a->y, 0) : unless(a, with(a, IR_ULT, a->y, stride)));
     SsaValue *shifted = with(a, op, a->x, stride);
     GO_TO(a, &round, shifted, with(a, IR_ADD, a->y, -stride));
     a->b->block = done;
 }
 
+// Takes the bits that stay, from the top.
+static void shift_right_by_doubling(Author *a, bool is_signed) {
+    Meeting round = {0};
+    SsaValue *start = number(a, 0);
+    if (is_signed)
+        start = add_if(a, is_negative(a, a->x), start, ssa_unary(a->b, IR_NOT, start));
+    ENTER(a, &round, apply(a, IR_SUB, word_of_count(a, a->bits), a->y), start, a->x);
+    SsaValue *x = round.values[2], *shifted = twice(a, round.values[1]);
+    shifted = add_if(a, is_negative(a, x), shifted, number(a, 1));
+    count_down(a, &round, shifted, twice(a, x), NULL);
+    give(a, shifted, NULL);
+}
+
 static void write_shift(Author *a, IrOp op) {
     enum { SHORTEST_STRIDE = 8 };
+    if (op != IR_SHL && a->l->traits->lacks_right_shift) {
+        shift_right_by_doubling(a, op == IR_ASHR);
+        return;
+    }
     int stride = a->bits > a->l->word ? a->l->word : SHORTEST_STRIDE;
     if (a->bits > 2 * stride || (a->bits > stride && a->l->module->goal == SSA_FOR_SPEED))
         shift_in_strides(a, op, (uint64_t)stride);
@@ -196,7 +205,7 @@ static void write_print(Author *a) {
 
 static void write_print_signed(Author *a) {
     Meeting size = {0};
-    GO_TO_IF(a, ssa_unary(a->b, IR_NOT, with(a, IR_SLT, a->x, 0)), &size, a->x);
+    GO_TO_IF(a, unless(a, is_negative(a, a->x)), &size, a->x);
     put(a, number(a, '-'));
     ENTER(a, &size, ssa_unary(a->b, IR_NEG, a->x));
     a->x = size.values[0];
@@ -211,11 +220,11 @@ static void write_input(Author *a) {
     SsaValue *sum = round.values[0], *sign = round.values[1];
     SsaValue *character = ssa_add(a->b, SSA_HOST, CHARACTER_BITS, NULL, NULL);
     character->service = IR_GET_BYTE;
-    GO_TO_IF(a, with(a, IR_SLT, character, 0), &done, NULL);
+    GO_TO_IF(a, is_negative(a, character), &done, NULL);
     GO_TO_IF(a, with(a, IR_EQ, character, '\n'), &done, NULL);
     GO_TO_IF(a, with(a, IR_EQ, character, '-'), &round, sum, ssa_unary(a->b, IR_NOT, number(a, 0)));
     SsaValue *digit = with(a, IR_SUB, character, '0');
-    GO_TO_IF(a, ssa_unary(a->b, IR_NOT, with(a, IR_ULT, digit, 10)), &round, sum, sign);
+    GO_TO_IF(a, unless(a, with(a, IR_ULT, digit, 10)), &round, sum, sign);
     digit = ssa_resize(a->b, digit, a->bits, false);
     GO_TO(a, &round, apply(a, IR_ADD, with(a, IR_MUL, sum, 10), digit), sign);
     a->b->block = done.block;
@@ -234,6 +243,7 @@ static const struct {
     [HELP_SHIFT_LEFT] = {"shift_left", write_shift_left, 1},
     [HELP_SHIFT_RIGHT] = {"shift_right", write_shift_right, 1},
     [HELP_SHIFT_SIGNED] = {"shift_signed", write_shift_signed, 1},
+    [HELP_AND] = {"and", write_and, 1},
     [HELP_PRINT] = {"print", write_print},
     [HELP_PRINT_SIGNED] = {"print_signed", write_print_signed},
     [HELP_PRINT_DIGITS] = {"print_digits", write_print_digits},

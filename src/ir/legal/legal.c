@@ -75,6 +75,12 @@ static Widths survey(const SsaFunction *function, int word) {
     return widths;
 }
 
+// Whether even the masks and shifts that the other passes make need expanding.
+static bool lacks_basics(const Legalizer *l) {
+    return !can_do(l, IR_AND) || !can_do(l, IR_OR) || !can_do(l, IR_XOR) ||
+           l->traits->lacks_right_shift || !has_access(l, l->module->cell_bits);
+}
+
 static void legalize_function(Legalizer *l, SsaFunction *function) {
     if (l->only_narrows && !survey(function, l->word).has_wide)
         return;
@@ -93,6 +99,8 @@ static void legalize_function(Legalizer *l, SsaFunction *function) {
         if (widths.has_wide || widths.has_narrow)
             widen_narrow_values(l);
         legalize_accesses(l);
+        if (lacks_basics(l))
+            expand_operations(l);
     }
     ssa_tidy(function);
     arena_free(l->scratch);

@@ -35,6 +35,10 @@ static inline bool can_do(const Legalizer *l, IrOp op) {
     return l->traits->costs[op];
 }
 
+static inline bool has_access(const Legalizer *l, int bits) {
+    return bits <= IR_MAX_BITS && l->traits->access_widths >> (bits - 1) & 1;
+}
+
 static inline int words_in(const Legalizer *l, int bits) {
     return (bits + l->word - 1) / l->word;
 }
@@ -58,6 +62,7 @@ typedef enum {
     HELP_SHIFT_LEFT, // the count is a word
     HELP_SHIFT_RIGHT,
     HELP_SHIFT_SIGNED,
+    HELP_AND,
     HELP_PRINT,
     HELP_PRINT_SIGNED,
     HELP_PRINT_DIGITS,
