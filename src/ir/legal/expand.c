@@ -187,12 +187,19 @@ static bool expand_request(Legalizer *l, SsaValue *request) {
 
 static void expand(void *pass, SsaValue *value) {
     Expander *e = pass;
-    if (value->kind == SSA_HOST && !e->l->only_narrows && expand_request(e->l, value))
-        return;
     if (value->kind == SSA_OPERATION)
         value->replacement = expand_operation(e, value);
     if (!value->replacement)
         ssa_append(e->l->b, value);
+}
+
+static void expand_with_requests(void *pass, SsaValue *value) {
+    if (value->kind != SSA_HOST || !expand_request(((Expander *)pass)->l, value))
+        expand(pass, value);
+}
+
+void expand_requests_and_operations(Legalizer *l) {
+    rewrite_values(l, expand_with_requests, &(Expander){l});
 }
 
 void expand_operations(Legalizer *l) {

@@ -87,9 +87,12 @@ static void legalize_function(Legalizer *l, SsaFunction *function) {
     l->b = &(SsaBuilder){function};
     l->scratch = arena_child(function->arena);
     ssa_tidy(function);
-    if (!l->only_narrows)
+    if (l->only_narrows) {
+        expand_operations(l);
+    } else {
         lower_switches(l);
-    expand_operations(l);
+        expand_requests_and_operations(l);
+    }
     Widths widths = survey(function, l->word);
     if (widths.has_wide) {
         split_wide_values(l);

@@ -44,6 +44,7 @@ static inline int words_in(const Legalizer *l, int bits) {
 }
 
 void lower_switches(Legalizer *l);
+void expand_requests_and_operations(Legalizer *l);
 void expand_operations(Legalizer *l);
 void split_wide_values(Legalizer *l);
 void widen_narrow_values(Legalizer *l);
