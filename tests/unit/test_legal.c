@@ -78,7 +78,8 @@ static void test_random_programs(void **state) {
     for (int seed = 0; seed < test_rounds(60); seed++) {
         Arena *arena = arena_child(w->arena);
         const char *name = arena_printf(arena, "seed %d", seed);
-        RandomSsaOptions options = {seed % 5 ? 8 : 16, seed % 2 ? 32 : 16, seed % 3 ? 64 : 128};
+        RandomSsaOptions options = {seed % 5 ? 8 : 16, seed % 2 ? 32 : 16,
+                                    seed % 6 == 3 ? 128 : 64};
         Traits traits = random_traits((uint64_t)seed, options.cell_bits,
                                       options.address_bits << (seed % 7 == 0));
         InterpreterOptions machine = {traits.word_bits, traits.is_big_endian};

@@ -38,6 +38,9 @@ static const IrExpr *expand_negation(Selector *s, const IrExpr *x) {
 static const IrExpr *expand_shift(Selector *s, const IrExpr *tree) {
     const IrExpr *x = tree->operands[0], *count = tree->operands[1], *one = tree_constant(s, 1);
     bool has_single = is_covered(s, tree_operation(s, tree->op, x, one));
+    if (count->op == IR_CONST && !has_single && tree->op == IR_LSHR && has_operation(s, IR_ASHR))
+        return tree_operation(s, IR_AND, tree_operation(s, IR_ASHR, x, count),
+                              tree_constant(s, bit_mask(tree->bits) >> count->value));
     if (count->op == IR_CONST && !has_single && tree->op == IR_ASHR) {
         uint64_t sign = (uint64_t)1 << (tree->bits - 1);
         x = tree_operation(s, IR_LSHR, tree_operation(s, IR_ADD, x, tree_constant(s, sign)), count);

@@ -20,7 +20,7 @@ Traits traits_of(Compiler *c) {
         traits.access_widths |= (uint64_t)has_access(&s, bits) << (bits - 1);
     const IrExpr *half =
         tree_operation(&s, IR_LSHR, tree_register(&s, FIRST_VIRTUAL), tree_constant(&s, 1));
-    traits.lacks_right_shift = !match_value(&s, half, FIRST_VIRTUAL).rule;
+    traits.lacks_right_shift = !match_value(&s, half, FIRST_VIRTUAL).rule && !traits.costs[IR_ASHR];
     int *printed = &traits.served_bits[IR_PRINT_UNSIGNED];
     EACH (rule, target->printers)
         *printed = MAX(*printed, (*rule)->bits - (*rule)->prints_sign);

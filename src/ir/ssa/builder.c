@@ -180,7 +180,7 @@ SsaValue *ssa_phi(SsaBuilder *b, int bits) {
 SsaValue *ssa_call(SsaBuilder *b, SsaValue *callee, const SsaSignature *signature,
                    SsaValue *const arguments[], SsaValue *results[]) {
     SsaValue *call = ssa_new_value(b->function, SSA_CALL, 0, 1 + (int)signature->parameters.count);
-    call->signature = signature;
+    call->signature = arena_copy(b->function->arena, signature, sizeof *signature);
     call->operands[0] = callee;
     for (int i = 1; i < call->operand_count; i++)
         call->operands[i] = arguments[i - 1];

@@ -44,7 +44,8 @@ SsaValue *ssa_parameter(SsaBuilder *b, SsaPort port);
 // An operand for each predecessor that the block has so far, all undefined.
 SsaValue *ssa_phi(SsaBuilder *b, int bits);
 
-// Fills `results`, if that is not NULL, with a value for each of the signature's.
+// Fills `results`, if that is not NULL, with a value for each of the signature's. The call has a
+// copy of the signature, but shares its ports.
 SsaValue *ssa_call(SsaBuilder *b, SsaValue *callee, const SsaSignature *signature,
                    SsaValue *const arguments[], SsaValue *results[]);
 
