@@ -48,6 +48,9 @@ Traits traits_of(Compiler *c);
 // data.c
 void place_data(Compiler *c);
 
+// Whether the symbol's address is known already, so that it needs no Reference.
+bool known_address(const Compiler *c, const SsaSymbol *symbol, uint64_t *address);
+
 // lower.c: fills the routine's blocks.
 void lower_function(Compiler *c, Routine *routine, const SsaFunction *function);
 

@@ -4,6 +4,7 @@
 
 #include "codegen/target/target.h"
 #include "ir/ssa.h"
+#include "isa/address_part.h"
 
 typedef struct Block Block;
 typedef struct Routine Routine;
@@ -14,6 +15,23 @@ typedef struct {
     uint64_t weight;
     VEC(Reg) saved; // on the stack while it runs
 } Call;
+
+// The addresses of blocks, a word for each, among the constant data.
+typedef struct {
+    VEC(int) entries; // numbers among the successors of the block that jumps by it
+    int label;        // once it is emitted
+} JumpTable;
+
+// Makes an operand of a step a part of an address. The operand's number is added to the address
+// first, and the part is what is written for the field.
+typedef struct Reference Reference;
+struct Reference {
+    int operand;
+    SsaSymbol *symbol; // or else:
+    JumpTable *table;
+    AddressPart part;
+    const Reference *next; // for another operand
+};
 
 typedef enum {
     STEP_RULE,
@@ -46,6 +64,7 @@ typedef struct {
         Call *call;
         Block *block; // that a label starts, or a jump or branch goes to
     };
+    const Reference *reference;     // or NULL; it lives in the compiler's arena
     int64_t operands[MAX_OPERANDS]; // registers, and numbers as they are written
 } Step;
 

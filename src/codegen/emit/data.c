@@ -27,3 +27,8 @@ void place_data(Compiler *c) {
         c->data_end - convention->first_global);
     diag_note(c->diags, convention->span, "the convention says where globals go");
 }
+
+bool known_address(const Compiler *c, const SsaSymbol *symbol, uint64_t *address) {
+    *address = c->addresses[symbol->index];
+    return symbol->data;
+}
