@@ -3,6 +3,7 @@
 
 #include "codegen/select/select.h"
 #include "ir/legal/legal.h"
+#include "ir/opt/opt.h"
 
 void report_lack(Compiler *c, Span needed_at, const char *what) {
     if (map_get(&c->lacks, text_of(what)))
@@ -63,6 +64,7 @@ static bool find_move(Compiler *c) {
 
 static void select_routine(Compiler *c, Routine *routine) {
     routine->arena = arena_child(c->arena);
+    ssa_polish(c->module, routine->function, &c->traits);
     ssa_split_critical_edges(routine->function);
     lower_function(c, routine, routine->function);
 }
@@ -110,6 +112,7 @@ const Code *codegen(Arena *arena, Diags *diags, const Machine *machine, SsaModul
     c.zero = ir_const(scratch, c.target->word_bits, 0);
     if (find_move(&c)) {
         c.traits = traits_of(&c);
+        ssa_optimize(module, &c.traits);
         ssa_legalize(module, &c.traits);
         c.routine_of = NEW_ARRAY(scratch, Routine *, module->symbols.count);
         place_data(&c);

@@ -174,7 +174,7 @@ def test_recursion_goes_as_deep_as_the_originals(cw, locals_count):
 
 
 def test_a_full_stack_is_a_fault_at_its_source_line(cw):
-    cw.write("p.ssl", "func f(n) {\n    return f(n + 1) + n;\n}\nf(0);\n")
+    cw.write("p.ssl", "func f(n) {\n    return n - f(n + 1);\n}\nf(0);\n")
     assert re.search(r"p\.ssl:2:.*stack is full", cw.run("run", "p.ssl", status=125).stderr)
 
 

@@ -253,8 +253,8 @@ static Number execute(Interpreter *in, Activation *act, const SsaValue *value) {
 static const SsaBlock *run_block(Interpreter *in, Activation *act, const SsaBlock *block,
                                  const SsaBlock *from, Number *staged) {
     int arrival = ssa_predecessor_index(block, from);
-    EACH_PHI(phi, block)
-    staged[(*phi)->id] = number_of(in, act, (*phi)->operands[arrival]);
+    EACH_PHI (phi, block)
+        staged[(*phi)->id] = number_of(in, act, (*phi)->operands[arrival]);
     Number last = 0;
     EACH (item, block->values) {
         const SsaValue *value = *item;
