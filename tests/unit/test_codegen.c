@@ -59,6 +59,7 @@ static const Code *compile(Workspace *w, const Machine *machine, const char *pro
     SsaModule *module = codegen_new_module(w->arena, &w->diags, machine, translated->entry->span);
     if (!module)
         return NULL;
+    module->goal = SSA_AS_WRITTEN; // so that the program needs all that it says
     ssa_build(module, translated);
     return codegen(w->arena, &w->diags, machine, module);
 }

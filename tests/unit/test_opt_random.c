@@ -23,10 +23,12 @@ static Interpretation interpret(const Trial *t) {
 static Trial start_trial(Workspace *w, int seed) {
     Arena *arena = arena_child(w->arena);
     RandomSsaOptions options = {seed % 5 ? 8 : 16, seed % 2 ? 32 : 16, seed % 7 == 3 ? 128 : 64};
-    options.widest = seed % 3 ? options.address_bits : options.widest;
+    Traits traits = random_traits((uint64_t)seed, options.cell_bits, options.address_bits);
+    if (seed % 3 || !traits.costs[IR_AND] ||
+        traits.lacks_right_shift) // wide values take them too long
+        options.widest = options.address_bits;
     Trial t = {arena, arena_printf(arena, "seed %d", seed),
-               random_ssa(arena, (uint64_t)seed, options),
-               random_traits((uint64_t)seed, options.cell_bits, options.address_bits)};
+               random_ssa(arena, (uint64_t)seed, options), traits};
     t.module->goal = seed % 11 == 1 ? SSA_FOR_SIZE : SSA_FOR_SPEED;
     t.original = interpret(&t);
     return t;
