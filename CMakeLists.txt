@@ -23,6 +23,10 @@ if(COREWRIGHT_SANITIZE)
 else()
   set(CMAKE_INTERPROCEDURAL_OPTIMIZATION_RELEASE ON)
   set(CMAKE_C_LINK_OPTIONS_IPO -flto=auto)
+  if(CMAKE_C_COMPILER_ID STREQUAL GNU AND CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
+    # Otherwise a structure is cleared by `rep stos`, which is slow to start.
+    string(APPEND CMAKE_C_FLAGS_RELEASE " -mstringop-strategy=libcall")
+  endif()
 endif()
 
 # Makes TABLE.c, which holds the files that match PATTERN (src/driver/bundled.h); or all that

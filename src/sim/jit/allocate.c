@@ -5,7 +5,7 @@ static uint32_t bit_of(int reg) {
 }
 
 static Place in_register(int reg) {
-    return (Place){IN_REGISTER, .reg = reg};
+    return (Place){IN_REGISTER, .reg = (uint8_t)reg};
 }
 
 static Place in_slot(Slot slot) {
@@ -13,11 +13,7 @@ static Place in_slot(Slot slot) {
 }
 
 static int pin_of(const Allocator *a, Slot slot) {
-    const Pins *pins = &a->linkage->pins;
-    for (int i = 0; slot != NO_SLOT && i < pins->count; i++)
-        if (pins->slots[i] == slot)
-            return a->pin_registers[i];
-    return NO_REGISTER;
+    return (size_t)slot < a->linkage->machine->registers.count ? a->pins[slot] : NO_REGISTER;
 }
 
 static void hold(Allocator *a, int reg, Node *node) {
@@ -94,6 +90,12 @@ static void begin_path(Allocator *a, const Path *path) {
 }
 
 void allocator_begin_main(Allocator *a, const Path *path) {
+    const Pins *pins = &a->linkage->pins;
+    size_t register_count = a->linkage->machine->registers.count;
+    a->pins = memset(arena_alloc(a->arena, register_count), NO_REGISTER, register_count);
+    for (int i = 0; i < pins->count; i++)
+        a->pins[pins->slots[i]] = (int8_t)a->pin_registers[i];
+    RESERVE(a->arena, a->live, MAX_HOST_REGISTERS);
     a->next_spill = a->linkage->state->slot_count;
     begin_path(a, path);
 }

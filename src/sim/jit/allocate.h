@@ -8,9 +8,9 @@ enum { MAX_HOST_REGISTERS = 32, NO_REGISTER = -1 };
 
 typedef enum { IN_REGISTER, IN_SLOT, IN_CONSTANT } PlaceKind;
 
+// It is small, so that it is passed in registers.
 typedef struct {
-    PlaceKind kind;
-    int reg;
+    uint8_t kind, reg;
     Slot slot;
     uint64_t constant;
 } Place;
@@ -39,7 +39,8 @@ typedef struct {
     CopyWriter *write_copy;
     void *context;
 
-    Node *node; // being written
+    int8_t *pins; // for each of the machine's registers, its host register or NO_REGISTER
+    Node *node;   // being written
     int position;
     Nodes live;
     Node *holders[MAX_HOST_REGISTERS];

@@ -62,7 +62,7 @@ struct Node {
     union {
         uint64_t constant;
         uintptr_t address;
-        Slot slot;
+        int64_t slot;
     };
     uint64_t possible; // the bits that may be 1
     Path *side;
@@ -119,6 +119,7 @@ typedef struct {
 typedef struct {
     uint64_t base_cycles; // the translator counts so many for each step; a block adds the rest
     bool decodes_ahead;   // otherwise a block takes only instructions that have run
+    VEC(Slot) flags;      // all for which `is_flag_slot` holds
 } BlockOptions;
 
 // Whether a block can hold this instruction.

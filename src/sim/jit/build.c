@@ -6,14 +6,10 @@ enum {
     TOO_MANY_NODES = 4000, // the rest of the instruction is interpreted
     MAX_TURNS = 32,
     MAX_SIDE_OPS = 32,
+    USUAL_SIDE_EFFECTS = 4,
     MAX_COUNTED_READS = 4,
     UNROLLED_STEPS = 24, // a loop is repeated in the block while it stays this short
 };
-
-Node *add_effect(Builder *b, Node effect) {
-    PUSH(b->arena, b->path->effects, value_fresh(b->values, effect));
-    return LAST(b->path->effects);
-}
 
 static const Register *register_in(const Builder *b, Slot slot) {
     const Machine *machine = b->sim->machine;
@@ -50,16 +46,14 @@ Node *read_slot(Builder *b, Slot slot) {
 }
 
 static void add_set(Builder *b, Slot slot, Node *value) {
-    Node set = {NODE_SET, .operands = {value}, .slot = slot};
-    if (is_flag_slot(b->sim->machine, slot)) {
-        Node *test = value_as_test(b->values, value, false);
-        if (is_constant(test))
-            set.operands[0] = test;
-        else if (test->operands[0] != value)
-            set = (Node){NODE_SET_TEST, .test = test->test, .slot = slot,
-                         .operands = {test->operands[0], test->operands[1]}};
-    }
-    add_effect(b, set);
+    Node *test =
+        is_flag_slot(b->sim->machine, slot) ? value_as_test(b->values, value, false) : NULL;
+    if (test && !is_constant(test) && test->operands[0] != value)
+        add_effect(b, (Node){NODE_SET_TEST, .test = test->test, .slot = slot,
+                             .operands = {test->operands[0], test->operands[1]}});
+    else
+        add_effect(b, (Node){NODE_SET, .operands = {test && is_constant(test) ? test : value},
+                             .slot = slot});
 }
 
 // The clock without the cycles that are known to have been added to it.
@@ -94,9 +88,9 @@ void write_slot(Builder *b, Slot slot, Node *value) {
 
 static void end_path(Builder *b, ExitKind exit, Point to, Node *target) {
     const Machine *machine = b->sim->machine;
-    for (Slot slot = 0; (size_t)slot < machine->registers.count; slot++)
-        if (b->registers[slot] && is_flag_slot(machine, slot))
-            add_set(b, slot, value_now(b->registers[slot]));
+    EACH (flag, b->options.flags)
+        if (b->registers[*flag])
+            add_set(b, *flag, value_now(b->registers[*flag]));
     if (b->extra_cycles) {
         Slot clock = machine->clock->var.index;
         b->block->uses[clock] += !is_side(b);
@@ -136,14 +130,14 @@ void leave_before(Builder *b, Op *op, ExitKind exit) {
 }
 
 // A builder for the side path of `branch`, which it adds to the main path.
-static Builder fork_side(Builder *b, Node branch) {
+static ALWAYS_INLINE Builder fork_side(Builder *b, Node branch) {
     Builder side = *b;
-    side.path = branch.side = NEW(b->arena, Path);
+    side.path = add_effect(b, branch)->side = NEW(b->arena, Path);
     side.registers =
         arena_copy(b->arena, b->registers, b->sim->machine->registers.count * sizeof(Node *));
     side.temporaries = arena_copy(b->arena, b->temporaries,
                                   (size_t)b->decoded->routine->temporary_count * sizeof(Node *));
-    add_effect(b, branch);
+    RESERVE(b->arena, side.path->effects, USUAL_SIDE_EFFECTS);
     return side;
 }
 
@@ -410,6 +404,8 @@ Block *block_build(Arena *arena, Sim *sim, Point start, BlockOptions options) {
     Values values = {arena};
     Builder b = {arena, sim,     options,      start,
                  block, &values, &block->main, NEW_ARRAY(arena, Node *, register_count)};
+    RESERVE(arena, block->main.effects, 2 * (size_t)MAX_BLOCK_STEPS);
+    RESERVE(arena, block->instructions, MAX_BLOCK_STEPS);
     if (!start.op) {
         follow(&b, begin_instruction(&b, decoded_at(sim, start.address)));
         return block;

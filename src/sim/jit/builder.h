@@ -40,9 +40,13 @@ static inline Node guard_on(const Node *test) {
                   .operands = {test->operands[0], test->operands[1]}};
 }
 
+static ALWAYS_INLINE Node *add_effect(Builder *b, Node effect) {
+    PUSH(b->arena, b->path->effects, value_fresh(b->values, effect));
+    return LAST(b->path->effects);
+}
+
 Node *read_slot(Builder *b, Slot slot);
 void write_slot(Builder *b, Slot slot, Node *value);
-Node *add_effect(Builder *b, Node effect);
 
 // Ends the path just before `op`; NULL is before the whole instruction.
 void leave_before(Builder *b, Op *op, ExitKind exit);

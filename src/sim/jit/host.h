@@ -43,7 +43,8 @@ typedef struct {
     // Writes the code that enters and leaves, and notes its addresses.
     void (*write_gateway)(Writer *out, const char *origin, Linkage *linkage);
     // Each exit to another block gets a link, which leads nowhere, and whose place it notes.
-    void (*write_block)(Writer *out, const char *origin, const Linkage *linkage, Block *block);
+    void (*write_block)(Writer *out, Arena *scratch, const char *origin, const Linkage *linkage,
+                        Block *block);
     // Writes a link to put over another. Without a `target`, its exit leaves translated code.
     void (*write_link)(Writer *out, const char *origin, const void *target);
 } Host;

@@ -42,8 +42,11 @@ Jit *jit_new(Sim *sim, const SimOptions *options) {
         return NULL;
     sim->decoded.first_chill = options->translates_at_once ? 0 : WARM_RUNS;
     Linkage linkage = {sim->machine, &sim->state, .jumps = cache.jumps};
-    return CLONE(sim->arena, Jit, sim, {least_cycles(sim->machine), options->translates_at_once},
-                 {host, cache, linkage},
+    BlockOptions block_options = {least_cycles(sim->machine), options->translates_at_once};
+    for (Slot slot = 0; (size_t)slot < sim->machine->registers.count; slot++)
+        if (is_flag_slot(sim->machine, slot))
+            PUSH(sim->arena, block_options.flags, slot);
+    return CLONE(sim->arena, Jit, sim, block_options, {host, cache, linkage},
                  pin_profile_new(sim->arena, sim->machine, host->pin_count));
 }
 

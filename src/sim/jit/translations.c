@@ -10,14 +10,18 @@ static void uncache_jump(Translations *t, uint64_t address) {
     t->cache.jumps->addresses[address % JUMP_CACHE_SIZE] = ~address;
 }
 
+static Writer *empty_writer(Translations *t) {
+    t->code.buffer.count = 0;
+    return &t->code;
+}
+
 void translations_begin(Translations *t, Arena *parent, Pins pins) {
     t->arena = arena_child(parent);
-    t->link_code = writer_in_memory(t->arena);
+    t->code = writer_in_memory(t->arena);
     t->linkage.pins = pins;
     uncache_jump(t, 0); // no other address matches a zeroed entry
-    Writer code = writer_in_memory(t->arena);
-    t->host->write_gateway(&code, t->cache.code, &t->linkage);
-    code_cache_put(&t->cache, t->cache.code, &code);
+    t->host->write_gateway(&t->code, t->cache.code, &t->linkage);
+    code_cache_put(&t->cache, t->cache.code, &t->code);
 }
 
 static void unlink_translation(Translations *t, const Translation *translation) {
@@ -80,10 +84,9 @@ static bool is_dropped(const Translations *t, const Translation *translation) {
 }
 
 static void aim_link(Translations *t, const Link *link, const Site *site) {
-    t->link_code.buffer.count = 0;
-    t->host->write_link(&t->link_code, link->code,
+    t->host->write_link(empty_writer(t), link->code,
                         site->translation ? site->translation->code : NULL);
-    code_cache_put(&t->cache, link->code, &t->link_code);
+    code_cache_put(&t->cache, link->code, &t->code);
 }
 
 static void aim_links(Translations *t, Site *site) {
@@ -129,9 +132,8 @@ bool translations_add(Translations *t, Arena *scratch, Block *block, Site *site)
         number_exit(t, *path, translation, site->depth);
     block_schedule(scratch, t->linkage.machine, block);
     const char *origin = translation->code;
-    Writer code = writer_in_memory(scratch);
-    t->host->write_block(&code, origin, &t->linkage, block);
-    if (!code_cache_put(&t->cache, origin, &code))
+    t->host->write_block(empty_writer(t), scratch, origin, &t->linkage, block);
+    if (!code_cache_put(&t->cache, origin, &t->code))
         return false;
     link_translation(t, translation, block);
     return true;

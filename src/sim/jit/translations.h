@@ -41,7 +41,7 @@ typedef struct {
     Linkage linkage;
 
     Arena *arena; // of all that follows; NULL while it is not begun
-    Writer link_code;
+    Writer code;  // on its way into the cache
     VEC(Site *) sites;
     AddressMap sites_by_address;
     VEC(Translation *) list;

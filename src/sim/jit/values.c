@@ -2,23 +2,18 @@
 
 enum { MAX_SEARCH_DEPTH = 8, MAX_ASSUMED_BITS = 4 };
 
-Node *value_fresh(Values *v, Node node) {
-    v->node_count++;
-    node.destination = node.copy = NO_SLOT;
-    return arena_copy(v->arena, &node, sizeof node);
-}
-
-static bool are_alike(const Node *a, const Node *b) {
+static ALWAYS_INLINE bool are_alike(const Node *a, const Node *b) {
     return a->constant == b->constant && a->kind == b->kind && a->op == b->op &&
            a->bits == b->bits && a->operand_bits == b->operand_bits &&
            a->test.kind == b->test.kind && a->test.bits == b->test.bits &&
            a->test.is_negated == b->test.is_negated && a->possible == b->possible &&
-           memcmp(a->operands, b->operands, sizeof a->operands) == 0;
+           a->operands[0] == b->operands[0] && a->operands[1] == b->operands[1] &&
+           a->operands[2] == b->operands[2] && a->operands[3] == b->operands[3];
 }
 
-static Node *shared(Values *v, const Node *node) {
-    uint64_t hash =
-        node->constant + node->op + (uintptr_t)node->operands[0] + 3 * (uintptr_t)node->operands[1];
+static ALWAYS_INLINE Node *shared(Values *v, const Node *node) {
+    uint64_t hash = node->constant + node->op + 64 * (uint64_t)node->kind + node->test.is_negated +
+                    (uintptr_t)node->operands[0] + 3 * (uintptr_t)node->operands[1];
     Node **bucket = &v->buckets[(hash * 0x9E3779B97F4A7C15U >> 32) % VALUE_BUCKETS];
     for (Node *other = *bucket; other; other = other->same_hash)
         if (are_alike(other, node))
@@ -33,9 +28,7 @@ Node *value_constant(Values *v, uint64_t constant) {
 }
 
 Node *value_entry(Values *v, Slot slot, int bits) {
-    Node entry = {NODE_ENTRY, .constant = 0, .possible = bit_mask(bits)};
-    entry.slot = slot;
-    return value_now(shared(v, &entry));
+    return value_now(shared(v, &(Node){NODE_ENTRY, .slot = slot, .possible = bit_mask(bits)}));
 }
 
 static int word_bits(int bits) {

@@ -4,18 +4,36 @@
 
 #include "sim/jit/block.h"
 
-enum { VALUE_BUCKETS = 256 };
+enum { VALUE_BUCKETS = 512, NODES_AT_A_TIME = 32 };
 
 // Start with `arena` set.
 typedef struct {
     Arena *arena;
     Node *buckets[VALUE_BUCKETS];
     Nodes assumed;
+    Node *spare; // the rest of the latest NODES_AT_A_TIME
     int node_count;
 } Values;
 
-// A node that is shared with no other, as an effect must be.
-Node *value_fresh(Values *v, Node node);
+// A node that is shared with no other, as an effect must be. It is inline, and copies member by
+// member, so that the caller's `node` need never be in memory.
+static ALWAYS_INLINE Node *value_fresh(Values *v, Node node) {
+    if (v->node_count++ % NODES_AT_A_TIME == 0)
+        v->spare = NEW_ARRAY(v->arena, Node, NODES_AT_A_TIME);
+    Node *fresh = v->spare++;
+    fresh->kind = node.kind;
+    fresh->op = node.op;
+    fresh->bits = node.bits;
+    fresh->operand_bits = node.operand_bits;
+    fresh->scale = node.scale;
+    fresh->test = node.test;
+    for (int i = 0; i < NODE_OPERANDS; i++)
+        fresh->operands[i] = node.operands[i];
+    fresh->constant = node.constant;
+    fresh->possible = node.possible;
+    fresh->destination = fresh->copy = NO_SLOT;
+    return fresh;
+}
 
 Node *value_constant(Values *v, uint64_t constant);
 Node *value_entry(Values *v, Slot slot, int bits);

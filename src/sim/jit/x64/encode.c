@@ -52,7 +52,7 @@ static uint8_t *put_address(uint8_t *at, int reg, const X64Operand *rm) {
     return put_number(at, (uint64_t)rm->displacement, size);
 }
 
-static void encode(X64 *x, const Encoding *e) {
+static ALWAYS_INLINE void encode(X64 *x, const Encoding *e) {
     const X64Operand *rm = &e->rm;
     const char *here = x64_here(x);
     uint8_t *start = (uint8_t *)writer_claim(x->out, MAX_LENGTH), *at = start;

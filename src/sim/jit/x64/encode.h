@@ -25,11 +25,12 @@ typedef enum {
 
 typedef enum { X64_REGISTER, X64_MEMORY, X64_INDEXED, X64_NEAR } X64OperandKind;
 
+// It is small, so that it is passed in registers.
 typedef struct {
-    X64OperandKind kind;
-    X64Register reg;   // or the base of an address
-    X64Register index; // not RSP
-    int scale;
+    uint8_t kind;
+    uint8_t reg;   // or the base of an address
+    uint8_t index; // not RSP
+    uint8_t scale;
     int32_t displacement;
     const void *target; // X64_NEAR: memory within 2 GB of the code
 } X64Operand;

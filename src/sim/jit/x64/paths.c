@@ -111,13 +111,15 @@ static void emit_path(Emitter *e, Path *path, Sides *sides) {
     }
 }
 
-static void write_block(Writer *out, const char *origin, const Linkage *linkage, Block *block) {
+static void write_block(Writer *out, Arena *scratch, const char *origin, const Linkage *linkage,
+                        Block *block) {
     uint32_t temporaries = 1U << RCX | 1U << RDX;
     for (size_t i = (size_t)linkage->pins.count; i < COUNT(pin_registers); i++)
         temporaries |= 1U << pin_registers[i];
     Emitter e = {
-        {out, origin}, linkage, {out->arena, linkage, pin_registers, temporaries, emit_copy, &e}};
+        {out, origin}, linkage, {scratch, linkage, pin_registers, temporaries, emit_copy, &e}};
     Sides sides = {0};
+    RESERVE(scratch, sides, block->paths.count);
     allocator_begin_main(&e.allocator, &block->main);
     emit_path(&e, &block->main, &sides);
     EACH (side, sides) {
