@@ -15,6 +15,11 @@ typedef struct {
     const void *code[JUMP_CACHE_SIZE];
 } JumpCache;
 
+// Instructions start at multiples of 2^`alignment_bits`, so only the first entries are used.
+static inline size_t jump_entry(uint64_t address, unsigned alignment_bits) {
+    return address % JUMP_CACHE_SIZE >> alignment_bits;
+}
+
 // The registers that live in host registers while translated code runs.
 typedef struct {
     Slot slots[MAX_PINS];
@@ -27,6 +32,7 @@ typedef struct {
     const State *state;
     Pins pins;
     JumpCache *jumps;
+    unsigned alignment_bits;          // at most 3
     const void *enter, *leave, *miss; // within the gateway; `miss` leaves for a computed address
 } Linkage;
 

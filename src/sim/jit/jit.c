@@ -41,7 +41,8 @@ Jit *jit_new(Sim *sim, const SimOptions *options) {
     if (!host || !code_cache_open(&cache, capacity))
         return NULL;
     sim->decoded.first_chill = options->translates_at_once ? 0 : WARM_RUNS;
-    Linkage linkage = {sim->machine, &sim->state, .jumps = cache.jumps};
+    Linkage linkage = {sim->machine, &sim->state, .jumps = cache.jumps,
+                       MIN(sim->decoded.by_address.alignment_bits, 3)};
     BlockOptions block_options = {least_cycles(sim->machine), options->translates_at_once};
     for (Slot slot = 0; (size_t)slot < sim->machine->registers.count; slot++)
         if (is_flag_slot(sim->machine, slot))

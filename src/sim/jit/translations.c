@@ -7,7 +7,7 @@ enum {
 
 // No address is looked up in an entry that holds its complement.
 static void uncache_jump(Translations *t, uint64_t address) {
-    t->cache.jumps->addresses[address % JUMP_CACHE_SIZE] = ~address;
+    t->cache.jumps->addresses[jump_entry(address, t->linkage.alignment_bits)] = ~address;
 }
 
 static Writer *empty_writer(Translations *t) {
@@ -19,6 +19,7 @@ void translations_begin(Translations *t, Arena *parent, Pins pins) {
     t->arena = arena_child(parent);
     t->code = writer_in_memory(t->arena);
     t->linkage.pins = pins;
+    t->sites_by_address.alignment_bits = t->linkage.alignment_bits;
     uncache_jump(t, 0); // no other address matches a zeroed entry
     t->host->write_gateway(&t->code, t->cache.code, &t->linkage);
     code_cache_put(&t->cache, t->cache.code, &t->code);
@@ -171,7 +172,7 @@ const Translation *translations_find(const Translations *t, uint64_t address) {
 // It also fills the cache through which translated code makes computed jumps.
 const void *translations_find_code(Translations *t, uint64_t address) {
     JumpCache *jumps = t->cache.jumps;
-    size_t entry = address % JUMP_CACHE_SIZE;
+    size_t entry = jump_entry(address, t->linkage.alignment_bits);
     if (!t->list.count)
         return NULL;
     if (jumps->addresses[entry] != address) {

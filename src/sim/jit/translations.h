@@ -21,17 +21,16 @@ typedef struct Link {
 // A place that translated code jumps to.
 typedef struct {
     Point point;
-    int number;
     const Translation *translation; // that starts here, or NULL
     Link *links;
-    bool is_linked; // otherwise it never has one
-    bool is_wrong_guess;
-
     // A linked site between instructions is shared. Any other belongs to one exit.
     const Translation *source;
-    int steps; // of the source that are complete here
-    int depth; // how many blocks that start within this instruction lead here
-    int runs;  // how often the interpreter has gone on from here
+    int number;
+    bool is_linked : 1; // otherwise it never has a translation
+    bool is_wrong_guess : 1;
+    uint8_t depth : 6; // how many blocks that start within this instruction lead here
+    uint8_t steps;     // of the source that are complete here
+    uint16_t runs;     // how often the interpreter has gone on from here
 } Site;
 
 // Start with the first three members set, and the linkage's machine, state and table.

@@ -39,12 +39,15 @@ static void emit_computed_exit(Emitter *e, const Path *path, const Node *target)
     emit_copy(e, (Place){IN_REGISTER, RAX}, place_of(target));
     spend_steps(x, path->steps);
     x64_jump(x, X64_S, e->linkage->miss);
+    int alignment = 1 << e->linkage->alignment_bits, scale = 8 / alignment;
     _Static_assert(JUMP_CACHE_SIZE == 1 << 16, "the index is a 16-bit register");
     x64_zero_extend(x, RCX, 2, x64_register(RAX));
+    if (target->possible % (uint64_t)alignment)
+        x64_arithmetic_immediate(x, X64_AND, 4, x64_register(RCX), (uint32_t)-alignment);
     x64_load_address(x, 8, RDX, x64_near(e->linkage->jumps));
-    x64_arithmetic(x, X64_CMP, 8, x64_register(RAX), x64_indexed(RDX, RCX, 8, 0));
+    x64_arithmetic(x, X64_CMP, 8, x64_register(RAX), x64_indexed(RDX, RCX, scale, 0));
     x64_jump(x, X64_NE, e->linkage->miss);
-    x64_jump_through(x, x64_indexed(RDX, RCX, 8, offsetof(JumpCache, code)));
+    x64_jump_through(x, x64_indexed(RDX, RCX, scale, offsetof(JumpCache, code)));
 }
 
 static void emit_link(X64 *x, const void *target) {
