@@ -4,7 +4,10 @@
 #include "sim/address_map.h"
 #include "sim/sharing.h"
 
+enum { WARM_RUNS = 60 }; // interpreting so often costs about as much as translating
+
 typedef struct CodeSite CodeSite;
+typedef struct Stretch Stretch;
 
 typedef struct Decoded Decoded;
 typedef VEC(CellCheck) Checks;
@@ -16,6 +19,7 @@ typedef struct {
     uint8_t wrong_guesses; // of the translator, about the pages that it uses
     Decoded *variant;      // what was at this address before, if that may come back
     CodeSite *site;        // where a profile counts it
+    Stretch *stretch;      // that starts here
 } Details;
 
 // An instruction, or else the event or fault that takes its place. A large program has many.
@@ -24,12 +28,12 @@ struct Decoded {
     Routine *routine;
     Decoded *followers[2]; // what ran next the last time: in sequence, and after a jump
     Details *details;      // may be NULL
-    int16_t chill;         // how many more runs it takes to be worth translating
+    int16_t chill;         // how many more runs it takes to be worth a block or a stretch
     bool is_plain;         // it has no checks, and is neither of the next two
     bool is_event;         // it takes a step, but is not counted as an instruction
     bool is_stale;         // it must not be started again
-    bool is_translated, starts_block;
-    uint8_t extent; // of the cells that it depends on
+    bool is_translated, starts_block; // or likewise of a stretch
+    uint8_t extent;                   // of the cells that it depends on
 };
 
 static inline Decoded *decoded_variant(const Decoded *decoded) {
@@ -49,7 +53,8 @@ typedef struct {
     size_t size, scratch_uses;
     Slot kept_constants; // those that were there before the first instruction
     int16_t first_chill;
-    // For the translator to act on and clear.
+    uint64_t era; // counts the times that all stretches were dropped
+    // For the translator, or without one for the stretches, to act on and clear.
     bool has_stale_translation; // a translated instruction has become stale
     bool has_code_in_data;      // a cell with MARK_DATA has become code
 } DecodedCache;
@@ -75,6 +80,10 @@ Decoded *decoded_after(Sim *sim, Decoded *before, uint64_t address);
 
 // watch.c. Sees to it that a store to the cell makes the instruction stale.
 void watch_cell(Sim *sim, Decoded *decoded, const CodeCell *cell);
+
+// Whether these cells hold no code, so that stores need no look at their marks. Should they come to
+// hold some, `has_code_in_data` says so.
+bool claim_as_data(const Storage *storage, uint64_t index, int count);
 
 // To be called after a store to a cell that has one of MARKS_THAT_TRAP.
 void note_marked_store(Sim *sim, Storage *storage, uint64_t index);

@@ -1,6 +1,7 @@
 #include "sim/interpret.h"
 
 #include "sim/handlers.h"
+#include "sim/stretch.h"
 
 enum { MAX_BIAS = 100 };
 
@@ -64,7 +65,7 @@ static inline void lean(Op *op, int way) {
         op->bias = (int8_t)(op->bias + way);
 }
 
-// Does an operation that always goes on to the next. `kind` is a constant.
+// Does what an operation does besides jumping or leaving. `kind` is a constant.
 static ALWAYS_INLINE void perform(int kind, Sim *sim, uint64_t *slots, const Op *op, uint64_t *to) {
     uint64_t a = slots[op->a];
     switch (kind) {
@@ -82,6 +83,14 @@ static ALWAYS_INLINE void perform(int kind, Sim *sim, uint64_t *slots, const Op 
     case OP_READ_TABLE: *to = op->array->values[a]; break;
     case OP_READ_FILE: *to = slots[op->array->variables[a]->index]; break;
     case OP_WRITE_FILE: write_file(slots, op); break;
+    case OP_JUMP:
+    case OP_JUMP_UNLESS:
+    case OP_JUMP_UNLESS_DUE:
+    case OP_END:
+    case OP_LEAVE:
+    case OP_LEAVE_IF:
+    case OP_LEAVE_UNLESS:
+    case OP_LEAVE_IF_DUE: break;
     default:
         if (!op->bits || op->bits > IR_MAX_BITS)
             __builtin_unreachable();
@@ -89,17 +98,96 @@ static ALWAYS_INLINE void perform(int kind, Sim *sim, uint64_t *slots, const Op 
     }
 }
 
-// How far a run is to go.
+// How far a run is to go, and how far it has come.
 typedef struct {
-    Decoded *decoded; // the instruction under way; NULL: stop at the end of the routine
-    uint64_t until;
-    bool yields_when_warm;
-    OpObserver *observe;
-    void *context;
+    Decoded *decoded;           // the instruction under way; NULL: stop at the end of the routine
+    uint64_t count, last_count; // of the history
+    const StretchExit *exits;   // of the stretch under way
 } Course;
 
 static ALWAYS_INLINE bool is_ready_at(const Decoded *decoded, uint64_t address) {
     return decoded->address == address && decoded->is_plain;
+}
+
+// Counts an instruction, and gives the first operation of what follows; NULL if the course ends.
+static ALWAYS_INLINE Op *turn_to_next(Sim *sim, Course *c, uint64_t *pc) {
+    Decoded *done = c->decoded, *next = done->followers[0];
+    sim->history[c->count++ % HISTORY_LENGTH] = done;
+    *sim->cycles += done->routine->cycles;
+    if (c->count == c->last_count)
+        return NULL;
+    if (!is_ready_at(next, *pc) && !is_ready_at(next = done->followers[1], *pc)) {
+        next = decoded_after(sim, done, *pc);
+        if (!next || next->is_event)
+            return NULL;
+    }
+    if (next->chill) {
+        next->chill--;
+    } else if (sim->jit) {
+        return NULL;
+    } else if (c->last_count - c->count >= MAX_STRETCH_STEPS) {
+        Stretch *stretch = stretch_at(sim, next);
+        if (stretch) {
+            c->exits = stretch->exits;
+            return stretch->ops;
+        }
+    }
+    c->decoded = next;
+    *pc = next->next;
+    return next->routine->ops;
+}
+
+static ALWAYS_INLINE Op *leave_stretch(Sim *sim, Course *c, uint64_t *pc, const Op *op) {
+    const StretchExit *exit = &c->exits[op->to];
+    for (uint64_t i = exit->steps - MIN(exit->steps, HISTORY_LENGTH); i < exit->steps; i++)
+        sim->history[(c->count + i) % HISTORY_LENGTH] = exit->instructions[i];
+    c->count += exit->steps;
+    c->decoded = exit->instructions[exit->steps];
+    *sim->cycles += exit->cycles;
+    *pc = exit->pc;
+    return exit->op;
+}
+
+// Whether an operation that has been done leaves its stretch. `kind` is a constant.
+static ALWAYS_INLINE bool leaves(int kind, const Sim *sim, const uint64_t *slots, const Op *op) {
+    switch (kind) {
+    case OP_LEAVE: return true;
+    case OP_LEAVE_IF: return slots[op->a];
+    case OP_LEAVE_UNLESS: return !slots[op->a];
+    case OP_LEAVE_IF_DUE:
+        return slots[op->b] >= slots[op->a] || op->cycles_ahead >= slots[op->a] - slots[op->b];
+    case OP_STORE_CELL:
+    case OP_STORE_CELLS:
+    case STORE_BYTE:
+    case STORE_WORD: return sim->decoded.has_stale_translation && op->to != NO_SLOT;
+    default: return false;
+    }
+}
+
+// Whether a branch is taken, of which it takes note. `kind` is a constant.
+static ALWAYS_INLINE bool jumps(int kind, const uint64_t *slots, Op *op) {
+    if (kind != OP_JUMP_UNLESS)
+        return kind == OP_JUMP || (kind == OP_JUMP_UNLESS_DUE && slots[op->b] < slots[op->a]);
+    if (slots[op->a]) {
+        lean(op, -1);
+        return false;
+    }
+    lean(op, 1);
+    return true;
+}
+
+typedef struct {
+    OpObserver *observe; // may be NULL
+    void *context;
+    const Op *previous;
+    uint64_t previous_a;
+} Observation;
+
+static void observe_before(Observation *o, const uint64_t *slots, const Op *op) {
+    if (o->previous)
+        o->observe(o->context, o->previous, o->previous_a);
+    o->previous = op;
+    o->previous_a = slots[op->a];
 }
 
 // Each handler has its own jump to the next, which the host predicts far better than one shared
@@ -109,21 +197,23 @@ static ALWAYS_INLINE bool is_ready_at(const Decoded *decoded, uint64_t address) 
     FIRST_KINDS(X) X(IR_NEG) X(IR_SEXT) X(IR_MUL) X(IR_UMULH) X(IR_SMULH) X(IR_UDIV) X(IR_SDIV)    \
     X(IR_UREM) X(IR_SREM) X(IR_ASHR) X(IR_SLT) X(IR_SLE) X(IR_SUB_OVERFLOWS) X(IR_SELECT)          \
     X(OP_MOVE_IF) X(OP_LOAD_CELL) X(OP_LOAD_CELLS) X(OP_STORE_CELL) X(OP_STORE_CELLS)              \
-    X(STORE_WORD) X(OP_READ_TABLE) X(OP_READ_FILE) X(OP_WRITE_FILE)
-#define CONTROL_KINDS(X) X(OP_JUMP) X(OP_JUMP_UNLESS_DUE) X(OP_HOST) X(OP_HALT) X(OP_FAULT) X(OP_END)
+    X(STORE_WORD) X(OP_READ_TABLE) X(OP_READ_FILE) X(OP_WRITE_FILE) X(OP_JUMP)                     \
+    X(OP_JUMP_UNLESS_DUE) X(OP_LEAVE) X(OP_LEAVE_IF_DUE)
+#define CONTROL_KINDS(X) X(OP_HOST) X(OP_HALT) X(OP_FAULT) X(OP_END)
 #define DISPATCH() goto *labels[op->handler]
 #define GO_TO(next) op = (next); to = op->to; DISPATCH()
+// Where the next result goes is read ahead, since a host may hold a load up until all earlier
+// stores have addresses.
 #define DO(kind)                                                                                   \
     if ((int)(kind) == OP_END)                                                                     \
         goto do_OP_END;                                                                            \
     result = &slots[to];                                                                           \
-    to = op[1].to;                                                                                 \
-    if ((int)(kind) != OP_JUMP_UNLESS)                                                             \
-        perform(kind, sim, slots, op, result);                                                     \
-    else if (!slots[op->a])                                                                        \
-        goto jumped;                                                                               \
-    else                                                                                           \
-        lean(op, -1);                                                                              \
+    to = (int)(kind) == OP_LEAVE ? 0 : op[1].to;                                                   \
+    perform(kind, sim, slots, op, result);                                                         \
+    if (jumps(kind, slots, op))                                                                    \
+        goto jump;                                                                                 \
+    if (leaves(kind, sim, slots, op))                                                              \
+        goto leave;                                                                                \
     op++;
 #define SINGLE(kind) do_##kind: DO(kind) DISPATCH();
 #define PAIR(first, second) do_##first##_##second: DO(first) DO(second) DISPATCH();
@@ -133,80 +223,44 @@ static ALWAYS_INLINE bool is_ready_at(const Decoded *decoded, uint64_t address) 
 #define PAIR_LABELS(first) SECOND_KINDS(PAIR_LABEL, first)
 
 // Returns the operation at which a routine ended, or NULL if the course did.
-// NOLINTNEXTLINE(readability-function-size): the handlers must be labels of one function
-static Op *run(Sim *sim, Course *course, Op *op) {
+static Op *run(Sim *sim, Course *course, Op *op, Observation *observation) {
     static const void *const plain[] = {
         SINGLE_KINDS(SINGLE_LABEL) CONTROL_KINDS(SINGLE_LABEL) FIRST_KINDS(PAIR_LABELS)};
     static const void *const observed[] = {[0 ... HANDLER_COUNT - 1] = &&observe};
-    const void *const *labels = course->observe ? observed : plain;
-    uint64_t *slots = sim->state.slots, *pc = &slots[sim->pc], *cycles = sim->cycles, previous_a = 0;
-    const Op *previous = NULL;
-    Decoded *decoded = course->decoded;
-    bool yields_when_warm = course->yields_when_warm;
-    uint64_t count = sim->history_count, last_count = count + (course->until - sim->steps);
+    const void *const *labels = observation ? observed : plain;
+    uint64_t *slots = sim->state.slots, *pc = &slots[sim->pc], *result;
+    Course c = *course;
     ptrdiff_t to;
-    uint64_t *result;
     GO_TO(op);
 
     SINGLE_KINDS(SINGLE)
     FIRST_KINDS(PAIRS)
-jumped:
-    lean(op, 1);
-do_OP_JUMP:
+jump:
     GO_TO(op + op->distance);
-do_OP_JUMP_UNLESS_DUE:
-    if (slots[op->b] < slots[op->a]) {
-        GO_TO(op + op->distance);
-    }
-    GO_TO(op + 1);
+leave:
+    GO_TO(leave_stretch(sim, &c, pc, op));
+observe:
+    observe_before(observation, slots, op);
+    goto *plain[op->code];
 do_OP_HOST:
     if (serve(sim, op)) {
         GO_TO(op + 1);
     }
-do_OP_HALT:
-do_OP_FAULT:
     goto finish;
 do_OP_END:
-    if (__builtin_expect(!decoded, false))
-        return op;
-    Decoded *follower = decoded->followers[0];
-    sim->history[count++ % HISTORY_LENGTH] = decoded;
-    *cycles += decoded->routine->cycles;
-    op = NULL;
-    if (__builtin_expect(count == last_count, false))
-        goto finish;
-    if (__builtin_expect(!is_ready_at(follower, *pc), false)) {
-        follower = decoded->followers[1];
-        if (!is_ready_at(follower, *pc)) {
-            follower = decoded_after(sim, decoded, *pc);
-            if (!follower || follower->is_event)
-                goto finish;
-        }
+    if (c.decoded && (op = turn_to_next(sim, &c, pc))) {
+        GO_TO(op);
     }
-    if (yields_when_warm) {
-        if (!follower->chill)
-            goto finish;
-        follower->chill--;
-    }
-    decoded = follower;
-    *pc = decoded->next;
-    GO_TO(decoded->routine->ops);
+do_OP_HALT:
+do_OP_FAULT:
 finish:
-    sim->steps += count - sim->history_count;
-    sim->history_count = count;
-    course->decoded = decoded;
+    *course = c;
     return op;
-observe:
-    if (previous)
-        course->observe(course->context, previous, previous_a);
-    previous = op;
-    previous_a = slots[op->a];
-    goto *plain[op->code];
 }
 // clang-format on
 
 Op *interpret_routine(Sim *sim, Op *op, OpObserver *observe, void *context) {
-    return run(sim, &(Course){.observe = observe, .context = context}, op);
+    return run(sim, &(Course){0}, op, observe ? &(Observation){observe, context} : NULL);
 }
 
 // Offers a fault to each `catch` that names it. Gives where the one that took it ended, or NULL.
@@ -275,18 +329,20 @@ void interpret_rest(Sim *sim, Decoded *decoded, Op *op) {
     conclude_instruction(sim, decoded, interpret_routine(sim, op, NULL, NULL), NULL);
 }
 
-void interpret_from(Sim *sim, Decoded *decoded, uint64_t until, bool yields_when_warm) {
-    Course course = {decoded, until, yields_when_warm};
+void interpret_from(Sim *sim, Decoded *decoded, uint64_t until) {
     sim->state.slots[sim->pc] = decoded->next;
     if (decoded->is_event) {
         interpret_rest(sim, decoded, decoded->routine->ops);
         return;
     }
-    Op *last = run(sim, &course, decoded->routine->ops);
+    Course course = {decoded, sim->history_count, sim->history_count + (until - sim->steps)};
+    Op *last = run(sim, &course, decoded->routine->ops, NULL);
+    sim->steps += course.count - sim->history_count;
+    sim->history_count = course.count;
     if (last)
         conclude_instruction(sim, course.decoded, last, NULL);
 }
 
 void interpret(Sim *sim, uint64_t until) {
-    interpret_from(sim, decoded_at(sim, sim->state.slots[sim->pc]), until, false);
+    interpret_from(sim, decoded_at(sim, sim->state.slots[sim->pc]), until);
 }

@@ -17,9 +17,9 @@ void conclude_instruction(Sim *sim, Decoded *decoded, Op *last, OpObserver *obse
 void interpret_rest(Sim *sim, Decoded *decoded, Op *op);
 
 // Takes at least one step, and more until their count is `until`, the machine stops, an event is
-// next or the cache of decoded instructions is full.
+// next or the cache of decoded instructions is full. If there is a translator, it also returns
+// before a warm instruction.
 void interpret(Sim *sim, uint64_t until);
 
-// Likewise, given what is at the program counter. With `yields_when_warm`, it also
-// returns before a later instruction that is worth translating.
-void interpret_from(Sim *sim, Decoded *decoded, uint64_t until, bool yields_when_warm);
+// Likewise, given what is at the program counter.
+void interpret_from(Sim *sim, Decoded *decoded, uint64_t until);

@@ -23,6 +23,12 @@ typedef enum {
     OP_HALT,            // with status a
     OP_FAULT,           // with detail a
     OP_END,             // with result a
+    // Only in a stretch.
+    OP_LEAVE,
+    OP_LEAVE_IF, // a
+    OP_LEAVE_UNLESS,
+    OP_LEAVE_IF_DUE, // if the clock b, and `cycles_ahead` more, reach the deadline a
+    OP_CODE_COUNT
 } OpCode;
 
 typedef struct {
@@ -40,12 +46,19 @@ typedef struct {
             bool is_rare;     // that it does not jump
             int8_t bias;      // above 0 if it has mostly jumped of late
         };
+        uint64_t cycles_ahead;
         Storage *storage;
         const IrArray *array;
         IrService service;
         const IrFault *fault;
     };
 } Op;
+
+// Whether two operations without effects give the same from the same slots.
+static inline bool ops_are_alike(const Op *a, const Op *b) {
+    return a->code == b->code && a->a == b->a && a->b == b->b && a->bits == b->bits &&
+           a->operand_bits == b->operand_bits;
+}
 
 typedef struct {
     uint64_t cycles; // that a step takes, besides those that it adds itself

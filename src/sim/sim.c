@@ -70,6 +70,7 @@ Sim *sim_new(Arena *arena, Diags *diags, const Machine *machine, const Program *
     prepare_catchers(sim);
     if (machine->events[EVENT_RESET])
         run_reset_handler(sim);
+    sim->decoded.first_chill = WARM_RUNS;
     decoded_reset(sim);
     if (options->engine == ENGINE_JIT)
         sim->jit = jit_new(sim, options);

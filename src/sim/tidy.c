@@ -62,11 +62,6 @@ static void count_reads(Tidier *t, const Op *op, int change) {
             usage_of(t, operands[i])->reads += change;
 }
 
-static bool are_alike(const Op *a, const Op *b) {
-    return a->code == b->code && a->a == b->a && a->b == b->b && a->bits == b->bits &&
-           a->operand_bits == b->operand_bits;
-}
-
 static void reuse_earlier_value(Tidier *t, int position) {
     Op *op = &t->ops[position];
     int first_jump = position; // of those that land on the way; what follows it may not have run
@@ -74,7 +69,7 @@ static void reuse_earlier_value(Tidier *t, int position) {
         if (t->landings[i + 1])
             first_jump = MIN(first_jump, t->landings[i + 1] - 1);
         const Op *earlier = &t->ops[i];
-        if (i < first_jump && are_alike(earlier, op) && is_written_once(t, earlier->to) &&
+        if (i < first_jump && ops_are_alike(earlier, op) && is_written_once(t, earlier->to) &&
             is_unchanged_since(t, op->a, i) && is_unchanged_since(t, op->b, i)) {
             count_reads(t, op, -1);
             *op = (Op){OP_MOVE, .to = op->to, .a = earlier->to, .b = NO_SLOT};

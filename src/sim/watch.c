@@ -23,6 +23,18 @@ void watch_cell(Sim *sim, Decoded *decoded, const CodeCell *cell) {
     cache->size += sizeof(Watcher);
 }
 
+bool claim_as_data(const Storage *storage, uint64_t index, int count) {
+    if (index >= storage->cells.count || (uint64_t)count > storage->cells.count - index)
+        return false;
+    uint8_t *marks = storage->marks + index;
+    for (int i = 0; i < count; i++)
+        if (marks[i] & MARKS_THAT_TRAP || (marks[i] & MARK_REWRITES && !is_volatile(marks[i])))
+            return false;
+    for (int i = 0; i < count; i++)
+        marks[i] |= MARK_DATA;
+    return true;
+}
+
 // One that skips also depends on the instruction after it.
 static void forget_code_before(Sim *sim, uint64_t address) {
     for (uint64_t back = 0; back < 2 * (uint64_t)sim->machine->longest_form; back++) {

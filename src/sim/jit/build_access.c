@@ -103,17 +103,6 @@ static void store_cells(Builder *b, const Storage *storage, Node *index, int bit
     }
 }
 
-// Cells at a known address that hold no code need no look at their marks.
-// Should they come to hold some, MARK_DATA makes the translator start afresh.
-static bool claim_as_data(uint8_t *marks, int count) {
-    for (int i = 0; i < count; i++)
-        if (marks[i] & MARKS_THAT_TRAP || (marks[i] & MARK_REWRITES && !is_volatile(marks[i])))
-            return false;
-    for (int i = 0; i < count; i++)
-        marks[i] |= MARK_DATA;
-    return true;
-}
-
 // Marks do not change while a block runs, so the latest look at some may also take in these.
 static bool joins_latest_trap(const Builder *b, const Node *trap) {
     Node *latest = b->latest_trap;
@@ -130,8 +119,7 @@ static bool joins_latest_trap(const Builder *b, const Node *trap) {
 
 static bool check_marks(Builder *b, Op *op, Node *index, int count) {
     uint8_t *marks = op->storage->marks;
-    bool is_known = is_constant(index) && index->constant < op->storage->cells.count;
-    if (!marks || (is_known && claim_as_data(marks + index->constant, count)))
+    if (!marks || (is_constant(index) && claim_as_data(op->storage, index->constant, count)))
         return true;
     for (int done = 0, size = 4; done < count; done += size) {
         while (size > count - done)

@@ -6,7 +6,6 @@
 
 enum {
     DEFAULT_CACHE_BYTES = 32 << 20,
-    WARM_RUNS = 60, // interpreting so often costs about as much as translating
     MAX_MISMATCHES = 1000,
     MAX_MISSES = 50, // of a guess, until it counts as wrong
 };
@@ -170,7 +169,7 @@ static void translate_or_interpret(Jit *jit, uint64_t address, uint64_t until) {
         return;
     }
     decoded->chill--;
-    interpret_from(jit->sim, decoded, until, true);
+    interpret_from(jit->sim, decoded, until);
 }
 
 void jit_run(Jit *jit, uint64_t until, uint64_t limit) {
@@ -181,7 +180,7 @@ void jit_run(Jit *jit, uint64_t until, uint64_t limit) {
         // A block that starts with any budget may run to its end, and an instruction more.
         if (limit - sim->steps <= MAX_BLOCK_STEPS) {
             interpret(sim, limit);
-            return;
+            continue;
         }
         drop_outdated(jit);
         uint64_t address = sim->state.slots[sim->pc];
