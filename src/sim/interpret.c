@@ -86,8 +86,6 @@ static ALWAYS_INLINE void perform(int kind, Sim *sim, uint64_t *slots, const Op 
     case OP_JUMP:
     case OP_JUMP_UNLESS:
     case OP_JUMP_UNLESS_DUE:
-    case OP_END:
-    case OP_LEAVE:
     case OP_LEAVE_IF:
     case OP_LEAVE_UNLESS:
     case OP_LEAVE_IF_DUE: break;
@@ -151,7 +149,6 @@ static ALWAYS_INLINE Op *leave_stretch(Sim *sim, Course *c, uint64_t *pc, const 
 // Whether an operation that has been done leaves its stretch. `kind` is a constant.
 static ALWAYS_INLINE bool leaves(int kind, const Sim *sim, const uint64_t *slots, const Op *op) {
     switch (kind) {
-    case OP_LEAVE: return true;
     case OP_LEAVE_IF: return slots[op->a];
     case OP_LEAVE_UNLESS: return !slots[op->a];
     case OP_LEAVE_IF_DUE:
@@ -190,8 +187,51 @@ static void observe_before(Observation *o, const uint64_t *slots, const Op *op) 
     o->previous_a = slots[op->a];
 }
 
+// The operation under way, and the labels to go on at.
+typedef struct {
+    Sim *sim;
+    uint64_t *slots;
+    Op *op;
+    // Its `to` is read ahead, since a host may hold a load up until all earlier stores have
+    // addresses.
+    ptrdiff_t to;
+    const void *const *handlers;
+    const void *jump, *leave, *end;
+} Cursor;
+
+static ALWAYS_INLINE const void *go_to(Cursor *at, Op *op) {
+    at->op = op;
+    at->to = op->to;
+    return at->handlers[op->handler];
+}
+
+// Does an operation of the constant `kind`. Gives NULL if the one after it is next.
+static ALWAYS_INLINE const void *handle(int kind, Cursor *at) {
+    if (kind == OP_END || kind == OP_LEAVE)
+        return kind == OP_END ? at->end : at->leave;
+    uint64_t *result = &at->slots[at->to];
+    at->to = at->op[1].to;
+    perform(kind, at->sim, at->slots, at->op, result);
+    if (jumps(kind, at->slots, at->op))
+        return at->jump;
+    if (leaves(kind, at->sim, at->slots, at->op))
+        return at->leave;
+    at->op++;
+    return NULL;
+}
+
+static ALWAYS_INLINE const void *handle_one(int kind, Cursor *at) {
+    const void *label = handle(kind, at);
+    return label ? label : at->handlers[at->op->handler];
+}
+
+static ALWAYS_INLINE const void *handle_two(int first, int second, Cursor *at) {
+    const void *label = handle(first, at);
+    return label ? label : handle_one(second, at);
+}
+
 // Each handler has its own jump to the next, which the host predicts far better than one shared
-// `switch`. The tests of `kind` are decided by the compiler.
+// `switch`.
 // clang-format off
 #define SINGLE_KINDS(X)                                                                            \
     FIRST_KINDS(X) X(IR_NEG) X(IR_SEXT) X(IR_MUL) X(IR_UMULH) X(IR_SMULH) X(IR_UDIV) X(IR_SDIV)    \
@@ -200,23 +240,8 @@ static void observe_before(Observation *o, const uint64_t *slots, const Op *op) 
     X(STORE_WORD) X(OP_READ_TABLE) X(OP_READ_FILE) X(OP_WRITE_FILE) X(OP_JUMP)                     \
     X(OP_JUMP_UNLESS_DUE) X(OP_LEAVE) X(OP_LEAVE_IF_DUE)
 #define CONTROL_KINDS(X) X(OP_HOST) X(OP_HALT) X(OP_FAULT) X(OP_END)
-#define DISPATCH() goto *labels[op->handler]
-#define GO_TO(next) op = (next); to = op->to; DISPATCH()
-// Where the next result goes is read ahead, since a host may hold a load up until all earlier
-// stores have addresses.
-#define DO(kind)                                                                                   \
-    if ((int)(kind) == OP_END)                                                                     \
-        goto do_OP_END;                                                                            \
-    result = &slots[to];                                                                           \
-    to = (int)(kind) == OP_LEAVE ? 0 : op[1].to;                                                   \
-    perform(kind, sim, slots, op, result);                                                         \
-    if (jumps(kind, slots, op))                                                                    \
-        goto jump;                                                                                 \
-    if (leaves(kind, sim, slots, op))                                                              \
-        goto leave;                                                                                \
-    op++;
-#define SINGLE(kind) do_##kind: DO(kind) DISPATCH();
-#define PAIR(first, second) do_##first##_##second: DO(first) DO(second) DISPATCH();
+#define SINGLE(kind) do_##kind: goto *handle_one(kind, &at);
+#define PAIR(first, second) do_##first##_##second: goto *handle_two(first, second, &at);
 #define PAIRS(first) SECOND_KINDS(PAIR, first)
 #define SINGLE_LABEL(kind) [kind] = &&do_##kind,
 #define PAIR_LABEL(first, second) [PAIR_##first##_##second] = &&do_##first##_##second,
@@ -227,35 +252,33 @@ static Op *run(Sim *sim, Course *course, Op *op, Observation *observation) {
     static const void *const plain[] = {
         SINGLE_KINDS(SINGLE_LABEL) CONTROL_KINDS(SINGLE_LABEL) FIRST_KINDS(PAIR_LABELS)};
     static const void *const observed[] = {[0 ... HANDLER_COUNT - 1] = &&observe};
-    const void *const *labels = observation ? observed : plain;
-    uint64_t *slots = sim->state.slots, *pc = &slots[sim->pc], *result;
+    uint64_t *slots = sim->state.slots, *pc = &slots[sim->pc];
+    Cursor at = {sim, slots, .handlers = observation ? observed : plain,
+                 .jump = &&jump, .leave = &&leave, .end = &&do_OP_END};
     Course c = *course;
-    ptrdiff_t to;
-    GO_TO(op);
+    goto *go_to(&at, op);
 
     SINGLE_KINDS(SINGLE)
     FIRST_KINDS(PAIRS)
 jump:
-    GO_TO(op + op->distance);
+    goto *go_to(&at, at.op + at.op->distance);
 leave:
-    GO_TO(leave_stretch(sim, &c, pc, op));
+    goto *go_to(&at, leave_stretch(sim, &c, pc, at.op));
 observe:
-    observe_before(observation, slots, op);
-    goto *plain[op->code];
+    observe_before(observation, slots, at.op);
+    goto *plain[at.op->code];
 do_OP_HOST:
-    if (serve(sim, op)) {
-        GO_TO(op + 1);
-    }
+    if (serve(sim, at.op))
+        goto *go_to(&at, at.op + 1);
     goto finish;
 do_OP_END:
-    if (c.decoded && (op = turn_to_next(sim, &c, pc))) {
-        GO_TO(op);
-    }
+    if (c.decoded && (at.op = turn_to_next(sim, &c, pc)))
+        goto *go_to(&at, at.op);
 do_OP_HALT:
 do_OP_FAULT:
 finish:
     *course = c;
-    return op;
+    return at.op;
 }
 // clang-format on
 

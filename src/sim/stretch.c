@@ -132,7 +132,7 @@ static void join(Joiner *j, Decoded *decoded) {
         j->pc = decoded->next;
         decoded->is_translated = true;
         Op *op = decoded->routine->ops;
-        for (Op *later = op; later; later = add_op(j, op))
+        for (Op *later = add_op(j, op); later; later = add_op(j, op))
             op = later;
         Decoded *next = op->code == OP_END ? continuation(j) : NULL;
         if (!next) {

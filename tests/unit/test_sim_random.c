@@ -101,7 +101,7 @@ static void test_abcore16_sequences(void **state) {
 
 static void test_later_abcore16_sequences(void **state) {
     expect_sequences_agree(*state,
-                           "machine b extends abcore16b\nreplace instruction \"RETI\" = 0x74 {}\n"
+                           "machine b extends abcore16b\nremove \"RETI\", convention\n"
                            "alarm ask { board.IRR = 1; board.IMR = 1; board.update() }\n"
                            "on reset { ask = 1000 }",
                            8);
