@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "cli/input.h"
+#include "cli/tools.h"
 #include "driver/bundled.h"
 #include "driver/objects.h"
 #include "driver/target.h"
@@ -158,11 +159,19 @@ static bool add_input(Cli *cli, Job *job, const FileOptions *file) {
     return true;
 }
 
+BuildRequest request_from(Cli *cli, const Options *options) {
+    return (BuildRequest){
+        .options = options->assembly,
+        .optimization = options->optimization,
+        .macros = options->macros,
+        .tools = tools_new(cli),
+        .removes_unused = options->removes_unused,
+        .debug_folder = options->writes_debug_data ? current_folder(cli->arena) : NULL,
+    };
+}
+
 bool job_prepare(Cli *cli, const Options *options, Job *job) {
-    *job = (Job){options, .request.options = options->assembly};
-    job->request.removes_unused = options->removes_unused;
-    if (options->writes_debug_data)
-        job->request.debug_folder = current_folder(cli->arena);
+    *job = (Job){options, .request = request_from(cli, options)};
     const char *target = options->target;
     Files programs = {0};
     EACH (file, options->operands) {

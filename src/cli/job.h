@@ -17,6 +17,9 @@ const Machine *choose_described_machine(Cli *cli, const Options *options);
 const Memory *memory_named(Cli *cli, const Machine *machine, const char *name);
 bool find_file_type(Cli *cli, const char *name, FileType *type);
 
+// What the options say of building, whatever the inputs are.
+BuildRequest request_from(Cli *cli, const Options *options);
+
 typedef struct {
     const Options *options;
     const Machine *machine;

@@ -1,6 +1,7 @@
 #include "cli/options.h"
 
 #include "cli/values.h"
+#include "driver/foreign.h"
 
 enum {
     RUN = 1 << COMMAND_RUN,
@@ -21,6 +22,7 @@ typedef enum {
     OBJECTS,
     DEBUG_DATA,
     REMOVE_UNUSED,
+    OPTIMIZE,
     INCLUDE,
     DEFINE,
     ORIGIN,
@@ -72,8 +74,10 @@ static const Option table[OPTION_COUNT] = {
     [DEBUG_DATA] = {"-g", NULL, NULL, BUILD, "put DWARF line tables in ELF files"},
     [REMOVE_UNUSED] = {NULL, "--gc-sections", NULL, RUN | BUILD,
                        "leave out the sections that nothing refers to"},
+    [OPTIMIZE] = {"-O", NULL, "2|s|0", LOADING | TEST,
+                  "compile for speed (the default), size, or as written"},
     [INCLUDE] = {"-I", NULL, "DIR", LOADING | TEST, "look for included files there too"},
-    [DEFINE] = {"-D", NULL, "NAME[=N]", LOADING | TEST, "define a constant for the assembler"},
+    [DEFINE] = {"-D", NULL, "NAME[=N]", LOADING | TEST, "define a constant, or a macro for C"},
     [ORIGIN] = {NULL, "--org", "ADDR", LOADING, "the address of code that names none"},
     [SECTION] = {NULL, "--section", "NAME=ADDR", LOADING, "where a section starts"},
     [RADIX] = {NULL, "--radix", "2|8|16", RUN | BUILD, "the base of the numbers in a listing"},
@@ -109,6 +113,7 @@ typedef struct {
     Options *options;
     char **next;
     bool is_shared[OPTION_COUNT];
+    const char *textual_macro; // a -D that only C can take
 } Parser;
 
 static bool applies(const Option *option, CommandId command) {
@@ -143,6 +148,14 @@ static bool take_file_option(FileOptions *file, OptionId id, const char *value) 
     }
 }
 
+static bool take_definition(Parser *p, const char *value) {
+    Options *options = p->options;
+    PUSH(p->cli->arena, options->macros, value);
+    if (!read_named_value(p->cli->arena, value, true, &options->assembly.definitions))
+        p->textual_macro = value;
+    return *value != '=';
+}
+
 static bool take_option(Parser *p, OptionId id, const char *value) {
     Arena *arena = p->cli->arena;
     Options *options = p->options;
@@ -157,7 +170,8 @@ static bool take_option(Parser *p, OptionId id, const char *value) {
     case DEBUG_DATA: options->writes_debug_data = true; return true;
     case REMOVE_UNUSED: options->removes_unused = true; return true;
     case INCLUDE: PUSH(arena, assembly->include_folders, value); return true;
-    case DEFINE: return read_named_value(arena, value, true, &assembly->definitions);
+    case OPTIMIZE: return read_optimization(value, &options->optimization);
+    case DEFINE: return take_definition(p, value);
     case ORIGIN:
         assembly->has_origin = true;
         return read_bounded(text_of(value), 0, UINT64_MAX, &assembly->origin);
@@ -253,6 +267,13 @@ static bool read_option(Parser *p, const char *argument) {
            usage_error(cli, "`%s` takes %s, not `%s`", name, option->value, value);
 }
 
+static bool may_compile_c(const Parser *p) {
+    EACH (file, p->options->operands)
+        if (foreign_language(file->path) == LANGUAGE_C)
+            return true;
+    return p->command == COMMAND_TEST;
+}
+
 bool options_read(Cli *cli, CommandId command, char **arguments, Options *options) {
     Parser p = {cli, command, options, arguments};
     for (bool takes_options = true; *p.next;) {
@@ -264,7 +285,8 @@ bool options_read(Cli *cli, CommandId command, char **arguments, Options *option
         else if (!read_option(&p, argument))
             return false;
     }
-    return true;
+    return !p.textual_macro || may_compile_c(&p) ||
+           usage_error(cli, "`-D` takes %s, not `%s`", table[DEFINE].value, p.textual_macro);
 }
 
 void options_write_help(Writer *out, CommandId command) {

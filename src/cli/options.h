@@ -3,6 +3,7 @@
 
 #include "asm/asm.h"
 #include "cli/cli.h"
+#include "ir/ssa.h"
 #include "object/layout.h"
 #include "sim/sim.h"
 
@@ -39,6 +40,8 @@ typedef struct {
     bool wants_help, writes_all, stops_at_assembly, shows_stats, shows_profile;
     bool stops_at_objects, writes_debug_data, removes_unused;
     AsmOptions assembly;
+    SsaGoal optimization;
+    Strings macros; // every -D as it was typed; `assembly` has those that are numbers
 
     NamedValues settings;
     bool has_step_limit;

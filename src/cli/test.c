@@ -1,6 +1,5 @@
 // `corewright test`
 #include <pthread.h>
-#include <sched.h>
 #include <stdatomic.h>
 #include <time.h>
 
@@ -9,6 +8,7 @@
 #include "cli/job.h"
 #include "cli/output.h"
 #include "cli/test_report.h"
+#include "cli/tools.h"
 #include "driver/target.h"
 #include "driver/trial.h"
 
@@ -79,7 +79,7 @@ static bool run_test(Cli *cli, const Options *options, const char *path) {
     const Machine *machine = cli->diags.errors ? NULL : choose_machine(cli, target, path);
     Trial trial = {
         machine,         source,
-        &expected,       options->assembly,
+        &expected,       request_from(cli, options),
         options->engine, options->has_step_limit ? options->step_limit : DEFAULT_TEST_STEPS};
     return machine && trial_run(cli->arena, &cli->diags, &trial);
 }
@@ -95,14 +95,14 @@ static void *work(void *context) {
     for (size_t i; (i = atomic_fetch_add(&suite->next, 1)) < suite->results.count;) {
         TestResult *result = &suite->results.items[i];
         Cli *cli = cli_new();
+        cli->err = writer_in_memory(cli->arena);
         double start = seconds_now();
         result->has_passed = run_test(cli, suite->options, result->path);
         result->seconds = seconds_now() - start;
-        Writer messages = writer_in_memory(cli->arena);
-        diags_write(&cli->diags, &messages, false);
+        diags_write(&cli->diags, &cli->err, false);
         pthread_mutex_lock(&suite->lock);
         result->messages = text_copy(suite->cli->arena,
-                                     text_of(result->has_passed ? "" : writer_string(&messages)));
+                                     text_of(result->has_passed ? "" : writer_string(&cli->err)));
         remember_inputs_of(suite->cli, cli);
         pthread_mutex_unlock(&suite->lock);
         cli_free(cli);
@@ -111,10 +111,7 @@ static void *work(void *context) {
 }
 
 static void run_in_parallel(Suite *suite) {
-    size_t jobs = suite->options->jobs, started = 0;
-    cpu_set_t cores;
-    if (!jobs && sched_getaffinity(0, sizeof cores, &cores) == 0)
-        jobs = (size_t)CPU_COUNT(&cores);
+    size_t jobs = suite->options->jobs ? suite->options->jobs : count_cores(), started = 0;
     jobs = MIN(jobs, suite->results.count);
     pthread_t *threads = NEW_ARRAY(suite->cli->arena, pthread_t, jobs);
     while (started + 1 < jobs && pthread_create(&threads[started], NULL, work, suite) == 0)

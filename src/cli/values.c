@@ -74,3 +74,8 @@ bool read_depth(const char *text, uint64_t *depth) {
     *depth <<= shift;
     return true;
 }
+
+bool read_optimization(const char *text, SsaGoal *goal) {
+    *goal = *text == '0' ? SSA_AS_WRITTEN : is_digit(*text) ? SSA_FOR_SPEED : SSA_FOR_SIZE;
+    return strlen(text) == 1 && strchr("0123sz", *text);
+}

@@ -26,3 +26,6 @@ bool read_order(const char *text, Layout *layout);
 
 // A number of words, perhaps with `K` or `M` for 1024 or 1024 x 1024.
 bool read_depth(const char *text, uint64_t *depth);
+
+// What follows `-O`. Other compilers' levels count as the nearest of ours.
+bool read_optimization(const char *text, SsaGoal *goal);

@@ -91,6 +91,7 @@ static void add_compiled(Builder *b, const Source *source) {
         program ? codegen_new_module(b->arena, b->diags, machine, program->entry->span) : NULL;
     if (!module)
         return;
+    module->goal = b->request->optimization;
     ssa_build(module, program);
     b->build->code = codegen(b->arena, b->diags, machine, module);
     if (b->build->code)

@@ -2,6 +2,8 @@
 #pragma once
 
 #include "asm/asm.h"
+#include "driver/tools.h"
+#include "ir/ssa.h"
 #include "object/layout.h"
 
 // A source, an ELF file or an image. Its name and first line say which, unless the layout has a
@@ -21,6 +23,9 @@ typedef enum {
 typedef struct {
     VEC(BuildInput) inputs;
     AsmOptions options;
+    SsaGoal optimization;
+    Strings macros; // for C: `NAME` or `NAME=TEXT`
+    const Tools *tools;
     Goal goal;
     bool removes_unused;
     bool keeps_debug_data;    // of objects

@@ -266,7 +266,7 @@ static bool keep_output(void *context, const char *bytes, size_t size) {
 bool trial_run(Arena *arena, Diags *diags, const Trial *trial) {
     size_t errors_before = diags->errors;
     Judge judge = {arena, diags, trial, .printed = writer_in_memory(arena)};
-    BuildRequest request = {.options = trial->assembly};
+    BuildRequest request = trial->request;
     request.options.keeps_symbols = request.options.keeps_lines = true;
     PUSH(arena, request.inputs, (BuildInput){trial->source->path});
     Diags found = {diags->sources};

@@ -11,7 +11,7 @@ typedef struct {
     const Machine *machine;
     const Source *source; // the program, which has been read for its comments
     Expectations *expected;
-    AsmOptions assembly;
+    BuildRequest request; // without inputs
     Engine engine;
     uint64_t step_limit; // unless the test gives its own
 } Trial;

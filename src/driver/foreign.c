@@ -1,0 +1,113 @@
+#include "driver/foreign.h"
+
+Language foreign_language(const char *path) {
+    static const struct {
+        const char *ending;
+        Language language;
+    } endings[] = {{".c", LANGUAGE_C},
+                   {".rs", LANGUAGE_RUST},
+                   {".ll", LANGUAGE_LLVM},
+                   {".bc", LANGUAGE_LLVM},
+                   {".ssa", LANGUAGE_SSA}};
+    for (size_t i = 0; i < COUNT(endings); i++)
+        if (ends_with_any_case(path, endings[i].ending))
+            return endings[i].language;
+    return LANGUAGE_NONE;
+}
+
+// clang needs a target. Its stand-in has the machine's address width, and programs are not told.
+static void add_stand_in(const Foreign *foreign, Strings *options) {
+    Arena *arena = foreign->arena;
+    if (foreign->address_bits == 16)
+        add_arguments(arena, options, "--target=msp430-none-elf", "-U__MSP430__", "-UMSP430",
+                      "-fno-unroll-loops", NULL);
+    else
+        add_arguments(arena, options, "--target=riscv32-none-elf", "-march=rv32im", "-mabi=ilp32",
+                      "-Xclang", "-mlong-double-64", "-U__riscv", NULL);
+    add_arguments(arena, options, "-D__COREWRIGHT__", "-funsigned-char", "-nostdlibinc", NULL);
+}
+
+Strings foreign_clang_options(const Foreign *foreign) {
+    static const char *const levels[] = {"-O2", "-Os", "-O0"};
+    Arena *arena = foreign->arena;
+    Strings options = {0};
+    add_stand_in(foreign, &options);
+    add_arguments(arena, &options, levels[foreign->goal], "-fno-vectorize", "-fno-slp-vectorize",
+                  "-ffp-contract=off", "-Wno-atomic-alignment", NULL);
+    // Messages and profiles need lines, too.
+    add_arguments(arena, &options, foreign->describes_variables ? "-g" : "-gline-tables-only",
+                  "-fdebug-compilation-dir=.", NULL);
+    // Much C for small machines is older than these errors.
+    add_arguments(
+        arena, &options, "-Wno-error=implicit-function-declaration", "-Wno-error=implicit-int",
+        "-Wno-error=int-conversion", "-Wno-error=incompatible-pointer-types",
+        "-Wno-error=incompatible-function-pointer-types", "-Wno-error=return-mismatch", NULL);
+    return options;
+}
+
+bool foreign_accept_run(const Foreign *foreign, const ToolRun *run, const char *subject,
+                        const char *remedy) {
+    const char *tool = path_file_name(run->arguments.items[0]);
+    if (run->messages.length)
+        foreign->tools->show(foreign->tools->context, run->messages);
+    if (run->is_missing)
+        diag_error(foreign->diags, (Span){0}, "`%s` is needed, but was not found; %s", tool,
+                   remedy);
+    else if (run->problem)
+        diag_error(foreign->diags, (Span){0}, "`%s` failed on `%s`: %s", tool, subject,
+                   run->problem);
+    else if (run->status)
+        diag_error(foreign->diags, (Span){0}, "`%s` was not compiled", subject);
+    return tool_has_succeeded(run);
+}
+
+// A tool must not take a file's name for an option, or for a file of options.
+static const char *as_operand(Arena *arena, const char *path) {
+    return strchr("-@", *path) ? text_join(arena, "./", path) : path;
+}
+
+static ToolRun compiler_run(const Foreign *foreign, const ForeignSource *source) {
+    Arena *arena = foreign->arena;
+    ToolRun run = {0};
+    if (foreign_language(source->path) != LANGUAGE_C)
+        return run;
+    Strings usual = foreign_clang_options(foreign);
+    PUSH(arena, run.arguments, foreign->tools->clang);
+    add_all_arguments(arena, &run.arguments, &usual);
+    add_all_arguments(arena, &run.arguments, &source->options);
+    add_arguments(arena, &run.arguments, "-fno-crash-diagnostics", "-emit-llvm", "-c", "-o", "-",
+                  "-x", "c", as_operand(arena, source->path), NULL);
+    return run;
+}
+
+static ToolRun translator_run(const Foreign *foreign, const char *path, const ToolRun *compiler) {
+    Arena *arena = foreign->arena;
+    ToolRun run = {.input = compiler->output};
+    add_arguments(arena, &run.arguments, foreign->tools->translator,
+                  arena_printf(arena, "--address-bits=%d", foreign->address_bits), NULL);
+    if (compiler->arguments.count)
+        PUSH(arena, run.arguments, "--compiled");
+    PUSH(arena, run.arguments, as_operand(arena, path));
+    return run;
+}
+
+bool foreign_translate(const Foreign *foreign, ForeignSource *sources, size_t count) {
+    ToolRun *compilers = NEW_ARRAY(foreign->arena, ToolRun, count);
+    ToolRun *translators = NEW_ARRAY(foreign->arena, ToolRun, count);
+    size_t errors_before = foreign->diags->errors;
+    for (size_t i = 0; i < count; i++)
+        compilers[i] = compiler_run(foreign, &sources[i]);
+    foreign->tools->run(foreign->arena, compilers, count);
+    for (size_t i = 0; i < count; i++)
+        if (!compilers[i].arguments.count ||
+            foreign_accept_run(foreign, &compilers[i], sources[i].path,
+                               "install the package `clang-22`"))
+            translators[i] = translator_run(foreign, sources[i].path, &compilers[i]);
+    foreign->tools->run(foreign->arena, translators, count);
+    for (size_t i = 0; i < count; i++)
+        if (translators[i].arguments.count &&
+            foreign_accept_run(foreign, &translators[i], sources[i].path,
+                               "install the package `llvm-22-dev` and build Corewright again"))
+            sources[i].ssa = translators[i].output;
+    return foreign->diags->errors == errors_before;
+}

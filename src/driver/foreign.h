@@ -1,0 +1,42 @@
+// Languages that come to us as LLVM IR: runs their compilers, and then corewright-llvm.
+#pragma once
+
+#include "base/diag.h"
+#include "driver/tools.h"
+#include "ir/ssa.h"
+
+typedef enum {
+    LANGUAGE_NONE,
+    LANGUAGE_C,
+    LANGUAGE_RUST,
+    LANGUAGE_LLVM, // text or bitcode
+    LANGUAGE_SSA,  // what corewright-llvm writes
+} Language;
+
+// By the file's ending.
+Language foreign_language(const char *path);
+
+typedef struct {
+    Arena *arena;
+    Diags *diags;
+    const Tools *tools;
+    int address_bits; // 16 or 32
+    SsaGoal goal;
+    bool describes_variables;
+} Foreign;
+
+typedef struct {
+    const char *path;
+    Strings options; // for its compiler, after the usual ones
+    Text ssa;        // the result, with a zero after it; no start after an error
+} ForeignSource;
+
+// The options that every C source is compiled with.
+Strings foreign_clang_options(const Foreign *foreign);
+
+// Translates several at once. False if it reported an error.
+bool foreign_translate(const Foreign *foreign, ForeignSource *sources, size_t count);
+
+// Shows a tool's messages, and reports its failure over `subject`. `remedy` is for a missing tool.
+bool foreign_accept_run(const Foreign *foreign, const ToolRun *run, const char *subject,
+                        const char *remedy);

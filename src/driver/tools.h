@@ -1,0 +1,35 @@
+// Other programs, such as clang. Library code starts no process, so its caller lends it these.
+#pragma once
+
+#include "base/text.h"
+#include "base/vec.h"
+
+typedef struct {
+    Strings arguments;    // the first is the program: a path, or a name to look for
+    const char *variable; // `NAME=VALUE`, added to its environment; may be NULL
+    Text input;
+
+    // What came of it. A zero follows each text.
+    const char *problem; // why it did not start or did not end by itself; else NULL
+    bool is_missing;     // there is no such program
+    int status;
+    Text output, messages;
+} ToolRun;
+
+static inline bool tool_has_succeeded(const ToolRun *run) {
+    return !run->problem && !run->status;
+}
+
+typedef struct {
+    // Runs them all, several at once, and waits for them. Skips those without arguments.
+    void (*run)(Arena *arena, ToolRun *runs, size_t count);
+    // Passes text on to the user as it is.
+    void (*show)(void *context, Text messages);
+    void *context;
+    const char *clang, *translator; // the latter is corewright-llvm
+    Strings rust_compilers;         // to try in turn
+} Tools;
+
+// Adds the arguments up to a NULL.
+void add_arguments(Arena *arena, Strings *arguments, ...) __attribute__((sentinel));
+void add_all_arguments(Arena *arena, Strings *arguments, const Strings *more);
