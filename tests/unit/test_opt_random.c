@@ -71,6 +71,8 @@ static const struct {
     PASS(opt_localize_globals),
     PASS(opt_promote_in_loops),
     PASS(inline_and_offer),
+    PASS(opt_preset_globals),
+    PASS(opt_reduce_products),
     PASS(opt_reduce_counters),
     PASS(opt_localize),
     PASS(opt_hold_constants),

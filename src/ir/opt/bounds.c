@@ -439,6 +439,16 @@ Range range_of_operand(const Bounds *bounds, const SsaValue *user, int index) {
     return range_if_run(bounds, user, inputs_of(bounds, bounds->own_nodes[user->id])[index]);
 }
 
+// A phi's inputs are in the order of their blocks.
+Range range_on_arrival(const Bounds *bounds, const SsaValue *phi, int index) {
+    const SsaBlocks *sources = &phi->block->predecessors;
+    int earlier = 0;
+    EACH (from, *sources)
+        earlier += (*from)->index < sources->items[index]->index;
+    return bounds->nodes.items[inputs_of(bounds, bounds->own_nodes[phi->id])[2 * earlier + 1]]
+        .range;
+}
+
 Orders possible_orders(const Bounds *bounds, const SsaValue *comparison) {
     return bounds->nodes.items[bounds->own_nodes[comparison->id]].orders &
            range_orders(range_of_operand(bounds, comparison, 0),

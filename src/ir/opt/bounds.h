@@ -15,5 +15,7 @@ Range range_of(const Bounds *bounds, const SsaValue *value);
 // Of an operation, a call or an exit, given the tests that lead to it.
 Range range_of_operand(const Bounds *bounds, const SsaValue *user, int index);
 
+Range range_on_arrival(const Bounds *bounds, const SsaValue *phi, int index);
+
 // How the two operands of a comparison can stand to each other.
 Orders possible_orders(const Bounds *bounds, const SsaValue *comparison);

@@ -7,7 +7,8 @@ typedef struct {
     const Optimizer *o;
     const Bounds *bounds;
     SsaBuilder b;
-    int value_count; // of those that have ranges
+    int value_count;      // of those that have ranges
+    const SsaValue *exit; // of the present block
 } Cheapener;
 
 // Equality wins a tie, since counters that end on it can be replaced.
@@ -37,6 +38,50 @@ static bool use_difference(Cheapener *c, SsaValue *test) {
     return true;
 }
 
+// A comparison with a constant may hold, or fail, for just one of the other operand's values.
+static bool use_equality(Cheapener *c, SsaValue *test) {
+    int side = test->operands[0]->kind == SSA_CONSTANT;
+    if (test->op <= IR_NE || test->operands[!side]->kind != SSA_CONSTANT)
+        return false;
+    Orders orders = side ? orders_mirrored(orders_of_test(test->op)) : orders_of_test(test->op);
+    for (IrOp op = IR_EQ; op <= IR_NE; op++, orders ^= ANY_ORDER) {
+        int64_t only;
+        if (!range_is_single(range_assuming(range_of_operand(c->bounds, test, side), orders,
+                                            range_of_operand(c->bounds, test, !side)),
+                             &only) ||
+            cost_of_test(c->o, op) >= cost_of_test(c->o, test->op) ||
+            (only && !test->operands[!side]->constant))
+            continue;
+        test->op = op;
+        test->operands[0] = test->operands[side];
+        test->operands[1] = ssa_constant(c->b.function, test->operands[0]->bits, (uint64_t)only);
+        return true;
+    }
+    return false;
+}
+
+// Whether the test ends a loop whose counter goes up by 1 from below an invariant limit. The
+// counter then never passes that limit.
+static bool counts_to_limit(const Cheapener *c, const SsaValue *test, int side) {
+    const SsaValue *next = test->operands[side], *limit = test->operands[!side];
+    uint64_t step;
+    if (!has_constant(next, IR_ADD, &step) || step != 1 || next->operands[0]->kind != SSA_PHI)
+        return false;
+    const SsaValue *phi = next->operands[0];
+    const SsaBlock *header = phi->block, *latch = test->block;
+    int back = ssa_predecessor_index(header, latch);
+    // The branch goes back on `next < limit`, or leaves on `limit <= next`.
+    bool is_strict = test->op == IR_ULT || test->op == IR_SLT;
+    if (phi->operand_count != 2 || back < 0 || phi->operands[back] != next || is_strict == side ||
+        c->exit->kind != SSA_BRANCH || c->exit->operands[0] != test ||
+        latch->successors.items[side] != header ||
+        (!ssa_is_placeless(limit) && limit->block->index >= header->index))
+        return false;
+    Range start = range_on_arrival(c->bounds, phi, !back);
+    return !(range_orders(start, range_of_operand(c->bounds, test, !side)) &
+             ~orders_of_test(test->op >= IR_SLT ? IR_SLT : IR_ULT));
+}
+
 static bool cheapen_test(Cheapener *c, SsaValue *test) {
     SsaValue *left = test->operands[0], *right = test->operands[1];
     Orders possible = possible_orders(c->bounds, test);
@@ -47,6 +92,11 @@ static bool cheapen_test(Cheapener *c, SsaValue *test) {
         if ((orders_of_test(op) & possible) == holding && c->o->traits->costs[op] &&
             cost_of_test(c->o, op) < cost_of_test(c->o, best))
             best = op;
+    for (int side = 0; side < 2 && best > IR_NE; side++)
+        if (counts_to_limit(c, test, side))
+            best = side ? IR_EQ : IR_NE;
+    if (best > IR_NE && use_equality(c, test))
+        return true;
     if (best == test->op)
         return !is_with_zero && use_difference(c, test);
     test->op = best;
@@ -173,6 +223,7 @@ bool opt_use_ranges(Optimizer *o) {
     EACH (block, o->function->blocks) {
         SsaValues values = opt_take_values(o->arena, *block);
         c.b.block = *block;
+        c.exit = LAST(values);
         EACH (item, values) {
             c.b.span = (*item)->span;
             if ((*item)->kind == SSA_CALL && o->survey)

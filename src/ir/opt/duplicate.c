@@ -60,7 +60,7 @@ static void demote_values(Duplicator *d) {
             continue;
         has_uses[(*item)->block->index] = true;
         if (!d->variables[operand->id])
-            d->variables[operand->id] = opt_new_variable(d->o, operand->bits);
+            d->variables[operand->id] = opt_new_variable(d->o);
     }
     EACH (block, function->blocks)
         if (has_uses[(*block)->index])

@@ -94,8 +94,8 @@ SsaBlock **opt_dominator_order(Arena *arena, const SsaFunction *function, const 
     return order;
 }
 
-SsaValue *opt_new_variable(const Optimizer *o, int bits) {
-    SsaSlot *slot = ssa_new_slot(o->function, (uint64_t)bits, 1);
+SsaValue *opt_new_variable(const Optimizer *o) {
+    SsaSlot *slot = ssa_new_slot(o->function, 0, 1);
     return ssa_slot_address(o->function, o->module->address_bits, slot, 0);
 }
 

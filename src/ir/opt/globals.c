@@ -13,6 +13,32 @@ static SsaSymbol *scalar_of(const Optimizer *o, const SsaValue *value) {
     return facts->exposure == USED_DIRECTLY && !facts->is_partly_accessed ? address->symbol : NULL;
 }
 
+bool opt_preset_globals(Optimizer *o) {
+    if (o->function->symbol != o->module->entry ||
+        !facts_of(o->survey, o->module->entry)->runs_once)
+        return false;
+    bool has_changed = false;
+    Regions read = 0;
+    EACH (item, o->function->blocks.items[0]->values) {
+        SsaValue *value = *item;
+        read |= regions_read(o->survey, value);
+        SsaSymbol *symbol = value->kind == SSA_STORE ? scalar_of(o, value) : NULL;
+        if (!symbol || value->operands[0]->kind != SSA_CONSTANT ||
+            value->access.bits > IR_MAX_BITS || facts_of(o->survey, symbol)->store_count != 1 ||
+            regions_written(o->survey, value) & read)
+            continue;
+        SsaDatum datum = {0, value->operands[0]->constant & bit_mask(value->access.bits),
+                          .bits = value->access.bits};
+        symbol->data =
+            CLONE(o->module->arena, SsaData, symbol->data->size, symbol->data->alignment);
+        PUSH(o->module->arena, symbol->data->initial, datum);
+        facts_of(o->survey, symbol)->store_count = 0;
+        value->replacement = value->operands[0];
+        has_changed = true;
+    }
+    return has_changed;
+}
+
 typedef struct {
     SsaValue *address, *variable;
     SsaAccess access;
@@ -31,8 +57,7 @@ static Candidate *find_candidate(const Candidates *candidates, const SsaSymbol *
 static Candidate *add_candidate(const Optimizer *o, Candidates *candidates,
                                 const SsaValue *access) {
     SsaAccess whole = {access->access.bits, .alignment = access->access.alignment};
-    PUSH(o->arena, *candidates,
-         (Candidate){opt_address_of(access), opt_new_variable(o, whole.bits), whole});
+    PUSH(o->arena, *candidates, (Candidate){opt_address_of(access), opt_new_variable(o), whole});
     return &LAST(*candidates);
 }
 

@@ -4,13 +4,15 @@
 
 // In instructions.
 enum {
-    LARGEST_SINGLE =
-        600, // of a function that has one call; this bounds the work on a chain of them
+    LARGEST_SINGLE = 1000, // of a function that has one call
     LARGEST_WEIGHED = 150,
     CALL_OVERHEAD = 2,    // besides the call and its arguments
     GROWTH_IN_LOOP = 12,  // that is accepted for speed
     MOST_FRAME_WORDS = 16 // that a caller may gain, since its callees' slots no longer overlap
 };
+
+// So that no value is copied again and again along a chain of calls.
+enum { DEEPEST_NESTING = 6, NEGLIGIBLE_SIZE = 12 };
 
 typedef struct {
     Optimizer *o;
@@ -129,11 +131,13 @@ static bool should_inline(Inliner *in, const SsaFunction *callee, const SsaValue
                           bool is_in_loop) {
     const Survey *survey = in->o->survey;
     const SsaFunction *caller = in->o->function;
-    if (!facts_of(survey, callee->symbol)->size || callee->symbol->section)
+    const Facts *facts = facts_of(survey, callee->symbol);
+    if (!facts->size || callee->symbol->section)
         return false;
-    if (callee->inlining == SSA_ALWAYS_INLINE &&
-        facts_of(survey, callee->symbol)->size <= LARGEST_SINGLE)
+    if (callee->inlining == SSA_ALWAYS_INLINE && facts->size <= LARGEST_WEIGHED)
         return true;
+    if (facts->nesting >= DEEPEST_NESTING && facts->size > NEGLIGIBLE_SIZE)
+        return false;
     uint64_t frame = frame_size(callee);
     bool is_only_call = in->call_count == 1 && facts_of(survey, caller->symbol)->runs_once;
     if ((frame > in->frame_room && !is_only_call) || !pays(in, callee, call, is_in_loop))
@@ -162,6 +166,17 @@ static void count_call(const Optimizer *o, const SsaValue *value, int change) {
     const SsaFunction *callee = value->kind == SSA_CALL ? known_callee(value) : NULL;
     if (callee)
         facts_of(o->survey, callee->symbol)->call_count += change;
+}
+
+// The callee's calls are made in one more place, unless this was its last use.
+static void note_inlining(const Optimizer *o, const SsaFunction *callee, const SsaValue *call) {
+    const Facts *facts = facts_of(o->survey, callee->symbol);
+    int *nesting = &facts_of(o->survey, o->function->symbol)->nesting;
+    *nesting = MAX(*nesting, facts->nesting + 1);
+    count_call(o, call, -1);
+    if (facts->call_count || !has_known_callers(o->survey, callee))
+        EACH_VALUE(item, callee)
+    count_call(o, *item, 1);
 }
 
 static void copy_body(const Inliner *in, const SsaFunction *callee, const SsaValue *call,
@@ -216,11 +231,7 @@ static void inline_call(Inliner *in, const SsaFunction *callee, const SsaValue *
     }
     arena_free(scratch);
 
-    count_call(in->o, call, -1);
-    if (facts_of(in->o->survey, callee->symbol)->call_count ||
-        !has_known_callers(in->o->survey, callee))
-        EACH_VALUE(item, callee)
-    count_call(in->o, *item, 1);
+    note_inlining(in->o, callee, call);
 }
 
 static void inline_in_block(Inliner *in, SsaBlock *block, bool is_in_loop) {

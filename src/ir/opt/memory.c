@@ -79,7 +79,7 @@ static SsaValue *known_result(const Forwarder *f, const SsaValue *load) {
     if (address->kind == SSA_ADDRESS && address->symbol->data) {
         const Facts *facts = f->o->survey ? facts_of(f->o->survey, address->symbol) : NULL;
         bool never_changes = address->symbol->data->is_constant ||
-                             (facts && facts->exposure != USED_FREELY && !facts->is_stored);
+                             (facts && facts->exposure != USED_FREELY && !facts->store_count);
         SsaValue *initial =
             never_changes ? initial_value(f->o, address, load->access, load->bits) : NULL;
         if (initial)
@@ -114,7 +114,7 @@ static bool is_never_loaded(const Optimizer *o, const SsaValue *address) {
     const SsaValue *base = o->survey ? base_of(address) : NULL;
     const Facts *facts =
         base && base->kind == SSA_ADDRESS ? facts_of(o->survey, base->symbol) : NULL;
-    return facts && facts->exposure != USED_FREELY && !facts->is_loaded;
+    return facts && facts->exposure != USED_FREELY && !facts->load_count;
 }
 
 static void follow_store(Forwarder *f, SsaValue *store) {

@@ -50,6 +50,7 @@ static void refine(const Optimizer *o) {
     }
     opt_run(o, opt_promote_in_loops);
     opt_run(o, opt_hoist);
+    opt_run(o, opt_reduce_products);
     run_and_clean(o, opt_forward_memory);
     if (!run_and_clean(o, opt_thread_jumps))
         opt_run(o, opt_clean_flow);
@@ -62,6 +63,9 @@ static void sweep(SsaModule *module, const Traits *traits, void (*step)(const Op
     Arena *scratch = arena_child(module->arena);
     Optimizer o = {module, traits, .survey = survey_program(scratch, module)};
     size_t count = o.survey->functions.count;
+    o.function = module->entry ? module->entry->function : NULL;
+    if (o.function && can_optimize(module, o.function))
+        opt_run(&o, opt_preset_globals);
     for (size_t i = 0; i < count; i++) {
         o.function = o.survey->functions.items[direction == CALLEES_FIRST ? i : count - 1 - i];
         if (can_optimize(module, o.function))

@@ -32,7 +32,8 @@ Pass opt_drop_unused_bits;
 Pass opt_add_preheaders; // which the passes on loops need
 Pass opt_rotate_loops;
 Pass opt_hoist;
-Pass opt_hold_constants; // keeps costly ones in registers through loops
+Pass opt_hold_constants;  // keeps costly ones in registers through loops
+Pass opt_reduce_products; // of counters and invariants, to sums
 Pass opt_reduce_counters;
 Pass opt_sink;
 Pass opt_localize; // gives each user its own copy of what an instruction does on the side
@@ -40,6 +41,7 @@ Pass opt_loop_tail_calls;
 
 // These need a survey.
 Pass opt_inline_calls;
+Pass opt_preset_globals;   // makes constants of those that the program only sets as it starts
 Pass opt_localize_globals; // in a function that runs once
 Pass opt_promote_in_loops;
 
@@ -79,8 +81,9 @@ size_t opt_successor_for(const SsaValue *exit, uint64_t operand);
 // Lists the blocks so that each comes straight before those that it dominates.
 SsaBlock **opt_dominator_order(Arena *arena, const SsaFunction *function, const SsaDominators *d);
 
-// A variable for a pass's own use, which `opt_promote_slots` then turns into values.
-SsaValue *opt_new_variable(const Optimizer *o, int bits);
+// A variable for a pass's own use: a slot of no size, which `opt_promote_slots` then turns into
+// values. Every path must write it before it reads it.
+SsaValue *opt_new_variable(const Optimizer *o);
 SsaValue *opt_read_variable(SsaBuilder *b, SsaValue *variable, int bits);
 void opt_write_variable(SsaBuilder *b, SsaValue *variable, SsaValue *value);
 

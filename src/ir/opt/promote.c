@@ -72,10 +72,22 @@ static void close_stretches(Promoter *p, int place) {
     }
 }
 
-static void mark_joins(Promoter *p) {
+static const SsaBlock *dominator_of_marked(const Promoter *p) {
+    const SsaBlock *common = p->order[p->marked.items[0]];
+    EACH (place, p->marked)
+        while (!ssa_dominates(&p->dominators, common, p->order[*place]))
+            common = p->o->function->blocks.items[p->dominators.parents[common->index]];
+    return common;
+}
+
+// What is always written before it is read is dead outside the blocks under all its stores.
+static void mark_joins(Promoter *p, bool is_always_written) {
+    const SsaBlock *top =
+        is_always_written && p->marked.count ? dominator_of_marked(p) : p->order[0];
     for (size_t i = 0; i < p->marked.count; i++)
         EACH (join, p->frontiers[p->order[p->marked.items[i]]->index])
-            mark(p, *join)->is_join = true;
+            if (*join != top && ssa_dominates(&p->dominators, top, *join))
+                mark(p, *join)->is_join = true;
     if (p->marked.count)
         qsort(p->marked.items, p->marked.count, sizeof(int), compare_places);
     p->stretches.count = 0;
@@ -141,7 +153,7 @@ static void promote_part(Promoter *p, const Access *first, const Access *end) {
     for (const Access *access = first; access < end; access++)
         if (access->value->kind == SSA_STORE)
             mark(p, access->value->block)->last_stored = access->value;
-    mark_joins(p);
+    mark_joins(p, !opt_address_of(first->value)->slot->size);
     SsaValue *stored = NULL;
     for (const Access *access = first; access < end; access++) {
         SsaValue *value = access->value;

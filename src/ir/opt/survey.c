@@ -39,9 +39,9 @@ static const SsaSymbol *object_of(const Scan *s, const SsaValue *value) {
 static void note_access(Scan *s, const SsaValue *access, const SsaSymbol *symbol) {
     Facts *facts = facts_of(s->survey, symbol);
     const SsaValue *address = opt_address_of(access);
-    bool is_first = !facts->is_loaded && !facts->is_stored;
+    bool is_first = !facts->load_count && !facts->store_count;
     facts->only_user = is_first || facts->only_user == s->function ? s->function : NULL;
-    *(access->kind == SSA_LOAD ? &facts->is_loaded : &facts->is_stored) = true;
+    ++*(access->kind == SSA_LOAD ? &facts->load_count : &facts->store_count);
     if (!symbol->data || access->access.is_volatile) {
         expose(s->survey, symbol, USED_FREELY);
         return;

@@ -24,7 +24,7 @@ typedef struct {
     Exposure exposure;
 
     // Of data, unless it is used freely.
-    bool is_loaded, is_stored;
+    int load_count, store_count;
     bool is_partly_accessed;
     const SsaFunction *only_user; // NULL if there are several
 
@@ -37,6 +37,7 @@ typedef struct {
     bool runs_once;
     int rank;               // its place in `Survey.functions`
     int size;               // once the inliner has finished it; else 0
+    int nesting;            // of the bodies that have been put in it
     int call_count;         // which the inliner keeps up
     Range *argument_ranges; // from the callers that `opt_use_ranges` has seen
     int seen_call_count;    // by it

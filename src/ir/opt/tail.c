@@ -70,7 +70,7 @@ static void split_entry(Looper *l) {
     SsaBuilder b = {function, entry, function->symbol->span};
     for (size_t i = 0; i < count; i++) {
         SsaValue *old = l->start->values.items[i];
-        SsaValue *variable = l->parameters[old->index] = opt_new_variable(l->o, old->bits);
+        SsaValue *variable = l->parameters[old->index] = opt_new_variable(l->o);
         ssa_append(&b, opt_copy_value(function, old));
         old->replacement = l->start->values.items[i] =
             ssa_new_value(function, SSA_LOAD, old->bits, 1);
@@ -83,7 +83,7 @@ static void split_entry(Looper *l) {
     if (l->op != IR_CONST) {
         int bits = function->signature.results.items[0].bits;
         uint64_t identity = l->op == IR_AND ? UINT64_MAX : l->op == IR_MUL;
-        opt_write_variable(&b, l->total = opt_new_variable(l->o, bits),
+        opt_write_variable(&b, l->total = opt_new_variable(l->o),
                            ssa_constant(function, bits, identity));
     }
     ssa_jump(&b, l->start);

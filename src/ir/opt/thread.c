@@ -4,6 +4,10 @@
 
 enum { DEEPEST_TEST = 3, MOST_COPIED = 4 };
 
+// Of blocks that are copied at once and follow each other. Each value of one may need a phi in
+// every later one.
+enum { LONGEST_CHAIN = 6 };
+
 // What a value of the block is for that arrival, if that is a constant.
 static bool evaluate(const SsaValue *value, const SsaBlock *block, size_t arrival, int depth,
                      uint64_t *number) {
@@ -48,10 +52,12 @@ static bool is_worth_copying(const Optimizer *o, const SsaBlock *block) {
 
 bool opt_thread_jumps(Optimizer *o) {
     Duplications plan = {0};
+ int *chains = NEW_ARRAY(o->arena, int, o->function->blocks.count); // that end at each block
     EACH (item, o->function->blocks) {
         SsaBlock *block = *item;
-        if (!is_worth_copying(o, block))
-            continue;
+        int chain = 0;
+EACH (from, block->predecessors) chain = MAX(chain, chains[(*from)->index]);
+if (chain == LONGEST_CHAIN || !is_worth_copying(o, block)) continue;
         const SsaValue *exit = ssa_exit(block);
         SsaBlocks *arrivals = NEW_ARRAY(o->arena, SsaBlocks, block->successors.count);
         uint64_t number;
@@ -60,8 +66,7 @@ bool opt_thread_jumps(Optimizer *o) {
                 PUSH(o->arena, arrivals[opt_successor_for(exit, number)],
                      block->predecessors.items[i]);
         for (size_t i = 0; i < block->successors.count; i++)
-            if (arrivals[i].count)
-                PUSH(o->arena, plan, (Duplication){block, arrivals[i], (int)i});
+            if (arrivals[i].count) { PUSH(o->arena, plan, (Duplication){block, arrivals[i], (int)i}); chains[block->index] = chain + 1; }
     }
     // Later blocks first, so that the copy of an earlier one leads to their copies.
     for (size_t i = 0; i < plan.count / 2; i++) {
