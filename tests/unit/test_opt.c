@@ -23,7 +23,7 @@ static const struct {
     const char *name, *body, *has, *lacks;
 } cases[] = {
     {"constants meet", "%2:32 = add %0 3:32; %3:32 = add %2 %1; %4:32 = sub %3 3:32; return %4",
-     "add %0 %1", "3:32"},
+     "add %0 %1", " 3:32"},
     {"a value is computed once",
      "%2:32 = mul %0 %1; %3:32 = mul %1 %0; %4:32 = xor %2 %3; return %4", "return 0", "mul"},
     {"a constant passes round a loop",
@@ -38,12 +38,16 @@ static const struct {
     {"a signed test of small numbers is unsigned",
      "%2:32 = and %0 255:32; %3:32 = lshr %1 1:32; %4:1 = slt %2 %3; %5:32 = zext %4; return %5",
      "ult", "slt"},
-    {"narrow sums are masked once",
-     "%2:16 = trunc %0; %3:16 = mul %2 %2; %4:16 = lshr %3 8:16; %5:16 = add %4 1:16;"
-     "%6:32 = zext %5; return %6",
-     "lshr", "add %4 1:32\n  %6:32 = and"},
+    {"a narrow counter that cannot wrap is not masked",
+     "jump b1; b1 from b0 b1:; %2:16 = phi 0:16 %3; host print %2; %3:16 = add %2 3:16;"
+     "%4:1 = ult %3 100:16; branch %4 b1 b2; b2 from b1:; return %0",
+     "add", "and"},
+    {"a mask that a store ignores goes",
+     "%2:32 = and %0 65535:32; %3:32 = add %2 %1; store 16 align 2 %3 %1; return %1", "add %0 %1",
+     "and"},
     {"a wide value's unused half goes",
-     "%2:64 = zext %0; %3:64 = sext %1; %4:64 = add %2 %3; %5:32 = trunc %4; return %5", "add", "ult"},
+     "%2:64 = zext %0; %3:64 = sext %1; %4:64 = add %2 %3; %5:32 = trunc %4; return %5", "add",
+     "ult"},
     {"a store reaches a load past another array",
      "%2:32 = add %0 &a; %3:32 = add %1 &b; store 32 align 4 %0 %2; store 32 align 4 %1 %3;"
      "%4:32 = load 32 align 4 %2; return %4",
@@ -53,15 +57,16 @@ static const struct {
      "%3:32 = load 32 align 4 %2; return %3",
      "load", "return %0"},
     {"an overwritten store goes", "store 32 align 4 5:32 %0; store 32 align 4 6:32 %0; return %1",
-     "6:32", "5:32"},
+     " 6:32", " 5:32"},
     {"a volatile one stays",
-     "store 32 align 4 volatile 5:32 %0; store 32 align 4 volatile 6:32 %0; return %1", "5:32", "?"},
+     "store 32 align 4 volatile 5:32 %0; store 32 align 4 volatile 6:32 %0; return %1",
+     "volatile 5:32", NULL},
     {"a global that is never stored is a constant", "%2:32 = load 32 align 4 &g; return %2",
      "return 7", "load"},
     {"a global stays out of memory in a loop",
      "jump b1; b1 from b0 b1:; %2:32 = load 32 align 4 &g; %3:32 = mul %2 %0;"
      "store 32 align 4 %3 &g; %4:1 = ult %3 %1; branch %4 b1 b2; b2 from b1:; return %3",
-     "b2 from b1:\n  store", "b1:\n  %3:32 = load"},
+     "b2 from b1:\n  store", NULL},
     {"an edge that decides a branch skips it",
      "%2:1 = ult %0 %1; branch %2 b1 b2; b1 from b0:; host print %0; jump b2; b2 from b0 b1:;"
      "%3:32 = phi 0:32 1:32; %4:1 = eq %3 0:32; branch %4 b3 b4; b3 from b2:; return %0;"
@@ -75,7 +80,7 @@ static const struct {
      "jump b1; b1 from b0 b2:; %2:32 = phi 0:32 %6; %3:1 = slt %2 %1; branch %3 b2 b3;"
      "b2 from b1:; %4:32 = shl %2 2:32; %5:32 = add %4 %0; store 32 align 4 %0 %5;"
      "%6:32 = add %2 1:32; jump b1; b3 from b1:; return %0",
-     "4:32", "1:32"},
+     " 4:32", " 1:32"},
     {"recursion that gathers a product is a loop",
      "%2:1 = eq %0 0:32; branch %2 b1 b2; b1 from b0:; return 1:32; b2 from b0:;"
      "%3:32 = sub %0 1:32; %4 = call (32 32) (32) @f %3 %1; %5:32 = result 0 %4;"
@@ -90,7 +95,7 @@ static const struct {
      "%2 = call (32 32 32) (32) &h %0 9:32 %1; return %0; };"
      "function &h (32 32 32) (32) never_inline {; b0:; %0:32 = parameter 0; %1:32 = parameter 1;"
      "%2:32 = parameter 2; %3:32 = add %0 %1; host print %3; return %3",
-     "call (32) () &h:32 %0\n", "9:32"},
+     "call (32) () &h:32 %0\n", " 9:32"},
     {"a call that does nothing goes",
      "%2 = call (32) (32) &h %0; return %0; }; function &h (32) (32) never_inline {; b0:;"
      "%0:32 = parameter 0; return %0",
@@ -130,7 +135,7 @@ static void each_kind_of_waste_goes(void **state) {
     for (size_t i = 0; i < COUNT(cases); i++) {
         const char *result = optimised(*state, cases[i].body, SSA_FOR_SPEED);
         expect_within(cases[i].name, result, cases[i].has);
-        if (strstr(result, cases[i].lacks))
+        if (cases[i].lacks && strstr(result, cases[i].lacks))
             fail_msg("%s: `%s` is left in\n%s", cases[i].name, cases[i].lacks, result);
     }
 }

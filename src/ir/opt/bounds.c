@@ -210,13 +210,27 @@ static void add_edges(Bounds *b, const SsaBlock *block, const int *arrivals) {
     }
 }
 
+// Ways back from within a loop aside.
+static const SsaBlock *only_way_in(const Bounds *b, const SsaBlock *block) {
+    const SsaBlock *found = NULL;
+    EACH (from, block->predecessors) {
+        if (ssa_dominates(&b->dominators, block, *from))
+            continue;
+        if (found)
+            return NULL;
+        found = *from;
+    }
+    return found;
+}
+
 static void add_block(Bounds *b, const SsaBlock *block, const int *arrivals,
                       const Range *arguments) {
     forget_assumptions(b, b->dominators.order[block->index]);
     b->block_nodes[block->index] =
         block->index ? add_node(b, NODE_JOIN, NULL, 2 * (int)block->predecessors.count) : ALWAYS;
-    if (block->predecessors.count == 1)
-        assume_edge(b, block->predecessors.items[0], block, b->dominators.end[block->index]);
+    const SsaBlock *way_in = only_way_in(b, block);
+    if (way_in)
+        assume_edge(b, way_in, block, b->dominators.end[block->index]);
     EACH (value, block->values)
         b->own_nodes[(*value)->id] = b->present_nodes[(*value)->id] =
             add_value(b, *value, arguments);

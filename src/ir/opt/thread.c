@@ -52,12 +52,14 @@ static bool is_worth_copying(const Optimizer *o, const SsaBlock *block) {
 
 bool opt_thread_jumps(Optimizer *o) {
     Duplications plan = {0};
- int *chains = NEW_ARRAY(o->arena, int, o->function->blocks.count); // that end at each block
+    int *chains = NEW_ARRAY(o->arena, int, o->function->blocks.count); // that end at each block
     EACH (item, o->function->blocks) {
         SsaBlock *block = *item;
         int chain = 0;
-EACH (from, block->predecessors) chain = MAX(chain, chains[(*from)->index]);
-if (chain == LONGEST_CHAIN || !is_worth_copying(o, block)) continue;
+        EACH (from, block->predecessors)
+            chain = MAX(chain, chains[(*from)->index]);
+        if (chain == LONGEST_CHAIN || !is_worth_copying(o, block))
+            continue;
         const SsaValue *exit = ssa_exit(block);
         SsaBlocks *arrivals = NEW_ARRAY(o->arena, SsaBlocks, block->successors.count);
         uint64_t number;
@@ -66,7 +68,10 @@ if (chain == LONGEST_CHAIN || !is_worth_copying(o, block)) continue;
                 PUSH(o->arena, arrivals[opt_successor_for(exit, number)],
                      block->predecessors.items[i]);
         for (size_t i = 0; i < block->successors.count; i++)
-            if (arrivals[i].count) { PUSH(o->arena, plan, (Duplication){block, arrivals[i], (int)i}); chains[block->index] = chain + 1; }
+            if (arrivals[i].count) {
+                PUSH(o->arena, plan, (Duplication){block, arrivals[i], (int)i});
+                chains[block->index] = chain + 1;
+            }
     }
     // Later blocks first, so that the copy of an earlier one leads to their copies.
     for (size_t i = 0; i < plan.count / 2; i++) {
