@@ -4,6 +4,7 @@ Run it after adding a function to runtime/: python3 tests/command/runtime_index.
 It compiles all of newlib with clang's own RV32 back end, which takes a minute the first time.
 The judges of c_suites.py link with the same objects.
 """
+import functools
 import hashlib
 import os
 import subprocess
@@ -81,8 +82,14 @@ def header_flags():
     return ["-nostdlibinc", "-isystem", RUNTIME / "include", "-isystem", newlib() / "libc/include"]
 
 
+@functools.cache
+def configuration():
+    return digest([path.read_bytes() for path in sorted((RUNTIME / "include").rglob("*.h"))])
+
+
 def compile_member(source, options):
-    path = CACHE / "members" / f"{source.stem}-{digest(source.read_bytes(), options)}.o"
+    key = digest(source.read_bytes(), options, configuration())
+    path = CACHE / "members" / f"{source.stem}-{key}.o"
     if not path.exists():
         with appearing(path) as draft:
             folders = ["-iquote", newlib() / "libm/common", "-I", source.parent]

@@ -93,7 +93,14 @@ static void follow(Completer *c, SsaSymbol *symbol) {
     }
 }
 
-static bool read_member(Completer *c, const Member *member) {
+// Input and output are never worth space. newlib's fast string functions need a 32-bit `int`.
+static bool is_for_size(const Completer *c, const Member *member) {
+    return c->module->goal == SSA_FOR_SIZE || c->module->address_bits < 32 ||
+           strstr(member->path, "/stdio/");
+}
+
+static bool read_member(Completer *c, Member *member) {
+    PUSH(c->arena, member->options, is_for_size(c, member) ? "-Os" : "-O2");
     Text text = c->library->fetch(c->library->context, member);
     return text.start &&
            ssa_read_member(c->module, c->diags, member->path, text, &c->defined_outside);
