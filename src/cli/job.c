@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "cli/input.h"
+#include "cli/library.h"
 #include "cli/tools.h"
 #include "driver/bundled.h"
 #include "driver/objects.h"
@@ -160,11 +161,13 @@ static bool add_input(Cli *cli, Job *job, const FileOptions *file) {
 }
 
 BuildRequest request_from(Cli *cli, const Options *options) {
+    const Tools *tools = tools_new(cli);
     return (BuildRequest){
         .options = options->assembly,
         .optimization = options->optimization,
         .macros = options->macros,
-        .tools = tools_new(cli),
+        .tools = tools,
+        .library = library_new(cli, tools),
         .removes_unused = options->removes_unused,
         .debug_folder = options->writes_debug_data ? current_folder(cli->arena) : NULL,
     };

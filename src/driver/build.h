@@ -2,6 +2,7 @@
 #pragma once
 
 #include "asm/asm.h"
+#include "driver/runtime.h"
 #include "driver/tools.h"
 #include "ir/ssa.h"
 #include "object/layout.h"
@@ -26,6 +27,7 @@ typedef struct {
     SsaGoal optimization;
     Strings macros; // for C: `NAME` or `NAME=TEXT`
     const Tools *tools;
+    const Library *library; // NULL: there is none
     Goal goal;
     bool removes_unused;
     bool keeps_debug_data;    // of objects

@@ -16,7 +16,9 @@ static inline bool member_is_own(const Member *member) {
 
 typedef struct {
     // The member's SSA text. Its `start` is NULL after an error.
-    Text (*fetch)(void *context, const Member *member);
+    Text (*fetch)(void *context, Diags *diags, int address_bits, const Member *member);
+    // Adds the C compiler's options that find the headers. False after an error.
+    bool (*add_headers)(void *context, Diags *diags, Arena *arena, Strings *options);
     void *context;
 } Library;
 

@@ -101,7 +101,7 @@ static bool is_for_size(const Completer *c, const Member *member) {
 
 static bool read_member(Completer *c, Member *member) {
     PUSH(c->arena, member->options, is_for_size(c, member) ? "-Os" : "-O2");
-    Text text = c->library->fetch(c->library->context, member);
+    Text text = c->library->fetch(c->library->context, c->diags, c->module->address_bits, member);
     return text.start &&
            ssa_read_member(c->module, c->diags, member->path, text, &c->defined_outside);
 }

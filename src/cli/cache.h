@@ -1,0 +1,19 @@
+// The user's cache folder. An entry, a file or a folder, appears whole or not at all, and only one
+// of several builds makes it.
+#pragma once
+
+#include "cli/cli.h"
+
+// Fills `draft`, which a killed build may have started on. False if it reported an error.
+typedef bool CacheFiller(void *context, const char *draft);
+
+// The path of an entry, which is made if it is missing. NULL after an error.
+const char *cache_entry(Cli *cli, Diags *diags, const char *name, CacheFiller *fill, void *context);
+
+// For a filler. Makes the folders that lead to the file. False if it reported an error.
+bool cache_write(Cli *cli, Diags *diags, const char *path, Text contents);
+
+// An entry's name holds a key, made from 0 and all that the entry depends on.
+uint64_t key_with_text(uint64_t key, const char *text);
+uint64_t key_with_file(uint64_t key, const char *path); // by its size and time
+uint64_t key_with_program(Arena *arena, uint64_t key, const char *name);
