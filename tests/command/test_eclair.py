@@ -203,6 +203,22 @@ def test_warm_code_follows_the_page_table(cw, engine):
     assert state["c"] == 5 * 100 + 4 * 100 * 100
 
 
+def test_a_pointer_walks_across_scattered_pages(cw):
+    frames = [(7 * page) % 16 for page in range(16)]
+    mappings = "".join(f"ldi a, {0xC400 + frame}; ldi d, {0x8000 + 1024 * page}; wrpte\n"
+                       for page, frame in enumerate(frames))
+    cw.write("p.s", START + mappings + """
+        ldi a, 1; ldi sp, 0x8001; ldi c, 8000
+        up: push c; sub c, a; jmpnz up
+        ldi c, 8000; ldi d, 0
+        down: pop b; add d, b; sub c, a; jmpnz down
+        halt""")
+    for engine in ENGINES:
+        cw.run("run", "-t", "eclair", "p.s", "--engine", engine, "--state", engine)
+    assert cw.text("jit") == cw.text("interp")
+    assert read_state(cw.text("jit"))["d"] == sum(range(8001)) % 0x10000
+
+
 def test_a_label_is_a_target_and_a_number_a_distance(cw):
     source = """N = 2
         top: jmp top; jmpz end; jmp N; jmp end - top; jmp LATE; jmp .+4

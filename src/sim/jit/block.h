@@ -119,6 +119,7 @@ typedef struct {
 typedef struct {
     uint64_t base_cycles; // the translator counts so many for each step; a block adds the rest
     bool decodes_ahead;   // otherwise a block takes only instructions that have run
+    bool is_hasty;        // it repeats no loop, and ends at any other block
     VEC(Slot) flags;      // all for which `is_flag_slot` holds
 } BlockOptions;
 

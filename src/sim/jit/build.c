@@ -233,7 +233,7 @@ static Decoded *continuation(Builder *b, uint64_t address, bool crosses_call) {
     Decoded *const *taken = b->block->instructions.items;
     if (address == b->start.address) {
         b->loop_steps = b->loop_steps ? b->loop_steps : b->steps;
-        bool unrolls = b->steps + b->loop_steps <= UNROLLED_STEPS;
+        bool unrolls = !b->options.is_hasty && b->steps + b->loop_steps <= UNROLLED_STEPS;
         return unrolls ? taken[0] : NULL;
     }
     // An inner loop gets a block of its own.
@@ -242,7 +242,8 @@ static Decoded *continuation(Builder *b, uint64_t address, bool crosses_call) {
             return NULL;
     Decoded *next =
         b->options.decodes_ahead ? decoded_at(b->sim, address) : decoded_find(b->sim, address);
-    return next && is_translatable(next) && (crosses_call || !next->starts_block) ? next : NULL;
+    bool inlines = crosses_call && !b->options.is_hasty;
+    return next && is_translatable(next) && (inlines || !next->starts_block) ? next : NULL;
 }
 
 static uint64_t return_address(const Builder *b) {

@@ -6,6 +6,12 @@
 
 enum {
     DEFAULT_CACHE_BYTES = 32 << 20,
+    // Translating takes a good part of the time if fewer steps have run for each translated one.
+    // Past the first few, it is then done sooner and in haste, and again once the run has paid for
+    // it.
+    STEPS_THAT_PAY = 4096,
+    FIRST_TRANSLATED_STEPS = 8192,
+    HASTY_RUNS = 12,
     MAX_MISMATCHES = 1000,
     MAX_MISSES = 50, // of a guess, until it counts as wrong
 };
@@ -15,6 +21,8 @@ struct Jit {
     BlockOptions block_options;
     Translations translations;
     PinProfile profile;
+    uint64_t translated_steps; // in the whole run
+    bool has_hasty_blocks;
 };
 
 static const Host *this_host(void) {
@@ -59,6 +67,25 @@ void jit_forget(Jit *jit) {
     translations_end(&jit->translations);
 }
 
+static void choose_pace(Jit *jit) {
+    uint64_t paid_for = FIRST_TRANSLATED_STEPS + jit->sim->steps / STEPS_THAT_PAY;
+    bool is_hasty = jit->block_options.is_hasty = jit->translated_steps > paid_for;
+    jit->has_hasty_blocks |= is_hasty;
+    if (!jit->block_options.decodes_ahead)
+        jit->sim->decoded.first_chill = is_hasty ? HASTY_RUNS : WARM_RUNS;
+}
+
+// The code runs in the interpreter again first, which then knows its branches better.
+static void review_haste(Jit *jit) {
+    if (!jit->has_hasty_blocks || jit->sim->steps / STEPS_THAT_PAY < 2 * jit->translated_steps)
+        return;
+    jit->has_hasty_blocks = false;
+    choose_pace(jit);
+    EACH (translation, jit->translations.list)
+        (*translation)->instructions[0]->chill = WARM_RUNS;
+    translations_end(&jit->translations);
+}
+
 // Translates from `site`, or if that is NULL from the instruction `first`. If the
 // cache is full it is emptied, and the code must get warm again.
 static void translate(Jit *jit, Site *site, Decoded *first) {
@@ -66,7 +93,9 @@ static void translate(Jit *jit, Site *site, Decoded *first) {
     Translations *t = &jit->translations;
     Arena *scratch = arena_child(sim->arena);
     Point start = site ? site->point : (Point){first->address};
+    choose_pace(jit);
     Block *block = block_build(scratch, sim, start, jit->block_options);
+    jit->translated_steps += block->instructions.count;
     if (!t->arena) {
         pin_profile_sample(&jit->profile, block->uses, block->instructions.count);
         translations_begin(t, sim->arena, pin_profile_choice(&jit->profile));
@@ -174,6 +203,7 @@ static void translate_or_interpret(Jit *jit, uint64_t address, uint64_t until) {
 
 void jit_run(Jit *jit, uint64_t until, uint64_t limit) {
     Sim *sim = jit->sim;
+    review_haste(jit);
     review_pins(jit);
     while (sim->is_running && !sim->suspension.decoded && sim->steps < until &&
            !decoded_is_full(sim)) {
