@@ -23,10 +23,13 @@ void *address_map_get(const AddressMap *map, uint64_t address) {
 static void enlarge(Arena *arena, AddressMap *map) {
     AddressMap old = *map;
     map->capacity = old.capacity ? 2 * old.capacity : FIRST_CAPACITY;
-    map->entries = NEW_ARRAY(arena, AddressEntry, map->capacity);
+    map->entry_arena = arena_child(arena);
+    map->entries = NEW_ARRAY(map->entry_arena, AddressEntry, map->capacity);
     for (size_t i = 0; i < old.capacity; i++)
         if (old.entries[i].leaf)
             *find_entry(map, old.entries[i].group) = old.entries[i];
+    if (old.entry_arena)
+        arena_free(old.entry_arena);
 }
 
 void **address_map_place(Arena *arena, AddressMap *map, uint64_t address) {
@@ -49,5 +52,5 @@ void *address_map_put(Arena *arena, AddressMap *map, uint64_t address, void *val
 }
 
 size_t address_map_bytes(const AddressMap *map) {
-    return map->count * LEAF_ADDRESSES * sizeof(void *) + 2 * map->capacity * sizeof(AddressEntry);
+    return map->count * LEAF_ADDRESSES * sizeof(void *) + map->capacity * sizeof(AddressEntry);
 }

@@ -12,6 +12,7 @@ typedef struct {
 
 typedef struct {
     unsigned alignment_bits; // most addresses have so many low zeros; set it only while empty
+    Arena *entry_arena;      // which is freed when they are outgrown
     AddressEntry *entries;
     size_t count, capacity;
 } AddressMap;

@@ -30,6 +30,7 @@ void decoded_reset(Sim *sim) {
                             .nothing.is_stale = true,
                             .kept_constants = sim->state.constant_count,
                             .first_chill = cache->first_chill};
+    PUSH(cache->arena, cache->details, (Details){0});
 }
 
 bool decoded_is_full(const Sim *sim) {
@@ -216,21 +217,21 @@ static Routine *make_routine(Decoding *d, const Reading *reading) {
     return routine;
 }
 
-static bool has_many_variants(const Decoded *latest) {
+static bool has_many_variants(const DecodedCache *cache, const Decoded *latest) {
     int count = 0;
-    for (int i = 0; latest && latest->details && i < MAX_VARIANTS; i++) {
-        count += !latest->is_stale && latest->details->has_premises;
-        latest = latest->details->variant;
-    }
+    for (int i = 0; latest && i < MAX_VARIANTS; latest = details_of(cache, latest)->variant, i++)
+        count += !latest->is_stale && details_of(cache, latest)->has_premises;
     return count == MAX_VARIANTS;
 }
 
 Details *decoded_details(Sim *sim, Decoded *decoded) {
+    DecodedCache *cache = &sim->decoded;
     if (!decoded->details) {
-        decoded->details = NEW(sim->decoded.arena, Details);
-        sim->decoded.size += sizeof(Details);
+        decoded->details = (uint32_t)cache->details.count;
+        PUSH(cache->arena, cache->details, (Details){0});
+        cache->size += sizeof(Details);
     }
-    return decoded->details;
+    return &cache->details.items[decoded->details];
 }
 
 void decoded_make_stale(Sim *sim, Decoded *decoded) {
@@ -245,7 +246,7 @@ static Decoded *decode(Sim *sim, uint64_t address, Decoded *latest) {
     Decoded *decoded = NEW(cache->arena, Decoded);
     *decoded = (Decoded){address, .followers = {&cache->nothing, &cache->nothing},
                          .chill = cache->first_chill};
-    Decoding d = {sim, decoded, .is_crowded = has_many_variants(latest)};
+    Decoding d = {sim, decoded, .is_crowded = has_many_variants(cache, latest)};
     Reading reading;
     read_with_places(&d, address, &reading);
     decoded->next = reading.next;
@@ -259,7 +260,7 @@ static Decoded *decode(Sim *sim, uint64_t address, Decoded *latest) {
 }
 
 static bool passes_checks(Sim *sim, const Decoded *decoded) {
-    Checks checks = decoded_checks(decoded);
+    Checks checks = details_of(&sim->decoded, decoded)->checks;
     EACH (check, checks) {
         CodeCell now = check->cell;
         if (check->reg)
@@ -279,7 +280,8 @@ bool decoded_is_current(Sim *sim, const Decoded *decoded) {
 }
 
 static Decoded *current_variant(Sim *sim, Decoded *decoded) {
-    for (int i = 0; decoded && i < MAX_VARIANTS; decoded = decoded_variant(decoded), i++)
+    for (int i = 0; decoded && i < MAX_VARIANTS;
+         decoded = details_of(&sim->decoded, decoded)->variant, i++)
         if (decoded_is_current(sim, decoded))
             return decoded;
     return NULL;

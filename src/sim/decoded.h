@@ -27,26 +27,19 @@ struct Decoded {
     uint64_t address, next;
     Routine *routine;
     Decoded *followers[2]; // what ran next the last time: in sequence, and after a jump
-    Details *details;      // may be NULL
+    uint32_t details;      // their number; 0: none
     int16_t chill;         // how many more runs it takes to be worth a block or a stretch
-    bool is_plain;         // it has no checks, and is neither of the next two
-    bool is_event;         // it takes a step, but is not counted as an instruction
-    bool is_stale;         // it must not be started again
-    bool is_translated, starts_block; // or likewise of a stretch
-    uint8_t extent;                   // of the cells that it depends on
+    bool is_plain : 1;     // it has no checks, and is neither of the next two
+    bool is_event : 1;     // it takes a step, but is not counted as an instruction
+    bool is_stale : 1;     // it must not be started again
+    bool is_translated : 1, starts_block : 1; // or likewise of a stretch
+    uint8_t extent;                           // of the cells that it depends on
 };
-
-static inline Decoded *decoded_variant(const Decoded *decoded) {
-    return decoded->details ? decoded->details->variant : NULL;
-}
-
-static inline Checks decoded_checks(const Decoded *decoded) {
-    return decoded->details ? decoded->details->checks : (Checks){0};
-}
 
 typedef struct {
     Arena *arena, *scratch;
     AddressMap by_address;
+    VEC(Details) details; // the first are empty
     Sharing sharing;
     AddressMap watchers; // by the marks of their cells, where an address does not tell those
     Decoded nothing;     // the follower of one that has had none
@@ -59,11 +52,15 @@ typedef struct {
     bool has_code_in_data;      // a cell with MARK_DATA has become code
 } DecodedCache;
 
+static inline const Details *details_of(const DecodedCache *cache, const Decoded *decoded) {
+    return &cache->details.items[decoded->details];
+}
+
 // Starts an empty cache, freeing all that was decoded.
 void decoded_reset(Sim *sim);
 bool decoded_is_full(const Sim *sim);
 
-// Adds them if there are none.
+// Adds them if there are none. They move when another instruction gets some.
 Details *decoded_details(Sim *sim, Decoded *decoded);
 
 void decoded_make_stale(Sim *sim, Decoded *decoded);

@@ -40,7 +40,7 @@ static void forget_code_before(Sim *sim, uint64_t address) {
     for (uint64_t back = 0; back < 2 * (uint64_t)sim->machine->longest_form; back++) {
         uint64_t start = (address - back) & bit_mask(sim->machine->pc_bits);
         for (Decoded *decoded = address_map_get(&sim->decoded.by_address, start); decoded;
-             decoded = decoded_variant(decoded))
+             decoded = details_of(&sim->decoded, decoded)->variant)
             if (back < decoded->extent && !decoded->is_stale)
                 decoded_make_stale(sim, decoded);
     }

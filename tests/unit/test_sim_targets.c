@@ -102,7 +102,7 @@ static void test_code_can_be_translated(void **state) {
             continue;
         const Machine *machine = must_load(w, target->name);
         Run *run = start_run(w, machine, random_loop(w, machine, 0), TRANSLATED, "", NULL);
-        if (!is_translatable(decoded_at(run->sim, 0)))
+        if (!is_translatable(run->sim, decoded_at(run->sim, 0)))
             fail_msg("%s is only interpreted", target->name);
         sim_free(run->sim);
     }

@@ -128,16 +128,16 @@ void allocator_advance(Allocator *a, Node *node) {
     a->node = node;
     a->position++;
     size_t kept = 0;
-    EACH (item, a->live) {
-        Node *value = *item;
-        if (value->last_use >= a->position) {
-            a->live.items[kept++] = value;
-            continue;
-        }
-        for (uint32_t rest = value->registers; rest; rest &= rest - 1)
-            a->holders[__builtin_ctz(rest)] = NULL;
+    uint32_t freed = 0;
+    EACH (item, a->live) { // without a branch, which the host could not predict
+        Node *value = a->live.items[kept] = *item;
+        bool lives = value->last_use >= a->position;
+        kept += lives;
+        freed |= value->registers * !lives;
     }
     a->live.count = kept;
+    for (; freed; freed &= freed - 1)
+        a->holders[__builtin_ctz(freed)] = NULL;
 }
 
 Place place_of(const Node *operand) {

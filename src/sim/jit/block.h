@@ -113,7 +113,7 @@ typedef struct {
     Path main;
     VEC(Path *) paths; // the main one and all sides
     VEC(Decoded *) instructions;
-    uint16_t *uses; // how often the main path reads or writes each register
+    uint8_t *uses; // how often the main path reads or writes each register
 } Block;
 
 typedef struct {
@@ -124,7 +124,7 @@ typedef struct {
 } BlockOptions;
 
 // Whether a block can hold this instruction.
-bool is_translatable(const Decoded *decoded);
+bool is_translatable(const Sim *sim, const Decoded *decoded);
 
 // Registers of one bit are flags. Those in an indexed file stay in their slots.
 static inline bool is_flag_slot(const Machine *machine, Slot slot) {

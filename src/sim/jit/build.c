@@ -25,6 +25,10 @@ static Node slot_access(const Builder *b, NodeKind kind, Slot slot) {
     return (Node){kind, .bits = 64, .address = (uintptr_t)&b->sim->state.slots[slot]};
 }
 
+static void count_use(Builder *b, Slot slot) {
+    b->block->uses[slot] += !is_side(b) && b->block->uses[slot] < UINT8_MAX;
+}
+
 Node *read_slot(Builder *b, Slot slot) {
     if (slot < 0)
         return value_constant(b->values, b->sim->state.slots[slot]);
@@ -35,8 +39,8 @@ Node *read_slot(Builder *b, Slot slot) {
         return add_effect(b, load);
     }
     // Further reads of a register that the block has not written mostly repeat a test, and fold.
-    if (reg && !is_side(b) && (b->registers[slot] || b->block->uses[slot] < MAX_COUNTED_READS))
-        b->block->uses[slot]++;
+    if (reg && (b->registers[slot] || b->block->uses[slot] < MAX_COUNTED_READS))
+        count_use(b, slot);
     Node *value = *value_in(b, slot);
     value = value ? value_now(value) : value_entry(b->values, slot, reg ? reg->var.bits : 64);
     if (reg != b->sim->machine->clock || !b->extra_cycles)
@@ -79,7 +83,7 @@ void write_slot(Builder *b, Slot slot, Node *value) {
     Node **current = value_in(b, slot);
     if (reg && slot != b->sim->pc && !is_flag_slot(b->sim->machine, slot) && value != *current &&
         !(value->kind == NODE_ENTRY && value->slot == slot && !*current)) {
-        b->block->uses[slot] += !is_side(b);
+        count_use(b, slot);
         b->keeps_constant |= is_constant(value);
         add_set(b, slot, value);
     }
@@ -93,7 +97,7 @@ static void end_path(Builder *b, ExitKind exit, Point to, Node *target) {
             add_set(b, *flag, value_now(b->registers[*flag]));
     if (b->extra_cycles) {
         Slot clock = machine->clock->var.index;
-        b->block->uses[clock] += !is_side(b);
+        count_use(b, clock);
         add_set(b, clock, read_slot(b, clock));
     }
     add_effect(b, (Node){NODE_LEAVE, .operands = {target}});
@@ -171,8 +175,8 @@ bool interpret_if(Builder *b, Op *op, Node *condition) {
     return true;
 }
 
-bool is_translatable(const Decoded *decoded) {
-    Checks checks = decoded_checks(decoded);
+bool is_translatable(const Sim *sim, const Decoded *decoded) {
+    Checks checks = details_of(&sim->decoded, decoded)->checks;
     EACH (check, checks)
         if (!check->cell.storage && !check->reg)
             return false;
@@ -210,7 +214,7 @@ static Op *guard_against_alarms(Builder *b, Op *op) {
 static Op *begin_instruction(Builder *b, Decoded *decoded) {
     Values *v = b->values;
     enter_instruction(b, decoded);
-    Checks checks = decoded_checks(decoded);
+    Checks checks = details_of(&b->sim->decoded, decoded)->checks;
     EACH (check, checks) {
         int bits = check->reg ? check->reg->var.bits : check->cell.storage->array->bits;
         Node *cell = check->reg ? read_slot(b, check->reg->var.index)
@@ -243,7 +247,7 @@ static Decoded *continuation(Builder *b, uint64_t address, bool crosses_call) {
     Decoded *next =
         b->options.decodes_ahead ? decoded_at(b->sim, address) : decoded_find(b->sim, address);
     bool inlines = crosses_call && !b->options.is_hasty;
-    return next && is_translatable(next) && (inlines || !next->starts_block) ? next : NULL;
+    return next && is_translatable(b->sim, next) && (inlines || !next->starts_block) ? next : NULL;
 }
 
 static uint64_t return_address(const Builder *b) {
@@ -401,7 +405,7 @@ static void follow(Builder *b, Op *op) {
 
 Block *block_build(Arena *arena, Sim *sim, Point start, BlockOptions options) {
     size_t register_count = sim->machine->registers.count;
-    Block *block = CLONE(arena, Block, .uses = NEW_ARRAY(arena, uint16_t, register_count));
+    Block *block = CLONE(arena, Block, .uses = NEW_ARRAY(arena, uint8_t, register_count));
     Values values = {arena};
     Builder b = {arena, sim,     options,      start,
                  block, &values, &block->main, NEW_ARRAY(arena, Node *, register_count)};

@@ -94,9 +94,9 @@ static Node *guess_index(Builder *b, Op *op, Node *index, int depth) {
 }
 
 bool guess_lookup(Builder *b, Op *op) {
-    const Details *details = b->decoded->details;
+    const Details *details = details_of(&b->sim->decoded, b->decoded);
     if (b->sim->machine->memories.count == 1 || op->code != OP_LOAD_CELL || is_side(b) ||
-        b->start.op || (details && details->wrong_guesses >= MAX_WRONG_GUESSES) ||
+        b->start.op || details->wrong_guesses >= MAX_WRONG_GUESSES ||
         !is_lookup(b->decoded->routine, op))
         return false;
     const Cells *table = &op->storage->cells;

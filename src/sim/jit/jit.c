@@ -11,7 +11,7 @@ enum {
     // it.
     STEPS_THAT_PAY = 4096,
     FIRST_TRANSLATED_STEPS = 8192,
-    HASTY_RUNS = 12,
+    HASTY_RUNS = 20,
     MAX_MISMATCHES = 1000,
     MAX_MISSES = 50, // of a guess, until it counts as wrong
 };
@@ -191,7 +191,7 @@ static void drop_outdated(Jit *jit) {
 
 static void translate_or_interpret(Jit *jit, uint64_t address, uint64_t until) {
     Decoded *decoded = decoded_at(jit->sim, address);
-    if (!decoded->chill && !is_translatable(decoded))
+    if (!decoded->chill && !is_translatable(jit->sim, decoded))
         decoded->chill = INT16_MAX;
     if (!decoded->chill) {
         translate(jit, NULL, decoded);

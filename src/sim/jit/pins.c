@@ -18,7 +18,7 @@ PinProfile pin_profile_new(Arena *arena, const Machine *machine, int pin_count) 
                         .next_review = FIRST_REVIEW};
 }
 
-void pin_profile_sample(PinProfile *profile, const uint16_t *uses, size_t steps) {
+void pin_profile_sample(PinProfile *profile, const uint8_t *uses, size_t steps) {
     for (size_t i = 0; i < profile->machine->registers.count; i++)
         profile->weights[i] += (uint64_t)uses[i] * WEIGHT_SCALE / steps;
     profile->samples++;

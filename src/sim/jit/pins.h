@@ -13,7 +13,7 @@ typedef struct {
 PinProfile pin_profile_new(Arena *arena, const Machine *machine, int pin_count);
 
 // Takes it that a block with these uses of the registers was found running.
-void pin_profile_sample(PinProfile *profile, const uint16_t *uses, size_t steps);
+void pin_profile_sample(PinProfile *profile, const uint8_t *uses, size_t steps);
 
 Pins pin_profile_choice(const PinProfile *profile);
 

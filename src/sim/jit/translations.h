@@ -8,7 +8,7 @@ typedef struct {
     const char *code;
     Decoded **instructions;
     size_t instruction_count;
-    const uint16_t *uses;
+    const uint8_t *uses;
 } Translation;
 
 // A jump from one block to a site.
