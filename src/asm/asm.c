@@ -25,48 +25,6 @@ static void assemble_source(Assembler *as, const Source *source, bool is_alone) 
         close_private_symbols(as);
 }
 
-static void assemble_code_instruction(Assembler *as, const CodeLine *line, Symbol *const *labels) {
-    TermRange operands = {(uint32_t)as->terms.count};
-    for (size_t i = 0; i < line->form->fields.count; i++) {
-        CodeOperand operand = line->operands[i];
-        push_number(as, operand.value, NO_MEMORY, line->span);
-        if (!operand.label)
-            continue;
-        PUSH(as->arena, as->terms, (Term){TERM_SYMBOL, .symbol = labels[operand.label - 1]});
-        PUSH(as->arena, as->terms, (Term){TERM_BINARY, .binary = BINARY_ADD});
-    }
-    operands.count = (uint32_t)as->terms.count - operands.first;
-    assemble_instruction(as, choice_of_form(as, line->form), operands, line->span);
-}
-
-static void assemble_code(Assembler *as, const Code *code) {
-    Symbol **labels = NEW_ARRAY(as->arena, Symbol *, code->label_names.count);
-    for (size_t i = 0; i < code->label_names.count; i++) {
-        labels[i] = new_symbol(as, word_new(as->arena, text_of(code->label_names.items[i])));
-    }
-    as->section = as->sections.items;
-    as->context = 0;
-    EACH (line, code->lines) {
-        Row row = {line->span, .start = current_spot(as),
-                   .shows_address = line->kind == CODE_LABEL};
-        as->has_failed = false;
-        if (line->kind == CODE_LABEL) {
-            place_label(as, labels[line->label - 1], line->span);
-            labels[line->label - 1]->is_local = !line->starts_function;
-        } else if (line->kind == CODE_INSTRUCTION) {
-            assemble_code_instruction(as, line, labels);
-        }
-        row.end = current_spot(as);
-        if (as->options->listing) {
-            Writer text = writer_in_memory(as->arena);
-            code_write_line(&text, as->dialect, code, line);
-            row.text = writer_string(&text);
-        }
-        if (as->options->listing || as->options->keeps_lines)
-            PUSH(as->arena, as->rows, row);
-    }
-}
-
 static void check_section_names(Assembler *as) {
     EACH (given, as->options->section_addresses) {
         if (map_get(&as->section_numbers, text_of(given->name)))
@@ -128,4 +86,25 @@ Unit *assemble_unit(Arena *arena, Diags *diags, const Machine *machine, AsmInput
     if (unit)
         unit->path = input.source ? input.source->path : "the compiled program";
     return assembler_close(&as) ? unit : NULL;
+}
+
+void list_shared_names(Arena *arena, Sources *sources, const Machine *machine, const Source *source,
+                       const AsmOptions *options, SharedNames *names) {
+    Diags unheard = {sources};
+    AsmOptions plain = {options->definitions, .include_folders = options->include_folders};
+    Assembler as;
+    assembler_open(&as, arena, &unheard, machine, &plain);
+    open_sections(&as);
+    assemble_source(&as, source, true);
+    EACH (word, as.words.all) {
+        const Symbol *symbol = (*word)->symbol;
+        if (symbol && symbol->name && !symbol->is_local &&
+            (symbol->state == SYMBOL_UNDEFINED || is_exported(&as, symbol))) {
+            Strings *list = symbol->state == SYMBOL_UNDEFINED ? &names->wanted
+                            : symbol->is_weak                 ? &names->weak
+                                                              : &names->defined;
+            PUSH(arena, *list, text_copy(arena, word_text(symbol->name)));
+        }
+    }
+    arena_free(as.arena);
 }

@@ -39,3 +39,17 @@ const Object *assemble(Arena *arena, Diags *diags, const Machine *machine, const
 // is left to the linker, and so is every address.
 Unit *assemble_unit(Arena *arena, Diags *diags, const Machine *machine, AsmInput input,
                     const AsmOptions *options);
+
+// What inputs define for each other, and what they would take from each other.
+typedef struct {
+    Strings defined, weak, wanted;
+} SharedNames;
+
+// Adds those of a source. Its errors are left for when it is assembled.
+void list_shared_names(Arena *arena, Sources *sources, const Machine *machine, const Source *source,
+                       const AsmOptions *options, SharedNames *names);
+
+// Writes code as source that assembles to the same cells. A label whose name the dialect cannot
+// take gets another.
+void write_code(Arena *scratch, Diags *diags, const Machine *machine, const Dialect *dialect,
+                const Code *code, Writer *out);

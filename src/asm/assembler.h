@@ -58,6 +58,14 @@ void run_scope(Assembler *as, int is_label);
 void run_end_scope(Assembler *as, int variant);
 void close_scopes(Assembler *as);
 
+// Whether other files see a symbol that this one defines.
+static inline bool is_exported(const Assembler *as, const Symbol *symbol) {
+    return symbol->is_global || !(as->dialect->labels_are_private || symbol->is_declared_private);
+}
+
+// Offers it to the other inputs if it is defined and global, and else seeks it there.
+void share_symbol(Assembler *as, Symbol *symbol);
+
 // Ends a file whose labels are its own unless it declares them global.
 void close_private_symbols(Assembler *as);
 void connect_imports(Assembler *as);
@@ -68,6 +76,12 @@ typedef struct {
     const char *expected; // or else:
     const char *problem;
 } ParseFailure;
+
+static inline void push_term(Assembler *as, Term term, Span span) {
+    term.offset = span.offset;
+    term.length = (uint16_t)MIN(span.length, UINT16_MAX);
+    PUSH(as->arena, as->terms, term);
+}
 
 void push_number(Assembler *as, Wide number, int memory, Span span);
 
@@ -174,6 +188,8 @@ bool closes_pair(Assembler *as, const AsmToken *first);
 // sections.c
 void open_sections(Assembler *as);
 void enter_section(Assembler *as, const char *name, Span span);
+void enter_memory(Assembler *as, const Memory *memory);
+void add_alignment(Assembler *as, uint64_t alignment, Gap gap);
 Spot current_spot(const Assembler *as);
 void add_gap(Assembler *as, Gap gap);
 
@@ -201,10 +217,14 @@ bool open_gaps(Assembler *as, OpenSection *open, Section *section);
 const Object *finish_object(Assembler *as);
 size_t row_cells(const Assembler *as, const Row *row, size_t *first);
 
+// code.c
+void assemble_code(Assembler *as, const Code *code);
+
 // listing.c
 void write_listing(Assembler *as);
 
 // data.c
+void add_value(Assembler *as, int bits, TermRange terms, Span span);
 void store_datum(Assembler *as, Cells *cells, size_t first, CellOrder order, int bits, Value value);
 
 // input.c

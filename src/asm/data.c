@@ -41,16 +41,19 @@ static void add_datum(Assembler *as, int bits, Value value) {
     }
 }
 
-static void add_expression(Assembler *as, int bits) {
-    const AsmToken *first = as->at;
-    Pending pending = {.bits = bits, .spot = current_spot(as), .kind = PENDING_DATA};
-    if (!take_expression(as, &pending.terms))
-        return;
-    if (pending.terms.count == 1 && term_is_number(&LAST(as->terms)))
+void add_value(Assembler *as, int bits, TermRange terms, Span span) {
+    Pending pending = {.bits = bits, terms, current_spot(as), .kind = PENDING_DATA};
+    if (terms.count == 1 && term_is_number(&LAST(as->terms)))
         add_datum(as, bits, term_value(&as->terms.items[--as->terms.count]));
-    else if (claim_cells(as, (uint64_t)cells_for(&as->section->cells, bits), first->span,
-                         &(size_t){0}))
+    else if (claim_cells(as, (uint64_t)cells_for(&as->section->cells, bits), span, &(size_t){0}))
         add_pending(as, pending);
+}
+
+static void add_expression(Assembler *as, int bits) {
+    Span span = as->at->span;
+    TermRange terms;
+    if (take_expression(as, &terms))
+        add_value(as, bits, terms, span);
 }
 
 static bool at_string(const Assembler *as) {

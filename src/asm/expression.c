@@ -16,12 +16,6 @@ static bool fail(ExpressionParser *p, const char *expected, const char *problem)
     return false;
 }
 
-static inline void push_term(Assembler *as, Term term, Span span) {
-    term.offset = span.offset;
-    term.length = (uint16_t)MIN(span.length, UINT16_MAX);
-    PUSH(as->arena, as->terms, term);
-}
-
 void push_number(Assembler *as, Wide number, int memory, Span span) {
     push_term(as,
               (Term){number < 0 ? TERM_NEGATIVE : TERM_NUMBER, (int8_t)memory,

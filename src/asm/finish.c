@@ -205,11 +205,12 @@ static void finish_symbols(Assembler *as, Object *object) {
         }
         if (as->options->keeps_symbols && symbol->span.offset + (symbol->state == SYMBOL_LABEL))
             PUSH(as->result_arena, object->symbols,
-                 (ProgramSymbol){
-                     text_copy(as->result_arena, word_text(symbol->name)), (uint64_t)value.number,
-                     value.memory, symbol->is_global, .is_inner = symbol->is_local,
-                     .bank_shift =
-                         symbol->state == SYMBOL_LABEL ? bank_shift_at(as, symbol->spot) : 0});
+                 (ProgramSymbol){text_copy(as->result_arena, word_text(symbol->name)),
+                                 (uint64_t)value.number, value.memory, symbol->is_global,
+                                 symbol->state == SYMBOL_LABEL ? symbol->size : 0, symbol->is_local,
+                                 .bank_shift = symbol->state == SYMBOL_LABEL
+                                                   ? bank_shift_at(as, symbol->spot)
+                                                   : 0});
     }
 }
 

@@ -130,6 +130,13 @@ static void export_symbol(Assembler *as, Symbol *symbol) {
         map_put(as->arena, &as->exports, word_text(symbol->name), symbol);
 }
 
+void share_symbol(Assembler *as, Symbol *symbol) {
+    if (symbol->state == SYMBOL_UNDEFINED || symbol->is_weak)
+        PUSH(as->arena, as->imports, symbol);
+    if (symbol->state != SYMBOL_UNDEFINED && is_exported(as, symbol))
+        export_symbol(as, symbol);
+}
+
 void close_private_symbols(Assembler *as) {
     EACH (word, as->words.all) {
         Symbol *symbol = (*word)->symbol;
@@ -137,14 +144,15 @@ void close_private_symbols(Assembler *as) {
         if (!symbol || (symbol->state == SYMBOL_NUMBER && !symbol->span.offset))
             continue;
         (*word)->symbol = NULL;
-        if (symbol->state == SYMBOL_UNDEFINED || symbol->is_weak)
-            PUSH(as->arena, as->imports, symbol);
-        if (symbol->state != SYMBOL_UNDEFINED && symbol->is_global)
-            export_symbol(as, symbol);
+        share_symbol(as, symbol);
     }
 }
 
 void connect_imports(Assembler *as) {
+    if (as->has_code) // its names are not among the words that the sources share
+        EACH (word, as->words.all)
+            if ((*word)->symbol && (*word)->symbol->name && !(*word)->symbol->is_local)
+                share_symbol(as, (*word)->symbol);
     EACH (import, as->imports) {
         Symbol *exported = map_get(&as->exports, word_text((*import)->name));
         if (exported && exported != *import)

@@ -113,6 +113,11 @@ void enter_section(Assembler *as, const char *name, Span span) {
                                   .alignment = rule->alignment, .span = span});
 }
 
+void enter_memory(Assembler *as, const Memory *memory) {
+    for (as->section = as->sections.items; as->section->memory != memory;)
+        as->section++;
+}
+
 static const char *take_section_name(Assembler *as) {
     if (as->at->kind == ASM_STRING)
         return take_string(as, "a section's name");
@@ -170,8 +175,7 @@ static void run_memory(Assembler *as, int variant) {
         return;
     }
     as->at++;
-    for (as->section = as->sections.items; as->section->memory != memory;)
-        as->section++;
+    enter_memory(as, memory);
 }
 
 static bool refuses_addresses(Assembler *as) {
@@ -233,7 +237,7 @@ static uint64_t take_fill(Assembler *as) {
            bit_mask(bits);
 }
 
-static void add_alignment(Assembler *as, uint64_t alignment, Gap gap) {
+void add_alignment(Assembler *as, uint64_t alignment, Gap gap) {
     gap.kind = GAP_ALIGN;
     gap.terms = (TermRange){(uint32_t)as->terms.count, 1};
     push_number(as, alignment, NO_MEMORY, gap.span);

@@ -76,7 +76,10 @@ typedef enum {
 } SymbolState;
 
 struct Symbol {
-    Wide number;      // of an expression: as of `stamp`
+    union {
+        Wide number;   // of an expression: as of `stamp`
+        uint64_t size; // of what a compiled label names
+    };
     const Word *name; // NULL for one that has none
     Span span;        // of its definition; until then, of its first use
     union {
@@ -289,6 +292,7 @@ struct Assembler {
     Scope *scope;
     Writer name; // scratch space
     Map exports;
+    bool has_code; // from a compiler
     VEC(Symbol *) imports;
     uint32_t stamp;      // changes whenever a value may have
     bool is_relocatable; // it makes a unit

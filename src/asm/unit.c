@@ -26,8 +26,8 @@ static UnitSymbol symbol_at(const UnitMaker *m, Spot spot, Wide offset) {
 
 // Where all names are shared, a constant is weak: each file that includes it has its own.
 static Binding binding_of(const Assembler *as, const Symbol *symbol) {
-    bool is_shared = !as->dialect->labels_are_private && symbol->name &&
-                     !symbol->name->is_private && !symbol->is_local && symbol->span.offset;
+    bool is_shared = is_exported(as, symbol) && symbol->name && !symbol->name->is_private &&
+                     !symbol->is_local && symbol->span.offset;
     if (symbol->is_weak || (is_shared && !symbol->is_global && symbol->state > SYMBOL_LABEL))
         return BINDING_WEAK;
     return symbol->is_global || is_shared || symbol->state == SYMBOL_UNDEFINED ? BINDING_GLOBAL
@@ -65,6 +65,8 @@ static uint32_t add_symbol(UnitMaker *m, Symbol *symbol) {
     entry.binding = has_name ? binding_of(m->as, symbol) : BINDING_LOCAL;
     entry.is_inner = symbol->is_local;
     entry.span = symbol->span;
+    if (symbol->state == SYMBOL_LABEL)
+        entry.size = (uint32_t)symbol->size;
     uint32_t number = add_unit_symbol(m, entry);
     if (symbol->state <= SYMBOL_LABEL)
         symbol->number_in_unit = number;

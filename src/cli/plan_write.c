@@ -75,13 +75,6 @@ static bool write_other_memories(Cli *cli, const Job *job, const PlannedFile *fi
     return true;
 }
 
-static void write_assembly(Writer *out, const Dialect *dialect, const Code *code) {
-    EACH (line, code->lines) {
-        code_write_line(out, dialect, code, line);
-        write_char(out, '\n');
-    }
-}
-
 static void write_disassembly(Arena *scratch, const Build *build, const Dialect *dialect,
                               Writer *out) {
     if (build->program)
@@ -120,7 +113,9 @@ static bool write_report(Cli *cli, const Job *job, const PlannedFile *file, Plan
     Arena *scratch = arena_child(cli->arena);
     bool is_written = true;
     switch (file->type.kind) {
-    case FILE_ASSEMBLY: write_assembly(out, dialect, build->code); break;
+    case FILE_ASSEMBLY:
+        write_code(scratch, &cli->diags, job->machine, dialect, build->code, out);
+        break;
     case FILE_DISASSEMBLY: write_disassembly(scratch, build, dialect, out); break;
     case FILE_OBJECT:
     case FILE_EXECUTABLE: is_written = write_elf(cli, scratch, build, file, out); break;

@@ -58,7 +58,7 @@ static bool find_move(Compiler *c) {
         c->move = *select_match(&s, &match, to);
     if (s.block->steps.count == 1 && c->move.writes == 1U << c->move.rule->result)
         return true;
-    report_lack(c, c->module->entry->span, "copies any register to any other");
+    report_lack(c, program_span(c), "copies any register to any other");
     return false;
 }
 
@@ -70,14 +70,14 @@ static void select_routine(Compiler *c, Routine *routine) {
 }
 
 // Finishes callees before their callers, which then know what registers a call destroys.
-// A routine is selected when it is first reached, so what nothing calls is left out.
-static void compile_routines(Compiler *c, size_t earlier_errors) {
+static void compile_from(Compiler *c, SsaFunction *root, size_t earlier_errors) {
     typedef struct {
         Routine *routine;
         size_t callees_done;
     } Visit;
     VEC(Visit) path = {0};
-    PUSH(c->arena, path, (Visit){routine_for(c, c->module->entry->function)});
+    if (!routine_for(c, root)->arena)
+        PUSH(c->arena, path, (Visit){routine_for(c, root)});
     while (path.count) {
         Routine *routine = LAST(path).routine;
         if (!routine->arena)
@@ -97,6 +97,26 @@ static void compile_routines(Compiler *c, size_t earlier_errors) {
     }
 }
 
+static void compile_routines(Compiler *c, size_t earlier_errors) {
+    c->routine_of = NEW_ARRAY(c->arena, Routine *, c->module->symbols.count);
+    if (c->module->entry)
+        compile_from(c, c->module->entry->function, earlier_errors);
+    EACH_FUNCTION (function, c->module)
+        compile_from(c, function, earlier_errors);
+}
+
+// False if it reported an error.
+static bool prepare_module(Compiler *c) {
+    plan_data(c);
+    ssa_optimize(c->module, &c->traits);
+    if (!place_data(c))
+        return false;
+    add_start_up_code(c);
+    ssa_legalize(c->module, &c->traits);
+    ssa_prune(c->module);
+    return place_data(c);
+}
+
 SsaModule *codegen_new_module(Arena *arena, Diags *diags, const Machine *machine, Span program) {
     if (!check_machine(diags, machine, program))
         return NULL;
@@ -105,18 +125,16 @@ SsaModule *codegen_new_module(Arena *arena, Diags *diags, const Machine *machine
                           convention->registers.items[0]->var.bits);
 }
 
-const Code *codegen(Arena *arena, Diags *diags, const Machine *machine, SsaModule *module) {
+const Code *codegen(Arena *arena, Diags *diags, const Machine *machine, SsaModule *module,
+                    const CodegenOptions *options) {
     size_t earlier_errors = diags->errors;
     Arena *scratch = arena_child(arena);
-    Compiler c = {scratch, diags, module, target_analyse(scratch, machine)};
+    Compiler c = {scratch, diags, module, target_analyse(scratch, machine), .options = options};
     c.zero = ir_const(scratch, c.target->word_bits, 0);
     if (find_move(&c)) {
         c.traits = traits_of(&c);
-        ssa_optimize(module, &c.traits);
-        ssa_legalize(module, &c.traits);
-        c.routine_of = NEW_ARRAY(scratch, Routine *, module->symbols.count);
-        place_data(&c);
-        compile_routines(&c, earlier_errors);
+        if (prepare_module(&c))
+            compile_routines(&c, earlier_errors);
     }
     const Code *code = diags->errors == earlier_errors ? emit_code(&c, arena) : NULL;
     arena_free(scratch);

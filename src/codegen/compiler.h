@@ -1,12 +1,12 @@
 // The state of one compilation, and its stages in the order in which they run.
 #pragma once
 
+#include "codegen/codegen.h"
 #include "codegen/routine.h"
-#include "ir/ssa.h"
 #include "ir/traits.h"
-#include "isa/code.h"
 
 typedef struct Comparisons Comparisons;
+typedef struct DataPlan DataPlan;
 
 typedef struct {
     uint64_t value;
@@ -22,7 +22,10 @@ typedef struct {
     const IrExpr *zero; // as a tree
     Step move;          // between any two registers of the convention
 
-    uint64_t *addresses, data_end; // by symbol
+    const CodegenOptions *options;
+    DataPlan *data;
+    bool states_entry; // the description would start the program elsewhere
+
     ConstantCost constant_costs[64];
     Comparisons *comparisons;
 
@@ -33,6 +36,11 @@ typedef struct {
 
 // Reports, once, that the machine has no instruction that does `what`.
 void report_lack(Compiler *c, Span needed_at, const char *what);
+
+// Where to report what is wrong with the program as a whole.
+static inline Span program_span(const Compiler *c) {
+    return c->module->entry ? c->module->entry->span : (Span){0};
+}
 
 // The routine for a function, which is compiled if it is asked for.
 Routine *routine_for(Compiler *c, SsaFunction *function);
@@ -45,8 +53,12 @@ static inline int argument_registers(const Compiler *c) {
 // traits.c
 Traits traits_of(Compiler *c);
 
-// data.c
-void place_data(Compiler *c);
+// data.c. The second places what has no place yet, and gives false if that does not fit.
+void plan_data(Compiler *c);
+bool place_data(Compiler *c);
+
+// start.c: adds what gives the data its first values.
+void add_start_up_code(Compiler *c);
 
 // Whether the symbol's address is known already, so that it needs no Reference.
 bool known_address(const Compiler *c, const SsaSymbol *symbol, uint64_t *address);

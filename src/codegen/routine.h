@@ -11,6 +11,7 @@ typedef struct Routine Routine;
 
 typedef struct {
     Routine *callee;
+    SsaSymbol *symbol;
     int stack_arguments;
     uint64_t weight;
     VEC(Reg) saved; // on the stack while it runs
@@ -38,6 +39,8 @@ typedef enum {
     STEP_BRANCH, // ends a block; the first successor is where the rule jumps
     STEP_COPY,   // operand 0 = operand 1
     STEP_CALL,
+    STEP_DISPATCH,
+    STEP_TAIL_CALL,
 
     // These wait for the frame to be known, and then become other steps.
     STEP_PARAMETER,  // operand 0 = the one on the stack whose number is operand 1
@@ -65,6 +68,7 @@ typedef struct {
         Block *block; // that a label starts, or a jump or branch goes to
     };
     const Reference *reference;     // or NULL; it lives in the compiler's arena
+    JumpTable *table;               // of a dispatch
     int64_t operands[MAX_OPERANDS]; // registers, and numbers as they are written
 } Step;
 

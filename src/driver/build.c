@@ -1,6 +1,7 @@
 #include "driver/build.h"
 
 #include "codegen/codegen.h"
+#include "driver/compile.h"
 #include "driver/file_type.h"
 #include "driver/objects.h"
 #include "driver/target.h"
@@ -9,19 +10,12 @@
 #include "link/link.h"
 #include "object/loader.h"
 
-// A source, or else a unit from a file.
-typedef struct {
-    const char *path;
-    AsmInput source;
-    LinkInput linked;
-} Ingredient;
-
 typedef struct {
     Arena *arena;
     Diags *diags;
     Build *build;
     const BuildRequest *request;
-    VEC(Ingredient) ingredients;
+    Ingredients ingredients;
     bool has_objects;
     VEC(Object) placed; // images and executables
 } Builder;
@@ -79,23 +73,36 @@ static void add_image(Builder *b, const BuildInput *input, FileContents file,
     b->build->has_image = true;
 }
 
-static void add_compiled(Builder *b, const Source *source) {
-    if (b->build->code) {
-        diag_error(b->diags, (Span){0}, "`%s` is a second SSL program; give only one",
-                   source->path);
-        return;
+// The module that a source goes into: one for the whole program, or one for each object.
+// NULL after an error.
+static SsaModule *module_for(Builder *b, const char *path, Span start, bool is_ssl) {
+    EACH (ingredient, b->ingredients) {
+        if (!ingredient->module || b->request->goal == GOAL_UNITS)
+            continue;
+        if (!ingredient->module->address_limit && !is_ssl)
+            return ingredient->module;
+        diag_error(b->diags, (Span){0},
+                   ingredient->module->address_limit && is_ssl
+                       ? "`%s` is a second SSL program; give only one"
+                       : "`%s` cannot join this program, since SSL mixes only with assembly",
+                   path);
+        return NULL;
     }
-    const Machine *machine = b->build->machine;
+    SsaModule *module = codegen_new_module(b->arena, b->diags, b->build->machine, start);
+    if (!module)
+        return NULL;
+    module->goal = b->request->optimization;
+    PUSH(b->arena, b->ingredients, (Ingredient){path, module});
+    return module;
+}
+
+static void add_compiled(Builder *b, const Source *source) {
     const IrModule *program = ssl_translate(b->arena, b->diags, source);
-    SsaModule *module =
-        program ? codegen_new_module(b->arena, b->diags, machine, program->entry->span) : NULL;
+    SsaModule *module = program ? module_for(b, source->path, program->entry->span, true) : NULL;
     if (!module)
         return;
-    module->goal = b->request->optimization;
+    module->address_limit = 0x10000;
     ssa_build(module, program);
-    b->build->code = codegen(b->arena, b->diags, machine, module);
-    if (b->build->code)
-        PUSH(b->arena, b->ingredients, (Ingredient){source->path, {.code = b->build->code}});
 }
 
 static void add_source(Builder *b, const char *path, FileContents file) {
@@ -113,7 +120,7 @@ static void add_source(Builder *b, const char *path, FileContents file) {
     } else if (is_compiled(path)) {
         add_compiled(b, source);
     } else {
-        PUSH(b->arena, b->ingredients, (Ingredient){path, {source}});
+        PUSH(b->arena, b->ingredients, (Ingredient){path, .source = {source}});
     }
     b->build->has_source = b->build->has_symbols = true;
 }
@@ -242,11 +249,15 @@ static void link_together(Builder *b) {
         b->build->object = *object;
 }
 
-static const Build *stop_at_units(Builder *b) {
+static const Build *stop_at_units(Builder *b, Compilation *compilation) {
     if (b->placed.count) {
         diag_error(b->diags, (Span){0}, "an image or an executable cannot become an object");
         return NULL;
     }
+    EACH (ingredient, b->ingredients)
+        if (ingredient->module && !compile_part(compilation, ingredient))
+            return NULL;
+    b->build->code = compilation->code;
     if (!make_units(b))
         return NULL;
     EACH (ingredient, b->ingredients)
@@ -263,15 +274,21 @@ const Build *build_program(Arena *arena, Diags *diags, const Machine *machine,
         add_input(&b, input);
     if (diags->errors > errors_before)
         return NULL;
+    Compilation compilation = {
+        arena,   diags,          machine,
+        request, &b.ingredients, b.has_objects || (request->removes_unused && b.ingredients.count)};
     if (request->goal == GOAL_UNITS ||
         (request->goal == GOAL_AS_GIVEN && !build->has_source && !b.placed.count))
-        return stop_at_units(&b);
-    bool links = b.has_objects || (request->removes_unused && b.ingredients.count);
-    if (links && make_units(&b))
+        return stop_at_units(&b, &compilation);
+    if (!compile_program(&compilation))
+        return NULL;
+    build->code = compilation.code;
+    if (compilation.links && make_units(&b))
         link_together(&b);
-    else if (!links && b.ingredients.count)
+    else if (!compilation.links && b.ingredients.count)
         assemble_together(&b);
-    if (diags->errors > errors_before)
+    if (diags->errors > errors_before ||
+        (build->code && !finish_compiled(&compilation, &build->object)))
         return NULL;
     if (b.placed.count)
         join_placed(&b);

@@ -4,7 +4,6 @@
 #include "asm/asm.h"
 #include "driver/runtime.h"
 #include "driver/tools.h"
-#include "ir/ssa.h"
 #include "object/layout.h"
 
 // A source, an ELF file or an image. Its name and first line say which, unless the layout has a

@@ -15,6 +15,11 @@ static inline bool address_part_is_whole(AddressPart part) {
     return !part.rounding && !part.shift && !part.bits;
 }
 
+static inline bool address_parts_agree(AddressPart a, AddressPart b) {
+    return a.rounding == b.rounding && a.shift == b.shift && a.bits == b.bits &&
+           a.is_signed == b.is_signed;
+}
+
 static inline int64_t address_part_of(AddressPart part, int64_t address) {
     int64_t shifted = (int64_t)((uint64_t)address + part.rounding) >> part.shift;
     if (!part.bits)

@@ -2,36 +2,63 @@
 // nothing is printed or parsed on the way.
 #pragma once
 
+#include "isa/address_part.h"
 #include "isa/instruction.h"
 
-// `value`, plus the address of a label if `label` is not 0.
+typedef enum { CODE_PRIVATE, CODE_PUBLIC, CODE_WEAK } CodeLinkage;
+
+// One that no line defines is another input's, or the linker's.
+typedef struct {
+    const char *name; // any text, which private ones may share; NULL within a function
+    CodeLinkage linkage;
+    uint64_t size; // of what it names
+} CodeLabel;
+
+// Without a label, just `value`. With one, a part of `label + value - origin`.
 typedef struct {
     int64_t value;
-    int label;
+    int label, origin;       // numbers from 1; 0: none
+    const AddressPart *part; // NULL: the whole
 } CodeOperand;
 
-typedef enum { CODE_INSTRUCTION, CODE_LABEL, CODE_COMMENT } CodeKind;
+typedef enum {
+    CODE_INSTRUCTION,
+    CODE_LABEL,
+    CODE_DATA,
+    CODE_SECTION,
+    // These have a `number`.
+    CODE_ORIGIN, // not in a unit
+    CODE_ALIGN,  // to a power of two
+    CODE_ZEROS,
+    CODE_RESERVE,
+} CodeKind;
+
+typedef struct {
+    const char *name;
+    const Memory *memory;
+} CodeSection;
 
 typedef struct {
     CodeKind kind;
     Span span; // the source that it was compiled from
     union {
-        struct {
-            const Form *form;
-            const CodeOperand *operands; // one for each field, as in an Instruction
-        };
+        const Form *form;
         int label;
-        const char *comment; // one line
+        struct {
+            int bits, count; // of the operands, each in whole cells
+        };
+        const CodeSection *section;
+        uint64_t number;
     };
-    bool starts_function; // CODE_LABEL
+    const CodeOperand *operands; // of a form: one for each field, as in an Instruction
 } CodeLine;
 
 typedef struct {
-    VEC(CodeLine) lines; // for the machine's first section; the program starts at the first
-    // Label n is called label_names.items[n - 1]. The names differ in more than
-    // case, and are neither mnemonics nor registers, so the text assembles.
-    Strings label_names;
+    VEC(CodeLine) lines; // these start in the machine's first section
+    VEC(CodeLabel) labels;
+    int entry; // the label at which to start, if the description would choose another
 } Code;
 
-// Writes one line as assembly, with no line end.
-void code_write_line(Writer *out, const Dialect *dialect, const Code *code, const CodeLine *line);
+static inline CodeLabel *code_label(const Code *code, int label) {
+    return &code->labels.items[label - 1];
+}

@@ -6,6 +6,9 @@
 
 enum { MIN_CONVENTION_REGISTERS = 3, MAX_CONVENTION_REGISTERS = 61 };
 
+// Holds compiled data where the description has no section for it.
+#define GLOBALS_SECTION ".globals"
+
 typedef VEC(const Register *) RegisterList;
 
 struct Convention {

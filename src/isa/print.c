@@ -1,6 +1,6 @@
 // Writes instructions as assembly.
-#include "isa/code.h"
 #include "isa/dialect.h"
+#include "isa/instruction.h"
 
 static const char *name_of(const OperandType *type, uint64_t code) {
     // Codes ascend, and the first name of each is the one to print.
@@ -64,33 +64,4 @@ void form_write_syntax(Writer *out, const Dialect *dialect, const Form *form, si
         bool touches = length ? is_name_char(part->text[length - 1]) : part != parts->items;
         write_format(out, touches ? "{%s}" : "%s", form->fields.items[part->field].type->name);
     }
-}
-
-static void write_code_instruction(Writer *out, const Dialect *dialect, const Code *code,
-                                   const CodeLine *line) {
-    const Spelling *parts = &line->form->spellings.items[0];
-    write_string(out, "    ");
-    EACH (part, *parts) {
-        dialect_write_literal(out, dialect, part->text, part == parts->items);
-        if (part->field < 0)
-            break;
-        CodeOperand operand = line->operands[part->field];
-        if (!operand.label) {
-            operand_write(out, dialect, line->form->fields.items[part->field].type, operand.value);
-            continue;
-        }
-        write_string(out, code->label_names.items[operand.label - 1]);
-        write_string(out, operand.value > 0 ? "+" : "");
-        if (operand.value)
-            write_signed(out, operand.value);
-    }
-}
-
-void code_write_line(Writer *out, const Dialect *dialect, const Code *code, const CodeLine *line) {
-    if (line->kind == CODE_LABEL)
-        write_format(out, "%s:", code->label_names.items[line->label - 1]);
-    else if (line->kind == CODE_COMMENT)
-        write_format(out, "%s %s", dialect->comment_marks.items[0], line->comment);
-    else
-        write_code_instruction(out, dialect, code, line);
 }

@@ -1,5 +1,9 @@
 #include "isa/provision.h"
 
+#include "isa/convention.h"
+
+enum { HEAP_ALIGNMENT = 16 };
+
 const char *const bound_names[BOUND_NONE] = {"start", "end", "size", "load"};
 
 // GNU ld's names for a section's bounds: `__start_NAME` and `__stop_NAME`.
@@ -24,7 +28,8 @@ bool provision_find(const Machine *machine, const char *name, Provision *provisi
     if (strncmp(name, "__", 2) != 0 || last_word <= name + 2)
         return false;
     Text section = text_between(name + 2, last_word);
-    *provision = (Provision){name, 0, section, section};
+    *provision = (Provision){name, 0, section, section,
+                             .heap_of = text_is(section, "heap") ? machine->convention : NULL};
     while (provision->bound < BOUND_NONE &&
            !text_is_any_case(text_of(last_word + 1), bound_names[provision->bound]))
         provision->bound++;
@@ -53,6 +58,21 @@ static bool covers(Text spelling, const SectionBounds *section) {
            (section->rule && spells(spelling, section->rule->name));
 }
 
+SectionBounds heap_bounds(const Convention *convention, const SectionBounds *sections,
+                          size_t count) {
+    int memory = convention->memory->cells.index;
+    uint64_t start = convention->first_global, end = convention->last_global + 1;
+    for (const SectionBounds *section = sections; section < sections + count; section++) {
+        if (section->memory == memory && section->end <= end)
+            start = MAX(start, section->end);
+        uint64_t stored_end = section->load + section->end - section->start;
+        if (section->load_memory == memory && stored_end <= end)
+            start = MAX(start, stored_end);
+    }
+    start = MIN(round_up(start, HEAP_ALIGNMENT), end);
+    return (SectionBounds){".heap", NULL, memory, memory, start, end, start};
+}
+
 bool provision_value(const Provision *provision, const SectionBounds *sections, size_t count,
                      uint64_t *value, int *memory) {
     const SectionBounds *first = NULL, *last = NULL;
@@ -63,6 +83,11 @@ bool provision_value(const Provision *provision, const SectionBounds *sections, 
     for (const SectionBounds *section = sections; section < sections + count; section++) {
         first = !first && covers(provision->first, section) ? section : first;
         last = covers(provision->last, section) ? section : last;
+    }
+    SectionBounds heap;
+    if (!first && provision->heap_of) {
+        heap = heap_bounds(provision->heap_of, sections, count);
+        first = last = &heap;
     }
     if (!first || !last)
         return false;

@@ -13,6 +13,7 @@ struct Provision {
     Bound bound;
     Text first, last; // the sections that it is a bound of
     int64_t offset;
+    const Convention *heap_of; // not NULL: without such sections, it bounds that one's heap
 };
 
 // Where a section has been put.
@@ -25,6 +26,10 @@ typedef struct {
 
 // Whether `name` is that of a provision; if so, its sections may still not exist.
 bool provision_find(const Machine *machine, const char *name, Provision *provision);
+
+// What is left of the convention's `globals` above the sections that lie there.
+SectionBounds heap_bounds(const Convention *convention, const SectionBounds *sections,
+                          size_t count);
 
 bool provision_names(const Provision *provision, const char *section);
 

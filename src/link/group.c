@@ -1,6 +1,7 @@
 // Sorts the parts into groups by name, and finds each group's rule as the assembler does.
 #include <stdlib.h>
 
+#include "isa/convention.h"
 #include "isa/section_rule.h"
 #include "link/linker.h"
 
@@ -59,8 +60,12 @@ static void add_part(Linker *l, Part *part) {
     const char *path = part->module->unit->path;
     const char *table = table_of(section->name), *name = table ? table : section->name;
     Group *group = map_get(&l->groups_by_name, text_of(name));
-    if (!group)
-        group = add_group(l, (Group){name, section->memory, rule_for(l->machine, section)});
+    const Convention *convention = l->machine->convention;
+    if (!group) {
+        bool has_globals = convention && strcmp(name, GLOBALS_SECTION) == 0;
+        group = add_group(l, (Group){name, section->memory, rule_for(l->machine, section),
+                                     has_globals, has_globals ? convention->first_global : 0});
+    }
     if (group->memory != section->memory)
         diag_error(l->diags, (Span){0}, "`%s` has `%s` in the memory `%s`, but it lies in `%s`",
                    path, section->name, memory_name(l, section->memory),

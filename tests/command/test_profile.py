@@ -160,7 +160,7 @@ def test_damaged_debug_data_costs_only_lines(cw):
 def test_ssl_has_the_same_profile_by_way_of_elf(cw):
     source = ROOT / "examples" / "ssl" / "primes.ssl"
     direct = Profile(cw, source)
-    assert "fn_main" in direct.functions
+    assert "start" in direct.functions
     assert not [name for name in direct.functions if name.startswith("at_")]
     assert all(line.startswith("primes.ssl:") for line in direct.lines)
     cw.run("build", "-g", source, "-o", "p.elf")

@@ -60,8 +60,9 @@ static const Code *compile(Workspace *w, const Machine *machine, const char *pro
     if (!module)
         return NULL;
     module->goal = SSA_AS_WRITTEN; // so that the program needs all that it says
+    module->address_limit = 0x10000;
     ssa_build(module, translated);
-    return codegen(w->arena, &w->diags, machine, module);
+    return codegen(w->arena, &w->diags, machine, module, &(CodegenOptions){.is_first = true});
 }
 
 static const char *refusal(Workspace *w, const Machine *machine, const char *program) {
@@ -162,6 +163,8 @@ static void test_every_line_has_its_source(void **state) {
     const Code *code = compile(w, machine_without(w, SIZE_MAX, CONVENTION), PROGRAM);
     int prints = 0;
     EACH (line, code->lines) {
+        if (line->kind != CODE_INSTRUCTION)
+            continue;
         Location at = sources_locate(&w->sources, line->span);
         assert_non_null(at.source);
         assert_string_equal(at.source->path, "p.ssl");

@@ -1,159 +1,8 @@
-// Writes the laid-out routines as Code. Each jump, branch and call starts in its
-// cheapest form, and takes a longer one for as long as its label is out of reach.
+// Writes the laid-out routines as Code, again and again until every label is in reach.
 #include <inttypes.h>
 
-#include "codegen/compiler.h"
-#include "codegen/target/pattern.h"
-
-enum { LONGEST_COMMENT = 72 };
-
-// An instruction that goes to a label.
-typedef struct {
-    Step *step;
-    const Rule *rule;
-    CodeOperand *operand;
-    uint64_t address;
-} Transfer;
-
-typedef struct {
-    Compiler *compiler;
-    const Target *target;
-    Arena *arena;
-    Code *code;
-    Map names;           // of the labels, in lower case
-    size_t fixed_labels; // the others are made anew in each pass
-
-    uint64_t address;
-    VEC(uint64_t) label_addresses; // from label 1
-    VEC(Transfer) transfers;
-    Span commented;
-    bool has_failed;
-} Emitter;
-
-static int add_label(Emitter *e, const char *name) {
-    PUSH(e->arena, e->code->label_names, name);
-    PUSH(e->compiler->arena, e->label_addresses, 0);
-    return (int)e->code->label_names.count;
-}
-
-static int numbered_label(Emitter *e) {
-    return add_label(e, arena_printf(e->arena, "at_%zu", e->code->label_names.count + 1));
-}
-
-static int function_label(Emitter *e, const char *function) {
-    Arena *arena = e->compiler->arena;
-    const char *name = arena_printf(e->arena, "fn_%s", function);
-    for (int copy = 2; map_get(&e->names, text_of(text_lower(arena, text_of(name)))); copy++)
-        name = arena_printf(e->arena, "fn_%s_%d", function, copy);
-    map_put(arena, &e->names, text_of(text_lower(arena, text_of(name))), name);
-    return add_label(e, name);
-}
-
-static void put_label(Emitter *e, int label, Span span) {
-    e->label_addresses.items[label - 1] = e->address;
-    PUSH(e->arena, e->code->lines, (CodeLine){CODE_LABEL, span, .label = label});
-}
-
-// Quotes the start of the source that the next instructions come from.
-static void put_comment(Emitter *e, Span span) {
-    if (span.offset == e->commented.offset || !span.length)
-        return;
-    e->commented = span;
-    Text source = sources_text(e->compiler->diags->sources, span);
-    char *comment = arena_alloc(e->arena, MIN(source.length, LONGEST_COMMENT) + 1);
-    for (size_t at = 0, length = 0; at < source.length && length < LONGEST_COMMENT;) {
-        size_t blank = blank_length(source.start + at);
-        if (!blank && (source.start[at] < ' ' || source.start[at] > '~'))
-            break;
-        comment[length++] = blank ? ' ' : source.start[at];
-        at += MAX(blank, 1);
-    }
-    PUSH(e->arena, e->code->lines, (CodeLine){CODE_COMMENT, span, .comment = comment});
-}
-
-// A description may forbid some registers or pairs of them, which selection cannot know of.
-static void check_allowed(Emitter *e, const Form *form, const CodeOperand *operands, Span span) {
-    Instruction instruction = {form};
-    uint64_t cells[MAX_FORM_CELLS];
-    for (size_t i = 0; i < form->fields.count; i++)
-        instruction.operands[i] = operands[i].value;
-    Position at = position_at(e->target->machine, e->address, form->length);
-    Verdict verdict = instruction_encode(&instruction, at, cells);
-    if (verdict.fit == FIT_OK)
-        return;
-    diag_error(e->compiler->diags, span, "the compiler cannot use `%s` here: %s", form->mnemonic,
-               verdict_explain(e->arena, verdict, &instruction, at));
-    diag_note(e->compiler->diags, e->target->convention->span,
-              "leave the registers that it refuses out of the convention");
-    e->has_failed = true;
-}
-
-static CodeOperand *put_instruction(Emitter *e, const Rule *rule, const int64_t *values,
-                                    Span span) {
-    const Form *form = rule->form;
-    CodeOperand *operands = NEW_ARRAY(e->arena, CodeOperand, form->fields.count);
-    for (size_t i = 0; i < form->fields.count; i++) {
-        const RegisterChoice *choice = rule->operands[i].choice;
-        operands[i].value = choice ? choice->codes[values[i]] : values[i];
-    }
-    if (form_has_exceptions(form) && !rule->destination)
-        check_allowed(e, form, operands, span);
-    put_comment(e, span);
-    PUSH(e->arena, e->code->lines,
-         (CodeLine){CODE_INSTRUCTION, span, .form = form, .operands = operands});
-    e->address += (uint64_t)form->length;
-    return operands;
-}
-
-static void put_transfer(Emitter *e, Step *step, const Rule *rule, const int64_t *values,
-                         int label) {
-    uint64_t address = e->address;
-    CodeOperand *operand = put_instruction(e, rule, values, step->span) + rule->destination_operand;
-    *operand = (CodeOperand){0, label};
-    PUSH(e->compiler->arena, e->transfers, (Transfer){step, rule, operand, address});
-}
-
-// A jump or a call, in the form numbered `reach`.
-static void put_jump(Emitter *e, Step *step, const Rules *rules, int reach, int label) {
-    if ((size_t)reach >= rules->count) {
-        report_lack(e->compiler, step->span,
-                    !rules->count ? "jumps to a label, whatever the flags and registers hold"
-                    : step->kind == STEP_CALL ? "calls as far as this program needs"
-                                              : "jumps as far as this program needs");
-        e->has_failed = true;
-        return;
-    }
-    const Rule *rule = rules->items[reach];
-    int64_t values[MAX_OPERANDS] = {0};
-    if (rule->result >= 0)
-        values[rule->result] = step->kind == STEP_CALL ? REG_LINK : REG_ZERO;
-    put_transfer(e, step, rule, values, label);
-}
-
-static void put_branch(Emitter *e, Step *step) {
-    const Rules *jumps = &e->target->jumps;
-    int label = step->block->label;
-    if (!step->rule->destination) { // it skips the jump
-        put_instruction(e, step->rule, step->operands, step->span);
-        put_jump(e, step, jumps, step->reach, label);
-        return;
-    }
-    if (!step->reach) {
-        put_transfer(e, step, step->rule, step->operands, label);
-        return;
-    }
-    int past = numbered_label(e);
-    if (step->opposite && step->opposite->destination) {
-        put_transfer(e, step, step->opposite, step->operands, past);
-    } else {
-        int near = numbered_label(e);
-        put_transfer(e, step, step->rule, step->operands, near);
-        put_jump(e, step, jumps, step->reach - 1, past);
-        put_label(e, near, step->span);
-    }
-    put_jump(e, step, jumps, step->reach - 1, label);
-    put_label(e, past, step->span);
-}
+#include "codegen/emit/data.h"
+#include "codegen/emit/emitter.h"
 
 static void put_move(Emitter *e, const Step *copy) {
     Step move = e->compiler->move;
@@ -163,105 +12,188 @@ static void put_move(Emitter *e, const Step *copy) {
     put_instruction(e, move.rule, move.operands, copy->span);
 }
 
-static void put_step(Emitter *e, Step *step, Span routine_span) {
-    switch (step->kind) {
-    case STEP_LABEL:
+static void put_step(Emitter *e, Station *station, Span routine_span) {
+    const Step *step = station->step;
+    const Target *target = e->target;
+    if (step->kind == STEP_LABEL) {
         if (step->block->is_destination)
             put_label(e, step->block->label, step->span.offset ? step->span : routine_span);
-        break;
-    case STEP_JUMP: put_jump(e, step, &e->target->jumps, step->reach, step->block->label); break;
-    case STEP_CALL:
-        put_jump(e, step, &e->target->calls, step->reach, step->call->callee->label);
-        break;
-    case STEP_BRANCH: put_branch(e, step); break;
-    case STEP_COPY: put_move(e, step); break;
-    default: put_instruction(e, step->rule, step->operands, step->span); break;
+    } else if (step->kind == STEP_BRANCH) {
+        put_branch(e, step, &station->route);
+    } else if (station->route.label) {
+        put_jump(e, step->kind == STEP_CALL ? &target->calls : &target->jumps, &station->route,
+                 step->span);
+    } else if (step->kind == STEP_COPY) {
+        put_move(e, step);
+    } else {
+        put_rule(e, step);
     }
 }
 
-// Whether the operand can stand for its label. If the semantics work out the
-// address, as in `PC += offset`, the operand becomes the number for that.
-static bool reaches(const Emitter *e, const Transfer *transfer) {
-    const Rule *rule = transfer->rule;
-    const Field *field = &rule->form->fields.items[rule->destination_operand];
-    uint64_t address = e->label_addresses.items[transfer->operand->label - 1], stored;
-    Position at = position_at(e->target->machine, transfer->address, rule->form->length);
-    uint64_t inputs[INPUT_COUNT] = {at.here, at.next};
-    int input = INPUT_OPERANDS + rule->destination_operand;
-    // Code that outgrows the program counter is refused later, for its size.
-    if (address > bit_mask(e->target->machine->pc_bits) || at.here > at.next)
-        return true;
-    if (!pattern_solve(rule->destination, address, input, inputs))
-        return false;
-    if (inputs[input] == address && pattern_reads_only(rule->destination, input_set(input)))
-        return field_store(field, address, at, &stored) == FIT_OK;
-    transfer->operand->label = 0;
-    return field_operand_for(field, inputs[input], &transfer->operand->value);
+static const SsaSymbol *symbol_of(const Routine *routine) {
+    return routine->function->symbol;
 }
 
-static uint64_t origin_of(const Machine *machine) {
-    return machine->sections.items[0].address;
+// The first section is number 1. A routine that names another has that to itself, as far as
+// distances go, and so has no number in common with any other.
+static int section_of(const Emitter *e, const Routine *routine) {
+    const char *name = symbol_of(routine)->section;
+    return name && !routine->is_entry && strcmp(name, e->target->machine->sections.items->name) != 0
+               ? symbol_of(routine)->index + 2
+               : 1;
 }
 
-// Whether every label was in reach.
-static bool put_all(Emitter *e) {
-    e->code->lines.count = e->transfers.count = 0;
-    e->code->label_names.count = e->label_addresses.count = e->fixed_labels;
-    e->address = origin_of(e->target->machine);
-    e->commented = (Span){0};
-    EACH (item, e->compiler->routines) {
-        Routine *routine = *item;
-        put_label(e, routine->label, routine->function->symbol->span);
-        LAST(e->code->lines).starts_function = true;
-        EACH (step, routine->code)
-            put_step(e, step, routine->function->symbol->span);
+static void put_routine(Emitter *e, const Routine *routine, size_t first_station) {
+    const SsaSymbol *symbol = symbol_of(routine);
+    uint64_t start = e->address;
+    e->station = first_station;
+    put_symbol(e, symbol);
+    for (; e->station < first_station + routine->code.count; e->station++) {
+        Station *station = &e->stations.items[e->station];
+        station->address = e->address;
+        if (station->relays)
+            put_relays(e, station);
+        put_step(e, station, symbol->span);
     }
-    // If the program is too large, no longer jump would help.
-    if (e->has_failed || e->address > e->target->machine->code->cells.count)
-        return true;
-    const Step *lengthened = NULL;
-    EACH (transfer, e->transfers)
-        if (transfer->step != lengthened && !reaches(e, transfer)) {
-            transfer->step->reach++;
-            lengthened = transfer->step;
+    code_label(e->code, label_of(e, symbol))->size = e->address - start;
+}
+
+static void put_routines(Emitter *e, bool are_in_first) {
+    const Machine *machine = e->target->machine;
+    size_t first_station = 0;
+    EACH (routine, e->compiler->routines) {
+        e->section = section_of(e, *routine);
+        if (e->section != 1 && !are_in_first) {
+            put_section(e, (CodeSection){symbol_of(*routine)->section, machine->code});
+            put_alignment(e, machine->sections.items->alignment);
+            e->address = 0;
         }
-    return !lengthened;
+        if ((e->section == 1) == are_in_first)
+            put_routine(e, *routine, first_station);
+        first_station += (*routine)->code.count;
+    }
 }
+
+// Gives the end of the first section.
+static uint64_t put_pass(Emitter *e, Route *over_data) {
+    const Compiler *c = e->compiler;
+    e->code->lines.count = e->transfers.count = e->station = 0;
+    e->address = c->options->origin;
+    e->section = 1;
+    if (over_data->label) {
+        put_jump(e, &e->target->jumps, over_data, (Span){0});
+        e->address = c->module->address_limit;
+        put_line(e, (CodeLine){CODE_ORIGIN, .number = e->address});
+    }
+    put_routines(e, true);
+    put_data_in_code(e);
+    uint64_t end = e->address;
+    put_routines(e, false);
+    return end;
+}
+
+static int destination_of(Emitter *e, const Step *step) {
+    if (step->kind == STEP_JUMP || step->kind == STEP_BRANCH)
+        return step->block->label;
+    bool is_call = step->kind == STEP_CALL || step->kind == STEP_TAIL_CALL;
+    return is_call && step->call->symbol && !step->rule ? label_of(e, step->call->symbol) : 0;
+}
+
+static void add_stations(Emitter *e, Routine *routine) {
+    int section = section_of(e, routine), label = label_of(e, symbol_of(routine));
+    if (code_label(e->code, label)->linkage != CODE_WEAK)
+        label_place(e, label)->section = section;
+    EACH (step, routine->code) {
+        if (step->kind == STEP_LABEL && step->block->is_destination) {
+            step->block->label = new_label(e);
+            label_place(e, step->block->label)->section = section;
+        } else if (step->kind == STEP_DISPATCH && !step->table->label) {
+            step->table->label = new_label(e);
+            PUSH(e->compiler->arena, e->dispatches, step);
+        }
+    }
+    EACH (step, routine->code) {
+        const Step *before = step > routine->code.items ? step - 1 : NULL;
+        bool is_bound = before && before->rule && before->rule->form->skips;
+        PUSH(
+            e->compiler->arena, e->stations,
+            (Station){step, {destination_of(e, step)}, .can_be_parted = section == 1 && !is_bound});
+    }
+}
+
+static void add_aliases(Emitter *e) {
+    EACH (symbol, e->compiler->module->symbols) {
+        if (!(*symbol)->alias)
+            continue;
+        int alias = label_of(e, *symbol), meaning = label_of(e, (*symbol)->alias);
+        label_place(e, alias)->next_alias = label_place(e, meaning)->next_alias;
+        label_place(e, meaning)->next_alias = alias;
+    }
+}
+
+typedef struct {
+    uint64_t end;
+    const char *before; // what lies there
+} Room;
 
 // Where code shares a memory with the globals or the stack, it must stop short of them.
-static bool check_room(const Emitter *e) {
+static Room room_for_code(const Compiler *c, uint64_t origin) {
+    const Machine *machine = c->target->machine;
+    const Convention *convention = c->target->convention;
+    const DataPlan *plan = c->data;
+    Room room = {MIN(machine->code->cells.count - 1, bit_mask(machine->pc_bits)) + 1, ""};
+    if (machine->code != convention->memory || !(c->options->is_first || plan->knows_addresses))
+        return room;
+    uint64_t taken = plan->is_low ? c->module->address_limit : plan->end;
+    if (plan->has_globals && taken > MAX(origin, plan->first))
+        room = (Room){MAX(origin, plan->first), " before the globals"};
+    uint64_t stack = convention->stack_start + c->target->stack.edge;
+    return stack > origin && stack < room.end ? (Room){stack, " before the stack"} : room;
+}
+
+static void report_size(Emitter *e, uint64_t origin, Room room, uint64_t end) {
     const Compiler *c = e->compiler;
-    const Convention *convention = e->target->convention;
-    const Memory *memory = e->target->machine->code;
-    uint64_t origin = origin_of(e->target->machine), limit = memory->cells.count;
-    const char *where = "";
-    if (memory == convention->memory && c->data_end > MAX(origin, convention->first_global)) {
-        limit = MAX(origin, convention->first_global);
-        where = " before the globals";
+    diag_error(c->diags, program_span(c),
+               "`%s` holds %" PRIu64 " cells of code%s; the program needs %" PRIu64
+               ", which is %" PRIu64 " too many",
+               c->target->machine->code->cells.name, room.end - MIN(room.end, origin), room.before,
+               end - origin, end - room.end);
+    e->has_failed = true;
+}
+
+static void put_code(Emitter *e) {
+    const Compiler *c = e->compiler;
+    Route over_data = {0};
+    for (int pass = 0; !e->has_failed; pass++) {
+        uint64_t end = put_pass(e, &over_data);
+        uint64_t origin = over_data.label ? c->module->address_limit : c->options->origin;
+        Room room = room_for_code(c, origin);
+        bool can_move =
+            c->data->is_low && c->options->is_first && origin < c->module->address_limit;
+        // Jumps cannot be measured in code that leaves the memory.
+        bool is_measurable = end <= room.end || (*room.before && !can_move);
+        if (is_measurable && !e->has_failed && extend_routes(e, pass))
+            continue;
+        if (end <= room.end || e->has_failed)
+            return;
+        if (can_move)
+            over_data.label = label_of(e, c->module->entry);
+        else
+            report_size(e, origin, room, end);
     }
-    uint64_t stack = convention->stack_start + e->target->stack.edge;
-    if (memory == convention->memory && stack > origin && stack < limit) {
-        limit = stack;
-        where = " before the stack";
-    }
-    if (e->address <= limit)
-        return true;
-    diag_error(c->diags, c->module->entry->span,
-               "`%s` holds %" PRIu64 " cells of code%s; the program needs %" PRIu64,
-               memory->cells.name, limit - origin, where, e->address - origin);
-    return false;
 }
 
 const Code *emit_code(Compiler *c, Arena *arena) {
-    Emitter e = {c, c->target, arena, NEW(arena, Code)};
-    EACH (routine, c->routines) {
-        (*routine)->label = function_label(&e, (*routine)->function->symbol->name);
-        EACH (step, (*routine)->code)
-            if (step->kind == STEP_LABEL && step->block->is_destination)
-                step->block->label = numbered_label(&e);
-    }
-    e.fixed_labels = e.code->label_names.count;
-    while (!put_all(&e)) {
-    }
-    return !e.has_failed && check_room(&e) ? e.code : NULL;
+    Emitter e = {c, c->target, arena, NEW(arena, Code),
+                 NEW_ARRAY(c->arena, int, c->module->symbols.count)};
+    add_aliases(&e);
+    EACH (routine, c->routines)
+        add_stations(&e, *routine);
+    put_code(&e);
+    if (e.has_failed)
+        return NULL;
+    put_other_data(&e);
+    if (c->states_entry)
+        e.code->entry = label_of(&e, c->module->entry);
+    return e.code;
 }

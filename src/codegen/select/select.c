@@ -194,7 +194,7 @@ void select_call(Selector *s, SsaFunction *callee, const IrExpr *const *argument
                         ? "jumps to a label and leaves the return address in the link register"
                         : "pushes the return address and jumps to a label (if its calls use a "
                           "register, name that in the convention: `link register NAME`)");
-    Call *call = CLONE(s->compiler->arena, Call, routine_for(s->compiler, callee),
+    Call *call = CLONE(s->compiler->arena, Call, routine_for(s->compiler, callee), callee->symbol,
                        count - in_registers, s->block->weight);
     PUSH(s->compiler->arena, s->routine->callees, call->callee);
 

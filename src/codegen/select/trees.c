@@ -84,9 +84,11 @@ const IrExpr *definition_of(Trees *t, const SsaValue *value) {
 
 const IrExpr *tree_of(Trees *t, const SsaValue *value) {
     Selector *s = t->selector;
+    uint64_t address;
+    if (value->kind == SSA_ADDRESS && !known_address(s->compiler, value->symbol, &address))
+        report_lack(s->compiler, s->span, "the compiler can use to load an address");
     if (value->kind == SSA_ADDRESS)
-        return tree_constant(s, s->compiler->addresses[value->symbol->index] +
-                                    (uint64_t)value->offset);
+        return tree_constant(s, address + (uint64_t)value->offset);
     if (ssa_is_placeless(value))
         return tree_constant(s, value->constant);
     return t->depths[value->id] ? definition_of(t, value) : t->leaves[value->id];

@@ -1,0 +1,214 @@
+#include "driver/compile.h"
+
+#include <inttypes.h>
+
+#include "codegen/codegen.h"
+#include "driver/outside.h"
+#include "isa/convention.h"
+#include "isa/provision.h"
+
+static SsaSymbol *find_shared(const SsaModule *module, const char *name) {
+    return map_get(&module->shared, text_of(name));
+}
+
+static bool generate(Compilation *c, Ingredient *ingredient, CodegenOptions options) {
+    options.path = ingredient->path;
+    options.origin = c->machine->sections.items->address;
+    if (c->request->options.has_origin)
+        options.origin = c->request->options.origin;
+    EACH (given, c->request->options.section_addresses)
+        if (strcmp(given->name, c->machine->sections.items->name) == 0)
+            options.origin = (uint64_t)given->value;
+    ssa_prune(ingredient->module);
+    c->code = codegen(c->arena, c->diags, c->machine, ingredient->module, &options);
+    ingredient->source.code = c->code;
+    return c->code;
+}
+
+bool compile_part(Compilation *c, Ingredient *ingredient) {
+    SsaModule *module = ingredient->module;
+    SsaSymbol *start = find_shared(module, "_start");
+    if (!module->entry) {
+        EACH (symbol, module->symbols)
+            (*symbol)->is_kept |= (*symbol)->linkage != SSA_PRIVATE && ssa_is_defined(*symbol);
+        module->entry = start && start->function ? start : NULL;
+    }
+    return generate(c, ingredient, (CodegenOptions){.is_unit = true, .is_part = true});
+}
+
+static bool lists(const Strings *names, const char *name) {
+    EACH (listed, *names)
+        if (strcmp(*listed, name) == 0)
+            return true;
+    return false;
+}
+
+// Of two definitions a weak one gives way. Two strong ones stay, for the linker to name.
+static void settle_rivals(Arena *arena, SsaModule *module, SharedNames *names) {
+    EACH (name, names->defined) {
+        SsaSymbol *symbol = find_shared(module, *name);
+        if (symbol && symbol->linkage == SSA_WEAK)
+            *symbol = (SsaSymbol){symbol->name, symbol->index, SSA_PUBLIC};
+        else if (symbol && ssa_is_defined(symbol))
+            symbol->is_kept = true;
+    }
+    EACH (name, names->weak) {
+        const SsaSymbol *symbol = find_shared(module, *name);
+        Strings *side = symbol && ssa_is_defined(symbol) ? &names->wanted : &names->defined;
+        PUSH(arena, *side, *name);
+    }
+    EACH (name, names->wanted) {
+        SsaSymbol *symbol = find_shared(module, *name);
+        if (symbol && ssa_is_defined(symbol))
+            symbol->is_kept = true;
+    }
+}
+
+static Ingredient *module_ingredient(const Compilation *c) {
+    EACH (ingredient, *c->ingredients)
+        if (ingredient->module)
+            return ingredient;
+    return NULL;
+}
+
+static bool has_definitions(const SsaModule *module) {
+    EACH (symbol, module->symbols)
+        if (ssa_is_defined(*symbol))
+            return true;
+    return false;
+}
+
+// A machine that knows no entry starts at the first instruction.
+static Ingredient *move_to_front(Ingredients *all, Ingredient *ingredient) {
+    Ingredient moved = *ingredient;
+    memmove(all->items + 1, all->items, (size_t)(ingredient - all->items) * sizeof moved);
+    all->items[0] = moved;
+    return all->items;
+}
+
+static void move_to_back(Ingredients *all, Ingredient *ingredient) {
+    Ingredient moved = *ingredient;
+    memmove(ingredient, ingredient + 1, (size_t)(&LAST(*all) - ingredient) * sizeof moved);
+    LAST(*all) = moved;
+}
+
+// Compilers give their functions sizes, and people do not.
+static bool is_compiled_unit(const Unit *unit) {
+    EACH (symbol, unit->symbols)
+        if (symbol->size && symbol->section >= 0 && unit->sections.items[symbol->section].is_code)
+            return true;
+    return false;
+}
+
+static bool has_compiled_objects(const Compilation *c) {
+    EACH (ingredient, *c->ingredients)
+        if (ingredient->linked.unit && is_compiled_unit(ingredient->linked.unit))
+            return true;
+    return false;
+}
+
+// Adds an empty module, which the library may fill.
+static Ingredient *add_library_module(Compilation *c) {
+    if (!has_compiled_objects(c) || !c->request->library || !c->machine->convention ||
+        !c->machine->pc)
+        return NULL;
+    Diags unheard = {c->diags->sources};
+    SsaModule *module = codegen_new_module(c->arena, &unheard, c->machine, (Span){0});
+    if (!module)
+        return NULL;
+    module->goal = c->request->optimization;
+    PUSH(c->arena, *c->ingredients, (Ingredient){"the C library", module});
+    return &LAST(*c->ingredients);
+}
+
+static bool complete(Compilation *c, SsaModule *module, const SharedNames *names) {
+    if (!c->request->library || module->address_limit)
+        return true;
+    if (!runtime_complete(module, c->diags, c->request->library,
+                          &(Outside){names->defined, names->wanted}))
+        return false;
+    if (module->entry || c->ingredients->count > 1)
+        return true;
+    diag_error(c->diags, (Span){0}, "the program has no `main`");
+    diag_note(c->diags, (Span){0}, "`build -c` makes an object of a part of a program");
+    return false;
+}
+
+bool compile_program(Compilation *c) {
+    Ingredient *own = module_ingredient(c);
+    bool is_only_library = !own;
+    if (!own && !(own = add_library_module(c)))
+        return true;
+    SsaModule *module = own->module;
+    SharedNames names = names_outside(c, module);
+    settle_rivals(c->arena, module, &names);
+    if (!complete(c, module, &names))
+        return false;
+    CodegenOptions options = {c->links, .has_others = c->ingredients->count > 1,
+                              .has_start = lists(&names.defined, "_start")};
+    EACH (name, names.defined)
+        if (strncmp(*name, STORER_PREFIX, strlen(STORER_PREFIX)) == 0)
+            PUSH(c->arena, options.storers, *name);
+    if (is_only_library && !has_definitions(module) && !options.storers.count) {
+        c->ingredients->count--;
+        return true;
+    }
+    options.is_first = !c->links && module->entry;
+    if (!generate(c, own, options))
+        return false;
+    c->uses_heap = find_shared(module, "__heap_start");
+    if (module->entry)
+        move_to_front(c->ingredients, own);
+    else
+        move_to_back(c->ingredients, own);
+    return true;
+}
+
+typedef VEC(SectionBounds) Stretches;
+
+static Stretches stretches_in(Arena *arena, const Object *object, int memory) {
+    Stretches all = {0};
+    EACH (section, object->sections)
+        EACH (extent, section->extents)
+            if (section->memory == memory)
+                PUSH(arena, all,
+                     (SectionBounds){section->name, NULL, memory, memory, extent->address,
+                                     extent->address + extent->count, extent->address});
+    return all;
+}
+
+// How far the stretch that lies across `limit`, and those right behind it, reach beyond it.
+static uint64_t excess_over(const Stretches *all, uint64_t limit) {
+    enum { WIDEST_PADDING = 64 };
+    uint64_t end = limit;
+    EACH (stretch, *all)
+        if (stretch->start < end + (end > limit ? WIDEST_PADDING : 0) && stretch->end > end)
+            end = stretch->end;
+    return end - limit;
+}
+
+bool finish_compiled(const Compilation *c, Object *object) {
+    const Convention *convention = c->machine->convention;
+    const IrArray *memory = &convention->memory->cells;
+    Stretches all = stretches_in(c->arena, object, memory->index);
+    uint64_t stack = convention->stack_start - MIN(convention->stack_start, convention->stack_size);
+    uint64_t limits[] = {convention->last_global + 1, stack};
+    for (size_t i = 0; i < COUNT(limits); i++) {
+        uint64_t excess = limits[i] < memory->count ? excess_over(&all, limits[i]) : 0;
+        if (!excess)
+            continue;
+        diag_error(c->diags, (Span){0},
+                   "the program does not fit: in `%s` it runs %" PRIu64 " cell%s past 0x%" PRIX64
+                   ", where %s",
+                   memory->name, excess, plural(excess), limits[i],
+                   i ? "the stack lies" : "the room for globals ends");
+        return false;
+    }
+    SectionBounds heap = heap_bounds(convention, all.items, all.count);
+    if (!c->uses_heap || heap.start == heap.end || excess_over(&all, heap.start + 1))
+        return true;
+    Section section = {heap.name, memory->index, {memory->bits}};
+    PUSH(c->arena, section.extents, (Extent){heap.start, heap.end - heap.start, 0, true});
+    PUSH(c->arena, object->sections, section);
+    return true;
+}

@@ -1,0 +1,39 @@
+// From a module of the SSA form to Code, in the light of the build's other inputs.
+#pragma once
+
+#include "driver/build.h"
+#include "link/units.h"
+
+// A source, or else a unit from a file.
+typedef struct {
+    const char *path;
+    SsaModule *module; // until it is compiled
+    AsmInput source;
+    LinkInput linked;
+} Ingredient;
+
+typedef VEC(Ingredient) Ingredients;
+
+typedef struct {
+    Arena *arena;
+    Diags *diags;
+    const Machine *machine;
+    const BuildRequest *request;
+    Ingredients *ingredients;
+    bool links; // the ingredients become units
+
+    // What `compile_program` finds out.
+    const Code *code;
+    bool uses_heap;
+} Compilation;
+
+// Compiles an ingredient by itself, for an object file. False if it reported an error.
+bool compile_part(Compilation *c, Ingredient *ingredient);
+
+// Completes the one module among the ingredients from the library, and compiles it. Objects that
+// need the library get a module for that. False if it reported an error.
+bool compile_program(Compilation *c);
+
+// Checks that compiled data stays clear of the stack, and reserves the heap, so that a host maps
+// it. False if it reported an error.
+bool finish_compiled(const Compilation *c, Object *object);
