@@ -62,6 +62,11 @@ static void add_plain_gap(Assembler *as, GapKind kind, const CodeLine *line) {
     add_gap(as, gap);
 }
 
+static void read_text(Assembler *as, Span text) {
+    use_dialect(as, as->dialect);
+    assemble_text(as, text);
+}
+
 static void read_line(CodeReader *r, const CodeLine *line) {
     Assembler *as = r->as;
     switch (line->kind) {
@@ -83,6 +88,7 @@ static void read_line(CodeReader *r, const CodeLine *line) {
         enter_memory(as, line->section->memory);
         enter_section(as, line->section->name, line->span);
         break;
+    case CODE_TEXT: read_text(as, line->span); break;
     case CODE_ORIGIN: add_plain_gap(as, GAP_ORG, line); break;
     case CODE_ALIGN: add_alignment(as, line->number, (Gap){.span = line->span}); break;
     case CODE_ZEROS: add_plain_gap(as, GAP_FILL, line); break;

@@ -210,6 +210,7 @@ void print_code_line(CodePrinter *p, const CodeLine *line) {
         print_directive(p, ".section");
         write_format(p->out, "\"%s\"", line->section->name);
         break;
+    case CODE_TEXT: write_text(p->out, sources_text(p->as->diags->sources, line->span)); break;
     case CODE_ORIGIN:
         print_directive(p, ".org");
         dialect_write_hex(p->out, p->as->dialect, line->number, 4);

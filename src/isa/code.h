@@ -26,6 +26,7 @@ typedef enum {
     CODE_LABEL,
     CODE_DATA,
     CODE_SECTION,
+    CODE_TEXT, // its span is assembly, in the description
     // These have a `number`.
     CODE_ORIGIN, // not in a unit
     CODE_ALIGN,  // to a power of two

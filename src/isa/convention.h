@@ -4,12 +4,25 @@
 
 #include "isa/machine.h"
 
-enum { MIN_CONVENTION_REGISTERS = 3, MAX_CONVENTION_REGISTERS = 61 };
+enum { MIN_CONVENTION_REGISTERS = 3, MAX_CONVENTION_REGISTERS = 61, MAX_ACCUMULATORS = 8 };
 
 // Holds compiled data where the description has no section for it.
 #define GLOBALS_SECTION ".globals"
 
 typedef VEC(const Register *) RegisterList;
+
+// Assembly that compiled programs take as it is. The first two begin a program, and the rest are
+// routines.
+typedef enum { TEXT_HEADER, TEXT_START, TEXT_PUT, TEXT_GET, TEXT_HALT, TEXT_COUNT } ConventionText;
+
+// For a machine with too few registers: cells of memory that serve as such.
+typedef struct {
+    int word_bits; // of each; 0 if the convention has none
+    uint64_t first, last;
+    uint64_t stack_end; // of the stack in software, which grows down from there
+    Strings avoided;    // mnemonics
+    Span texts[TEXT_COUNT];
+} VirtualRegisters;
 
 struct Convention {
     RegisterList registers; // free for compiled code, the preferred first; of one width
@@ -30,5 +43,11 @@ struct Convention {
 
     const Memory *memory; // of the globals and the stack
     uint64_t first_global, last_global;
+    bool has_read_only_image;
+    VirtualRegisters virtuals;
     Span span;
 };
+
+static inline bool has_virtual_registers(const Convention *convention) {
+    return convention->virtuals.word_bits;
+}

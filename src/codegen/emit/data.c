@@ -63,7 +63,8 @@ static void plan_globals(const Compiler *c, DataPlan *plan) {
     plan->end = plan->first;
 
     DataHome home = {{GLOBALS_SECTION, convention->memory}, .is_in_globals = true};
-    home.is_in_image = is_one_memory && !(limit && (zeros || plan->is_low || c->options->is_unit));
+    home.is_in_image = is_one_memory && !convention->has_read_only_image &&
+                       !(limit && (zeros || plan->is_low || c->options->is_unit));
     if (limit && zeros) // behind all other sections, so that none of them follows it
         home.section.name = text_join(c->arena, zeros->name, GLOBALS_SECTION);
     plan->constants = plan->variables = plan->zeros = home;
@@ -74,7 +75,8 @@ void plan_data(Compiler *c) {
     const SectionRule *variables = rule_for(c, "data"), *zeros = rule_for(c, "bss"),
                       *constants = rule_for(c, "rodata");
     DataPlan *plan = c->data = NEW(c->arena, DataPlan);
-    if (!variables || !is_loadable(machine, variables))
+    if (!variables || !is_loadable(machine, variables) ||
+        (c->target->convention->has_read_only_image && !variables->stored_in))
         variables = variables ? zeros : NULL;
     if (variables && !c->module->address_limit) {
         plan->constants = plan->variables = home_in(machine, variables);

@@ -2,12 +2,14 @@
 #include "isa/convention.h"
 
 #include "isa/load/loader.h"
+#include "isa/load/virtual_registers.h"
 
 enum { MAX_STACK_ALIGNMENT = 256 };
 
 typedef struct {
     Convention *convention;
     RegisterList listed;
+    Span virtual_span, needs_virtual; // of the line that gives them, and of one that needs them
 } Plan;
 
 // A register, a range of them, or a file.
@@ -132,6 +134,30 @@ static void set_globals(Parser *p, void *plan) {
         (uint64_t)expect_constant(p, "the last address", convention->first_global, last);
 }
 
+static void set_read_only(Parser *p, void *plan) {
+    (void)p;
+    convention_of(plan)->has_read_only_image = true;
+}
+
+static void set_virtual(Parser *p, void *plan) {
+    VirtualRegisters *virtuals = &convention_of(plan)->virtuals;
+    const Token *start = peek(p);
+    virtuals->first = (uint64_t)expect_constant(p, "the first address", 0, UINT32_MAX);
+    expect_words(p, "..");
+    virtuals->last = (uint64_t)expect_constant(p, "the last address", virtuals->first, UINT32_MAX);
+    ((Plan *)plan)->virtual_span = span_since(p, start);
+}
+
+static void set_avoided(Parser *p, void *plan) {
+    ((Plan *)plan)->needs_virtual = p->at[-1].span;
+    parse_avoided(p, &convention_of(plan)->virtuals);
+}
+
+static void set_text(Parser *p, void *plan) {
+    ((Plan *)plan)->needs_virtual = p->at[-1].span;
+    parse_convention_text(p, &convention_of(plan)->virtuals);
+}
+
 static size_t count_in(const RegisterList *list, const Register *reg) {
     size_t count = 0;
     EACH (item, *list)
@@ -160,7 +186,8 @@ static void keep_free_registers(Parser *p, const Plan *plan) {
     if (convention->registers.count < MIN_CONVENTION_REGISTERS)
         fail_at(p, convention->span,
                 "the compiler needs at least %d registers besides the stack "
-                "pointer and the link register; list them, as in `registers R0..R5`",
+                "pointer and the link register; list them, as in `registers R0..R5`, or "
+                "lend it some memory, as in `virtual registers at 0x10..0x7F`",
                 MIN_CONVENTION_REGISTERS);
 }
 
@@ -226,6 +253,10 @@ void build_convention(Parser *p, Declaration *declaration) {
         {"wide arguments may split", set_splitting},
         {"unnamed arguments in registers", set_unnamed},
         {"interrupts end with", set_interrupt_return},
+        {"image is read only", set_read_only},
+        {"virtual registers at", set_virtual},
+        {"avoid", set_avoided},
+        {"code for", set_text},
         {0},
     };
     Convention *convention = CLONE(p->arena, Convention, .span = declaration->keyword->span);
@@ -238,7 +269,15 @@ void build_convention(Parser *p, Declaration *declaration) {
                 "a convention needs a line such as `globals in ram at 0x1000..0x1FFF`");
     if (convention->link == convention->stack_pointer)
         fail_at(p, convention->span, "the link register cannot be the stack pointer");
-    keep_free_registers(p, &plan);
-    settle_abi(p, convention);
+    if (plan.virtual_span.length) {
+        convention->registers = plan.listed;
+        settle_virtual_registers(p, convention, plan.virtual_span);
+    } else {
+        if (plan.needs_virtual.length)
+            fail_at(p, plan.needs_virtual,
+                    "this line is for a convention with `virtual registers`");
+        keep_free_registers(p, &plan);
+        settle_abi(p, convention);
+    }
     p->loader->machine->convention = convention;
 }
