@@ -4,6 +4,7 @@
     python3 tests/command/c_suites.py csmith abcore16b --count 300 --option=-Os
 """
 import argparse
+import functools
 import itertools
 import os
 import re
@@ -12,7 +13,9 @@ from collections import Counter, namedtuple
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from c_judges import CSMITH_HEADERS, csmith_source, judge_csmith, judge_torture, torture_sources
+from c_judges import (CSMITH_HEADERS, SUPPORT, csmith_source, judge_csmith, judge_torture,
+                      output_of, support_digest, torture_sources)
+from runtime_index import CACHE, configuration, digest
 
 COREWRIGHT = os.environ.get("COREWRIGHT", Path(__file__).resolve().parents[2] / "build/corewright")
 INT_BITS = {"rv32im": 32, "ember": 32, "ember25": 32, "abcore16b": 16, "abcore16-fpga": 16}
@@ -23,11 +26,18 @@ MAX_STEPS = 20_000_000_000
 Outcome = namedtuple("Outcome", "source kind reason code_bytes", defaults=("", 0))
 
 
+@functools.cache
+def environment():
+    key = digest(output_of("clang-22", "--version"), configuration(), support_digest())
+    return os.environ | {"COREWRIGHT_CLANG": SUPPORT / "remembering-clang",
+                         "KEPT_BITCODE": CACHE / f"bitcode-{key}"}
+
+
 def try_program(target, source, expected, options):
     result = subprocess.run(
         ["prlimit", "--cpu=120", COREWRIGHT, "run", "-t", target, "--stats",
          f"--max-steps={MAX_STEPS}", *options, source],
-        stdin=subprocess.DEVNULL, capture_output=True, errors="replace")
+        stdin=subprocess.DEVNULL, capture_output=True, errors="replace", env=environment())
     size = re.search(r"^code_bytes=(\d+)", result.stderr, re.M)
     error = re.search(r"error: (.*)", result.stderr)
     if result.returncode == 0 and result.stdout == expected:
