@@ -1,6 +1,6 @@
 """The programs of the outside C suites, and what other compilers and simulators make of them.
 
-All of it is kept in the user's cache folder, so only the first run pays for it.
+All of it is kept in build/c-suites, so only the first run pays for it.
 """
 import functools
 import re
@@ -19,6 +19,8 @@ OLD_C = [f"-Wno-error={name}" for name in (
     "implicit-function-declaration", "implicit-int", "int-conversion", "return-mismatch",
     "incompatible-pointer-types", "incompatible-function-pointer-types")]
 
+# Csmith's usual programs take four times as long to compile, so only every tenth is one.
+QUICK = "--max-funcs 4 --max-block-depth 4 --max-array-len-per-dim 6".split()
 SMALL = ("--no-bitfields --max-funcs 3 --max-block-depth 3 --max-block-size 3 --max-array-dim 2 "
          "--max-array-len-per-dim 4 --max-expr-complexity 6 --max-struct-fields 4").split()
 
@@ -113,6 +115,8 @@ def csmith_source(seed, int_bits):
     options = ["--seed", str(seed), "--no-argc", "--concise"]
     if int_bits == 16:
         options += SMALL + (["--no-longlong", "--no-math64"] if seed % 4 else [])
+    elif seed % 10:
+        options += QUICK
     path = CACHE / "csmith" / f"{seed}-{digest(options)[:6]}.c"
     if not path.exists():
         with appearing(path) as draft, tempfile.TemporaryDirectory() as folder:

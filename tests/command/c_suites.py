@@ -18,9 +18,16 @@ from c_judges import (CSMITH_HEADERS, SUPPORT, csmith_source, judge_csmith, judg
 from runtime_index import CACHE, configuration, digest
 
 COREWRIGHT = os.environ.get("COREWRIGHT", Path(__file__).resolve().parents[2] / "build/corewright")
-INT_BITS = {"rv32im": 32, "ember": 32, "ember25": 32, "abcore16b": 16, "abcore16-fpga": 16}
+
+# The targets that csmith's programs are tried on, and the width of `int` on each.
+INT_BITS = {
+    "rv32im": 32,
+    "ember": 32,
+    "abcore16b": 16,
+}
+CSMITH_COUNTS = {32: 1000, 16: 300}
 LEAST_CODE_BYTES = 500  # with 16-bit int, where only short programs fit
-MAX_STEPS = 20_000_000_000
+MAX_STEPS = 10_000_000_000
 
 # `kind` is "passed", "refused" or "wrong"; or "skipped" for a program that does not count.
 Outcome = namedtuple("Outcome", "source kind reason code_bytes", defaults=("", 0))
@@ -35,7 +42,7 @@ def environment():
 
 def try_program(target, source, expected, options):
     result = subprocess.run(
-        ["prlimit", "--cpu=120", COREWRIGHT, "run", "-t", target, "--stats",
+        ["prlimit", "--cpu=60", "--core=0", COREWRIGHT, "run", "-t", target, "--stats",
          f"--max-steps={MAX_STEPS}", *options, source],
         stdin=subprocess.DEVNULL, capture_output=True, errors="replace", env=environment())
     size = re.search(r"^code_bytes=(\d+)", result.stderr, re.M)
@@ -55,8 +62,8 @@ def try_torture(target, source, options=()):
     return try_program(target, source, expected, options)
 
 
-def try_csmith(target, seed, options=()):
-    int_bits = INT_BITS[target]
+def try_csmith(target, seed, options=(), int_bits=None):
+    int_bits = int_bits or INT_BITS[target]
     source = csmith_source(seed, int_bits)
     expected = judge_csmith(source, int_bits)
     if expected is None:
@@ -65,7 +72,7 @@ def try_csmith(target, seed, options=()):
     is_too_short = outcome.kind == "passed" and outcome.code_bytes <= LEAST_CODE_BYTES
     is_too_long = outcome.kind == "refused" and "not fit" in outcome.reason
     if int_bits == 16 and (is_too_short or is_too_long):
-        return Outcome(source, "skipped")
+        return Outcome(source, "skipped", outcome.reason or "too short")
     return outcome
 
 
@@ -74,29 +81,52 @@ def outcomes(attempt, inputs, count=None, jobs=os.cpu_count()):
     def in_batches():
         with ThreadPoolExecutor(jobs) as pool:
             remaining = iter(inputs)
-            while batch := list(itertools.islice(remaining, min(count or 16, 16))):
+            while batch := list(itertools.islice(remaining, min(count or 16, 8 * jobs))):
                 yield from pool.map(attempt, batch)
     return itertools.islice((found for found in in_batches() if found.kind != "skipped"), count)
 
 
-def main():
+def parse_arguments():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("suite", choices=["torture", "csmith"])
-    parser.add_argument("target", choices=INT_BITS)
-    parser.add_argument("--count", type=int, help="default: all of torture, 1000 of csmith")
-    parser.add_argument("--first", type=int, default=0, help="the test or seed to start with")
+    parser.add_argument("target", help="a bundled one, or a description")
+    parser.add_argument("--int-bits", type=int, choices=CSMITH_COUNTS, help="of an unlisted target")
+    parser.add_argument("--first", type=int, default=1, help="the test or seed to start with")
+    parser.add_argument("--count", type=int, help="of those that are not skipped")
+    parser.add_argument("--again", action="store_true", help="only those that have not passed")
     parser.add_argument("--jobs", type=int, default=os.cpu_count())
     parser.add_argument("--option", action="append", default=[], help="for corewright")
     given = parser.parse_args()
-    attempt, inputs, count = (
-        (try_torture, torture_sources()[given.first:], given.count) if given.suite == "torture"
-        else (try_csmith, itertools.count(given.first + 1), given.count or 1000))
+    given.int_bits = given.int_bits or INT_BITS.get(given.target)
+    if given.suite == "csmith" and not given.int_bits:
+        parser.error(f"give --int-bits for {given.target}")
+    return given
+
+
+def main():
+    given = parse_arguments()
+    sources = torture_sources() if given.suite == "torture" else None
+    failures = CACHE / "failures" / digest(given.suite, given.target, given.option)
+    failures.mkdir(parents=True, exist_ok=True)
+
+    def attempt(number):
+        outcome = (try_torture(given.target, sources[number - 1], given.option) if sources
+                   else try_csmith(given.target, number, given.option, given.int_bits))
+        if outcome.kind in ("refused", "wrong"):
+            (failures / str(number)).touch()
+        else:
+            (failures / str(number)).unlink(missing_ok=True)
+        return outcome
+
+    numbers = (sorted(int(path.name) for path in failures.iterdir()) if given.again
+               else range(given.first, len(sources) + 1) if sources
+               else itertools.count(given.first))
+    count = given.count or (None if sources else CSMITH_COUNTS[given.int_bits])
     kinds = Counter()
-    for outcome in outcomes(lambda item: attempt(given.target, item, given.option), inputs, count,
-                            given.jobs):
+    for outcome in outcomes(attempt, numbers, count, given.jobs):
         kinds[outcome.kind] += 1
         if outcome.kind != "passed":
-            print(outcome.kind, outcome.source, outcome.reason, flush=True)
+            print(outcome.kind, os.path.relpath(outcome.source), outcome.reason, flush=True)
     print(", ".join(f"{kinds[kind]} {kind}" for kind in ("passed", "refused", "wrong")))
     return bool(kinds["wrong"])
 

@@ -6,7 +6,6 @@ The judges of c_suites.py link with the same objects.
 """
 import functools
 import hashlib
-import os
 import subprocess
 import tempfile
 from contextlib import contextmanager
@@ -14,7 +13,7 @@ from pathlib import Path
 
 RUNTIME = Path(__file__).resolve().parents[2] / "runtime"
 NEWLIB = "/usr/src/newlib/newlib-3.3.0.tar.xz"
-CACHE = Path(os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache")) / "corewright-tests"
+CACHE = RUNTIME.parent / "build" / "c-suites"
 
 RV32 = ["clang-22", "--target=riscv32", "-march=rv32im", "-Xclang", "-mlong-double-64", "-w"]
 # As in src/driver/runtime/library.c.
