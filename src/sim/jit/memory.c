@@ -17,6 +17,11 @@ static UnsignedWide reach_of(const Node *access) {
            access->bits / 8;
 }
 
+// One that may wrap around the host's addresses can also touch those below its own.
+static bool lies_before(const Node *a, const Node *b) {
+    return reach_of(a) <= b->address && reach_of(b) <= UINTPTR_MAX;
+}
+
 // An index as `base + offset`, which wraps at `bits`; 0 bits if nothing is added.
 typedef struct {
     const Node *base;
@@ -31,7 +36,7 @@ static Sum as_sum(const Node *index) {
 }
 
 static bool may_overlap(const Node *a, const Node *b) {
-    if (reach_of(a) <= b->address || reach_of(b) <= a->address)
+    if (lies_before(a, b) || lies_before(b, a))
         return false;
     if (a->scale != b->scale)
         return true;

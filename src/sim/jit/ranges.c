@@ -31,7 +31,7 @@ bool range_narrow(Values *v, Range *range, Range other) {
         return false;
     range->low = low;
     range->high = high;
-    range->guard->test = (Test){TEST_BELOW, (uint8_t)bits, true};
+    range->guard->test = (Test){TEST_BELOW, (uint8_t)(8 * cell_size(bits)), true};
     range->guard->operands[0] = distance;
     range->guard->operands[1] = value_constant(v, high - low + 1);
     return true;
