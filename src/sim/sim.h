@@ -36,6 +36,7 @@ typedef struct {
     Engine engine;
     Console console;
     bool translates_at_once; // does not wait for code to get warm
+    bool is_always_hasty;    // as it otherwise is only in a large program
     size_t code_cache_bytes; // 0: the default
 } SimOptions;
 

@@ -9,6 +9,7 @@ typedef enum {
     TRANSLATED,         // all of it, at first sight
     TRANSLATED_IF_WARM, // the default
     TRANSLATED_CRAMPED, // into a cache that is soon full
+    TRANSLATED_HASTILY, // at first sight, as in a large program
     WAY_COUNT
 } Way;
 

@@ -10,6 +10,15 @@
     "instruction \"bump {at:u8}, {n:u8}\" = 0x10, at, n { ram[at] += n }\n"                        \
     "instruction \"again {n:u8}, {to:u8}\" = 0x11, n, to { N += 1; if N != n { PC = to } }\n"
 
+#define PAGED(bits)                                                                                \
+    "machine paged\n memory code: 256 cells of 8 bits\n memory ram: 4096 cells of 8 bits\n"        \
+    "memory pages: 0x10000 cells of 4 bits\n register P: " bits "\n register A: 32\n"              \
+    "register PC: 8, program counter in code\n"                                                    \
+    "on reset { for i in 0..15 { pages[i] = i ^ 1; ram[256 * i + 9] = i } }\n"                     \
+    "instruction \"walk {n:u16}, {to:u8}\" = 0x01, n[7:0], n[15:8], to {\n"                        \
+    "A = 3 * A + ram[concat(pages[P >> 8], P[7:0])]; P += 1; PC = to\n"                            \
+    "if P == n { print(A); halt } }"
+
 typedef struct {
     const char *machine, *source;
     const char *output, *state; // all of the output; some lines of the state
@@ -79,6 +88,13 @@ static const Case cases[] = {
      "register PC: 4, program counter in bus\n instruction \"add {n:u8}\" = 0x02, n { A += n }\n"
      "instruction \"turn\" = 0x01 { N += 1; B = N[10:6]; PC = 0; if N == 4096 { print(A); halt } }",
      ".irp n, 1, 2, 2, 1\n add n\n turn\n .align 16\n .endr", "6144\n", "instructions=8192\n"},
+    // A sum of 64 bits wraps round to a cell that is also read directly.
+    {SMALL "register X: 64 = 0xFFFF_FFFF_FFFF_FFFD\n"
+           "instruction \"put\" = 0x04 { A += ram[0x80]; ram[X + 0x83] = N; A += ram[0x80] }",
+     "loop: put\n again 201, loop\n out\n hlt", "64\n", "instructions=404\n"},
+    // A pointer of an odd width walks from page to page, through a table that swaps them in pairs.
+    {PAGED("12"), "loop: walk 4000, loop", "2224577464\n", "instructions=4000\n"},
+    {PAGED("24"), "loop: walk 4000, loop", "2224577464\n", "instructions=4000\n"},
 };
 
 static void test_cases(void **state) {
@@ -162,11 +178,39 @@ static void test_wild_program_takes_bounded_memory(void **state) {
     sim_free(run->sim);
 }
 
+// It is first translated in haste, and again in full once the run has paid for that.
+static void test_large_program_that_runs_long(void **state) {
+    enum { LOOPS = 400, BODY = 30, TURNS = 100, ROUNDS = 100 };
+    Workspace *w = *state;
+    const Machine *machine = must_load(
+        w, "machine large\n memory ram: 0x10000 cells of 16 bits\n register A: 32\n"
+           "register N, M: 16\n register PC: 16, program counter\n"
+           "instruction \"stir {n:u16}\" = 0x0001, n { A += n }\n"
+           "instruction \"inner {n:u16}, {to:u16}\" = 0x0002, n, to {\n"
+           "N += 1; A *= 3; if N != n { PC = to } else { N = 0 } }\n"
+           "instruction \"outer {n:u16}\" = 0x0003, n { M += 1; PC = 0; if M == n { halt } }");
+    Writer source = writer_in_memory(w->arena);
+    for (int loop = 0; loop < LOOPS; loop++)
+        write_format(&source, "at%d:\n.rept %d\n stir %d\n.endr\n inner %d, at%d\n", loop, BODY,
+                     loop, TURNS, loop);
+    write_format(&source, " outer %d\n", ROUNDS);
+    uint32_t expected = 0;
+    for (uint32_t turn = 0; turn < ROUNDS * LOOPS * TURNS; turn++)
+        expected = (expected + BODY * (turn / TURNS % LOOPS)) * 3;
+    const Program *program = must_assemble(w, machine, writer_string(&source));
+    Run *run = start_run(w, machine, program, TRANSLATED_IF_WARM, "", NULL);
+    assert_int_equal(sim_run(run->sim, UINT64_MAX).reason, STOP_HALT);
+    assert_int_equal(run_register(run, "A"), expected);
+    assert_int_equal(sim_instructions(run->sim), ROUNDS * (LOOPS * TURNS * (BODY + 1) + 1));
+    sim_free(run->sim);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         WORKSPACE_TEST(test_cases),
         WORKSPACE_TEST(test_decoded_instructions_are_never_stale),
         WORKSPACE_TEST(test_cells_set_from_outside_replace_translated_code),
+        WORKSPACE_TEST(test_large_program_that_runs_long),
         WORKSPACE_TEST(test_wild_program_takes_bounded_memory),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

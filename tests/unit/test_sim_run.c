@@ -184,12 +184,13 @@ static void test_code_is_translated_and_not_writable(void **state) {
 #if !defined(__x86_64__) || !defined(__linux__)
     skip();
 #endif
-    int executable = count_mappings(" r-xs ");
+    int executable = count_mappings(" r-xp ");
     Run *run = start_abcore16(*state, counting, TRANSLATED_IF_WARM, "", NULL);
     sim_run(run->sim, 1000);
     assert_true(decoded_at(run->sim, sim_stop(run->sim).address)->is_translated);
-    assert_int_equal(count_mappings(" r-xs "), executable + 1);
+    assert_int_equal(count_mappings(" r-xp "), executable + 1);
     assert_int_equal(count_mappings(" rwx"), 0);
+    assert_int_equal(count_mappings("xs "), 0); // which another mapping could write to
     sim_free(run->sim);
 }
 

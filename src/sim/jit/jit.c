@@ -11,7 +11,8 @@ enum {
     // it.
     STEPS_THAT_PAY = 4096,
     FIRST_TRANSLATED_STEPS = 8192,
-    HASTY_RUNS = 20,
+    HASTY_RUNS = 30,
+    HASTY_DELAY = 12, // turns of the run loop for which a new block waits for others to join it
     MAX_MISMATCHES = 1000,
     MAX_MISSES = 50, // of a guess, until it counts as wrong
 };
@@ -22,7 +23,8 @@ struct Jit {
     Translations translations;
     PinProfile profile;
     uint64_t translated_steps; // in the whole run
-    bool has_hasty_blocks;
+    bool has_hasty_blocks, is_always_hasty;
+    int delay; // of the code that is not yet published
 };
 
 static const Host *this_host(void) {
@@ -45,7 +47,7 @@ Jit *jit_new(Sim *sim, const SimOptions *options) {
     const Host *host = this_host();
     CodeCache cache;
     size_t capacity = options->code_cache_bytes ? options->code_cache_bytes : DEFAULT_CACHE_BYTES;
-    if (!host || !code_cache_open(&cache, capacity))
+    if (!host || !code_cache_open(&cache, sim->arena, capacity))
         return NULL;
     sim->decoded.first_chill = options->translates_at_once ? 0 : WARM_RUNS;
     Linkage linkage = {sim->machine, &sim->state, .jumps = cache.jumps,
@@ -55,7 +57,8 @@ Jit *jit_new(Sim *sim, const SimOptions *options) {
         if (is_flag_slot(sim->machine, slot))
             PUSH(sim->arena, block_options.flags, slot);
     return CLONE(sim->arena, Jit, sim, block_options, {host, cache, linkage},
-                 pin_profile_new(sim->arena, sim->machine, host->pin_count));
+                 pin_profile_new(sim->arena, sim->machine, host->pin_count),
+                 .is_always_hasty = options->is_always_hasty);
 }
 
 void jit_free(Jit *jit) {
@@ -69,7 +72,8 @@ void jit_forget(Jit *jit) {
 
 static void choose_pace(Jit *jit) {
     uint64_t paid_for = FIRST_TRANSLATED_STEPS + jit->sim->steps / STEPS_THAT_PAY;
-    bool is_hasty = jit->block_options.is_hasty = jit->translated_steps > paid_for;
+    bool is_hasty = jit->is_always_hasty || jit->translated_steps > paid_for;
+    jit->block_options.is_hasty = is_hasty;
     jit->has_hasty_blocks |= is_hasty;
     if (!jit->block_options.decodes_ahead)
         jit->sim->decoded.first_chill = is_hasty ? HASTY_RUNS : WARM_RUNS;
@@ -189,15 +193,25 @@ static void drop_outdated(Jit *jit) {
     decoded->has_code_in_data = decoded->has_stale_translation = false;
 }
 
+static void publish_when_due(Jit *jit) {
+    Translations *t = &jit->translations;
+    if (!t->cache.edits.count ||
+        (jit->block_options.is_hasty && !t->has_dead_links && jit->delay++ < HASTY_DELAY))
+        return;
+    jit->delay = 0;
+    translations_publish(t);
+}
+
 static void translate_or_interpret(Jit *jit, uint64_t address, uint64_t until) {
     Decoded *decoded = decoded_at(jit->sim, address);
     if (!decoded->chill && !is_translatable(jit->sim, decoded))
         decoded->chill = INT16_MAX;
-    if (!decoded->chill) {
+    if (decoded->chill) {
+        decoded->chill--;
+    } else if (!translations_find(&jit->translations, address)) { // or it awaits publication
         translate(jit, NULL, decoded);
         return;
     }
-    decoded->chill--;
     interpret_from(jit->sim, decoded, until);
 }
 
@@ -213,6 +227,7 @@ void jit_run(Jit *jit, uint64_t until, uint64_t limit) {
             continue;
         }
         drop_outdated(jit);
+        publish_when_due(jit);
         uint64_t address = sim->state.slots[sim->pc];
         const void *code = translations_find_code(&jit->translations, address);
         if (code)

@@ -39,7 +39,7 @@ void translations_end(Translations *t) {
         unlink_translation(t, *translation);
     if (t->arena)
         arena_free(t->arena);
-    t->cache.size = 0;
+    code_cache_clear(&t->cache);
     *t = (Translations){t->host, t->cache, t->linkage};
 }
 
@@ -152,6 +152,7 @@ void translations_drop(Translations *t, const Translation *translation) {
         return;
     unlink_translation(t, translation);
     aim_links(t, t->sites.items[translation->site]);
+    t->has_dead_links = true;
 }
 
 void translations_drop_stale(Translations *t) {
@@ -162,6 +163,12 @@ void translations_drop_stale(Translations *t) {
         t->list.items[i] = t->list.items[--t->list.count];
         translations_drop(t, translation);
     }
+}
+
+void translations_publish(Translations *t) {
+    t->has_dead_links = false;
+    if (!code_cache_publish(&t->cache))
+        translations_end(t);
 }
 
 const Translation *translations_find(const Translations *t, uint64_t address) {
@@ -177,7 +184,7 @@ const void *translations_find_code(Translations *t, uint64_t address) {
         return NULL;
     if (jumps->addresses[entry] != address) {
         const Translation *translation = translations_find(t, address);
-        if (!translation)
+        if (!translation || !code_cache_is_published(&t->cache, translation->code))
             return NULL;
         jumps->addresses[entry] = address;
         jumps->code[entry] = translation->code;

@@ -45,6 +45,7 @@ typedef struct {
     AddressMap sites_by_address;
     VEC(Translation *) list;
     size_t instruction_count; // of all that were added
+    bool has_dead_links;      // to dropped ones, so no code may run until the next publication
 } Translations;
 
 // Begins an empty set with these pins.
@@ -63,6 +64,9 @@ void translations_drop(Translations *t, const Translation *translation);
 // Drops those with a stale instruction.
 void translations_drop_stale(Translations *t);
 
-// The translation that starts at an address, or its code; NULL if there is none.
+// Lets the code that has been added or changed run. If that fails, everything is dropped.
+void translations_publish(Translations *t);
+
+// The translation that starts at an address, or its published code; NULL if there is none.
 const Translation *translations_find(const Translations *t, uint64_t address);
 const void *translations_find_code(Translations *t, uint64_t address);
