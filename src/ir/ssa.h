@@ -8,6 +8,7 @@
 #pragma once
 
 #include "base/map.h"
+#include "ir/debug.h"
 #include "ir/ir.h"
 
 // Only a front end's own values are wider than IR_MAX_BITS, until `ssa_narrow` splits them.
@@ -41,6 +42,7 @@ typedef struct {
 typedef struct {
     uint64_t size, alignment;
     int index;
+    DebugVariable *variable; // that it holds, whole and always; or NULL
 } SsaSlot;
 
 typedef enum {
@@ -140,8 +142,9 @@ struct SsaFunction {
     VEC(SsaSlot *) slots;
     int value_count;
     SsaInlining inlining;
-    bool calls_setjmp; // a call in it may return twice
-    bool is_interrupt; // the machine calls it, so it keeps every register
+    bool calls_setjmp;          // a call in it may return twice
+    bool is_interrupt;          // the machine calls it, so it keeps every register
+    DebugFunction *declaration; // or NULL
 };
 
 // What a store of `bits` would leave: `value`, plus the address of `symbol` if there is one.
@@ -169,7 +172,8 @@ struct SsaSymbol {
     // One of these; or none, if it is defined elsewhere.
     SsaFunction *function;
     SsaData *data;
-    SsaSymbol *alias; // another name for that one, until `ssa_prune`
+    SsaSymbol *alias;        // another name for that one, until `ssa_prune`
+    DebugVariable *variable; // that its data is; or NULL
 };
 
 typedef enum { SSA_FOR_SPEED, SSA_FOR_SIZE, SSA_AS_WRITTEN } SsaGoal; // -O2, -Os, -O0
@@ -182,6 +186,7 @@ typedef struct {
     VEC(SsaSymbol *) symbols;
     Map shared;       // the symbols that are not private, by name
     SsaSymbol *entry; // the program starts here and never returns; NULL in a part of one
+    DebugUnits debug_units;
 } SsaModule;
 
 static inline bool ssa_is_placeless(const SsaValue *value) {

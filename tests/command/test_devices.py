@@ -121,7 +121,8 @@ def test_an_endless_wait_is_a_fault(cw, devices, cause):
     ("flag UP\nalarm poll { UP = now > 2_100_000; poll = now + 1 }\non reset { poll = 0 }",
      "UP", 2_100_001),
     ("flag UP\nregister n: 32\nalarm late { UP = 1 }\non reset { poll = 0 }\n"
-     "alarm poll { n += 1; poll = now + 1; if n == 2_100_000 { late = now + 5 } }", "UP", 2_100_004),
+     "alarm poll { n += 1; poll = now + 1; if n == 2_100_000 { late = now + 5 } }",
+     "UP", 2_100_004),
     ("attach timer(period = 1000)", "now >= 2500", 2500),
     ("attach timer(period = 1000)", "timer.irq || now >= 2500", 1000),
     ("", "now > 4_000_000_000_000", 4_000_000_000_001),

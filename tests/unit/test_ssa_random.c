@@ -10,7 +10,7 @@ static void random_programs_are_sound_and_halt(void **state) {
         Arena *arena = arena_child(w->arena);
         RandomSsaOptions options = {seed % 3 ? 8 : 16, seed % 2 ? 32 : 16, seed % 4 ? 64 : 128};
         SsaModule *module = random_ssa(arena, (uint64_t)seed, options);
-        EACH_FUNCTION(function, module) {
+        EACH_FUNCTION (function, module) {
             const char *problem = ssa_check(arena, module, function);
             expect_equal(arena_printf(arena, "seed %d", seed), problem ? problem : "", "");
         }

@@ -29,6 +29,7 @@ bool opt_preset_globals(Optimizer *o) {
             continue;
         SsaDatum datum = {0, value->operands[0]->constant & bit_mask(value->access.bits),
                           .bits = value->access.bits};
+        symbol->variable = NULL; // it has its value too early
         symbol->data =
             CLONE(o->module->arena, SsaData, symbol->data->size, symbol->data->alignment);
         PUSH(o->module->arena, symbol->data->initial, datum);

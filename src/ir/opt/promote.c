@@ -197,8 +197,10 @@ static void promote_slot(Promoter *p, Accesses *accesses) {
             is_regular &= next->offset == first->offset && next->value->access.bits == bits &&
                           !(p->o->is_legal && needs_conversion(next->value));
         }
-        if (is_regular)
-            promote_part(p, first, next);
+        if (!is_regular)
+            continue;
+        opt_address_of(first->value)->slot->variable = NULL;
+        promote_part(p, first, next);
     }
 }
 

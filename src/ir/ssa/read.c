@@ -1,108 +1,10 @@
-// Reads the SSA form from text. After an error the rest of the text is taken to be missing.
+// Reads the SSA form from text.
 #include "ir/ssa/builder.h"
+#include "ir/ssa/reader.h"
 #include "ir/ssa/text.h"
-#include "ir/ssa/words.h"
 
 enum { MAX_ALIGNMENT = 1 << 15 };
 static const uint64_t MAX_CELLS = (uint64_t)1 << 32;
-
-typedef struct {
-    SsaModule *module;
-    Diags *diags;
-    Arena *scratch;
-    const char *name;
-    const char *start, *at, *end;
-    const Map *taken_names; // not NULL: the text is a library's member
-    bool has_failed;
-    Map symbols; // by their spelling here
-    Map words;   // of values, each with a model of its kind
-    VEC(const Source *) files;
-
-    SsaFunction *function;
-    SsaValues values, operands;
-} Reader;
-
-static void fail(Reader *r, const char *problem) {
-    if (r->has_failed)
-        return;
-    int line = 1, column = 1;
-    for (const char *at = r->start; at < r->at; at++) {
-        line += *at == '\n';
-        column = *at == '\n' ? 1 : column + 1;
-    }
-    diag_error(r->diags, (Span){0}, "%s:%d:%d: %s", r->name, line, column, problem);
-    r->has_failed = true;
-    r->at = r->end;
-}
-
-static char peek(Reader *r) {
-    while (r->at < r->end && (*r->at == ' ' || *r->at == '\t' || *r->at == '\r'))
-        r->at++;
-    return r->at < r->end ? *r->at : '\0';
-}
-
-static bool accept(Reader *r, char mark) {
-    return peek(r) == mark && r->at++;
-}
-
-// The same, with no blank before it.
-static bool accept_joined(Reader *r, char mark) {
-    return r->at < r->end && *r->at == mark && r->at++;
-}
-
-static void expect(Reader *r, char mark) {
-    if (!accept(r, mark))
-        fail(r, arena_printf(r->scratch, "expected `%c`", mark));
-}
-
-static void end_line(Reader *r) {
-    if (peek(r) && !accept(r, '\n'))
-        fail(r, "expected the end of the line");
-    while (accept(r, '\n')) {
-    }
-}
-
-static Text take_word(Reader *r) {
-    peek(r);
-    const char *start = r->at;
-    while (r->at < r->end && (is_name_char(*r->at) || (*r->at && strchr(".$/\\~", *r->at))))
-        r->at++;
-    return text_between(start, r->at);
-}
-
-static bool accept_word(Reader *r, const char *word) {
-    const char *start = r->at;
-    if (peek(r) == *word && text_is(take_word(r), word))
-        return true;
-    r->at = start;
-    return false;
-}
-
-// Its place in `words`, or -1.
-static int accept_one_of(Reader *r, const char *const *words) {
-    for (int i = 0; words[i]; i++)
-        if (*words[i] && accept_word(r, words[i]))
-            return i;
-    return -1;
-}
-
-static uint64_t take_number(Reader *r, uint64_t least, uint64_t most) {
-    bool fits = is_digit(peek(r));
-    uint64_t number = 0;
-    while (r->at < r->end && is_digit(*r->at))
-        fits &= !__builtin_mul_overflow(number, 10, &number) &
-                !__builtin_add_overflow(number, *r->at++ - '0', &number);
-    if (fits && number >= least && number <= most)
-        return number;
-    fail(r, arena_printf(r->scratch, "expected a number from %s to %s",
-                         wide_decimal(r->scratch, least), wide_decimal(r->scratch, most)));
-    return least;
-}
-
-// No list in the text can be longer than the text.
-static size_t take_index(Reader *r) {
-    return take_number(r, 0, (uint64_t)MIN(r->end - r->start, INT32_MAX));
-}
 
 static int take_bits(Reader *r, int most) {
     return (int)take_number(r, 1, (uint64_t)most);
@@ -120,18 +22,6 @@ static int64_t take_offset(Reader *r) {
     return sign ? (int64_t)(sign * take_number(r, 0, UINT64_MAX)) : 0;
 }
 
-static const char *unescape(Reader *r, Text word) {
-    char *name = arena_alloc(r->module->arena, word.length + 1);
-    for (size_t i = 0, length = 0; i < word.length && word.start[i] != '~'; i++) {
-        uint64_t code = (uint8_t)word.start[i];
-        if (code == '\\' && i + 2 < word.length &&
-            read_digits((Text){word.start + i + 1, 2}, 16, &code))
-            i += 2;
-        name[length++] = (char)code;
-    }
-    return name;
-}
-
 // A weak reference stays weak only while all references are.
 static SsaSymbol *take_symbol(Reader *r, bool is_declared) {
     bool is_private = peek(r) == '&';
@@ -147,23 +37,6 @@ static SsaSymbol *take_symbol(Reader *r, bool is_declared) {
     if (!is_private && !is_declared && !ssa_is_defined(symbol))
         symbol->linkage = SSA_PUBLIC;
     return symbol;
-}
-
-static Span take_span(Reader *r) {
-    if (!accept(r, '!'))
-        return (Span){0};
-    size_t file = r->files.count;
-    if (accept(r, '='))
-        PUSH(r->scratch, r->files,
-             sources_find_or_read(r->diags->sources, unescape(r, take_word(r))));
-    else if ((file = take_index(r)) >= r->files.count)
-        fail(r, "no file has this number");
-    expect(r, ':');
-    uint64_t line = take_number(r, 0, INT32_MAX);
-    expect(r, ':');
-    uint64_t column = take_number(r, 0, INT32_MAX);
-    const Source *source = r->has_failed ? NULL : r->files.items[file];
-    return source ? sources_span_at(r->diags->sources, source, (int)line, (int)column) : (Span){0};
 }
 
 static void take_ports(Reader *r, SsaPorts *ports) {
@@ -325,10 +198,12 @@ static void take_function(Reader *r, SsaSymbol *symbol) {
     function->inlining = inlining < 0 ? SSA_MAY_INLINE : (SsaInlining)inlining;
     function->calls_setjmp = accept_word(r, "calls_setjmp");
     function->is_interrupt = accept_word(r, "interrupt");
+    function->declaration = accept_declaration(r);
     expect(r, '{');
     for (end_line(r); accept_word(r, "slot"); end_line(r)) {
         uint64_t size = take_number(r, 0, MAX_CELLS);
-        ssa_new_slot(function, size, take_alignment(r));
+        SsaSlot *slot = ssa_new_slot(function, size, take_alignment(r));
+        slot->variable = accept_variable(r);
     }
     for (SsaBlock *block = NULL; !r->has_failed && !accept(r, '}'); end_line(r)) {
         if (peek(r) == 'b' && r->at + 1 < r->end && is_digit(r->at[1]) && r->at++)
@@ -345,6 +220,7 @@ static void take_data(Reader *r, SsaSymbol *symbol) {
     data->size = take_number(r, 0, MAX_CELLS);
     data->alignment = take_alignment(r);
     data->is_constant = accept_word(r, "constant");
+    symbol->variable = accept_variable(r);
     expect(r, '{');
     end_line(r);
     for (uint64_t filled = 0; !r->has_failed && !accept(r, '}'); end_line(r)) {
@@ -449,7 +325,8 @@ bool ssa_read_member(SsaModule *module, Diags *diags, const char *name, Text tex
     take_width(&r, "cells", &module->cell_bits);
     take_width(&r, "addresses", &module->address_bits);
     for (end_line(&r); r.at < r.end; end_line(&r))
-        take_definition(&r);
+        if (!accept_debug_data(&r))
+            take_definition(&r);
     arena_free(r.scratch);
     return diags->errors == earlier_errors;
 }

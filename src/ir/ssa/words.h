@@ -5,6 +5,7 @@
 
 // Each list ends with NULL.
 extern const char *const ssa_kind_words[], *const ssa_service_words[], *const ssa_inlining_words[];
+extern const char *const ssa_type_words[], *const ssa_language_words[];
 
 static inline const char *ssa_word_for(const SsaValue *value) {
     return value->kind == SSA_OPERATION ? ir_ops[value->op].name : ssa_kind_words[value->kind];

@@ -1,6 +1,6 @@
 // Writes the SSA form as text.
+#include "ir/ssa/scribe.h"
 #include "ir/ssa/text.h"
-#include "ir/ssa/words.h"
 
 const char *const ssa_kind_words[SSA_KIND_COUNT + 1] = {
     [SSA_CONSTANT] = "",
@@ -31,39 +31,6 @@ const char *const ssa_service_words[] = {"print", "print_signed", "put",        
                                          "input", "input_ready",  "await_input", NULL};
 const char *const ssa_inlining_words[] = {"", "never_inline", "always_inline", NULL};
 
-typedef struct {
-    Writer *out;
-    Arena *arena;
-    const Sources *sources;
-    int address_bits;          // 0: every address shows its width
-    bool *shares_name;         // by symbol; may be NULL
-    int *numbers;              // by value
-    VEC(const Source *) files; // that have been named
-} Scribe;
-
-static void write_name(Writer *out, const char *name) {
-    for (const char *at = name; *at; at++) {
-        if (is_name_char(*at) || *at == '.' || *at == '$' || *at == '/') {
-            write_char(out, *at);
-        } else {
-            write_char(out, '\\');
-            write_hex(out, (uint8_t)*at, 2);
-        }
-    }
-}
-
-static void write_number(Scribe *s, const char *prefix, uint64_t number) {
-    write_string(s->out, prefix);
-    write_unsigned(s->out, number);
-}
-
-static void write_flag(Scribe *s, bool is_set, const char *word) {
-    if (is_set) {
-        write_char(s->out, ' ');
-        write_string(s->out, word);
-    }
-}
-
 static void write_symbol(Scribe *s, const SsaSymbol *symbol) {
     write_string(s->out, symbol->linkage == SSA_PRIVATE ? " &" : " @");
     write_name(s->out, symbol->name);
@@ -76,25 +43,6 @@ static void write_offset(Scribe *s, int64_t offset) {
         write_char(s->out, '+');
     if (offset)
         write_signed(s->out, offset);
-}
-
-// A file is named where it is first needed, and numbered from then on.
-static void write_span(Scribe *s, Span span) {
-    Location at = s->sources ? sources_locate(s->sources, span) : (Location){0};
-    if (!at.source)
-        return;
-    size_t file = s->files.count;
-    while (file && s->files.items[file - 1] != at.source)
-        file--;
-    if (file) {
-        write_number(s, " !", file - 1);
-    } else {
-        PUSH(s->arena, s->files, at.source);
-        write_string(s->out, " !=");
-        write_name(s->out, at.source->path);
-    }
-    write_number(s, ":", (uint64_t)at.line);
-    write_number(s, ":", (uint64_t)at.column);
 }
 
 static void write_ports(Scribe *s, const SsaPorts *ports) {
@@ -200,6 +148,7 @@ static void write_body(Scribe *s, const SsaFunction *function) {
     EACH (slot, function->slots) {
         write_number(s, "  slot ", (*slot)->size);
         write_number(s, " align ", (*slot)->alignment);
+        write_debug_number(s, (*slot)->variable);
         write_char(s->out, '\n');
     }
     EACH (block, function->blocks)
@@ -212,15 +161,18 @@ static void write_function(Scribe *s, const SsaFunction *function) {
     write_flag(s, function->inlining, ssa_inlining_words[function->inlining]);
     write_flag(s, function->calls_setjmp, "calls_setjmp");
     write_flag(s, function->is_interrupt, "interrupt");
+    write_debug_number(s, function->declaration);
     write_string(s->out, " {\n");
     write_body(s, function);
     write_char(s->out, '}');
 }
 
-static void write_data(Scribe *s, const SsaData *data) {
+static void write_data(Scribe *s, const SsaSymbol *symbol) {
+    const SsaData *data = symbol->data;
     write_number(s, " ", data->size);
     write_number(s, " align ", data->alignment);
     write_flag(s, data->is_constant, "constant");
+    write_debug_number(s, symbol->variable);
     write_string(s->out, " {\n");
     EACH (datum, data->initial) {
         write_number(s, "  ", datum->offset);
@@ -253,7 +205,7 @@ static void write_definition(Scribe *s, const SsaModule *module, const SsaSymbol
     if (symbol->function)
         write_function(s, symbol->function);
     else if (symbol->data)
-        write_data(s, symbol->data);
+        write_data(s, symbol);
     else if (symbol->alias)
         write_symbol(s, symbol->alias);
     write_char(s->out, '\n');
@@ -270,6 +222,7 @@ void ssa_write_module(Writer *out, const SsaModule *module, const Sources *sourc
             map_put(scratch, &names, text_of((*item)->name), *item);
         }
     write_format(out, "module cells %d addresses %d\n", module->cell_bits, module->address_bits);
+    write_debug_data(&s, &module->debug_units);
     // A weak reference is declared before it is used.
     EACH (symbol, module->symbols)
         if (!ssa_is_defined(*symbol))
