@@ -11,7 +11,7 @@ enum {
     // it.
     STEPS_THAT_PAY = 4096,
     FIRST_TRANSLATED_STEPS = 8192,
-    HASTY_RUNS = 30,
+    HASTY_RUNS = 40,
     HASTY_DELAY = 12, // turns of the run loop for which a new block waits for others to join it
     MAX_MISMATCHES = 1000,
     MAX_MISSES = 50, // of a guess, until it counts as wrong
