@@ -9,7 +9,7 @@ typedef void OpObserver(void *context, const Op *op, uint64_t a);
 // Runs from `op`, and returns the operation that ended the routine. `observe` may be NULL.
 Op *interpret_routine(Sim *sim, Op *op, OpObserver *observe, void *context);
 
-// Counts the instruction whose routine ended at `last`, or stops the machine, or both.
+// conclude.c. Counts the instruction whose routine ended at `last`, or stops the machine, or both.
 // `observe`, which may be NULL, sees what is done about a fault, with `sim` as its context.
 void conclude_instruction(Sim *sim, Decoded *decoded, Op *last, OpObserver *observe);
 

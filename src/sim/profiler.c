@@ -53,8 +53,8 @@ static CodeSite *find_site(Profile *p, uint64_t address) {
                  .number = (uint32_t)p->sites.count, .function = function_at(p, place),
                  .source = locate_line(&p->locator, p->sources, place));
     if (form) {
-        site->linkage = linkage_of(arena, p->sim->machine, &reading.instruction,
-                                   (Position){address, reading.next});
+        site->jump_kind = jump_kind_of(arena, p->sim->machine, &reading.instruction,
+                                       (Position){address, reading.next});
         site->has_delay_slot = form->has_delay_slot;
     }
     site->rival = address_map_put(arena, &p->sites_by_address, address, site);
@@ -126,12 +126,12 @@ static void note_computed_jump(Profile *p, const CodeSite *from, const CodeSite 
 
 // Gives the site whose jump, if there is one, takes effect at the end of this step.
 static inline CodeSite *begin_step(Profile *p, CodeSite *site) {
-    if (p->jump.linkage == LINKAGE_CALL)
+    if (p->jump.kind == JUMP_CALL)
         note_call(p, p->jump.from, site);
-    else if (p->jump.linkage == LINKAGE_COMPUTED)
+    else if (p->jump.kind == JUMP_COMPUTED)
         note_computed_jump(p, p->jump.from, site);
     CodeSite *before = p->current;
-    p->jump.linkage = LINKAGE_NONE;
+    p->jump.kind = JUMP_PLAIN;
     p->sim->caught = NULL;
     p->current = site;
     return before->has_delay_slot ? before : site;
@@ -155,9 +155,9 @@ void profile_steps(Profile *p, uint64_t until) {
         if (!sim->is_running || sim->suspension.decoded)
             return;
         if (sim->caught && *pc != decoded->next) // the way into a handler is like a call
-            p->jump = (Jump){LINKAGE_CALL, p->current, decoded->address};
-        else if (mover->linkage && *pc != decoded->next)
-            p->jump = (Jump){mover->linkage, mover, decoded->next};
+            p->jump = (Jump){JUMP_CALL, p->current, decoded->address};
+        else if (mover->jump_kind && *pc != decoded->next)
+            p->jump = (Jump){mover->jump_kind, mover, decoded->next};
         if (records || sim->steps >= until)
             return;
     }

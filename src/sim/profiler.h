@@ -3,7 +3,7 @@
 
 #include "object/locator.h"
 #include "sim/core.h"
-#include "sim/linkage.h"
+#include "sim/jump_kind.h"
 #include "sim/profile.h"
 
 typedef struct {
@@ -18,7 +18,7 @@ struct CodeSite {
     uint64_t address;
     CodePlace place;
     const Form *form; // NULL: the cells are no instruction
-    Linkage linkage;
+    JumpKind jump_kind;
     bool has_delay_slot;
     uint32_t number;
     const FunctionRange *function; // may be NULL
@@ -42,7 +42,7 @@ typedef struct {
 } Frame;
 
 typedef struct {
-    Linkage linkage;
+    JumpKind kind;
     CodeSite *from;
     uint64_t return_address;
 } Jump;

@@ -7,7 +7,7 @@ enum {
     TABLE_BYTES = sizeof(JumpCache),
     MAX_CAPACITY = 1 << 30, // keeps all within a near jump
     CHUNK_BYTES = 1 << 16,  // a multiple of any page size
-    NEAR_BYTES = 1 << 16, // unlocking so many more costs less than unlocking a page by itself
+    NEAR_BYTES = 1 << 16,   // unlocking so many more costs less than unlocking a page by itself
     WRITABLE = PROT_READ | PROT_WRITE,
     EXECUTABLE = PROT_READ | PROT_EXEC,
 };

@@ -1,4 +1,4 @@
-#include "sim/linkage.h"
+#include "sim/jump_kind.h"
 
 // Follows an instruction's own address through its semantics.
 typedef struct {
@@ -57,18 +57,18 @@ static bool keeps_own_address(Arena *scratch, const Machine *machine,
     return trail.is_kept;
 }
 
-Linkage linkage_of(Arena *arena, const Machine *machine, const Instruction *instruction,
-                   Position at) {
+JumpKind jump_kind_of(Arena *arena, const Machine *machine, const Instruction *instruction,
+                      Position at) {
     const Form *form = instruction->form;
     if (!form->semantics || !form->jumps)
-        return LINKAGE_NONE;
+        return JUMP_PLAIN;
     Arena *scratch = arena_child(arena);
     bool is_call = keeps_own_address(scratch, machine, instruction, at);
     arena_free(scratch);
     if (is_call)
-        return LINKAGE_CALL;
+        return JUMP_CALL;
     EACH (field, form->fields)
         if (field->is_target)
-            return LINKAGE_NONE;
-    return form->skips ? LINKAGE_NONE : LINKAGE_COMPUTED;
+            return JUMP_PLAIN;
+    return form->skips ? JUMP_PLAIN : JUMP_COMPUTED;
 }
