@@ -51,7 +51,7 @@ embed(starter_files starter/*)
 embed(bundled_runtime runtime)
 
 file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS src/*.c)
-list(FILTER library_sources EXCLUDE REGEX "/src/cli/[^/]*$")
+list(FILTER library_sources EXCLUDE REGEX "/src/(cli|llvm)/[^/]*$")
 add_library(corewright_library STATIC ${library_sources} bundled_targets.c bundled_devices.c
             starter_files.c bundled_runtime.c)
 target_include_directories(corewright_library PUBLIC src)
@@ -65,6 +65,8 @@ target_link_libraries(corewright PRIVATE corewright_library Threads::Threads)
 if(COREWRIGHT_STATIC AND NOT COREWRIGHT_SANITIZE)
   target_link_options(corewright PRIVATE -static)
 endif()
+
+include(cmake/llvm.cmake)
 
 if(COREWRIGHT_TESTS)
   enable_testing()

@@ -3,6 +3,7 @@
 #include "codegen/codegen.h"
 #include "driver/compile.h"
 #include "driver/file_type.h"
+#include "driver/foreign.h"
 #include "driver/objects.h"
 #include "driver/target.h"
 #include "ir/ssa/build.h"
@@ -16,6 +17,7 @@ typedef struct {
     Build *build;
     const BuildRequest *request;
     Ingredients ingredients;
+    ForeignSources foreign; // to be compiled together
     bool has_objects;
     VEC(Object) placed; // images and executables
 } Builder;
@@ -105,6 +107,14 @@ static void add_compiled(Builder *b, const Source *source) {
     ssa_build(module, program);
 }
 
+static void add_foreign(Builder *b, const char *path, FileContents file) {
+    SsaModule *module = module_for(b, path, (Span){0}, false);
+    Text text = {foreign_language(path) == LANGUAGE_SSA ? file.bytes : NULL, file.size};
+    if (module)
+        PUSH(b->arena, b->foreign, (ForeignSource){path, .ssa = text, .module = module});
+    b->build->has_source = b->build->has_symbols = true;
+}
+
 static void add_source(Builder *b, const char *path, FileContents file) {
     const Source *source =
         sources_adopt(b->diags->sources, path, file.bytes, file.size, &file.problem);
@@ -144,6 +154,10 @@ static void add_input(Builder *b, const BuildInput *input) {
     FileContents file = files->read(files->context, files->arena, input->path);
     if (!file.bytes) {
         diag_error(b->diags, (Span){0}, "cannot read `%s`: %s", input->path, file.problem);
+        return;
+    }
+    if (!input->layout.format && foreign_language(input->path)) {
+        add_foreign(b, input->path, file);
         return;
     }
     FileType type = {.layout.format = input->layout.format};
@@ -272,7 +286,7 @@ const Build *build_program(Arena *arena, Diags *diags, const Machine *machine,
     size_t errors_before = diags->errors;
     EACH (input, request->inputs)
         add_input(&b, input);
-    if (diags->errors > errors_before)
+    if (diags->errors > errors_before || !foreign_compile(arena, diags, request, &b.foreign))
         return NULL;
     Compilation compilation = {
         arena,   diags,          machine,

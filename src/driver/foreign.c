@@ -1,5 +1,7 @@
 #include "driver/foreign.h"
 
+#include "ir/ssa/text.h"
+
 Language foreign_language(const char *path) {
     static const struct {
         const char *ending;
@@ -24,7 +26,10 @@ static void add_stand_in(const Foreign *foreign, Strings *options) {
     else
         add_arguments(arena, options, "--target=riscv32-none-elf", "-march=rv32im", "-mabi=ilp32",
                       "-Xclang", "-mlong-double-64", "-U__riscv", NULL);
-    add_arguments(arena, options, "-D__COREWRIGHT__", "-funsigned-char", "-nostdlibinc", NULL);
+    add_arguments(arena, options, "-D__COREWRIGHT__", "-funsigned-char", "-nostdlibinc",
+                  arena_printf(arena, "-D__interrupt=__attribute__((interrupt%s))",
+                               foreign->address_bits == 16 ? "(0)" : ""),
+                  NULL);
 }
 
 Strings foreign_clang_options(const Foreign *foreign) {
@@ -99,9 +104,10 @@ bool foreign_translate(const Foreign *foreign, ForeignSource *sources, size_t co
         compilers[i] = compiler_run(foreign, &sources[i]);
     foreign->tools->run(foreign->arena, compilers, count);
     for (size_t i = 0; i < count; i++)
-        if (!compilers[i].arguments.count ||
-            foreign_accept_run(foreign, &compilers[i], sources[i].path,
-                               "install the package `clang-22`"))
+        if (compilers[i].arguments.count
+                ? foreign_accept_run(foreign, &compilers[i], sources[i].path,
+                                     "install the package `clang-22`")
+                : !sources[i].ssa.start)
             translators[i] = translator_run(foreign, sources[i].path, &compilers[i]);
     foreign->tools->run(foreign->arena, translators, count);
     for (size_t i = 0; i < count; i++)
@@ -110,4 +116,47 @@ bool foreign_translate(const Foreign *foreign, ForeignSource *sources, size_t co
                                "install the package `llvm-22-dev` and build Corewright again"))
             sources[i].ssa = translators[i].output;
     return foreign->diags->errors == errors_before;
+}
+
+static bool add_c_options(const Foreign *foreign, const BuildRequest *request, Strings *options) {
+    EACH (macro, request->macros)
+        add_arguments(foreign->arena, options, "-D", *macro, NULL);
+    EACH (folder, request->options.include_folders)
+        add_arguments(foreign->arena, options, "-I", *folder, NULL);
+    const Library *library = request->library;
+    return !library ||
+           library->add_headers(library->context, foreign->diags, foreign->arena, options);
+}
+
+static bool can_host(const Foreign *foreign, const ForeignSource *source) {
+    const SsaModule *module = source->module;
+    if (module->cell_bits == 8 && (module->address_bits == 16 || module->address_bits == 32))
+        return true;
+    diag_error(foreign->diags, (Span){0},
+               "`%s` needs cells of 8 bits and addresses of 16 or 32, but this machine's have %d "
+               "and %d",
+               source->path, module->cell_bits, module->address_bits);
+    return false;
+}
+
+bool foreign_compile(Arena *arena, Diags *diags, const BuildRequest *request,
+                     ForeignSources *sources) {
+    if (!sources->count)
+        return true;
+    Foreign foreign = {arena,
+                       diags,
+                       request->tools,
+                       sources->items->module->address_bits,
+                       request->optimization,
+                       request->debug_folder != NULL};
+    EACH (source, *sources) {
+        Language language = foreign_language(source->path);
+        if ((language != LANGUAGE_SSA && !can_host(&foreign, source)) ||
+            (language == LANGUAGE_C && !add_c_options(&foreign, request, &source->options)))
+            return false;
+    }
+    bool is_done = foreign_translate(&foreign, sources->items, sources->count);
+    EACH (source, *sources)
+        is_done = is_done && ssa_read(source->module, diags, source->path, source->ssa);
+    return is_done;
 }

@@ -1,9 +1,7 @@
 // Languages that come to us as LLVM IR: runs their compilers, and then corewright-llvm.
 #pragma once
 
-#include "base/diag.h"
-#include "driver/tools.h"
-#include "ir/ssa.h"
+#include "driver/build.h"
 
 typedef enum {
     LANGUAGE_NONE,
@@ -27,15 +25,22 @@ typedef struct {
 
 typedef struct {
     const char *path;
-    Strings options; // for its compiler, after the usual ones
-    Text ssa;        // the result, with a zero after it; no start after an error
+    Strings options;   // for its compiler, after the usual ones
+    Text ssa;          // the result, with a zero after it; no start after an error
+    SsaModule *module; // that `foreign_compile` adds it to
 } ForeignSource;
+
+typedef VEC(ForeignSource) ForeignSources;
 
 // The options that every C source is compiled with.
 Strings foreign_clang_options(const Foreign *foreign);
 
 // Translates several at once. False if it reported an error.
 bool foreign_translate(const Foreign *foreign, ForeignSource *sources, size_t count);
+
+// Translates a build's sources, and reads each into its module. False if it reported an error.
+bool foreign_compile(Arena *arena, Diags *diags, const BuildRequest *request,
+                     ForeignSources *sources);
 
 // Shows a tool's messages, and reports its failure over `subject`. `remedy` is for a missing tool.
 bool foreign_accept_run(const Foreign *foreign, const ToolRun *run, const char *subject,

@@ -1,6 +1,7 @@
 #include "driver/target.h"
 
 #include "driver/bundled.h"
+#include "driver/foreign.h"
 #include "isa/dialect.h"
 
 bool target_is_path(const char *target) {
@@ -81,7 +82,7 @@ bool is_generic_assembly(const char *path) {
 }
 
 bool is_compiled(const char *path) {
-    return ends_with_any_case(path, ".ssl");
+    return ends_with_any_case(path, ".ssl") || foreign_language(path);
 }
 
 bool machine_names_ending(const Machine *machine, const char *path) {

@@ -1,0 +1,135 @@
+// A module's symbols, and the lists that LLVM keeps in variables of its own.
+#include "llvm/translator.h"
+
+#include "ir/legal/legal.h"
+
+void *recall(const Map *map, const void *object) {
+    return map_get(map, (Text){(const char *)&object, sizeof object});
+}
+
+void remember(Arena *arena, Map *map, const void *object, const void *value) {
+    map_put(arena, map, (Text){arena_copy(arena, &object, sizeof object), sizeof object}, value);
+}
+
+Text name_of(LLVMValueRef value) {
+    Text name;
+    name.start = LLVMGetValueName2(value, &name.length);
+    // This byte only says that the name is to be taken as it is.
+    return name.length && *name.start == '\1' ? (Text){name.start + 1, name.length - 1} : name;
+}
+
+static SsaLinkage linkage_of(LLVMValueRef global) {
+    switch (LLVMGetLinkage(global)) {
+    case LLVMExternalLinkage:
+    case LLVMAvailableExternallyLinkage: return SSA_PUBLIC;
+    case LLVMInternalLinkage:
+    case LLVMPrivateLinkage: return SSA_PRIVATE;
+    default: return SSA_WEAK;
+    }
+}
+
+SsaSymbol *symbol_for(Translator *t, LLVMValueRef global) {
+    SsaSymbol *symbol = recall(&t->symbols, global);
+    if (symbol)
+        return symbol;
+    Text name = name_of(global);
+    symbol = ssa_symbol(t->module, name.length ? text_copy(t->arena, name) : "unnamed",
+                        linkage_of(global));
+    remember(t->arena, &t->symbols, global, symbol);
+    return symbol;
+}
+
+static void translate_alias(Translator *t, LLVMValueRef alias, SsaSymbol *symbol) {
+    SsaDatum other = datum_of(t, LLVMAliasGetAliasee(alias));
+    if (!other.symbol || other.value)
+        refuse(t, "an alias must name the start of a function or a variable");
+    symbol->alias = other.symbol;
+}
+
+// Each entry gets data of its own, in a section that is named for its priority.
+static void add_constructor(Translator *t, const char *section, LLVMValueRef entry) {
+    uint64_t size = (uint64_t)t->address_bits / 8;
+    SsaSymbol *symbol = ssa_symbol(t->module, section + 1, SSA_PRIVATE);
+    symbol->is_kept = true;
+    symbol->section = arena_printf(t->arena, "%s.%05u", section,
+                                   (unsigned)datum_of(t, LLVMGetAggregateElement(entry, 0)).value);
+    symbol->data = CLONE(t->arena, SsaData, size, size, true);
+    PUSH(t->arena, symbol->data->initial, datum_of(t, LLVMGetAggregateElement(entry, 1)));
+}
+
+static void translate_list(Translator *t, LLVMValueRef list) {
+    Text name = name_of(list);
+    LLVMValueRef entries = LLVMGetInitializer(list), entry;
+    for (unsigned i = 0; (entry = LLVMGetAggregateElement(entries, i)); i++) {
+        if (text_is(name, "llvm.global_ctors"))
+            add_constructor(t, ".init_array", entry);
+        else if (text_is(name, "llvm.global_dtors"))
+            add_constructor(t, ".fini_array", entry);
+        else if (LLVMIsAGlobalValue(entry))
+            symbol_for(t, entry)->is_kept = true;
+    }
+}
+
+static void define(Translator *t, LLVMValueRef global) {
+    if (LLVMGetLinkage(global) == LLVMAppendingLinkage) {
+        translate_list(t, global);
+        return;
+    }
+    SsaSymbol *symbol = symbol_for(t, global);
+    const char *section = LLVMGetSection(global);
+    symbol->span = span_of(t, global);
+    symbol->section = section && *section ? section : NULL;
+    if (LLVMIsAFunction(global))
+        translate_function(t, global, symbol);
+    else if (LLVMIsAGlobalVariable(global))
+        translate_data(t, global, symbol);
+    else if (LLVMIsAGlobalAlias(global))
+        translate_alias(t, global, symbol);
+    else
+        refuse(t, "a function that is chosen as the program is loaded (`ifunc`) is not supported");
+}
+
+static bool is_defined_here(LLVMValueRef global) {
+    const char *section = LLVMGetSection(global);
+    return !LLVMIsDeclaration(global) && LLVMGetLinkage(global) != LLVMAvailableExternallyLinkage &&
+           !(section && strcmp(section, "llvm.metadata") == 0 &&
+             LLVMGetLinkage(global) != LLVMAppendingLinkage);
+}
+
+static void try_to_define(Translator *t, LLVMValueRef global) {
+    jmp_buf on_refusal;
+    t->on_refusal = &on_refusal;
+    t->definition = global;
+    t->instruction = NULL;
+    t->scratch = arena_child(t->arena);
+    t->values = (Map){0};
+    // Constants outside functions are worked out in one that is thrown away.
+    SsaFunction *spare = CLONE(t->scratch, SsaFunction, t->scratch);
+    t->b = CLONE(t->scratch, SsaBuilder, spare, ssa_new_block(spare));
+    if (!setjmp(on_refusal))
+        define(t, global);
+    t->on_refusal = NULL;
+    arena_free(t->scratch);
+}
+
+static void define_all(Translator *t, LLVMValueRef first, LLVMValueRef (*next)(LLVMValueRef)) {
+    for (LLVMValueRef global = first; global; global = next(global))
+        if (is_defined_here(global))
+            try_to_define(t, global);
+}
+
+bool translate_module(Translator *t) {
+    Text assembly;
+    assembly.start = LLVMGetModuleInlineAsm(t->input, &assembly.length);
+    assembly.length = strspn(assembly.start, " \t\n") < assembly.length ? assembly.length : 0;
+    if (assembly.length)
+        report_outer_assembly(t, assembly);
+    define_all(t, LLVMGetFirstGlobal(t->input), LLVMGetNextGlobal);
+    define_all(t, LLVMGetFirstFunction(t->input), LLVMGetNextFunction);
+    define_all(t, LLVMGetFirstGlobalAlias(t->input), LLVMGetNextGlobalAlias);
+    define_all(t, LLVMGetFirstGlobalIFunc(t->input), LLVMGetNextGlobalIFunc);
+    if (t->diags->errors)
+        return false;
+    ssa_narrow(t->module, IR_MAX_BITS);
+    return true;
+}
