@@ -1,7 +1,7 @@
 // The back end's stages, in order.
 #include "codegen/codegen.h"
 
-#include "codegen/select/select.h"
+#include "codegen/call/call.h"
 #include "ir/legal/legal.h"
 #include "ir/opt/opt.h"
 
@@ -64,8 +64,10 @@ static bool find_move(Compiler *c) {
 
 static void select_routine(Compiler *c, Routine *routine) {
     routine->arena = arena_child(c->arena);
+    if (select_builtin(c, routine))
+        return;
     ssa_polish(c->module, routine->function, &c->traits);
-    ssa_split_critical_edges(routine->function);
+    prepare_routine(c, routine);
     lower_function(c, routine, routine->function);
 }
 
@@ -98,6 +100,7 @@ static void compile_from(Compiler *c, SsaFunction *root, size_t earlier_errors) 
 }
 
 static void compile_routines(Compiler *c, size_t earlier_errors) {
+    plan_calls(c);
     c->routine_of = NEW_ARRAY(c->arena, Routine *, c->module->symbols.count);
     if (c->module->entry)
         compile_from(c, c->module->entry->function, earlier_errors);

@@ -5,6 +5,7 @@
 #include "codegen/routine.h"
 #include "ir/traits.h"
 
+typedef struct Abi Abi;
 typedef struct Comparisons Comparisons;
 typedef struct DataPlan DataPlan;
 
@@ -19,6 +20,7 @@ typedef struct {
     SsaModule *module;
     Target *target;
     Traits traits;
+    const Abi *abi;
     const IrExpr *zero; // as a tree
     Step move;          // between any two registers of the convention
 
@@ -44,11 +46,6 @@ static inline Span program_span(const Compiler *c) {
 
 // The routine for a function, which is compiled if it is asked for.
 Routine *routine_for(Compiler *c, SsaFunction *function);
-
-// How many arguments go in registers.
-static inline int argument_registers(const Compiler *c) {
-    return c->target->register_count / 2;
-}
 
 // traits.c
 Traits traits_of(Compiler *c);

@@ -31,26 +31,33 @@ static void rename_registers(Block *block, Reg *parents) {
     block->steps.count = kept;
 }
 
-// The greatest weight of a block that is below `limit`, or 0.
-static uint64_t next_weight(const Routine *routine, uint64_t limit) {
-    uint64_t weight = 0;
-    EACH (block, routine->blocks)
-        if ((*block)->weight < limit)
-            weight = MAX(weight, (*block)->weight);
-    return weight;
+// For `t = x; t += x`: if the second step reads t twice, then the life of x may end at the first.
+static void read_fresh_copies(const Block *block) {
+    for (size_t i = 1; i < block->steps.count; i++) {
+        Step *step = &block->steps.items[i], *copy = step - 1;
+        unsigned tied = step->reads & step->writes, others = step->reads & ~step->writes;
+        if (copy->kind != STEP_COPY || !tied || writes_early(step) ||
+            step->operands[first_of(tied)] != copy->operands[0] ||
+            !is_virtual((Reg)copy->operands[0]) || !is_virtual((Reg)copy->operands[1]))
+            continue;
+        EACH_OPERAND (j, others)
+            if (step->operands[j] == copy->operands[1])
+                step->operands[j] = copy->operands[0];
+    }
 }
 
 void coalesce(Arena *arena, Routine *routine) {
+    EACH (block, routine->blocks)
+        read_fresh_copies(*block);
     Liveness liveness = liveness_of(arena, routine);
     Reg *parents = NEW_ARRAY(arena, Reg, routine->register_end);
     for (Reg reg = 0; reg < routine->register_end; reg++)
         parents[reg] = reg;
-    for (uint64_t weight = next_weight(routine, UINT64_MAX); weight;
-         weight = next_weight(routine, weight))
-        EACH (block, routine->blocks)
-            EACH (step, (*block)->steps)
-                if (step->kind == STEP_COPY && (*block)->weight == weight)
-                    join(arena, &liveness, parents, step);
+    Blocks blocks = heaviest_first(arena, routine->blocks);
+    EACH (block, blocks)
+        EACH (step, (*block)->steps)
+            if (step->kind == STEP_COPY)
+                join(arena, &liveness, parents, step);
     EACH (block, routine->blocks)
         rename_registers(*block, parents);
 }

@@ -1,255 +1,290 @@
 #include "codegen/allocate/frame.h"
 
-#include "codegen/allocate/liveness.h"
-
-// Up to this many words, pushes and pops are taken to beat arithmetic on the stack
-// pointer, where that is not one instruction.
-enum { FEW_WORDS = 4 };
+#include "codegen/allocate/allocator.h"
+#include "codegen/call/stack.h"
 
 typedef struct {
     Selector *s;
-    const Frame *frame;
-    int64_t word;   // its size in cells
-    int64_t on_top; // words above the slots
-    bool can_push, saves_link;
+    const Abi *abi;
+    Routine *routine;
+    int slot_count;
+    RegSet kept;    // must be as they were when it returns
+    RegSet saved;   // those of them that it uses; and the link register, if it does
+    bool pushes;    // them
+    uint64_t lower; // the depth of the saved registers
+    uint64_t first; // the cells that the stack grows by before it stores them
+
+    const Block *block;
+    Steps steps;
+    RegSet written;
+    bool has_failed;
 } Framer;
 
-// The address of the word that has `cells` of the stack above it.
-static const IrExpr *stack_address(const Framer *f, int64_t cells) {
-    const StackMove *stack = &f->s->target->stack;
-    uint64_t offset = stack->edge + (uint64_t)(stack->step < 0 ? cells : -cells - f->word);
-    return ir_binary(f->s->arena, IR_ADD, tree_register(f->s, REG_SP), tree_constant(f->s, offset));
+static uint64_t saved_cells(const Framer *f) {
+    return (uint64_t)__builtin_popcountll(f->saved) * f->abi->word;
 }
 
-static const IrExpr *load_word(const Framer *f, int64_t cells) {
-    return tree_load(f->s, stack_address(f, cells), f->s->target->word_bits, false);
+// The link register comes last, and so lies deepest.
+static int64_t saved_depth(const Framer *f, Reg reg) {
+    uint64_t before = (uint64_t)__builtin_popcountll(f->saved & (reg_set(reg) - 1)) * f->abi->word;
+    return (int64_t)(f->lower + before - (f->routine->frame.size - f->first));
 }
 
-static void store_word(const Framer *f, int64_t cells, const IrExpr *value) {
-    select_store(f->s, stack_address(f, cells), value, f->s->target->word_bits);
+static int64_t incoming_depth(const Framer *f, int64_t depth) {
+    uint64_t size = f->block->is_frameless ? 0 : f->routine->frame.size;
+    return (int64_t)(size + f->s->target->return_cells) + depth;
 }
 
-static int64_t depth_of(const Framer *f, Home home) {
-    if (home.residence == IN_SLOT)
-        return (f->on_top + home.index) * f->word;
-    return (f->on_top + f->frame->slot_count + f->saves_link + home.index) * f->word +
-           (int64_t)f->s->target->return_cells;
+static const IrExpr *address_of(const Framer *f, Home home) {
+    const Frame *frame = &f->routine->frame;
+    int64_t word = (int64_t)f->abi->word;
+    int64_t depth = home < 0 ? incoming_depth(f, -1 - home)
+                    : home < frame->near_spills
+                        ? (int64_t)frame->outgoing + home * word
+                        : (int64_t)frame->fixed + (home - frame->near_spills) * word;
+    return tree_in_frame(f->s, f->block->is_frameless ? REG_SP : frame->base, depth);
 }
 
-static Home home_of(const Framer *f, int64_t reg) {
-    return f->frame->homes[reg];
+// Selecting goes to a block of its own, between these two.
+static void begin_code(const Framer *f, Span span, RegSet occupied) {
+    f->s->block->steps.count = 0;
+    f->s->span = span;
+    f->s->occupied = occupied;
 }
 
-static bool is_in_memory(const Framer *f, int64_t reg) {
-    return home_of(f, reg).residence >= IN_SLOT;
+static void keep_step(Framer *f, Step step) {
+    f->written |= real_writes(&step);
+    if (!is_idle(&step))
+        PUSH(f->s->arena, f->steps, step);
 }
 
-static const IrExpr *value_of(const Framer *f, int64_t reg) {
-    return is_in_memory(f, reg) ? load_word(f, depth_of(f, home_of(f, reg)))
-                                : tree_register(f->s, (Reg)reg);
+static void end_code(Framer *f, RegSet needed) {
+    RegSet usable = f->s->target->general & (~f->kept | f->saved);
+    Steps *code = &f->s->block->steps;
+    f->has_failed |= !scavenge(f->s->arena, code, usable, needed);
+    EACH (step, *code)
+        keep_step(f, *step);
 }
 
-static Match cheapest_use(Selector *s, const Rules *rules, const IrExpr *value) {
-    Match best = {0};
-    EACH (rule, *rules)
-        best = cheaper(best, match_use(s, *rule, value));
-    return best;
-}
-
-static void push(const Framer *f, const IrExpr *value) {
-    Match match = cheapest_use(f->s, &f->s->target->pushes, value);
-    select_match(f->s, &match, REG_NONE);
-}
-
-static void pop(const Framer *f, Reg to) {
-    Match match = cheapest_use(f->s, &f->s->target->pops, NULL);
-    select_match(f->s, &match, to);
-}
-
-static const IrExpr *moved_pointer(const Framer *f, int64_t words) {
-    return ir_binary(f->s->arena, IR_ADD, tree_register(f->s, REG_SP),
-                     tree_constant(f->s, (uint64_t)(words * f->s->target->stack.step)));
-}
-
-static bool moves_in_one(const Framer *f, int64_t words) {
-    Match match = match_value(f->s, moved_pointer(f, words), REG_SP);
-    return match.rule && match.cost <= match.rule->cost;
-}
-
-// If the machine can push, the last word is pushed, so that it can see the stack overflow.
-static void grow_stack(const Framer *f, int64_t words) {
-    int64_t pushed = !f->can_push                                    ? 0
-                     : words <= FEW_WORDS && !moves_in_one(f, words) ? words
-                                                                     : MIN(words, 1);
-    select_into(f->s, moved_pointer(f, words - pushed), REG_SP);
-    for (int64_t i = 0; i < pushed; i++)
-        push(f, tree_register(f->s, 0));
-}
-
-static void shrink_stack(const Framer *f, int64_t words) {
-    if (!f->can_push || words > FEW_WORDS || (words && moves_in_one(f, -words)))
-        select_into(f->s, moved_pointer(f, -words), REG_SP);
+static void start_stack(const Framer *f) {
+    const Target *target = f->s->target;
+    uint64_t end = target->convention->stack_start + target->stack.edge;
+    uint64_t alignment = f->routine->alignment, excess = end % alignment;
+    uint64_t aligned = grows_down(target) ? end - excess : round_up(end, alignment);
+    if (target->convention->sets_stack_pointer)
+        select_into(f->s, tree_constant(f->s, aligned - target->stack.edge), REG_SP);
     else
-        for (int64_t i = 0; i < words; i++)
-            pop(f, new_register(f->s));
+        grow_stack(f->s, grows_down(target) ? excess : aligned - end);
 }
 
-static void enter(const Framer *f) {
+static void enter(Framer *f) {
     Selector *s = f->s;
-    const Convention *convention = s->target->convention;
-    int slots = f->frame->slot_count;
-    if (s->routine->is_entry && convention->sets_stack_pointer)
-        select_into(s, tree_constant(s, convention->stack_start), REG_SP);
-    if (f->saves_link && f->can_push)
-        push(f, tree_register(s, REG_LINK));
-    grow_stack(f, slots + (f->saves_link && !f->can_push));
-    if (f->saves_link && !f->can_push)
-        store_word(f, slots * f->word, tree_register(s, REG_LINK));
+    const Frame *frame = &f->routine->frame;
+    RegSet needed = f->block->needed & ~reg_set(frame->base);
+    begin_code(f, f->routine->function->symbol->span, needed | f->kept);
+    if (f->routine->is_entry)
+        start_stack(f);
+    grow_stack(s, f->pushes ? f->first - saved_cells(f) : f->first);
+    for (Reg reg = REG_LINK; reg >= 0; reg--) {
+        if (f->saved & reg_set(reg) && f->pushes)
+            select_push(s, reg);
+        else if (f->saved & reg_set(reg))
+            store_word(s, tree_in_frame(s, REG_SP, saved_depth(f, reg)), tree_register(s, reg));
+    }
+    grow_stack(s, frame->size - f->first);
+    select_into(s, tree_register(s, REG_SP), frame->base);
+    end_code(f, f->block->needed | (f->kept & ~f->saved));
 }
 
-static void leave(const Framer *f, const Step *step) {
+static void undo_frame(const Framer *f) {
     Selector *s = f->s;
-    int slots = f->frame->slot_count;
-    if (f->saves_link && !f->can_push)
-        select_into(s, load_word(f, slots * f->word), REG_LINK);
-    shrink_stack(f, slots + (f->saves_link && !f->can_push));
-    if (f->saves_link && f->can_push)
-        pop(f, REG_LINK);
+    const Frame *frame = &f->routine->frame;
+    select_into(s, tree_register(s, frame->base), REG_SP);
+    shrink_stack(s, frame->size - f->first);
+    EACH_REGISTER(reg, f->saved) {
+        if (f->pushes)
+            select_pop(s, reg);
+        else
+            select_into(s, tree_word(s, tree_in_frame(s, REG_SP, saved_depth(f, reg))), reg);
+    }
+    shrink_stack(s, f->pushes ? f->first - saved_cells(f) : f->first);
+}
+
+static void select_way_back(const Framer *f) {
+    Selector *s = f->s;
     Match match = cheapest_use(s, &s->target->returns, tree_register(s, REG_LINK));
     if (match.rule)
-        select_match(s, &match, REG_NONE)->leading_reads = step->leading_reads;
+        select_match(s, &match, REG_NONE);
     else
         report_lack(s->compiler, s->span,
                     s->target->convention->link ? "jumps to the address in the link register"
                                                 : "pops the return address and jumps to it");
 }
 
-static void open_call(Framer *f, Call *call) {
-    size_t count = 0;
-    EACH (reg, call->saved)
-        if (!is_in_memory(f, *reg))
-            call->saved.items[count++] = *reg;
-    call->saved.count = count;
-    f->on_top = (int64_t)count + (f->can_push ? 0 : call->stack_arguments);
-    if (!f->can_push)
-        grow_stack(f, f->on_top);
-    for (size_t i = 0; i < count; i++) {
-        const IrExpr *value = tree_register(f->s, call->saved.items[i]);
-        if (f->can_push)
-            push(f, value);
-        else
-            store_word(f, (call->stack_arguments + (int64_t)i) * f->word, value);
+static void leave(Framer *f, const Step *step) {
+    RegSet needed = real_reads(step) | f->kept;
+    begin_code(f, step->span, needed);
+    if (!f->block->is_frameless)
+        undo_frame(f);
+    if (step->kind == STEP_RETURN)
+        select_way_back(f);
+    end_code(f, needed);
+    if (step->kind == STEP_TAIL_CALL)
+        keep_step(f, *step);
+}
+
+// A frame pointer that the callee may destroy waits in the last of the outgoing words.
+static void add_call(Framer *f, const Step *step, RegSet before, RegSet after) {
+    Selector *s = f->s;
+    const Frame *frame = &f->routine->frame;
+    RegSet pushed = step->call->pushed & after;
+    bool loses_base = destroyed_by(s->compiler, step->call) & reg_set(frame->base);
+    const IrExpr *shelter =
+        loses_base ? tree_in_frame(s, REG_SP, (int64_t)(frame->outgoing - f->abi->word)) : NULL;
+    begin_code(f, step->span, before);
+    if (loses_base)
+        store_word(s, shelter, tree_register(s, frame->base));
+    EACH_REGISTER(reg, pushed)
+    select_push(s, reg);
+    end_code(f, (before & ~pushed) | real_reads(step));
+    keep_step(f, *step);
+    begin_code(f, step->span, after);
+    for (; pushed; pushed &= ~reg_set(bits_needed(pushed) - 1))
+        select_pop(s, bits_needed(pushed) - 1);
+    if (loses_base)
+        select_into(s, tree_word(s, shelter), frame->base);
+    end_code(f, after);
+}
+
+static void follow_recipe(Framer *f, const Step *step) {
+    EACH (item, f->routine->recipes.items[step->operands[1]]) {
+        Step part = *item;
+        part.span = step->span;
+        unsigned registers = part.reads | part.writes;
+        EACH_OPERAND (i, registers)
+            part.operands[i] =
+                part.operands[i] == FIRST_VIRTUAL ? step->operands[0] : part.operands[i];
+        keep_step(f, part);
     }
 }
 
-static void pass_argument(Framer *f, const Step *step) {
-    int64_t operand = step->operands[0];
-    const IrExpr *value =
-        step->reads ? value_of(f, operand) : tree_constant(f->s, (uint64_t)operand);
-    if (f->can_push)
-        push(f, value);
+static void access_frame(Framer *f, const Step *step, RegSet after) {
+    Selector *s = f->s;
+    Reg reg = (Reg)step->operands[0];
+    after |= f->block->is_frameless ? f->kept : 0;
+    begin_code(f, step->span, needed_before(step, after));
+    if (step->kind == STEP_SPILL)
+        store_word(s, address_of(f, step->operands[1]), tree_register(s, reg));
+    else if (step->kind == STEP_RELOAD)
+        select_into(s, tree_word(s, address_of(f, step->operands[1])), reg);
     else
-        store_word(f, step->operands[1] * f->word, value);
-    f->on_top += f->can_push;
+        select_into(
+            s, tree_in_frame(s, f->routine->frame.base, incoming_depth(f, step->operands[1])), reg);
+    end_code(f, after);
 }
 
-static void close_call(Framer *f, const Call *call) {
-    if (f->can_push)
-        shrink_stack(f, call->stack_arguments);
-    for (size_t i = call->saved.count; i--;) {
-        if (f->can_push)
-            pop(f, call->saved.items[i]);
-        else
-            select_into(f->s, load_word(f, (call->stack_arguments + (int64_t)i) * f->word),
-                        call->saved.items[i]);
+static Steps expand_block(Framer *f, const Block *block) {
+    const Steps *steps = &block->steps;
+    RegSet *needed = NEW_ARRAY(f->s->arena, RegSet, steps->count + 1); // before each step
+    needed[steps->count] = needed_after(block) | reg_set(f->routine->frame.base);
+    for (size_t i = steps->count; i--;)
+        needed[i] = needed_before(&steps->items[i], needed[i + 1]);
+    f->block = block;
+    f->steps = (Steps){0};
+    RESERVE(f->s->arena, f->steps, steps->count);
+    if (block == f->routine->maker)
+        enter(f);
+    for (size_t i = 0; i < steps->count; i++) {
+        const Step *step = &steps->items[i];
+        switch (step->kind) {
+        case STEP_RETURN:
+        case STEP_TAIL_CALL: leave(f, step); break;
+        case STEP_CALL: add_call(f, step, needed[i], needed[i + 1]); break;
+        case STEP_RECIPE: follow_recipe(f, step); break;
+        case STEP_RELOAD:
+        case STEP_SPILL:
+        case STEP_INCOMING: access_frame(f, step, needed[i + 1]); break;
+        default: keep_step(f, *step); break;
+        }
     }
-    if (!f->can_push)
-        shrink_stack(f, f->on_top);
-    f->on_top = 0;
+    return f->steps;
 }
 
-static void assign(const Framer *f, int64_t to, const IrExpr *value) {
-    if (is_in_memory(f, to))
-        store_word(f, depth_of(f, home_of(f, to)), value);
-    else
-        select_into(f->s, value, (Reg)to);
+// Gives what the callees destroy, and the link register if there are any.
+static RegSet survey(Framer *f) {
+    const Compiler *c = f->s->compiler;
+    Routine *routine = f->routine;
+    RegSet destroyed = 0;
+    bool needs_frame_early = false;
+    f->written = routine->frame.base == REG_SP ? 0 : reg_set(routine->frame.base);
+    EACH (block, routine->blocks)
+        EACH (step, (*block)->steps) {
+            f->written |= real_writes(step);
+            needs_frame_early |=
+                (*block)->is_frameless && (real_writes(step) & f->kept || uses_spill_slot(step));
+            if (is_call(step)) {
+                destroyed |= destroyed_by(c, step->call);
+                routine->alignment = MAX(routine->alignment, alignment_for(c, step->call));
+            }
+            if (step->kind == STEP_CALL && c->target->convention->link)
+                destroyed |= reg_set(REG_LINK);
+        }
+    if (needs_frame_early)
+        unwrap(routine);
+    return destroyed;
 }
 
-static bool is_home_of(const Framer *f, int64_t reg, Home home) {
-    return is_in_memory(f, reg) && home_of(f, reg).residence == home.residence &&
-           home_of(f, reg).index == home.index;
+static void measure(Framer *f) {
+    Routine *routine = f->routine;
+    Frame *frame = &routine->frame;
+    const Target *target = f->s->target;
+    uint64_t far_spills = (uint64_t)MAX(f->slot_count - frame->near_spills, 0);
+    uint64_t upper = saved_cells(f) + frame->unnamed,
+             size = frame->fixed + far_spills * f->abi->word + upper;
+    uint64_t pushed = routine->is_entry ? 0 : target->return_cells;
+    // An interrupt may come at any time, and count on the alignment that the convention states.
+    uint64_t alignment = MAX(routine->alignment, size ? target->convention->stack_alignment : 1);
+    frame->size = routine->is_bare ? 0 : round_up(size + pushed, alignment) - pushed;
+    f->lower = frame->size - upper;
+    bool is_near = stack_moves_at_once(f->s, frame->size) && f->abi->reaches_stack;
+    f->pushes = f->abi->can_push && !(is_near && f->abi->prefers_stores);
+    f->first = f->pushes ? upper
+               : is_near ? frame->size
+                         : MIN(round_up(upper, alignment), frame->size);
 }
 
-// A register for an operand that lies in memory: that of an earlier operand, if it is the same.
-static Reg stand_in(const Framer *f, const Step *selected, const Step *step, int operand) {
-    unsigned registers = selected->reads | selected->writes;
-    EACH_OPERAND (i, registers)
-        if (i < operand && selected->operands[i] == selected->operands[operand])
-            return (Reg)step->operands[i];
-    return new_register(f->s);
+static RegSet registers_to_keep(const Compiler *c, const Routine *routine) {
+    if (routine->is_entry || routine->is_bare)
+        return 0;
+    return reg_set(REG_LINK) |
+           (routine->function->is_interrupt ? c->target->general : c->abi->preserved);
 }
 
-static void add_rule(const Framer *f, const Step *selected, RegSet needed_after) {
-    Step step = *selected;
-    unsigned registers = step.reads | step.writes;
-    EACH_OPERAND (i, registers)
-        if (is_in_memory(f, selected->operands[i]))
-            step.operands[i] = stand_in(f, selected, &step, i);
-    EACH_OPERAND (i, step.reads)
-        if (is_in_memory(f, selected->operands[i]))
-            select_into(f->s, value_of(f, selected->operands[i]), (Reg)step.operands[i]);
-    add_step(f->s, step);
-    f->s->occupied = needed_after;
-    EACH_OPERAND (i, step.writes)
-        if (is_in_memory(f, selected->operands[i]) && !step.feeds_branch)
-            assign(f, selected->operands[i], tree_register(f->s, (Reg)step.operands[i]));
-}
-
-static void add_with_frame(Framer *f, const Step *step, RegSet needed_after) {
-    const int64_t *operands = step->operands;
-    Home parameter = {IN_PARAMETER, (int)operands[1]};
-    f->s->span = step->span;
-    f->s->occupied = needed_before(step, needed_after);
-    switch (step->kind) {
-    case STEP_COPY:
-        if (!is_home_of(f, operands[0], home_of(f, operands[1])))
-            assign(f, operands[0], value_of(f, operands[1]));
-        break;
-    case STEP_PARAMETER:
-        if (!is_home_of(f, operands[0], parameter))
-            assign(f, operands[0], load_word(f, depth_of(f, parameter)));
-        break;
-    case STEP_OPEN_CALL: open_call(f, step->call); break;
-    case STEP_ARGUMENT: pass_argument(f, step); break;
-    case STEP_CLOSE_CALL: close_call(f, step->call); break;
-    case STEP_RETURN: leave(f, step); break;
-    default: add_rule(f, step, needed_after); break;
-    }
-}
-
-void add_frame_code(Compiler *c, Arena *arena, Routine *routine, const Frame *frame) {
+bool add_frame_code(Compiler *c, Arena *arena, Routine *routine, int slot_count) {
     Selector s = selector_for(c, routine);
     s.arena = arena;
-    Framer f = {&s, frame, (int64_t)cells_for(c->target, c->target->word_bits),
-                .saves_link =
-                    c->target->convention->link && routine->callees.count && !routine->is_entry};
-    f.can_push = cheapest_use(&s, &c->target->pushes, tree_register(&s, FIRST_VIRTUAL)).rule &&
-                 cheapest_use(&s, &c->target->pops, NULL).rule;
-    routine->register_end = frame->register_end;
-    EACH (block, routine->blocks) {
-        const Steps *steps = &frame->selected[(*block)->index];
-        RegSet *needed = NEW_ARRAY(arena, RegSet, steps->count + 1); // before each step
-        for (size_t i = steps->count; i--;)
-            needed[i] = needed_before(&steps->items[i], needed[i + 1]);
-        s.block = *block;
-        s.block->steps = (Steps){0};
-        RESERVE(arena, s.block->steps, steps->count);
-        if (!s.block->index) {
-            s.span = routine->function->symbol->span;
-            s.occupied = needed[0];
-            enter(&f);
+    s.block = NEW(arena, Block);
+    Reg register_end = routine->register_end;
+    Framer f = {&s, c->abi, routine, slot_count, registers_to_keep(c, routine)};
+    RegSet destroyed = survey(&f), spare;
+    Steps *expanded = NEW_ARRAY(arena, Steps, routine->blocks.count);
+    // The frame's own code may need one more register to be saved.
+    do {
+        f.saved = (f.written | destroyed) & f.kept;
+        f.has_failed = false;
+        measure(&f);
+        EACH (block, routine->blocks)
+            expanded[(*block)->index] = expand_block(&f, *block);
+        spare = f.kept & ~f.saved & c->target->general;
+        if (f.has_failed) {
+            f.written |= spare & -spare;
+            unwrap(routine);
         }
-        for (size_t i = 0; i < steps->count; i++)
-            add_with_frame(&f, &steps->items[i], needed[i + 1]);
-    }
+    } while (f.has_failed ? spare : f.written & f.kept & ~f.saved);
+    routine->register_end = register_end;
+    EACH (block, routine->blocks)
+        (*block)->steps = expanded[(*block)->index];
+    routine->destroys = c->target->general &
+                        (routine->is_bare ? ~c->abi->preserved : (f.written | destroyed) & ~f.kept);
+    return !f.has_failed;
 }

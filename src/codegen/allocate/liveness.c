@@ -22,22 +22,33 @@ typedef struct {
     Arena *arena;
     Liveness liveness;
     Marks *marks;
+    Touches *touches; // as `lives`
     VEC(const Block *) pending;
     Ranges found; // in no order
 } Tracker;
 
-static void note_touches(Tracker *t, Touches *touches, const Block *block, const Step *step,
-                         bool writes) {
+static void note_touch(Tracker *t, int64_t number, Touch touch) {
+    Life *life = &t->liveness.lives[number];
+    *(touch.writes ? &life->write_weight : &life->read_weight) += touch.block->weight;
+    PUSH(t->arena, t->touches[number], touch);
+}
+
+static void note_registers(Tracker *t, const Block *block, const Step *step) {
     int position = position_of(&t->liveness, block, step);
-    bool is_late = writes && !(step->rule && step->rule->writes_early);
-    unsigned operands = writes ? step->writes : step->reads;
-    EACH_OPERAND (i, operands) {
-        Reg reg = (Reg)step->operands[i];
-        if (!is_virtual(reg))
-            continue;
-        PUSH(t->arena, touches[reg - FIRST_VIRTUAL], (Touch){block, position + is_late, writes});
-        life_of(&t->liveness, reg)->weight += block->weight;
-    }
+    EACH_OPERAND (i, step->reads)
+        if (is_virtual((Reg)step->operands[i]))
+            note_touch(t, step->operands[i] - FIRST_VIRTUAL, (Touch){block, position});
+    EACH_OPERAND (i, step->writes)
+        if (is_virtual((Reg)step->operands[i]))
+            note_touch(t, step->operands[i] - FIRST_VIRTUAL,
+                       (Touch){block, position + !writes_early(step), true});
+}
+
+static void note_home(Tracker *t, const Block *block, const Step *step) {
+    bool writes = step->kind == STEP_SPILL;
+    if (uses_spill_slot(step))
+        note_touch(t, step->operands[1],
+                   (Touch){block, position_of(&t->liveness, block, step) + writes, writes});
 }
 
 static void add_found(Tracker *t, Range range) {
@@ -91,24 +102,30 @@ static Ranges track(Tracker *t, Reg reg, const Touches *touches) {
     return ranges;
 }
 
-Liveness liveness_of(Arena *arena, const Routine *routine) {
-    int count = routine->register_end - FIRST_VIRTUAL;
+static Liveness follow(Arena *arena, const Routine *routine, int count,
+                       void (*note)(Tracker *, const Block *, const Step *)) {
     Tracker t = {arena,
                  {NEW_ARRAY(arena, Life, count), NEW_ARRAY(arena, int, routine->blocks.count + 1)},
-                 NEW_ARRAY(arena, Marks, routine->blocks.count)};
-    Touches *touches = NEW_ARRAY(arena, Touches, count);
+                 NEW_ARRAY(arena, Marks, routine->blocks.count),
+                 NEW_ARRAY(arena, Touches, count)};
     EACH (item, routine->blocks) {
         const Block *block = *item;
         int *start = &t.liveness.block_starts[block->index];
         start[1] = start[0] + 2 * ((int)block->steps.count + 1);
-        EACH (step, block->steps) {
-            note_touches(&t, touches, block, step, false);
-            note_touches(&t, touches, block, step, true);
-        }
+        EACH (step, block->steps)
+            note(&t, block, step);
     }
     for (int i = 0; i < count; i++)
-        t.liveness.lives[i].ranges = track(&t, FIRST_VIRTUAL + i, &touches[i]);
+        t.liveness.lives[i].ranges = track(&t, FIRST_VIRTUAL + i, &t.touches[i]);
     return t.liveness;
+}
+
+Liveness liveness_of(Arena *arena, const Routine *routine) {
+    return follow(arena, routine, routine->register_end - FIRST_VIRTUAL, note_registers);
+}
+
+Liveness liveness_of_homes(Arena *arena, const Routine *routine, int home_count) {
+    return follow(arena, routine, home_count, note_home);
 }
 
 // The index of the first range that ends after `position`.
@@ -122,6 +139,11 @@ static size_t first_past(const Ranges *ranges, int position) {
             low = middle + 1;
     }
     return low;
+}
+
+bool ranges_hold(const Ranges *ranges, int position) {
+    size_t i = first_past(ranges, position);
+    return i < ranges->count && ranges->items[i].from <= position;
 }
 
 bool ranges_overlap(const Ranges *a, const Ranges *b) {
@@ -147,16 +169,4 @@ void ranges_add(Arena *arena, Ranges *to, const Ranges *more) {
         to->count = to->count + first + 1 - end;
         to->items[first] = range;
     }
-}
-
-RegSet real_registers(const Step *step, unsigned operands) {
-    RegSet set = 0;
-    EACH_OPERAND (i, operands)
-        set |= is_virtual((Reg)step->operands[i]) ? 0 : reg_set((Reg)step->operands[i]);
-    return set;
-}
-
-RegSet needed_before(const Step *step, RegSet after) {
-    return (after & ~real_registers(step, step->writes)) | real_registers(step, step->reads) |
-           bit_mask(step->leading_reads);
 }

@@ -16,7 +16,7 @@ typedef VEC(Range) Ranges;
 
 typedef struct {
     Ranges ranges;
-    uint64_t weight; // of all its reads and writes
+    float read_weight, write_weight;
 } Life;
 
 typedef struct {
@@ -26,6 +26,9 @@ typedef struct {
 
 Liveness liveness_of(Arena *arena, const Routine *routine);
 
+// The same for the spill slots, which `lives` has by their numbers.
+Liveness liveness_of_homes(Arena *arena, const Routine *routine, int home_count);
+
 static inline Life *life_of(const Liveness *liveness, Reg reg) {
     return &liveness->lives[reg - FIRST_VIRTUAL];
 }
@@ -34,13 +37,9 @@ static inline int position_of(const Liveness *liveness, const Block *block, cons
     return liveness->block_starts[block->index] + 2 * (int)(step - block->steps.items);
 }
 
+bool ranges_hold(const Ranges *ranges, int position);
 bool ranges_overlap(const Ranges *a, const Ranges *b);
 void ranges_add(Arena *arena, Ranges *to, const Ranges *more);
-
-// The real registers that are needed before a step, given those needed after it.
-// None is needed from one block to the next.
-RegSet needed_before(const Step *step, RegSet after);
-RegSet real_registers(const Step *step, unsigned operands);
 
 // coalesce.c: gives one register to those that copies join, where their lives allow it.
 void coalesce(Arena *arena, Routine *routine);

@@ -9,13 +9,24 @@ typedef struct {
     RegSet wished;    // for, by values that have none yet
 } Claims;
 
-// A binary tree in an array: node i has the claims of nodes 2i and 2i + 1, and the
-// positions are its leaves. So to ask about a long life costs little more than a short one.
 typedef struct {
-    Claims *nodes;
+    Claims throughout, somewhere;
+} ClaimNode;
+
+// A binary tree in an array: node i spans nodes 2i and 2i + 1, and the positions are its leaves.
+// So a long life costs little more than a short one.
+typedef struct {
+    ClaimNode *nodes;
     int position_count;
 } Occupancy;
 
 Occupancy occupancy_new(Arena *arena, int position_count);
-void occupancy_claim(Occupancy *occupancy, Range range, Claims claims);
+
+// A quick way to start: give positions their claims, and then sum them up.
+static inline Claims *occupancy_at(const Occupancy *occupancy, int position) {
+    return &occupancy->nodes[occupancy->position_count + position].somewhere;
+}
+void occupancy_sum_up(Occupancy *occupancy);
+
+void occupancy_claim(Occupancy *occupancy, const Ranges *ranges, Claims claims);
 Claims occupancy_during(const Occupancy *occupancy, const Ranges *ranges);

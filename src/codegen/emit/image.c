@@ -75,7 +75,7 @@ static void put_jump_tables(Emitter *e) {
         put_label(e, step->table->label, step->span);
         EACH (entry, step->table->entries)
             put_datum(e, e->target->word_bits,
-                      (CodeOperand){0, step->block->successors[*entry]->label}, step->span);
+                      (CodeOperand){0, step->block->successors.items[*entry]->label}, step->span);
     }
 }
 

@@ -14,7 +14,7 @@ static void follow_plan(Selector *s, const Comparison *comparison, Block *yes, B
     for (int i = 1; i < plan->count; i++)
         block_of[i] = new_block(s);
     Step *first = select_match(s, &comparison->match, REG_NONE);
-    first->feeds_branch = true;
+    first->holds_status = !comparison->match.rule->condition;
     for (int i = 0; i < plan->count; i++) {
         const PlannedBranch *branch = &plan->branches[i];
         if (i)
@@ -22,6 +22,7 @@ static void follow_plan(Selector *s, const Comparison *comparison, Block *yes, B
         Step *step =
             comparison->match.rule->condition ? first : add_step(s, (Step){.rule = branch->rule});
         step->kind = STEP_BRANCH;
+        step->holds_status = branch->taken > 0 || branch->otherwise > 0;
         if (branch->opposite && (!comparison->match.rule->condition ||
                                  match_is_allowed(&comparison->match, branch->opposite)))
             step->opposite = branch->opposite;

@@ -1,8 +1,6 @@
 // Walks a function's SSA form, and selects instructions for each value and effect.
+#include "codegen/call/call.h"
 #include "codegen/select/trees.h"
-
-// A loop is taken to run 8 times, down to this depth.
-enum { WEIGHTIEST_DEPTH = 6 };
 
 typedef struct {
     Selector *s;
@@ -24,13 +22,13 @@ static const IrExpr *held(Lowerer *l, const SsaValue *value) {
     return tree_of(&l->trees, value);
 }
 
-static void lower_parameter(Lowerer *l, const SsaValue *value) {
-    int on_stack = value->index - argument_registers(l->s->compiler);
-    Reg reg = define(l, value);
-    if (on_stack < 0)
-        add_step(l->s, copy_step(reg, value->index, value->span));
-    else
-        add_step(l->s, (Step){STEP_PARAMETER, .writes = 1, .operands = {reg, on_stack}});
+static void lower_entry(Lowerer *l, const SsaFunction *function) {
+    size_t count = function->signature.parameters.count;
+    Reg *parameters = memset(NEW_ARRAY(l->s->arena, Reg, count + 1), -1, count * sizeof(Reg));
+    for (SsaValue **item = function->blocks.items[0]->values.items; (*item)->kind == SSA_PARAMETER;
+         item++)
+        parameters[(*item)->index] = define(l, *item);
+    select_entry(l->s, parameters);
 }
 
 // The operand that a value most likely replaces: one that meets it at a phi.
@@ -67,12 +65,13 @@ static void lower_store(Lowerer *l, const SsaValue *store) {
 static void lower_call(Lowerer *l, SsaValue *const *values) {
     const SsaValue *call = *values++;
     const IrExpr **arguments = NEW_ARRAY(l->s->arena, const IrExpr *, call->operand_count);
-    for (int i = 1; i < call->operand_count; i++)
-        arguments[i - 1] = held(l, call->operands[i]);
-    Reg results[2] = {REG_NONE, REG_NONE};
+    for (int i = ssa_callee(call) != NULL; i < call->operand_count; i++)
+        arguments[i] = held(l, call->operands[i]);
+    size_t count = call->signature->results.count;
+    Reg *results = memset(NEW_ARRAY(l->s->arena, Reg, count + 1), -1, count * sizeof(Reg));
     for (; (*values)->kind == SSA_RESULT; values++)
         results[(*values)->index] = define(l, *values);
-    select_call(l->s, ssa_callee(call)->function, arguments, results);
+    select_call(l->s, call, arguments, results);
 }
 
 // Hands a value to the host with the cheapest of the rules that take at least `bits`.
@@ -107,17 +106,15 @@ static void lower_jump(Lowerer *l, const SsaBlock *from) {
 }
 
 static void lower_return(Lowerer *l, const SsaValue *exit) {
-    const IrExpr *results[2];
-    for (int i = 0; i < exit->operand_count; i++) {
+    const IrExpr **results = NEW_ARRAY(l->s->arena, const IrExpr *, exit->operand_count);
+    for (int i = 0; i < exit->operand_count; i++)
         results[i] = held(l, exit->operands[i]);
-        results[i] = exit->operand_count > 1 ? select_once(l->s, results[i]) : results[i];
-    }
-    for (int i = 0; i < exit->operand_count; i++) {
-        select_into(l->s, results[i], i);
-        l->s->occupied |= reg_set(i);
-    }
-    l->s->occupied = 0;
-    add_step(l->s, (Step){STEP_RETURN, .leading_reads = (uint8_t)exit->operand_count});
+    select_return(l->s, results);
+}
+
+static void lower_stack_value(Lowerer *l, const SsaValue *value) {
+    const IrExpr *operand = value->operand_count ? held(l, value->operands[0]) : NULL;
+    select_stack_value(l->s, value, operand, value->bits ? define(l, value) : REG_NONE);
 }
 
 static void lower_value(Lowerer *l, const SsaBlock *block, SsaValue *const *item) {
@@ -125,7 +122,12 @@ static void lower_value(Lowerer *l, const SsaBlock *block, SsaValue *const *item
     Selector *s = l->s;
     s->span = value->span;
     switch (value->kind) {
-    case SSA_PARAMETER: lower_parameter(l, value); break;
+    case SSA_PARAMETER:
+    case SSA_UNREACHABLE: break;
+    case SSA_UNNAMED:
+    case SSA_RESERVE:
+    case SSA_GET_STACK:
+    case SSA_SET_STACK: lower_stack_value(l, value); break;
     case SSA_PHI: add_step(s, copy_step(define(l, value), l->incoming[value->id], s->span)); break;
     case SSA_STORE: lower_store(l, value); break;
     case SSA_CALL: lower_call(l, item); break;
@@ -149,7 +151,7 @@ static void lower_value(Lowerer *l, const SsaBlock *block, SsaValue *const *item
 
 static void prepare_block(Lowerer *l, const SsaBlock *block) {
     l->blocks[block->index] = new_block(l->s);
-    l->blocks[block->index]->weight = (uint64_t)1 << 3 * MIN(block->loop_depth, WEIGHTIEST_DEPTH);
+    l->blocks[block->index]->is_rare = block->is_rare;
     for (size_t i = 0; i < block->predecessors.count; i++)
         if (block->predecessors.items[i]->successors.count == 1)
             l->arrival_numbers[block->predecessors.items[i]->index] = (int)i;
@@ -172,6 +174,8 @@ void lower_function(Compiler *c, Routine *routine, const SsaFunction *function) 
         prepare_block(&l, *block);
     EACH (block, function->blocks) {
         start_block(&s, l.blocks[(*block)->index]);
+        if (!(*block)->index)
+            lower_entry(&l, function);
         EACH (value, (*block)->values)
             lower_value(&l, *block, value);
     }

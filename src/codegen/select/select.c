@@ -26,7 +26,7 @@ Step *add_step(Selector *s, Step step) {
 
 Block *new_block(Selector *s) {
     // Labels refer to blocks, so these outlive the routine's arena.
-    return CLONE(s->compiler->arena, Block, .weight = s->block ? s->block->weight : 1);
+    return CLONE(s->compiler->arena, Block, .is_rare = s->block && s->block->is_rare);
 }
 
 void start_block(Selector *s, Block *block) {
@@ -35,13 +35,16 @@ void start_block(Selector *s, Block *block) {
     s->block = block;
 }
 
-void end_block(Selector *s, Block *first, Block *second) {
+void add_successor(Selector *s, Block *successor) {
     s->block->span = s->span;
-    s->block->successors[0] = first;
-    s->block->successors[1] = second;
-    PUSH(s->arena, first->predecessors, s->block);
+    PUSH(s->compiler->arena, s->block->successors, successor);
+    PUSH(s->arena, successor->predecessors, s->block);
+}
+
+void end_block(Selector *s, Block *first, Block *second) {
+    add_successor(s, first);
     if (second)
-        PUSH(s->arena, second->predecessors, s->block);
+        add_successor(s, second);
 }
 
 static void select_copy(Selector *s, Reg to, Reg from) {
@@ -173,44 +176,4 @@ void select_store(Selector *s, const IrExpr *address, const IrExpr *value, int b
         select_match(s, &match, REG_NONE);
     else
         report_lack(s->compiler, s->span, "stores a register at an address that another one holds");
-}
-
-static void select_stack_argument(Selector *s, const IrExpr *tree, int number) {
-    bool is_constant = tree->op == IR_CONST;
-    int64_t operand = is_constant ? (int64_t)tree->value : tree->var->index;
-    add_step(s, (Step){STEP_ARGUMENT, .reads = !is_constant, .operands = {operand, number}});
-}
-
-void select_call(Selector *s, SsaFunction *callee, const IrExpr *const *arguments,
-                 const Reg results[2]) {
-    int count = (int)callee->signature.parameters.count,
-        in_registers = MIN(count, argument_registers(s->compiler));
-    const IrExpr **ready = NEW_ARRAY(s->arena, const IrExpr *, count);
-    for (int i = 0; i < count; i++)
-        ready[i] = select_once(s, arguments[i]);
-    if (!s->target->calls.count)
-        report_lack(s->compiler, s->span,
-                    s->target->convention->link
-                        ? "jumps to a label and leaves the return address in the link register"
-                        : "pushes the return address and jumps to a label (if its calls use a "
-                          "register, name that in the convention: `link register NAME`)");
-    Call *call = CLONE(s->compiler->arena, Call, routine_for(s->compiler, callee), callee->symbol,
-                       count - in_registers, s->block->weight);
-    PUSH(s->compiler->arena, s->routine->callees, call->callee);
-
-    add_step(s, (Step){STEP_OPEN_CALL, .call = call});
-    for (int i = count - 1; i >= in_registers; i--)
-        select_stack_argument(s, ready[i], i - in_registers);
-    for (int i = 0; i < in_registers; i++) {
-        select_into(s, ready[i], i);
-        s->occupied |= reg_set(i);
-    }
-    s->occupied = 0;
-    add_step(s, (Step){STEP_CALL, .leading_reads = (uint8_t)in_registers, .call = call,
-                       .writes = (results[0] != REG_NONE) | (results[1] != REG_NONE) << 1,
-                       .operands = {0, 1}});
-    for (int i = 0; i < 2; i++)
-        if (results[i] != REG_NONE)
-            select_copy(s, results[i], i);
-    add_step(s, (Step){STEP_CLOSE_CALL, .call = call});
 }

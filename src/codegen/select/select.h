@@ -67,6 +67,7 @@ bool has_operation(Selector *s, IrOp op);
 Step *add_step(Selector *s, Step step);
 Block *new_block(Selector *s);
 void start_block(Selector *s, Block *block);
+void add_successor(Selector *s, Block *successor);
 void end_block(Selector *s, Block *first, Block *second);
 
 // Computes the trees and adds the step. Returns the last step, which is that one if `to` is
@@ -78,10 +79,6 @@ void select_store(Selector *s, const IrExpr *address, const IrExpr *value, int b
 
 // A tree that can be used again and again for the price of one.
 const IrExpr *select_once(Selector *s, const IrExpr *tree);
-
-// A result may be REG_NONE.
-void select_call(Selector *s, SsaFunction *callee, const IrExpr *const *arguments,
-                 const Reg results[2]);
 
 // expand.c: for a tree that no rule covers.
 void expand_value(Selector *s, const IrExpr *tree, Reg to);

@@ -1,5 +1,7 @@
 #include "codegen/select/trees.h"
 
+#include "codegen/call/call.h"
+
 // Rules are small, so deeper trees would only take longer to cover.
 enum { MAX_TREE_DEPTH = 5 };
 
@@ -89,6 +91,8 @@ const IrExpr *tree_of(Trees *t, const SsaValue *value) {
         report_lack(s->compiler, s->span, "the compiler can use to load an address");
     if (value->kind == SSA_ADDRESS)
         return tree_constant(s, address + (uint64_t)value->offset);
+    if (value->kind == SSA_SLOT)
+        return tree_slot(s, value->slot, value->offset);
     if (ssa_is_placeless(value))
         return tree_constant(s, value->constant);
     return t->depths[value->id] ? definition_of(t, value) : t->leaves[value->id];

@@ -116,6 +116,7 @@ typedef struct {
 
     // Each is sorted by cost. A call goes with the returns, and a push with the pops.
     Rules values, stores, setters, branches, jumps, calls, returns, pushes, pops;
+    Rules indirect_jumps, indirect_calls; // to their `value`
     Rules halts, printers, byte_writers;
     StackMove stack;       // without any push or call: down, pointing at the newest item
     uint64_t return_cells; // what a call takes of the stack

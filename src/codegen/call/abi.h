@@ -1,0 +1,80 @@
+// Where arguments and results go, and what a call leaves as it was.
+#pragma once
+
+#include "codegen/compiler.h"
+
+typedef struct {
+    int count;
+    Reg items[MAX_CONVENTION_REGISTERS];
+} RegList;
+
+typedef struct {
+    RegList arguments, results;
+} Passing;
+
+// Functions that the back end makes itself.
+typedef enum { BUILTIN_SETJMP, BUILTIN_LONGJMP, BUILTIN_STUB, BUILTIN_COUNT } Builtin;
+
+struct Abi {
+    Passing standard;
+    Passing private; // for functions whose callers are all known
+    RegSet preserved;
+    RegSet pinned_by_stores;
+    Reg frame_pointer; // REG_NONE if none can be spared
+    Reg stub_register; // takes the address to the stub that calls it; or REG_NONE
+
+    uint64_t word;                       // its size in cells
+    uint64_t least_alignment, alignment; // of the stack: always, and at calls
+    bool can_push;
+    bool reaches_stack;  // a store needs no other register for an address near its pointer
+    bool prefers_stores; // to pushes
+    float access_cost;   // of a word of the frame, in moves
+
+    bool *is_exposed; // by symbol: it follows the standard
+    SsaSymbol *builtins[BUILTIN_COUNT];
+};
+
+// In a register; or else at a depth of the caller's frame.
+typedef struct {
+    Reg reg;
+    uint64_t depth;
+} Place;
+
+typedef struct {
+    Place *parameters, *results;
+    uint64_t stack_cells;
+
+    // Unnamed arguments lie in memory by rising address. They start in the argument register of
+    // this number, if there is one, and go on at this depth. But where the stack grows upward,
+    // only the caller knows that depth, and passes the address.
+    int first_unnamed_register;
+    uint64_t unnamed_depth;
+    bool passes_unnamed_address;
+    Place unnamed_address;
+} Placement;
+
+// `symbol` is NULL for a call through a pointer.
+Placement placement_of(const Compiler *c, Arena *arena, const SsaSignature *signature,
+                       const SsaSymbol *symbol);
+
+static inline bool grows_down(const Target *target) {
+    return target->stack.step < 0;
+}
+
+// From the stack pointer to the lowest of `size` cells at a depth.
+static inline int64_t offset_at(const Target *target, int64_t depth, uint64_t size) {
+    return (int64_t)target->stack.edge + (grows_down(target) ? depth : -depth - (int64_t)size);
+}
+
+static inline RegSet destroyed_by(const Compiler *c, const Call *call) {
+    return call->is_known && call->callee->is_allocated ? call->callee->destroys
+                                                        : c->target->general & ~c->abi->preserved;
+}
+
+static inline uint64_t alignment_for(const Compiler *c, const Call *call) {
+    return call->is_known && call->callee->is_allocated ? call->callee->alignment
+                                                        : c->abi->alignment;
+}
+
+// builtins.c: defines those that the module needs.
+void add_builtins(Compiler *c, Abi *abi, bool calls_pointers);
