@@ -99,6 +99,8 @@ static void prepare(Allocator *a) {
     if (improves && !routine->is_entry && !routine->is_bare && !routine->function->is_interrupt &&
         routine->frame.base == REG_SP)
         shrink_wrap(a->arena, routine);
+    if (improves && !routine->is_bare)
+        share_recipes(a->arena, routine);
     find_homes(a);
 }
 

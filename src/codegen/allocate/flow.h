@@ -31,8 +31,8 @@ static inline bool loop_holds(const Loop *loop, const Block *block) {
 // recipes.c: turns what makes a constant or an address into a STEP_RECIPE.
 void find_recipes(Routine *routine);
 
-// hoist.c: makes each such value once before a loop, and not again while it is at hand.
-void share_recipes(const Compiler *c, Routine *routine);
+// hoist.c
+void share_recipes(Arena *arena, Routine *routine);
 
 // wrap.c: marks the blocks that can do without the frame, and sets the routine's `maker`. Values
 // get new registers there, so that the ones before need not be preserved ones.
