@@ -67,6 +67,7 @@ static void select_routine(Compiler *c, Routine *routine) {
     if (select_builtin(c, routine))
         return;
     ssa_polish(c->module, routine->function, &c->traits);
+    prepare_requests(c, routine->function);
     prepare_routine(c, routine);
     lower_function(c, routine, routine->function);
 }

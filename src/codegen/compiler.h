@@ -6,6 +6,7 @@
 #include "ir/traits.h"
 
 typedef struct Abi Abi;
+typedef struct AddressPlans AddressPlans;
 typedef struct Comparisons Comparisons;
 typedef struct DataPlan DataPlan;
 
@@ -30,6 +31,7 @@ typedef struct {
 
     ConstantCost constant_costs[64];
     Comparisons *comparisons;
+    AddressPlans *address_plans;
 
     VEC(Routine *) routines;
     Routine **routine_of; // by symbol

@@ -28,13 +28,6 @@ void store_word(Selector *s, const IrExpr *address, const IrExpr *value) {
     select_store(s, address, value, s->target->word_bits);
 }
 
-Match cheapest_use(Selector *s, const Rules *rules, const IrExpr *value) {
-    Match best = {0};
-    EACH (rule, *rules)
-        best = cheaper(best, match_use(s, *rule, value));
-    return best;
-}
-
 void select_push(Selector *s, Reg reg) {
     Match match = cheapest_use(s, &s->target->pushes, tree_register(s, reg));
     select_match(s, &match, REG_NONE);

@@ -76,7 +76,9 @@ CodeOperand *put_instruction(Emitter *e, const Rule *rule, const int64_t *values
     CodeOperand *operands = NEW_ARRAY(e->arena, CodeOperand, form->fields.count);
     for (size_t i = 0; i < form->fields.count; i++) {
         const RegisterChoice *choice = rule->operands[i].choice;
-        operands[i].value = choice ? choice->codes[values[i]] : values[i];
+        operands[i].value = rule->operands[i].is_fixed ? rule->operands[i].code
+                            : choice                   ? choice->codes[values[i]]
+                                                       : values[i];
     }
     bool has_address = rule->destination || e->stations.items[e->station].step->reference;
     if (form_has_exceptions(form) && !has_address)

@@ -1,9 +1,6 @@
 // Selects branches, and works round the comparisons that a machine lacks.
+#include "codegen/select/address.h"
 #include "codegen/select/compare.h"
-
-static bool is_comparison(IrOp op) {
-    return op >= IR_EQ && op <= IR_SLE;
-}
 
 static void follow_plan(Selector *s, const Comparison *comparison, Block *yes, Block *no) {
     const Plan *plan = &comparison->plan;
@@ -50,7 +47,7 @@ static bool try_truth_value(Selector *s, const IrExpr *test, Block *yes, Block *
 
 static bool try_as_it_is(Selector *s, const IrExpr *test, Block *yes, Block *no) {
     return try_branch(s, test, yes, no) || try_truth_value(s, test, yes, no) ||
-           try_truth_value(s, ir_unary(s->arena, IR_NOT, test), no, yes);
+           try_truth_value(s, tree_opposite(s, test), no, yes);
 }
 
 // Flipping the top bits turns the signed order into the unsigned one, and back.
@@ -118,4 +115,17 @@ void select_branch(Selector *s, const IrExpr *test, Block *yes, Block *no) {
                         ? "branches on whether a register is zero, itself or by way of a flag"
                         : "branches on which of two registers is less, or on the sign of one");
     }
+}
+
+void select_dispatch(Selector *s, JumpTable *table, const IrExpr *index) {
+    int word = s->target->word_bits;
+    int shift = bits_needed(cells_for(s->target, word)) - 1;
+    const IrExpr *offset = ir_binary(s->arena, IR_SHL, index, tree_constant(s, (uint64_t)shift));
+    const IrExpr *entry = tree_operation(s, IR_ADD, offset, tree_table(s, table));
+    Match match = cheapest_use(s, &s->target->indirect_jumps,
+                               tree_load(s, tree_for_access(s, entry), word, false));
+    Step *step = select_match(s, &match, REG_NONE);
+    step->kind = STEP_DISPATCH;
+    step->table = table;
+    step->block = s->block;
 }

@@ -5,11 +5,12 @@ typedef struct {
     Relation relation;
     const IrExpr *trees[2];
     bool is_negated;
+    bool wants_predicate;
 } Question;
 
 static Question swapped(Question q) {
     static const Relation mirrors[RELATION_COUNT] = {EQUAL, ABOVE, BELOW, GREATER, LESS};
-    return (Question){mirrors[q.relation], {q.trees[1], q.trees[0]}, q.is_negated};
+    return (Question){mirrors[q.relation], {q.trees[1], q.trees[0]}, q.is_negated, q.wants_predicate};
 }
 
 // With a constant, `x > k` is the opposite of `x < k + 1`. False if that would wrap.
@@ -22,7 +23,7 @@ static bool shift_bound(Selector *s, Question q, Question *shifted) {
     *shifted =
         (Question){swapped(q).relation,
                    {q.trees[0], tree_constant(s, bound->value + (is_upward ? 1 : UINT64_MAX))},
-                   !q.is_negated};
+                   !q.is_negated, q.wants_predicate};
     return (is_upward ? shifted->trees[1]->value : bound->value) != lowest;
 }
 
@@ -38,14 +39,19 @@ static void consider(Selector *s, const Probes *probes, Question q, Comparison *
         Probe *probe = *item;
         if (probe->operands[1] < 0 && knowledge != ZERO)
             continue;
-        const Plan *plan = plan_for(s->compiler, probe, q.relation, knowledge);
-        if (!plan->count)
+        const Plan *plan = &(Plan){0};
+        const IrExpr *predicate = NULL;
+        if (q.wants_predicate)
+            predicate = predicate_for(s->compiler, probe, q.relation, knowledge, q.is_negated);
+        else
+            plan = plan_for(s->compiler, probe, q.relation, knowledge);
+        if (!plan->count && !predicate)
             continue;
         const Rule *rule = probe->rule->condition ? plan->branches[0].rule : probe->rule;
         Match match = match_operands(s, rule, probe->operands, q.trees);
         if (match.rule &&
             (!best->match.rule || match.cost + plan->cost < best->match.cost + best->plan.cost))
-            *best = (Comparison){match, *plan, q.is_negated};
+            *best = (Comparison){match, *plan, q.is_negated, predicate};
     }
 }
 
@@ -75,7 +81,14 @@ static Question question_of(const IrExpr *test) {
 }
 
 Comparison find_comparison(Selector *s, const IrExpr *test) {
-    Compiler *c = s->compiler;
-    Comparison best = best_among(s, probes_of(c, false), question_of(test));
-    return best.match.rule ? best : best_among(s, probes_of(c, true), question_of(test));
+    Comparison best = {0};
+    for (ProbeKind kind = 0; kind < PROBE_KIND_COUNT && !best.match.rule; kind++)
+        best = best_among(s, probes_of(s->compiler, kind), question_of(test));
+    return best;
+}
+
+Comparison find_predicate(Selector *s, const IrExpr *test) {
+    Question q = question_of(test);
+    q.wants_predicate = true;
+    return best_among(s, probes_of(s->compiler, PROBES_HARMLESS), q);
 }

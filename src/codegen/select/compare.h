@@ -7,8 +7,16 @@
 typedef struct {
     Match match; // of the instruction that sets flags, or of the only branch if that compares
     Plan plan;
-    bool is_negated; // yes and no change places
+    bool is_negated;         // yes and no change places
+    const IrExpr *predicate; // in place of a plan: holds of the flags just when the test does
 } Comparison;
 
 // The cheapest way to branch on a comparison of two trees. Its match has no rule if there is none.
 Comparison find_comparison(Selector *s, const IrExpr *test);
+
+// The same for making a conditional instruction depend on it.
+Comparison find_predicate(Selector *s, const IrExpr *test);
+
+static inline bool is_comparison(IrOp op) {
+    return op >= IR_EQ && op <= IR_SLE;
+}

@@ -1,6 +1,6 @@
 // General expansions: what a machine lacks, in terms of simpler operations. Each
 // asks first for those that could lead back to it.
-#include "codegen/select/select.h"
+#include "codegen/select/address.h"
 
 static const char *const operation_words[IR_OP_COUNT] = {
     [IR_LOAD] = "loads a register from an address that another one holds",
@@ -81,26 +81,14 @@ static const IrExpr *expand_sign_extension(Selector *s, const IrExpr *narrow) {
     return tree_operation(s, IR_ADD, x, tree_constant(s, -sign));
 }
 
-static const IrExpr *expand_choice(Selector *s, const IrExpr *test, const IrExpr *yes,
-                                   const IrExpr *no) {
-    Reg chosen = new_register(s);
-    Block *otherwise = new_block(s), *after = new_block(s);
-    select_into(s, yes, chosen);
-    select_branch(s, test, after, otherwise);
-    start_block(s, otherwise);
-    select_into(s, no, chosen);
-    end_block(s, after, NULL);
-    start_block(s, after);
-    return tree_register(s, chosen);
-}
-
-// A test as 0 or 1.
-static const IrExpr *expand_truth(Selector *s, const IrExpr *test) {
-    const IrExpr *opposite =
-        ir_resize(s->arena, ir_unary(s->arena, IR_NOT, test), s->target->word_bits, false);
-    if (is_covered(s, opposite) && has_operation(s, IR_XOR))
-        return tree_operation(s, IR_XOR, opposite, tree_constant(s, 1));
-    return expand_choice(s, test, tree_constant(s, 1), s->compiler->zero);
+// By way of the load that extends in the other way.
+static const IrExpr *expand_narrow_load(Selector *s, const IrExpr *load, bool is_signed) {
+    const IrExpr *other = tree_load(s, load->operands[0], load->bits, !is_signed);
+    if (!is_covered(s, other))
+        return NULL;
+    other = select_once(s, other);
+    return is_signed ? tree_sign_extension(s, other, load->bits)
+                     : tree_operation(s, IR_AND, other, tree_constant(s, bit_mask(load->bits)));
 }
 
 // NULL if there is no expansion.
@@ -114,14 +102,19 @@ static const IrExpr *expansion_of(Selector *s, const IrExpr *tree) {
     case IR_SHL:
     case IR_LSHR:
     case IR_ASHR: return expand_shift(s, tree);
-    case IR_ZEXT: return a->bits == 1 ? expand_truth(s, a) : NULL;
-    case IR_SEXT: return a->op == IR_TRUNC ? expand_sign_extension(s, a) : NULL;
+    case IR_ZEXT: return a->bits == 1 ? expand_truth(s, a) : expand_narrow_load(s, a, false);
+    case IR_SEXT:
+        return a->op == IR_TRUNC ? expand_sign_extension(s, a) : expand_narrow_load(s, a, true);
     case IR_SELECT: return expand_choice(s, a, b, tree->operands[2]);
     default: return NULL;
     }
 }
 
 void expand_value(Selector *s, const IrExpr *tree, Reg to) {
+    if (address_in(tree)) {
+        report_lack(s->compiler, s->span, "loads a number into a register, for an address");
+        return;
+    }
     const IrExpr *expansion = expansion_of(s, tree);
     if (expansion) {
         select_into(s, expansion, to);

@@ -46,6 +46,10 @@ static Reg replaced_by(const Lowerer *l, const SsaValue *value) {
 static void lower_computation(Lowerer *l, const SsaValue *value) {
     if (l->trees.depths[value->id])
         return;
+    if (value->kind == SSA_LOAD && may_reach_device(value)) {
+        select_device_load(l->s, address_of(&l->trees, value), value->access, define(l, value));
+        return;
+    }
     const IrExpr *tree = definition_of(&l->trees, value);
     if (tree->op == IR_CONST || tree->op == IR_VAR) {
         l->trees.leaves[value->id] = tree;
@@ -57,8 +61,11 @@ static void lower_computation(Lowerer *l, const SsaValue *value) {
 }
 
 static void lower_store(Lowerer *l, const SsaValue *store) {
-    const IrExpr *address = held(l, store->operands[1]);
-    select_store(l->s, address, held(l, store->operands[0]), store->access.bits);
+    const IrExpr *address = address_of(&l->trees, store), *value = held(l, store->operands[0]);
+    if (may_reach_device(store))
+        select_device_store(l->s, address, value, store->access.bits);
+    else
+        select_store(l->s, address, value, store->access.bits);
 }
 
 // The values after a call are its results.
@@ -74,27 +81,9 @@ static void lower_call(Lowerer *l, SsaValue *const *values) {
     select_call(l->s, call, arguments, results);
 }
 
-// Hands a value to the host with the cheapest of the rules that take at least `bits`.
-static bool try_request(Lowerer *l, const Rules *rules, const SsaValue *value, int bits) {
-    Match best = {0};
-    EACH (rule, *rules)
-        if ((*rule)->bits - (*rule)->prints_sign >= bits)
-            best = cheaper(best, match_use(l->s, *rule, held(l, value)));
-    if (best.rule)
-        select_match(l->s, &best, REG_NONE);
-    return best.rule;
-}
-
 static void lower_host(Lowerer *l, const SsaValue *request) {
-    Selector *s = l->s;
-    bool is_byte = request->service == IR_PUT_BYTE;
-    if (!is_byte && request->service != IR_PRINT_UNSIGNED)
-        report_lack(s->compiler, s->span, "the compiler can use for input or signed output");
-    else if (!try_request(l, is_byte ? &s->target->byte_writers : &s->target->printers,
-                          request->operands[0],
-                          is_byte ? 8 : s->compiler->traits.served_bits[IR_PRINT_UNSIGNED]))
-        report_lack(s->compiler, s->span,
-                    "prints a register with `print` or `put`, itself or by storing it to a device");
+    const IrExpr *operand = request->operand_count ? held(l, request->operands[0]) : NULL;
+    select_request(l->s, request->service, operand, request->bits ? define(l, request) : REG_NONE);
 }
 
 static void lower_jump(Lowerer *l, const SsaBlock *from) {
@@ -103,6 +92,16 @@ static void lower_jump(Lowerer *l, const SsaBlock *from) {
         select_into(l->s, held(l, (*phi)->operands[l->arrival_numbers[from->index]]),
                     l->incoming[(*phi)->id]);
     end_block(l->s, l->blocks[to->index], NULL);
+}
+
+static void lower_switch(Lowerer *l, const SsaBlock *block, const SsaValue *exit) {
+    Selector *s = l->s;
+    JumpTable *table = NEW(s->compiler->arena, JumpTable);
+    EACH (item, *exit->cases)
+        PUSH(s->compiler->arena, table->entries, item->successor);
+    select_dispatch(s, table, held(l, exit->operands[0]));
+    EACH (successor, block->successors)
+        add_successor(s, l->blocks[(*successor)->index]);
 }
 
 static void lower_return(Lowerer *l, const SsaValue *exit) {
@@ -139,12 +138,9 @@ static void lower_value(Lowerer *l, const SsaBlock *block, SsaValue *const *item
                       l->blocks[block->successors.items[0]->index],
                       l->blocks[block->successors.items[1]->index]);
         break;
+    case SSA_SWITCH: lower_switch(l, block, value); break;
     case SSA_RETURN: lower_return(l, value); break;
-    case SSA_HALT:
-        if (!try_request(l, &s->target->halts, value->operands[0], 0))
-            report_lack(s->compiler, s->span,
-                        "stops it with `halt`, itself or by storing to a device");
-        break;
+    case SSA_HALT: select_halt(l->s, held(l, value->operands[0])); break;
     default: lower_computation(l, value); break;
     }
 }

@@ -1,5 +1,5 @@
 // Matches the patterns of rules against trees.
-#include "codegen/select/select.h"
+#include "codegen/select/address.h"
 #include "codegen/target/pattern.h"
 
 typedef struct {
@@ -10,7 +10,7 @@ typedef struct {
 } Matcher;
 
 static bool is_leaf(const IrExpr *tree) {
-    return tree->op == IR_CONST || tree->op == IR_VAR;
+    return tree->op == IR_CONST || tree->op == IR_VAR || address_in(tree);
 }
 
 static int move_cost(const Selector *s) {
@@ -29,7 +29,9 @@ static int constant_cost(Selector *s, const IrExpr *constant) {
 }
 
 static int count_operations(const IrExpr *tree) {
-    int count = !is_leaf(tree);
+    if (is_leaf(tree))
+        return address_in(tree) != NULL;
+    int count = 1;
     for (int i = 0; i < ir_ops[tree->op].operand_count; i++)
         count += count_operations(tree->operands[i]);
     return count;
@@ -41,6 +43,22 @@ int tree_cost(Selector *s, const IrExpr *tree) {
     if (tree->op == IR_VAR)
         return is_special(tree->var->index) ? move_cost(s) : 0;
     return (count_operations(tree) + 1) * move_cost(s);
+}
+
+int cover_cost(Selector *s, const IrExpr *tree) {
+    if (tree->op == IR_VAR || tree->op == IR_CONST)
+        return tree_cost(s, tree);
+    Match match = match_value(s, tree, FIRST_VIRTUAL);
+    return match.rule ? match_cover_cost(s, &match) : UNCOVERED;
+}
+
+int match_cover_cost(Selector *s, const Match *match) {
+    int cost = match->rule->cost;
+    for (int i = 0; i < match->rule->operand_count; i++)
+        if (match->trees[i] &&
+            direct_register(&match->rule->operands[i], match->trees[i]) == REG_NONE)
+            cost += cover_cost(s, match->trees[i]);
+    return MIN(cost, UNCOVERED);
 }
 
 Reg direct_register(const Operand *operand, const IrExpr *tree) {
@@ -88,7 +106,8 @@ static bool bind_register(const Matcher *m, int index, const IrExpr *tree, Match
 static bool bind_number(const Matcher *m, int index, uint64_t value, Match *match) {
     int64_t number;
     if (!field_operand_for(&m->rule->form->fields.items[index], value, &number) ||
-        (match->bound >> index & 1 && match->numbers[index] != number))
+        (match->bound >> index & 1 &&
+         (match->numbers[index] != number || (match->address && match->address_operand == index))))
         return false;
     match->bound |= 1U << index;
     match->numbers[index] = number;
@@ -114,6 +133,17 @@ static bool match_constant(const Matcher *m, const IrExpr *pattern, int operand,
         *value == constant->value && constant->bits == m->selector->target->word_bits;
     return bind_register(m, operand, is_as_given ? constant : tree_constant(m->selector, *value),
                          match);
+}
+
+static bool match_address(const Matcher *m, const IrExpr *pattern, int operand,
+                          const Address *address, Match *match) {
+    if (match->address || match->bound >> operand & 1 ||
+        !address_fits(address, m->rule->form, pattern, operand, &match->is_address_signed))
+        return false;
+    match->bound |= 1U << operand;
+    match->address = address;
+    match->address_operand = operand;
+    return true;
 }
 
 static bool match_pattern(const Matcher *m, const IrExpr *pattern, const IrExpr *tree,
@@ -143,10 +173,23 @@ static void try_identities(const Matcher *m, const IrExpr *pattern, const IrExpr
     IrOp op = pattern->op;
     if (tree == m->root && !is_leaf(tree))
         return;
-    if (op == IR_ADD || op == IR_SUB || op == IR_OR || op == IR_XOR || op == IR_SHL)
+    if (has_zero_identity(op))
         try_either_way(m, pattern, tree, m->selector->compiler->zero, before, best);
     if ((op == IR_AND || op == IR_OR) && tree->op == IR_VAR)
         try_operands(m, pattern, (const IrExpr *[3]){tree, tree}, before, best);
+}
+
+// A count that reaches the width may give any value, so a mask that keeps all others does no harm.
+static void try_unmasked_count(const Matcher *m, const IrExpr *pattern, const IrExpr *tree,
+                               const Match *before, Match *best) {
+    const IrExpr *count = pattern->operands[1];
+    uint64_t needed = bit_mask(bits_needed((uint64_t)tree->bits - 1));
+    if (count->op != IR_AND || count->operands[1]->op != IR_CONST ||
+        needed & ~count->operands[1]->value)
+        return;
+    IrExpr unmasked = *pattern;
+    unmasked.operands[1] = count->operands[0];
+    try_operands(m, &unmasked, tree->operands, before, best);
 }
 
 static bool match_operation(const Matcher *m, const IrExpr *pattern, const IrExpr *tree,
@@ -156,10 +199,12 @@ static bool match_operation(const Matcher *m, const IrExpr *pattern, const IrExp
     best.rule = NULL;
     if (pattern->op == tree->op && ir_ops[tree->op].commutes)
         try_either_way(m, pattern, a, b, match, &best);
-    else if (pattern->op == tree->op)
+    else if (pattern->op == tree->op && !address_in(tree))
         try_operands(m, pattern, tree->operands, match, &best);
     else if (pattern->op == IR_SUB && tree->op == IR_ADD && b->op == IR_CONST)
         try_either_way(m, pattern, a, tree_constant(m->selector, -b->value), match, &best);
+    if (pattern->op == tree->op && is_shift(tree->op))
+        try_unmasked_count(m, pattern, tree, match, &best);
     if (tree->bits == m->selector->target->word_bits)
         try_identities(m, pattern, tree, match, &best);
     if (best.rule)
@@ -171,7 +216,11 @@ static bool match_pattern(const Matcher *m, const IrExpr *pattern, const IrExpr 
                           Match *match) {
     if (pattern->op == IR_CONST)
         return ir_is_const(tree, pattern->value);
-    int operand = tree->op == IR_CONST || pattern->op == IR_VAR ? only_operand(pattern) : -1;
+    const Address *address = address_in(tree);
+    int operand =
+        tree->op == IR_CONST || address || pattern->op == IR_VAR ? only_operand(pattern) : -1;
+    if (operand >= 0 && address && !m->rule->operands[operand].accepts)
+        return match_address(m, pattern, operand, address, match);
     if (operand >= 0 && tree->op == IR_CONST)
         return match_constant(m, pattern, operand, tree, match);
     if (pattern->bits != tree->bits)
@@ -215,7 +264,8 @@ static Match conclude(const Matcher *m, Match match) {
             return (Match){0};
     for (int i = 0; i < rule->operand_count; i++) {
         const Operand *operand = &rule->operands[i];
-        bool is_open = !(match.bound >> i & 1) && i != rule->destination_operand;
+        bool is_open = !(match.bound >> i & 1) && i != rule->destination_operand &&
+                       !operand->is_fixed;
         if (is_open && !operand->accepts &&
             !fill_number(&rule->form->fields.items[i], &match.numbers[i]))
             return (Match){0};
@@ -239,14 +289,11 @@ static int result_cost(const Matcher *m) {
                                                                        : -1;
 }
 
-Match match_value(Selector *s, const IrExpr *tree, Reg to) {
+Match match_among(Selector *s, const Rules *rules, const IrExpr *tree, Reg to) {
     Match best = {0};
-    EACH (rule, s->target->values) {
+    EACH (rule, *rules) {
         if (best.rule && (*rule)->cost >= best.cost)
             break;
-        IrOp op = (*rule)->value->op;
-        if (op != tree->op && !is_leaf(tree) && !(op == IR_SUB && tree->op == IR_ADD))
-            continue;
         Matcher m = {s, *rule, tree, to};
         int delivery = result_cost(&m);
         Match match = {*rule, (*rule)->cost + delivery};
@@ -256,15 +303,23 @@ Match match_value(Selector *s, const IrExpr *tree, Reg to) {
     return best;
 }
 
+Match match_value(Selector *s, const IrExpr *tree, Reg to) {
+    return match_among(s, &s->target->values_for[is_leaf(tree) ? IR_VAR : tree->op], tree, to);
+}
+
+Match match_access(Selector *s, const Rule *rule, const IrExpr *address, const IrExpr *value) {
+    Matcher m = {s, rule, NULL, REG_NONE};
+    Match match = {rule, rule->cost};
+    bool fits = match_pattern(&m, rule->address, address, &match) &&
+                (!value || match_pattern(&m, rule->value, value, &match));
+    return fits ? conclude(&m, match) : (Match){0};
+}
+
 Match match_store(Selector *s, const IrExpr *address, const IrExpr *value, int bits) {
     Match best = {0};
-    EACH (rule, s->target->stores) {
-        Matcher m = {s, *rule, NULL, REG_NONE};
-        Match match = {*rule, (*rule)->cost};
-        if ((*rule)->bits == bits && match_pattern(&m, (*rule)->address, address, &match) &&
-            match_pattern(&m, (*rule)->value, value, &match))
-            best = cheaper(best, conclude(&m, match));
-    }
+    EACH (rule, s->target->stores)
+        if ((*rule)->bits == bits && (!best.rule || (*rule)->cost < best.cost))
+            best = cheaper(best, match_access(s, *rule, address, value));
     return best;
 }
 
@@ -273,6 +328,13 @@ Match match_use(Selector *s, const Rule *rule, const IrExpr *value) {
     Match match = {rule, rule->cost};
     return !rule->value || match_pattern(&m, rule->value, value, &match) ? conclude(&m, match)
                                                                          : (Match){0};
+}
+
+Match cheapest_use(Selector *s, const Rules *rules, const IrExpr *value) {
+    Match best = {0};
+    EACH (rule, *rules)
+        best = cheaper(best, match_use(s, *rule, value));
+    return best;
 }
 
 Match match_operands(Selector *s, const Rule *rule, const int operands[2],

@@ -7,8 +7,8 @@ enum { EDGE_COUNT = 8, BIT_TRIALS = 32, TRIAL_COUNT = EDGE_COUNT * EDGE_COUNT + 
 struct Comparisons {
     uint64_t numbers[TRIAL_COUNT][2];
     Trials holds[RELATION_COUNT], fits[KNOWLEDGE_COUNT];
-    Probes harmless, destructive;
-    bool has_destructive;
+    Probes probes[PROBE_KIND_COUNT];
+    bool is_tried[PROBE_KIND_COUNT];
 };
 
 static void add_trial(Comparisons *all, int index, uint64_t a, uint64_t b, int bits) {
@@ -39,10 +39,10 @@ static void choose_trials(Comparisons *all, int bits) {
 }
 
 static bool is_flag_branch(const Rule *branch) {
-    InputSet flags = bit_mask(MAX_STATUS_REGISTERS) << INPUT_STATUS;
-    int own_operands = branch->destination != NULL;
-    return branch->operand_count == own_operands && pattern_reads_only(branch->condition, flags) &&
-           !branch->status;
+    for (int i = 0; i < branch->operand_count; i++)
+        if (i != branch->destination_operand && !branch->operands[i].is_fixed)
+            return false;
+    return pattern_reads_only(branch->condition, ANY_STATUS) && !branch->status;
 }
 
 static bool is_computable(const IrExpr *pattern) {
@@ -56,9 +56,9 @@ static bool is_alike(const Rule *a, const Rule *b) {
         return false;
     for (int i = 0; i < a->operand_count; i++) {
         const Operand *x = &a->operands[i], *y = &b->operands[i];
-        if (x->accepts != y->accepts || x->is_read != y->is_read)
+        if (x->accepts != y->accepts || x->is_read != y->is_read || x->is_fixed != y->is_fixed)
             return false;
-        if (x->accepts || i == a->destination_operand)
+        if (x->accepts || x->is_fixed || i == a->destination_operand)
             continue;
         const OperandType *p = a->form->fields.items[i].type, *q = b->form->fields.items[i].type;
         if (p->value_min != q->value_min || p->value_max != q->value_max || p->scale != q->scale ||
@@ -98,69 +98,92 @@ static bool set_operands(const Target *target, const Probe *probe, const uint64_
                             &inputs[INPUT_OPERANDS + second]);
 }
 
-static void run_trials(const Target *target, const Comparisons *all, Probe *probe) {
-    const Status *status = probe->rule->condition ? NULL : probe->rule->status;
-    const IrExpr *flags[MAX_STATUS_REGISTERS] = {0};
-    for (int i = 0; status && i < target->status_count; i++)
-        flags[i] = is_computable(status->values[i]) ? status->values[i] : NULL;
+static InputSet flags_set_by(const Rule *rule) {
+    InputSet set = 0;
+    for (int i = 0; i < MAX_STATUS_REGISTERS && !rule->condition; i++)
+        set |= is_computable(rule->status->values[i]) ? input_set(INPUT_STATUS + i) : 0;
+    return set;
+}
+
+// Gives the trials that it could run.
+static Trials run_trials(const Compiler *c, const Probe *probe, Outcomes outcomes, Trials wanted) {
+    const Target *target = c->target;
+    InputSet needed = 0;
+    EACH (outcome, outcomes)
+        needed |= pattern_inputs(outcome->rule->condition);
+    needed &= flags_set_by(probe->rule);
     uint64_t noise = 1;
+    Trials possible = 0;
     for (int trial = 0; trial < TRIAL_COUNT; trial++) {
-        uint64_t before[INPUT_COUNT] = {0}, after[INPUT_COUNT];
-        if (!set_operands(target, probe, all->numbers[trial], before))
+        if (!(wanted >> trial & 1))
             continue;
-        probe->possible |= (Trials)1 << trial;
-        // What earlier instructions left must not matter.
-        for (int i = 0; i < target->status_count; i++) {
-            noise = noise * 6364136223846793005 + 1442695040888963407;
-            before[INPUT_STATUS + i] =
-                (noise >> 33 ^ noise) >> 11 & bit_mask(target->status_bits[i]);
-        }
+        uint64_t before[INPUT_COUNT] = {0}, after[INPUT_COUNT];
+        if (!set_operands(target, probe, c->comparisons->numbers[trial], before))
+            continue;
+        possible |= (Trials)1 << trial;
+        for (int i = 0; i < target->status_count; i++) // what was left there must not matter
+            before[INPUT_STATUS + i] = random_next(&noise) & bit_mask(target->status_bits[i]);
         memcpy(after, before, sizeof after);
         for (int i = 0; i < target->status_count; i++)
-            if (flags[i])
-                after[INPUT_STATUS + i] = ir_evaluate(flags[i], before);
-        EACH (outcome, probe->outcomes)
+            if (needed & input_set(INPUT_STATUS + i))
+                after[INPUT_STATUS + i] = ir_evaluate(probe->rule->status->values[i], before);
+        EACH (outcome, outcomes)
             outcome->taken |= (Trials)ir_evaluate(outcome->rule->condition, after) << trial;
     }
+    return possible;
 }
 
-static bool can_follow(const Rule *branch, const Rule *rule) {
+// A quick look, at a pair of equal numbers and at pairs that differ in a low bit and in the top one.
+static bool may_tell_equality(const Compiler *c, const Probe *probe) {
+    enum { ONE = 1, SIX = 2, SIGN_AND_ONE = 5 }; // among the edges
+    Trials equal = (Trials)1 << (ONE * EDGE_COUNT + ONE) | (Trials)1 << (SIX * EDGE_COUNT + SIX);
+    Trials tried = equal | (Trials)1 << (SIX * EDGE_COUNT + ONE) |
+                   (Trials)1 << (ONE * EDGE_COUNT + SIX) |
+                   (Trials)1 << (SIGN_AND_ONE * EDGE_COUNT + ONE);
+    if (probe->rule->condition || probe->operands[1] < 0)
+        return true;
+    if (run_trials(c, probe, probe->outcomes, tried) != tried)
+        return true;
+    EACH (outcome, probe->outcomes)
+        if ((outcome->taken & tried) == equal || (~outcome->taken & tried) == equal)
+            return true;
+    return false;
+}
+
+static bool can_follow(const Rule *branch, const Rule *rule, InputSet flags) {
     if (!is_computable(branch->condition))
         return false;
-    if (rule->condition)
-        return is_alike(rule, branch);
-    if (!is_flag_branch(branch))
-        return false;
-    InputSet set = 0;
-    for (int i = 0; i < MAX_STATUS_REGISTERS; i++)
-        set |= is_computable(rule->status->values[i]) ? input_set(INPUT_STATUS + i) : 0;
-    return pattern_reads_only(branch->condition, set);
+    return rule->condition ? is_alike(rule, branch)
+                           : is_flag_branch(branch) && pattern_reads_only(branch->condition, flags);
 }
 
-static void add_probe(Compiler *c, Probes *probes, const Rule *rule) {
+static bool is_destructive(const Rule *rule) {
+    for (int i = 0; i < rule->operand_count; i++) {
+        const Operand *operand = &rule->operands[i];
+        if (operand->is_written && (operand->is_read || !(operand->accepts & reg_set(REG_ZERO))))
+            return true;
+    }
+    return false;
+}
+
+static void add_probe(Compiler *c, const Rule *rule) {
+    Probes *probes = c->comparisons->probes;
     Probe probe = {rule};
     if (!find_operands(rule, probe.operands))
         return;
-    EACH (known, *probes)
+    EACH (known, probes[PROBES_HARMLESS])
         if (rule->condition && (*known)->rule->condition && is_alike((*known)->rule, rule))
             return;
+    InputSet flags = flags_set_by(rule);
     EACH (branch, c->target->branches)
-        if (can_follow(*branch, rule))
+        if (can_follow(*branch, rule, flags))
             PUSH(c->arena, probe.outcomes, (Outcome){*branch});
     if (!probe.outcomes.count)
         return;
-    run_trials(c->target, c->comparisons, &probe);
-    PUSH(c->arena, *probes, arena_copy(c->arena, &probe, sizeof probe));
-}
-
-static void add_setters(Compiler *c, Probes *probes, bool are_destructive) {
-    EACH (setter, c->target->setters) {
-        bool writes = false;
-        for (int i = 0; i < (*setter)->operand_count; i++)
-            writes |= (*setter)->operands[i].is_written;
-        if (writes == are_destructive)
-            add_probe(c, probes, *setter);
-    }
+    ProbeKind kind = !may_tell_equality(c, &probe) ? PROBES_UNLIKELY
+                     : is_destructive(rule)        ? PROBES_DESTRUCTIVE
+                                                   : PROBES_HARMLESS;
+    PUSH(c->arena, probes[kind], arena_copy(c->arena, &probe, sizeof probe));
 }
 
 // The cheapest branch that is taken in just those of the `open` trials.
@@ -222,18 +245,49 @@ const Plan *plan_for(Compiler *c, Probe *probe, Relation relation, Knowledge kno
     return probe->plans[relation][knowledge] = plan;
 }
 
-const Probes *probes_of(Compiler *c, bool are_destructive) {
+static void add_predicates(Compiler *c, Probe *probe, const Rules *rules) {
+    InputSet flags = flags_set_by(probe->rule);
+    EACH (rule, *rules) {
+        bool is_new = pattern_reads_only((*rule)->condition, flags);
+        EACH (known, probe->predicates)
+            is_new = is_new && !ir_equal(known->rule->condition, (*rule)->condition);
+        if (is_new)
+            PUSH(c->arena, probe->predicates, (Outcome){*rule});
+    }
+}
+
+const IrExpr *predicate_for(Compiler *c, Probe *probe, Relation relation, Knowledge knowledge,
+                            bool is_negated) {
+    if (!probe->has_predicates) {
+        add_predicates(c, probe, &c->target->conditionals);
+        add_predicates(c, probe, &c->target->flag_readers);
+        run_trials(c, probe, probe->predicates, probe->possible);
+        probe->has_predicates = true;
+    }
+    Trials open = probe->possible & c->comparisons->fits[knowledge];
+    Trials holds = open & (c->comparisons->holds[relation] ^ (is_negated ? open : 0));
+    EACH (predicate, probe->predicates)
+        if ((predicate->taken & open) == holds && holds && holds != open)
+            return predicate->rule->condition;
+    return NULL;
+}
+
+const Probes *probes_of(Compiler *c, ProbeKind kind) {
     if (!c->comparisons) {
         c->comparisons = NEW(c->arena, Comparisons);
         choose_trials(c->comparisons, c->target->word_bits);
         EACH (branch, c->target->branches)
-            add_probe(c, &c->comparisons->harmless, *branch);
-        add_setters(c, &c->comparisons->harmless, false);
+            add_probe(c, *branch);
+        EACH (setter, c->target->setters)
+            add_probe(c, *setter);
     }
     Comparisons *all = c->comparisons;
-    if (are_destructive && !all->has_destructive) {
-        add_setters(c, &all->destructive, true);
-        all->has_destructive = true;
+    for (size_t i = 0; i < all->probes[kind].count && !all->is_tried[kind]; i++) {
+        Probe *probe = all->probes[kind].items[i];
+        EACH (outcome, probe->outcomes)
+            outcome->taken = 0;
+        probe->possible = run_trials(c, probe, probe->outcomes, ~(Trials)0);
     }
-    return are_destructive ? &all->destructive : &all->harmless;
+    all->is_tried[kind] = true;
+    return &all->probes[kind];
 }

@@ -31,18 +31,34 @@ typedef struct {
     Trials taken;
 } Outcome;
 
+typedef VEC(Outcome) Outcomes;
+
 // An instruction that takes the two numbers, and the branches that can follow it or be it.
 typedef struct {
     const Rule *rule;
     int operands[2]; // the second is -1 if it compares with zero
     Trials possible; // those whose second number it can take
-    VEC(Outcome) outcomes;
+    Outcomes outcomes;
+    Outcomes predicates; // of conditionals and flag readers, on first need; one for each condition
+    bool has_predicates;
     const Plan *plans[RELATION_COUNT][KNOWLEDGE_COUNT];
 } Probe;
 
 typedef VEC(Probe *) Probes;
 
-// Those that write a register are a last resort, so they are tried apart, on first need.
-const Probes *probes_of(Compiler *c, bool are_destructive);
+// Each kind is tried only if those before it will not do.
+typedef enum {
+    PROBES_HARMLESS,
+    PROBES_DESTRUCTIVE, // they write a register
+    PROBES_UNLIKELY,    // they do not even tell whether two numbers are equal
+    PROBE_KIND_COUNT
+} ProbeKind;
+
+const Probes *probes_of(Compiler *c, ProbeKind kind);
 
 const Plan *plan_for(Compiler *c, Probe *probe, Relation relation, Knowledge knowledge);
+
+// The condition of the machine's conditionals or flag readers that holds after the probe just when
+// the relation does, or with `is_negated` when it does not; or NULL.
+const IrExpr *predicate_for(Compiler *c, Probe *probe, Relation relation, Knowledge knowledge,
+                            bool is_negated);

@@ -1,5 +1,5 @@
 // Turns matches into steps.
-#include "codegen/select/select.h"
+#include "codegen/select/address.h"
 
 const IrExpr *tree_register(Selector *s, Reg reg) {
     return ir_var(s->arena, CLONE(s->arena, IrVar, "r", s->target->word_bits, IR_LOCAL, reg));
@@ -13,9 +13,37 @@ const IrExpr *tree_operation(Selector *s, IrOp op, const IrExpr *a, const IrExpr
     return CLONE(s->arena, IrExpr, op, ir_ops[op].is_test ? 1 : a->bits, .operands = {a, b});
 }
 
+// It folds, but keeps the operands of a comparison as wide as a word.
+const IrExpr *tree_test(Selector *s, IrOp op, const IrExpr *a, const IrExpr *b) {
+    const IrExpr *test = ir_binary(s->arena, op, a, b);
+    return ir_ops[test->op].is_test && test->operands[0]->bits != a->bits
+               ? tree_operation(s, op, a, b)
+               : test;
+}
+
+const IrExpr *tree_opposite(Selector *s, const IrExpr *test) {
+    const IrExpr *a = test->operands[0], *b = test->operands[1];
+    switch (test->op) {
+    case IR_EQ: return tree_operation(s, IR_NE, a, b);
+    case IR_NE: return tree_operation(s, IR_EQ, a, b);
+    case IR_ULT: return tree_operation(s, IR_ULE, b, a);
+    case IR_ULE: return tree_operation(s, IR_ULT, b, a);
+    case IR_SLT: return tree_operation(s, IR_SLE, b, a);
+    case IR_SLE: return tree_operation(s, IR_SLT, b, a);
+    case IR_NOT: return a;
+    case IR_CONST: return ir_const(s->arena, 1, !test->value);
+    default: return tree_operation(s, IR_NOT, test, NULL);
+    }
+}
+
 const IrExpr *tree_load(Selector *s, const IrExpr *address, int bits, bool is_signed) {
     const IrExpr *load = ir_load(s->arena, &s->target->convention->memory->cells, bits, address);
     return ir_resize(s->arena, load, s->target->word_bits, is_signed);
+}
+
+const IrExpr *tree_sign_extension(Selector *s, const IrExpr *tree, int bits) {
+    const IrExpr *low = CLONE(s->arena, IrExpr, IR_TRUNC, bits, .operands = {tree});
+    return CLONE(s->arena, IrExpr, IR_SEXT, tree->bits, .operands = {low});
 }
 
 Step *add_step(Selector *s, Step step) {
@@ -145,6 +173,8 @@ Step *select_match(Selector *s, const Match *match, Reg to) {
         step.reads |= (inputs[i] != REG_NONE) << i;
         step.writes |= operand->is_written << i;
     }
+    if (match->address)
+        refer_to_address(s, match, &step);
     add_step(s, step);
     if (to != REG_NONE)
         select_copy(s, to, (Reg)step.operands[rule->result]);

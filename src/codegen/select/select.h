@@ -3,6 +3,7 @@
 #pragma once
 
 #include "codegen/compiler.h"
+#include "codegen/select/lacks.h"
 
 typedef struct {
     Compiler *compiler;
@@ -27,7 +28,14 @@ static inline Reg new_register(Selector *s) {
 const IrExpr *tree_register(Selector *s, Reg reg);
 const IrExpr *tree_constant(Selector *s, uint64_t value);
 const IrExpr *tree_operation(Selector *s, IrOp op, const IrExpr *a, const IrExpr *b);
+const IrExpr *tree_test(Selector *s, IrOp op, const IrExpr *a, const IrExpr *b);
+const IrExpr *tree_opposite(Selector *s, const IrExpr *test);
 const IrExpr *tree_load(Selector *s, const IrExpr *address, int bits, bool is_signed);
+
+// The low `bits` of a tree, extended by their sign.
+const IrExpr *tree_sign_extension(Selector *s, const IrExpr *tree, int bits);
+
+typedef struct Address Address;
 
 // match.c: a rule, and what its operands must be for it to do a job.
 typedef struct {
@@ -36,14 +44,22 @@ typedef struct {
     unsigned bound;   // a bit for each operand that has a tree or a number
     const IrExpr *trees[MAX_OPERANDS];
     int64_t numbers[MAX_OPERANDS];
+    const Address *address; // that one of the numbers is a part of; or NULL
+    int address_operand;
+    bool is_address_signed;
 } Match;
 
 // The cheapest match for computing `tree` in `to`, which is any virtual register or a real one.
 Match match_value(Selector *s, const IrExpr *tree, Reg to);
+Match match_among(Selector *s, const Rules *rules, const IrExpr *tree, Reg to);
 Match match_store(Selector *s, const IrExpr *address, const IrExpr *value, int bits);
+
+// For a rule that stores. `value` is NULL if the host gives it.
+Match match_access(Selector *s, const Rule *rule, const IrExpr *address, const IrExpr *value);
 
 // For a rule that hands on its `value`, and has its demands met.
 Match match_use(Selector *s, const Rule *rule, const IrExpr *value);
+Match cheapest_use(Selector *s, const Rules *rules, const IrExpr *value);
 
 // For a rule whose operands are known, by index; -1 is none.
 Match match_operands(Selector *s, const Rule *rule, const int operands[2],
@@ -58,7 +74,12 @@ static inline Match cheaper(Match a, Match b) {
 
 // Whether `operand` can take the tree as it is: a real register, or zero.
 Reg direct_register(const Operand *operand, const IrExpr *tree);
+
+// A guess; and the sum of the rules that would cover it, which takes longer to find.
+enum { UNCOVERED = 1 << 20 };
 int tree_cost(Selector *s, const IrExpr *tree);
+int cover_cost(Selector *s, const IrExpr *tree);
+int match_cover_cost(Selector *s, const Match *match);
 
 // Whether one instruction does `op` on registers.
 bool has_operation(Selector *s, IrOp op);
@@ -83,8 +104,24 @@ const IrExpr *select_once(Selector *s, const IrExpr *tree);
 // expand.c: for a tree that no rule covers.
 void expand_value(Selector *s, const IrExpr *tree, Reg to);
 
+// choice.c: for a choice, or a test as 0 or 1, that no rule covers. They give the rest to do.
+const IrExpr *expand_choice(Selector *s, const IrExpr *test, const IrExpr *yes, const IrExpr *no);
+const IrExpr *expand_truth(Selector *s, const IrExpr *test);
+
+// access.c. A machine may have accesses that bypass its devices; the last two use none of those.
+const IrExpr *tree_for_access(Selector *s, const IrExpr *address);
+void select_device_load(Selector *s, const IrExpr *address, SsaAccess access, Reg to);
+void select_device_store(Selector *s, const IrExpr *address, const IrExpr *value, int bits);
+
+// host.c. The first gives a slot to the requests that go through memory, and makes its address
+// their operand. `operand` may be NULL, and `to` REG_NONE.
+void prepare_requests(Compiler *c, SsaFunction *function);
+void select_request(Selector *s, IrService service, const IrExpr *operand, Reg to);
+void select_halt(Selector *s, const IrExpr *status);
+
 // constant.c: for a number that no one instruction loads.
 void expand_constant(Selector *s, uint64_t value, Reg to);
 
-// branch.c: ends the block.
+// branch.c: these end the block. The caller of the second adds its successors.
 void select_branch(Selector *s, const IrExpr *test, Block *yes, Block *no);
+void select_dispatch(Selector *s, JumpTable *table, const IrExpr *index);

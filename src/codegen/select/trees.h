@@ -18,3 +18,7 @@ const IrExpr *test_of(Trees *t, const SsaValue *value);
 
 // The tree that computes an operation or load, as it lies in a register.
 const IrExpr *definition_of(Trees *t, const SsaValue *value);
+
+// For a load or a store.
+const IrExpr *address_of(Trees *t, const SsaValue *access);
+bool may_reach_device(const SsaValue *access);

@@ -1,16 +1,15 @@
 #include "codegen/target/effects.h"
 
 // Bounds on the work for one form. An ordinary instruction stays far below them.
-enum { MAX_FORKS = 64, MAX_PATTERN_NODES = 200 };
+enum { MAX_FORKS = 64, MAX_PATTERN_NODES = 200, MAX_TURNS = 1 };
 
 typedef struct {
     Effects effects;
     const IrExpr **locals;
-    Request request;
-    int demand_count;
-    const IrExpr *tested; // what this path took not to be some constant
-    bool is_in_range;     // the latest demand is for any of a range, which the next may narrow
-    bool is_conditional;  // it depends on more than demands can say
+    const Condition *conditions;
+    const IrStmt *request;
+    const IrExpr *requested;
+    int turns; // of loops
 } Path;
 
 // What is left to run: the rest of a body, and then what follows that.
@@ -20,6 +19,7 @@ struct Rest {
     size_t next;
     int label; // of the block that ends with this body, or -1
     const Rest *outer;
+    bool repeats;
 };
 
 // How a path ends. One that faults or makes a request is not the usual one.
@@ -29,7 +29,7 @@ typedef struct {
     Target *target;
     Arena *arena;
     Behaviour *behaviour;
-    const IrExpr *inputs[INPUT_UNKNOWN];
+    const IrExpr *inputs[INPUT_COUNT];
     unsigned used_as_numbers; // a bit for each field
     int forks;
     bool is_unusable;
@@ -47,6 +47,14 @@ static const IrExpr *input(Tracer *t, int index, const char *name, int bits) {
     if (!t->inputs[index])
         t->inputs[index] = new_input(t, index, name, bits);
     return t->inputs[index];
+}
+
+// All forms share these, so that their conditions can be compared.
+static const IrExpr *status_input(Tracer *t, int number) {
+    const IrExpr **known = &t->target->status_inputs[number];
+    if (!*known)
+        *known = new_input(t, INPUT_STATUS + number, "status", t->target->status_bits[number]);
+    return *known;
 }
 
 static const RegisterChoice *choice_of(Target *target, const Field *field, const IrArray *file) {
@@ -124,6 +132,9 @@ static const IrExpr *read_variable(Tracer *t, const Path *path, const IrExpr *e)
     if (var->storage == IR_LOCAL)
         return path->locals[var->index] ? path->locals[var->index] : unknown(t, var->bits);
     if (var->storage == IR_PARAMETER) {
+        int field = var->index - PARAMETER_FIELDS;
+        if (field >= 0 && t->behaviour->rule.operands[field].is_fixed)
+            return ir_const(t->arena, e->bits, t->behaviour->rule.operands[field].code);
         t->used_as_numbers |= (1U << var->index) >> PARAMETER_FIELDS;
         return e;
     }
@@ -136,7 +147,7 @@ static const IrExpr *read_variable(Tracer *t, const Path *path, const IrExpr *e)
     if (number < 0)
         return unknown(t, var->bits);
     const IrExpr *written = path->effects.status.values[number];
-    return written ? written : input(t, INPUT_STATUS + number, var->name, var->bits);
+    return written ? written : status_input(t, number);
 }
 
 // A machine may ignore the bits of an address that lie within a word, or above its memory. Compiled
@@ -154,16 +165,38 @@ static const IrExpr *without_idle_mask(const Tracer *t, const IrArray *memory,
     return needed & ~address->operands[1]->value ? address : address->operands[0];
 }
 
+static const IrExpr *substitute(Tracer *t, const Path *path, const IrExpr *e);
+
+// The register of a file, if the subscript turns out to be a constant.
+static const IrVar *known_register(Tracer *t, const Path *path, const IrArray *file,
+                                   const IrExpr *subscript) {
+    unsigned used = t->used_as_numbers;
+    subscript = substitute(t, path, subscript);
+    t->used_as_numbers = used;
+    return subscript->op == IR_CONST && subscript->value < file->count
+               ? file->variables[subscript->value]
+               : NULL;
+}
+
+static const IrExpr *read_file(Tracer *t, const Path *path, const IrExpr *e) {
+    const IrVar *var = known_register(t, path, e->array, e->operands[0]);
+    return var ? substitute(t, path, ir_var(t->arena, var))
+               : read_operand(t, path, field_operand(t, e->array, e->operands[0]), e->bits);
+}
+
 static const IrExpr *substitute(Tracer *t, const Path *path, const IrExpr *e) {
     if (e->op == IR_VAR)
         return read_variable(t, path, e);
     if (e->op == IR_LOAD && e->array->kind == IR_REGISTERS)
-        return read_operand(t, path, field_operand(t, e->array, e->operands[0]), e->bits);
+        return read_file(t, path, e);
     if (e->op == IR_LOAD && path->effects.store_count)
         return unknown(t, e->bits);
     const IrExpr *operands[3] = {0};
-    for (int i = 0; i < ir_ops[e->op].operand_count; i++)
+    for (int i = 0; i < ir_ops[e->op].operand_count; i++) {
         operands[i] = substitute(t, path, e->operands[i]);
+        if (e->op == IR_SELECT && operands[0]->op == IR_CONST)
+            return substitute(t, path, e->operands[operands[0]->value ? 1 : 2]);
+    }
     if (e->op == IR_LOAD)
         operands[0] = without_idle_mask(t, e->array, operands[0], e->bits);
     return ir_rebuild(t->arena, e, operands);
@@ -203,7 +236,11 @@ static void store(Tracer *t, Path *path, const IrStmt *statement) {
     const IrExpr *value = evaluate(t, path, statement->value);
     Effects *effects = &path->effects;
     if (statement->array->kind == IR_REGISTERS) {
-        write_operand(t, path, field_operand(t, statement->array, statement->subscript), value);
+        const IrVar *var = known_register(t, path, statement->array, statement->subscript);
+        if (!var)
+            write_operand(t, path, field_operand(t, statement->array, statement->subscript), value);
+        else if (!var->is_fixed)
+            assign(t, path, var, value);
     } else if (effects->store_count < MAX_STORES) {
         const IrExpr *address = evaluate(t, path, statement->subscript);
         Store cell = {statement->array,
@@ -215,49 +252,16 @@ static void store(Tracer *t, Path *path, const IrStmt *statement) {
 }
 
 static Outcome finish(Tracer *t, const Path *path) {
-    if (!path->request.statement)
+    if (!path->request)
         return COMPLETES;
-    const Effects *effects = &path->effects;
-    bool changes_more = effects->pc || effects->store_count;
-    for (int i = 0; i < MAX_OPERANDS; i++)
-        changes_more |= effects->operands[i] != NULL;
-    if (!changes_more && !path->is_conditional)
-        PUSH(t->arena, t->behaviour->requests, path->request);
+    PUSH(t->arena, t->behaviour->requests,
+         CLONE(t->arena, Request, path->request, path->requested, path->conditions, path->effects));
     return LEAVES;
 }
 
-// Notes what must be so for `test` to come out as `holds`.
-static void demand(Tracer *t, Path *path, const IrExpr *test, bool holds) {
-    if (!holds)
-        test = ir_unary(t->arena, IR_NOT, test);
-    const IrExpr *a = test->operands[0], *b = test->operands[1];
-    Demand wanted = {0};
-    if (test->op == IR_NE && b->op == IR_CONST && (!path->tested || ir_equal(path->tested, a))) {
-        path->tested = a;
-        return;
-    }
-    if (test->op == IR_EQ && b->op == IR_CONST)
-        wanted = (Demand){a, b->value};
-    else if (test->op == IR_ULE && a->op == IR_CONST)
-        wanted = (Demand){b, a->value};
-    else if (test->op == IR_ULE && b->op == IR_CONST)
-        wanted = (Demand){a, 0};
-    const IrExpr *e = wanted.pattern;
-    if (e && e->op == IR_ADD && e->operands[1]->op == IR_CONST) // as in a range of addresses
-        wanted =
-            (Demand){e->operands[0], (wanted.value - e->operands[1]->value) & bit_mask(e->bits)};
-    if (e && path->demand_count &&
-        ir_equal(path->request.demands[path->demand_count - 1].pattern, wanted.pattern) &&
-        test->op == IR_EQ && path->is_in_range)
-        path->demand_count--;
-    path->is_in_range = test->op == IR_ULE;
-    if (!e || path->demand_count == MAX_DEMANDS) {
-        path->is_conditional = true;
-        return;
-    }
-    path->request.demands[path->demand_count++] = wanted;
-    if (path->tested && ir_equal(path->tested, wanted.pattern))
-        path->tested = NULL;
+static void note(Tracer *t, Path *path, const IrExpr *test, bool holds, bool is_usual) {
+    test = holds ? test : ir_unary(t->arena, IR_NOT, test);
+    path->conditions = CLONE(t->arena, Condition, test, is_usual, path->conditions);
 }
 
 static const IrExpr *choose(Tracer *t, const IrExpr *test, const IrExpr *yes, const IrExpr *no) {
@@ -274,10 +278,11 @@ static Outcome merge(Tracer *t, const IrExpr *test, const Effects *yes, Effects 
             no->operands[i] = choose(t, test, operand_now(t, yes, i), operand_now(t, no, i));
     for (int i = 0; i < MAX_STATUS_REGISTERS; i++) {
         const IrExpr *a = yes->status.values[i], *b = no->status.values[i];
-        const IrExpr *old = a || b ? input(t, INPUT_STATUS + i, "status", (a ? a : b)->bits) : NULL;
+        const IrExpr *old = a || b ? status_input(t, i) : NULL;
         if (old)
             no->status.values[i] = choose(t, test, a ? a : old, b ? b : old);
     }
+    no->devices = MAX(no->devices, yes->devices);
     if (yes->pc || no->pc)
         no->pc = choose(t, test, pc_now(t, yes), pc_now(t, no));
     return COMPLETES;
@@ -292,30 +297,29 @@ static bool faults(const IrBody *body) {
 static bool has_request(const IrBody *body) {
     EACH (s, *body) {
         bool is_nested = s->kind == IR_IF || s->kind == IR_BLOCK || s->kind == IR_LOOP;
-        if (s->kind == IR_HALT || (s->kind == IR_HOST && s->value) ||
+        if (s->kind == IR_HALT || (s->kind == IR_HOST && s->service <= IR_INPUT_NUMBER) ||
             (is_nested && (has_request(&s->body) || has_request(&s->otherwise))))
             return true;
     }
     return false;
 }
 
-// A device that neither prints nor halts is of no use to compiled code.
+// A device that neither prints, reads nor halts is of no use to compiled code.
 static bool is_idle_device(const IrStmt *choice) {
     return choice->is_rare && !has_request(&choice->body);
 }
 
 // Follows both sides of an `if` to the end of the instruction.
-static Outcome run_both(Tracer *t, Path *path, const IrStmt *choice, const Rest *rest) {
+static Outcome run_both(Tracer *t, Path *path, const IrStmt *choice, const IrExpr *test,
+                        const Rest *rest) {
     if (++t->forks > MAX_FORKS)
         return DEFEATS_US;
-    const IrExpr *test = evaluate(t, path, choice->value);
     size_t locals_size = t->behaviour->rule.form->semantics->locals.count * sizeof(IrExpr *);
     Path taken = *path;
     taken.locals = locals_size ? arena_copy(t->arena, path->locals, locals_size) : NULL;
-    demand(t, &taken, test, true);
+    note(t, &taken, test, true, false);
     Outcome yes = run(t, &taken, (Rest){&choice->body, 0, -1, rest});
-    if (!choice->is_rare)
-        demand(t, path, test, false);
+    note(t, path, test, false, choice->is_rare);
     Outcome no = run(t, path, (Rest){&choice->otherwise, 0, -1, rest});
     if (choice->is_rare)
         return no;
@@ -333,12 +337,15 @@ static bool singles_out(const IrExpr *test, bool holds) {
 }
 
 static Outcome run_if(Tracer *t, Path *path, const IrStmt *choice, const Rest *rest) {
+    const IrExpr *test = evaluate(t, path, choice->value);
     bool holds = faults(&choice->otherwise) && !choice->is_rare;
-    if (!holds && !faults(&choice->body) && !is_idle_device(choice))
-        return run_both(t, path, choice, rest);
-    // We pass the checks of addresses and the like unasked, but not that of a service's number.
-    if (singles_out(choice->value, holds))
-        demand(t, path, evaluate(t, path, choice->value), holds);
+    path->effects.devices += choice->is_rare && !faults(&choice->body);
+    if (test->op == IR_CONST)
+        holds = test->value;
+    else if (!holds && !faults(&choice->body) && !is_idle_device(choice))
+        return run_both(t, path, choice, test, rest);
+    else // We pass the checks of addresses and the like unasked, but not that of a service's number.
+        note(t, path, test, holds, !singles_out(choice->value, holds));
     return run(t, path, (Rest){holds ? &choice->body : &choice->otherwise, 0, -1, rest});
 }
 
@@ -348,17 +355,30 @@ static Outcome run_break(Tracer *t, Path *path, int label, const Rest *rest) {
     return run(t, path, *rest->outer);
 }
 
-static void request(Tracer *t, Path *path, const IrStmt *statement) {
-    path->is_conditional |= path->request.statement || path->tested || !statement->value;
-    path->request.statement = statement;
+// False if the path has made one already.
+static bool request(Tracer *t, Path *path, const IrStmt *statement) {
+    if (statement->kind == IR_HOST && statement->service == IR_TAKE_STEP)
+        return true;
+    if (path->request)
+        return false;
+    path->request = statement;
     if (statement->value)
-        path->request.value = evaluate(t, path, statement->value);
+        path->requested = evaluate(t, path, statement->value);
+    if (statement->var)
+        assign(t, path, statement->var,
+               new_input(t, INPUT_RECEIVED, "received", statement->var->bits));
+    return true;
 }
 
 static Outcome run(Tracer *t, Path *path, Rest rest) {
     while (rest.next < rest.body->count || rest.outer) {
         if (rest.next == rest.body->count) {
-            rest = *rest.outer;
+            if (!rest.repeats)
+                rest = *rest.outer;
+            else if (++path->turns > MAX_TURNS)
+                return DEFEATS_US;
+            else
+                rest.next = 0;
             continue;
         }
         const IrStmt *statement = &rest.body->items[rest.next++];
@@ -366,10 +386,18 @@ static Outcome run(Tracer *t, Path *path, Rest rest) {
         case IR_ASSIGN: assign(t, path, statement->var, evaluate(t, path, statement->value)); break;
         case IR_STORE: store(t, path, statement); break;
         case IR_IF: return run_if(t, path, statement, &rest);
-        case IR_BLOCK: return run(t, path, (Rest){&statement->body, 0, statement->label, &rest});
+        case IR_BLOCK:
+        case IR_LOOP: {
+            return run(t, path,
+                       (Rest){&statement->body, 0, statement->label, &rest,
+                              statement->kind == IR_LOOP});
+        }
         case IR_BREAK: return run_break(t, path, statement->label, &rest);
-        case IR_HOST: request(t, path, statement); break;
-        case IR_HALT: request(t, path, statement); return finish(t, path);
+        case IR_HOST:
+            if (!request(t, path, statement))
+                return LEAVES;
+            break;
+        case IR_HALT: return request(t, path, statement) ? finish(t, path) : LEAVES;
         case IR_RETURN: return finish(t, path);
         case IR_FAULT: return LEAVES;
         default: return DEFEATS_US;
@@ -381,18 +409,18 @@ static Outcome run(Tracer *t, Path *path, Rest rest) {
 // Whether the semantics have too many branches to recurse through.
 static bool is_huge(const IrBody *body, int *budget) {
     EACH (statement, *body)
-        if ((statement->kind == IR_IF || statement->kind == IR_BLOCK) &&
+        if ((statement->kind == IR_IF || statement->kind == IR_BLOCK || statement->kind == IR_LOOP) &&
             (--*budget < 0 || (!is_idle_device(statement) && is_huge(&statement->body, budget)) ||
              is_huge(&statement->otherwise, budget)))
             return true;
     return false;
 }
 
-Behaviour behaviour_of(Target *target, const Form *form) {
-    Behaviour behaviour = {{form, .operand_count = (int)form->fields.count}};
+Behaviour behaviour_of(Target *target, Rule rule) {
+    const Form *form = rule.form;
+    Behaviour behaviour = {rule};
     const IrFunction *semantics = form->semantics;
-    if (!semantics || form->fields.count > MAX_OPERANDS ||
-        is_huge(&semantics->body, &(int){4 * MAX_FORKS}))
+    if (is_huge(&semantics->body, &(int){4 * MAX_FORKS}))
         return behaviour;
     Tracer t = {target, target->arena, &behaviour};
     Path path = {.locals = NEW_ARRAY(t.arena, const IrExpr *, semantics->locals.count)};
@@ -400,5 +428,5 @@ Behaviour behaviour_of(Target *target, const Form *form) {
     behaviour.effects = path.effects;
     for (size_t i = 0; i < form->fields.count; i++)
         t.is_unusable |= behaviour.rule.operands[i].choice && t.used_as_numbers >> i & 1;
-    return t.is_unusable ? (Behaviour){0} : behaviour;
+    return t.is_unusable ? (Behaviour){behaviour.rule} : behaviour;
 }

@@ -17,20 +17,31 @@ typedef struct {
     const IrExpr *pc;
     Store stores[MAX_STORES];
     int store_count;
+    int devices; // that its accesses pass by
 } Effects;
 
-// A path through the semantics that only halts or writes output.
+// A test that came out true on a path.
+typedef struct Condition Condition;
+struct Condition {
+    const IrExpr *test;
+    bool is_usual; // it only steers clear of a fault or a device
+    const Condition *earlier;
+};
+
+// A path through the semantics that halts, or asks one thing of the host.
 typedef struct {
     const IrStmt *statement;
-    const IrExpr *value;
-    Demand demands[MAX_DEMANDS];
+    const IrExpr *value; // NULL for input
+    const Condition *conditions;
+    Effects effects;
 } Request;
 
 typedef struct {
     Rule rule;        // with the form and its operands
     bool has_effects; // false if the usual path is of no use, or is a request
     Effects effects;
-    VEC(Request) requests;
+    VEC(const Request *) requests;
 } Behaviour;
 
-Behaviour behaviour_of(Target *target, const Form *form);
+// `rule` has the form, and the operands that are fixed.
+Behaviour behaviour_of(Target *target, Rule rule);

@@ -57,13 +57,24 @@ static const IrExpr *widen_extension(const Target *target, const Rule *rule, con
     return ir_binary(arena, IR_AND, wide, ir_const(arena, word, bit_mask(narrow->bits)));
 }
 
-// Of an operation whose low bits depend only on the low bits of its operands.
+// One that stays as it is can never match, unless it is made of numbers.
+static const IrExpr *widen_count(const Target *target, const Rule *rule, const IrExpr *count) {
+    const IrExpr *wide = NULL;
+    if (count->bits <= target->word_bits && !is_of_numbers(rule, count))
+        wide = pattern_widen(target, rule, ir_resize(target->arena, count, target->word_bits, false),
+                             target->word_bits);
+    return wide ? wide : count;
+}
+
+// Of an operation whose low `bits` depend only on those of its operands.
 static const IrExpr *widen_operands(const Target *target, const Rule *rule, const IrExpr *e,
                                     int bits) {
-    const IrExpr *operands[3] = {e->operands[0], e->operands[1]};
-    int count = e->op == IR_SHL ? 1 : ir_ops[e->op].operand_count;
-    for (int i = 0; i < count; i++) {
-        operands[i] = pattern_widen(target, rule, operands[i], bits);
+    const IrExpr *operands[3] = {0};
+    for (int i = 0; i < ir_ops[e->op].operand_count; i++) {
+        const IrExpr *operand = e->operands[i];
+        operands[i] = i && is_shift(e->op)       ? widen_count(target, rule, operand)
+                      : !i && e->op == IR_SELECT ? operand
+                                                 : pattern_widen(target, rule, operand, bits);
         if (!operands[i])
             return NULL;
     }
@@ -93,7 +104,9 @@ const IrExpr *pattern_widen(const Target *target, const Rule *rule, const IrExpr
     case IR_OR:
     case IR_XOR:
     case IR_SHL: return widen_operands(target, rule, e, bits);
-    default: return e->bits == target->word_bits ? e : NULL;
+    case IR_VAR: return e->bits == target->word_bits ? e : NULL;
+    default:
+        return e->bits == target->word_bits ? widen_operands(target, rule, e, e->bits) : NULL;
     }
 }
 
@@ -178,7 +191,7 @@ bool rule_allows(const Rule *rule, const int64_t operands[MAX_OPERANDS]) {
     for (int i = 0; i < (int)rule->form->fields.count; i++) {
         const Operand *operand = &rule->operands[i];
         const Field *field = &rule->form->fields.items[i];
-        instruction.operands[i] = operands[i];
+        instruction.operands[i] = operand->is_fixed ? operand->code : operands[i];
         if (i == rule->destination_operand)
             field_recover(field, (uint64_t)2 << field->zero_bits, (Position){0},
                           &instruction.operands[i]);

@@ -3,6 +3,15 @@
 
 #include "codegen/target/target.h"
 
+static inline bool is_shift(IrOp op) {
+    return op >= IR_SHL && op <= IR_ASHR;
+}
+
+// Whether a second operand of 0 leaves the first as it is.
+static inline bool has_zero_identity(IrOp op) {
+    return op == IR_ADD || op == IR_SUB || op == IR_OR || op == IR_XOR || op == IR_SHL;
+}
+
 InputSet pattern_inputs(const IrExpr *pattern);
 
 // Whether it depends on nothing but `allowed`.
@@ -18,6 +27,10 @@ const IrExpr *pattern_widen(const Target *target, const Rule *rule, const IrExpr
 // The same for the address of an access of `bits`.
 const IrExpr *pattern_address(const Target *target, const Rule *rule, const IrExpr *address,
                               int bits);
+
+// recognize.c: the plain operation on two registers that gives what `pattern` does wherever the SSA
+// form defines it, however that is written; or NULL.
+const IrExpr *pattern_recognize(const Target *target, const Rule *rule, const IrExpr *pattern);
 
 // Sets `inputs[input]` so that the pattern has the `wanted` value, if it can. The
 // pattern reads no memory, and the other inputs are given.

@@ -49,35 +49,45 @@ static bool is_return_address(const Form *form, const IrExpr *e) {
 
 // Whether a jump can leave its return address in `link`.
 static bool can_link_to(const Rule *rule, Reg link) {
-    int64_t operands[MAX_OPERANDS] = {0};
+    int64_t operands[MAX_OPERANDS];
     if (rule->result < 0)
         return link == REG_ZERO;
+    for (int i = 0; i < rule->operand_count; i++)
+        operands[i] = rule->operands[i].accepts ? REG_NONE : 0;
     operands[rule->result] = link;
     return rule->operands[rule->result].accepts & reg_set(link) && rule_allows(rule, operands);
+}
+
+bool take_indirect_destination(Target *target, Rule *rule) {
+    const IrExpr *to = rule->destination;
+    uint64_t within = (uint64_t)(target->machine->shortest_form - 1);
+    if (to->op == IR_AND && to->operands[1]->op == IR_CONST &&
+        (to->operands[1]->value | within) == bit_mask(to->bits))
+        to = to->operands[0]; // it only aligns the address
+    rule->destination = NULL;
+    rule->value = pattern_widen(target, rule, to, MIN(to->bits, target->word_bits));
+    return rule->value && pattern_reads_only(rule->value, ANY_OPERAND | input_set(INPUT_MEMORY));
 }
 
 static void sort_plain_jump(Sorter *s, Rule rule, const Effects *effects) {
     Target *target = s->target;
     for (int i = 0; i < rule.operand_count; i++)
         rule.result = effects->operands[i] ? i : rule.result;
+    bool calls = can_link_to(&rule, REG_LINK) &&
+                 is_return_address(rule.form, effects->operands[rule.result]);
     if (rule.destination_operand >= 0) {
         if (can_link_to(&rule, REG_ZERO))
             add_rule(target, &target->jumps, rule, 0);
-        if (can_link_to(&rule, REG_LINK) &&
-            is_return_address(rule.form, effects->operands[rule.result]))
+        if (calls)
             add_rule(target, &s->linking_calls, rule, 0);
-        return;
+    } else if (take_indirect_destination(target, &rule)) {
+        if (calls)
+            add_rule(target, &s->linking_indirect_calls, rule, 0);
+        bool jumps = rule.result < 0 || rule.operands[rule.result].accepts != reg_set(REG_LINK);
+        rule.result = -1;
+        if (jumps)
+            add_rule(target, &target->indirect_jumps, rule, 0);
     }
-    const IrExpr *to = rule.destination;
-    if (to->op == IR_AND && to->operands[1]->op == IR_CONST &&
-        (to->operands[1]->value | (uint64_t)(target->machine->shortest_form - 1)) ==
-            bit_mask(to->bits))
-        to = to->operands[0]; // it only aligns the address
-    rule.destination = NULL;
-    rule.result = -1;
-    rule.value = pattern_widen(target, &rule, to, MIN(to->bits, target->word_bits));
-    if (rule.value)
-        add_rule(target, &s->linking_returns, rule, 0);
 }
 
 void sort_jump(Sorter *s, Rule rule, const Effects *effects, StackMove move) {

@@ -37,7 +37,8 @@ static void add_stack_rule(Sorter *s, Rules *list, Rule rule, StackMove move) {
     // The rule sees to the stack pointer by itself.
     rule.operands[stack_operand(&rule)].is_written = false;
     StackRule added = {complete_rule(target, rule, 0), list, move};
-    if (added.rule && (list == &target->pushes || list == &target->calls))
+    if (added.rule &&
+        (list == &target->pushes || list == &target->calls || list == &target->indirect_calls))
         PUSH(target->arena, s->pushing, added);
     else if (added.rule)
         PUSH(target->arena, s->popping, added);
@@ -74,10 +75,12 @@ void sort_stack_jump(Sorter *s, Rule rule, const Effects *effects, StackMove mov
     for (int i = 0; i < effects->store_count; i++)
         stores_position &= pattern_reads_only(effects->stores[i].value, POSITION);
     InputSet from_stack = input_set(INPUT_MEMORY) | input_set(INPUT_OPERANDS + stack);
-    if (rule.destination_operand >= 0 && stores_position &&
-        fills_stack(s->target, effects, stack, &move))
-        add_stack_rule(s, &s->target->calls, rule, move);
-    else if (!effects->store_count && pattern_inputs(rule.destination) == from_stack) {
+    if (stores_position && fills_stack(s->target, effects, stack, &move)) {
+        if (rule.destination_operand >= 0)
+            add_stack_rule(s, &s->target->calls, rule, move);
+        else if (take_indirect_destination(s->target, &rule))
+            add_stack_rule(s, &s->target->indirect_calls, rule, move);
+    } else if (!effects->store_count && pattern_inputs(rule.destination) == from_stack) {
         rule.destination = NULL;
         add_stack_rule(s, &s->target->returns, rule, move);
     }
@@ -90,7 +93,7 @@ void settle_stack(Sorter *s) {
     const StackRule *model = NULL;
     EACH (pushing, s->pushing)
         if (pushing->list == &target->calls ? !links && !(model && model->list == &target->calls)
-                                            : !model)
+                                            : !model && pushing->list == &target->pushes)
             model = pushing;
     int64_t word = (int64_t)cells_for(target, target->word_bits), call_step = 0;
     target->stack =
@@ -101,7 +104,7 @@ void settle_stack(Sorter *s) {
 
     EACH (rule, s->pushing)
         if (rule->move.edge == target->stack.edge &&
-            rule->move.step == (rule->list == &target->calls ? call_step : target->stack.step))
+            rule->move.step == (rule->list == &target->pushes ? target->stack.step : call_step))
             insert_by_cost(target->arena, rule->list, rule->rule);
     EACH (rule, s->popping)
         if (rule->list == &target->returns
@@ -110,6 +113,7 @@ void settle_stack(Sorter *s) {
             insert_by_cost(target->arena, rule->list, rule->rule);
     if (links) {
         target->calls = s->linking_calls;
-        target->returns = s->linking_returns;
+        target->indirect_calls = s->linking_indirect_calls;
+        target->returns = target->indirect_jumps;
     }
 }

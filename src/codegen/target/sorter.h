@@ -19,12 +19,15 @@ typedef struct {
 typedef struct {
     Target *target;
     VEC(StackRule) pushing, popping;
-    Rules linking_calls, linking_returns;
+    Rules linking_calls, linking_indirect_calls;
 } Sorter;
 
 // target.c
 void insert_by_cost(Arena *arena, Rules *rules, const Rule *rule);
 void add_rule(Target *target, Rules *rules, Rule rule, InputSet read);
+
+// Notes what the rule writes.
+void take_effects(Target *target, Rule *rule, const Effects *effects);
 
 // Marks the operands that are read, by the rule's patterns or as in `read`, and pins
 // those that take only some registers. NULL if the pins collide.
@@ -52,5 +55,9 @@ void sort_push_or_pop(Sorter *s, Rule rule, const Effects *effects, StackMove mo
 void sort_stack_jump(Sorter *s, Rule rule, const Effects *effects, StackMove move);
 void settle_stack(Sorter *s);
 
-// sort_jump.c
+// sort_request.c
+void sort_requests(Target *target, const Behaviour *behaviour);
+
+// sort_jump.c. The first makes the rule's destination its `value`, if it can.
+bool take_indirect_destination(Target *target, Rule *rule);
 void sort_jump(Sorter *s, Rule rule, const Effects *effects, StackMove move);

@@ -3,23 +3,25 @@
 
 #include "codegen/target/sorter.h"
 
+// Of two that cost the same, the one that leaves the flags alone is the better.
+static int rank_of(const Rule *rule) {
+    return 2 * rule->cost + (rule->status != NULL);
+}
+
 void insert_by_cost(Arena *arena, Rules *rules, const Rule *rule) {
     PUSH(arena, *rules, rule);
-    for (size_t i = rules->count - 1; i && rules->items[i - 1]->cost > rule->cost; i--) {
+    for (size_t i = rules->count - 1; i && rank_of(rules->items[i - 1]) > rank_of(rule); i--) {
         rules->items[i] = rules->items[i - 1];
         rules->items[i - 1] = rule;
     }
 }
 
 const Rule *complete_rule(Target *target, Rule rule, InputSet read) {
-    const IrExpr *patterns[] = {rule.value,
-                                rule.address,
-                                rule.condition,
-                                rule.destination,
-                                rule.demands[0].pattern,
-                                rule.demands[1].pattern};
+    const IrExpr *patterns[] = {rule.value, rule.address, rule.condition, rule.destination};
     for (size_t i = 0; i < COUNT(patterns); i++)
         read |= patterns[i] ? pattern_inputs(patterns[i]) : 0;
+    for (int i = 0; i < MAX_DEMANDS && rule.demands[i].pattern; i++)
+        read |= pattern_inputs(rule.demands[i].pattern);
     RegSet taken = 0;
     for (int i = rule.operand_count; i--;) { // implied registers have no choice, so they go first
         Operand *operand = &rule.operands[i];
@@ -43,18 +45,58 @@ void add_rule(Target *target, Rules *rules, Rule rule, InputSet read) {
         insert_by_cost(target->arena, rules, completed);
 }
 
+static bool is_operand(const IrExpr *e, int index) {
+    return e->op == IR_VAR && e->var->index == INPUT_OPERANDS + index;
+}
+
+// If flags decide whether the result changes, makes that the rule's condition.
+static const IrExpr *without_predicate(Target *target, Rule *rule, const IrExpr *e) {
+    if (e->op != IR_SELECT || !pattern_reads_only(e->operands[0], ANY_STATUS))
+        return e;
+    for (int kept = 1; kept <= 2; kept++)
+        if (is_operand(e->operands[kept], rule->result)) {
+            rule->condition =
+                kept == 2 ? e->operands[0] : ir_unary(target->arena, IR_NOT, e->operands[0]);
+            return e->operands[3 - kept];
+        }
+    return e;
+}
+
+static void sort_value(Target *target, Rule rule, const IrExpr *e) {
+    e = without_predicate(target, &rule, e);
+    InputSet inputs = pattern_inputs(e);
+    if (!rule.condition && inputs && !(inputs & ~ANY_STATUS) && ir_upper_bound(e) == 1) {
+        rule.condition = ir_is_nonzero(target->arena, e);
+        add_rule(target, &target->flag_readers, rule, 0);
+    }
+    if (inputs & ~(ANY_OPERAND | input_set(INPUT_MEMORY)))
+        return;
+    const IrExpr *plain = pattern_recognize(target, &rule, e);
+    rule.value = plain ? plain : pattern_widen(target, &rule, e, rule.bits);
+    if (rule.value)
+        add_rule(target, rule.condition ? &target->conditionals : &target->values, rule, 0);
+}
+
+static bool reads_memory(const Rule *rule, const Effects *effects) {
+    for (int i = 0; i < rule->operand_count; i++)
+        if (effects->operands[i] && pattern_inputs(effects->operands[i]) & input_set(INPUT_MEMORY))
+            return true;
+    return false;
+}
+
 static void sort_values(Target *target, Rule rule, const Effects *effects) {
     const Convention *convention = target->convention;
     for (int i = 0; i < rule.operand_count; i++) {
-        if (!effects->operands[i])
-            continue;
         bool is_stack_pointer = rule.operands[i].accepts == reg_set(REG_SP);
         rule.result = i;
         rule.bits = is_stack_pointer ? MIN(convention->stack_pointer->var.bits, target->word_bits)
                                      : target->word_bits;
-        rule.value = pattern_widen(target, &rule, effects->operands[i], rule.bits);
-        if (rule.value && (is_stack_pointer || stack_operand(&rule) < 0))
-            add_rule(target, &target->values, rule, 0);
+        if (!effects->operands[i] || (!is_stack_pointer && stack_operand(&rule) >= 0))
+            continue;
+        // A load that steps its pointer is no way to add, since the access might fault.
+        if (pattern_inputs(effects->operands[i]) & input_set(INPUT_MEMORY) ||
+            !reads_memory(&rule, effects))
+            sort_value(target, rule, effects->operands[i]);
     }
 }
 
@@ -68,14 +110,17 @@ static void sort_store(Target *target, Rule rule, const Store *store) {
         add_rule(target, &target->stores, rule, 0);
 }
 
-static void sort_setter(Target *target, Rule rule, const Status *status) {
+static bool is_predicated(const IrExpr *e) {
+    return e->op == IR_SELECT && pattern_reads_only(e->operands[0], ANY_STATUS);
+}
+
+static void sort_setter(Target *target, Rule rule) {
     InputSet read = 0;
-    for (int i = 0; i < target->status_count; i++)
-        read |= status->values[i] ? pattern_inputs(status->values[i]) : 0;
-    if (!(read >> INPUT_OPERANDS & bit_mask(MAX_OPERANDS)) || read & input_set(INPUT_MEMORY))
-        return;
-    rule.status = arena_copy(target->arena, status, sizeof *status);
-    add_rule(target, &target->setters, rule, read);
+    for (int i = 0; rule.status && i < target->status_count; i++)
+        if (rule.status->values[i] && !is_predicated(rule.status->values[i]))
+            read |= pattern_inputs(rule.status->values[i]);
+    if (read & ANY_OPERAND && !(read & input_set(INPUT_MEMORY)))
+        add_rule(target, &target->setters, rule, read);
 }
 
 static bool changes_status(const Target *target, const Status *status) {
@@ -86,17 +131,22 @@ static bool changes_status(const Target *target, const Status *status) {
     return false;
 }
 
+void take_effects(Target *target, Rule *rule, const Effects *effects) {
+    for (int i = 0; i < rule->operand_count; i++)
+        rule->operands[i].is_written = effects->operands[i] != NULL;
+    if (changes_status(target, &effects->status))
+        rule->status = arena_copy(target->arena, &effects->status, sizeof(Status));
+    rule->devices = effects->devices;
+}
+
 static void sort_effects(Sorter *s, Rule rule, const Effects *effects) {
     Target *target = s->target;
-    for (int i = 0; i < rule.operand_count; i++)
-        rule.operands[i].is_written = effects->operands[i] != NULL;
+    take_effects(target, &rule, effects);
     int stack = stack_operand(&rule);
     StackMove move = {0};
     if (stack >= 0 && !is_near_stack(effects->operands[stack], stack, &move.step))
         move.step = 0;
     if (effects->pc) {
-        if (changes_status(target, &effects->status))
-            rule.status = arena_copy(target->arena, &effects->status, sizeof(Status));
         sort_jump(s, rule, effects, move);
         return;
     }
@@ -106,36 +156,71 @@ static void sort_effects(Sorter *s, Rule rule, const Effects *effects) {
         sort_values(target, rule, effects);
     if (stack < 0 && effects->store_count == 1)
         sort_store(target, rule, &effects->stores[0]);
-    if (stack < 0 && !effects->store_count)
-        sort_setter(target, rule, &effects->status);
+    if (stack < 0 && !effects->store_count && !reads_memory(&rule, effects))
+        sort_setter(target, rule);
 }
 
-static void sort_request(Target *target, Rule rule, const Request *request) {
-    const IrStmt *statement = request->statement;
-    const IrExpr *value = request->value;
-    bool is_signed = statement->kind == IR_HOST && statement->service == IR_PRINT_SIGNED;
-    if (value->op == IR_ZEXT && !is_signed)
-        value = value->operands[0];
-    rule.bits = MIN(value->bits, target->word_bits);
-    rule.value = value->bits == rule.bits ? pattern_widen(target, &rule, value, rule.bits) : NULL;
-    rule.prints_sign = is_signed;
-    for (int i = 0; i < MAX_DEMANDS && request->demands[i].pattern; i++) {
-        Demand demand = request->demands[i];
-        if (demand.pattern->op == IR_ZEXT)
-            demand.pattern = demand.pattern->operands[0];
-        int bits = demand.pattern->bits;
-        demand.pattern =
-            bits > target->word_bits ? NULL : pattern_widen(target, &rule, demand.pattern, bits);
-        if (!demand.pattern)
-            return;
-        rule.demands[i] = demand;
+static void sort_behaviour(Sorter *s, const Behaviour *behaviour) {
+    if (behaviour->has_effects)
+        sort_effects(s, behaviour->rule, &behaviour->effects);
+    sort_requests(s->target, behaviour);
+}
+
+// Fixes each of the `open` fields to each of its names in turn.
+static void sort_variants(Sorter *s, Rule rule, unsigned open) {
+    if (!open) {
+        Behaviour behaviour = behaviour_of(s->target, rule);
+        sort_behaviour(s, &behaviour);
+        return;
     }
-    if (rule.value)
-        add_rule(target,
-                 statement->kind == IR_HALT          ? &target->halts
-                 : statement->service == IR_PUT_BYTE ? &target->byte_writers
-                                                     : &target->printers,
-                 rule, 0);
+    int field = __builtin_ctz(open);
+    const OperandType *type = rule.form->fields.items[field].type;
+    EACH (name, type->names) {
+        rule.operands[field] = (Operand){.is_fixed = true, .code = (uint16_t)name->code};
+        if (name == type->names.items || name->code != name[-1].code)
+            sort_variants(s, rule, open & (open - 1));
+    }
+}
+
+// A field of names that are no registers, such as conditions or widths, gives a rule for each.
+static void sort_form(Sorter *s, const Form *form) {
+    enum { MOST_VARIANT_BITS = 8 };
+    Rule rule = {form, .operand_count = (int)form->fields.count, .result = -1,
+                 .destination_operand = -1};
+    Behaviour whole = behaviour_of(s->target, rule);
+    unsigned open = 0;
+    int bits = 0;
+    for (int i = 0; i < rule.operand_count; i++) {
+        const OperandType *type = form->fields.items[i].type;
+        if (type->kind == OPERAND_NAME && !type->registers && !whole.rule.operands[i].choice) {
+            open |= 1U << i;
+            bits += type->value_bits;
+        }
+    }
+    if (open && bits <= MOST_VARIANT_BITS)
+        sort_variants(s, rule, open);
+    else
+        sort_behaviour(s, &whole);
+}
+
+// Whether it might give a register or a constant as it is, as `x + 0` does.
+static bool may_move(const Rule *rule) {
+    IrOp op = rule->value->op;
+    InputSet inputs = pattern_inputs(rule->value);
+    return !(inputs & input_set(INPUT_MEMORY)) &&
+           (!(inputs & (inputs - 1)) || op == IR_AND || has_zero_identity(op));
+}
+
+static void index_values(Target *target) {
+    EACH (rule, target->values) {
+        IrOp op = (*rule)->value->op;
+        if (op > IR_VAR)
+            PUSH(target->arena, target->values_for[op], *rule);
+        if (op == IR_SUB)
+            PUSH(target->arena, target->values_for[IR_ADD], *rule);
+        if (may_move(*rule))
+            PUSH(target->arena, target->values_for[IR_VAR], *rule);
+    }
 }
 
 static void number_registers(Target *target) {
@@ -164,14 +249,10 @@ Target *target_analyse(Arena *arena, const Machine *machine) {
                            .word_bits = convention->registers.items[0]->var.bits);
     number_registers(target);
     Sorter sorter = {target};
-    EACH (form, machine->forms) {
-        Behaviour behaviour = behaviour_of(target, *form);
-        behaviour.rule.result = behaviour.rule.destination_operand = -1;
-        if (behaviour.has_effects)
-            sort_effects(&sorter, behaviour.rule, &behaviour.effects);
-        EACH (request, behaviour.requests)
-            sort_request(target, behaviour.rule, request);
-    }
+    EACH (form, machine->forms)
+        if ((*form)->semantics && (*form)->fields.count <= MAX_OPERANDS)
+            sort_form(&sorter, *form);
     settle_stack(&sorter);
+    index_values(target);
     return target;
 }

@@ -28,7 +28,7 @@ static inline bool is_special(Reg reg) {
     return reg >= REG_SP && reg < FIRST_VIRTUAL;
 }
 
-enum { MAX_OPERANDS = 6, MAX_STATUS_REGISTERS = 24, MAX_DEMANDS = 2 };
+enum { MAX_OPERANDS = 6, MAX_STATUS_REGISTERS = 24, MAX_DEMANDS = 4 };
 
 // A pattern is an expression whose variables are parameters with these indexes,
 // after the addresses that semantics have. Status registers are all that have no Reg.
@@ -36,6 +36,7 @@ enum {
     INPUT_OPERANDS = PARAMETER_FIELDS,
     INPUT_STATUS = INPUT_OPERANDS + MAX_OPERANDS,
     INPUT_UNKNOWN = INPUT_STATUS + MAX_STATUS_REGISTERS, // something too intricate to follow
+    INPUT_RECEIVED,                                      // from the host
     INPUT_MEMORY,                                        // only in an InputSet
     INPUT_COUNT
 };
@@ -45,6 +46,9 @@ typedef uint64_t InputSet;
 static inline InputSet input_set(int input) {
     return (InputSet)1 << input;
 }
+
+static const InputSet ANY_OPERAND = ((1 << MAX_OPERANDS) - 1) << INPUT_OPERANDS;
+static const InputSet ANY_STATUS = (((InputSet)1 << MAX_STATUS_REGISTERS) - 1) << INPUT_STATUS;
 
 // The registers that a field can name.
 typedef struct {
@@ -60,6 +64,8 @@ typedef struct {
     const RegisterChoice *choice;
     Reg pin; // unless REG_NONE, it does not accept every register, and this one is used
     bool is_read, is_written;
+    bool is_fixed; // a suffix or the like: the rule is for just this `code` of it
+    uint16_t code;
 } Operand;
 
 // For a rule to do its job, the pattern must have this value: the address of a port, say.
@@ -84,13 +90,17 @@ typedef struct {
     int bits;            // how many of those count
     int result;          // the operand that takes the value or the return address, or -1
     bool prints_sign;
-    const IrExpr *address;
+    const IrExpr *address; // that it stores to
+    int devices;           // how many its access to memory could reach
     Demand demands[MAX_DEMANDS];
     const Status *status; // NULL if it changes none
 
     const IrExpr *destination; // of a jump; NULL if it skips the next instruction
     int destination_operand;
-    const IrExpr *condition; // for a skip: when it does not
+    const IrExpr *condition; // when it jumps or gives its value; for a skip, when it does not
+
+    // A reader that stores its byte at `address` leaves this in `result` if there is none.
+    uint64_t end_mark;
 } Rule;
 
 typedef VEC(const Rule *) Rules;
@@ -112,12 +122,16 @@ typedef struct {
     Reg *reg_of;    // of each of the machine's registers, or REG_NONE
     int *status_of; // likewise, its number among status registers, once it has one
     int status_count, status_bits[MAX_STATUS_REGISTERS];
+    const IrExpr *status_inputs[MAX_STATUS_REGISTERS];
     VEC(const RegisterChoice *) choices;
 
     // Each is sorted by cost. A call goes with the returns, and a push with the pops.
     Rules values, stores, setters, branches, jumps, calls, returns, pushes, pops;
     Rules indirect_jumps, indirect_calls; // to their `value`
-    Rules halts, printers, byte_writers;
+    Rules conditionals;                   // keep their result as it is, unless flags say otherwise
+    Rules flag_readers;                   // give their `condition` on flags as 0 or 1
+    Rules halts, printers, byte_writers, byte_readers, number_readers;
+    Rules values_for[IR_OP_COUNT];        // of `values`, by a tree's root; IR_VAR is any leaf
     StackMove stack;       // without any push or call: down, pointing at the newest item
     uint64_t return_cells; // what a call takes of the stack
 } Target;

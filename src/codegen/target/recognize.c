@@ -1,0 +1,87 @@
+// A quotient, a high product or a shift can be written in many ways, with guards and wider
+// intermediate values. So these are known by their results.
+#include "codegen/target/pattern.h"
+
+enum { MOST_SAMPLES = 40 };
+
+typedef struct {
+    const IrExpr *pattern;
+    const IrExpr *operands[2];
+    int count;
+    uint64_t samples[MOST_SAMPLES];
+} Recognizer;
+
+static void add_sample(Recognizer *r, uint64_t value) {
+    if (r->count < MOST_SAMPLES)
+        r->samples[r->count++] = value & bit_mask(r->pattern->bits);
+}
+
+// The pattern's own constants are where it may behave oddly.
+static void survey(Recognizer *r, const IrExpr *e) {
+    if (e->op == IR_CONST)
+        add_sample(r, e->value);
+    if (e->op == IR_VAR)
+        r->operands[r->operands[0] && r->operands[0]->var->index != e->var->index] = e;
+    for (int i = 0; i < ir_ops[e->op].operand_count; i++)
+        survey(r, e->operands[i]);
+}
+
+static bool is_defined(IrOp op, int bits, uint64_t a, uint64_t b) {
+    bool overflows = a == (uint64_t)1 << (bits - 1) && b == bit_mask(bits);
+    return op < IR_UDIV || op > IR_SREM || (b && !(overflows && (op == IR_SDIV || op == IR_SREM)));
+}
+
+// A shift is tried with each count below the width; `wraps` adds the others, to be taken modulo it.
+static bool agrees(const Recognizer *r, IrOp op, int first, bool wraps) {
+    int bits = r->pattern->bits;
+    bool has_counts = is_shift(op) && !wraps;
+    uint64_t inputs[INPUT_COUNT];
+    for (int i = 0; i < r->count; i++)
+        for (int j = has_counts ? bits : r->count; j--;) {
+            uint64_t a = r->samples[i], b = has_counts ? (uint64_t)j : r->samples[r->count - 1 - j];
+            inputs[r->operands[first]->var->index] = a;
+            inputs[r->operands[!first]->var->index] = b;
+            if (is_defined(op, bits, a, b) &&
+                ir_evaluate(r->pattern, inputs) !=
+                    ir_apply(op, bits, bits, a, wraps ? b % (uint64_t)bits : b))
+                return false;
+        }
+    return true;
+}
+
+static bool is_on_two_registers(const Rule *rule, const IrExpr *pattern) {
+    InputSet inputs = pattern_inputs(pattern), registers = 0;
+    for (int i = 0; i < rule->operand_count; i++)
+        registers |= rule->operands[i].accepts ? input_set(INPUT_OPERANDS + i) : 0;
+    return !(inputs & ~registers) && __builtin_popcountll(inputs) == 2;
+}
+
+static bool is_plain(const IrExpr *e) {
+    e = e->op == IR_ZEXT && e->operands[0]->bits == 1 ? e->operands[0] : e;
+    return ir_ops[e->op].operand_count == 2 && e->operands[0]->op == IR_VAR &&
+           e->operands[1]->op == IR_VAR;
+}
+
+const IrExpr *pattern_recognize(const Target *target, const Rule *rule, const IrExpr *pattern) {
+    if (!is_on_two_registers(rule, pattern) || is_plain(pattern))
+        return NULL;
+    Recognizer r = {pattern};
+    int bits = pattern->bits;
+    uint64_t sign = (uint64_t)1 << (bits - 1);
+    uint64_t edges[] = {0x9E3779B97F4A7C15, 0x2545F4914F6CDD1D, 0x9E3779B97F4A7C15 >> (64 - bits),
+                        0x59, 0, 1, sign - 1, sign, (uint64_t)-7, (uint64_t)-1};
+    for (size_t i = 0; i < COUNT(edges); i++)
+        add_sample(&r, edges[i]);
+    survey(&r, pattern);
+    for (IrOp op = IR_ADD; op <= IR_SLE && r.count < MOST_SAMPLES; op++)
+        for (int first = 0; first < 2; first++) {
+            if (!agrees(&r, op, first, false))
+                continue;
+            Arena *arena = target->arena;
+            const IrExpr *b = r.operands[!first];
+            if (is_shift(op) && is_power_of_two((uint64_t)bits) && agrees(&r, op, first, true))
+                b = ir_binary(arena, IR_AND, b, ir_const(arena, bits, (uint64_t)bits - 1));
+            return ir_resize(arena, ir_binary(arena, op, r.operands[first], b), bits, false);
+        }
+    return NULL;
+}
