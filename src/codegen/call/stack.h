@@ -12,7 +12,6 @@ const IrExpr *tree_in_frame(Selector *s, Reg base, int64_t depth);
 const IrExpr *tree_word(Selector *s, const IrExpr *address);
 void store_word(Selector *s, const IrExpr *address, const IrExpr *value);
 
-
 // Only if the ABI says that the machine can.
 void select_push(Selector *s, Reg reg);
 void select_pop(Selector *s, Reg reg);

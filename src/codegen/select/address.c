@@ -105,7 +105,8 @@ static uint64_t likely_splits(const Target *target) {
     EACH (rule, target->values)
         EACH (field, (*rule)->form->fields)
             if (field->type->kind == OPERAND_NUMBER && field->bits < target->word_bits)
-                places |= (uint64_t)3 << field->bits >> 1 | (uint64_t)1 << (target->word_bits - field->bits);
+                places |= (uint64_t)3 << field->bits >> 1 |
+                          (uint64_t)1 << (target->word_bits - field->bits);
     return places;
 }
 
@@ -118,8 +119,8 @@ static Split choose_split(Selector *s, Address whole) {
     uint64_t places = likely_splits(s->target);
     for (int shifts = 0; shifts < 2 && !best.low_bits; shifts++)
         for (int bits = whole.part.bits - 1; bits > 1 && !(shifts && best.low_bits); bits--)
-            for (Joint joint = 0; joint < (shifts ? REPLACE_HIGH : JOINT_COUNT) && places >> bits & 1;
-                 joint++) {
+            for (Joint joint = 0;
+                 joint < (shifts ? REPLACE_HIGH : JOINT_COUNT) && places >> bits & 1; joint++) {
                 Split split = {true, bits, joint, shifts};
                 const IrExpr *rest =
                     shifts ? tree_register(s, FIRST_VIRTUAL) : leaf_of(s, rest_of(whole, split));

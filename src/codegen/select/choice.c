@@ -75,7 +75,8 @@ static const IrExpr *choose_by_branch(Selector *s, const IrExpr *test, const IrE
     Reg chosen = new_register(s);
     Block *otherwise = new_block(s), *after = new_block(s);
     select_into(s, starts_with_yes ? yes : no, chosen);
-    select_branch(s, test, starts_with_yes ? after : otherwise, starts_with_yes ? otherwise : after);
+    select_branch(s, test, starts_with_yes ? after : otherwise,
+                  starts_with_yes ? otherwise : after);
     start_block(s, otherwise);
     select_into(s, starts_with_yes ? no : yes, chosen);
     end_block(s, after, NULL);
@@ -147,7 +148,8 @@ static Cheapest computed_truth(Selector *s, const IrExpr *test) {
         offer_comparison(&best, tree_opposite(s, test), true);
     } else if (test->op != IR_CONST) {
         const IrExpr *a = computed_truth(s, test->operands[0]).tree;
-        const IrExpr *b = a && test->op != IR_NOT ? computed_truth(s, test->operands[1]).tree : NULL;
+        const IrExpr *b =
+            a && test->op != IR_NOT ? computed_truth(s, test->operands[1]).tree : NULL;
         if (a && (b || test->op == IR_NOT))
             offer(&best, b ? tree_operation(s, test->op, a, b) : with(s, IR_XOR, a, 1));
     }
@@ -176,7 +178,8 @@ static const IrExpr *choose_by_arithmetic(Selector *s, const IrExpr *test, const
                                           const IrExpr *no) {
     if (yes->op != IR_CONST || no->op != IR_CONST)
         return NULL;
-    Cheapest best = {s, NULL, 3 * cover_cost(s, with(s, IR_ADD, tree_register(s, FIRST_VIRTUAL), 1))};
+    Cheapest best = {s, NULL,
+                     3 * cover_cost(s, with(s, IR_ADD, tree_register(s, FIRST_VIRTUAL), 1))};
     best.cost = best.cost < UNCOVERED ? best.cost + 1 : 0;
     for (int is_crossed = 0; is_crossed < 2; is_crossed++) {
         uint64_t base = is_crossed ? yes->value : no->value;

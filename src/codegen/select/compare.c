@@ -10,7 +10,8 @@ typedef struct {
 
 static Question swapped(Question q) {
     static const Relation mirrors[RELATION_COUNT] = {EQUAL, ABOVE, BELOW, GREATER, LESS};
-    return (Question){mirrors[q.relation], {q.trees[1], q.trees[0]}, q.is_negated, q.wants_predicate};
+    return (Question){
+        mirrors[q.relation], {q.trees[1], q.trees[0]}, q.is_negated, q.wants_predicate};
 }
 
 // With a constant, `x > k` is the opposite of `x < k + 1`. False if that would wrap.
@@ -23,7 +24,8 @@ static bool shift_bound(Selector *s, Question q, Question *shifted) {
     *shifted =
         (Question){swapped(q).relation,
                    {q.trees[0], tree_constant(s, bound->value + (is_upward ? 1 : UINT64_MAX))},
-                   !q.is_negated, q.wants_predicate};
+                   !q.is_negated,
+                   q.wants_predicate};
     return (is_upward ? shifted->trees[1]->value : bound->value) != lowest;
 }
 

@@ -97,10 +97,10 @@ static Match match_request(Selector *s, IrService service, const IrExpr *operand
 void select_request(Selector *s, IrService service, const IrExpr *operand, Reg to) {
     Match match = match_request(s, service, operand);
     if (!match.rule) {
-        report_lack(s->compiler, s->span, 
-                    service > IR_PUT_BYTE       ? LACKS_INPUT
+        report_lack(s->compiler, s->span,
+                    service > IR_PUT_BYTE                                      ? LACKS_INPUT
                     : s->compiler->traits.served_bits[IR_PRINT_UNSIGNED] >= 16 ? LACKS_PUT
-                                                : LACKS_OUTPUT);
+                                                                               : LACKS_OUTPUT);
     } else if (service == IR_GET_BYTE && match.rule->bits < s->target->word_bits) {
         Reg narrow = new_register(s);
         select_match(s, &match, narrow);

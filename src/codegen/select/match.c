@@ -264,8 +264,8 @@ static Match conclude(const Matcher *m, Match match) {
             return (Match){0};
     for (int i = 0; i < rule->operand_count; i++) {
         const Operand *operand = &rule->operands[i];
-        bool is_open = !(match.bound >> i & 1) && i != rule->destination_operand &&
-                       !operand->is_fixed;
+        bool is_open =
+            !(match.bound >> i & 1) && i != rule->destination_operand && !operand->is_fixed;
         if (is_open && !operand->accepts &&
             !fill_number(&rule->form->fields.items[i], &match.numbers[i]))
             return (Match){0};

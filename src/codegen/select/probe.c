@@ -133,7 +133,8 @@ static Trials run_trials(const Compiler *c, const Probe *probe, Outcomes outcome
     return possible;
 }
 
-// A quick look, at a pair of equal numbers and at pairs that differ in a low bit and in the top one.
+// A quick look, at a pair of equal numbers and at pairs that differ in a low bit and in the top
+// one.
 static bool may_tell_equality(const Compiler *c, const Probe *probe) {
     enum { ONE = 1, SIX = 2, SIGN_AND_ONE = 5 }; // among the edges
     Trials equal = (Trials)1 << (ONE * EDGE_COUNT + ONE) | (Trials)1 << (SIX * EDGE_COUNT + SIX);

@@ -98,7 +98,8 @@ static void find_accesses(const Asker *k, Traits *traits) {
         traits->least_offset = 0;
     traits->adds_index = is_free_address(k, tree_operation(s, IR_ADD, k->a, k->b));
     traits->addresses_globals = is_free_address(k, tree_table(s, NULL));
-    traits->has_jump_tables = cheapest_use(s, &target->indirect_jumps, k->a).rule && is_power_of_two((uint64_t)word) &&
+    traits->has_jump_tables = cheapest_use(s, &target->indirect_jumps, k->a).rule &&
+                              is_power_of_two((uint64_t)word) &&
                               traits->access_widths >> (target->word_bits - 1) &&
                               target->machine->pc_bits <= target->word_bits;
 }

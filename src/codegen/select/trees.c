@@ -92,7 +92,7 @@ const IrExpr *definition_of(Trees *t, const SsaValue *value) {
     const SsaValue *up = operands[0];
     if (value->op == IR_ASHR && ssa_is_operation(up, IR_SHL) && t->depths[up->id] &&
         operands[1]->kind == SSA_CONSTANT && ssa_same(operands[1], up->operands[1]) &&
- operands[1]->constant - 1 < (uint64_t)value->bits - 2)
+        operands[1]->constant - 1 < (uint64_t)value->bits - 2)
         return tree_sign_extension(s, tree_of(t, up->operands[0]),
                                    value->bits - (int)operands[1]->constant);
     const IrExpr *a = tree_of(t, operands[0]);

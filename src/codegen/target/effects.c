@@ -344,7 +344,8 @@ static Outcome run_if(Tracer *t, Path *path, const IrStmt *choice, const Rest *r
         holds = test->value;
     else if (!holds && !faults(&choice->body) && !is_idle_device(choice))
         return run_both(t, path, choice, test, rest);
-    else // We pass the checks of addresses and the like unasked, but not that of a service's number.
+    else // We pass the checks of addresses and the like unasked, but not that of a service's
+         // number.
         note(t, path, test, holds, !singles_out(choice->value, holds));
     return run(t, path, (Rest){holds ? &choice->body : &choice->otherwise, 0, -1, rest});
 }
@@ -388,9 +389,9 @@ static Outcome run(Tracer *t, Path *path, Rest rest) {
         case IR_IF: return run_if(t, path, statement, &rest);
         case IR_BLOCK:
         case IR_LOOP: {
-            return run(t, path,
-                       (Rest){&statement->body, 0, statement->label, &rest,
-                              statement->kind == IR_LOOP});
+            return run(
+                t, path,
+                (Rest){&statement->body, 0, statement->label, &rest, statement->kind == IR_LOOP});
         }
         case IR_BREAK: return run_break(t, path, statement->label, &rest);
         case IR_HOST:
@@ -409,7 +410,8 @@ static Outcome run(Tracer *t, Path *path, Rest rest) {
 // Whether the semantics have too many branches to recurse through.
 static bool is_huge(const IrBody *body, int *budget) {
     EACH (statement, *body)
-        if ((statement->kind == IR_IF || statement->kind == IR_BLOCK || statement->kind == IR_LOOP) &&
+        if ((statement->kind == IR_IF || statement->kind == IR_BLOCK ||
+             statement->kind == IR_LOOP) &&
             (--*budget < 0 || (!is_idle_device(statement) && is_huge(&statement->body, budget)) ||
              is_huge(&statement->otherwise, budget)))
             return true;

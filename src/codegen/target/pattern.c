@@ -61,8 +61,9 @@ static const IrExpr *widen_extension(const Target *target, const Rule *rule, con
 static const IrExpr *widen_count(const Target *target, const Rule *rule, const IrExpr *count) {
     const IrExpr *wide = NULL;
     if (count->bits <= target->word_bits && !is_of_numbers(rule, count))
-        wide = pattern_widen(target, rule, ir_resize(target->arena, count, target->word_bits, false),
-                             target->word_bits);
+        wide =
+            pattern_widen(target, rule, ir_resize(target->arena, count, target->word_bits, false),
+                          target->word_bits);
     return wide ? wide : count;
 }
 
@@ -105,8 +106,7 @@ const IrExpr *pattern_widen(const Target *target, const Rule *rule, const IrExpr
     case IR_XOR:
     case IR_SHL: return widen_operands(target, rule, e, bits);
     case IR_VAR: return e->bits == target->word_bits ? e : NULL;
-    default:
-        return e->bits == target->word_bits ? widen_operands(target, rule, e, e->bits) : NULL;
+    default: return e->bits == target->word_bits ? widen_operands(target, rule, e, e->bits) : NULL;
     }
 }
 

@@ -68,8 +68,16 @@ const IrExpr *pattern_recognize(const Target *target, const Rule *rule, const Ir
     Recognizer r = {pattern};
     int bits = pattern->bits;
     uint64_t sign = (uint64_t)1 << (bits - 1);
-    uint64_t edges[] = {0x9E3779B97F4A7C15, 0x2545F4914F6CDD1D, 0x9E3779B97F4A7C15 >> (64 - bits),
-                        0x59, 0, 1, sign - 1, sign, (uint64_t)-7, (uint64_t)-1};
+    uint64_t edges[] = {0x9E3779B97F4A7C15,
+                        0x2545F4914F6CDD1D,
+                        0x9E3779B97F4A7C15 >> (64 - bits),
+                        0x59,
+                        0,
+                        1,
+                        sign - 1,
+                        sign,
+                        (uint64_t)-7,
+                        (uint64_t)-1};
     for (size_t i = 0; i < COUNT(edges); i++)
         add_sample(&r, edges[i]);
     survey(&r, pattern);

@@ -61,8 +61,9 @@ static bool evaluate(const Solver *s, const IrExpr *e, uint64_t *value) {
     for (int i = 0; i < ir_ops[e->op].operand_count; i++)
         if (e->op == IR_LOAD || !evaluate(s, e->operands[i], &parts[i]))
             return false;
-    *value = e->op == IR_SELECT ? parts[parts[0] ? 1 : 2]
-                                : ir_apply(e->op, e->bits, e->operands[0]->bits, parts[0], parts[1]);
+    *value = e->op == IR_SELECT
+                 ? parts[parts[0] ? 1 : 2]
+                 : ir_apply(e->op, e->bits, e->operands[0]->bits, parts[0], parts[1]);
     return true;
 }
 
@@ -104,7 +105,8 @@ static bool settle_demand(Solver *s) {
 
 static bool take_conditions(Solver *s, const Request *request) {
     s->count = 0;
-    for (const Condition *condition = request->conditions; condition; condition = condition->earlier)
+    for (const Condition *condition = request->conditions; condition;
+         condition = condition->earlier)
         if (!add_test(s, condition->test, condition->is_usual))
             return false;
     return is_consistent(s);
@@ -202,7 +204,8 @@ static void sort_byte_reader(Solver *s, Rule rule, const Behaviour *behaviour,
             continue;
         rule.end_mark = last;
         rule.bits = store ? target->word_bits : bits_needed(last);
-        if (store ? usual != last : usual == SOME_BYTE && rule.bits > 8 && last == bit_mask(rule.bits))
+        if (store ? usual != last
+                  : usual == SOME_BYTE && rule.bits > 8 && last == bit_mask(rule.bits))
             add_rule(target, &target->byte_readers, rule, 0);
     }
 }

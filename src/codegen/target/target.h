@@ -131,9 +131,9 @@ typedef struct {
     Rules conditionals;                   // keep their result as it is, unless flags say otherwise
     Rules flag_readers;                   // give their `condition` on flags as 0 or 1
     Rules halts, printers, byte_writers, byte_readers, number_readers;
-    Rules values_for[IR_OP_COUNT];        // of `values`, by a tree's root; IR_VAR is any leaf
-    StackMove stack;       // without any push or call: down, pointing at the newest item
-    uint64_t return_cells; // what a call takes of the stack
+    Rules values_for[IR_OP_COUNT]; // of `values`, by a tree's root; IR_VAR is any leaf
+    StackMove stack;               // without any push or call: down, pointing at the newest item
+    uint64_t return_cells;         // what a call takes of the stack
 } Target;
 
 Target *target_analyse(Arena *arena, const Machine *machine);
