@@ -2,6 +2,7 @@
 
 #include "cli/values.h"
 #include "driver/foreign.h"
+#include "driver/target.h"
 
 enum {
     RUN = 1 << COMMAND_RUN,
@@ -77,7 +78,8 @@ static const Option table[OPTION_COUNT] = {
     [OPTIMIZE] = {"-O", NULL, "2|s|0", LOADING | TEST,
                   "compile for speed (the default), size, or as written"},
     [INCLUDE] = {"-I", NULL, "DIR", LOADING | TEST, "look for included files there too"},
-    [DEFINE] = {"-D", NULL, "NAME[=N]", LOADING | TEST, "define a constant, or a macro for C"},
+    [DEFINE] = {"-D", NULL, "NAME[=N]", LOADING | TEST,
+                "define a constant, or a macro for C or SSL"},
     [ORIGIN] = {NULL, "--org", "ADDR", LOADING, "the address of code that names none"},
     [SECTION] = {NULL, "--section", "NAME=ADDR", LOADING, "where a section starts"},
     [RADIX] = {NULL, "--radix", "2|8|16", RUN | BUILD, "the base of the numbers in a listing"},
@@ -267,9 +269,9 @@ static bool read_option(Parser *p, const char *argument) {
            usage_error(cli, "`%s` takes %s, not `%s`", name, option->value, value);
 }
 
-static bool may_compile_c(const Parser *p) {
+static bool may_take_macros(const Parser *p) {
     EACH (file, p->options->operands)
-        if (foreign_language(file->path) == LANGUAGE_C)
+        if (foreign_language(file->path) == LANGUAGE_C || is_compiled(file->path))
             return true;
     return p->command == COMMAND_TEST;
 }
@@ -285,7 +287,7 @@ bool options_read(Cli *cli, CommandId command, char **arguments, Options *option
         else if (!read_option(&p, argument))
             return false;
     }
-    return !p.textual_macro || may_compile_c(&p) ||
+    return !p.textual_macro || may_take_macros(&p) ||
            usage_error(cli, "`-D` takes %s, not `%s`", table[DEFINE].value, p.textual_macro);
 }
 

@@ -6,7 +6,6 @@
 #include "driver/foreign.h"
 #include "driver/objects.h"
 #include "driver/target.h"
-#include "ir/ssa/build.h"
 #include "lang/ssl.h"
 #include "link/link.h"
 #include "object/loader.h"
@@ -99,12 +98,11 @@ static SsaModule *module_for(Builder *b, const char *path, Span start, bool is_s
 }
 
 static void add_compiled(Builder *b, const Source *source) {
-    const IrModule *program = ssl_translate(b->arena, b->diags, source);
-    SsaModule *module = program ? module_for(b, source->path, program->entry->span, true) : NULL;
-    if (!module)
-        return;
-    module->address_limit = 0x10000;
-    ssa_build(module, program);
+    SsaModule *module = module_for(b, source->path, (Span){source->base, 0}, true);
+    SslOptions options = {b->build->machine, b->request->macros,
+                          b->request->options.include_folders};
+    if (module)
+        ssl_translate(module, b->diags, source, &options);
 }
 
 static void add_foreign(Builder *b, const char *path, FileContents file) {

@@ -1,5 +1,5 @@
 // The structured form of the IR: variables, arrays, expressions and nested
-// statements. Descriptions and front ends produce it. Expressions have no
+// statements. Descriptions produce it. Expressions have no
 // effects and may be shared, so a pass copies, never edits.
 #pragma once
 

@@ -9,6 +9,10 @@ enum { MIN_CONVENTION_REGISTERS = 3, MAX_CONVENTION_REGISTERS = 61, MAX_ACCUMULA
 // Holds compiled data where the description has no section for it.
 #define GLOBALS_SECTION ".globals"
 
+// A call of one of these stands for the convention's instruction.
+#define ENABLER_NAME "__enable_interrupts"
+#define DISABLER_NAME "__disable_interrupts"
+
 typedef VEC(const Register *) RegisterList;
 
 // Assembly that compiled programs take as it is. The first two begin a program, and the rest are
@@ -35,7 +39,8 @@ struct Convention {
     uint64_t stack_alignment;      // at calls, in cells; 0: as C needs it
     bool splits_arguments;         // a wide one may start in a register and end on the stack
     bool has_unnamed_in_registers;
-    const Form *interrupt_return; // or NULL
+    const Form *interrupt_return, *interrupt_enabler, *interrupt_disabler; // or NULL
+    const char *header; // not NULL: including it gives SSL the provided numbers as macros
 
     bool sets_stack_pointer; // at the start of a program
     uint64_t stack_start;

@@ -16,6 +16,10 @@ struct Provision {
     const Convention *heap_of; // not NULL: without such sections, it bounds that one's heap
 };
 
+static inline bool provision_is_number(const Provision *provision) {
+    return provision->bound == BOUND_NONE;
+}
+
 // Where a section has been put.
 typedef struct {
     const char *name;

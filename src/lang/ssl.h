@@ -1,8 +1,15 @@
 // The front end for SSL, the small C-like language of docs/ssl.md.
 #pragma once
 
-#include "base/diag.h"
-#include "ir/module.h"
+#include "ir/ssa.h"
+#include "isa/machine.h"
 
-// Translates a program. Returns NULL if it reported an error. The module lives in `arena`.
-const IrModule *ssl_translate(Arena *arena, Diags *diags, const Source *source);
+typedef struct {
+    const Machine *machine; // it has a convention
+    Strings macros;         // `NAME` or `NAME=TEXT`
+    Strings include_folders;
+} SslOptions;
+
+// Makes an empty module the whole program. False if it reported an error.
+bool ssl_translate(SsaModule *module, Diags *diags, const Source *source,
+                   const SslOptions *options);

@@ -2,7 +2,6 @@
 #include "support.h"
 
 #include "codegen/codegen.h"
-#include "ir/ssa/build.h"
 #include "lang/ssl.h"
 
 static const char STATE[] = "machine m\n"
@@ -55,13 +54,11 @@ static const Machine *machine_without(Workspace *w, size_t left_out, const char 
 
 static const Code *compile(Workspace *w, const Machine *machine, const char *program) {
     const Source *source = sources_add(&w->sources, "p.ssl", program);
-    const IrModule *translated = ssl_translate(w->arena, &w->diags, source);
-    SsaModule *module = codegen_new_module(w->arena, &w->diags, machine, translated->entry->span);
+    SsaModule *module = codegen_new_module(w->arena, &w->diags, machine, (Span){source->base});
     if (!module)
         return NULL;
     module->goal = SSA_AS_WRITTEN; // so that the program needs all that it says
-    module->address_limit = 0x10000;
-    ssa_build(module, translated);
+    assert_true(ssl_translate(module, &w->diags, source, &(SslOptions){machine}));
     return codegen(w->arena, &w->diags, machine, module, &(CodegenOptions){.is_first = true});
 }
 

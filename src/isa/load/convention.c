@@ -81,14 +81,31 @@ static void set_stack_size(Parser *p, void *plan) {
     convention_of(plan)->stack_size = (uint64_t)expect_constant(p, "the size", 1, UINT32_MAX);
 }
 
-static void set_interrupt_return(Parser *p, void *plan) {
+static const Form *expect_bare_form(Parser *p) {
     const Token *name = peek(p);
     const char *mnemonic = expect_text(p, "a mnemonic");
     EACH (form, p->loader->machine->forms)
         if (!(*form)->fields.count && text_is_any_case(text_of(mnemonic), (*form)->mnemonic))
-            convention_of(plan)->interrupt_return = *form;
-    if (!convention_of(plan)->interrupt_return && !p->diags->errors)
+            return *form;
+    if (!p->diags->errors)
         fail_at(p, name->span, "no instruction without operands has the mnemonic `%s`", mnemonic);
+    return NULL;
+}
+
+static void set_interrupt_return(Parser *p, void *plan) {
+    convention_of(plan)->interrupt_return = expect_bare_form(p);
+}
+
+static void set_enabler(Parser *p, void *plan) {
+    convention_of(plan)->interrupt_enabler = expect_bare_form(p);
+}
+
+static void set_disabler(Parser *p, void *plan) {
+    convention_of(plan)->interrupt_disabler = expect_bare_form(p);
+}
+
+static void set_header(Parser *p, void *plan) {
+    convention_of(plan)->header = expect_text(p, "a file's name");
 }
 
 static const Register *expect_writable(Parser *p) {
@@ -253,6 +270,9 @@ void build_convention(Parser *p, Declaration *declaration) {
         {"wide arguments may split", set_splitting},
         {"unnamed arguments in registers", set_unnamed},
         {"interrupts end with", set_interrupt_return},
+        {"interrupts enabled by", set_enabler},
+        {"interrupts disabled by", set_disabler},
+        {"header", set_header},
         {"image is read only", set_read_only},
         {"virtual registers at", set_virtual},
         {"avoid", set_avoided},

@@ -1,230 +1,234 @@
-// Lowers SSL's expressions. Those of the IR have no effects, so a call becomes a
-// statement, and what was evaluated before it waits in a temporary.
+// Lowers SSL's expressions, conditions and assignments.
 #include "lang/ssl/lower.h"
 
-// Passes over the IR recurse on expressions, so deeper ones are cut up.
-enum { MAX_DEPTH = 24 };
-
-typedef struct {
-    const IrExpr *e;
-    int depth;
-} Value;
-
-static Value lower(SslLowering *l, const SslExpr *e);
-
-static const IrVar *new_temporary(SslLowering *l) {
-    SslScope *scope = &l->scope;
-    if (scope->temporaries_in_use == scope->temporaries.count)
-        PUSH(l->scratch, scope->temporaries,
-             ir_add_local(l->arena, scope->function, "t", SSL_WORD_BITS));
-    return scope->temporaries.items[scope->temporaries_in_use++];
+static SslValue word_of(SslLowering *l, SsaValue *value) {
+    return (SslValue){ssa_resize(&l->b, value, SSL_WORD_BITS, false)};
 }
 
-// The value as it is now, safe from later calls.
-static Value keep(SslLowering *l, Value value) {
-    if (value.e->op == IR_CONST || (value.e->op == IR_VAR && value.e->var->storage != IR_GLOBAL))
-        return value;
-    const IrVar *copy = new_temporary(l);
-    ssl_emit(l, (IrStmt){IR_ASSIGN, .var = copy, .value = value.e});
-    return (Value){ir_var(l->arena, copy)};
+static bool is_array(const SslSymbol *symbol) {
+    return symbol && symbol->declaration && symbol->declaration->is_array;
 }
 
-static Value deepen(SslLowering *l, const IrExpr *e, int operand_depth) {
-    Value value = {ir_resize(l->arena, e, SSL_WORD_BITS, false), operand_depth + 1};
-    return value.depth < MAX_DEPTH ? value : keep(l, value);
+static const SslSymbol *variable_in(SslLowering *l, const SslExpr *e) {
+    return e->kind == SSL_VARIABLE ? ssl_find_variable(l, e->token) : NULL;
 }
 
-static Value zero(SslLowering *l) {
-    return (Value){ir_const(l->arena, SSL_WORD_BITS, 0)};
+static SslPlace lower_element(SslLowering *l, const SslExpr *e) {
+    const SslExpr *base = e->first;
+    const SslSymbol *symbol = variable_in(l, base);
+    if (is_array(symbol))
+        return ssl_element(l, ssl_place_of(l, symbol), ssl_lower_value(l, base->next).word);
+    SslValue pointer = ssl_lower_value(l, base);
+    if (!pointer.type.stars && symbol && symbol->declaration)
+        ssl_report_misuse(l, base->token, symbol,
+                          "is not an array or a pointer; declare a pointer as in `int *p`");
+    if (!pointer.type.stars)
+        pointer.type = (SslType){.stars = 1};
+    SslValue index = {ssl_lower_value(l, base->next).word};
+    return ssl_pointee(l, ssl_combine(l, e->token, pointer, index));
 }
 
-static const char *hint_for_unknown(SslLowering *l, const SslToken *name, bool is_function) {
-    if (text_is(name->text, "break") || text_is(name->text, "continue"))
-        return "; SSL has no such statement, so end the loop by its condition";
-    if (map_get(is_function ? &l->globals : &l->functions, name->text))
-        return is_function ? "; the variable of that name cannot be called"
-                           : "; to call the function of that name, add `()`";
-    Suggestion suggestion = {.wrong = name->text};
-    if (!diags_are_full(l->diags)) {
-        map_suggest(is_function ? &l->functions : &l->globals, &suggestion);
-        if (!is_function)
-            map_suggest(&l->scope.locals, &suggestion);
-    }
-    const char *hint = suggestion_hint(l->scratch, &suggestion);
-    return *hint || is_function ? hint : "; declare it first, with `var`";
+static bool is_prefix(const SslExpr *e, SslTokenKind kind) {
+    return e->kind == SSL_PREFIX && e->token->kind == kind;
 }
 
-// An unknown name is reported once, and then stands for nothing.
-static const SslSymbol *report_unknown(SslLowering *l, const SslToken *name, bool is_function) {
-    const SslStmt *definition = l->scope.definition;
-    bool may_be_lost_parameter = !is_function && definition && definition->is_broken;
-    if (!may_be_lost_parameter && !name->is_misspelt)
-        diag_error(l->diags, name->span, "unknown %s `%.*s`%s",
-                   is_function ? "function" : "variable", TEXT_ARGS(ssl_written(l->diags, name)),
-                   hint_for_unknown(l, name, is_function));
-    const SslSymbol *nothing = NEW(l->scratch, SslSymbol);
-    map_put(l->scratch, is_function ? &l->functions : &l->scope.locals, name->text, nothing);
-    return nothing;
+// `user` is the operator that needs it.
+static SslPlace lower_place(SslLowering *l, const SslExpr *e, const SslToken *user) {
+    if (e->kind == SSL_ELEMENT)
+        return lower_element(l, e);
+    if (is_prefix(e, SSL_TIMES))
+        return ssl_pointee(l, ssl_lower_value(l, e->first));
+    const SslSymbol *symbol = variable_in(l, e);
+    if (is_array(symbol) && user->kind != SSL_BIT_AND)
+        ssl_report_misuse(l, e->token, symbol, "is an array; name one element, as in `[0]`");
+    if (symbol)
+        return ssl_place_of(l, symbol);
+    if (e->kind == SSL_VARIABLE && !ssl_find_constant(l, e->token))
+        ssl_report_unknown(l, e->token, false);
+    else
+        diag_error(l->diags, user->span, "`%.*s` needs a variable, an array element or `*pointer`",
+                   TEXT_ARGS(user->written));
+    return (SslPlace){0};
 }
 
-static const SslSymbol *find_variable(SslLowering *l, const SslExpr *use) {
-    const SslToken *name = use->token;
-    const SslSymbol *symbol = map_get(&l->scope.locals, name->text);
-    if (!symbol)
-        symbol = map_get(&l->globals, name->text);
-    if (!symbol)
-        return report_unknown(l, name, false);
-    if (!symbol->declaration)
-        return symbol;
-    const char *problem = NULL;
-    if (!l->scope.definition && symbol->declaration->name > name)
-        problem = "is not declared yet; outside functions, only earlier variables can be used";
-    else if (use->kind == SSL_ELEMENT && symbol->var)
-        problem = "is not an array";
-    else if (use->kind == SSL_VARIABLE && symbol->array)
-        problem = "is an array; name one element, as in `[0]`";
-    if (problem) {
-        diag_error(l->diags, name->span, "`%.*s` %s", TEXT_ARGS(ssl_written(l->diags, name)),
-                   problem);
-        diag_note(l->diags, symbol->declaration->name->span, "it is declared here");
-    }
-    return symbol;
+static SslValue lower_name(SslLowering *l, const SslToken *name) {
+    const SslSymbol *symbol = ssl_find_variable(l, name);
+    if (is_array(symbol) && symbol->declaration->is_var)
+        ssl_report_misuse(l, name, symbol,
+                          "is an array; name one element, as in `[0]`, or point to it with `&`");
+    if (is_array(symbol))
+        return ssl_pointer_to(l, ssl_place_of(l, symbol));
+    if (symbol)
+        return ssl_load(l, ssl_place_of(l, symbol));
+    SsaValue *constant = ssl_find_constant(l, name);
+    if (!constant)
+        ssl_report_unknown(l, name, false);
+    return (SslValue){constant ? constant : ssl_number(l, 0)};
 }
 
-static const IrFunction *find_callee(SslLowering *l, const SslToken *name, size_t argument_count) {
-    const SslSymbol *symbol = map_get(&l->functions, name->text);
-    if (!symbol)
-        symbol = report_unknown(l, name, true);
-    if (!symbol->function || symbol->declaration->is_broken)
-        return NULL;
-    size_t count = symbol->function->parameters.count;
-    if (count == argument_count)
-        return symbol->function;
-    diag_error(l->diags, name->span, "`%.*s` takes %zu argument%s, not %zu",
-               TEXT_ARGS(ssl_written(l->diags, name)), count, plural(count), argument_count);
-    diag_note(l->diags, symbol->declaration->name->span, "it is declared here");
-    return NULL;
+static SslValue lower_address(SslLowering *l, const SslExpr *e) {
+    const SslExpr *operand = e->first;
+    SsaValue *constant = operand->kind == SSL_VARIABLE && !variable_in(l, operand)
+                             ? ssl_find_constant(l, operand->token)
+                             : NULL;
+    if (constant && constant->kind != SSA_CONSTANT) // an interrupt function
+        return (SslValue){constant};
+    return ssl_pointer_to(l, lower_place(l, operand, e->token));
 }
 
-// Arguments are evaluated from right to left.
-static Value lower_call(SslLowering *l, const SslExpr *call) {
-    VEC(const SslExpr *) written = {0};
-    size_t first_call = SIZE_MAX;
-    for (const SslExpr *argument = call->first; argument; argument = argument->next) {
-        if (argument->has_call)
-            first_call = MIN(first_call, written.count);
-        PUSH(l->scratch, written, argument);
-    }
-    const IrExpr **arguments = NEW_ARRAY(l->arena, const IrExpr *, written.count);
-    for (size_t i = written.count; i--;) {
-        Value value = lower(l, written.items[i]);
-        arguments[i] = i > first_call ? keep(l, value).e : value.e;
-    }
-    const IrFunction *callee = find_callee(l, call->token, written.count);
-    if (!callee)
-        return zero(l);
-    const IrVar *result = callee->result_bits ? new_temporary(l) : NULL;
-    ssl_emit(l, (IrStmt){IR_CALL, .var = result, .callee = callee, .arguments = arguments});
-    return result ? (Value){ir_var(l->arena, result)} : zero(l);
+static SslValue lower_step(SslLowering *l, const SslExpr *e) {
+    SslPlace place = lower_place(l, e->first, e->token);
+    SslValue before = ssl_load(l, place);
+    SslValue after = ssl_combine(l, e->token, before, (SslValue){ssl_number(l, 1)});
+    ssl_store(l, place, after.word);
+    if (place.type.is_char && !place.type.stars)
+        after.word = ssa_with_constant(&l->b, IR_AND, after.word, bit_mask(SSL_CHAR_BITS));
+    return e->kind == SSL_POSTFIX ? before : after;
 }
 
-static const IrExpr *join(Arena *arena, SslTokenKind joiner, const IrExpr *a, const IrExpr *b) {
-    switch (joiner) {
-    case SSL_OR: return ir_binary(arena, IR_OR, ir_is_nonzero(arena, a), ir_is_nonzero(arena, b));
-    case SSL_AND: return ir_binary(arena, IR_AND, ir_is_nonzero(arena, a), ir_is_nonzero(arena, b));
-    case SSL_EQUAL: return ir_binary(arena, IR_EQ, a, b);
-    case SSL_UNEQUAL: return ir_binary(arena, IR_NE, a, b);
-    case SSL_AT_MOST: return ir_binary(arena, IR_SLE, a, b);
-    case SSL_AT_LEAST: return ir_binary(arena, IR_SLE, b, a);
-    case SSL_LESS: return ir_binary(arena, IR_SLT, a, b);
-    case SSL_GREATER: return ir_binary(arena, IR_SLT, b, a);
-    case SSL_PLUS: return ir_binary(arena, IR_ADD, a, b);
-    case SSL_MINUS: return ir_binary(arena, IR_SUB, a, b);
-    default: return ir_binary(arena, IR_MUL, a, b);
+static SslValue lower_prefix(SslLowering *l, const SslExpr *e) {
+    SslTokenKind kind = e->token->kind;
+    if (kind == SSL_BIT_AND)
+        return lower_address(l, e);
+    if (kind == SSL_INCREMENT || kind == SSL_DECREMENT)
+        return lower_step(l, e);
+    SslValue operand = ssl_lower_value(l, e->first);
+    switch (kind) {
+    case SSL_TIMES: return ssl_load(l, ssl_pointee(l, operand));
+    case SSL_MINUS: return (SslValue){ssa_unary(&l->b, IR_NEG, operand.word)};
+    case SSL_BIT_NOT: return (SslValue){ssa_unary(&l->b, IR_NOT, operand.word)};
+    case SSL_NOT: return word_of(l, ssa_with_constant(&l->b, IR_EQ, operand.word, 0));
+    default: return operand;
     }
 }
 
-static Value lower_chain(SslLowering *l, const SslExpr *chain) {
-    Value left = lower(l, chain->first);
-    for (const SslExpr *operand = chain->first->next; operand; operand = operand->next) {
-        if (operand->has_call)
-            left = keep(l, left);
-        Value right = lower(l, operand);
-        left = deepen(l, join(l->arena, operand->joiner, left.e, right.e),
-                      MAX(left.depth, right.depth));
+static bool is_logic(const SslExpr *e) {
+    return e->kind == SSL_CHAIN && (e->token->kind == SSL_AND || e->token->kind == SSL_OR);
+}
+
+// A block that only a constant test leads away from has no predecessor.
+static void branch(SslLowering *l, SsaValue *test, SsaBlock *yes, SsaBlock *no) {
+    if (!l->b.block->predecessors.count && l->b.block != l->scope.first)
+        ssa_add(&l->b, SSA_UNREACHABLE, 0, NULL, NULL);
+    else if (test->kind == SSA_CONSTANT)
+        ssa_jump(&l->b, test->constant ? yes : no);
+    else
+        ssa_branch(&l->b, test, yes, no);
+}
+
+void ssl_branch_on(SslLowering *l, const SslExpr *condition, SsaBlock *yes, SsaBlock *no) {
+    if (condition && is_prefix(condition, SSL_NOT)) {
+        ssl_branch_on(l, condition->first, no, yes);
+    } else if (condition && is_logic(condition)) {
+        const SslExpr *operand = condition->first;
+        for (bool is_and = condition->token->kind == SSL_AND; operand->next;) {
+            SsaBlock *next = ssl_new_block(l);
+            ssl_branch_on(l, operand, is_and ? next : yes, is_and ? no : next);
+            l->b.block = next;
+            operand = operand->next;
+        }
+        ssl_branch_on(l, operand, yes, no);
+    } else {
+        SsaValue *word = condition ? ssl_lower_value(l, condition).word : ssl_number(l, 1);
+        SsaValue *test = ssa_is_operation(word, IR_ZEXT) && word->operands[0]->bits == 1
+                             ? word->operands[0]
+                             : ssa_with_constant(&l->b, IR_NE, word, 0);
+        branch(l, test, yes, no);
     }
+}
+
+// The value of one of two expressions, or if they are NULL, 1 or 0.
+static SslValue lower_choice(SslLowering *l, const SslExpr *condition, const SslExpr *yes,
+                             const SslExpr *no) {
+    SsaBlock *arms[] = {ssl_new_block(l), ssl_new_block(l)}, *done = ssl_new_block(l);
+    ssl_branch_on(l, condition, arms[0], arms[1]);
+    SslValue values[2];
+    for (int i = 0; i < 2; i++) {
+        l->b.block = arms[i];
+        values[i] = yes ? ssl_lower_value(l, i ? no : yes) : (SslValue){ssl_number(l, !i)};
+        ssa_jump(&l->b, done);
+    }
+    l->b.block = done;
+    SslValue result = {values[!arms[0]->predecessors.count].word,
+                       values[!values[0].type.stars].type};
+    if (arms[0]->predecessors.count && arms[1]->predecessors.count) {
+        result.word = ssa_phi(&l->b, SSL_WORD_BITS);
+        for (int i = 0; i < 2; i++)
+            result.word->operands[i] = values[i].word;
+    }
+    return result;
+}
+
+static SslValue lower_chain(SslLowering *l, const SslExpr *chain) {
+    if (is_logic(chain) && l->has_order_of_b)
+        return lower_choice(l, chain, NULL, NULL);
+    SslValue left = ssl_lower_value(l, chain->first);
+    for (const SslExpr *operand = chain->first->next; operand; operand = operand->next)
+        left = ssl_combine(l, operand->joiner, left, ssl_lower_value(l, operand));
     return left;
 }
 
-static Value lower_unary(SslLowering *l, const SslExpr *e) {
-    Value operand = lower(l, e->first);
-    if (e->token->kind == SSL_MINUS)
-        return deepen(l, ir_unary(l->arena, IR_NEG, operand.e), operand.depth);
-    return deepen(l, ir_unary(l->arena, IR_NOT, ir_is_nonzero(l->arena, operand.e)), operand.depth);
-}
-
-static Value lower_variable(SslLowering *l, const SslExpr *e) {
-    const SslSymbol *symbol = find_variable(l, e);
-    if (e->kind == SSL_VARIABLE)
-        return symbol->var ? (Value){ir_var(l->arena, symbol->var)} : zero(l);
-    Value subscript = lower(l, e->first);
-    if (!symbol->array)
-        return zero(l);
-    return deepen(l, ir_load(l->arena, symbol->array, SSL_WORD_BITS, subscript.e), subscript.depth);
-}
-
-static Value lower(SslLowering *l, const SslExpr *e) {
+SslValue ssl_lower_value(SslLowering *l, const SslExpr *e) {
     if (!e)
-        return zero(l);
+        return (SslValue){ssl_number(l, 0)};
     switch (e->kind) {
-    case SSL_LITERAL: return (Value){ir_const(l->arena, SSL_WORD_BITS, e->token->value)};
-    case SSL_CALL: return lower_call(l, e);
-    case SSL_UNARY: return lower_unary(l, e);
+    case SSL_LITERAL:
+        return e->token->kind == SSL_STRING ? ssl_string(l, e->token)
+                                            : (SslValue){ssl_number(l, e->token->value)};
+    case SSL_VARIABLE: return lower_name(l, e->token);
+    case SSL_ELEMENT: return ssl_load(l, lower_element(l, e));
+    case SSL_CALL: return ssl_lower_call(l, e);
+    case SSL_PREFIX: return lower_prefix(l, e);
+    case SSL_POSTFIX: return lower_step(l, e);
     case SSL_CHAIN: return lower_chain(l, e);
-    default: return lower_variable(l, e);
+    case SSL_CHOICE: return lower_choice(l, e->first, e->first->next, e->first->next->next);
+    default:
+        diag_error(l->diags, e->token->span, "only an array takes a list of values");
+        return (SslValue){ssl_number(l, 0)};
     }
 }
 
-const IrExpr *ssl_lower_value(SslLowering *l, const SslExpr *e) {
-    l->scope.temporaries_in_use = 0;
-    return lower(l, e).e;
+static const SslToken *find_inconstant(SslLowering *l, const SslExpr *e) {
+    bool is_constant = e->kind == SSL_LITERAL    ? e->token->kind == SSL_NUMBER
+                       : e->kind == SSL_VARIABLE ? !ssl_find_variable(l, e->token)
+                       : e->kind == SSL_PREFIX   ? !is_prefix(e, SSL_TIMES)
+                                                 : e->kind == SSL_CHAIN || e->kind == SSL_CHOICE;
+    const SslToken *found = is_constant ? NULL : e->token;
+    for (const SslExpr *operand = e->first; operand && !found; operand = operand->next)
+        found = find_inconstant(l, operand);
+    return found;
 }
 
-void ssl_lower_assignment(SslLowering *l, const SslExpr *target, const SslExpr *value) {
-    const SslSymbol *symbol = find_variable(l, target);
-    Value subscript = {ssl_lower_value(l, target->first)};
-    if (value && value->has_call)
-        subscript = keep(l, subscript);
-    const IrExpr *e = lower(l, value).e;
-    if (symbol->array)
-        ssl_emit(l,
-                 (IrStmt){IR_STORE, .value = e, .array = symbol->array, .subscript = subscript.e});
-    else if (symbol->var)
-        ssl_emit(l, (IrStmt){IR_ASSIGN, .var = symbol->var, .value = e});
-}
-
-static void break_on_chain(SslLowering *l, const SslExpr *chain, bool when, int label) {
-    bool settling = chain->token->kind == SSL_OR; // one operand of this truth settles the whole
-    const SslExpr *operand = chain->first;
-    SslRegion region;
-    int past = ssl_open(l, &region, IR_BLOCK);
-    for (; operand->next; operand = operand->next)
-        ssl_break_if(l, operand, settling, when == settling ? label : past);
-    ssl_break_if(l, operand, when, label);
-    ssl_close(l, &region);
-}
-
-void ssl_break_if(SslLowering *l, const SslExpr *condition, bool when, int label) {
-    SslTokenKind top = condition->token->kind;
-    if (top == SSL_NOT) {
-        ssl_break_if(l, condition->first, !when, label);
-    } else if (top == SSL_AND || top == SSL_OR) {
-        break_on_chain(l, condition, when, label);
-    } else {
-        const IrExpr *test = ir_is_nonzero(l->arena, ssl_lower_value(l, condition));
-        IrStmt choice = {IR_IF, .value = when ? test : ir_unary(l->arena, IR_NOT, test)};
-        ir_append(l->arena, &choice.body,
-                  (IrStmt){IR_BREAK, .span = l->scope.span, .label = label});
-        ssl_emit(l, choice);
+bool ssl_lower_constant(SslLowering *l, const SslExpr *e, const char *what, uint64_t *value) {
+    if (!e)
+        return false;
+    size_t earlier_errors = l->diags->errors;
+    const SslToken *culprit = find_inconstant(l, e);
+    if (!culprit) {
+        SsaBlock *block = l->b.block, *first = l->scope.first;
+        l->scope.first = l->b.block = ssl_new_block(l); // its tests count even in dead code
+        const SsaValue *word = ssl_lower_value(l, e).word;
+        l->b.block = block;
+        l->scope.first = first;
+        *value = word->constant;
+        culprit = word->kind == SSA_CONSTANT ? NULL : e->token;
     }
+    if (culprit)
+        diag_error(l->diags, culprit->span, "%s must be a constant", what);
+    return l->diags->errors == earlier_errors;
+}
+
+void ssl_lower_assignment(SslLowering *l, const SslStmt *assignment) {
+    bool updates = assignment->name->kind == SSL_UPDATE;
+    SslValue value = {0};
+    if (l->has_order_of_b && !updates)
+        value = ssl_lower_value(l, assignment->value);
+    SslPlace place = lower_place(l, assignment->target, assignment->name);
+    if (updates) {
+        SslValue before = ssl_load(l, place);
+        value = ssl_combine(l, assignment->name, before, ssl_lower_value(l, assignment->value));
+    } else if (!value.word) {
+        value = ssl_lower_value(l, assignment->value);
+    }
+    ssl_store(l, place, value.word);
 }

@@ -1,214 +1,175 @@
-// Lowers SSL's declarations and statements, and so a whole program.
-#include "lang/ssl.h"
+// Lowers SSL's statements. What follows a jump goes into a block that nothing leads to.
+#include <stdlib.h>
 
 #include "lang/ssl/lower.h"
 
-static void lower_statements(SslLowering *l, const SslStmt *first);
-
-void ssl_emit(SslLowering *l, IrStmt statement) {
-    statement.span = l->scope.span;
-    ir_append(l->arena, l->scope.body, statement);
-}
-
-int ssl_open(SslLowering *l, SslRegion *region, IrStmtKind kind) {
-    *region = (SslRegion){{kind, .label = l->scope.function->label_count++}, l->scope.body};
-    l->scope.body = &region->statement.body;
-    return region->statement.label;
-}
-
-void ssl_close(SslLowering *l, SslRegion *region) {
-    l->scope.body = region->outer;
-    ssl_emit(l, region->statement);
-}
-
-static const char *name_of(SslLowering *l, const SslStmt *declaration) {
-    return declaration->name ? text_copy(l->arena, ssl_written(l->diags, declaration->name)) : "";
-}
-
-// The first declaration of a name stands.
-static void declare(SslLowering *l, Map *names, SslSymbol symbol) {
-    const SslToken *name = symbol.declaration->name;
-    if (!name)
-        return;
-    const SslSymbol *earlier = map_get(names, name->text);
-    if (!earlier || !earlier->declaration) {
-        map_put(l->scratch, names, name->text, arena_copy(l->scratch, &symbol, sizeof symbol));
-        return;
-    }
-    const SslToken *first = earlier->declaration->name;
-    Text written = ssl_written(l->diags, name);
-    const char *why = !text_equal(written, ssl_written(l->diags, first)) ? "; names ignore case"
-                      : names == &l->scope.locals ? "; a local lasts to the end of its function"
-                                                  : "";
-    diag_error(l->diags, name->span, "`%.*s` is declared twice%s", TEXT_ARGS(written), why);
-    diag_note(l->diags, first->span, "the first is here");
-}
-
-static void declare_global(SslLowering *l, const SslStmt *declaration) {
-    IrVars *globals = &l->module->globals;
-    PUSH(l->arena, *globals,
-         CLONE(l->arena, IrVar, name_of(l, declaration), SSL_WORD_BITS, IR_GLOBAL,
-               (int)globals->count, .span = declaration->span));
-    declare(l, &l->globals, (SslSymbol){declaration, .var = LAST(*globals)});
-}
-
-static void declare_array(SslLowering *l, Map *names, const SslStmt *declaration) {
-    const SslToken *size = declaration->value ? declaration->value->token : NULL;
-    if (size && strspn(size->text.start, "0") == size->text.length)
-        diag_error(l->diags, size->span, "an array needs at least one element");
-    IrModule *module = l->module;
-    PUSH(l->arena, module->arrays,
-         CLONE(l->arena, IrArray, name_of(l, declaration), IR_MEMORY, SSL_WORD_BITS,
-               size ? size->value : 1, .index = (int)module->arrays.count,
-               .span = declaration->span));
-    declare(l, names, (SslSymbol){declaration, .array = LAST(module->arrays)});
-}
-
-static SslSymbol declare_function(SslLowering *l, const SslStmt *definition) {
-    IrFunction *function =
-        CLONE(l->arena, IrFunction, name_of(l, definition), .span = definition->span,
-              .result_bits = definition->returns_value ? SSL_WORD_BITS : 0);
-    for (const SslStmt *parameter = definition->parameters; parameter; parameter = parameter->next)
-        ir_add_parameter(l->arena, function, name_of(l, parameter), SSL_WORD_BITS);
-    PUSH(l->arena, l->module->functions, function);
-    SslSymbol symbol = {definition, .function = function};
-    declare(l, &l->functions, symbol);
-    return symbol;
-}
-
-static void initialise(SslLowering *l, const SslStmt *declaration) {
-    if (declaration->name && declaration->value)
-        ssl_lower_assignment(l, &(SslExpr){SSL_VARIABLE, .token = declaration->name},
-                             declaration->value);
+static void lower_statements(SslLowering *l, const SslStmt *first) {
+    for (const SslStmt *statement = first; statement; statement = statement->next)
+        ssl_lower_statement(l, statement);
 }
 
 static void lower_local(SslLowering *l, const SslStmt *declaration) {
-    const IrVar *var =
-        ir_add_local(l->arena, l->scope.function, name_of(l, declaration), SSL_WORD_BITS);
-    declare(l, &l->scope.locals, (SslSymbol){declaration, .var = var});
-    initialise(l, declaration);
+    const SslSymbol *variable = ssl_declare_local(l, declaration);
+    SsaBlock *block = l->b.block;
+    l->b.block = l->scope.prologue;
+    if (!declaration->is_array) // a path may pass by its initialiser
+        ssl_store(l, ssl_place_of(l, variable), ssl_number(l, 0));
+    l->b.block = block;
+    ssl_initialise(l, variable);
 }
 
-// Each arm is a block of its own, which a false condition leaves.
 static void lower_if(SslLowering *l, const SslStmt *arm) {
-    SslRegion whole, one;
-    int done = ssl_open(l, &whole, IR_BLOCK);
+    SsaBlock *done = ssl_new_block(l);
     for (; arm && arm->kind == SSL_DO_IF; arm = arm->otherwise) {
-        l->scope.span = arm->span;
-        int next = ssl_open(l, &one, IR_BLOCK);
-        if (arm->value)
-            ssl_break_if(l, arm->value, false, next);
+        SsaBlock *yes = ssl_new_block(l), *no = arm->otherwise ? ssl_new_block(l) : done;
+        l->b.span = arm->span;
+        ssl_branch_on(l, arm->value, yes, no);
+        l->b.block = yes;
         lower_statements(l, arm->body);
-        if (arm->otherwise)
-            ssl_emit(l, (IrStmt){IR_BREAK, .label = done});
-        ssl_close(l, &one);
+        ssa_jump(&l->b, done);
+        l->b.block = no;
     }
-    lower_statements(l, arm);
-    ssl_close(l, &whole);
+    if (arm) {
+        lower_statements(l, arm);
+        ssl_enter(l, done);
+    }
+}
+
+// Ends in `after_continue`.
+static void lower_loop_body(SslLowering *l, const SslStmt *loop, SsaBlock *after_break) {
+    SsaBlock *outer_break = l->scope.after_break, *outer_continue = l->scope.after_continue;
+    l->scope.after_break = after_break;
+    l->scope.after_continue = ssl_new_block(l);
+    lower_statements(l, loop->body);
+    ssl_enter(l, l->scope.after_continue);
+    l->scope.after_break = outer_break;
+    l->scope.after_continue = outer_continue;
 }
 
 static void lower_loop(SslLowering *l, const SslStmt *loop) {
+    SsaBlock *test = ssl_new_block(l), *body = ssl_new_block(l), *done = ssl_new_block(l);
     lower_statements(l, loop->start);
-    l->scope.span = loop->span;
-    SslRegion region;
-    int done = ssl_open(l, &region, IR_LOOP);
-    if (loop->value)
-        ssl_break_if(l, loop->value, false, done);
-    lower_statements(l, loop->body);
+    l->b.span = loop->span;
+    ssl_enter(l, test);
+    ssl_branch_on(l, loop->value, body, done);
+    l->b.block = body;
+    lower_loop_body(l, loop, done);
     lower_statements(l, loop->step);
-    l->scope.span = loop->span;
-    ssl_close(l, &region);
+    l->b.span = loop->span;
+    ssa_jump(&l->b, test);
+    l->b.block = done;
 }
 
-static void lower_return(SslLowering *l, const SslExpr *value) {
-    const IrExpr *result = ssl_lower_value(l, value);
-    ssl_emit(l, (IrStmt){IR_RETURN, .value = l->scope.function->result_bits ? result : NULL});
+static void lower_repeat(SslLowering *l, const SslStmt *loop) {
+    SsaBlock *body = ssl_new_block(l), *done = ssl_new_block(l);
+    ssl_enter(l, body);
+    lower_loop_body(l, loop, done);
+    l->b.span = loop->span;
+    ssl_branch_on(l, loop->value, body, done);
+    l->b.block = done;
 }
 
-static void lower_statement(SslLowering *l, const SslStmt *statement) {
-    l->scope.span = statement->span;
+typedef struct {
+    SsaValue *choice;
+    SsaBlock *fallback;
+    const SslStmt *default_label;
+    Map labels; // by value
+} Switch;
+
+static void lower_label(SslLowering *l, Switch *s, const SslStmt *label) {
+    uint64_t value = 0;
+    bool is_case = label->kind == SSL_DO_CASE;
+    if (is_case && !ssl_lower_constant(l, label->value, "a `case`", &value))
+        return;
+    Text key = {arena_copy(l->arena, &value, sizeof value), sizeof value};
+    const SslStmt *earlier = is_case ? map_get(&s->labels, key) : s->default_label;
+    if (earlier) {
+        diag_error(l->diags, label->span, "this `switch` already has %s",
+                   is_case ? arena_printf(l->arena, "a `case` for %d", (int)value) : "a `default`");
+        diag_note(l->diags, earlier->span, "the first is here");
+    } else if (is_case) {
+        SsaBlock *fork = s->choice->block;
+        map_put(l->arena, &s->labels, key, label);
+        ssl_enter(l, ssl_new_block(l));
+        PUSH(l->b.function->arena, *s->choice->cases,
+             (SsaCase){value, (int)fork->successors.count});
+        ssa_link(l->b.function, fork, l->b.block);
+    } else {
+        s->default_label = label;
+        ssl_enter(l, s->fallback);
+    }
+}
+
+static int by_value(const void *left, const void *right) {
+    return (int)((const SsaCase *)left)->value - (int)((const SsaCase *)right)->value;
+}
+
+static void lower_switch(SslLowering *l, const SslStmt *statement) {
+    SsaValue *subject = ssl_lower_value(l, statement->value).word;
+    Switch s = {ssa_add(&l->b, SSA_SWITCH, 0, subject, NULL), ssl_new_block(l)};
+    SsaCases *cases = s.choice->cases = NEW(l->b.function->arena, SsaCases);
+    ssa_link(l->b.function, l->b.block, s.fallback);
+    SsaBlock *outer_break = l->scope.after_break;
+    l->scope.after_break = ssl_new_block(l);
+    l->b.block = ssl_new_block(l);
+    for (const SslStmt *part = statement->body ? statement->body->body : NULL; part;
+         part = part->next)
+        if (part->kind == SSL_DO_CASE || part->kind == SSL_DO_DEFAULT)
+            lower_label(l, &s, part);
+        else
+            ssl_lower_statement(l, part);
+    if (!s.default_label)
+        ssl_enter(l, s.fallback);
+    ssl_enter(l, l->scope.after_break);
+    l->scope.after_break = outer_break;
+    if (cases->count) {
+        qsort(cases->items, cases->count, sizeof(SsaCase), by_value);
+    } else {
+        s.choice->kind = SSA_JUMP;
+        s.choice->operand_count = 0;
+    }
+}
+
+static void lower_jump(SslLowering *l, SsaBlock *to, const char *misplaced) {
+    if (!to) {
+        diag_error(l->diags, l->b.span, "%s", misplaced);
+        return;
+    }
+    ssa_jump(&l->b, to);
+    l->b.block = ssl_new_block(l);
+}
+
+void ssl_lower_return(SslLowering *l, const SslExpr *value) {
+    if (value && l->b.function->is_interrupt)
+        diag_error(l->diags, l->b.span, "an interrupt function returns no value");
+    SsaValue *result = ssl_lower_value(l, value).word;
+    ssa_return(&l->b, &result);
+    l->b.block = ssl_new_block(l);
+}
+
+void ssl_lower_statement(SslLowering *l, const SslStmt *statement) {
+    l->b.span = statement->span;
     switch (statement->kind) {
     case SSL_DO_DECLARE: lower_local(l, statement); break;
-    case SSL_DO_DECLARE_ARRAY:
-        diag_error(l->diags, statement->span, "arrays are global; declare this outside functions");
-        declare_array(l, &l->scope.locals, statement);
-        break;
     case SSL_DO_DEFINE: break;
-    case SSL_DO_ASSIGN: ssl_lower_assignment(l, statement->target, statement->value); break;
+    case SSL_DO_ASSIGN: ssl_lower_assignment(l, statement); break;
     case SSL_DO_EVALUATE: ssl_lower_value(l, statement->value); break;
-    case SSL_DO_PRINT:
-        ssl_emit(l, (IrStmt){IR_HOST, .value = ssl_lower_value(l, statement->value),
-                             .service = IR_PRINT_UNSIGNED});
-        break;
-    case SSL_DO_RETURN: lower_return(l, statement->value); break;
+    case SSL_DO_PRINT: ssl_lower_print(l, statement->value); break;
+    case SSL_DO_RETURN: ssl_lower_return(l, statement->value); break;
     case SSL_DO_BLOCK: lower_statements(l, statement->body); break;
     case SSL_DO_IF: lower_if(l, statement); break;
     case SSL_DO_LOOP: lower_loop(l, statement); break;
+    case SSL_DO_REPEAT: lower_repeat(l, statement); break;
+    case SSL_DO_SWITCH: lower_switch(l, statement); break;
+    case SSL_DO_CASE:
+    case SSL_DO_DEFAULT:
+        diag_error(l->diags, statement->span, "this label must stand directly in a `switch`");
+        break;
+    case SSL_DO_BREAK:
+        lower_jump(l, l->scope.after_break, "this `break` is in no loop or `switch`");
+        break;
+    case SSL_DO_CONTINUE:
+        lower_jump(l, l->scope.after_continue, "this `continue` is in no loop");
+        break;
     }
-}
-
-static void lower_statements(SslLowering *l, const SslStmt *first) {
-    for (const SslStmt *statement = first; statement; statement = statement->next)
-        lower_statement(l, statement);
-}
-
-static void lower_function(SslLowering *l, IrFunction *function, const SslStmt *definition) {
-    l->scope = (SslScope){function, definition, &function->body};
-    const IrVar **var = function->parameters.items;
-    for (const SslStmt *parameter = definition->parameters; parameter; parameter = parameter->next)
-        declare(l, &l->scope.locals, (SslSymbol){parameter, .var = *var++});
-    lower_statements(l, definition->body);
-    l->scope.span = definition->span;
-    lower_return(l, NULL);
-}
-
-static void lower_top_level(SslLowering *l, const SslStmt *statement) {
-    l->scope.span = statement->span;
-    if (statement->kind == SSL_DO_DECLARE)
-        initialise(l, statement);
-    else if (statement->kind != SSL_DO_DECLARE_ARRAY)
-        lower_statement(l, statement);
-}
-
-static void call_main(SslLowering *l) {
-    const SslSymbol *main = map_get(&l->functions, text_of("main"));
-    if (!main || !main->function)
-        return;
-    l->scope.span = main->declaration->span;
-    if (main->declaration->parameters && !main->declaration->is_broken)
-        diag_error(l->diags, main->declaration->parameters->span, "`main` takes no parameters");
-    ssl_emit(l, (IrStmt){IR_CALL, .callee = main->function});
-}
-
-static void lower_program(SslLowering *l, const SslStmt *first, Span start) {
-    VEC(SslSymbol) functions = {0};
-    for (const SslStmt *statement = first; statement; statement = statement->next) {
-        if (statement->kind == SSL_DO_DECLARE)
-            declare_global(l, statement);
-        else if (statement->kind == SSL_DO_DECLARE_ARRAY)
-            declare_array(l, &l->globals, statement);
-        else if (statement->kind == SSL_DO_DEFINE)
-            PUSH(l->scratch, functions, declare_function(l, statement));
-    }
-
-    IrFunction *entry = CLONE(l->arena, IrFunction, "start", .span = start);
-    l->scope = (SslScope){entry, NULL, &entry->body, start};
-    for (const SslStmt *statement = first; statement; statement = statement->next)
-        lower_top_level(l, statement);
-    call_main(l);
-    ssl_emit(l, (IrStmt){IR_HALT, .value = ir_const(l->arena, 8, 0)});
-    PUSH(l->arena, l->module->functions, entry);
-    l->module->entry = entry;
-
-    EACH (symbol, functions)
-        lower_function(l, symbol->function, symbol->declaration);
-}
-
-const IrModule *ssl_translate(Arena *arena, Diags *diags, const Source *source) {
-    size_t earlier_errors = diags->errors;
-    SslLowering l = {arena, arena_child(arena), diags, NEW(arena, IrModule)};
-    const SslStmt *program = ssl_parse(l.scratch, diags, ssl_lex(l.scratch, diags, source));
-    lower_program(&l, program, (Span){source->base, 0});
-    arena_free(l.scratch);
-    return diags->errors == earlier_errors ? l.module : NULL;
 }

@@ -1,11 +1,16 @@
 // Parses SSL's expressions.
 #include "lang/ssl/parser.h"
 
+// clang-format off
 static const int precedence[SSL_TOKEN_COUNT] = {
-    [SSL_OR] = 1,   [SSL_AND] = 2,     [SSL_EQUAL] = 3,   [SSL_UNEQUAL] = 3,
-    [SSL_LESS] = 4, [SSL_GREATER] = 4, [SSL_AT_MOST] = 4, [SSL_AT_LEAST] = 4,
-    [SSL_PLUS] = 5, [SSL_MINUS] = 5,   [SSL_TIMES] = 6,
+    [SSL_OR] = 1, [SSL_AND] = 2, [SSL_BIT_OR] = 3, [SSL_BIT_XOR] = 4, [SSL_BIT_AND] = 5,
+    [SSL_EQUAL] = 6, [SSL_UNEQUAL] = 6,
+    [SSL_LESS] = 7, [SSL_GREATER] = 7, [SSL_AT_MOST] = 7, [SSL_AT_LEAST] = 7,
+    [SSL_SHIFT_LEFT] = 8, [SSL_SHIFT_RIGHT] = 8, [SSL_SHIFT_IN_ZEROS] = 8,
+    [SSL_PLUS] = 9, [SSL_MINUS] = 9,
+    [SSL_TIMES] = 10, [SSL_DIVIDE] = 10, [SSL_REMAINDER] = 10,
 };
+// clang-format on
 
 void ssl_report_expecting(SslParser *p, const char *what) {
     if (p->has_failed || p->has_given_up || p->at->kind == SSL_INVALID)
@@ -17,7 +22,7 @@ void ssl_report_expecting(SslParser *p, const char *what) {
                    "expected %s", what);
     else
         diag_error(p->diags, found->span, "expected %s, not `%.*s`", what,
-                   TEXT_ARGS(ssl_written(p->diags, found)));
+                   TEXT_ARGS(found->written));
 }
 
 void ssl_fail_expecting(SslParser *p, const char *what) {
@@ -28,8 +33,10 @@ void ssl_fail_expecting(SslParser *p, const char *what) {
 bool ssl_expect(SslParser *p, SslTokenKind kind) {
     if (ssl_accept(p, kind))
         return true;
-    if (kind == SSL_CLOSE_PAREN && p->at->kind == SSL_ASSIGN && !p->has_failed) {
-        diag_error(p->diags, p->at->span, "an assignment is not a value; did you mean `==`?");
+    bool assigns = p->at->kind == SSL_ASSIGN || p->at->kind == SSL_UPDATE;
+    if (kind == SSL_CLOSE_PAREN && assigns && !p->has_failed) {
+        diag_error(p->diags, p->at->span, "an assignment is not a value%s",
+                   p->at->kind == SSL_ASSIGN ? "; did you mean `==`?" : "");
         p->has_failed = true;
     }
     ssl_fail_expecting(p, arena_printf(p->arena, "`%s`", ssl_spellings[kind]));
@@ -51,9 +58,7 @@ bool ssl_descend(SslParser *p) {
 }
 
 static SslExpr *new_expr(SslParser *p, SslExprKind kind, const SslToken *token, SslExpr *first) {
-    return CLONE(p->arena, SslExpr, kind,
-                 .has_call = kind == SSL_CALL || (first && first->has_call), .token = token,
-                 .first = first);
+    return CLONE(p->arena, SslExpr, kind, token, .first = first);
 }
 
 static SslExpr *parse_call(SslParser *p, const SslToken *name) {
@@ -74,26 +79,64 @@ static SslExpr *parse_enclosed(SslParser *p, SslTokenKind closer) {
     return inner;
 }
 
-static SslExpr *parse_operand(SslParser *p) {
+static SslExpr *parse_primary(SslParser *p) {
     const SslToken *token = p->at;
-    if (ssl_accept(p, SSL_NUMBER))
+    if (ssl_accept(p, SSL_NUMBER) || ssl_accept(p, SSL_STRING))
         return new_expr(p, SSL_LITERAL, token, NULL);
-    if (ssl_accept(p, SSL_OPEN_PAREN))
+    if (ssl_accept(p, SSL_OPEN_PAREN)) {
+        if (ssl_is_type(p->at->kind)) {
+            diag_error(p->diags, p->at->span,
+                       "SSL has no casts; assign the value to a variable of that type");
+            p->has_failed = true;
+        }
         return parse_enclosed(p, SSL_CLOSE_PAREN);
-    if (ssl_accept(p, SSL_NAME)) {
-        if (ssl_accept(p, SSL_OPEN_PAREN))
-            return parse_call(p, token);
-        if (ssl_accept(p, SSL_OPEN_BRACKET))
-            return new_expr(p, SSL_ELEMENT, token, parse_enclosed(p, SSL_CLOSE_BRACKET));
-        return new_expr(p, SSL_VARIABLE, token, NULL);
     }
-    if ((ssl_accept(p, SSL_MINUS) || ssl_accept(p, SSL_NOT)) && ssl_descend(p)) {
-        SslExpr *operand = parse_operand(p);
-        p->depth--;
-        return new_expr(p, SSL_UNARY, token, operand);
-    }
+    if (ssl_accept(p, SSL_NAME))
+        return ssl_accept(p, SSL_OPEN_PAREN) ? parse_call(p, token)
+                                             : new_expr(p, SSL_VARIABLE, token, NULL);
     ssl_fail_expecting(p, "an expression");
     return NULL;
+}
+
+static bool is_postfix(SslTokenKind kind) {
+    return kind == SSL_OPEN_BRACKET || kind == SSL_INCREMENT || kind == SSL_DECREMENT;
+}
+
+static SslExpr *parse_postfixed(SslParser *p) {
+    SslExpr *e = parse_primary(p);
+    int depth = p->depth;
+    for (int count = 0; e && !p->has_failed && is_postfix(p->at->kind); count++) {
+        if (count && !ssl_descend(p))
+            break;
+        const SslToken *mark = p->at++;
+        if (mark->kind == SSL_OPEN_BRACKET)
+            e->next = parse_enclosed(p, SSL_CLOSE_BRACKET);
+        e = new_expr(p, mark->kind == SSL_OPEN_BRACKET ? SSL_ELEMENT : SSL_POSTFIX, mark, e);
+    }
+    p->depth = depth;
+    return e;
+}
+
+static bool is_prefix(SslTokenKind kind) {
+    return kind == SSL_MINUS || kind == SSL_PLUS || kind == SSL_NOT || kind == SSL_BIT_NOT ||
+           kind == SSL_TIMES || kind == SSL_BIT_AND || kind == SSL_INCREMENT ||
+           kind == SSL_DECREMENT;
+}
+
+bool ssl_starts_expression(SslTokenKind kind) {
+    return kind == SSL_NAME || kind == SSL_NUMBER || kind == SSL_STRING || kind == SSL_OPEN_PAREN ||
+           is_prefix(kind);
+}
+
+static SslExpr *parse_operand(SslParser *p) {
+    if (p->has_failed || !is_prefix(p->at->kind))
+        return parse_postfixed(p);
+    const SslToken *mark = p->at++;
+    if (!ssl_descend(p))
+        return NULL;
+    SslExpr *operand = parse_operand(p);
+    p->depth--;
+    return new_expr(p, SSL_PREFIX, mark, operand);
 }
 
 // Takes the operators that bind tighter than `floor`.
@@ -103,22 +146,31 @@ static SslExpr *parse_above(SslParser *p, int floor) {
         int level = precedence[p->at->kind];
         SslExpr *chain = new_expr(p, SSL_CHAIN, p->at, left);
         for (SslExpr *last = left; precedence[p->at->kind] == level; last = last->next) {
-            SslTokenKind joiner = p->at++->kind;
+            const SslToken *joiner = p->at++;
             last->next = parse_above(p, level);
             if (!last->next)
                 return NULL;
             last->next->joiner = joiner;
-            chain->has_call |= last->next->has_call;
         }
         left = chain;
     }
     return p->has_failed ? NULL : left;
 }
 
+static SslExpr *parse_choice(SslParser *p, SslExpr *condition) {
+    SslExpr *choice = new_expr(p, SSL_CHOICE, p->at - 1, condition);
+    SslExpr *yes = condition->next = parse_enclosed(p, SSL_COLON);
+    if (yes)
+        yes->next = ssl_parse_expression(p);
+    return p->has_failed ? NULL : choice;
+}
+
 SslExpr *ssl_parse_expression(SslParser *p) {
     if (!ssl_descend(p))
         return NULL;
     SslExpr *e = parse_above(p, 0);
+    if (e && ssl_accept(p, SSL_QUESTION))
+        e = parse_choice(p, e);
     p->depth--;
     return e;
 }

@@ -4,59 +4,35 @@
 
 static SslStmt *parse_statement(SslParser *p);
 
-static SslStmt *new_statement(SslParser *p, SslStmtKind kind, const SslToken *first) {
-    return CLONE(p->arena, SslStmt, kind, .span = first->span);
-}
-
-static void close_head(SslParser *p, SslStmt *statement) {
-    statement->span = span_join(statement->span, p->at[-1].span);
-    statement->is_broken = p->has_failed;
-}
-
-static bool is_keyword(SslTokenKind kind) {
-    return kind >= SSL_FIRST_KEYWORD && kind < SSL_FIRST_MARK;
-}
-
-static bool is_landmark(const SslToken *token) {
-    return token->kind == SSL_END || token->kind == SSL_OPEN_BRACE ||
-           token->kind == SSL_CLOSE_BRACE || (is_keyword(token->kind) && token->starts_line);
-}
-
 static void skip_statement(SslParser *p) {
-    while (!is_landmark(p->at) && p->at++->kind != SSL_SEMICOLON) {
+    while (!ssl_is_landmark(p->at) && p->at++->kind != SSL_SEMICOLON) {
         if (p->at[-1].kind != SSL_ASSIGN || p->at->kind != SSL_OPEN_BRACE)
             continue;
-        do // a list of values, as in C, is no block
+        do // a list of values is no block
             p->at++;
-        while (!is_landmark(p->at));
+        while (!ssl_is_landmark(p->at));
         p->at += p->at->kind == SSL_CLOSE_BRACE;
     }
 }
 
 static void end_statement(SslParser *p, SslStmt *statement) {
-    close_head(p, statement);
+    ssl_close_head(p, statement);
     if (ssl_accept(p, SSL_SEMICOLON))
         return;
     ssl_report_expecting(p, "`;`");
     // A `;` that is only missing at the end of a line spoils nothing.
     if (p->has_failed || !p->at->starts_line) {
         statement->value = NULL;
+        statement->is_broken = true;
         skip_statement(p);
     }
     p->has_failed = false;
 }
 
-static const SslToken *expect_name(SslParser *p, const char *what) {
-    if (ssl_accept(p, SSL_NAME))
-        return p->at - 1;
-    ssl_fail_expecting(p, what);
-    return NULL;
-}
-
 // The statements up to the `}` that matches the `{` just taken.
 static SslStmt *parse_block(SslParser *p) {
     const SslToken *opening = p->at - 1;
-    SslStmt *block = new_statement(p, SSL_DO_BLOCK, opening), **link = &block->body;
+    SslStmt *block = ssl_new_statement(p, SSL_DO_BLOCK, opening), **link = &block->body;
     while (!ssl_accept(p, SSL_CLOSE_BRACE)) {
         if (p->at->kind == SSL_END || (p->at->kind == SSL_FUNC && p->spare_closers < 0)) {
             if (!p->has_open_block && !p->has_given_up)
@@ -71,70 +47,70 @@ static SslStmt *parse_block(SslParser *p) {
     return block;
 }
 
-// Ends the head of `owner`, which may have failed, and takes its block.
+// Ends the head of `owner`, which may have failed, and takes its statement as a block.
 static SslStmt *parse_body(SslParser *p, SslStmt *owner) {
     if (owner)
-        close_head(p, owner);
+        ssl_close_head(p, owner);
     if (p->has_failed) {
-        while (!is_landmark(p->at))
+        while (!ssl_is_landmark(p->at))
             p->at++;
         p->has_failed = false;
         return ssl_accept(p, SSL_OPEN_BRACE) ? parse_block(p) : NULL;
     }
     if (ssl_accept(p, SSL_OPEN_BRACE))
         return parse_block(p);
-    ssl_report_expecting(p, "a body in `{ }`");
-    if (p->spare_closers > 0) { // so only the `{` is missing
+    bool is_absent = p->at->kind == SSL_END || p->at->kind == SSL_CLOSE_BRACE;
+    bool needs_braces = owner && (owner->kind == SSL_DO_DEFINE || owner->kind == SSL_DO_SWITCH);
+    if (needs_braces || is_absent)
+        ssl_report_expecting(p, needs_braces ? "a body in `{ }`" : "a statement");
+    if (needs_braces && p->spare_closers > 0) { // so only the `{` is missing
         p->spare_closers--;
         return parse_block(p);
     }
-    bool is_absent = p->at->kind == SSL_END || p->at->kind == SSL_CLOSE_BRACE;
-    return is_absent ? NULL : parse_statement(p);
+    SslStmt *block = ssl_new_statement(p, SSL_DO_BLOCK, p->at);
+    block->body = is_absent ? NULL : parse_statement(p);
+    return block;
 }
 
-static SslStmt *parse_declaration(SslParser *p, const SslToken *first) {
-    SslStmt *declaration = new_statement(p, SSL_DO_DECLARE, first);
-    declaration->name = expect_name(p, "a name for the variable");
-    if (ssl_accept(p, SSL_ASSIGN)) {
-        declaration->value = ssl_parse_expression(p);
-    } else if (ssl_accept(p, SSL_OPEN_BRACKET)) {
-        declaration->kind = SSL_DO_DECLARE_ARRAY;
-        if (ssl_accept(p, SSL_NUMBER))
-            declaration->value = CLONE(p->arena, SslExpr, SSL_LITERAL, .token = p->at - 1);
-        else
-            ssl_fail_expecting(p, "the number of elements");
-        ssl_expect(p, SSL_CLOSE_BRACKET);
+static SslStmt *parse_function(SslParser *p, const SslToken *first);
+
+static SslStmt *parse_declarations(SslParser *p, SslTokenKind type) {
+    const SslToken *first = p->at - 1;
+    if (p->at->kind == SSL_NAME && p->at[1].kind == SSL_OPEN_PAREN && !p->function) {
+        diag_error(p->diags, first->span, "a function starts with `func`, and has no type");
+        return parse_function(p, first);
     }
-    return declaration;
-}
-
-static SslStmt *parse_declarations(SslParser *p, const SslToken *first) {
-    SslStmt *declaration = parse_declaration(p, first), *last = declaration;
-    if (!p->has_failed && p->at->kind == SSL_COMMA)
-        diag_error(p->diags, p->at->span, "each variable needs a `var` of its own");
-    while (ssl_accept(p, SSL_COMMA))
-        last = last->next = parse_declaration(p, p->at);
+    SslStmt *declarations = ssl_parse_variables(p, type), *last = declarations;
+    while (last->next)
+        last = last->next;
     end_statement(p, last);
-    return declaration;
+    return declarations;
 }
 
 // An assignment or an expression.
 static SslStmt *parse_step(SslParser *p) {
-    const SslToken *first = p->at;
-    SslStmt *step = new_statement(p, SSL_DO_EVALUATE, first);
-    const SslExpr *e = step->value = ssl_parse_expression(p);
-    if (e && ssl_accept(p, SSL_ASSIGN)) {
+    SslStmt *step = ssl_new_statement(p, SSL_DO_EVALUATE, p->at);
+    step->value = ssl_parse_expression(p);
+    if (step->value && (ssl_accept(p, SSL_ASSIGN) || ssl_accept(p, SSL_UPDATE))) {
+        step->kind = SSL_DO_ASSIGN;
+        step->name = p->at - 1;
+        step->target = step->value;
         step->value = ssl_parse_expression(p);
-        if (e->token == first && (e->kind == SSL_VARIABLE || e->kind == SSL_ELEMENT)) {
-            step->kind = SSL_DO_ASSIGN;
-            step->target = e;
-        } else {
-            diag_error(p->diags, first->span,
-                       "only a variable or an array element can be assigned");
-        }
     }
-    close_head(p, step);
+    if (!p->has_failed && p->at->kind == SSL_ASSIGN) {
+        diag_error(p->diags, p->at->span,
+                   "an assignment is not a value; write a statement for each variable");
+        p->has_failed = true;
+    }
+    ssl_close_head(p, step);
     return step;
+}
+
+static SslStmt *parse_steps(SslParser *p) {
+    SslStmt *first = parse_step(p);
+    for (SslStmt *last = first; ssl_accept(p, SSL_COMMA);)
+        last = last->next = parse_step(p);
+    return first;
 }
 
 static const SslExpr *parse_condition(SslParser *p) {
@@ -144,7 +120,7 @@ static const SslExpr *parse_condition(SslParser *p) {
 }
 
 static SslStmt *parse_if(SslParser *p, const SslToken *first) {
-    SslStmt *head = new_statement(p, SSL_DO_IF, first);
+    SslStmt *head = ssl_new_statement(p, SSL_DO_IF, first);
     for (SslStmt *arm = head;; arm = arm->otherwise) {
         arm->value = parse_condition(p);
         arm->body = parse_body(p, arm);
@@ -154,27 +130,41 @@ static SslStmt *parse_if(SslParser *p, const SslToken *first) {
             arm->otherwise = parse_body(p, NULL);
             return head;
         }
-        arm->otherwise = new_statement(p, SSL_DO_IF, p->at - 1);
+        arm->otherwise = ssl_new_statement(p, SSL_DO_IF, p->at - 1);
     }
 }
 
-static SslStmt *parse_while(SslParser *p, const SslToken *first) {
-    SslStmt *loop = new_statement(p, SSL_DO_LOOP, first);
-    loop->value = parse_condition(p);
+// A `while` or a `switch`.
+static SslStmt *parse_headed(SslParser *p, SslStmtKind kind, const SslToken *first) {
+    SslStmt *statement = ssl_new_statement(p, kind, first);
+    statement->value = parse_condition(p);
+    statement->body = parse_body(p, statement);
+    return statement;
+}
+
+static SslStmt *parse_do(SslParser *p, const SslToken *first) {
+    SslStmt *loop = ssl_new_statement(p, SSL_DO_REPEAT, first);
     loop->body = parse_body(p, loop);
+    loop->span = p->at->span;
+    ssl_expect(p, SSL_WHILE);
+    loop->value = parse_condition(p);
+    end_statement(p, loop);
     return loop;
 }
 
-// Whether a name stands where `var` or `func` belongs, as `int` does in C.
-static bool is_type_name(const SslToken *token) {
-    return token->kind == SSL_NAME && token[1].kind == SSL_NAME && !token[1].starts_line;
+static SslStmt *parse_label(SslParser *p, SslStmtKind kind, const SslToken *first) {
+    SslStmt *label = ssl_new_statement(p, kind, first);
+    label->value = kind == SSL_DO_CASE ? ssl_parse_expression(p) : NULL;
+    if (!ssl_expect(p, SSL_COLON))
+        end_statement(p, label);
+    return label;
 }
 
 // Whether `( ... ) {` starts here, which no call does.
 static bool heads_block(const SslToken *token) {
     if (token->kind != SSL_OPEN_PAREN)
         return false;
-    for (int depth = 0, semicolons = 0; !is_landmark(token) && semicolons <= 2; token++) {
+    for (int depth = 0, semicolons = 0; !ssl_is_landmark(token) && semicolons <= 2; token++) {
         semicolons += token->kind == SSL_SEMICOLON; // the head of a `for` has two
         depth += (token->kind == SSL_OPEN_PAREN) - (token->kind == SSL_CLOSE_PAREN);
         if (!depth)
@@ -183,69 +173,71 @@ static bool heads_block(const SslToken *token) {
     return false;
 }
 
+static SslTokenKind keyword_like(const SslToken *word) {
+    Suggestion suggestion = {.wrong = word->text};
+    for (int kind = SSL_FIRST_KEYWORD; kind < SSL_FIRST_MARK; kind++)
+        if (text_is(word->text, ssl_spellings[kind]))
+            return (SslTokenKind)kind;
+        else if (kind != SSL_ELSE)
+            suggestion_offer(&suggestion, text_of(ssl_spellings[kind]));
+    for (int kind = SSL_FIRST_KEYWORD; kind < SSL_FIRST_MARK; kind++)
+        if (suggestion.best.start == ssl_spellings[kind])
+            return (SslTokenKind)kind;
+    return SSL_INVALID;
+}
+
 // Takes the keyword that starts a statement, or a word that must have been meant as one.
 static SslTokenKind take_keyword(SslParser *p) {
     const SslToken *word = p->at;
-    if (is_keyword(word->kind))
+    if (ssl_is_keyword(word->kind))
         return p->at++->kind;
     if (word->kind != SSL_NAME ||
-        !(is_type_name(word) || word[1].kind == SSL_NUMBER || heads_block(word + 1)))
+        !(ssl_is_type_name(word) || word[1].kind == SSL_NUMBER || word[1].kind == SSL_STRING ||
+          word[1].kind == SSL_OPEN_BRACE || ssl_is_type(word[1].kind) || heads_block(word + 1)))
         return SSL_INVALID;
-    Suggestion suggestion = {.wrong = word->text};
-    for (int kind = SSL_FIRST_KEYWORD; kind < SSL_ELSE; kind++)
-        suggestion_offer(&suggestion, text_of(ssl_spellings[kind]));
-    SslTokenKind meant = SSL_INVALID;
-    for (int kind = SSL_FIRST_KEYWORD; kind < SSL_ELSE; kind++)
-        if (suggestion.best.start == ssl_spellings[kind] && !text_is(word->text, "int"))
-            meant = (SslTokenKind)kind;
-    if (meant == SSL_INVALID && is_type_name(word))
+    SslTokenKind meant = keyword_like(word);
+    if (ssl_is_type(word[1].kind) && !word[1].starts_line) {
+        diag_error(p->diags, word->span, "SSL has no `%.*s`; its types are `int` and `char`",
+                   TEXT_ARGS(word->written));
+        p->at += 2;
+        return word[1].kind;
+    }
+    if (meant == SSL_INVALID && ssl_is_type_name(word))
         meant = word[2].kind == SSL_OPEN_PAREN && !p->function ? SSL_FUNC : SSL_VAR;
-    if (meant != SSL_INVALID)
+    if (meant != SSL_INVALID && text_is(word->text, ssl_spellings[meant]))
+        diag_error(p->diags, p->at++->span,
+                   "`%.*s` is no keyword in this program, which declares it as a name",
+                   TEXT_ARGS(word->written));
+    else if (meant != SSL_INVALID)
         diag_error(p->diags, p->at++->span, "no statement starts with `%.*s`; did you mean `%s`?",
-                   TEXT_ARGS(ssl_written(p->diags, word)), ssl_spellings[meant]);
+                   TEXT_ARGS(word->written), ssl_spellings[meant]);
     return meant;
 }
 
 static SslStmt *parse_for(SslParser *p, const SslToken *first) {
-    SslStmt *loop = new_statement(p, SSL_DO_LOOP, first);
-    if (ssl_expect(p, SSL_OPEN_PAREN) && p->at->kind != SSL_SEMICOLON) {
-        const SslToken *start = p->at;
-        bool declares = (start->kind == SSL_VAR || is_type_name(start)) && take_keyword(p);
-        loop->start = declares ? parse_declaration(p, start) : parse_step(p);
-        close_head(p, loop->start);
-    }
+    SslStmt *loop = ssl_new_statement(p, SSL_DO_LOOP, first);
+    if (ssl_expect(p, SSL_OPEN_PAREN) && p->at->kind != SSL_SEMICOLON)
+        loop->start = ssl_is_type(p->at->kind) || ssl_is_type_name(p->at)
+                          ? ssl_parse_variables(p, take_keyword(p))
+                          : parse_steps(p);
     if (ssl_expect(p, SSL_SEMICOLON) && p->at->kind != SSL_SEMICOLON)
         loop->value = ssl_parse_expression(p);
     if (ssl_expect(p, SSL_SEMICOLON) && p->at->kind != SSL_CLOSE_PAREN)
-        loop->step = parse_step(p);
+        loop->step = parse_steps(p);
     ssl_expect(p, SSL_CLOSE_PAREN);
     loop->body = parse_body(p, loop);
     return loop;
 }
 
-static void parse_parameters(SslParser *p, SslStmt **link) {
-    if (!ssl_expect(p, SSL_OPEN_PAREN) || ssl_accept(p, SSL_CLOSE_PAREN))
-        return;
-    do {
-        if (is_type_name(p->at) || p->at->kind == SSL_VAR)
-            diag_error(p->diags, p->at++->span,
-                       "a parameter is just a name, with nothing before it");
-        *link = new_statement(p, SSL_DO_DECLARE, p->at);
-        (*link)->name = expect_name(p, "a name for the parameter");
-        link = &(*link)->next;
-    } while (ssl_accept(p, SSL_COMMA));
-    if (!ssl_accept(p, SSL_CLOSE_PAREN))
-        ssl_fail_expecting(p, "`,` or `)`");
-}
-
 static SslStmt *parse_function(SslParser *p, const SslToken *first) {
-    SslStmt *function = new_statement(p, SSL_DO_DEFINE, first), *outer = p->function;
-    if (outer && first->kind == SSL_FUNC)
+    SslStmt *function = ssl_new_statement(p, SSL_DO_DEFINE, first), *outer = p->function;
+    if (outer && first->kind != SSL_NAME)
         diag_error(p->diags, first->span, "a function cannot be inside another; move it out");
     p->function = function;
     p->has_open_block = false;
-    function->name = expect_name(p, "a name for the function");
-    parse_parameters(p, &function->parameters);
+    function->is_interrupt = first->kind == SSL_INTERRUPT;
+    function->name = ssl_expect_name(p, "a name for the function");
+    function->parameters = ssl_parse_parameters(p);
     function->body = parse_body(p, function);
     p->function = outer;
     if (!outer)
@@ -256,9 +248,9 @@ static SslStmt *parse_function(SslParser *p, const SslToken *first) {
     return NULL;
 }
 
-static SslStmt *parse_valued(SslParser *p, SslStmtKind kind, const SslToken *first) {
-    SslStmt *statement = new_statement(p, kind, first);
-    if (kind == SSL_DO_PRINT || p->at->kind != SSL_SEMICOLON)
+static SslStmt *parse_simple(SslParser *p, SslStmtKind kind, const SslToken *first) {
+    SslStmt *statement = ssl_new_statement(p, kind, first);
+    if (kind == SSL_DO_PRINT || (kind == SSL_DO_RETURN && p->at->kind != SSL_SEMICOLON))
         statement->value = ssl_parse_expression(p);
     if (kind == SSL_DO_RETURN && statement->value && p->function)
         p->function->returns_value = true;
@@ -273,12 +265,12 @@ static SslStmt *parse_plain(SslParser *p) {
     if (ssl_accept(p, SSL_OPEN_BRACE))
         return parse_block(p);
     SslTokenKind kind = first->kind;
-    if (kind != SSL_NAME && kind != SSL_NUMBER && kind != SSL_OPEN_PAREN && kind != SSL_MINUS &&
-        kind != SSL_NOT) {
+    if (!ssl_starts_expression(kind)) {
         if (kind != SSL_INVALID)
-            diag_error(p->diags, first->span, "no statement starts with `%s`", ssl_spellings[kind]);
+            diag_error(p->diags, first->span, "no statement starts with `%.*s`",
+                       TEXT_ARGS(first->written));
         // What follows on the line is part of the same mistake.
-        for (p->at++; !is_landmark(p->at) && !p->at->starts_line;)
+        for (p->at++; !ssl_is_landmark(p->at) && !p->at->starts_line;)
             p->at++;
         return NULL;
     }
@@ -289,13 +281,26 @@ static SslStmt *parse_plain(SslParser *p) {
 
 static SslStmt *parse_by_keyword(SslParser *p) {
     const SslToken *first = p->at;
-    switch (take_keyword(p)) {
-    case SSL_VAR: return parse_declarations(p, first);
+    SslTokenKind keyword = take_keyword(p);
+    switch (keyword) {
+    case SSL_VAR:
+    case SSL_INT:
+    case SSL_CHAR: return parse_declarations(p, keyword);
+    case SSL_INTERRUPT:
+        if (!ssl_accept(p, SSL_FUNC))
+            ssl_report_expecting(p, "`func`");
+        return parse_function(p, first);
     case SSL_FUNC: return parse_function(p, first);
-    case SSL_RETURN: return parse_valued(p, SSL_DO_RETURN, first);
-    case SSL_PRINT: return parse_valued(p, SSL_DO_PRINT, first);
+    case SSL_RETURN: return parse_simple(p, SSL_DO_RETURN, first);
+    case SSL_PRINT: return parse_simple(p, SSL_DO_PRINT, first);
     case SSL_IF: return parse_if(p, first);
-    case SSL_WHILE: return parse_while(p, first);
+    case SSL_WHILE: return parse_headed(p, SSL_DO_LOOP, first);
+    case SSL_DO: return parse_do(p, first);
+    case SSL_SWITCH: return parse_headed(p, SSL_DO_SWITCH, first);
+    case SSL_CASE: return parse_label(p, SSL_DO_CASE, first);
+    case SSL_DEFAULT: return parse_label(p, SSL_DO_DEFAULT, first);
+    case SSL_BREAK: return parse_simple(p, SSL_DO_BREAK, first);
+    case SSL_CONTINUE: return parse_simple(p, SSL_DO_CONTINUE, first);
     case SSL_FOR: return parse_for(p, first);
     case SSL_ELSE: diag_error(p->diags, first->span, "this `else` follows no `if`"); return NULL;
     default: return parse_plain(p);
@@ -312,9 +317,7 @@ static SslStmt *parse_statement(SslParser *p) {
 }
 
 static bool needs_function(const SslStmt *statement) {
-    SslStmtKind kind = statement->kind;
-    return kind == SSL_DO_RETURN || kind == SSL_DO_BLOCK || kind == SSL_DO_IF ||
-           kind == SSL_DO_LOOP;
+    return statement->kind >= SSL_DO_RETURN;
 }
 
 // Gives a list. With a `}` too many, statements may be the rest of a function, and are dropped.
@@ -326,8 +329,10 @@ static SslStmt *parse_top_level(SslParser *p, bool follows_error) {
     }
     SslStmt *statement = parse_statement(p);
     if (!statement || statement->kind <= SSL_DO_DEFINE) {
-        if (statement && statement->kind == SSL_DO_DECLARE && p->spare_closers > 0)
+        if (statement && statement->kind == SSL_DO_DECLARE && p->spare_closers > 0) {
             statement->value = NULL;
+            statement->is_broken = true;
+        }
         return statement;
     }
     if (needs_function(statement) && p->spare_closers <= 0 && !p->has_given_up &&

@@ -31,5 +31,41 @@ bool ssl_expect(SslParser *p, SslTokenKind kind);
 // Goes one level deeper, if it may; the caller then takes one off `depth`.
 bool ssl_descend(SslParser *p);
 
+static inline bool ssl_is_keyword(SslTokenKind kind) {
+    return kind >= SSL_FIRST_KEYWORD && kind < SSL_FIRST_MARK;
+}
+
+// Whether reading can go on from here after a mistake.
+static inline bool ssl_is_landmark(const SslToken *token) {
+    return token->kind == SSL_END || token->kind == SSL_OPEN_BRACE ||
+           token->kind == SSL_CLOSE_BRACE || (ssl_is_keyword(token->kind) && token->starts_line);
+}
+
+// Whether a name stands where a type or `func` belongs, as `void` does in C.
+static inline bool ssl_is_type_name(const SslToken *token) {
+    return token->kind == SSL_NAME && token[1].kind == SSL_NAME && !token[1].starts_line;
+}
+
+static inline bool ssl_is_type(SslTokenKind kind) {
+    return kind == SSL_VAR || kind == SSL_INT || kind == SSL_CHAR;
+}
+
+static inline SslStmt *ssl_new_statement(SslParser *p, SslStmtKind kind, const SslToken *first) {
+    return CLONE(p->arena, SslStmt, kind, .span = first->span);
+}
+
+static inline void ssl_close_head(SslParser *p, SslStmt *statement) {
+    statement->span = span_join(statement->span, p->at[-1].span);
+    statement->is_broken = p->has_failed;
+}
+
+const SslToken *ssl_expect_name(SslParser *p, const char *what);
+
+// The declarators that follow the keyword `type`, as a list.
+SslStmt *ssl_parse_variables(SslParser *p, SslTokenKind type);
+SslStmt *ssl_parse_parameters(SslParser *p);
+
+bool ssl_starts_expression(SslTokenKind kind);
+
 // NULL after a syntax error.
 SslExpr *ssl_parse_expression(SslParser *p);
