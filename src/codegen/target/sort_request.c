@@ -112,21 +112,24 @@ static bool take_conditions(Solver *s, const Request *request) {
     return is_consistent(s);
 }
 
-// Adds the demands that lead along the request's path.
-static bool solve(Solver *s, const Request *request) {
-    if (!take_conditions(s, request))
-        return false;
+static bool add_demands(Solver *s, bool only_on_operands) {
     for (int i = s->count; i--;) {
-        const IrExpr *test = s->conditions[i].test;
-        if (s->conditions[i].is_usual || evaluate(s, test, &(uint64_t){0}))
+        const IrExpr *test = s->conditions[i].test, *subject = subject_of(test);
+        if (s->conditions[i].is_usual || evaluate(s, test, &(uint64_t){0}) ||
+            (only_on_operands && subject && subject->op != IR_VAR))
             continue;
-        if (s->demand_count == MAX_DEMANDS)
+        if (!subject || s->demand_count == MAX_DEMANDS)
             return false;
-        s->demands[s->demand_count++] = (Demand){subject_of(test)};
+        s->demands[s->demand_count++] = (Demand){subject};
         if (!settle_demand(s))
             return false;
     }
     return true;
+}
+
+// Adds the demands that lead along the request's path.
+static bool solve(Solver *s, const Request *request) {
+    return take_conditions(s, request) && add_demands(s, true) && add_demands(s, false);
 }
 
 static bool take_demands(const Solver *s, Rule *rule) {
