@@ -180,7 +180,11 @@ const Choice *choice_of_form(Assembler *as, const Form *form) {
     for (size_t i = 0; i < MAX_FIELDS; i++)
         ending.operand_of_field[i] = (uint8_t)i;
     SyntaxNode node = {.endings = {&ending, 1, 1}};
-    return share(as, &form, sizeof form, make_choice(as, &(Matches){{{&node}}, 1}, NULL, 0));
+    Choice *choice = make_choice(as, &(Matches){{{&node}}, 1}, NULL, 0);
+    EACH (option, choice->options)
+        option->is_dictated = true;
+    choice->needs_constants = false;
+    return share(as, &form, sizeof form, choice);
 }
 
 const Choice *narrow_choice(Assembler *as, const Choice *choice, int length,

@@ -101,7 +101,7 @@ static inline bool fit_option(Assembler *as, const Option *option, const Value *
         misfit->instruction.operands[i] = operand->number;
         const char *refusal =
             refuse_expression(form->fields.items[i].type, operand, operand->memory != NO_MEMORY);
-        if (refusal) {
+        if (refusal && !option->is_dictated) {
             misfit->refusal = refusal;
             misfit->span = operand->span;
             return false;

@@ -190,7 +190,7 @@ static bool patch_option(Patcher *p, const Option *option, const Symbolic *opera
         Value value = (of_field[i] = &operands[option->operand_of_field[i]])->value;
         open_fields |= (uint32_t)(!is_absolute(of_field[i]) || type->anchor) << i;
         const char *refusal = refuse_expression(type, &value, !is_absolute(of_field[i]));
-        if (refusal)
+        if (refusal && !option->is_dictated)
             return fail(p, value.span, refusal);
         if (!translate_name(&value, type))
             return fail(p, value.span, "this instruction cannot take that operand");
