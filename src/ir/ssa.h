@@ -275,7 +275,7 @@ SsaBlock *ssa_split_block(SsaFunction *function, SsaBlock *block, size_t first);
 SsaBlock *ssa_split_edge(SsaFunction *function, SsaBlock *from, int index);
 
 // Makes a block with several successors the only predecessor of each, so that there is a
-// place for the copies that a phi stands for. Tidies.
+// place for the copies that a phi stands for; phis with one operand go. Tidies.
 void ssa_split_critical_edges(SsaFunction *function);
 
 // Makes the replacements, drops the blocks that cannot be reached and the values and slots that

@@ -52,6 +52,9 @@ SsaBlock *ssa_split_edge(SsaFunction *function, SsaBlock *from, int index) {
 void ssa_split_critical_edges(SsaFunction *function) {
     for (size_t i = 0, count = function->blocks.count; i < count; i++) {
         SsaBlock *to = function->blocks.items[i];
+        EACH_PHI (phi, to)
+            if (to->predecessors.count == 1 && ssa_current((*phi)->operands[0]) != *phi)
+                (*phi)->replacement = (*phi)->operands[0];
         for (size_t arrival = 0; to->predecessors.count > 1 && arrival < to->predecessors.count;
              arrival++) {
             SsaBlocks *exits = &to->predecessors.items[arrival]->successors;
