@@ -9,6 +9,7 @@ import tempfile
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
+import code_quality
 import simulate
 from measure import BENCH, COREWRIGHT, GNU, Entrant, at_least, at_most, prints, race, run
 from simulate import WORKLOADS
@@ -256,6 +257,7 @@ BENCHMARKS = {
     "sim-6502": simulate.mos6502,
     "sim-brief": simulate.brief,
     "sim-rates": simulate.rates,
+    "code-rv32": code_quality.rv32,
     "startup": startup,
     "asm-rv32": assemble_rv32,
     "asm-6502": assemble_6502,
