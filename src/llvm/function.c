@@ -145,16 +145,13 @@ static void translate_instruction(Flow *f, LLVMValueRef instruction) {
         set_leaves(t, instruction, translate_operation(t, instruction, opcode));
 }
 
-// What has no line of its own takes that of the instruction before it.
 static void translate_block(Flow *f, const Block *block) {
     Translator *t = f->t;
     t->b->block = block->block;
-    t->b->span = (Span){0};
     for (t->instruction = LLVMGetFirstInstruction(block->input);
          t->instruction && !is_halted(block->block);
          t->instruction = LLVMGetNextInstruction(t->instruction)) {
-        Span span = span_of(t, t->instruction);
-        t->b->span = span.offset ? span : t->b->span;
+        t->b->span = span_of(t, t->instruction);
         translate_instruction(f, t->instruction);
     }
 }
