@@ -56,6 +56,13 @@ bool cache_write(Cli *cli, Diags *diags, const char *path, Text contents) {
     return (fclose(file) == 0 && is_whole) || report_failure(diags, path);
 }
 
+void cache_show_progress(Cli *cli, const char *step) {
+    if (!cli->err.drain || !isatty(STDERR_FILENO))
+        return;
+    write_format(&cli->err, "\r\033[K%s", step ? step : "");
+    writer_flush(&cli->err);
+}
+
 // FNV-1a's step, with the high bits folded back in.
 static uint64_t key_with(uint64_t key, uint64_t value) {
     key = (key ^ value) * 0x100000001b3;

@@ -13,6 +13,9 @@ const char *cache_entry(Cli *cli, Diags *diags, const char *name, CacheFiller *f
 // For a filler. Makes the folders that lead to the file. False if it reported an error.
 bool cache_write(Cli *cli, Diags *diags, const char *path, Text contents);
 
+// For a filler. Shows a line on a terminal, in place of the last one. NULL takes it away.
+void cache_show_progress(Cli *cli, const char *step);
+
 // An entry's name holds a key, made from 0 and all that the entry depends on.
 uint64_t key_with_text(uint64_t key, const char *text);
 uint64_t key_with_file(uint64_t key, const char *path); // by its size and time

@@ -22,17 +22,6 @@ typedef struct {
     uint64_t key;             // of those and of the tools
 } Store;
 
-// NULL takes the line away.
-static void show_progress(const Store *store, const char *step) {
-    Writer *out = &store->cli->err;
-    if (!out->drain || !isatty(STDERR_FILENO))
-        return;
-    write_string(out, "\r\033[K");
-    if (step)
-        write_format(out, "building the C library: %s", step);
-    writer_flush(out);
-}
-
 static bool write_own_sources(void *context, const char *draft) {
     const Store *store = context;
     for (const BundledFile *file = bundled_runtime; file->name; file++)
@@ -53,9 +42,9 @@ static bool unpack_newlib(void *context, const char *draft) {
                   store->archive, "-C", draft, "--strip-components=2", "--wildcards",
                   "--no-wildcards-match-slash", "*/newlib/libc/include",
                   "*/newlib/lib[cm]/*/*.[cht]", NULL);
-    show_progress(store, "unpacking newlib");
+    cache_show_progress(store->cli, "building the C library: unpacking newlib");
     store->tools->run(arena, &run, 1);
-    show_progress(store, NULL);
+    cache_show_progress(store->cli, NULL);
     if (!tool_has_succeeded(&run))
         diag_error(store->diags, (Span){0},
                    "cannot unpack `%s`, which takes the packages `tar` and `xz-utils`: %.*s",
@@ -112,11 +101,11 @@ typedef struct {
 
 static bool compile_member(void *context, const char *draft) {
     Order *order = context;
-    show_progress(order->store, order->name);
+    Cli *cli = order->store->cli;
+    cache_show_progress(cli, text_join(cli->arena, "building the C library: ", order->name));
     bool is_compiled = foreign_translate(&order->foreign, &order->source, 1);
-    show_progress(order->store, NULL);
-    return is_compiled &&
-           cache_write(order->store->cli, order->foreign.diags, draft, order->source.ssa);
+    cache_show_progress(cli, NULL);
+    return is_compiled && cache_write(cli, order->foreign.diags, draft, order->source.ssa);
 }
 
 static ForeignSource source_of(Store *store, const Member *member) {

@@ -1,13 +1,17 @@
 #include "cli/tools.h"
 
 #include <errno.h>
+#include <ftw.h>
 #include <limits.h>
 #include <sched.h>
 #include <spawn.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <sys/mman.h>
 #include <sys/wait.h>
 #include <unistd.h>
+
+#include "cli/rust.h"
 
 enum { STREAM_COUNT = 3 };
 
@@ -15,6 +19,7 @@ enum { STREAM_COUNT = 3 };
 typedef struct {
     pid_t id; // 0: not started
     int streams[STREAM_COUNT];
+    char *folder; // its own, if it asked for one
 } Process;
 
 size_t count_cores(void) {
@@ -34,6 +39,16 @@ static char *const *environment_with(Arena *arena, const char *variable) {
     return (char *const *)all.items;
 }
 
+static char *new_folder(Arena *arena) {
+    const char *parent = getenv("TMPDIR");
+    return mkdtemp(text_join(arena, parent && *parent ? parent : "/tmp", "/corewright-XXXXXX"));
+}
+
+static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *walk) {
+    (void)status, (void)kind, (void)walk;
+    return remove(path);
+}
+
 // Gives an error number, or 0.
 static int spawn(Arena *arena, const ToolRun *run, Process *process) {
     for (int i = 0; i < STREAM_COUNT; i++)
@@ -44,6 +59,8 @@ static int spawn(Arena *arena, const ToolRun *run, Process *process) {
         return errno ? errno : ENOSPC;
     Strings arguments = {0};
     add_all_arguments(arena, &arguments, &run->arguments);
+    if (process->folder)
+        add_arguments(arena, &arguments, run->folder_option, process->folder, NULL);
     PUSH(arena, arguments, NULL);
     posix_spawn_file_actions_t actions;
     posix_spawn_file_actions_init(&actions);
@@ -58,6 +75,10 @@ static int spawn(Arena *arena, const ToolRun *run, Process *process) {
 
 static Process start(Arena *arena, ToolRun *run) {
     Process process = {0, {-1, -1, -1}};
+    if (run->folder_option && !(process.folder = new_folder(arena))) {
+        run->problem = text_join(arena, "there is no temporary folder: ", strerror(errno));
+        return process;
+    }
     int error = run->arguments.count ? spawn(arena, run, &process) : 0;
     run->is_missing = error == ENOENT;
     run->problem = error ? strerror(error) : NULL;
@@ -82,6 +103,8 @@ static void finish(Arena *arena, ToolRun *run, const Process *process) {
     run->messages = read_stream(arena, process->streams[STDERR_FILENO]);
     for (int i = 0; i < STREAM_COUNT; i++)
         close(process->streams[i]);
+    if (process->folder)
+        nftw(process->folder, remove_entry, 4, FTW_DEPTH | FTW_PHYS);
 }
 
 // Waiting for the oldest can idle a core, so twice as many are started as there are cores.
@@ -115,11 +138,7 @@ static const char *find_translator(Arena *arena) {
 }
 
 const Tools *tools_new(Cli *cli) {
-    const char *clang = named_by("COREWRIGHT_CLANG"), *rustc = named_by("COREWRIGHT_RUSTC");
-    Tools *tools = CLONE(cli->arena, Tools, run_tools, show_messages, cli,
-                         clang ? clang : "clang-22", find_translator(cli->arena));
-    PUSH(cli->arena, tools->rust_compilers, rustc ? rustc : "rustc");
-    if (!rustc) // rustup's hides the system's, and may lack the library's sources
-        PUSH(cli->arena, tools->rust_compilers, "/usr/bin/rustc");
-    return tools;
+    const char *clang = named_by("COREWRIGHT_CLANG");
+    return CLONE(cli->arena, Tools, run_tools, show_messages, cli, clang ? clang : "clang-22",
+                 find_translator(cli->arena), add_rustc);
 }

@@ -71,11 +71,9 @@ static const char *as_operand(Arena *arena, const char *path) {
     return strchr("-@", *path) ? text_join(arena, "./", path) : path;
 }
 
-static ToolRun compiler_run(const Foreign *foreign, const ForeignSource *source) {
+static ToolRun clang_run(const Foreign *foreign, const ForeignSource *source) {
     Arena *arena = foreign->arena;
     ToolRun run = {0};
-    if (foreign_language(source->path) != LANGUAGE_C)
-        return run;
     Strings usual = foreign_clang_options(foreign);
     PUSH(arena, run.arguments, foreign->tools->clang);
     add_all_arguments(arena, &run.arguments, &usual);
@@ -83,6 +81,37 @@ static ToolRun compiler_run(const Foreign *foreign, const ForeignSource *source)
     add_arguments(arena, &run.arguments, "-fno-crash-diagnostics", "-emit-llvm", "-c", "-o", "-",
                   "-x", "c", as_operand(arena, source->path), NULL);
     return run;
+}
+
+// rustc joins the program with `core` only on the way to a library, which is then thrown away.
+// `linker-plugin-lto` spares it the making of machine code for that.
+static ToolRun rustc_run(const Foreign *foreign, const ForeignSource *source) {
+    static const char *const levels[] = {"-Copt-level=2", "-Copt-level=s", "-Copt-level=0"};
+    ToolRun run = {.folder_option = "--out-dir"};
+    add_all_arguments(foreign->arena, &run.arguments, &source->options);
+    add_arguments(foreign->arena, &run.arguments, levels[foreign->goal],
+                  foreign->describes_variables ? "-Cdebuginfo=2" : "-Cdebuginfo=line-tables-only",
+                  "--crate-name=program", "--crate-type=staticlib", "--extern=corewright",
+                  "-Clto=fat", "--emit=llvm-bc=-,link", as_operand(foreign->arena, source->path),
+                  NULL);
+    return run;
+}
+
+static ToolRun compiler_run(const Foreign *foreign, const ForeignSource *source) {
+    switch (foreign_language(source->path)) {
+    case LANGUAGE_C: return clang_run(foreign, source);
+    case LANGUAGE_RUST: return rustc_run(foreign, source);
+    default: return (ToolRun){0};
+    }
+}
+
+static bool accept_compiled(const Foreign *foreign, const ToolRun *run, const char *path) {
+    if (foreign_accept_run(foreign, run, path, "install the package `clang-22`"))
+        return true;
+    if (foreign_language(path) == LANGUAGE_RUST && strstr(run->messages.start, "crate for `std`"))
+        diag_note(foreign->diags, (Span){0},
+                  "there is no `std` here; start the file with `#![no_std]` and `#![no_main]`");
+    return false;
 }
 
 static ToolRun translator_run(const Foreign *foreign, const char *path, const ToolRun *compiler) {
@@ -104,10 +133,8 @@ bool foreign_translate(const Foreign *foreign, ForeignSource *sources, size_t co
         compilers[i] = compiler_run(foreign, &sources[i]);
     foreign->tools->run(foreign->arena, compilers, count);
     for (size_t i = 0; i < count; i++)
-        if (compilers[i].arguments.count
-                ? foreign_accept_run(foreign, &compilers[i], sources[i].path,
-                                     "install the package `clang-22`")
-                : !sources[i].ssa.start)
+        if (compilers[i].arguments.count ? accept_compiled(foreign, &compilers[i], sources[i].path)
+                                         : !sources[i].ssa.start)
             translators[i] = translator_run(foreign, sources[i].path, &compilers[i]);
     foreign->tools->run(foreign->arena, translators, count);
     for (size_t i = 0; i < count; i++)
@@ -126,6 +153,13 @@ static bool add_c_options(const Foreign *foreign, const BuildRequest *request, S
     const Library *library = request->library;
     return !library ||
            library->add_headers(library->context, foreign->diags, foreign->arena, options);
+}
+
+// The 32-bit stand-in has atomics, so that all of `core` is there.
+static bool add_rust_options(const Foreign *foreign, Strings *options) {
+    const char *target =
+        foreign->address_bits == 16 ? "msp430-none-elf" : "riscv32ima-unknown-none-elf";
+    return foreign->tools->add_rustc(foreign->tools, foreign->diags, target, options);
 }
 
 static bool can_host(const Foreign *foreign, const ForeignSource *source) {
@@ -152,7 +186,8 @@ bool foreign_compile(Arena *arena, Diags *diags, const BuildRequest *request,
     EACH (source, *sources) {
         Language language = foreign_language(source->path);
         if ((language != LANGUAGE_SSA && !can_host(&foreign, source)) ||
-            (language == LANGUAGE_C && !add_c_options(&foreign, request, &source->options)))
+            (language == LANGUAGE_C && !add_c_options(&foreign, request, &source->options)) ||
+            (language == LANGUAGE_RUST && !add_rust_options(&foreign, &source->options)))
             return false;
     }
     bool is_done = foreign_translate(&foreign, sources->items, sources->count);

@@ -25,7 +25,7 @@ typedef struct {
 
 typedef struct {
     const char *path;
-    Strings options;   // for its compiler, after the usual ones
+    Strings options;   // for clang, after the usual ones; or rustc and its first options
     Text ssa;          // the result, with a zero after it; no start after an error
     SsaModule *module; // that `foreign_compile` adds it to
 } ForeignSource;

@@ -58,18 +58,27 @@ static Place place_of_variable(LLVMValueRef global) {
     return place;
 }
 
-static Place place_of(LLVMValueRef value) {
+// Code that was inlined from a library without sources counts as its caller's.
+static Place place_of_code(Translator *t, LLVMMetadataRef location) {
+    Place place = {0};
+    for (; location && !(place.file && file_for(t, place.file)->source);
+         location = LLVMDILocationGetInlinedAt(location))
+        place = (Place){LLVMDIScopeGetFile(LLVMDILocationGetScope(location)),
+                        LLVMDILocationGetLine(location), LLVMDILocationGetColumn(location)};
+    return place;
+}
+
+static Place place_of(Translator *t, LLVMValueRef value) {
     LLVMMetadataRef node;
-    if (LLVMIsAInstruction(value) && (node = LLVMInstructionGetDebugLoc(value)))
-        return (Place){LLVMDIScopeGetFile(LLVMDILocationGetScope(node)),
-                       LLVMDILocationGetLine(node), LLVMDILocationGetColumn(node)};
+    if (LLVMIsAInstruction(value))
+        return place_of_code(t, LLVMInstructionGetDebugLoc(value));
     if (LLVMIsAFunction(value) && (node = LLVMGetSubprogram(value)))
         return (Place){LLVMDIScopeGetFile(node), LLVMDISubprogramGetLine(node)};
     return LLVMIsAGlobalVariable(value) ? place_of_variable(value) : (Place){0};
 }
 
 Span span_of(Translator *t, LLVMValueRef instruction_or_global) {
-    Place place = place_of(instruction_or_global);
+    Place place = place_of(t, instruction_or_global);
     return span_in_file(t, place.file, place.line, place.column);
 }
 
@@ -78,8 +87,8 @@ _Noreturn void refuse(Translator *t, const char *format, ...) {
     va_start(values, format);
     const char *cause = arena_vprintf(t->arena, format, values);
     va_end(values);
-    Place place = t->instruction ? place_of(t->instruction) : (Place){0};
-    place = place.line ? place : place_of(t->definition);
+    Place place = t->instruction ? place_of(t, t->instruction) : (Place){0};
+    place = place.line ? place : place_of(t, t->definition);
     Span span = span_in_file(t, place.file, place.line, place.column);
     if (span.offset)
         diag_error(t->diags, span, "%s", cause);
