@@ -28,15 +28,33 @@ static SsaLinkage linkage_of(LLVMValueRef global) {
     }
 }
 
-SsaSymbol *symbol_for(Translator *t, LLVMValueRef global) {
-    SsaSymbol *symbol = recall(&t->symbols, global);
-    if (symbol)
-        return symbol;
-    Text name = name_of(global);
-    symbol = ssa_symbol(t->module, name.length ? text_copy(t->arena, name) : "unnamed",
-                        linkage_of(global));
-    remember(t->arena, &t->symbols, global, symbol);
-    return symbol;
+static bool is_defined_here(LLVMValueRef global) {
+    return !LLVMIsDeclaration(global) && LLVMGetLinkage(global) != LLVMAvailableExternallyLinkage;
+}
+
+typedef struct {
+    SsaSymbol *symbol;
+    bool is_wanted;
+} Global;
+
+static Global *global_for(Translator *t, LLVMValueRef input) {
+    Global *global = recall(&t->symbols, input);
+    if (global)
+        return global;
+    Text name = name_of(input);
+    global = CLONE(t->arena, Global,
+                   ssa_symbol(t->module, name.length ? text_copy(t->arena, name) : "unnamed",
+                              linkage_of(input)));
+    remember(t->arena, &t->symbols, input, global);
+    return global;
+}
+
+SsaSymbol *symbol_for(Translator *t, LLVMValueRef input) {
+    Global *global = global_for(t, input);
+    if (!global->is_wanted && is_defined_here(input))
+        PUSH(t->arena, t->wanted, input);
+    global->is_wanted = true;
+    return global->symbol;
 }
 
 static void translate_alias(Translator *t, LLVMValueRef alias, SsaSymbol *symbol) {
@@ -89,13 +107,6 @@ static void define(Translator *t, LLVMValueRef global) {
         refuse(t, "a function that is chosen as the program is loaded (`ifunc`) is not supported");
 }
 
-static bool is_defined_here(LLVMValueRef global) {
-    const char *section = LLVMGetSection(global);
-    return !LLVMIsDeclaration(global) && LLVMGetLinkage(global) != LLVMAvailableExternallyLinkage &&
-           !(section && strcmp(section, "llvm.metadata") == 0 &&
-             LLVMGetLinkage(global) != LLVMAppendingLinkage);
-}
-
 static void try_to_define(Translator *t, LLVMValueRef global) {
     jmp_buf on_refusal;
     t->on_refusal = &on_refusal;
@@ -112,10 +123,27 @@ static void try_to_define(Translator *t, LLVMValueRef global) {
     arena_free(t->scratch);
 }
 
-static void define_all(Translator *t, LLVMValueRef first, LLVMValueRef (*next)(LLVMValueRef)) {
-    for (LLVMValueRef global = first; global; global = next(global))
-        if (is_defined_here(global))
-            try_to_define(t, global);
+// Symbols keep their order. A private one is translated only when something names it, since all of
+// Rust's `core` may be there.
+static void declare_all(Translator *t, LLVMValueRef first, LLVMValueRef (*next)(LLVMValueRef)) {
+    for (LLVMValueRef global = first; global; global = next(global)) {
+        if (LLVMGetLinkage(global) == LLVMAppendingLinkage && is_defined_here(global)) {
+            PUSH(t->arena, t->wanted, global);
+        } else if (is_defined_here(global) &&
+                   global_for(t, global)->symbol->linkage != SSA_PRIVATE) {
+            symbol_for(t, global);
+        }
+    }
+}
+
+static void drop_unwanted(SsaModule *module) {
+    size_t kept = 0;
+    EACH (symbol, module->symbols)
+        if ((*symbol)->linkage != SSA_PRIVATE || ssa_is_defined(*symbol)) {
+            (*symbol)->index = (int)kept;
+            module->symbols.items[kept++] = *symbol;
+        }
+    module->symbols.count = kept;
 }
 
 bool translate_module(Translator *t) {
@@ -124,12 +152,15 @@ bool translate_module(Translator *t) {
     assembly.length = strspn(assembly.start, " \t\n") < assembly.length ? assembly.length : 0;
     if (assembly.length)
         report_outer_assembly(t, assembly);
-    define_all(t, LLVMGetFirstGlobal(t->input), LLVMGetNextGlobal);
-    define_all(t, LLVMGetFirstFunction(t->input), LLVMGetNextFunction);
-    define_all(t, LLVMGetFirstGlobalAlias(t->input), LLVMGetNextGlobalAlias);
-    define_all(t, LLVMGetFirstGlobalIFunc(t->input), LLVMGetNextGlobalIFunc);
+    declare_all(t, LLVMGetFirstGlobal(t->input), LLVMGetNextGlobal);
+    declare_all(t, LLVMGetFirstFunction(t->input), LLVMGetNextFunction);
+    declare_all(t, LLVMGetFirstGlobalAlias(t->input), LLVMGetNextGlobalAlias);
+    declare_all(t, LLVMGetFirstGlobalIFunc(t->input), LLVMGetNextGlobalIFunc);
+    for (size_t i = 0; i < t->wanted.count; i++)
+        try_to_define(t, t->wanted.items[i]);
     if (t->diags->errors)
         return false;
+    drop_unwanted(t->module);
     ssa_narrow(t->module, IR_MAX_BITS);
     return true;
 }

@@ -22,6 +22,7 @@ typedef struct {
     int address_bits;                     // also those of `int`
     Map symbols, shapes, labels, files;   // by LLVM's objects
     LLVMValueRef definition, instruction; // at hand; the latter may be NULL
+    VEC(LLVMValueRef) wanted; // the definitions to translate
     jmp_buf *on_refusal;
 
     // Of the definition at hand.
@@ -40,7 +41,7 @@ bool translate_module(Translator *t);
 void *recall(const Map *map, const void *object);
 void remember(Arena *arena, Map *map, const void *object, const void *value);
 
-SsaSymbol *symbol_for(Translator *t, LLVMValueRef global);
+SsaSymbol *symbol_for(Translator *t, LLVMValueRef input);
 Text name_of(LLVMValueRef value);
 
 // ---- place.c
