@@ -1,6 +1,7 @@
 #include "codegen/allocate/frame.h"
 
 #include "codegen/allocate/allocator.h"
+#include "codegen/call/call.h"
 #include "codegen/call/stack.h"
 
 typedef struct {
@@ -113,7 +114,9 @@ static void undo_frame(const Framer *f) {
 static void select_way_back(const Framer *f) {
     Selector *s = f->s;
     Match match = cheapest_use(s, &s->target->returns, tree_register(s, REG_LINK));
-    if (match.rule)
+    if (f->routine->function->is_interrupt && s->target->convention->interrupt_return)
+        select_bare_form(s, s->target->convention->interrupt_return);
+    else if (match.rule)
         select_match(s, &match, REG_NONE);
     else
         report_lack(s->compiler, s->span,

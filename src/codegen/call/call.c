@@ -128,9 +128,28 @@ static void call_by_rule(Selector *s, const IrExpr *address, Call *call) {
     step->call = call;
 }
 
+void select_bare_form(Selector *s, const Form *form) {
+    add_step(s, (Step){STEP_RULE, .rule = CLONE(s->compiler->arena, Rule, form, .result = -1,
+                                                .destination_operand = -1)});
+}
+
+// The instruction that a call stands for, or NULL.
+static const Form *form_called(const Convention *convention, const SsaSymbol *symbol) {
+    if (!symbol || ssa_is_defined(symbol))
+        return NULL;
+    return strcmp(symbol->name, ENABLER_NAME) == 0    ? convention->interrupt_enabler
+           : strcmp(symbol->name, DISABLER_NAME) == 0 ? convention->interrupt_disabler
+                                                      : NULL;
+}
+
 void select_call(Selector *s, const SsaValue *call, const IrExpr *const operands[],
                  const Reg results[]) {
     SsaSymbol *named = ssa_callee(call);
+    const Form *form = form_called(s->target->convention, named);
+    if (form) {
+        select_bare_form(s, form);
+        return;
+    }
     SsaSymbol *symbol = named ? named : s->compiler->abi->builtins[BUILTIN_STUB];
     Placement placement = placement_of(s->compiler, s->arena, call->signature, named);
     Call *described = describe_call(s, symbol, &placement);

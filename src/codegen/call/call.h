@@ -24,3 +24,6 @@ void select_return(Selector *s, const IrExpr *const results[]);
 
 // For SSA_UNNAMED, SSA_RESERVE, SSA_GET_STACK and SSA_SET_STACK.
 void select_stack_value(Selector *s, const SsaValue *value, const IrExpr *operand, Reg to);
+
+// An instruction without operands that the convention names.
+void select_bare_form(Selector *s, const Form *form);

@@ -47,6 +47,17 @@ static void choose_low_range(const Compiler *c, DataPlan *plan) {
                           MIN(limit / 2, (room - MIN(room, size)) / 16 * 16));
 }
 
+// It stays short of the limit, so that a pointer just past a local does not wrap.
+static void move_stack_low(const Compiler *c, DataPlan *plan) {
+    enum { MARGIN = 16 };
+    uint64_t limit = c->module->address_limit, bottom = limit - MIN(limit, LEAST_LOW_STACK);
+    Convention *moved = arena_copy(c->arena, c->target->convention, sizeof *moved);
+    moved->stack_start = c->target->stack.step < 0 ? limit - MARGIN : bottom + MARGIN;
+    moved->sets_stack_pointer = true;
+    c->target->convention = moved;
+    plan->last = MIN(plan->last, bottom - 1);
+}
+
 static void plan_globals(const Compiler *c, DataPlan *plan) {
     const Machine *machine = c->target->machine;
     const Convention *convention = c->target->convention;
@@ -61,6 +72,10 @@ static void plan_globals(const Compiler *c, DataPlan *plan) {
         choose_low_range(c, plan);
     plan->last = limit ? MIN(plan->last, limit - 1) : plan->last;
     plan->end = plan->first;
+    bool wraps = !convention->stack_start && c->target->stack.step < 0 &&
+                 convention->memory->cells.count > limit;
+    if (limit && (convention->stack_start > limit || wraps))
+        move_stack_low(c, plan);
 
     DataHome home = {{GLOBALS_SECTION, convention->memory}, .is_in_globals = true};
     home.is_in_image = is_one_memory && !convention->has_read_only_image &&
