@@ -152,5 +152,6 @@ void assemble_code(Assembler *as, const Code *code) {
     for (size_t i = 0; i < code->labels.count; i++)
         if (r.labels[i]->is_global)
             share_symbol(as, r.labels[i]);
-    as->has_code = true;
+    as->code = code;
+    as->code_labels = r.labels;
 }

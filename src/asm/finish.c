@@ -245,6 +245,12 @@ size_t row_cells(const Assembler *as, const Row *row, size_t *first) {
     return gap_before(as, row->end)->first_cell + row->end.offset - *first;
 }
 
+static DebugAddress place_debug_label(const void *context, DebugAddress address) {
+    const Assembler *as = context;
+    Spot spot = as->code_labels[address.base - 1]->spot;
+    return (DebugAddress){DEBUG_ABSOLUTE, spot_address(as, spot) + address.offset};
+}
+
 const Object *finish_object(Assembler *as) {
     Object *object = NEW(as->result_arena, Object);
     EACH (open, as->sections) {
@@ -267,5 +273,9 @@ const Object *finish_object(Assembler *as) {
     }
     if (as->options->keeps_lines && !has_errors(as))
         finish_lines(as, object);
+    if (as->code && !has_errors(as)) {
+        object->debug = as->code->debug;
+        debug_move(&object->debug, place_debug_label, as);
+    }
     return object;
 }

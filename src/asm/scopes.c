@@ -149,7 +149,7 @@ void close_private_symbols(Assembler *as) {
 }
 
 void connect_imports(Assembler *as) {
-    if (as->has_code) // its names are not among the words that the sources share
+    if (as->code) // its names are not among the words that the sources share
         EACH (word, as->words.all)
             if ((*word)->symbol && (*word)->symbol->name && !(*word)->symbol->is_local)
                 share_symbol(as, (*word)->symbol);

@@ -293,7 +293,8 @@ struct Assembler {
     Scope *scope;
     Writer name; // scratch space
     Map exports;
-    bool has_code; // from a compiler
+    const Code *code; // from a compiler; or NULL
+    Symbol **code_labels;
     VEC(Symbol *) imports;
     uint32_t stamp;      // changes whenever a value may have
     bool is_relocatable; // it makes a unit

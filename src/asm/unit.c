@@ -296,6 +296,12 @@ static bool is_kept(const Symbol *symbol) {
                                                        !symbol->is_variable));
 }
 
+static DebugAddress place_debug_label(const void *context, DebugAddress address) {
+    const UnitMaker *m = context;
+    UnitSymbol place = symbol_at(m, m->as->code_labels[address.base - 1]->spot, address.offset);
+    return (DebugAddress){place.section, place.value};
+}
+
 Unit *finish_unit(Assembler *as) {
     Arena *arena = as->result_arena;
     UnitMaker m = {as, arena, NEW(arena, Unit), NEW_ARRAY(as->arena, int, as->sections.count),
@@ -324,6 +330,10 @@ Unit *finish_unit(Assembler *as) {
             PUSH(arena, m.unit->lines,
                  (UnitLine){m.section_numbers[row->start.section],
                             (uint32_t)spot_address(as, row->start), (uint32_t)count, row->span});
+    }
+    if (as->code && !has_errors(as)) {
+        m.unit->debug = as->code->debug;
+        debug_move(&m.unit->debug, place_debug_label, &m);
     }
     return m.unit;
 }

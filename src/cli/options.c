@@ -72,7 +72,7 @@ static const Option table[OPTION_COUNT] = {
              "write every by-product, beside the source or in -o's folder"},
     [ASSEMBLY] = {"-S", NULL, NULL, BUILD, "write the compiler's assembly"},
     [OBJECTS] = {"-c", NULL, NULL, BUILD, "write an ELF object for each source, to link later"},
-    [DEBUG_DATA] = {"-g", NULL, NULL, BUILD, "put DWARF line tables in ELF files"},
+    [DEBUG_DATA] = {"-g", NULL, NULL, BUILD, "put DWARF debug data in ELF files"},
     [REMOVE_UNUSED] = {NULL, "--gc-sections", NULL, RUN | BUILD,
                        "leave out the sections that nothing refers to"},
     [OPTIMIZE] = {"-O", NULL, "2|s|0", LOADING | TEST,

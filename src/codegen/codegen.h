@@ -14,14 +14,15 @@ SsaModule *codegen_new_module(Arena *arena, Diags *diags, const Machine *machine
 
 // What becomes of the code.
 typedef struct {
-    bool is_unit;     // it is linked, so it has no addresses yet
-    bool is_part;     // of a program, in an object file
-    bool is_first;    // it is known to start at `origin`
-    bool has_others;  // assembly sources or objects
-    bool has_start;   // one of those has `_start`
-    Strings storers;  // of those objects
-    uint64_t origin;  // of the first section
-    const char *path; // of the source
+    bool is_unit;      // it is linked, so it has no addresses yet
+    bool is_part;      // of a program, in an object file
+    bool is_first;     // it is known to start at `origin`
+    bool has_others;   // assembly sources or objects
+    bool has_start;    // one of those has `_start`
+    bool is_described; // for a debugger
+    Strings storers;   // of those objects
+    uint64_t origin;   // of the first section
+    const char *path;  // of the source
 } CodegenOptions;
 
 // Uses the module up. Returns NULL if it reported an error, such as what the machine lacks.

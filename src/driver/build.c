@@ -189,7 +189,7 @@ static void join_object(Arena *arena, Object *whole, const Object *part) {
 
 static void join_placed(Builder *b) {
     const Machine *machine = b->build->machine;
-    Object whole = {.lines = b->build->object.lines};
+    Object whole = {.lines = b->build->object.lines, .debug = b->build->object.debug};
     join_object(b->arena, &whole, &b->build->object);
     EACH (object, b->placed)
         join_object(b->arena, &whole, object);
@@ -235,9 +235,12 @@ static void assemble_together(Builder *b) {
     if (!object)
         return;
     b->build->object = *object;
+    // Compiled sources name themselves.
+    const Ingredient *named = b->ingredients.items;
+    named += named->source.code && b->ingredients.count > 1;
     if (b->request->debug_folder)
-        add_debug_data(b->arena, b->diags, machine, b->request, b->ingredients.items->source,
-                       b->ingredients.items->path, &b->build->object);
+        add_debug_data(b->arena, b->diags, machine, b->request, named->source, named->path,
+                       &b->build->object);
 }
 
 // False if it reported an error.

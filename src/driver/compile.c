@@ -13,6 +13,7 @@ static SsaSymbol *find_shared(const SsaModule *module, const char *name) {
 
 static bool generate(Compilation *c, Ingredient *ingredient, CodegenOptions options) {
     options.path = ingredient->path;
+    options.is_described = c->request->debug_folder != NULL;
     options.origin = c->machine->sections.items->address;
     if (c->request->options.has_origin)
         options.origin = c->request->options.origin;

@@ -2,6 +2,7 @@
 // nothing is printed or parsed on the way.
 #pragma once
 
+#include "ir/debug.h"
 #include "isa/address_part.h"
 #include "isa/instruction.h"
 
@@ -58,6 +59,7 @@ typedef struct {
     VEC(CodeLine) lines; // these start in the machine's first section
     VEC(CodeLabel) labels;
     int entry; // the label at which to start, if the description would choose another
+    DebugData debug;
 } Code;
 
 static inline CodeLabel *code_label(const Code *code, int label) {

@@ -96,7 +96,8 @@ const Program *link_program(Arena *arena, Diags *diags, const Machine *machine,
         return NULL;
     Program *program = CLONE(arena, Program, .has_entry = object->has_entry, .entry = object->entry,
                              .symbols = object->symbols, .lines = object->lines,
-                             .executables = object->executables, .presets = object->presets);
+                             .executables = object->executables, .presets = object->presets,
+                             .debug = object->debug);
     Arena *scratch = arena_child(arena);
     for (size_t i = 0; i < machine->memories.count; i++) {
         Placements placements = placements_in(scratch, object, (int)i);

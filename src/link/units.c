@@ -56,6 +56,18 @@ static void keep_lines(Linker *l, const Module *module) {
     }
 }
 
+static DebugAddress place_debug_address(const void *context, DebugAddress address) {
+    const Part *part = &((const Module *)context)->parts[address.base];
+    return part->is_live ? (DebugAddress){DEBUG_ABSOLUTE, address_in(part, address.offset)}
+                         : (DebugAddress){DEBUG_DROPPED};
+}
+
+static void keep_debug_data(Linker *l, const Module *module) {
+    DebugData data = module->unit->debug;
+    debug_move(&data, place_debug_address, module);
+    debug_join(l->result_arena, &l->object->debug, &data);
+}
+
 static void settle_entry(Linker *l) {
     const Module *module = l->entry_module;
     l->object->has_entry = module || l->entry_part;
@@ -79,6 +91,7 @@ static void settle_symbols(Linker *l) {
             keep_symbols(l, module);
         if (l->request->keeps_lines)
             keep_lines(l, module);
+        keep_debug_data(l, module);
     }
     settle_entry(l);
 }

@@ -1,5 +1,5 @@
-// DWARF 4 for one compile unit: its line table, its address ranges and its labels.
-// Addresses count cells, and are those of the memory that holds code.
+// Writes DWARF 4: a compile unit for each that the debug data declares, and one with the lines and
+// labels of all else. Addresses count cells; those of code are in the memory that holds code.
 #pragma once
 
 #include "object/object.h"
@@ -13,7 +13,7 @@ typedef struct {
     uint32_t address_relocation; // for a unit: the one that stores its target in four octets
 } DwarfOptions;
 
-enum { DWARF_SECTIONS = 4 };
+enum { DWARF_SECTIONS = 5 };
 
 // These add the debug sections to what they are given.
 // The lines must have been kept.

@@ -40,4 +40,5 @@ typedef struct {
     SourceLines lines;
     Executables executables;
     Presets presets;
+    DebugData debug;
 } Object;

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "base/source.h"
+#include "ir/debug.h"
 #include "object/image.h"
 
 enum { NO_MEMORY = -1 };
@@ -51,6 +52,7 @@ typedef struct {
     SourceLines lines;
     Executables executables;
     Presets presets;
+    DebugData debug; // of what was compiled with it, if that was asked for
 } Program;
 
 // 0 if there is none of that name.

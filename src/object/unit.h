@@ -61,6 +61,7 @@ typedef struct {
     uint32_t entry_symbol;
     bool knows_first_instruction; // another assembler's object does not
     uint32_t first_instruction;   // the symbol there; 0: none, or the machine never starts there
+    DebugData debug;
 } Unit;
 
 typedef VEC(Unit *) Units;
