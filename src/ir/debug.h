@@ -85,7 +85,7 @@ typedef struct {
 
 struct DebugScope {
     Span span;                      // the code whose source starts in here belongs to it
-    VEC(DebugVariable *) variables; // parameters come first
+    VEC(DebugVariable *) variables; // parameters are in their order
     VEC(DebugScope *) scopes;
     VEC(DebugRange) ranges; // none for a function's own
 };

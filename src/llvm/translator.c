@@ -105,6 +105,10 @@ static void define(Translator *t, LLVMValueRef global) {
         translate_alias(t, global, symbol);
     else
         refuse(t, "a function that is chosen as the program is loaded (`ifunc`) is not supported");
+    if (t->describer && symbol->function)
+        describe_function(t->describer, global, symbol->function);
+    else if (t->describer && symbol->data)
+        describe_data(t->describer, global, symbol);
 }
 
 static void try_to_define(Translator *t, LLVMValueRef global) {
@@ -152,6 +156,7 @@ bool translate_module(Translator *t) {
     assembly.length = strspn(assembly.start, " \t\n") < assembly.length ? assembly.length : 0;
     if (assembly.length)
         report_outer_assembly(t, assembly);
+    t->describer = declare_units(t);
     declare_all(t, LLVMGetFirstGlobal(t->input), LLVMGetNextGlobal);
     declare_all(t, LLVMGetFirstFunction(t->input), LLVMGetNextFunction);
     declare_all(t, LLVMGetFirstGlobalAlias(t->input), LLVMGetNextGlobalAlias);

@@ -11,6 +11,8 @@
 
 enum { MAX_LLVM_ALIGNMENT = 1 << 15 };
 
+typedef struct Describer Describer;
+
 typedef struct {
     Arena *arena;
     Diags *diags;
@@ -24,6 +26,7 @@ typedef struct {
     LLVMValueRef definition, instruction; // at hand; the latter may be NULL
     VEC(LLVMValueRef) wanted; // the definitions to translate
     jmp_buf *on_refusal;
+    Describer *describer; // NULL if the input declares no variables
 
     // Of the definition at hand.
     Arena *scratch;
@@ -54,6 +57,12 @@ Span span_of(Translator *t, LLVMValueRef instruction_or_global);
 _Noreturn void refuse(Translator *t, const char *format, ...) PRINTF_LIKE(2, 3);
 
 void report_outer_assembly(Translator *t, Text assembly);
+
+// ---- debug.c
+
+Describer *declare_units(Translator *t);
+void describe_data(Describer *d, LLVMValueRef global, SsaSymbol *symbol);
+void describe_function(Describer *d, LLVMValueRef input, SsaFunction *function); // once translated
 
 // ---- shape.c
 

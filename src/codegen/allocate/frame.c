@@ -69,13 +69,12 @@ static void end_code(Framer *f, RegSet needed) {
 
 static void start_stack(const Framer *f) {
     const Target *target = f->s->target;
-    uint64_t end = target->convention->stack_start + target->stack.edge;
-    uint64_t alignment = f->routine->alignment, excess = end % alignment;
-    uint64_t aligned = grows_down(target) ? end - excess : round_up(end, alignment);
+    uint64_t padding = first_padding(target, f->routine), start = target->convention->stack_start;
     if (target->convention->sets_stack_pointer)
-        select_into(f->s, tree_constant(f->s, aligned - target->stack.edge), REG_SP);
+        select_into(f->s, tree_constant(f->s, grows_down(target) ? start - padding : start + padding),
+                    REG_SP);
     else
-        grow_stack(f->s, grows_down(target) ? excess : aligned - end);
+        grow_stack(f->s, padding);
 }
 
 static void enter(Framer *f) {

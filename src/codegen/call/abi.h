@@ -76,5 +76,17 @@ static inline uint64_t alignment_for(const Compiler *c, const Call *call) {
                                                         : c->abi->alignment;
 }
 
+// A slot that needs more than the stack has is given room to find its place in.
+static inline bool is_overaligned(const Compiler *c, const Routine *routine, const SsaSlot *slot) {
+    return slot->alignment >
+           (routine->function->is_interrupt ? c->abi->least_alignment : c->abi->alignment);
+}
+
+// The cells that the entry passes over, to align the stack.
+static inline uint64_t first_padding(const Target *target, const Routine *routine) {
+    uint64_t end = target->convention->stack_start + target->stack.edge;
+    return grows_down(target) ? end % routine->alignment : round_up(end, routine->alignment) - end;
+}
+
 // builtins.c: defines those that the module needs.
 void add_builtins(Compiler *c, Abi *abi, bool calls_pointers);

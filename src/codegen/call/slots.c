@@ -75,12 +75,6 @@ static void use_frame_pointer(Compiler *c, Routine *routine) {
     routine->alignment = abi->alignment;
 }
 
-// A slot that needs more than the stack has is given room to find its place in.
-static bool is_overaligned(const Compiler *c, const Routine *routine, const SsaSlot *slot) {
-    return slot->alignment >
-           (routine->function->is_interrupt ? c->abi->least_alignment : c->abi->alignment);
-}
-
 static int by_size(const void *first, const void *second) {
     const SsaSlot *a = *(SsaSlot *const *)first, *b = *(SsaSlot *const *)second;
     return a->size != b->size ? (a->size < b->size ? -1 : 1) : a->index - b->index;

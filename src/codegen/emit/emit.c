@@ -193,6 +193,8 @@ const Code *emit_code(Compiler *c, Arena *arena) {
     if (e.has_failed)
         return NULL;
     put_other_data(&e);
+    if (c->options->is_described)
+        describe_code(&e);
     if (c->states_entry)
         e.code->entry = label_of(&e, c->module->entry);
     return e.code;

@@ -86,6 +86,9 @@ void put_relays(Emitter *e, const Station *station);
 // Completes the transfers' operands. True if it had to change a route.
 bool extend_routes(Emitter *e, int pass);
 
+// describe.c: completes the debug data, once the code is final.
+void describe_code(Emitter *e);
+
 // image.c. The first is for data that lies behind the code, and counts its cells.
 void put_data_in_code(Emitter *e);
 void put_other_data(Emitter *e);

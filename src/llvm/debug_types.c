@@ -1,0 +1,128 @@
+// The types of the debug data.
+#include <dwarf.h>
+#include <stdlib.h>
+
+#include "llvm/metadata.h"
+
+static unsigned tag_of(Node node) {
+    bool has_tag = node_is(node, LLVMDIBasicTypeMetadataKind) ||
+                   node_is(node, LLVMDIDerivedTypeMetadataKind) ||
+                   node_is(node, LLVMDICompositeTypeMetadataKind) ||
+                   node_is(node, LLVMDISubroutineTypeMetadataKind);
+    return has_tag ? LLVMGetDINodeTag(LLVMValueAsMetadata(node)) : 0;
+}
+
+// Types may refer to each other in long chains, so this one is filled later.
+static const DebugType *refer_to(Describer *d, Node node) {
+    while (tag_of(node) == DW_TAG_restrict_type || tag_of(node) == DW_TAG_atomic_type)
+        node = node_operand(d, node, TYPE_BASE);
+    DebugType *type = node ? recall(&d->made, node) : NULL;
+    if (node && !type) {
+        type = CLONE(d->t->arena, DebugType, DEBUG_UNKNOWN, "");
+        remember(d->t->arena, &d->made, node, type);
+        PUSH(d->t->arena, d->unfilled, (UnfilledType){node, type});
+    }
+    return type;
+}
+
+static DebugTypeKind base_kind(const Describer *d, Node node) {
+    static const char *const encodings[DEBUG_POINTER] = {
+        "", "signed", "unsigned", "signed_char", "unsigned_char", "UTF", "boolean", "float",
+        "complex_float"};
+    const char *encoding = node_field(d, node, " encoding: DW_ATE_");
+    for (DebugTypeKind kind = 0; kind < DEBUG_POINTER; kind++)
+        if (text_is((Text){encoding, strcspn(encoding, ",)")}, encodings[kind]))
+            return kind;
+    return DEBUG_UNKNOWN;
+}
+
+static DebugTypeKind kind_of(const Describer *d, Node node) {
+    switch (tag_of(node)) {
+    case DW_TAG_base_type: return base_kind(d, node);
+    case DW_TAG_pointer_type:
+    case DW_TAG_reference_type: return DEBUG_POINTER;
+    case DW_TAG_typedef: return DEBUG_TYPEDEF;
+    case DW_TAG_const_type: return DEBUG_CONST;
+    case DW_TAG_volatile_type: return DEBUG_VOLATILE;
+    case DW_TAG_array_type: return DEBUG_ARRAY;
+    case DW_TAG_subroutine_type: return DEBUG_FUNCTION;
+    case DW_TAG_enumeration_type: return DEBUG_ENUM;
+    case DW_TAG_structure_type: return DEBUG_STRUCT;
+    case DW_TAG_union_type: return DEBUG_UNION;
+    default: return DEBUG_UNKNOWN;
+    }
+}
+
+// One of several dimensions is an array of arrays.
+static void fill_array(Describer *d, DebugType *type, Nodes ranges) {
+    EACH (range, ranges) {
+        if (range > ranges.items) {
+            DebugType *row = CLONE(d->t->arena, DebugType, DEBUG_ARRAY, "", .inner = type->inner);
+            type->inner = row;
+            type = row;
+        }
+        Node count = node_operand(d, *range, RANGE_COUNT);
+        int64_t size = count && LLVMIsAConstantInt(count) ? LLVMConstIntGetSExtValue(count) : -1;
+        type->is_incomplete = size < 0;
+        type->size = (uint64_t)MAX(size, 0);
+    }
+}
+
+static void fill_function(Describer *d, DebugType *type, Nodes signature) {
+    EACH (item, signature) {
+        if (item == signature.items)
+            type->inner = refer_to(d, *item);
+        else
+            PUSH(d->t->arena, type->members, (DebugMember){"", refer_to(d, *item)});
+    }
+}
+
+// A Rust enum with fields has parts that depend on each other, which we cannot describe.
+static void add_member(Describer *d, DebugType *type, Node node) {
+    if (node_is(node, LLVMDIEnumeratorMetadataKind)) {
+        PUSH(d->t->arena, type->members,
+             (DebugMember){node_string(d, node, ENUMERATOR_NAME), NULL,
+                           (int64_t)strtoull(node_field(d, node, " value: "), NULL, 10)});
+    } else if (tag_of(node) == DW_TAG_member) {
+        LLVMMetadataRef member = LLVMValueAsMetadata(node);
+        bool is_bit_field = LLVMDITypeGetFlags(member) & LLVMDIFlagBitField;
+        PUSH(d->t->arena, type->members,
+             (DebugMember){node_string(d, node, SCOPE_NAME),
+                           refer_to(d, node_operand(d, node, TYPE_BASE)),
+                           (int64_t)LLVMDITypeGetOffsetInBits(member),
+                           is_bit_field ? (int)LLVMDITypeGetSizeInBits(member) : 0});
+    } else {
+        type->is_incomplete |= tag_of(node) == DW_TAG_variant_part;
+    }
+}
+
+static void fill_type(Describer *d, DebugType *type, Node node) {
+    if (!(type->kind = kind_of(d, node)))
+        return;
+    if (type->kind == DEBUG_FUNCTION) {
+        fill_function(d, type, node_operands(d, node_operand(d, node, TYPE_SIGNATURE)));
+        return;
+    }
+    type->name = node_string(d, node, SCOPE_NAME);
+    type->size = LLVMDITypeGetSizeInBits(LLVMValueAsMetadata(node)) / 8;
+    type->is_incomplete = LLVMDITypeGetFlags(LLVMValueAsMetadata(node)) & LLVMDIFlagFwdDecl;
+    if (type->kind >= DEBUG_POINTER)
+        type->inner = refer_to(d, node_operand(d, node, TYPE_BASE));
+    Nodes elements = node_operands(d, node_operand(d, node, TYPE_ELEMENTS));
+    if (type->kind == DEBUG_POINTER)
+        type->size = (uint64_t)d->t->address_bits / 8;
+    else if (type->kind == DEBUG_ARRAY)
+        fill_array(d, type, elements);
+    else if (type->kind >= DEBUG_ENUM)
+        EACH (element, elements)
+            add_member(d, type, *element);
+}
+
+const DebugType *type_for(Describer *d, Node node) {
+    const DebugType *type = refer_to(d, node);
+    while (d->unfilled.count) {
+        UnfilledType next = d->unfilled.items[--d->unfilled.count];
+        fill_type(d, next.type, next.node);
+    }
+    return type;
+}
