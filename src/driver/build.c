@@ -100,7 +100,7 @@ static SsaModule *module_for(Builder *b, const char *path, Span start, bool is_s
 static void add_compiled(Builder *b, const Source *source) {
     SsaModule *module = module_for(b, source->path, (Span){source->base, 0}, true);
     SslOptions options = {b->build->machine, b->request->macros,
-                          b->request->options.include_folders};
+                          b->request->options.include_folders, b->request->debug_folder != NULL};
     if (module)
         ssl_translate(module, b->diags, source, &options);
 }

@@ -8,6 +8,7 @@ typedef struct {
     const Machine *machine; // it has a convention
     Strings macros;         // `NAME` or `NAME=TEXT`
     Strings include_folders;
+    bool describes_variables;
 } SslOptions;
 
 // Makes an empty module the whole program. False if it reported an error.

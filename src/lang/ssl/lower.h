@@ -42,6 +42,7 @@ typedef struct {
     bool has_order_of_b; // revision B's order of evaluation holds
     Map globals, functions, strings;
     SsaSymbol *string_writers[IR_PUT_BYTE + 1]; // by service
+    DebugUnit *debug_unit; // or NULL
     SslScope scope;
     SsaBuilder b;
 } SslLowering;
@@ -126,6 +127,12 @@ void ssl_suggest_built_ins(Suggestion *suggestion);
 const SslSymbol *ssl_declare_global(SslLowering *l, const SslStmt *declaration);
 const SslSymbol *ssl_declare_local(SslLowering *l, const SslStmt *declaration);
 void ssl_initialise(SslLowering *l, const SslSymbol *variable);
+
+// ---- describe.c
+
+// Parameters come before other locals. NULL if nothing is being described.
+DebugVariable *ssl_describe_variable(SslLowering *l, const SslSymbol *symbol);
+void ssl_describe_function(SslLowering *l, SsaFunction *function, const SslStmt *definition);
 
 // ---- lower_stmt.c
 

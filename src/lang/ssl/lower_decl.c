@@ -41,6 +41,7 @@ const SslSymbol *ssl_declare_global(SslLowering *l, const SslStmt *declaration) 
         ssa_symbol(l->module, name ? text_copy(l->module->arena, name->written) : "", SSA_PRIVATE);
     variable->symbol->span = declaration->span;
     variable->symbol->data = ssl_new_data(l, declaration->type, variable->count);
+    variable->symbol->variable = ssl_describe_variable(l, variable);
     ssl_declare(l, &l->globals, variable);
     return variable;
 }
@@ -59,6 +60,7 @@ const SslSymbol *ssl_declare_local(SslLowering *l, const SslStmt *declaration) {
     size_t earlier_errors = l->diags->errors;
     SslSymbol *variable = new_variable(l, declaration);
     variable->slot = ssl_new_slot(l, declaration->type, variable->count);
+    variable->slot->variable = ssl_describe_variable(l, variable);
     if (declaration->is_array && l->diags->errors == earlier_errors)
         check_local_array(l, variable);
     ssl_declare(l, &l->scope.locals, variable);

@@ -10,11 +10,11 @@ static void lower_statements(SslLowering *l, const SslStmt *first) {
 
 static void lower_local(SslLowering *l, const SslStmt *declaration) {
     const SslSymbol *variable = ssl_declare_local(l, declaration);
-    SsaBlock *block = l->b.block;
-    l->b.block = l->scope.prologue;
+    SsaBuilder here = l->b;
+    l->b = (SsaBuilder){here.function, l->scope.prologue, here.function->symbol->span};
     if (!declaration->is_array) // a path may pass by its initialiser
         ssl_store(l, ssl_place_of(l, variable), ssl_number(l, 0));
-    l->b.block = block;
+    l->b = here;
     ssl_initialise(l, variable);
 }
 

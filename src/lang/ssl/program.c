@@ -17,6 +17,7 @@ static void open_function(SslLowering *l, SsaFunction *function, const SslStmt *
     l->scope = (SslScope){definition, .prologue = function->blocks.items[0],
                           .first = ssa_new_block(function)};
     l->b = (SsaBuilder){function, l->scope.first, function->symbol->span};
+    ssl_describe_function(l, function, definition);
 }
 
 static void close_function(SslLowering *l) {
@@ -112,6 +113,10 @@ bool ssl_translate(SsaModule *module, Diags *diags, const Source *source,
     size_t earlier_errors = diags->errors;
     SslLowering l = {arena_child(module->arena), diags, module, options->machine};
     module->address_limit = (uint64_t)1 << SSL_WORD_BITS;
+    if (options->describes_variables) {
+        l.debug_unit = CLONE(module->arena, DebugUnit, source->path, DEBUG_C);
+        PUSH(module->arena, module->debug_units, l.debug_unit);
+    }
     SslTokens tokens = ssl_preprocess(l.arena, diags, source, options);
     if (tokens.count) {
         ssl_settle_revision(diags, &tokens);

@@ -3,6 +3,8 @@
 
 #include "object/dwarf/output.h"
 
+enum { LAST_SHORT_NUMBER = 127 }; // of an abbreviation
+
 typedef struct {
     size_t at;
     const DebugType *type;
@@ -19,10 +21,10 @@ typedef struct {
 
 // ---- Attributes
 
-// Which abbreviation fits is known only at the end, so its number takes two octets.
+// Which abbreviation fits is known only at the end. Room is left for one of the latest numbers.
 static void open_entry(Entries *e, int tag, bool has_children) {
     e->entry = part_size(e->d, INFO);
-    dwarf_number(e->d, INFO, 0, 2);
+    dwarf_number(e->d, INFO, 0, e->d->abbreviation_count < LAST_SHORT_NUMBER ? 1 : 2);
     e->abbreviation.buffer.count = 0;
     write_leb(&e->abbreviation, tag);
     write_char(&e->abbreviation, has_children);
@@ -33,15 +35,18 @@ static void close_entry(Entries *e) {
     Text shape = {e->abbreviation.buffer.items, e->abbreviation.buffer.count};
     const size_t *number = map_get(&d->abbreviations, shape);
     if (!number) {
-        number = CLONE(d->arena, size_t, d->abbreviations.count + 1);
+        number = CLONE(d->arena, size_t, ++d->abbreviation_count);
         shape.start = text_copy(d->arena, shape);
         map_put(d->arena, &d->abbreviations, shape, number);
         dwarf_leb(d, ABBREV, (int64_t)*number);
         write_text(&d->parts[ABBREV], shape);
         dwarf_number(d, ABBREV, 0, 2);
     }
-    dwarf_store(d, INFO, e->entry, *number | 0x80, 1);
-    dwarf_store(d, INFO, e->entry + 1, *number >> 7, 1);
+    dwarf_store(d, INFO, e->entry, *number | (*number > LAST_SHORT_NUMBER ? 0x80 : 0), 1);
+    if (*number > LAST_SHORT_NUMBER)
+        dwarf_store(d, INFO, e->entry + 1, *number >> 7, 1);
+    else if (*number == LAST_SHORT_NUMBER) // from now on, only long ones fit the room
+        d->abbreviations = (Map){0};
 }
 
 static void close_children(Entries *e) {

@@ -35,6 +35,7 @@ typedef struct {
     uint32_t *section_symbols;
     Writer parts[DWARF_SECTIONS];
     Map abbreviations;
+    size_t abbreviation_count;
 } DwarfOutput;
 
 static inline size_t part_size(const DwarfOutput *d, DwarfPart part) {

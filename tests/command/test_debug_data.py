@@ -1,0 +1,185 @@
+"""gdb finds the variables and the callers of compiled code, and `-g` changes none of it."""
+import re
+import subprocess
+import time
+
+import pytest
+
+from conftest import TIMEOUT
+
+TYPES = """\
+typedef struct node { int key; struct node *next; } Node;
+enum colour { RED, GREEN = 5, BLUE = -2 };
+struct flags { unsigned low : 3; int wide : 11; _Bool last : 1; };
+union word { unsigned whole; unsigned char bytes[4]; };
+struct big { long long parts[3]; };
+int leaf(Node *list, struct big wide, double ratio, enum colour colour);
+"""
+
+LEAF = """\
+#include "types.h"
+int counter = 7;
+static const char *const names[] = {"one", "two"};
+short grid[2][3] = {{1, 2, 3}, {4, 5, 6}};
+__attribute__((noinline))
+int leaf(Node *list, struct big wide, double ratio, enum colour colour) {
+    static volatile int calls = 40;
+    struct flags flags = {5, -300, 1};
+    union word word = {0x04030201};
+    int shadow = 1;
+    calls++;
+    for (int i = 0; i < 2; i++) {
+        int shadow = 20 + i;
+        counter += shadow + grid[i][2] + *names[i];
+    }
+    return shadow + flags.wide + word.bytes[1] + list->key + wide.parts[1] + (ratio > 1) + colour;
+}
+"""
+
+MAIN = """\
+#include <stdlib.h>
+#include "types.h"
+int (*volatile chosen)(const void *, const void *);
+volatile int sink;
+__attribute__((noinline)) int descend(int depth) {
+    volatile char large[5000];
+    volatile char *room = __builtin_alloca(depth + 1);
+    Node second = {22, 0}, first = {11, &second};
+    large[4999] = room[0] = depth;
+    if (depth)
+        return sink = descend(depth - 1) + large[4999];
+    return sink = leaf(&first, (struct big){{1, -2, 1LL << 40}}, 2.5, BLUE);
+}
+static int compare(const void *a, const void *b) { return descend(2) * 0 + *(int *)a - *(int *)b; }
+int main(void) {
+    int pair[] = {9, 8};
+    chosen = compare;
+    qsort(pair, 2, sizeof *pair, chosen);
+    return pair[0] - 8;
+}
+"""
+
+SSL = """\
+int total = 1000;
+char letters[] = "abc";
+func add(int n, char *text) {
+    int twice = n + n;
+    int row[3] = {4, 5, 6};
+    if (n) {
+        return add(n - 1, text + 1) + 1;
+    }
+    total = total + twice + row[1] + *text;
+    return total;
+}
+func main() {
+    print add(2, letters);
+}
+"""
+
+
+@pytest.fixture
+def sources(cw):
+    for name, text in {"types.h": TYPES, "leaf.c": LEAF, "main.c": MAIN, "p.ssl": SSL}.items():
+        cw.write(name, text)
+    return cw
+
+
+def verify(cw, name):
+    assert b"No errors" in cw.tool("llvm-dwarfdump", "--verify", name)
+    cw.tool("readelf", "--debug-dump=info,frames-interp,decodedline,Ranges", name)
+
+
+def debug(cw, *commands):
+    """What gdb says to each command, about `p.elf` in QEMU. Addresses become `A`."""
+    verify(cw, "p.elf")
+    script = "".join(f"echo ====\\n\n{command}\n" for command in commands)
+    cw.write("commands", "set width 0\ntarget remote socket\n" + script)
+    qemu = subprocess.Popen(["qemu-riscv32", "-g", "socket", "p.elf"], cwd=cw.path)
+    try:
+        deadline = time.monotonic() + TIMEOUT
+        while not (cw / "socket").exists() and time.monotonic() < deadline:
+            time.sleep(0.01)
+        output = subprocess.run(
+            ["gdb-multiarch", "-nx", "-batch", "-iex", "set debuginfod enabled off", "-x",
+             "commands", "p.elf"], cwd=cw.path, stdout=subprocess.PIPE, stderr=subprocess.STDOUT,
+            text=True, timeout=TIMEOUT).stdout
+    finally:
+        qemu.kill()
+        qemu.wait()
+    answers = re.sub(r"0x[0-9a-f]{4,}", "A", re.sub(r"\$\d+ = ", "", output)).split("====\n")[1:]
+    assert len(answers) == len(commands), output
+    return [answer.strip() for answer in answers]
+
+
+def callers(backtrace):
+    return re.findall(r"^#\d+ +(?:A in )?(\S+) \(", backtrace, re.M)
+
+
+@pytest.mark.parametrize("inputs", ["main.c leaf.c", "main.o leaf.o", "main.c leaf.o"])
+def test_variables_of_c(sources, inputs):
+    sources.run("build", "-t", "rv32im", "-g", "-O0", "-c", "main.c", "leaf.c")
+    sources.run("build", "-t", "rv32im", "-g", "-O0", *inputs.split(), "-o", "p.elf")
+    expected = {
+        "info args":
+            "list = A\nwide = {parts = {1, -2, 1099511627776}}\nratio = 2.5\ncolour = BLUE",
+        "print *list->next": "{key = 22, next = 0x0}",
+        "whatis list": "type = Node *",
+        "print grid": "{{1, 2, 3}, {4, 5, 6}}",
+        "output names[1][0]": "116 't'",
+        "print chosen": "(int (* volatile)(const void *, const void *)) A <compare>",
+        "advance 14": None,
+        "print {shadow, i, calls, counter}": "{20, 0, 41, 7}",
+        "print flags": "{low = 5, wide = -300, last = true}",
+        "print word": '{whole = 67305985, bytes = "\\001\\002\\003\\004"}',
+        "advance 16": None,
+        "print shadow": "1",
+        "frame 2": "#2  A in descend (depth=1) at main.c:11\n11\t" + MAIN.splitlines()[10],
+        "print {large[4999], *room}": '"\\001\\001"',
+        "print first.next->key": "22",
+    }
+    answers = debug(sources, "break leaf", "continue", "backtrace", *expected, "frame 0", "finish")
+    assert "leaf.c, line 8" in answers[0]
+    assert callers(answers[2]) == ["leaf"] + 3 * ["descend"] + ["compare", "qsort", "main"]
+    for (command, wanted), answer in zip(expected.items(), answers[3:]):
+        assert wanted in (None, answer), command
+    assert answers[-1].endswith("Value returned is -289")
+
+
+def test_optimised_variables_are_right_or_absent(sources):
+    sources.run("build", "-t", "rv32im", "-g", "main.c", "leaf.c", "-o", "p.elf")
+    answers = debug(sources, "break leaf", "continue", "backtrace", "print ratio", "print calls",
+                    "frame 1", "print second.key")
+    assert callers(answers[2])[:5] == ["leaf"] + 3 * ["descend"] + ["compare"]
+    assert answers[3:5] == ["<optimized out>", "40"]
+    assert answers[6] == "22"
+
+
+@pytest.mark.parametrize("level", ["-O0", "-O2"])
+def test_each_instruction_has_a_way_to_the_outermost_frame(sources, level):
+    sources.run("build", "-t", "rv32im", "-g", level, "main.c", "leaf.c", "-o", "p.elf")
+    sources.write("walk", "set $n = 0\nwhile $n < 450\nstepi\nbacktrace -1\nset $n = $n + 1\nend\n")
+    walk = debug(sources, "set backtrace past-main", "tbreak compare", "continue", "source walk")[3]
+    assert callers(walk) == 450 * ["_start"] and "stopped" not in walk
+
+
+@pytest.mark.parametrize("inputs", ["p.ssl", "p.o"])
+def test_variables_of_ssl(sources, inputs):
+    sources.run("build", "-t", "rv32im", "-g", "-O0", "-c", "p.ssl")
+    sources.run("build", "-t", "rv32im", "-g", "-O0", inputs, "-o", "p.elf")
+    answers = debug(sources, "break add", "continue", "print n", "delete", "break 10", "continue",
+                    "backtrace", "print total", "print letters", "up 2", "info locals")
+    assert "line 4" in answers[0] and answers[2] == "2"
+    assert callers(answers[6]) == 3 * ["add"] + ["main"]
+    assert answers[7] == "1104"
+    assert answers[8] == '"abc"' and answers[10] == "twice = 4\nrow = {4, 5, 6}"
+
+
+@pytest.mark.parametrize("level", ["-O0", "-O2"])
+@pytest.mark.parametrize("target, inputs", [
+    ("rv32im", "main.c leaf.c"), ("ember", "main.c leaf.c"), ("abcore16", "p.ssl")])
+def test_the_code_is_the_same(sources, target, inputs, level):
+    arguments = "build", "-t", target, level, *inputs.split()
+    sources.run(*arguments, "-o", "plain.hex")
+    sources.run(*arguments, "-g", "-o", "described.hex", "-o", "p.elf")
+    assert sources.bytes("plain.hex") == sources.bytes("described.hex")
+    verify(sources, "p.elf")
