@@ -43,7 +43,8 @@ Strings foreign_clang_options(const Foreign *foreign) {
     add_arguments(arena, &options, foreign->describes_variables ? "-g" : "-gline-tables-only",
                   "-fdebug-compilation-dir=.", NULL);
     if (foreign->describes_variables) // so that what stays in memory keeps its declaration
-        add_arguments(arena, &options, "-Xclang", "-fexperimental-assignment-tracking=disabled", NULL);
+        add_arguments(arena, &options, "-Xclang", "-fexperimental-assignment-tracking=disabled",
+                      NULL);
     // Much C for small machines is older than these errors.
     add_arguments(
         arena, &options, "-Wno-error=implicit-function-declaration", "-Wno-error=implicit-int",

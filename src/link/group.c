@@ -55,16 +55,26 @@ static const char *memory_name(const Linker *l, int memory) {
     return memory == NO_MEMORY ? "(none)" : l->machine->memories.items[memory]->cells.name;
 }
 
+// Code that knows the addresses of its globals puts the first in their section's name.
+static void place_globals(const Convention *convention, Group *group) {
+    static const char prefix[] = GLOBALS_SECTION ".";
+    const char *own = strstr(group->name, prefix);
+    if (own && read_digits(text_of(own + strlen(prefix)), 10, &group->address)) {
+        group->has_address = group->is_kept = true;
+    } else if (convention && strcmp(group->name, GLOBALS_SECTION) == 0) {
+        group->has_address = true;
+        group->address = convention->first_global;
+    }
+}
+
 static void add_part(Linker *l, Part *part) {
     const UnitSection *section = part->section;
     const char *path = part->module->unit->path;
     const char *table = table_of(section->name), *name = table ? table : section->name;
     Group *group = map_get(&l->groups_by_name, text_of(name));
-    const Convention *convention = l->machine->convention;
     if (!group) {
-        bool has_globals = convention && strcmp(name, GLOBALS_SECTION) == 0;
-        group = add_group(l, (Group){name, section->memory, rule_for(l->machine, section),
-                                     has_globals, has_globals ? convention->first_global : 0});
+        group = add_group(l, (Group){name, section->memory, rule_for(l->machine, section)});
+        place_globals(l->machine->convention, group);
     }
     if (group->memory != section->memory)
         diag_error(l->diags, (Span){0}, "`%s` has `%s` in the memory `%s`, but it lies in `%s`",

@@ -33,6 +33,7 @@ typedef struct {
     const SectionRule *rule; // that it goes with or follows; NULL for debug data
     bool has_address;
     uint64_t address;
+    bool is_kept; // even if nothing refers to it
     Part *first, *last;
 } Group;
 

@@ -95,7 +95,7 @@ static void mark_roots(Marker *m) {
         bool is_first = group->rule == l->machine->sections.items;
         bool needs_start = is_first && !l->entry_module && !m->marked.count;
         for (Part *part = group->first; part && group->rule; part = part->next) {
-            if (part->section->is_kept || (needs_start && part->section->size) ||
+            if (part->section->is_kept || group->is_kept || (needs_start && part->section->size) ||
                 (group->has_address && item > l->groups.items && !group->rule->is_reserved))
                 mark(m, part);
             needs_start &= !part->section->size;

@@ -52,10 +52,10 @@ static Scope *function_scope(Describer *d, Node node) {
         return scope;
     LLVMMetadataRef metadata = LLVMValueAsMetadata(node);
     const DebugType *type = type_for(d, node_operand(d, node, FUNCTION_TYPE));
-    DebugFunction *function =
-        CLONE(arena, DebugFunction, node_string(d, node, SCOPE_NAME), type ? type->inner : NULL,
-              span_in_file(d->t, LLVMDIScopeGetFile(metadata), LLVMDISubprogramGetLine(metadata), 0),
-              is_public(d, node), .unit = unit);
+    DebugFunction *function = CLONE(
+        arena, DebugFunction, node_string(d, node, SCOPE_NAME), type ? type->inner : NULL,
+        span_in_file(d->t, LLVMDIScopeGetFile(metadata), LLVMDISubprogramGetLine(metadata), 0),
+        is_public(d, node), .unit = unit);
     PUSH(arena, unit->functions, function);
     scope = CLONE(arena, Scope, &function->scope, function);
     remember(arena, &d->made, node, scope);
@@ -102,10 +102,9 @@ static void declare_unit(Describer *d, Node node) {
         return;
     const char *path = node_string(d, node_operand(d, node, SCOPE_FILE), FILE_NAME);
     const char *own_part = strstr(path, "/@/"); // rustc adds the name of its unit of work
-    DebugUnit *unit =
-        CLONE(d->t->arena, DebugUnit,
-              own_part ? text_copy(d->t->arena, text_between(path, own_part)) : path,
-              strstr(node_text(d, node), "DW_LANG_Rust") ? DEBUG_RUST : DEBUG_C);
+    DebugUnit *unit = CLONE(d->t->arena, DebugUnit,
+                            own_part ? text_copy(d->t->arena, text_between(path, own_part)) : path,
+                            strstr(node_text(d, node), "DW_LANG_Rust") ? DEBUG_RUST : DEBUG_C);
     PUSH(d->t->arena, d->t->module->debug_units, unit);
     remember(d->t->arena, &d->made, node, unit);
     Nodes globals = node_operands(d, node_operand(d, node, UNIT_VARIABLES));
@@ -189,8 +188,8 @@ static void take_records(Body *body, LLVMValueRef instruction) {
 static void stretch_scopes(Body *body, LLVMValueRef instruction) {
     Translator *t = body->d->t;
     LLVMMetadataRef location = LLVMInstructionGetDebugLoc(instruction);
-    Span span = location && !LLVMDILocationGetInlinedAt(location) ? span_of(t, instruction)
-                                                                  : (Span){0};
+    Span span =
+        location && !LLVMDILocationGetInlinedAt(location) ? span_of(t, instruction) : (Span){0};
     Scope *scope =
         span.offset ? scope_for(body, node_of(body->d, LLVMDILocationGetScope(location))) : NULL;
     if (!scope || span.offset < scope->function->span.offset ||

@@ -27,8 +27,8 @@ static const DebugType *refer_to(Describer *d, Node node) {
 
 static DebugTypeKind base_kind(const Describer *d, Node node) {
     static const char *const encodings[DEBUG_POINTER] = {
-        "", "signed", "unsigned", "signed_char", "unsigned_char", "UTF", "boolean", "float",
-        "complex_float"};
+        "",    "signed",  "unsigned", "signed_char",  "unsigned_char",
+        "UTF", "boolean", "float",    "complex_float"};
     const char *encoding = node_field(d, node, " encoding: DW_ATE_");
     for (DebugTypeKind kind = 0; kind < DEBUG_POINTER; kind++)
         if (text_is((Text){encoding, strcspn(encoding, ",)")}, encodings[kind]))

@@ -24,7 +24,7 @@ typedef struct {
     int address_bits;                     // also those of `int`
     Map symbols, shapes, labels, files;   // by LLVM's objects
     LLVMValueRef definition, instruction; // at hand; the latter may be NULL
-    VEC(LLVMValueRef) wanted; // the definitions to translate
+    VEC(LLVMValueRef) wanted;             // the definitions to translate
     jmp_buf *on_refusal;
     Describer *describer; // NULL if the input declares no variables
 

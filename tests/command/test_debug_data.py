@@ -157,9 +157,9 @@ def test_optimised_variables_are_right_or_absent(sources):
 @pytest.mark.parametrize("level", ["-O0", "-O2"])
 def test_each_instruction_has_a_way_to_the_outermost_frame(sources, level):
     sources.run("build", "-t", "rv32im", "-g", level, "main.c", "leaf.c", "-o", "p.elf")
-    sources.write("walk", "set $n = 0\nwhile $n < 450\nstepi\nbacktrace -1\nset $n = $n + 1\nend\n")
-    walk = debug(sources, "set backtrace past-main", "tbreak compare", "continue", "source walk")[3]
-    assert callers(walk) == 450 * ["_start"] and "stopped" not in walk
+    sources.write("walk", "set $back = $ra\nwhile $pc != $back\nstepi\nbacktrace -1\nend\n")
+    walk = debug(sources, "tbreak *compare", "continue", "source walk")[2]
+    assert len(callers(walk)) > 100 and set(callers(walk)) == {"main"} and "stopped" not in walk
 
 
 @pytest.mark.parametrize("inputs", ["p.ssl", "p.o"])

@@ -71,7 +71,8 @@ static void start_stack(const Framer *f) {
     const Target *target = f->s->target;
     uint64_t padding = first_padding(target, f->routine), start = target->convention->stack_start;
     if (target->convention->sets_stack_pointer)
-        select_into(f->s, tree_constant(f->s, grows_down(target) ? start - padding : start + padding),
+        select_into(f->s,
+                    tree_constant(f->s, grows_down(target) ? start - padding : start + padding),
                     REG_SP);
     else
         grow_stack(f->s, padding);

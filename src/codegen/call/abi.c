@@ -79,8 +79,9 @@ static bool find_exposed(const SsaModule *module, bool *is_exposed) {
     EACH (item, module->symbols) {
         const SsaSymbol *symbol = *item;
         const SsaFunction *function = symbol->function;
-        is_exposed[symbol->index] |=
-            symbol->is_kept || !function || function->signature.is_variadic || module->goal == SSA_AS_WRITTEN;
+        is_exposed[symbol->index] |= symbol->is_kept || !function ||
+                                     function->signature.is_variadic ||
+                                     module->goal == SSA_AS_WRITTEN;
         if (function)
             calls_pointers |= expose_addresses(function, is_exposed);
         for (size_t i = 0; symbol->data && i < symbol->data->initial.count; i++)

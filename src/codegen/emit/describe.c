@@ -69,7 +69,7 @@ static void place_locals(const Compiler *c, const Routine *routine) {
         if (!variable || variable->residence || is_overaligned(c, routine, *item))
             continue;
         variable->residence = DEBUG_IN_FRAME;
-        variable->frame_offset = base +                                  routine->frame.slot_offsets[(*item)->index];
+        variable->frame_offset = base + routine->frame.slot_offsets[(*item)->index];
     }
 }
 

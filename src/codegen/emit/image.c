@@ -1,4 +1,6 @@
 // Writes the module's data and the routines' jump tables.
+#include <inttypes.h>
+
 #include "codegen/emit/data.h"
 #include "codegen/emit/emitter.h"
 
@@ -104,12 +106,14 @@ void put_data_in_code(Emitter *e) {
 static void put_globals(Emitter *e) {
     const Compiler *c = e->compiler;
     const DataPlan *plan = c->data;
-    if (plan->knows_addresses &&
-        (c->options->is_unit || (plan->end == plan->first && !plan->is_low)))
+    if (plan->knows_addresses && plan->end == plan->first && !plan->is_low)
         return;
-    put_section(e, plan->variables.section);
+    CodeSection section = plan->variables.section;
+    if (plan->knows_addresses && c->options->is_unit)
+        section.name = arena_printf(c->arena, "%s.%" PRIu64, section.name, plan->first);
+    put_section(e, section);
     e->address = plan->first;
-    if (plan->knows_addresses)
+    if (plan->knows_addresses && !c->options->is_unit)
         put_line(e, (CodeLine){CODE_ORIGIN, .number = plan->first});
     else
         put_label(e, new_label(e), (Span){0}); // so that it has bounds even if it is empty

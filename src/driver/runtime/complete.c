@@ -153,6 +153,8 @@ static bool read_members(Completer *c) {
 static bool read_start(Completer *c) {
     const SsaSymbol *main = find(c, "main");
     const SsaSignature *signature = main && main->function ? &main->function->signature : NULL;
+    if (signature) // people look for it in profiles and debuggers
+        main->function->inlining = SSA_NEVER_INLINE;
     Member member = *member_for(c, "_start");
     PUSH(c->arena, member.options,
          arena_printf(c->arena, "-DMAIN_PARAMETERS=%zu",

@@ -42,7 +42,7 @@ typedef struct {
     bool has_order_of_b; // revision B's order of evaluation holds
     Map globals, functions, strings;
     SsaSymbol *string_writers[IR_PUT_BYTE + 1]; // by service
-    DebugUnit *debug_unit; // or NULL
+    DebugUnit *debug_unit;                      // or NULL
     SslScope scope;
     SsaBuilder b;
 } SslLowering;
