@@ -7,13 +7,17 @@
 
 enum { MAX_DESCRIPTION_BYTES = 16384, COMPARED_CELLS = 8192 };
 
-const Machine *load_test_machine(Workspace *w, const char *name) {
+const Machine *load_with_more(Workspace *w, const char *name, const char *more) {
     FILE *file = fopen(arena_printf(w->arena, "tests/machines/%s.isa", name), "rb");
     assert_non_null(file);
     char *text = arena_alloc(w->arena, MAX_DESCRIPTION_BYTES + 1);
     assert_in_range(fread(text, 1, MAX_DESCRIPTION_BYTES, file), 1, MAX_DESCRIPTION_BYTES - 1);
     fclose(file);
-    return must_load(w, text);
+    return must_load(w, text_join(w->arena, text, more));
+}
+
+const Machine *load_test_machine(Workspace *w, const char *name) {
+    return load_with_more(w, name, "");
 }
 
 Program *program_of_cells(Arena *arena, const Machine *machine, const uint64_t *cells,

@@ -22,6 +22,7 @@ typedef struct {
 
 // A description in tests/machines.
 const Machine *load_test_machine(Workspace *w, const char *name);
+const Machine *load_with_more(Workspace *w, const char *name, const char *more);
 
 // A program with `count` cells at address 0 of the machine's code memory.
 Program *program_of_cells(Arena *arena, const Machine *machine, const uint64_t *cells,

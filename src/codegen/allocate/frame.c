@@ -21,6 +21,10 @@ typedef struct {
     bool has_failed;
 } Framer;
 
+static uint64_t flag_cells(const Framer *f) {
+    return f->routine->function->is_interrupt ? f->abi->interrupts.flag_cells : 0;
+}
+
 static uint64_t saved_cells(const Framer *f) {
     return (uint64_t)__builtin_popcountll(f->saved) * f->abi->word;
 }
@@ -85,6 +89,8 @@ static void enter(Framer *f) {
     begin_code(f, f->routine->function->symbol->span, needed | f->kept);
     if (f->routine->is_entry)
         start_stack(f);
+    if (flag_cells(f))
+        add_step(s, (Step){.rule = f->abi->interrupts.push_flags});
     grow_stack(s, f->pushes ? f->first - saved_cells(f) : f->first);
     for (Reg reg = REG_LINK; reg >= 0; reg--) {
         if (f->saved & reg_set(reg) && f->pushes)
@@ -113,6 +119,12 @@ static void undo_frame(const Framer *f) {
 
 static void select_way_back(const Framer *f) {
     Selector *s = f->s;
+    if (f->routine->function->is_interrupt) {
+        if (flag_cells(f))
+            add_step(s, (Step){.rule = f->abi->interrupts.pop_flags});
+        add_step(s, (Step){.rule = f->abi->interrupts.way_back});
+        return;
+    }
     Match match = cheapest_use(s, &s->target->returns, tree_register(s, REG_LINK));
     if (f->routine->function->is_interrupt && s->target->convention->interrupt_return)
         select_bare_form(s, s->target->convention->interrupt_return);
@@ -136,17 +148,11 @@ static void leave(Framer *f, const Step *step) {
         keep_step(f, *step);
 }
 
-// A frame pointer that the callee may destroy waits in the last of the outgoing words.
 static void add_call(Framer *f, const Step *step, RegSet before, RegSet after) {
     Selector *s = f->s;
     const Frame *frame = &f->routine->frame;
     RegSet pushed = step->call->pushed & after;
-    bool loses_base = destroyed_by(s->compiler, step->call) & reg_set(frame->base);
-    const IrExpr *shelter =
-        loses_base ? tree_in_frame(s, REG_SP, (int64_t)(frame->outgoing - f->abi->word)) : NULL;
     begin_code(f, step->span, before);
-    if (loses_base)
-        store_word(s, shelter, tree_register(s, frame->base));
     EACH_REGISTER(reg, pushed)
     select_push(s, reg);
     end_code(f, (before & ~pushed) | real_reads(step));
@@ -154,8 +160,8 @@ static void add_call(Framer *f, const Step *step, RegSet before, RegSet after) {
     begin_code(f, step->span, after);
     for (; pushed; pushed &= ~reg_set(bits_needed(pushed) - 1))
         select_pop(s, bits_needed(pushed) - 1);
-    if (loses_base)
-        select_into(s, tree_word(s, shelter), frame->base);
+    if (destroyed_by(s->compiler, step->call) & reg_set(frame->base))
+        select_into(s, tree_word(s, tree_shelter(s)), frame->base);
     end_code(f, after);
 }
 
@@ -244,7 +250,7 @@ static void measure(Framer *f) {
     uint64_t far_spills = (uint64_t)MAX(f->slot_count - frame->near_spills, 0);
     uint64_t upper = saved_cells(f) + frame->unnamed,
              size = frame->fixed + far_spills * f->abi->word + upper;
-    uint64_t pushed = routine->is_entry ? 0 : target->return_cells;
+    uint64_t pushed = routine->is_entry ? 0 : target->return_cells + flag_cells(f);
     // An interrupt may come at any time, and count on the alignment that the convention states.
     uint64_t alignment = MAX(routine->alignment, size ? target->convention->stack_alignment : 1);
     frame->size = routine->is_bare ? 0 : round_up(size + pushed, alignment) - pushed;

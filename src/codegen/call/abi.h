@@ -15,6 +15,12 @@ typedef struct {
 // Functions that the back end makes itself.
 typedef enum { BUILTIN_SETJMP, BUILTIN_LONGJMP, BUILTIN_STUB, BUILTIN_COUNT } Builtin;
 
+typedef struct {
+    const Rule *way_back; // NULL until the module is seen to have an interrupt function
+    uint64_t flag_cells;  // if not 0, the flags are kept by these two:
+    const Rule *push_flags, *pop_flags;
+} Interrupts;
+
 struct Abi {
     Passing standard;
     Passing private; // for functions whose callers are all known
@@ -30,6 +36,7 @@ struct Abi {
     bool prefers_stores; // to pushes
     float access_cost;   // of a word of the frame, in moves
 
+    Interrupts interrupts;
     bool *is_exposed; // by symbol: it follows the standard
     SsaSymbol *builtins[BUILTIN_COUNT];
 };
@@ -90,3 +97,6 @@ static inline uint64_t first_padding(const Target *target, const Routine *routin
 
 // builtins.c: defines those that the module needs.
 void add_builtins(Compiler *c, Abi *abi, bool calls_pointers);
+
+// interrupt.c: reports what the machine lacks.
+Interrupts plan_interrupts(Compiler *c, Span needed_at);

@@ -154,6 +154,9 @@ void select_call(Selector *s, const SsaValue *call, const IrExpr *const operands
     Placement placement = placement_of(s->compiler, s->arena, call->signature, named);
     Call *described = describe_call(s, symbol, &placement);
     const IrExpr *address = symbol ? NULL : tree_register(s, select_register(s, operands[0]));
+    Reg base = s->routine->frame.base;
+    if (base != REG_SP && !(s->compiler->abi->preserved & reg_set(base)))
+        store_word(s, tree_shelter(s), tree_register(s, base));
     described->arguments = pass_arguments(s, call, &placement, operands, symbol != named);
     if (symbol)
         add_step(s, (Step){STEP_CALL, .call = described});

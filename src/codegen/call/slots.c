@@ -59,7 +59,6 @@ static bool survey(Compiler *c, Routine *routine) {
     return moves_stack;
 }
 
-// The last word of the outgoing ones is where a call saves the frame pointer.
 static void use_frame_pointer(Compiler *c, Routine *routine) {
     const Abi *abi = c->abi;
     if (abi->frame_pointer == REG_NONE) {

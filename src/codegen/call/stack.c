@@ -13,6 +13,10 @@ const IrExpr *tree_in_frame(Selector *s, Reg base, int64_t depth) {
                      offset_at(s->target, depth, s->compiler->abi->word));
 }
 
+const IrExpr *tree_shelter(Selector *s) {
+    return tree_in_frame(s, REG_SP, (int64_t)(s->routine->frame.outgoing - s->compiler->abi->word));
+}
+
 const IrExpr *tree_word(Selector *s, const IrExpr *address) {
     return tree_load(s, address, s->target->word_bits, false);
 }

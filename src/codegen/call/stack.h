@@ -9,6 +9,9 @@ const IrExpr *tree_plus(Selector *s, const IrExpr *tree, int64_t number);
 // The address of the word at a depth, by the stack pointer or a copy of it.
 const IrExpr *tree_in_frame(Selector *s, Reg base, int64_t depth);
 
+// The last of the outgoing words, where a frame pointer that is not preserved waits during a call.
+const IrExpr *tree_shelter(Selector *s);
+
 const IrExpr *tree_word(Selector *s, const IrExpr *address);
 void store_word(Selector *s, const IrExpr *address, const IrExpr *value);
 

@@ -1,0 +1,43 @@
+"""The benchmarks' C programs give the checksums that other compilers and machines gave."""
+import os
+
+import pytest
+from conftest import ROOT
+
+WORKLOADS = ROOT / "bench" / "workloads"
+ROWS = [line.split() for line in (WORKLOADS / "expected.txt").read_text().splitlines()[1:]]
+CHECKSUMS = {name: checksum for name, rounds, checksum, *_ in ROWS if rounds == "1"}
+NAMES = (list(CHECKSUMS) if os.environ.get("COREWRIGHT_LONG") == "1"
+         else ["sieve", "hash", "sort", "calls", "interp"])
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_on_rv32im_and_in_qemu(cw, name):
+    cw.run("build", "-t", "rv32im", WORKLOADS / f"{name}.c", WORKLOADS / "put-stdio.c",
+           "-o", "p.elf")
+    (cw / "p.elf").chmod(0o755)
+    assert cw.run("run", "p.elf").stdout == CHECKSUMS[name] + "\n"
+    assert cw.tool("qemu-riscv32", "p.elf").decode() == CHECKSUMS[name] + "\n"
+
+
+@pytest.mark.parametrize("machine", ["ember", "ember25"])
+@pytest.mark.parametrize("name", NAMES)
+def test_on_ember(cw, machine, name):
+    result = cw.run("run", "-t", machine, WORKLOADS / f"{name}.c", WORKLOADS / "put-stdio.c")
+    assert result.stdout == CHECKSUMS[name] + "\n"
+
+
+def run_on_abcore16b(cw, name, status=0):
+    """It can only print numbers, so `put` is written by hand: the high word, then the low."""
+    cw.write("put.sal", ".global put\nput: OUT R1\nOUT R0\nRET\n")
+    return cw.run("run", "-t", "abcore16b", WORKLOADS / f"{name}.c", "put.sal", status=status)
+
+
+@pytest.mark.parametrize("name", ["calls", "interp", "hash"])
+def test_on_abcore16b(cw, name):
+    high, low = map(int, run_on_abcore16b(cw, name).stdout.split())
+    assert f"{high:04x}{low:04x}" == CHECKSUMS[name]
+
+
+def test_sort_has_too_much_data_for_abcore16b(cw):
+    assert "needs 6000, which is 1904 too many" in run_on_abcore16b(cw, "sort", status=1).stderr
