@@ -106,5 +106,7 @@ void list_shared_names(Arena *arena, Sources *sources, const Machine *machine, c
             PUSH(arena, *list, text_copy(arena, word_text(symbol->name)));
         }
     }
+    EACH (section, as.sections)
+        PUSH(arena, names->sections, text_copy(arena, text_of(section->name)));
     arena_free(as.arena);
 }

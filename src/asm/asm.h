@@ -43,6 +43,7 @@ Unit *assemble_unit(Arena *arena, Diags *diags, const Machine *machine, AsmInput
 // What inputs define for each other, and what they would take from each other.
 typedef struct {
     Strings defined, weak, wanted;
+    Strings sections;
 } SharedNames;
 
 // Adds those of a source. Its errors are left for when it is assembled.

@@ -200,5 +200,7 @@ const Choice *narrow_choice(Assembler *as, const Choice *choice, int length,
                    : recipe->instruction_count == 1 && !(previous->has_delay_slot && recipe->jumps))
             add_option(as->arena, narrowed, *option);
     }
+    if (length && narrowed->options.count == 1) // kinds of expression have nothing left to choose
+        narrowed->options.items->is_dictated = true;
     return share(as, key, sizeof key, narrowed);
 }

@@ -127,10 +127,15 @@ static AsmTokens sample_tokens(const CodePrinter *p, const CodeLine *line) {
     return tokens;
 }
 
-// Whether the assembler might take a shorter form for the same text.
+// Whether the assembler might take another form for the same text.
 static bool needs_force(const CodePrinter *p, const CodeLine *line) {
     const Form *form = line->form;
     const Choice **rivals = &p->rivals[form->index];
+    for (size_t i = 0; i < form->fields.count; i++) {
+        Taken takes = form->fields.items[i].type->takes;
+        if (line->operands[i].label && (takes == TAKES_CONSTANT || takes == TAKES_NUMBER))
+            return true;
+    }
     if (*rivals && (*rivals)->options.items->recipe->length == form->length)
         return false;
     uint64_t cells[MAX_EXPANSION_CELLS];

@@ -159,7 +159,7 @@ typedef struct {
 typedef struct {
     const Recipe *recipe;
     uint8_t operand_of_field[MAX_FIELDS];
-    bool is_dictated; // by a compiler, so it takes any kind of expression
+    bool is_dictated; // by a compiler or `.force`, so it takes any kind of expression
 } Option;
 
 typedef struct {

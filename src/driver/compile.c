@@ -122,11 +122,20 @@ static Ingredient *add_library_module(Compilation *c) {
     return &LAST(*c->ingredients);
 }
 
+static bool has_section(const SharedNames *names, const char *family) {
+    EACH (name, names->sections)
+        if (section_goes_with(*name, family))
+            return true;
+    return false;
+}
+
 static bool complete(Compilation *c, SsaModule *module, const SharedNames *names) {
     if (!c->request->library || module->address_limit)
         return true;
-    if (!runtime_complete(module, c->diags, c->request->library,
-                          &(Outside){names->defined, names->wanted}))
+    Outside outside = {names->defined, names->wanted, has_section(names, ".init_array"),
+                       has_section(names, ".fini_array")};
+    c->links |= outside.has_constructors || outside.has_destructors;
+    if (!runtime_complete(module, c->diags, c->request->library, &outside))
         return false;
     if (module->entry || c->ingredients->count > 1)
         return true;

@@ -16,6 +16,8 @@ static bool is_shared_definition(const UnitSymbol *symbol) {
 }
 
 static void add_unit(Survey *s, const Unit *unit) {
+    EACH (section, unit->sections)
+        PUSH(s->arena, s->names.sections, section->name);
     EACH (symbol, unit->symbols) {
         if (symbol->binding == BINDING_LOCAL)
             continue;

@@ -25,6 +25,7 @@ typedef struct {
 // The names that the program's assembly sources and objects define, and leave undefined.
 typedef struct {
     Strings defined, wanted;
+    bool has_constructors, has_destructors; // in tables, which the linker must join
 } Outside;
 
 // Adds the members that the program needs, keeps the symbols that are wanted outside, and makes

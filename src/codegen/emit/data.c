@@ -4,6 +4,7 @@
 #include <inttypes.h>
 
 #include "isa/section_rule.h"
+#include "object/unit.h"
 
 // Low data keeps off the first page, which hosts do not map, and leaves the stack this much.
 enum { LOWEST_DATA = 0x1000, LEAST_LOW_STACK = 0x1000 };
@@ -163,6 +164,24 @@ static bool check_globals(const Compiler *c) {
     return true;
 }
 
+// In a whole program they have become calls. Others would be lost among the globals.
+static bool check_constructors(const Compiler *c) {
+    EACH (place, c->data->places) {
+        const SsaSymbol *symbol = (*place)->symbol;
+        if ((*place)->home.is_in_image || !symbol->section || !symbol->data->initial.count ||
+            !(section_goes_with(symbol->section, ".init_array") ||
+              section_goes_with(symbol->section, ".fini_array")))
+            continue;
+        const SsaSymbol *function = symbol->data->initial.items->symbol;
+        diag_error(c->diags, function ? function->span : symbol->span,
+                   "an image for `%s` holds no data, so a constructor or destructor cannot be in "
+                   "an object; build this source with the program",
+                   c->target->machine->name);
+        return false;
+    }
+    return true;
+}
+
 // Data with values comes first, so that an image has no gaps; but a language with a limit on
 // addresses shows them to its programs, and keeps its order.
 bool place_data(Compiler *c) {
@@ -178,7 +197,7 @@ bool place_data(Compiler *c) {
             if ((*symbol)->data && !place_of(c, *symbol) &&
                 (is_zero || c->module->address_limit || has_values((*symbol)->data)))
                 place_symbol(c, *symbol);
-    return check_globals(c);
+    return check_globals(c) && check_constructors(c);
 }
 
 bool known_address(const Compiler *c, const SsaSymbol *symbol, uint64_t *address) {

@@ -215,7 +215,7 @@ static bool complete(Completer *c, const Outside *outside) {
         map_put(c->arena, &c->defined_outside, text_of(*name), *name);
     keep_wanted(c, outside);
     c->needs_streams = needs_streams(c);
-    gather_constructors(c->module);
+    gather_constructors(c->module, outside);
     if (!choose_entry(c, outside))
         return false;
     EACH (symbol, c->module->symbols)
