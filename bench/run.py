@@ -11,6 +11,7 @@ from pathlib import Path
 
 import code_quality
 import simulate
+import ssl_build
 from measure import BENCH, COREWRIGHT, GNU, Entrant, at_least, at_most, prints, race, run
 from simulate import WORKLOADS
 from mixes import mix
@@ -258,6 +259,8 @@ BENCHMARKS = {
     "sim-brief": simulate.brief,
     "sim-rates": simulate.rates,
     "code-rv32": code_quality.rv32,
+    "ssl-code": ssl_build.against_the_original,
+    "ssl-build": ssl_build.build_time,
     "startup": startup,
     "asm-rv32": assemble_rv32,
     "asm-6502": assemble_6502,
