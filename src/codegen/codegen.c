@@ -2,6 +2,7 @@
 #include "codegen/codegen.h"
 
 #include "codegen/call/call.h"
+#include "codegen/refine/refine.h"
 #include "ir/legal/legal.h"
 #include "ir/opt/opt.h"
 
@@ -27,9 +28,6 @@ Routine *routine_for(Compiler *c, SsaFunction *function) {
 }
 
 static bool check_machine(Diags *diags, const Machine *machine, Span program) {
-    const Form *delayed = NULL;
-    EACH (form, machine->forms)
-        delayed = (*form)->has_delay_slot ? *form : delayed;
     if (!machine->convention) {
         diag_error(diags, program,
                    "to compile for `%s`, its description needs a `convention` block, "
@@ -39,12 +37,8 @@ static bool check_machine(Diags *diags, const Machine *machine, Span program) {
         diag_error(diags, program,
                    "to compile for `%s`, one of its registers must be the `program counter`",
                    machine->name);
-    } else if (delayed) {
-        diag_error(diags, program, "the compiler cannot fill the delay slots of `%s`",
-                   machine->name);
-        diag_note(diags, delayed->span, "this instruction has one");
     }
-    return machine->convention && machine->pc && !delayed;
+    return machine->convention && machine->pc;
 }
 
 // Copies are made after registers are chosen, so one form must do for them all.
@@ -72,6 +66,17 @@ static void select_routine(Compiler *c, Routine *routine) {
     lower_function(c, routine, routine->function);
 }
 
+static void finish_routine(Compiler *c, Routine *routine) {
+    bool refines = c->module->goal != SSA_AS_WRITTEN;
+    if (refines) {
+        reuse_flags(c, routine);
+        fuse_pointer_steps(c, routine);
+    }
+    lay_out(c, routine);
+    if (refines)
+        fill_delay_slots(c, routine);
+}
+
 // Finishes callees before their callers, which then know what registers a call destroys.
 static void compile_from(Compiler *c, SsaFunction *root, size_t earlier_errors) {
     typedef struct {
@@ -94,7 +99,7 @@ static void compile_from(Compiler *c, SsaFunction *root, size_t earlier_errors) 
         if (c->diags->errors == earlier_errors)
             allocate_registers(c, routine);
         if (c->diags->errors == earlier_errors)
-            lay_out(c, routine);
+            finish_routine(c, routine);
         arena_free(routine->arena);
         path.count--;
     }

@@ -58,7 +58,8 @@ typedef enum {
     STEP_JUMP,
 } StepKind;
 
-typedef struct {
+typedef struct Step Step;
+struct Step {
     StepKind kind;
     uint8_t reads, writes; // a bit for each operand that is a register so used
     bool holds_status;     // the flags are still needed after it, so nothing may come in between
@@ -73,7 +74,8 @@ typedef struct {
     const Reference *reference;     // or NULL; it lives in the compiler's arena
     JumpTable *table;               // of a dispatch
     int64_t operands[MAX_OPERANDS]; // registers, and numbers as they are written
-} Step;
+    const Step *filler; // of its delay slot, or NULL
+};
 
 typedef VEC(Step) Steps;
 

@@ -257,6 +257,7 @@ typedef struct {
     const Register *deadline;
     const IrFunction *ring_alarms;
     int pc_bits;
+    const Register *delay_pending, *delay_target; // of a jump; NULL without delay slots
 
     // Functions of one address, or NULL for the plain case.
     const IrFunction *fetch;   // gives the instruction cell there

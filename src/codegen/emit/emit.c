@@ -4,17 +4,10 @@
 #include "codegen/emit/data.h"
 #include "codegen/emit/emitter.h"
 
-static void put_move(Emitter *e, const Step *copy) {
-    Step move = e->compiler->move;
-    EACH_OPERAND (i, move.reads)
-        move.operands[i] = is_virtual((Reg)move.operands[i]) ? copy->operands[1] : move.operands[i];
-    move.operands[move.rule->result] = copy->operands[0];
-    put_instruction(e, move.rule, move.operands, copy->span);
-}
-
 static void put_step(Emitter *e, Station *station, Span routine_span) {
     const Step *step = station->step;
     const Target *target = e->target;
+    e->filler = step->filler;
     if (step->kind == STEP_LABEL) {
         if (step->block->is_destination)
             put_label(e, step->block->label, step->span.offset ? step->span : routine_span);
@@ -23,8 +16,6 @@ static void put_step(Emitter *e, Station *station, Span routine_span) {
     } else if (station->route.label) {
         put_jump(e, step->kind == STEP_CALL ? &target->calls : &target->jumps, &station->route,
                  step->span);
-    } else if (step->kind == STEP_COPY) {
-        put_move(e, step);
     } else {
         put_rule(e, step);
     }

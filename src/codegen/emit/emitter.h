@@ -60,6 +60,7 @@ typedef struct {
     int section;
     uint64_t address;
     size_t station;
+    const Step *filler; // for the next delay slot
     VEC(Transfer) transfers;
 } Emitter;
 
@@ -75,7 +76,7 @@ void put_label(Emitter *e, int label, Span span);
 void put_symbol(Emitter *e, const SsaSymbol *symbol); // with its aliases
 void put_section(Emitter *e, CodeSection section);
 void put_alignment(Emitter *e, uint64_t alignment);
-void put_rule(Emitter *e, const Step *step); // with the addresses that it names
+void put_rule(Emitter *e, const Step *step); // or a copy; with the addresses that it names
 CodeOperand *put_instruction(Emitter *e, const Rule *rule, const int64_t *values, Span span);
 
 // reach.c

@@ -71,6 +71,25 @@ static void check_allowed(Emitter *e, const Form *form, const CodeOperand *opera
     e->has_failed = true;
 }
 
+static void put_move(Emitter *e, const Step *copy) {
+    Step move = e->compiler->move;
+    EACH_OPERAND (i, move.reads)
+        move.operands[i] = is_virtual((Reg)move.operands[i]) ? copy->operands[1] : move.operands[i];
+    move.operands[move.rule->result] = copy->operands[0];
+    put_instruction(e, move.rule, move.operands, copy->span);
+}
+
+static void put_delay_slot(Emitter *e, Span span) {
+    const Step *filler = e->filler;
+    e->filler = NULL;
+    if (filler)
+        put_rule(e, filler);
+    else if (e->target->nop)
+        put_instruction(e, e->target->nop, NULL, span);
+    else
+        put_move(e, &(Step){.span = span});
+}
+
 CodeOperand *put_instruction(Emitter *e, const Rule *rule, const int64_t *values, Span span) {
     const Form *form = rule->form;
     CodeOperand *operands = NEW_ARRAY(e->arena, CodeOperand, form->fields.count);
@@ -85,10 +104,16 @@ CodeOperand *put_instruction(Emitter *e, const Rule *rule, const int64_t *values
         check_allowed(e, form, operands, span);
     put_line(e, (CodeLine){CODE_INSTRUCTION, span, .form = form, .operands = operands});
     e->address += (uint64_t)form->length;
+    if (form->has_delay_slot)
+        put_delay_slot(e, span);
     return operands;
 }
 
 void put_rule(Emitter *e, const Step *step) {
+    if (step->kind == STEP_COPY) {
+        put_move(e, step);
+        return;
+    }
     CodeOperand *operands = put_instruction(e, step->rule, step->operands, step->span);
     for (const Reference *to = step->reference; to; to = to->next) {
         CodeOperand *operand = &operands[to->operand];

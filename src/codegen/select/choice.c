@@ -26,6 +26,16 @@ static const IrExpr *select_under(Selector *s, const Comparison *comparison, con
     return tree_register(s, (Reg)reader.operands[reader.rule->result]);
 }
 
+// With an instruction such as add-with-carry or set-on-condition.
+static const IrExpr *read_flags(Selector *s, const IrExpr *tree, const IrExpr *test) {
+    if (!s->target->flag_readers.count || !is_comparison(test->op))
+        return NULL;
+    Comparison comparison = find_predicate(s, test);
+    Rules rules = rules_under(s, &s->target->flag_readers, &comparison);
+    Match match = match_among(s, &rules, tree, FIRST_VIRTUAL);
+    return match.rule && match.test == test ? select_under(s, &comparison, &match) : NULL;
+}
+
 typedef struct {
     Comparison comparison;
     Match match;
@@ -156,19 +166,10 @@ static Cheapest computed_truth(Selector *s, const IrExpr *test) {
     return best;
 }
 
-static const IrExpr *truth_from_flags(Selector *s, const IrExpr *test) {
-    if (!s->target->flag_readers.count || !is_comparison(test->op))
-        return NULL;
-    Comparison comparison = find_predicate(s, test);
-    Rules rules = rules_under(s, &s->target->flag_readers, &comparison);
-    Match match = rules.count ? match_use(s, rules.items[0], NULL) : (Match){0};
-    return match.rule ? select_under(s, &comparison, &match) : NULL;
-}
-
 const IrExpr *expand_truth(Selector *s, const IrExpr *test) {
     const IrExpr *one = tree_constant(s, 1), *zero = s->compiler->zero;
     const IrExpr *truth = computed_truth(s, test).tree;
-    truth = truth ? truth : truth_from_flags(s, test);
+    truth = truth ? truth : read_flags(s, ir_resize(s->arena, test, s->target->word_bits, false), test);
     truth = truth ? truth : choose_by_predicate(s, test, one, zero);
     return truth ? truth : choose_by_branch(s, test, one, zero);
 }
@@ -195,8 +196,35 @@ static const IrExpr *choose_by_arithmetic(Selector *s, const IrExpr *test, const
     return best.tree;
 }
 
+static const IrExpr *choose_by_reader(Selector *s, const IrExpr *test, const IrExpr *yes,
+                                      const IrExpr *no) {
+    return read_flags(s, CLONE(s->arena, IrExpr, IR_SELECT, yes->bits, .operands = {test, yes, no}),
+                      test);
+}
+
 const IrExpr *expand_choice(Selector *s, const IrExpr *test, const IrExpr *yes, const IrExpr *no) {
     const IrExpr *chosen = choose_by_arithmetic(s, test, yes, no);
+    if (!chosen && s->target->flag_readers.count)
+        chosen = choose_by_reader(s, test, yes, no);
+    if (!chosen && s->target->flag_readers.count)
+        chosen = choose_by_reader(s, tree_opposite(s, test), no, yes);
     chosen = chosen ? chosen : choose_by_predicate(s, test, yes, no);
     return chosen ? chosen : choose_by_branch(s, test, yes, no);
+}
+
+const IrExpr *expand_carry(Selector *s, const IrExpr *tree) {
+    if (tree->op != IR_ADD && tree->op != IR_SUB)
+        return NULL;
+    for (int side = tree->op == IR_SUB; side < 2; side++) {
+        const IrExpr *truth = tree->operands[side], *rest = tree->operands[!side];
+        if (truth->op != IR_ZEXT || !is_comparison(truth->operands[0]->op))
+            continue;
+        const IrExpr *test = truth->operands[0], *sum = read_flags(s, tree, test);
+        if (sum || !s->target->conditionals.count || !find_predicate(s, test).predicate)
+            return sum;
+        rest = select_once(s, rest);
+        sum = choose_by_predicate(s, test, with(s, tree->op, rest, 1), rest);
+        return sum ? sum : tree_operation(s, tree->op, rest, truth);
+    }
+    return NULL;
 }

@@ -216,6 +216,10 @@ static bool match_pattern(const Matcher *m, const IrExpr *pattern, const IrExpr 
                           Match *match) {
     if (pattern->op == IR_CONST)
         return ir_is_const(tree, pattern->value);
+    if (pattern == m->rule->condition) {
+        match->test = tree;
+        return true;
+    }
     const Address *address = address_in(tree);
     int operand =
         tree->op == IR_CONST || address || pattern->op == IR_VAR ? only_operand(pattern) : -1;

@@ -2,8 +2,6 @@
 
 #include "codegen/target/pattern.h"
 
-enum { EDGE_COUNT = 8, BIT_TRIALS = 32, TRIAL_COUNT = EDGE_COUNT * EDGE_COUNT + 2 * BIT_TRIALS };
-
 struct Comparisons {
     uint64_t numbers[TRIAL_COUNT][2];
     Trials holds[RELATION_COUNT], fits[KNOWLEDGE_COUNT];
@@ -38,7 +36,7 @@ static void choose_trials(Comparisons *all, int bits) {
     }
 }
 
-static bool is_flag_branch(const Rule *branch) {
+bool is_flag_branch(const Rule *branch) {
     for (int i = 0; i < branch->operand_count; i++)
         if (i != branch->destination_operand && !branch->operands[i].is_fixed)
             return false;
@@ -204,7 +202,10 @@ static int plan_side(const Probe *probe, Trials open, Trials yes, int limit, Pla
     if (!(open & yes))
         return GO_TO_NO;
     int index = plan->count;
-    return plan_branches(probe, open, yes, limit, plan) ? index : 0;
+    for (int fewest = index + 1; fewest <= limit; fewest++) // which leaves the most for the rest
+        if (plan_branches(probe, open, yes, fewest, plan))
+            return index;
+    return 0;
 }
 
 // Adds branches that sort the `open` trials, up to `limit` in all.
@@ -291,4 +292,9 @@ const Probes *probes_of(Compiler *c, ProbeKind kind) {
     }
     all->is_tried[kind] = true;
     return &all->probes[kind];
+}
+
+const uint64_t *trial_numbers(Compiler *c, int trial) {
+    probes_of(c, PROBES_HARMLESS);
+    return c->comparisons->numbers[trial];
 }

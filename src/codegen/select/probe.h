@@ -18,6 +18,8 @@ typedef struct {
     PlannedBranch branches[MAX_PLAN_BRANCHES];
 } Plan;
 
+enum { EDGE_COUNT = 8, BIT_TRIALS = 32, TRIAL_COUNT = EDGE_COUNT * EDGE_COUNT + 2 * BIT_TRIALS };
+
 // A bit for each trial.
 typedef UnsignedWide Trials;
 
@@ -55,6 +57,12 @@ typedef enum {
 } ProbeKind;
 
 const Probes *probes_of(Compiler *c, ProbeKind kind);
+
+// The two numbers of a trial.
+const uint64_t *trial_numbers(Compiler *c, int trial);
+
+// Whether it depends on nothing but flags, and changes none.
+bool is_flag_branch(const Rule *branch);
 
 const Plan *plan_for(Compiler *c, Probe *probe, Relation relation, Knowledge knowledge);
 

@@ -185,6 +185,8 @@ Step *select_match(Selector *s, const Match *match, Reg to) {
 }
 
 void select_into(Selector *s, const IrExpr *tree, Reg to) {
+    const IrExpr *carried = is_virtual(to) ? expand_carry(s, tree) : NULL;
+    tree = carried ? carried : tree;
     if (tree->op == IR_VAR) {
         select_copy(s, to, tree->var->index);
         return;

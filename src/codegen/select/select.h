@@ -44,6 +44,7 @@ typedef struct {
     unsigned bound;   // a bit for each operand that has a tree or a number
     const IrExpr *trees[MAX_OPERANDS];
     int64_t numbers[MAX_OPERANDS];
+    const IrExpr *test;     // that the flags must tell, for a flag reader
     const Address *address; // that one of the numbers is a part of; or NULL
     int address_operand;
     bool is_address_signed;
@@ -107,6 +108,9 @@ void expand_value(Selector *s, const IrExpr *tree, Reg to);
 // choice.c: for a choice, or a test as 0 or 1, that no rule covers. They give the rest to do.
 const IrExpr *expand_choice(Selector *s, const IrExpr *test, const IrExpr *yes, const IrExpr *no);
 const IrExpr *expand_truth(Selector *s, const IrExpr *test);
+
+// For adding or subtracting a test by way of flags. NULL if the tree or the machine is not such.
+const IrExpr *expand_carry(Selector *s, const IrExpr *tree);
 
 // access.c. A machine may have accesses that bypass its devices; the last two use none of those.
 const IrExpr *tree_for_access(Selector *s, const IrExpr *address);

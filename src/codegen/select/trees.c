@@ -65,7 +65,7 @@ const IrExpr *address_of(Trees *t, const SsaValue *access) {
 }
 
 static bool is_logic(const SsaValue *value) {
-    return value->kind == SSA_OPERATION && value->bits == 1 && value->op != IR_XOR;
+    return value->kind == SSA_OPERATION && value->bits == 1;
 }
 
 static const IrExpr *logic(Trees *t, const SsaValue *value) {
@@ -74,6 +74,8 @@ static const IrExpr *logic(Trees *t, const SsaValue *value) {
     if (value->op == IR_NOT)
         return tree_opposite(t->selector, test_of(t, a));
     const SsaValue *b = value->operands[1];
+    if (value->op == IR_XOR)
+        return tree_test(t->selector, IR_NE, tree_of(t, a), tree_of(t, b));
     if (!ir_ops[value->op].is_test)
         return ir_binary(arena, value->op, test_of(t, a), test_of(t, b));
     return tree_test(t->selector, value->op, tree_of(t, a), tree_of(t, b));
@@ -84,7 +86,7 @@ const IrExpr *definition_of(Trees *t, const SsaValue *value) {
     SsaValue *const *operands = value->operands;
     if (value->kind == SSA_LOAD)
         return tree_load(s, address_of(t, value), value->access.bits, value->access.is_signed);
-    if (is_logic(value))
+    if (is_logic(value) && (value->op != IR_XOR || !s->compiler->traits.costs[IR_XOR]))
         return ir_resize(s->arena, logic(t, value), s->target->word_bits, false);
     if (value->op == IR_SELECT)
         return ir_select(s->arena, test_of(t, operands[0]), tree_of(t, operands[1]),

@@ -140,6 +140,9 @@ static const IrExpr *read_variable(Tracer *t, const Path *path, const IrExpr *e)
     }
     if (var == &t->target->machine->pc->var)
         return pc_now(t, &path->effects);
+    const Register *pending = t->target->machine->delay_pending;
+    if (pending && var == &pending->var) // compiled code has no jump in a delay slot
+        return ir_const(t->arena, 1, 0);
     Reg reg = t->target->reg_of[var->index];
     if (reg != REG_NONE)
         return read_operand(t, path, implied_operand(t, reg), var->bits);
@@ -222,9 +225,12 @@ static void write_operand(Tracer *t, Path *path, int index, const IrExpr *value)
 }
 
 static void assign(Tracer *t, Path *path, const IrVar *var, const IrExpr *value) {
+    const Machine *machine = t->target->machine;
+    if (machine->delay_pending && var == &machine->delay_pending->var)
+        return;
     if (var->storage == IR_LOCAL)
         path->locals[var->index] = value;
-    else if (var == &t->target->machine->pc->var)
+    else if (var == &machine->pc->var || (machine->delay_target && var == &machine->delay_target->var))
         path->effects.pc = value;
     else if (t->target->reg_of[var->index] != REG_NONE)
         write_operand(t, path, implied_operand(t, t->target->reg_of[var->index]), value);

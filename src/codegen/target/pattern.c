@@ -17,6 +17,19 @@ static bool is_of_numbers(const Rule *rule, const IrExpr *pattern) {
     return pattern_reads_only(pattern, numbers);
 }
 
+int pattern_base(const Rule *rule, const IrExpr *pattern) {
+    if (pattern->op == IR_VAR) {
+        int operand = pattern->var->index - INPUT_OPERANDS;
+        return operand >= 0 && operand < rule->operand_count && rule->operands[operand].accepts
+                   ? operand
+                   : -1;
+    }
+    if (pattern->op != IR_ADD && pattern->op != IR_SUB)
+        return -1;
+    int side = pattern->op == IR_ADD && is_of_numbers(rule, pattern->operands[0]);
+    return is_of_numbers(rule, pattern->operands[!side]) ? pattern_base(rule, pattern->operands[side]) : -1;
+}
+
 // Whether `e` is an `and` that keeps all of the bits in `mask`.
 static bool keeps(const IrExpr *e, uint64_t mask) {
     return e->op == IR_AND && e->operands[1]->op == IR_CONST && !(mask & ~e->operands[1]->value);

@@ -32,6 +32,9 @@ const IrExpr *pattern_address(const Target *target, const Rule *rule, const IrEx
 // form defines it, however that is written; or NULL.
 const IrExpr *pattern_recognize(const Target *target, const Rule *rule, const IrExpr *pattern);
 
+// The register operand to which the pattern only adds numbers; or -1.
+int pattern_base(const Rule *rule, const IrExpr *pattern);
+
 // Sets `inputs[input]` so that the pattern has the `wanted` value, if it can. The
 // pattern reads no memory, and the other inputs are given.
 bool pattern_solve(const IrExpr *pattern, uint64_t wanted, int input, uint64_t *inputs);

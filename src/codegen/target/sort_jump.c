@@ -42,9 +42,13 @@ static int direct_operand(const Rule *rule) {
     return -1;
 }
 
-static bool is_return_address(const Form *form, const IrExpr *e) {
+static bool is_return_address(Target *target, const Form *form, const IrExpr *e) {
     uint64_t inputs[INPUT_COUNT] = {TRIAL_ADDRESS, TRIAL_ADDRESS + (uint64_t)form->length};
-    return pattern_reads_only(e, POSITION) && ir_evaluate(e, inputs) == inputs[PARAMETER_NEXT];
+    if (!pattern_reads_only(e, POSITION))
+        return false;
+    uint64_t beyond = ir_evaluate(e, inputs) - inputs[PARAMETER_NEXT];
+    target->repeats_call_slots |= form->has_delay_slot && !beyond;
+    return !beyond || (form->has_delay_slot && beyond == (uint64_t)target->slot_length);
 }
 
 // Whether a jump can leave its return address in `link`.
@@ -74,7 +78,7 @@ static void sort_plain_jump(Sorter *s, Rule rule, const Effects *effects) {
     for (int i = 0; i < rule.operand_count; i++)
         rule.result = effects->operands[i] ? i : rule.result;
     bool calls = can_link_to(&rule, REG_LINK) &&
-                 is_return_address(rule.form, effects->operands[rule.result]);
+                 is_return_address(target, rule.form, effects->operands[rule.result]);
     if (rule.destination_operand >= 0) {
         if (can_link_to(&rule, REG_ZERO))
             add_rule(target, &target->jumps, rule, 0);

@@ -76,6 +76,7 @@ void sort_stack_jump(Sorter *s, Rule rule, const Effects *effects, StackMove mov
         stores_position &= pattern_reads_only(effects->stores[i].value, POSITION);
     InputSet from_stack = input_set(INPUT_MEMORY) | input_set(INPUT_OPERANDS + stack);
     if (stores_position && fills_stack(s->target, effects, stack, &move)) {
+        s->target->repeats_call_slots |= rule.form->has_delay_slot; // for all that we know
         if (rule.destination_operand >= 0)
             add_stack_rule(s, &s->target->calls, rule, move);
         else if (take_indirect_destination(s->target, &rule))

@@ -62,19 +62,38 @@ static const IrExpr *without_predicate(Target *target, Rule *rule, const IrExpr 
     return e;
 }
 
+// The greatest part of `e` that is a test of flags alone; or NULL.
+static const IrExpr *test_of_flags(const IrExpr *e) {
+    InputSet inputs = pattern_inputs(e);
+    if (e->bits == 1 && inputs && !(inputs & ~ANY_STATUS))
+        return e;
+    for (int i = 0; i < ir_ops[e->op].operand_count; i++)
+        if (pattern_inputs(e->operands[i]) & ANY_STATUS)
+            return test_of_flags(e->operands[i]);
+    return NULL;
+}
+
 static void sort_value(Target *target, Rule rule, const IrExpr *e) {
+    rule.written = e;
     e = without_predicate(target, &rule, e);
     InputSet inputs = pattern_inputs(e);
-    if (!rule.condition && inputs && !(inputs & ~ANY_STATUS) && ir_upper_bound(e) == 1) {
-        rule.condition = ir_is_nonzero(target->arena, e);
-        add_rule(target, &target->flag_readers, rule, 0);
-    }
-    if (inputs & ~(ANY_OPERAND | input_set(INPUT_MEMORY)))
+    if (inputs & ~(ANY_OPERAND | input_set(INPUT_MEMORY) | (rule.condition ? 0 : ANY_STATUS)))
         return;
     const IrExpr *plain = pattern_recognize(target, &rule, e);
     rule.value = plain ? plain : pattern_widen(target, &rule, e, rule.bits);
-    if (rule.value)
-        add_rule(target, rule.condition ? &target->conditionals : &target->values, rule, 0);
+    if (!rule.value)
+        return;
+    if (rule.condition) {
+        add_rule(target, &target->conditionals, rule, 0);
+    } else if (inputs & ANY_STATUS) {
+        rule.condition = test_of_flags(rule.value);
+        if (rule.condition)
+            add_rule(target, &target->flag_readers, rule, 0);
+    } else {
+        add_rule(target, &target->values, rule, 0);
+        if (rule.stride)
+            add_rule(target, &target->steppers, rule, 0);
+    }
 }
 
 static bool reads_memory(const Rule *rule, const Effects *effects) {
@@ -106,8 +125,11 @@ static void sort_store(Target *target, Rule rule, const Store *store) {
         return;
     rule.value = pattern_widen(target, &rule, store->value, rule.bits);
     rule.address = pattern_address(target, &rule, store->address, rule.bits);
-    if (rule.value && rule.address)
-        add_rule(target, &target->stores, rule, 0);
+    if (!rule.value || !rule.address)
+        return;
+    add_rule(target, &target->stores, rule, 0);
+    if (rule.stride)
+        add_rule(target, &target->steppers, rule, 0);
 }
 
 static bool is_predicated(const IrExpr *e) {
@@ -139,6 +161,23 @@ void take_effects(Target *target, Rule *rule, const Effects *effects) {
     rule->devices = effects->devices;
 }
 
+// Finds the pointer that an access moves, if that is all else that it writes.
+static void find_stride(Rule *rule, const Effects *effects) {
+    if (count_written(rule) != 2 - effects->store_count || !(effects->store_count || reads_memory(rule, effects)))
+        return;
+    for (int i = 0; i < rule->operand_count; i++) {
+        const IrExpr *e = effects->operands[i];
+        if (e && e->op == IR_ADD && is_operand(e->operands[0], i) && e->operands[1]->op == IR_CONST) {
+            rule->stepped = i;
+            rule->stride = e->operands[1]->value;
+        }
+    }
+}
+
+static bool is_nop(const Rule *rule, const Effects *effects) {
+    return !rule->operand_count && !rule->status && !effects->store_count && !effects->devices;
+}
+
 static void sort_effects(Sorter *s, Rule rule, const Effects *effects) {
     Target *target = s->target;
     take_effects(target, &rule, effects);
@@ -150,6 +189,9 @@ static void sort_effects(Sorter *s, Rule rule, const Effects *effects) {
         sort_jump(s, rule, effects, move);
         return;
     }
+    if (is_nop(&rule, effects) && rule.form->length == target->slot_length && !target->nop)
+        target->nop = complete_rule(target, rule, 0);
+    find_stride(&rule, effects);
     if (move.step)
         sort_push_or_pop(s, rule, effects, move);
     if (!effects->store_count)
@@ -248,6 +290,7 @@ Target *target_analyse(Arena *arena, const Machine *machine) {
     Target *target = CLONE(arena, Target, arena, machine, convention,
                            .word_bits = convention->registers.items[0]->var.bits);
     number_registers(target);
+    target->slot_length = machine->delay_target ? machine->shortest_form : 0;
     Sorter sorter = {target};
     EACH (form, machine->forms)
         if ((*form)->semantics && (*form)->fields.count <= MAX_OPERANDS)

@@ -89,6 +89,9 @@ typedef struct {
     const IrExpr *value; // that it computes, stores or hands to the host; as wide as a word
     int bits;            // how many of those count
     int result;          // the operand that takes the value or the return address, or -1
+    const IrExpr *written; // the result as the semantics put it, and so as flags refer to it
+    uint64_t stride;       // not 0: it also adds this to the operand `stepped`
+    int stepped;
     bool prints_sign;
     const IrExpr *address; // that it stores to
     int devices;           // how many its access to memory could reach
@@ -129,11 +132,17 @@ typedef struct {
     Rules values, stores, setters, branches, jumps, calls, returns, pushes, pops;
     Rules indirect_jumps, indirect_calls; // to their `value`
     Rules conditionals;                   // keep their result as it is, unless flags say otherwise
-    Rules flag_readers;                   // give their `condition` on flags as 0 or 1
+    Rules flag_readers;                   // their `value` has a `condition` on flags in it
+    Rules steppers;                       // loads and stores with a `stride`
     Rules halts, printers, byte_writers, byte_readers, number_readers;
     Rules values_for[IR_OP_COUNT]; // of `values`, by a tree's root; IR_VAR is any leaf
     StackMove stack;               // without any push or call: down, pointing at the newest item
     uint64_t return_cells;         // what a call takes of the stack
+
+    // The last two are 0 without delay slots.
+    const Rule *nop; // or NULL
+    int slot_length;
+    bool repeats_call_slots; // a call returns to its own slot
 } Target;
 
 Target *target_analyse(Arena *arena, const Machine *machine);

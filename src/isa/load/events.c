@@ -64,7 +64,7 @@ void build_interrupt(Parser *p, Declaration *declaration) {
 // A delay slot is not interrupted, since the handler could not return to it.
 static void lower_interrupt_test(Lowering *l, const Interrupt *interrupt) {
     const IrExpr *test = test_value(l, lower_read(l, interrupt->condition));
-    const Register *pending = l->loader->delay_pending;
+    const Register *pending = l->loader->machine->delay_pending;
     if (!test)
         return;
     if (pending)

@@ -130,7 +130,6 @@ struct Loader {
     VEC(Register *) registers;   // the machine's, while they can still be changed
     VEC(Strings) register_names; // of each, the preferred one first
     Space *fetch_space;
-    const Register *delay_pending, *delay_target;
 
     Map attachments; // the `attach` of each name
     VEC(Alarm) alarms;

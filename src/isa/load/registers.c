@@ -133,8 +133,8 @@ void complete_registers(Loader *loader) {
     machine->pc_bits = machine->pc ? machine->pc->var.bits : MAX(code->address_bits, bank_bits);
     machine->clock = add_hidden(loader, "cycles", 64);
     if (loader->uses_delay_slots) {
-        loader->delay_pending = add_hidden(loader, "delay_pending", 1);
-        loader->delay_target = add_hidden(loader, "delay_target", machine->pc_bits);
+        machine->delay_pending = add_hidden(loader, "delay_pending", 1);
+        machine->delay_target = add_hidden(loader, "delay_target", machine->pc_bits);
     }
 }
 

@@ -148,7 +148,7 @@ static uint32_t fields_in(const JumpSearch *search, const IrExpr *e) {
 }
 
 static bool sets_pc(const Loader *loader, const IrStmt *statement) {
-    const Register *pc = loader->machine->pc, *target = loader->delay_target;
+    const Register *pc = loader->machine->pc, *target = loader->machine->delay_target;
     return statement->var &&
            ((pc && statement->var == &pc->var) || (target && statement->var == &target->var));
 }
@@ -178,10 +178,10 @@ static void honour_pending_jump(Lowering *l) {
     const Loader *loader = l->loader;
     IrStmt instruction = {IR_BLOCK, .body = *l->body, .label = l->done_label};
     *l->body = (IrBody){0};
-    const IrExpr *was_pending = keep_expr(l, ir_var(arena, &loader->delay_pending->var));
-    const IrExpr *target = keep_expr(l, ir_var(arena, &loader->delay_target->var));
+    const IrExpr *was_pending = keep_expr(l, ir_var(arena, &loader->machine->delay_pending->var));
+    const IrExpr *target = keep_expr(l, ir_var(arena, &loader->machine->delay_target->var));
     emit_statement(
-        l, (IrStmt){IR_ASSIGN, .var = &loader->delay_pending->var, .value = ir_const(arena, 1, 0)});
+        l, (IrStmt){IR_ASSIGN, .var = &loader->machine->delay_pending->var, .value = ir_const(arena, 1, 0)});
     emit_statement(l, instruction);
     IrBody jump = {0};
     ir_append(arena, &jump, (IrStmt){IR_ASSIGN, .var = &loader->machine->pc->var, .value = target});
