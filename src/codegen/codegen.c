@@ -56,6 +56,17 @@ static bool find_move(Compiler *c) {
     return false;
 }
 
+// Without an instruction for that, a register is copied to itself.
+static bool can_idle(Compiler *c) {
+    const Target *target = c->target;
+    const Rule *move = c->move.rule;
+    if (!target->slot_length || target->nop ||
+        (!move->status && move->form->length == target->slot_length))
+        return true;
+    report_lack(c, program_span(c), "does nothing, to stand in a delay slot");
+    return false;
+}
+
 static void select_routine(Compiler *c, Routine *routine) {
     routine->arena = arena_child(c->arena);
     if (select_builtin(c, routine))
@@ -140,7 +151,7 @@ const Code *codegen(Arena *arena, Diags *diags, const Machine *machine, SsaModul
     Arena *scratch = arena_child(arena);
     Compiler c = {scratch, diags, module, target_analyse(scratch, machine), .options = options};
     c.zero = ir_const(scratch, c.target->word_bits, 0);
-    if (find_move(&c)) {
+    if (find_move(&c) && can_idle(&c)) {
         c.traits = traits_of(&c);
         if (prepare_module(&c))
             compile_routines(&c, earlier_errors);

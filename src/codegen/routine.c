@@ -11,8 +11,8 @@ bool step_is_pure(const Step *step) {
     if (step->kind != STEP_RULE)
         return step->kind == STEP_COPY || step->kind == STEP_RECIPE || step->kind == STEP_RELOAD ||
                step->kind == STEP_INCOMING;
-    return rule->value && !rule->condition && rule->result >= 0 && step->writes == 1U << rule->result &&
-           !is_special((Reg)step->operands[rule->result]) &&
+    return rule->value && !rule->condition && rule->result >= 0 &&
+           step->writes == 1U << rule->result && !is_special((Reg)step->operands[rule->result]) &&
            pattern_reads_only(rule->value, bit_mask(MAX_OPERANDS) << INPUT_OPERANDS);
 }
 

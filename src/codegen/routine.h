@@ -74,7 +74,7 @@ struct Step {
     const Reference *reference;     // or NULL; it lives in the compiler's arena
     JumpTable *table;               // of a dispatch
     int64_t operands[MAX_OPERANDS]; // registers, and numbers as they are written
-    const Step *filler; // of its delay slot, or NULL
+    const Step *filler;             // of its delay slot, or NULL
 };
 
 typedef VEC(Step) Steps;

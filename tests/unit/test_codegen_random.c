@@ -76,6 +76,11 @@ MACHINE_TEST(
     load_with_more(w, "compiler/quirky",
                    "instruction \"and {d:r}, {s:source}\" = 0x13, 0b0 d s, s.tail { d &= s }\n"
                    "instruction \"xor {d:r}, {s:source}\" = 0x14, 0b0 d s, s.tail { d ^= s }\n"))
+MACHINE_TEST(on_ember25, 7000, must_load(w, "ember25"))
+MACHINE_TEST(on_the_abcore16_board, 8000, must_load(w, "abcore16-fpga"))
+MACHINE_TEST(with_delay_slots, 9000, load_with_more(w, "compiler/delayed", ""))
+MACHINE_TEST(with_a_carry, 10000, load_with_more(w, "compiler/carrier", ""))
+MACHINE_TEST(with_64_bits, 11000, load_with_more(w, "compiler/broad", ""))
 MACHINE_TEST(with_few_registers, 5000,
              must_load(w, "machine few extends rv32im\n"
                           "replace convention {\n"
@@ -96,6 +101,11 @@ int main(void) {
         WORKSPACE_TEST(on_abcore16b),
         WORKSPACE_TEST(with_an_upward_stack),
         WORKSPACE_TEST(with_pinned_registers),
+        WORKSPACE_TEST(on_ember25),
+        WORKSPACE_TEST(on_the_abcore16_board),
+        WORKSPACE_TEST(with_delay_slots),
+        WORKSPACE_TEST(with_a_carry),
+        WORKSPACE_TEST(with_64_bits),
         WORKSPACE_TEST(with_few_registers),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -23,12 +23,13 @@ static bool has_slot(const Target *target, const Step *step) {
 
 static bool can_follow(const Compiler *c, const Step *step, const Step *jump) {
     const Rule *rule = rule_of(c, step);
-    if (!rule || step->filler || rule->form->jumps || rule->form->length != c->target->slot_length ||
-        !(rule->written || rule->address) || (rule->status && jump->kind == STEP_BRANCH))
+    if (!rule || step->filler || rule->form->jumps ||
+        rule->form->length != c->target->slot_length || !(rule->written || rule->address) ||
+        (rule->status && jump->kind == STEP_BRANCH))
         return false;
     // Without a link register, calls and returns use the stack.
-    bool uses_stack = !c->target->convention->link && jump->kind != STEP_JUMP &&
-                      jump->kind != STEP_BRANCH;
+    bool uses_stack =
+        !c->target->convention->link && jump->kind != STEP_JUMP && jump->kind != STEP_BRANCH;
     RegSet changed = real_registers(jump, jump->writes) | (uses_stack ? reg_set(REG_SP) : 0) |
                      (jump->kind == STEP_CALL ? reg_set(REG_LINK) : 0);
     bool loads = jump->rule && jump->rule->value &&

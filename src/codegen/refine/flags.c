@@ -12,32 +12,20 @@ typedef struct {
     Step *setter;
     const Step *comparison; // may be the reader itself
     Step *reader;
-    Reg result;       // of the setter, or REG_NONE
-    RegSet compared;  // but for the zero register
-    InputSet flags;   // that are known after the setter
-    int sources[2];   // the setter's operands that the trials go in; -1: they go in its result
+    Reg result;      // of the setter, or REG_NONE
+    RegSet compared; // but for the zero register
+    InputSet flags;  // that are known after the setter
+    int sources[2];  // the setter's operands that the trials go in; -1: they go in its result
     Trials wanted;
     uint64_t (*after)[INPUT_COUNT]; // the flags in each trial
 } Reuse;
 
-// The value of `e`, where `known` has a given one. False if it depends on more.
-static bool evaluate_given(const IrExpr *e, const IrExpr *known, uint64_t given, uint64_t *value) {
+static bool give_result(const void *context, const IrExpr *e, uint64_t *value) {
+    const Demand *result = context;
+    const IrExpr *known = result->pattern;
     bool is_extended = known->op == IR_ZEXT || known->op == IR_SEXT;
-    if (ir_equal(e, known) || (is_extended && ir_equal(e, known->operands[0]))) {
-        *value = given & bit_mask(e->bits);
-        return true;
-    }
-    if (e->op <= IR_LOAD) {
-        *value = e->value;
-        return e->op == IR_CONST;
-    }
-    uint64_t parts[3] = {0};
-    for (int i = 0; i < ir_ops[e->op].operand_count; i++)
-        if (!evaluate_given(e->operands[i], known, given, &parts[i]))
-            return false;
-    *value = e->op == IR_SELECT ? parts[parts[0] ? 1 : 2]
-                                : ir_apply(e->op, e->bits, e->operands[0]->bits, parts[0], parts[1]);
-    return true;
+    *value = result->value & bit_mask(e->bits);
+    return ir_equal(e, known) || (is_extended && ir_equal(e, known->operands[0]));
 }
 
 // Runs the setter. Gives its result, which for an extended value is the nearest that it can have.
@@ -57,8 +45,10 @@ static uint64_t run_setter(Reuse *r, const uint64_t numbers[2], uint64_t *state)
     for (int i = 0; i < r->c->target->status_count; i++) {
         const IrExpr *flag = rule->status->values[i];
         uint64_t *value = &state[INPUT_STATUS + i];
-        bool is_known = flag && (r->sources[0] >= 0 ? pattern_reads_only(flag, ANY_OPERAND)
-                                                    : evaluate_given(flag, written, result, value));
+        bool is_known =
+            flag && (r->sources[0] >= 0
+                         ? pattern_reads_only(flag, ANY_OPERAND)
+                         : pattern_evaluate(flag, give_result, &(Demand){written, result}, value));
         if (is_known && r->sources[0] >= 0)
             *value = ir_evaluate(flag, state);
         r->flags |= is_known ? input_set(INPUT_STATUS + i) : 0;
@@ -72,9 +62,10 @@ static bool run_comparison(const Reuse *r, const uint64_t numbers[2], uint64_t r
     uint64_t before[INPUT_COUNT] = {0}, after[INPUT_COUNT];
     EACH_OPERAND (i, step->reads) {
         Reg reg = (Reg)step->operands[i];
-        before[INPUT_OPERANDS + i] = reg == REG_ZERO    ? 0
-                                     : reg == r->result ? result
-                                     : numbers[reg != r->setter->operands[r->sources[0]]];
+        before[INPUT_OPERANDS + i] = reg == REG_ZERO ? 0
+                                     : reg == r->result
+                                         ? result
+                                         : numbers[reg != r->setter->operands[r->sources[0]]];
     }
     memcpy(after, before, sizeof after);
     InputSet needed = pattern_inputs(r->reader->rule->condition);
@@ -106,15 +97,13 @@ static const Rule *branch_that_decides(const Reuse *r, Trials holds) {
 
 // Makes the reader do with the setter's flags, if it can.
 static bool retarget(Reuse *r) {
-    uint64_t after[TRIAL_COUNT][INPUT_COUNT];
     Trials holds = 0;
-    r->after = after;
     for (int i = 0; i < TRIAL_COUNT; i++) {
         const uint64_t *numbers = trial_numbers(r->c, i);
         if (r->sources[0] < 0 && numbers[1])
             continue;
         r->wanted |= (Trials)1 << i;
-        holds |= (Trials)run_comparison(r, numbers, run_setter(r, numbers, after[i])) << i;
+        holds |= (Trials)run_comparison(r, numbers, run_setter(r, numbers, r->after[i])) << i;
     }
     if (!holds || holds == r->wanted)
         return false;
@@ -148,7 +137,8 @@ static bool find_sources(Reuse *r) {
     r->sources[0] = __builtin_ctz(setter->reads);
     r->sources[1] = bits_needed(setter->reads) - 1;
     for (int i = 0; i < setter->rule->operand_count; i++)
-        if (!(setter->reads >> i & 1) && i != setter->rule->result && !setter->rule->operands[i].is_fixed)
+        if (!(setter->reads >> i & 1) && i != setter->rule->result &&
+            !setter->rule->operands[i].is_fixed)
             return false;
     return !(r->compared & ~(real_reads(setter) | reg_set(r->result)));
 }
@@ -178,7 +168,8 @@ static bool can_do_without(Reuse *r) {
     return (r->compared == reg_set(r->result) || find_sources(r)) && retarget(r);
 }
 
-// The last step before number `index` that changes flags, if the compared registers stay as they are.
+// The last step before number `index` that changes flags, if the compared registers stay as they
+// are.
 static Step *find_setter(const Reuse *r, Block *block, size_t index, Block *const *only_ways_in) {
     for (int distance = 0; distance < FURTHEST_BACK && block; distance++) {
         if (!index) {
@@ -199,6 +190,7 @@ static Step *find_setter(const Reuse *r, Block *block, size_t index, Block *cons
 }
 
 static void reuse_at(Compiler *c, Block *block, size_t index, Block *const *only_ways_in) {
+    uint64_t after[TRIAL_COUNT][INPUT_COUNT];
     Step *step = &block->steps.items[index];
     bool is_branch = step->kind == STEP_BRANCH && step->reads;
     bool is_comparison = step->kind == STEP_RULE && step->holds_status && step->rule->status &&
@@ -206,8 +198,14 @@ static void reuse_at(Compiler *c, Block *block, size_t index, Block *const *only
                          step[1].rule->condition;
     if (!is_branch && !is_comparison)
         return;
-    Reuse r = {c, NULL, step, step + is_comparison, REG_NONE, real_reads(step) & ~reg_set(REG_ZERO),
-               .sources = {-1, -1}};
+    Reuse r = {c,
+               NULL,
+               step,
+               step + is_comparison,
+               REG_NONE,
+               real_reads(step) & ~reg_set(REG_ZERO),
+               .sources = {-1, -1},
+               .after = after};
     r.setter = find_setter(&r, block, index, only_ways_in);
     if (!r.setter || !can_do_without(&r))
         return;

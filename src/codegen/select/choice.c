@@ -169,7 +169,8 @@ static Cheapest computed_truth(Selector *s, const IrExpr *test) {
 const IrExpr *expand_truth(Selector *s, const IrExpr *test) {
     const IrExpr *one = tree_constant(s, 1), *zero = s->compiler->zero;
     const IrExpr *truth = computed_truth(s, test).tree;
-    truth = truth ? truth : read_flags(s, ir_resize(s->arena, test, s->target->word_bits, false), test);
+    truth =
+        truth ? truth : read_flags(s, ir_resize(s->arena, test, s->target->word_bits, false), test);
     truth = truth ? truth : choose_by_predicate(s, test, one, zero);
     return truth ? truth : choose_by_branch(s, test, one, zero);
 }

@@ -91,6 +91,24 @@ static const IrExpr *expand_narrow_load(Selector *s, const IrExpr *load, bool is
                      : tree_operation(s, IR_AND, other, tree_constant(s, bit_mask(load->bits)));
 }
 
+Match match_producer(Selector *s, const IrExpr *tree) {
+    Match best = {0};
+    EACH (rule, s->target->producers)
+        if ((*rule)->value->op == tree->op && s->target->fetchers[(*rule)->place])
+            best = cheaper(best, match_use(s, *rule, tree));
+    return best;
+}
+
+static const IrExpr *produce_and_fetch(Selector *s, const IrExpr *tree) {
+    Match producer = match_producer(s, tree);
+    if (!producer.rule)
+        return NULL;
+    Reg fetched = new_register(s);
+    select_match(s, &producer, REG_NONE)->holds_status = true;
+    select_match(s, &(Match){s->target->fetchers[producer.rule->place]}, fetched);
+    return tree_register(s, fetched);
+}
+
 // NULL if there is no expansion.
 static const IrExpr *expansion_of(Selector *s, const IrExpr *tree) {
     const IrExpr *a = tree->operands[0], *b = tree->operands[1];
@@ -106,7 +124,7 @@ static const IrExpr *expansion_of(Selector *s, const IrExpr *tree) {
     case IR_SEXT:
         return a->op == IR_TRUNC ? expand_sign_extension(s, a) : expand_narrow_load(s, a, true);
     case IR_SELECT: return expand_choice(s, a, b, tree->operands[2]);
-    default: return NULL;
+    default: return produce_and_fetch(s, tree);
     }
 }
 

@@ -105,6 +105,9 @@ const IrExpr *select_once(Selector *s, const IrExpr *tree);
 // expand.c: for a tree that no rule covers.
 void expand_value(Selector *s, const IrExpr *tree, Reg to);
 
+// For an operation whose result must be fetched from a register of its own.
+Match match_producer(Selector *s, const IrExpr *tree);
+
 // choice.c: for a choice, or a test as 0 or 1, that no rule covers. They give the rest to do.
 const IrExpr *expand_choice(Selector *s, const IrExpr *test, const IrExpr *yes, const IrExpr *no);
 const IrExpr *expand_truth(Selector *s, const IrExpr *test);

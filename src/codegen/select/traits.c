@@ -59,7 +59,8 @@ static int operation_cost(const Asker *k, IrOp op) {
     const IrExpr *tree = tree_operation(s, op, k->a, ir_ops[op].operand_count > 1 ? k->b : NULL);
     if (!is_comparison(op)) {
         int cost = cover_cost(s, tree);
-        return cost < UNCOVERED ? cost : 0;
+        const Rule *producer = match_producer(s, tree).rule;
+        return cost < UNCOVERED ? cost : producer ? 2 * producer->cost : 0;
     }
     Comparison comparison = find_comparison(s, tree);
     return comparison.match.rule ? comparison.match.rule->cost + comparison.plan.cost : 0;

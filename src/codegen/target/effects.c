@@ -230,7 +230,8 @@ static void assign(Tracer *t, Path *path, const IrVar *var, const IrExpr *value)
         return;
     if (var->storage == IR_LOCAL)
         path->locals[var->index] = value;
-    else if (var == &machine->pc->var || (machine->delay_target && var == &machine->delay_target->var))
+    else if (var == &machine->pc->var ||
+             (machine->delay_target && var == &machine->delay_target->var))
         path->effects.pc = value;
     else if (t->target->reg_of[var->index] != REG_NONE)
         write_operand(t, path, implied_operand(t, t->target->reg_of[var->index]), value);

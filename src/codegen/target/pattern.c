@@ -27,7 +27,9 @@ int pattern_base(const Rule *rule, const IrExpr *pattern) {
     if (pattern->op != IR_ADD && pattern->op != IR_SUB)
         return -1;
     int side = pattern->op == IR_ADD && is_of_numbers(rule, pattern->operands[0]);
-    return is_of_numbers(rule, pattern->operands[!side]) ? pattern_base(rule, pattern->operands[side]) : -1;
+    return is_of_numbers(rule, pattern->operands[!side])
+               ? pattern_base(rule, pattern->operands[side])
+               : -1;
 }
 
 // Whether `e` is an `and` that keeps all of the bits in `mask`.
@@ -135,6 +137,25 @@ const IrExpr *pattern_address(const Target *target, const Rule *rule, const IrEx
     if (address->bits > target->word_bits && !is_of_numbers(rule, address))
         return NULL; // it would not wrap where our arithmetic does
     return pattern_widen(target, rule, address, MIN(address->bits, target->word_bits));
+}
+
+bool pattern_evaluate(const IrExpr *pattern, PatternOracle *oracle, const void *context,
+                      uint64_t *value) {
+    const IrExpr *e = pattern;
+    if (e->op == IR_CONST)
+        *value = e->value;
+    if (e->op == IR_CONST || oracle(context, e, value))
+        return true;
+    if (e->op <= IR_LOAD)
+        return false;
+    uint64_t parts[3] = {0};
+    for (int i = 0; i < ir_ops[e->op].operand_count; i++)
+        if (!pattern_evaluate(e->operands[i], oracle, context, &parts[i]))
+            return false;
+    *value = e->op == IR_SELECT
+                 ? parts[parts[0] ? 1 : 2]
+                 : ir_apply(e->op, e->bits, e->operands[0]->bits, parts[0], parts[1]);
+    return true;
 }
 
 // What the operand at `side` must be, if the other is `other`. It is only a guess.

@@ -35,6 +35,13 @@ const IrExpr *pattern_recognize(const Target *target, const Rule *rule, const Ir
 // The register operand to which the pattern only adds numbers; or -1.
 int pattern_base(const Rule *rule, const IrExpr *pattern);
 
+// Gives the value of a part of a pattern, if it knows that.
+typedef bool PatternOracle(const void *context, const IrExpr *part, uint64_t *value);
+
+// False if the pattern depends on more than the oracle knows.
+bool pattern_evaluate(const IrExpr *pattern, PatternOracle *oracle, const void *context,
+                      uint64_t *value);
+
 // Sets `inputs[input]` so that the pattern has the `wanted` value, if it can. The
 // pattern reads no memory, and the other inputs are given.
 bool pattern_solve(const IrExpr *pattern, uint64_t wanted, int input, uint64_t *inputs);

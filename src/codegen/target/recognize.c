@@ -7,6 +7,7 @@ enum { MOST_SAMPLES = 40 };
 typedef struct {
     const IrExpr *pattern;
     const IrExpr *operands[2];
+    InputSet status; // that it reads
     int count;
     uint64_t samples[MOST_SAMPLES];
 } Recognizer;
@@ -20,7 +21,7 @@ static void add_sample(Recognizer *r, uint64_t value) {
 static void survey(Recognizer *r, const IrExpr *e) {
     if (e->op == IR_CONST)
         add_sample(r, e->value);
-    if (e->op == IR_VAR)
+    if (e->op == IR_VAR && e->var->index < INPUT_STATUS)
         r->operands[r->operands[0] && r->operands[0]->var->index != e->var->index] = e;
     for (int i = 0; i < ir_ops[e->op].operand_count; i++)
         survey(r, e->operands[i]);
@@ -41,6 +42,8 @@ static bool agrees(const Recognizer *r, IrOp op, int first, bool wraps) {
             uint64_t a = r->samples[i], b = has_counts ? (uint64_t)j : r->samples[r->count - 1 - j];
             inputs[r->operands[first]->var->index] = a;
             inputs[r->operands[!first]->var->index] = b;
+            for (InputSet rest = r->status; rest; rest &= rest - 1) // which must not matter
+                inputs[__builtin_ctzll(rest)] = (uint64_t)(i + j) & 1;
             if (is_defined(op, bits, a, b) &&
                 ir_evaluate(r->pattern, inputs) !=
                     ir_apply(op, bits, bits, a, wraps ? b % (uint64_t)bits : b))
@@ -50,7 +53,7 @@ static bool agrees(const Recognizer *r, IrOp op, int first, bool wraps) {
 }
 
 static bool is_on_two_registers(const Rule *rule, const IrExpr *pattern) {
-    InputSet inputs = pattern_inputs(pattern), registers = 0;
+    InputSet inputs = pattern_inputs(pattern) & ~ANY_STATUS, registers = 0;
     for (int i = 0; i < rule->operand_count; i++)
         registers |= rule->operands[i].accepts ? input_set(INPUT_OPERANDS + i) : 0;
     return !(inputs & ~registers) && __builtin_popcountll(inputs) == 2;
@@ -63,9 +66,11 @@ static bool is_plain(const IrExpr *e) {
 }
 
 const IrExpr *pattern_recognize(const Target *target, const Rule *rule, const IrExpr *pattern) {
-    if (!is_on_two_registers(rule, pattern) || is_plain(pattern))
+    if (!is_on_two_registers(rule, pattern))
         return NULL;
-    Recognizer r = {pattern};
+    Recognizer r = {pattern, .status = pattern_inputs(pattern) & ANY_STATUS};
+    if (is_plain(pattern))
+        return pattern;
     int bits = pattern->bits;
     uint64_t sign = (uint64_t)1 << (bits - 1);
     uint64_t edges[] = {0x9E3779B97F4A7C15,

@@ -46,25 +46,20 @@ static const IrExpr *subject_of(const IrExpr *e) {
     return subject;
 }
 
-// False if `e` depends on more than the demands so far and what is received.
-static bool evaluate(const Solver *s, const IrExpr *e, uint64_t *value) {
+static bool give_demanded(const void *context, const IrExpr *e, uint64_t *value) {
+    const Solver *s = context;
     for (int i = 0; i < s->demand_count; i++)
         if (ir_equal(s->demands[i].pattern, e)) {
             *value = s->demands[i].value;
             return true;
         }
-    if (e->op == IR_CONST || e->op == IR_VAR) {
-        *value = e->op == IR_CONST ? e->value : s->received & bit_mask(e->bits);
-        return e->op == IR_CONST || e->var->index == INPUT_RECEIVED;
-    }
-    uint64_t parts[3] = {0};
-    for (int i = 0; i < ir_ops[e->op].operand_count; i++)
-        if (e->op == IR_LOAD || !evaluate(s, e->operands[i], &parts[i]))
-            return false;
-    *value = e->op == IR_SELECT
-                 ? parts[parts[0] ? 1 : 2]
-                 : ir_apply(e->op, e->bits, e->operands[0]->bits, parts[0], parts[1]);
-    return true;
+    *value = s->received & bit_mask(e->bits);
+    return e->op == IR_VAR && e->var->index == INPUT_RECEIVED;
+}
+
+// False if `e` depends on more than the demands so far and what is received.
+static bool evaluate(const Solver *s, const IrExpr *e, uint64_t *value) {
+    return pattern_evaluate(e, give_demanded, s, value);
 }
 
 static bool is_consistent(const Solver *s) {

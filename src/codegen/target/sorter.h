@@ -55,6 +55,9 @@ void sort_push_or_pop(Sorter *s, Rule rule, const Effects *effects, StackMove mo
 void sort_stack_jump(Sorter *s, Rule rule, const Effects *effects, StackMove move);
 void settle_stack(Sorter *s);
 
+// join.c
+void join_accesses(Target *target, const Rule *rule, Effects *effects);
+
 // sort_request.c
 void sort_requests(Target *target, const Behaviour *behaviour);
 

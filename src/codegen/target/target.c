@@ -79,7 +79,7 @@ static void sort_value(Target *target, Rule rule, const IrExpr *e) {
     InputSet inputs = pattern_inputs(e);
     if (inputs & ~(ANY_OPERAND | input_set(INPUT_MEMORY) | (rule.condition ? 0 : ANY_STATUS)))
         return;
-    const IrExpr *plain = pattern_recognize(target, &rule, e);
+    const IrExpr *plain = inputs & ANY_STATUS ? NULL : pattern_recognize(target, &rule, e);
     rule.value = plain ? plain : pattern_widen(target, &rule, e, rule.bits);
     if (!rule.value)
         return;
@@ -87,6 +87,9 @@ static void sort_value(Target *target, Rule rule, const IrExpr *e) {
         add_rule(target, &target->conditionals, rule, 0);
     } else if (inputs & ANY_STATUS) {
         rule.condition = test_of_flags(rule.value);
+        if (rule.value->op == IR_VAR && !target->fetchers[rule.value->var->index - INPUT_STATUS])
+            target->fetchers[rule.value->var->index - INPUT_STATUS] =
+                complete_rule(target, rule, 0);
         if (rule.condition)
             add_rule(target, &target->flag_readers, rule, 0);
     } else {
@@ -145,6 +148,16 @@ static void sort_setter(Target *target, Rule rule) {
         add_rule(target, &target->setters, rule, read);
 }
 
+// Such as a multiplication that leaves its product in a register of its own.
+static void sort_producer(Target *target, Rule rule) {
+    for (rule.place = 0; rule.status && rule.place < target->status_count; rule.place++) {
+        const IrExpr *e = rule.status->values[rule.place];
+        rule.value = e && e->bits == target->word_bits ? pattern_recognize(target, &rule, e) : NULL;
+        if (rule.value && rule.value->op >= IR_MUL && rule.value->op <= IR_SREM)
+            add_rule(target, &target->producers, rule, 0);
+    }
+}
+
 static bool changes_status(const Target *target, const Status *status) {
     int cycles = target->status_of[target->machine->clock->var.index];
     for (int i = 0; i < target->status_count; i++)
@@ -163,11 +176,13 @@ void take_effects(Target *target, Rule *rule, const Effects *effects) {
 
 // Finds the pointer that an access moves, if that is all else that it writes.
 static void find_stride(Rule *rule, const Effects *effects) {
-    if (count_written(rule) != 2 - effects->store_count || !(effects->store_count || reads_memory(rule, effects)))
+    if (count_written(rule) != 2 - effects->store_count ||
+        !(effects->store_count || reads_memory(rule, effects)))
         return;
     for (int i = 0; i < rule->operand_count; i++) {
         const IrExpr *e = effects->operands[i];
-        if (e && e->op == IR_ADD && is_operand(e->operands[0], i) && e->operands[1]->op == IR_CONST) {
+        if (e && e->op == IR_ADD && is_operand(e->operands[0], i) &&
+            e->operands[1]->op == IR_CONST) {
             rule->stepped = i;
             rule->stride = e->operands[1]->value;
         }
@@ -198,13 +213,17 @@ static void sort_effects(Sorter *s, Rule rule, const Effects *effects) {
         sort_values(target, rule, effects);
     if (stack < 0 && effects->store_count == 1)
         sort_store(target, rule, &effects->stores[0]);
-    if (stack < 0 && !effects->store_count && !reads_memory(&rule, effects))
+    if (stack < 0 && !effects->store_count && !reads_memory(&rule, effects)) {
         sort_setter(target, rule);
+        sort_producer(target, rule);
+    }
 }
 
-static void sort_behaviour(Sorter *s, const Behaviour *behaviour) {
-    if (behaviour->has_effects)
+static void sort_behaviour(Sorter *s, Behaviour *behaviour) {
+    if (behaviour->has_effects) {
+        join_accesses(s->target, &behaviour->rule, &behaviour->effects);
         sort_effects(s, behaviour->rule, &behaviour->effects);
+    }
     sort_requests(s->target, behaviour);
 }
 

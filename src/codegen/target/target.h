@@ -86,12 +86,13 @@ typedef struct {
     Operand operands[MAX_OPERANDS];
     bool writes_early; // before it has read all operands, so they may not share registers
 
-    const IrExpr *value; // that it computes, stores or hands to the host; as wide as a word
-    int bits;            // how many of those count
-    int result;          // the operand that takes the value or the return address, or -1
+    const IrExpr *value;   // that it computes, stores or hands to the host; as wide as a word
+    int bits;              // how many of those count
+    int result;            // the operand that takes the value or the return address, or -1
     const IrExpr *written; // the result as the semantics put it, and so as flags refer to it
     uint64_t stride;       // not 0: it also adds this to the operand `stepped`
     int stepped;
+    int place; // the status register in which a producer leaves its value
     bool prints_sign;
     const IrExpr *address; // that it stores to
     int devices;           // how many its access to memory could reach
@@ -134,6 +135,8 @@ typedef struct {
     Rules conditionals;                   // keep their result as it is, unless flags say otherwise
     Rules flag_readers;                   // their `value` has a `condition` on flags in it
     Rules steppers;                       // loads and stores with a `stride`
+    Rules producers;                      // leave their value where it takes a fetcher to get it
+    const Rule *fetchers[MAX_STATUS_REGISTERS];
     Rules halts, printers, byte_writers, byte_readers, number_readers;
     Rules values_for[IR_OP_COUNT]; // of `values`, by a tree's root; IR_VAR is any leaf
     StackMove stack;               // without any push or call: down, pointing at the newest item

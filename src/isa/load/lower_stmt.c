@@ -138,8 +138,8 @@ static void lower_delayed(Lowering *l, const Node *node) {
         return;
     if (place.kind != VALUE_VARIABLE || place.var != &loader->machine->pc->var)
         lowering_error(l, place.span, "only the program counter can be assigned with a delay");
-    emit_statement(l, (IrStmt){IR_ASSIGN, .span = node->span, .var = &loader->machine->delay_target->var,
-                               .value = target});
+    emit_statement(l, (IrStmt){IR_ASSIGN, .span = node->span,
+                               .var = &loader->machine->delay_target->var, .value = target});
     emit_statement(l, (IrStmt){IR_ASSIGN, .var = &loader->machine->delay_pending->var,
                                .value = ir_const(l->arena, 1, 1)});
     l->has_delay_slot = true;

@@ -180,8 +180,8 @@ static void honour_pending_jump(Lowering *l) {
     *l->body = (IrBody){0};
     const IrExpr *was_pending = keep_expr(l, ir_var(arena, &loader->machine->delay_pending->var));
     const IrExpr *target = keep_expr(l, ir_var(arena, &loader->machine->delay_target->var));
-    emit_statement(
-        l, (IrStmt){IR_ASSIGN, .var = &loader->machine->delay_pending->var, .value = ir_const(arena, 1, 0)});
+    emit_statement(l, (IrStmt){IR_ASSIGN, .var = &loader->machine->delay_pending->var,
+                               .value = ir_const(arena, 1, 0)});
     emit_statement(l, instruction);
     IrBody jump = {0};
     ir_append(arena, &jump, (IrStmt){IR_ASSIGN, .var = &loader->machine->pc->var, .value = target});
