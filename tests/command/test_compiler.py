@@ -195,3 +195,18 @@ def test_code_is_smaller_and_faster_than_the_originals(cw):
 ])
 def test_examples(cw, name, printed):
     assert cw.run("run", ROOT / "examples" / "ssl" / f"{name}.ssl").stdout == lines(*printed)
+
+
+def test_very_many_long_lives(cw):
+    """So many that the allocator stops following each through every block."""
+    count, total = 1500, 0
+    text = "var g; func step() { g = g * 5 + 3; return g; } func all() { var s = 0;"
+    text += "".join(f"var v{i} = step(); if (v{i} < 0) {{ print v{i // 2}; }}"
+                    for i in range(count))
+    text += "".join(f"s = s * 3 + v{i};" for i in range(count)) + "return s; } print all();"
+    values, printed = [], []
+    for i in range(count):
+        values.append(((values or [0])[-1] * 5 + 3) & 0xFFFF)
+        printed += [values[i // 2]] * (values[i] >> 15)
+        total = total * 3 + values[i]
+    assert output(cw, text, "rv32im") == lines(*printed, total)

@@ -90,7 +90,7 @@ static void enter(Framer *f) {
     if (f->routine->is_entry)
         start_stack(f);
     if (flag_cells(f))
-        add_step(s, (Step){.rule = f->abi->interrupts.push_flags});
+        select_bare_form(s, f->abi->interrupts.push_flags);
     grow_stack(s, f->pushes ? f->first - saved_cells(f) : f->first);
     for (Reg reg = REG_LINK; reg >= 0; reg--) {
         if (f->saved & reg_set(reg) && f->pushes)
@@ -121,14 +121,12 @@ static void select_way_back(const Framer *f) {
     Selector *s = f->s;
     if (f->routine->function->is_interrupt) {
         if (flag_cells(f))
-            add_step(s, (Step){.rule = f->abi->interrupts.pop_flags});
-        add_step(s, (Step){.rule = f->abi->interrupts.way_back});
+            select_bare_form(s, f->abi->interrupts.pop_flags);
+        select_bare_form(s, s->target->convention->interrupt_return);
         return;
     }
     Match match = cheapest_use(s, &s->target->returns, tree_register(s, REG_LINK));
-    if (f->routine->function->is_interrupt && s->target->convention->interrupt_return)
-        select_bare_form(s, s->target->convention->interrupt_return);
-    else if (match.rule)
+    if (match.rule)
         select_match(s, &match, REG_NONE);
     else
         report_lack(s->compiler, s->span,

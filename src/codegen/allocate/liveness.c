@@ -1,8 +1,11 @@
 // Follows each register from its reads back to its writes, so the work is in
-// proportion to the lives themselves.
+// proportion to the lives themselves. Where very many are very long, that would grow with the
+// square of the routine's size; so past a budget, a long life is taken to have no gaps.
 #include "codegen/allocate/liveness.h"
 
 #include <stdlib.h>
+
+enum { VISITS_PER_POSITION = 24, FREE_VISITS = 64, LEAST_BUDGET = 1 << 20 };
 
 typedef struct {
     const Block *block;
@@ -20,11 +23,15 @@ typedef struct {
 
 typedef struct {
     Arena *arena;
+    const Routine *routine;
     Liveness liveness;
     Marks *marks;
-    Touches *touches; // as `lives`
-    VEC(const Block *) pending;
-    Ranges found; // in no order
+    Touches *touches;  // as `lives`
+    uint64_t *pending; // a bit for each block whose predecessors are still to be visited
+    int pending_count, last_pending_word;
+    int64_t budget;  // of visits
+    Range *circuits; // by block: the positions that control can return to it from, or NULL
+    Ranges found;    // in no order
 } Tracker;
 
 static void note_touch(Tracker *t, int64_t number, Touch touch) {
@@ -67,8 +74,57 @@ static void need_until(Tracker *t, Reg reg, const Block *block, int end) {
         t, (Range){is_written ? marks->last_write : t->liveness.block_starts[block->index], end});
     if (!is_written && marks->live_in_stamp != reg) {
         marks->live_in_stamp = reg;
-        PUSH(t->arena, t->pending, block);
+        t->pending[block->index / 64] |= (uint64_t)1 << block->index % 64;
+        t->pending_count++;
+        t->last_pending_word = MAX(t->last_pending_word, block->index / 64);
     }
+}
+
+// The last first, so that most ranges join the one found before.
+static const Block *take_pending(Tracker *t) {
+    while (!t->pending[t->last_pending_word])
+        t->last_pending_word--;
+    int bit = bits_needed(t->pending[t->last_pending_word]) - 1;
+    t->pending[t->last_pending_word] &= ~((uint64_t)1 << bit);
+    t->pending_count--;
+    return t->routine->blocks.items[t->last_pending_word * 64 + bit];
+}
+
+// Joins the stretches that backward edges span.
+static Range *find_circuits(const Tracker *t) {
+    const Blocks *blocks = &t->routine->blocks;
+    const int *starts = t->liveness.block_starts;
+    Range *circuits = NEW_ARRAY(t->arena, Range, blocks->count);
+    for (int first = 0, last = 0, i = 0; i < (int)blocks->count; i++) {
+        last = MAX(last, i);
+        EACH (from, blocks->items[i]->predecessors)
+            last = MAX(last, (*from)->index);
+        for (; last == i && first <= last; first++)
+            circuits[first] = (Range){first && circuits[first - 1].to == starts[last + 1]
+                                          ? circuits[first - 1].from
+                                          : starts[first],
+                                      starts[last + 1]};
+    }
+    return circuits;
+}
+
+// Gives false if it ran out of visits.
+static bool follow_back(Tracker *t, Reg reg) {
+    for (int visits = 0; t->pending_count; visits++) {
+        const Block *block = take_pending(t);
+        if (visits > FREE_VISITS && t->budget-- < 0) {
+            while (t->pending_count)
+                take_pending(t);
+            return false;
+        }
+        for (size_t i = block->predecessors.count; i--;) {
+            const Block *from = block->predecessors.items[i];
+            if (t->marks[from->index].live_out_stamp != reg)
+                need_until(t, reg, from, t->liveness.block_starts[from->index + 1]);
+            t->marks[from->index].live_out_stamp = reg;
+        }
+    }
+    return true;
 }
 
 static int by_start(const void *a, const void *b) {
@@ -77,6 +133,7 @@ static int by_start(const void *a, const void *b) {
 
 static Ranges track(Tracker *t, Reg reg, const Touches *touches) {
     t->found.count = 0;
+    t->last_pending_word = 0;
     EACH (touch, *touches) {
         if (!touch->writes) {
             need_until(t, reg, touch->block, touch->position + 1);
@@ -86,28 +143,28 @@ static Ranges track(Tracker *t, Reg reg, const Touches *touches) {
         t->marks[touch->block->index].last_write = touch->position;
         add_found(t, (Range){touch->position, (touch->position | 1) + 1});
     }
-    while (t->pending.count) {
-        const Block *block = t->pending.items[--t->pending.count];
-        EACH (item, block->predecessors) {
-            int index = (*item)->index;
-            if (t->marks[index].live_out_stamp != reg)
-                need_until(t, reg, *item, t->liveness.block_starts[index + 1]);
-            t->marks[index].live_out_stamp = reg;
-        }
+    if (!follow_back(t, reg)) {
+        t->circuits = t->circuits ? t->circuits : find_circuits(t);
+        t->found.count = 0;
+        add_found(t, (Range){t->circuits[touches->items[0].block->index].from,
+                             t->circuits[LAST(*touches).block->index].to});
     }
     if (t->found.count > 1)
         qsort(t->found.items, t->found.count, sizeof(Range), by_start);
     Ranges ranges = {0};
-    ranges_add(t->arena, &ranges, &t->found);
+    EACH (range, t->found)
+        ranges_append(t->arena, &ranges, *range);
     return ranges;
 }
 
 static Liveness follow(Arena *arena, const Routine *routine, int count,
                        void (*note)(Tracker *, const Block *, const Step *)) {
     Tracker t = {arena,
+                 routine,
                  {NEW_ARRAY(arena, Life, count), NEW_ARRAY(arena, int, routine->blocks.count + 1)},
                  NEW_ARRAY(arena, Marks, routine->blocks.count),
-                 NEW_ARRAY(arena, Touches, count)};
+                 NEW_ARRAY(arena, Touches, count),
+                 NEW_ARRAY(arena, uint64_t, routine->blocks.count / 64 + 1)};
     EACH (item, routine->blocks) {
         const Block *block = *item;
         int *start = &t.liveness.block_starts[block->index];
@@ -115,6 +172,8 @@ static Liveness follow(Arena *arena, const Routine *routine, int count,
         EACH (step, block->steps)
             note(&t, block, step);
     }
+    t.budget = LEAST_BUDGET +
+               (int64_t)VISITS_PER_POSITION * t.liveness.block_starts[routine->blocks.count];
     for (int i = 0; i < count; i++)
         t.liveness.lives[i].ranges = track(&t, FIRST_VIRTUAL + i, &t.touches[i]);
     return t.liveness;
@@ -126,47 +185,4 @@ Liveness liveness_of(Arena *arena, const Routine *routine) {
 
 Liveness liveness_of_homes(Arena *arena, const Routine *routine, int home_count) {
     return follow(arena, routine, home_count, note_home);
-}
-
-// The index of the first range that ends after `position`.
-static size_t first_past(const Ranges *ranges, int position) {
-    size_t low = 0, high = ranges->count;
-    while (low < high) {
-        size_t middle = (low + high) / 2;
-        if (ranges->items[middle].to > position)
-            high = middle;
-        else
-            low = middle + 1;
-    }
-    return low;
-}
-
-bool ranges_hold(const Ranges *ranges, int position) {
-    size_t i = first_past(ranges, position);
-    return i < ranges->count && ranges->items[i].from <= position;
-}
-
-bool ranges_overlap(const Ranges *a, const Ranges *b) {
-    if (a->count > b->count)
-        return ranges_overlap(b, a);
-    EACH (range, *a) {
-        size_t i = first_past(b, range->from);
-        if (i < b->count && b->items[i].from < range->to)
-            return true;
-    }
-    return false;
-}
-
-void ranges_add(Arena *arena, Ranges *to, const Ranges *more) {
-    EACH (item, *more) {
-        Range range = *item;
-        size_t first = first_past(to, range.from - 1), end = first;
-        for (; end < to->count && to->items[end].from <= range.to; end++)
-            range = (Range){MIN(range.from, to->items[end].from), MAX(range.to, to->items[end].to)};
-        RESERVE(arena, *to, 1);
-        if (end != first + 1)
-            memmove(to->items + first + 1, to->items + end, (to->count - end) * sizeof(Range));
-        to->count = to->count + first + 1 - end;
-        to->items[first] = range;
-    }
 }

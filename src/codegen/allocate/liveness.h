@@ -4,15 +4,8 @@
 // writes at the next, and each block has two more at its end.
 #pragma once
 
+#include "codegen/allocate/ranges.h"
 #include "codegen/routine.h"
-
-// `to` is not included.
-typedef struct {
-    int from, to;
-} Range;
-
-// Ascending, and not touching.
-typedef VEC(Range) Ranges;
 
 typedef struct {
     Ranges ranges;
@@ -36,10 +29,6 @@ static inline Life *life_of(const Liveness *liveness, Reg reg) {
 static inline int position_of(const Liveness *liveness, const Block *block, const Step *step) {
     return liveness->block_starts[block->index] + 2 * (int)(step - block->steps.items);
 }
-
-bool ranges_hold(const Ranges *ranges, int position);
-bool ranges_overlap(const Ranges *a, const Ranges *b);
-void ranges_add(Arena *arena, Ranges *to, const Ranges *more);
 
 // coalesce.c: gives one register to those that copies join, where their lives allow it.
 void coalesce(Arena *arena, Routine *routine);

@@ -1,7 +1,8 @@
 // Which real registers are spoken for at each position of a routine.
 #pragma once
 
-#include "codegen/allocate/liveness.h"
+#include "codegen/allocate/ranges.h"
+#include "codegen/target/target.h"
 
 typedef struct {
     RegSet taken;

@@ -24,7 +24,7 @@ typedef struct {
 } Splitter;
 
 static void add(Splitter *s, Step step) {
-    PUSH(s->a->routine->arena, s->steps, step);
+    PUSH(s->a->arena, s->steps, step);
 }
 
 static bool is_broken(const Splitter *s, int64_t reg) {
@@ -138,8 +138,7 @@ static void add_call(Splitter *s, const Step *step) {
 static void split_block(Splitter *s, Block *block, const Borders *borders) {
     s->block = block;
     s->stretch++;
-    s->steps = (Steps){0};
-    RESERVE(s->a->routine->arena, s->steps, block->steps.count);
+    s->steps.count = 0;
     EACH (step, borders->head)
         add(s, *step);
     EACH (step, block->steps) {
@@ -154,8 +153,11 @@ static void split_block(Splitter *s, Block *block, const Borders *borders) {
     }
     EACH (step, borders->tail)
         add(s, *step);
-    block->steps = s->steps;
-    drop_idle_steps(block);
+    block->steps.count = 0;
+    RESERVE(s->a->routine->arena, block->steps, s->steps.count);
+    EACH (step, s->steps)
+        if (!is_idle(step))
+            block->steps.items[block->steps.count++] = *step;
 }
 
 void split_values(Allocator *a) {

@@ -114,9 +114,11 @@ void plan_calls(Compiler *c) {
     // With 32 bits, C's `va_arg` rounds the address of a wider value up to 8 bytes.
     uint64_t for_c = abi->word == 4 ? 8 : abi->least_alignment;
     abi->alignment = MAX(target->convention->stack_alignment, for_c);
+    const SsaFunction *handler = NULL;
     EACH_FUNCTION (function, c->module)
-        if (function->is_interrupt && !abi->interrupts.way_back)
-            abi->interrupts = plan_interrupts(c, function->symbol->span);
+        handler = function->is_interrupt ? function : handler;
+    if (handler)
+        abi->interrupts = plan_interrupts(c, handler->symbol->span);
     abi->is_exposed = NEW_ARRAY(c->arena, bool, c->module->symbols.count + BUILTIN_COUNT);
     add_builtins(c, abi, find_exposed(c->module, abi->is_exposed));
 }

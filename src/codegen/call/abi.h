@@ -16,9 +16,8 @@ typedef struct {
 typedef enum { BUILTIN_SETJMP, BUILTIN_LONGJMP, BUILTIN_STUB, BUILTIN_COUNT } Builtin;
 
 typedef struct {
-    const Rule *way_back; // NULL until the module is seen to have an interrupt function
-    uint64_t flag_cells;  // if not 0, the flags are kept by these two:
-    const Rule *push_flags, *pop_flags;
+    uint64_t flag_cells; // if not 0, the flags are kept by these two:
+    const Form *push_flags, *pop_flags;
 } Interrupts;
 
 struct Abi {

@@ -37,10 +37,6 @@ static int64_t stack_step(const Behaviour *b) {
                : 0;
 }
 
-static const Rule *bare_rule(const Target *target, const Form *form) {
-    return CLONE(target->arena, Rule, form, .result = -1, .destination_operand = -1);
-}
-
 static void find_flag_keepers(Target *target, InputSet flags, Interrupts *found) {
     int64_t pushed = 0, popped = 0;
     EACH (form, target->machine->forms) {
@@ -50,10 +46,10 @@ static void find_flag_keepers(Target *target, InputSet flags, Interrupts *found)
         int64_t step = stack_step(&b);
         if (step && b.effects.store_count == 1 &&
             !(flags & ~pattern_inputs(b.effects.stores[0].value))) {
-            found->push_flags = bare_rule(target, *form);
+            found->push_flags = *form;
             pushed = step;
         } else if (step && !(flags & ~flags_fetched_by(target, &b.effects))) {
-            found->pop_flags = bare_rule(target, *form);
+            found->pop_flags = *form;
             popped = step;
         }
     }
@@ -70,7 +66,6 @@ Interrupts plan_interrupts(Compiler *c, Span needed_at) {
                     "`interrupts end with \"MNEMONIC\"`)");
         return found;
     }
-    found.way_back = bare_rule(target, way_back);
     InputSet flags = flags_tested_by(&target->branches) | flags_tested_by(&target->conditionals) |
                      flags_tested_by(&target->flag_readers);
     Behaviour end = study(target, way_back);
