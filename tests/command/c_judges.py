@@ -38,17 +38,15 @@ def support_digest():
     return digest([path.read_bytes() for path in sorted(SUPPORT.glob("*.[ch]"))])
 
 
-def remembered(judge):
-    """A judge takes a source and a spare path. It gives the program's output, or None."""
-    def ask(source):
-        path = CACHE / "verdicts" / digest(judge.__name__, source.read_bytes(), support_digest())
-        if not path.exists():
-            with appearing(path) as draft:
-                output = judge(source, draft.with_suffix(".elf"))
-                draft.write_text("" if output is None else f"={output}")
-        verdict = path.read_text()
-        return verdict[1:] if verdict else None
-    return ask
+def remembered(run, source, *options):
+    """`run` takes a source, a spare path and options. It gives the program's output, or None."""
+    path = CACHE / "verdicts" / digest(run.__name__, source.read_bytes(), options, support_digest())
+    if not path.exists():
+        with appearing(path) as draft:
+            output = run(source, draft.with_suffix(".elf"), *options)
+            draft.write_text("" if output is None else f"={output}")
+    verdict = path.read_text()
+    return verdict[1:] if verdict else None
 
 
 @functools.cache
@@ -84,21 +82,18 @@ def run_in_qemu(source, program, options, libraries, seconds):
     return output_of("qemu-riscv32", program, seconds=seconds)
 
 
-@remembered
-def judge_torture(source, program):
-    return run_in_qemu(source, program, ["-O2", *OLD_C],
-                       [rv32_start("-DWITH_NEWLIB"), rv32_newlib()], seconds=10)
+def run_with_newlib(source, program, *options):
+    return run_in_qemu(source, program, options, [rv32_start("-DWITH_NEWLIB"), rv32_newlib()],
+                       seconds=10)
 
 
-@remembered
-def judge_with_32_bit_int(source, program):
-    return run_in_qemu(source, program, CSMITH_HEADERS, [rv32_start()], seconds=1)
+def run_with_32_bit_int(source, program, *options):
+    return run_in_qemu(source, program, [*CSMITH_HEADERS, *options], [rv32_start()], seconds=1)
 
 
-@remembered
-def judge_with_16_bit_int(source, program):
+def run_with_16_bit_int(source, program, *options):
     chip = "atmega1284p"
-    if output_of("avr-gcc", f"-mmcu={chip}", "-w", *CSMITH_HEADERS, source,
+    if output_of("avr-gcc", f"-mmcu={chip}", "-w", *CSMITH_HEADERS, *options, source,
                  SUPPORT / "judge_avr.c", "-o", program) is None:
         return None
     log = output_of("simavr", "-m", chip, "-f", "16000000", program, seconds=1)
@@ -109,6 +104,12 @@ def judge_with_16_bit_int(source, program):
 def torture_sources():
     folder = unpacked("torture", GCC, 4, "*/gcc.c-torture/execute/*")
     return sorted((folder / "execute").glob("*.c"))
+
+
+def judge_torture(source):
+    """No test passes by skipping itself on RISC-V, or by running off its end into `_exit`."""
+    return remembered(run_with_newlib, source, "-O2", "-U__riscv", "-mllvm", "-trap-unreachable",
+                      *OLD_C)
 
 
 def csmith_source(seed, int_bits):
@@ -124,5 +125,20 @@ def csmith_source(seed, int_bits):
     return path
 
 
-def judge_csmith(source, int_bits):
-    return {16: judge_with_16_bit_int, 32: judge_with_32_bit_int}[int_bits](source)
+def judge_csmith(source, int_bits, *options):
+    run = {16: run_with_16_bit_int, 32: run_with_32_bit_int}[int_bits]
+    return remembered(run, source, *options)
+
+
+def shifts_too_far(source):
+    """Csmith's guards allow shifts by up to 31, even if `int` has 16 bits."""
+    return not judge_csmith(source, 16, "-fsanitize=shift", "-fsanitize-undefined-trap-on-error")
+
+
+def points_into_packed_structure(source):
+    """Clang warns of it for the attribute, but not for the pragma that csmith writes."""
+    text = re.sub(r"#pragma pack\(1\)\s*struct", "struct __attribute__((packed))",
+                  source.read_text())
+    result = subprocess.run(["clang-22", "-fsyntax-only", *CSMITH_HEADERS, "-xc", "-"], input=text,
+                            capture_output=True, text=True)
+    return "-Waddress-of-packed-member" in result.stderr

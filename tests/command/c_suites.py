@@ -6,6 +6,7 @@
 import argparse
 import functools
 import itertools
+import math
 import os
 import re
 import subprocess
@@ -14,7 +15,8 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from c_judges import (CSMITH_HEADERS, SUPPORT, csmith_source, judge_csmith, judge_torture,
-                      output_of, support_digest, torture_sources)
+                      output_of, points_into_packed_structure, shifts_too_far, support_digest,
+                      torture_sources)
 from runtime_index import CACHE, configuration, digest
 
 COREWRIGHT = os.environ.get("COREWRIGHT", Path(__file__).resolve().parents[2] / "build/corewright")
@@ -29,7 +31,9 @@ CSMITH_COUNTS = {32: 1000, 16: 300}
 LEAST_CODE_BYTES = 500  # with 16-bit int, where only short programs fit
 MAX_STEPS = 10_000_000_000
 
-# `kind` is "passed", "refused" or "wrong"; or "skipped" for a program that does not count.
+# `kind` is "passed", "refused" or "wrong". These do not count: "skipped", and "undefined" for a
+# program that ran differently, but did what C leaves undefined.
+COUNTED = ("passed", "refused", "wrong")
 Outcome = namedtuple("Outcome", "source kind reason code_bytes", defaults=("", 0))
 
 
@@ -41,25 +45,34 @@ def environment():
 
 
 def try_program(target, source, expected, options):
+    """With None as `expected`, any output will do."""
     result = subprocess.run(
         ["prlimit", "--cpu=60", "--core=0", COREWRIGHT, "run", "-t", target, "--stats",
          f"--max-steps={MAX_STEPS}", *options, source],
         stdin=subprocess.DEVNULL, capture_output=True, errors="replace", env=environment())
     size = re.search(r"^code_bytes=(\d+)", result.stderr, re.M)
     error = re.search(r"error: (.*)", result.stderr)
-    if result.returncode == 0 and result.stdout == expected:
+    if result.returncode == 0 and expected in (result.stdout, None):
         return Outcome(source, "passed", code_bytes=int(size[1]))
     if result.returncode == 1 and error and not size and "internal" not in error[1]:
         return Outcome(source, "refused", error[1])
     reason = error[1] if error else result.stdout[:40] if size else result.stderr[-200:]
-    return Outcome(source, "wrong", f"status {result.returncode}: {reason!r}")
+    return Outcome(source, "wrong", f"status {result.returncode}: {reason!r}",
+                   int(size[1]) if size else 0)
 
 
 def try_torture(target, source, options=()):
     expected = judge_torture(source)
     if expected is None:
         return Outcome(source, "skipped")
-    return try_program(target, source, expected, options)
+    prints_addresses = b"%p" in source.read_bytes()
+    return try_program(target, source, None if prints_addresses else expected, options)
+
+
+def is_undefined(outcome, int_bits):
+    if "not a multiple of the size" in outcome.reason:
+        return points_into_packed_structure(outcome.source)
+    return int_bits == 16 and outcome.code_bytes and shifts_too_far(outcome.source)
 
 
 def try_csmith(target, seed, options=(), int_bits=None):
@@ -69,6 +82,8 @@ def try_csmith(target, seed, options=(), int_bits=None):
     if expected is None:
         return Outcome(source, "skipped")
     outcome = try_program(target, source, expected, [*CSMITH_HEADERS, *options])
+    if outcome.kind == "wrong" and is_undefined(outcome, int_bits):
+        return outcome._replace(kind="undefined")
     is_too_short = outcome.kind == "passed" and outcome.code_bytes <= LEAST_CODE_BYTES
     is_too_long = outcome.kind == "refused" and "not fit" in outcome.reason
     if int_bits == 16 and (is_too_short or is_too_long):
@@ -77,13 +92,13 @@ def try_csmith(target, seed, options=(), int_bits=None):
 
 
 def outcomes(attempt, inputs, count=None, jobs=os.cpu_count()):
-    """The first `count` that are not skipped."""
-    def in_batches():
-        with ThreadPoolExecutor(jobs) as pool:
-            remaining = iter(inputs)
-            while batch := list(itertools.islice(remaining, min(count or 16, 8 * jobs))):
-                yield from pool.map(attempt, batch)
-    return itertools.islice((found for found in in_batches() if found.kind != "skipped"), count)
+    """Goes on until `count` of them have counted."""
+    remaining, left = iter(inputs), count or math.inf
+    with ThreadPoolExecutor(jobs) as pool:
+        while batch := list(itertools.islice(remaining, min(left, 8 * jobs))):
+            for outcome in pool.map(attempt, batch):
+                left -= outcome.kind in COUNTED
+                yield outcome
 
 
 def parse_arguments():
@@ -92,7 +107,7 @@ def parse_arguments():
     parser.add_argument("target", help="a bundled one, or a description")
     parser.add_argument("--int-bits", type=int, choices=CSMITH_COUNTS, help="of an unlisted target")
     parser.add_argument("--first", type=int, default=1, help="the test or seed to start with")
-    parser.add_argument("--count", type=int, help="of those that are not skipped")
+    parser.add_argument("--count", type=int, help="of those that count")
     parser.add_argument("--again", action="store_true", help="only those that have not passed")
     parser.add_argument("--jobs", type=int, default=os.cpu_count())
     parser.add_argument("--option", action="append", default=[], help="for corewright")
@@ -125,9 +140,9 @@ def main():
     kinds = Counter()
     for outcome in outcomes(attempt, numbers, count, given.jobs):
         kinds[outcome.kind] += 1
-        if outcome.kind != "passed":
+        if outcome.kind not in ("passed", "skipped"):
             print(outcome.kind, os.path.relpath(outcome.source), outcome.reason, flush=True)
-    print(", ".join(f"{kinds[kind]} {kind}" for kind in ("passed", "refused", "wrong")))
+    print(", ".join(f"{kinds[kind]} {kind}" for kind in (*COUNTED, "undefined", "skipped")))
     return bool(kinds["wrong"])
 
 
