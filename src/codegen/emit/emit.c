@@ -68,6 +68,9 @@ static void put_routines(Emitter *e, bool are_in_first) {
 // Gives the end of the first section.
 static uint64_t put_pass(Emitter *e, Route *over_data) {
     const Compiler *c = e->compiler;
+    if (e->operand_arena)
+        arena_free(e->operand_arena);
+    e->operand_arena = arena_child(e->arena);
     e->code->lines.count = e->transfers.count = e->station = 0;
     e->address = c->options->origin;
     e->section = 1;

@@ -57,6 +57,7 @@ typedef struct {
     bool has_failed;
 
     // These start anew in each pass.
+    Arena *operand_arena;
     int section;
     uint64_t address;
     size_t station;

@@ -92,7 +92,7 @@ static void put_delay_slot(Emitter *e, Span span) {
 
 CodeOperand *put_instruction(Emitter *e, const Rule *rule, const int64_t *values, Span span) {
     const Form *form = rule->form;
-    CodeOperand *operands = NEW_ARRAY(e->arena, CodeOperand, form->fields.count);
+    CodeOperand *operands = NEW_ARRAY(e->operand_arena, CodeOperand, form->fields.count);
     for (size_t i = 0; i < form->fields.count; i++) {
         const RegisterChoice *choice = rule->operands[i].choice;
         operands[i].value = rule->operands[i].is_fixed ? rule->operands[i].code
@@ -119,6 +119,6 @@ void put_rule(Emitter *e, const Step *step) {
         CodeOperand *operand = &operands[to->operand];
         operand->label = to->symbol ? label_of(e, to->symbol) : to->table->label;
         if (!address_part_is_whole(to->part))
-            operand->part = arena_copy(e->arena, &to->part, sizeof to->part);
+            operand->part = arena_copy(e->operand_arena, &to->part, sizeof to->part);
     }
 }
