@@ -66,6 +66,8 @@ int main(void) {
     CHECK(atomic_compare_exchange_strong(&shared, &expected, 9) && shared == 9);
     CHECK(atomic_fetch_sub(&shared, 2) == 9 && atomic_exchange(&shared, 1) == 7);
     atomic_thread_fence(memory_order_seq_cst);
+    atomic_flag flag = ATOMIC_FLAG_INIT;
+    CHECK(!atomic_flag_test_and_set(&flag) && atomic_flag_test_and_set(&flag));
     wide += 1LL << 35;
     wide *= 3;
     CHECK(wide == 3LL << 35);
