@@ -93,6 +93,29 @@ static bool add_headers(void *context, Diags *diags, Arena *arena, Strings *opti
 }
 
 typedef struct {
+    Cli *cli;
+    Diags *diags;
+    const char *name, *text;
+} Header;
+
+static bool write_header(void *context, const char *draft) {
+    const Header *header = context;
+    return cache_write(header->cli, header->diags, path_in(header->cli->arena, draft, header->name),
+                       text_of(header->text));
+}
+
+static bool add_header(void *context, Diags *diags, const char *name, const char *text,
+                       Strings *options) {
+    Cli *cli = ((Store *)context)->cli;
+    const char *entry = keyed(cli->arena, "header", key_with_text(key_with_text(0, name), text));
+    const char *folder = cache_entry(cli, diags, entry, write_header,
+                                     &(Header){cli, diags, path_file_name(name), text});
+    if (folder)
+        add_arguments(cli->arena, options, "-isystem", folder, NULL);
+    return folder;
+}
+
+typedef struct {
     Store *store;
     const char *name;
     Foreign foreign;
@@ -147,7 +170,7 @@ static Text fetch(void *context, Diags *diags, int address_bits, const Member *m
 
 const Library *library_new(Cli *cli, const Tools *tools) {
     const char *archive = getenv("COREWRIGHT_NEWLIB");
-    Store *store = CLONE(cli->arena, Store, {fetch, add_headers}, cli, tools,
+    Store *store = CLONE(cli->arena, Store, {fetch, add_headers, add_header}, cli, tools,
                          .archive = archive && *archive ? archive : usual_archive);
     store->library.context = store;
     return &store->library;

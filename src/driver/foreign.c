@@ -1,6 +1,10 @@
 #include "driver/foreign.h"
 
+#include <inttypes.h>
+
 #include "ir/ssa/text.h"
+#include "isa/convention.h"
+#include "isa/provision.h"
 
 Language foreign_language(const char *path) {
     static const struct {
@@ -39,6 +43,8 @@ Strings foreign_clang_options(const Foreign *foreign) {
     add_stand_in(foreign, &options);
     add_arguments(arena, &options, levels[foreign->goal], "-fno-vectorize", "-fno-slp-vectorize",
                   "-ffp-contract=off", "-Wno-atomic-alignment", NULL);
+    // Address 0 is memory like any other on most of our machines.
+    PUSH(arena, options, "-fno-delete-null-pointer-checks");
     // Messages and profiles need lines, too.
     add_arguments(arena, &options, foreign->describes_variables ? "-g" : "-gline-tables-only",
                   "-fdebug-compilation-dir=.", NULL);
@@ -148,14 +154,29 @@ bool foreign_translate(const Foreign *foreign, ForeignSource *sources, size_t co
     return foreign->diags->errors == errors_before;
 }
 
-static bool add_c_options(const Foreign *foreign, const BuildRequest *request, Strings *options) {
+static const char *machine_header(Arena *arena, const Machine *machine) {
+    Writer text = writer_in_memory(arena);
+    EACH (item, machine->provisions)
+        if (provision_is_number(*item))
+            write_format(&text, "#ifndef %s\n#define %s 0x%" PRIX64 "\n#endif\n", (*item)->name,
+                         (*item)->name, (uint64_t)(*item)->offset);
+    return writer_string(&text);
+}
+
+static bool add_c_options(const Foreign *foreign, const Machine *machine,
+                          const BuildRequest *request, Strings *options) {
+    Arena *arena = foreign->arena;
     EACH (macro, request->macros)
-        add_arguments(foreign->arena, options, "-D", *macro, NULL);
+        add_arguments(arena, options, "-D", *macro, NULL);
     EACH (folder, request->options.include_folders)
-        add_arguments(foreign->arena, options, "-I", *folder, NULL);
+        add_arguments(arena, options, "-I", as_operand(arena, *folder), NULL);
     const Library *library = request->library;
-    return !library ||
-           library->add_headers(library->context, foreign->diags, foreign->arena, options);
+    const char *header = machine->convention->header;
+    if (!library)
+        return true;
+    return library->add_headers(library->context, foreign->diags, arena, options) &&
+           (!header || library->add_header(library->context, foreign->diags, header,
+                                           machine_header(arena, machine), options));
 }
 
 // The 32-bit stand-in has atomics, so that all of `core` is there.
@@ -176,7 +197,7 @@ static bool can_host(const Foreign *foreign, const ForeignSource *source) {
     return false;
 }
 
-bool foreign_compile(Arena *arena, Diags *diags, const BuildRequest *request,
+bool foreign_compile(Arena *arena, Diags *diags, const Machine *machine, const BuildRequest *request,
                      ForeignSources *sources) {
     if (!sources->count)
         return true;
@@ -189,7 +210,7 @@ bool foreign_compile(Arena *arena, Diags *diags, const BuildRequest *request,
     EACH (source, *sources) {
         Language language = foreign_language(source->path);
         if ((language != LANGUAGE_SSA && !can_host(&foreign, source)) ||
-            (language == LANGUAGE_C && !add_c_options(&foreign, request, &source->options)) ||
+            (language == LANGUAGE_C && !add_c_options(&foreign, machine, request, &source->options)) ||
             (language == LANGUAGE_RUST && !add_rust_options(&foreign, &source->options)))
             return false;
     }

@@ -19,6 +19,9 @@ typedef struct {
     Text (*fetch)(void *context, Diags *diags, int address_bits, const Member *member);
     // Adds the C compiler's options that find the headers. False after an error.
     bool (*add_headers)(void *context, Diags *diags, Arena *arena, Strings *options);
+    // Adds those that find one more, which has that text.
+    bool (*add_header)(void *context, Diags *diags, const char *name, const char *text,
+                       Strings *options);
     void *context;
 } Library;
 

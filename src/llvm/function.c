@@ -214,6 +214,7 @@ void translate_function(Translator *t, LLVMValueRef input, SsaSymbol *symbol) {
     *t->b = (SsaBuilder){function, .span = symbol->span};
     t->b->block = block_for(&f, LLVMGetEntryBasicBlock(input))->block;
     translate_parameters(t, input);
+    share_slots(t, input);
     for (size_t i = 0; i < f.blocks.count; i++)
         translate_block(&f, f.blocks.items[i]);
     EACH (block, f.blocks)

@@ -121,7 +121,7 @@ static bool read_input(Translator *t, bool is_compiled) {
         diag_error(t->diags, (Span){0}, "`%s` is not valid LLVM IR: %.*s", t->path,
                    TEXT_ARGS(text_trim(text_of(message))));
     guard_reader(SIG_DFL);
-    t->folder = LLVMCreateBuilderInContext(context);
+    t->calculator = LLVMCreateBuilderInContext(context);
     return !t->diags->errors;
 }
 
@@ -160,7 +160,7 @@ int main(int count, char **arguments) {
     }
     Arena *arena = arena_new(NULL);
     Diags diags = {&(Sources){arena, read_file}};
-    Translator t = {arena, &diags, arguments[count - 1], .module = ssa_new_module(arena, 8, bits),
+    Translator t = {arena, &diags, arguments[count - 1], getcwd(NULL, 0), .module = ssa_new_module(arena, 8, bits),
                     .address_bits = bits};
     bool is_done =
         read_input(&t, is_compiled) && check_layout(&t) && translate_module(&t) && write_output(&t);

@@ -163,6 +163,9 @@ SsaValue *new_slot(Translator *t, uint64_t size, uint64_t alignment) {
 }
 
 SsaValue *translate_alloca(Translator *t, LLVMValueRef instruction) {
+    const SsaValues *shared = recall(&t->values, instruction);
+    if (shared)
+        return shared->items[0];
     uint64_t size = LLVMABISizeOfType(t->layout, LLVMGetAllocatedType(instruction));
     uint64_t alignment = LLVMGetAlignment(instruction);
     SsaValue *count = resized(t, operand(t, instruction, 0), t->address_bits);

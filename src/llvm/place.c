@@ -21,7 +21,9 @@ static const File *file_for(Translator *t, LLVMMetadataRef metadata) {
     const char *name = LLVMDIFileGetFilename(metadata, &name_length);
     const char *folder = LLVMDIFileGetDirectory(metadata, &folder_length);
     file = CLONE(t->arena, File, arena_printf(t->arena, "%.*s", (int)name_length, name));
-    if (*file->path != '/' && folder_length && !text_is((Text){folder, folder_length}, "."))
+    Text base = {folder, folder_length};
+    bool is_here = !base.length || text_is(base, ".") || (t->folder && text_is(base, t->folder));
+    if (*file->path != '/' && !is_here)
         file->path = arena_printf(t->arena, "%.*s/%s", (int)folder_length, folder, file->path);
     file->source = sources_find_or_read(t->diags->sources, file->path);
     remember(t->arena, &t->files, metadata, file);

@@ -17,9 +17,10 @@ typedef struct {
     Arena *arena;
     Diags *diags;
     const char *path; // of the input
+    const char *folder; // the current one; may be NULL
     LLVMModuleRef input;
     LLVMTargetDataRef layout;
-    LLVMBuilderRef folder; // LLVM-C computes with constants only through a builder
+    LLVMBuilderRef calculator; // LLVM-C computes with constants only through a builder
     SsaModule *module;
     int address_bits;                     // also those of `int`
     Map symbols, shapes, labels, files;   // by LLVM's objects
@@ -163,6 +164,11 @@ void fill_memory(Translator *t, const char *name, SsaValue *to, SsaValue *from, 
 SsaValues translate_access(Translator *t, LLVMValueRef instruction, LLVMOpcode opcode);
 SsaValues translate_element_address(Translator *t, LLVMValueRef user);
 SsaValue *translate_alloca(Translator *t, LLVMValueRef instruction);
+
+// ---- lifetimes.c
+
+// Gives some of the function's `alloca`s their leaves ahead of their turn.
+void share_slots(Translator *t, LLVMValueRef function);
 
 // ---- call.c
 

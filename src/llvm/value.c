@@ -16,7 +16,7 @@ uint64_t constant_bits(Translator *t, LLVMValueRef constant, int low) {
         constant = LLVMConstBitCast(constant, LLVMIntTypeInContext(context, (unsigned)bits));
     if (bits > 64) {
         LLVMValueRef count = LLVMConstInt(LLVMTypeOf(constant), (unsigned)low, false);
-        constant = LLVMConstTrunc(LLVMBuildLShr(t->folder, constant, count, ""),
+        constant = LLVMConstTrunc(LLVMBuildLShr(t->calculator, constant, count, ""),
                                   LLVMInt64TypeInContext(context));
     }
     return LLVMConstIntGetZExtValue(constant);

@@ -34,6 +34,30 @@ APART int all_aligned(int depth) {
            is_aligned(&number, _Alignof(int64_t)) && (depth == 1 || all_aligned(depth - 1));
 }
 
+APART void fill(char *bytes, int value) { memset(bytes, value, 40); }
+
+// `early` and `late` may share their room, but neither may take that of `whole` or `each`.
+APART int in_scopes(int rounds) {
+    char whole[40];
+    int sum = 0;
+    fill(whole, 1);
+    for (int i = 0; i < rounds; i++) {
+        char each[40];
+        fill(each, 2);
+        if (i % 2) {
+            char early[50];
+            fill(early, 4);
+            sum += last_of(early, 40);
+        } else {
+            char late[60];
+            fill(late, 8);
+            sum += last_of(late, 40);
+        }
+        sum += last_of(each, 40) + last_of(whole, 40);
+    }
+    return sum;
+}
+
 static jmp_buf escape;
 
 APART void descend(int depth, int answer) {
@@ -58,6 +82,7 @@ int main(void) {
     CHECK(in_turn(HIDDEN(900)) == 99000);
     CHECK(together(HIDDEN(3)) == 241);
     CHECK(all_aligned(HIDDEN(5)));
+    CHECK(in_scopes(HIDDEN(3)) == 29);
     CHECK(jumps(HIDDEN(1000)) == 1111);
     return failures;
 }

@@ -1,0 +1,239 @@
+"""C, and LLVM's files: the language, calls to and from assembly, and what is refused."""
+import os
+import random
+import shutil
+import subprocess
+
+import pytest
+
+from conftest import COREWRIGHT, ROOT
+
+LONG = "COREWRIGHT_LONG" in os.environ
+SIXTEEN = ROOT / "tests" / "machines" / "sixteen.isa"
+PROGRAMS = sorted((ROOT / "tests" / "c").glob("*.c"))
+SETTINGS = ([(target, level) for target in ("rv32im", "ember", "ember25", SIXTEEN)
+             for level in ("-O2", "-Os", "-O0")] if LONG
+            else [("rv32im", "-O0"), ("ember", "-O2"), (SIXTEEN, "-O2"), (SIXTEEN, "-O0")])
+CLANG = ["clang-22", "--target=riscv32", "-O1", "-emit-llvm"]
+SQUARE = "int square(int x) { return x * x; }\n"
+CALLER = "int square(int); int main(void) { return square(7); }\n"
+
+
+@pytest.mark.parametrize("program", PROGRAMS, ids=lambda path: path.stem)
+def test_a_feature_works_as_on_the_host(cw, program):
+    cw.tool("gcc", "-funsigned-char", program, "-lm", "-latomic", "-o", "native")
+    assert cw.tool("./native") == b""
+    for target, level in SETTINGS:
+        result = cw.run("run", "-t", target, level, program)
+        assert (result.stdout, result.stderr) == ("", "")
+
+
+def test_the_examples(cw):
+    examples = ROOT / "examples" / "c"
+    assert cw.run("run", "-t", SIXTEEN, examples / "hello.c").stdout.endswith(" 16 bits\n")
+    words = cw.run("run", "-t", "ember", examples / "words.c", input="To be, or not to be: to")
+    assert words.stdout.split()[:6] == ["to", "3", "42.9%", "be", "2", "28.6%"]
+
+
+def test_sources_share_names_unless_they_are_static(cw):
+    cw.write("a.c", """
+        static int own(void) { return 1; }
+        __attribute__((weak)) int usual(void) { return 50; }
+        int other(void);
+        int main(void) { return own() + other() + usual(); }""")
+    cw.write("b.c", """
+        __attribute__((noinline)) static int own(void) { return *(volatile int[]){2}; }
+        int usual(void) { return 4; }
+        int other(void) { return own(); }""")
+    cw.run("run", "-t", "ember", "a.c", "b.c", status=7)
+    cw.run("run", "-t", "ember", "-O0", "b.c", "a.c", status=7)
+
+
+def test_macros_and_folders_of_headers(cw):
+    cw.write("include/part.h", "#define PART 30\n")
+    cw.write("p.c", "#include <part.h>\nint main(void) { return PART + GIVEN + __COREWRIGHT__; }")
+    cw.run("run", "-t", "ember", "-I", "include", "-D", "GIVEN=(5*2)", "p.c", status=41)
+
+
+def test_a_source_as_people_save_it(cw):
+    cw.write("-P.C", b"\xef\xbb\xbf// caf\xe9\r\nint main(void)\r\n{\r\n\treturn 3;\r\n}")
+    cw.run("run", "-t", "ember", "--", "-P.C", status=3)
+
+
+def test_only_what_is_used_or_marked_so_is_kept(cw):
+    cw.write("p.c", """
+        __attribute__((used, section(".banner"))) static const char wanted[] = "kept text";
+        const char unwanted[] = "dropped text";
+        int main(void) { return 0; }""")
+    cw.run("build", "-t", "rv32im", "p.c", "-o", "p.elf")
+    banner = cw.tool("riscv64-unknown-elf-readelf", "-p", ".banner", "p.elf")
+    assert b"kept text" in banner and b"dropped text" not in cw.bytes("p.elf")
+
+
+def test_variables_that_live_apart_share_the_stack(cw):
+    cases = "".join(f"case {i}: {{ char room[5000]; use(room, {i}); break; }}\n" for i in range(20))
+    cw.write("p.c", """
+        int total;
+        __attribute__((noinline)) void use(volatile char *room, int i) { total += room[4999] = i; }
+        int main(void) { for (volatile int i = 0; i < 20; i++) switch (i) {%s} return total; }
+        """ % cases)
+    cw.run("run", "-t", SIXTEEN, "p.c", status=190)
+
+
+def test_address_zero_is_memory(cw):
+    cw.write("p.c", """
+        __attribute__((noinline)) int add(char *at) { *at += 5; return at ? 0 : *at; }
+        int main(void) { return add(0); }""")
+    cw.run("run", "-t", SIXTEEN, "p.c", status=5)
+
+
+ASSEMBLY = {
+    "rv32im": """
+        .globl relay, tally
+relay:  addi sp, sp, -16
+        sw ra, 12(sp)
+        addi a0, a0, 1
+        call combine
+        lw ra, 12(sp)
+        addi sp, sp, 16
+        ret
+        .data
+tally:  .word 100
+""",
+    "ember": """
+        .globl relay, tally
+relay:  add r1, r1, 1
+        bra combine
+        .data
+tally:  .word 100
+"""}
+
+
+@pytest.mark.parametrize("target", ASSEMBLY)
+@pytest.mark.parametrize("as_objects", [False, True])
+def test_calls_to_and_from_assembly(cw, target, as_objects):
+    cw.write("relay.s", ASSEMBLY[target])
+    cw.write("p.c", """
+        extern int tally;
+        int relay(int a, int b);
+        int combine(int a, int b) { return a * 10 + b + tally; }
+        int main(void) { return relay(2, 4); }""")
+    inputs = ["p.c", "relay.s"]
+    if as_objects:
+        cw.run("build", "-t", target, "-c", "p.c", "-o", "p.o")
+        cw.run("build", "-t", target, "-c", "relay.s", "-o", "relay.o")
+        inputs = ["p.o", "relay.o"]
+    cw.run("run", "-t", target, *inputs, status=134)
+
+
+def test_an_interrupt_function_and_the_header_of_the_machine(cw):
+    cw.write("p.c", """
+        #include <abcore16_defs.h>
+        #define AT(address) (*(volatile unsigned *)(address))
+        void __enable_interrupts(void);
+        static volatile unsigned ticks, seed = 3;
+        __interrupt static void tick(void) {
+            ticks += seed * 7;
+            AT(ADDRESS_PIC_IRR) = 0;
+        }
+        int main(void) {
+            AT(IVT_START_ADDR) = (unsigned)tick;
+            AT(ADDRESS_PIC_IMR) = 1;
+            __enable_interrupts();
+            unsigned sum = 0;
+            for (unsigned i = seed; i; i--) {
+                AT(ADDRESS_PIC_IRR) = 1;
+                sum += i;
+            }
+            AT(MMIO_OUTPUT_ADDR) = ticks * 100 + sum;
+        }""")
+    assert cw.run("run", "-t", "abcore16b", "p.c").stdout == "6306\n"
+
+
+def test_a_profile_has_the_lines_of_the_source(cw):
+    cw.write("p.c", "volatile int n;\nint main(void) {\n    while (n < 500)\n        n++;\n}\n")
+    assert "p.c:4" in cw.run("run", "-t", "ember", "--profile", "p.c").stderr
+
+
+@pytest.mark.parametrize("name, option", [("square.ll", "-S"), ("square.bc", "-c")])
+def test_ir_from_another_front_end(cw, name, option):
+    cw.write("square.c", SQUARE)
+    cw.write("p.c", CALLER)
+    cw.tool(*CLANG, option, "square.c", "-o", name)
+    cw.run("run", "-t", "ember", "p.c", name, status=49)
+    assert "for the target `msp430`" in cw.run("run", "-t", SIXTEEN, "p.c", name, status=1).stderr
+
+
+def test_ir_by_hand_needs_no_target(cw):
+    cw.write("p.ll", "\ufeff; Gr\u00f6\u00dfe\r\ndefine i32 @main() {\r\n\tret i32 9\r\n}")
+    cw.run("run", "-t", "ember", "p.ll", status=9)
+
+
+@pytest.mark.parametrize("text, message", [
+    ("define i32 @main() {\n  ret i32 %b\n}", "p.ll:2:11: error: use of undefined value '%b'"),
+    ("define i32 @main() {\n%a = add i32 %a, 1\nret i32 %a\n}", "`p.ll` is not valid LLVM IR"),
+    ('target datalayout = "E-p:32:32"', "is for big-endian 32-bit addresses"),
+    ("define i32 @main(i2000 %a) { ret i32 0 }", "in `main`: this number has 2000 bits"),
+    ("define void @f(<vscale x 2 x i8> %a) { ret void }", "type `<vscale x 2 x i8>`"),
+    ("define void @f([99999 x i8] %a) { ret void }", "must be kept in memory"),
+    ("define i64 @f() { %r = call i64 @llvm.readcyclecounter()\nret i64 %r }",
+     "needs `llvm.readcyclecounter`"),
+    ("@a = global i8 0\n@b = global i8 ptrtoint (ptr @a to i8)", "in `b`: an initial value"),
+    ("define void @f() personality ptr @f { invoke void @f() to label %a unwind label %b\n"
+     "a: ret void\nb: %p = landingpad i8 cleanup\nret void }", "exceptions are not supported"),
+    ('target triple = "i386"\ndefine void @f(ptr %a, ...) { call void @llvm.va_start(ptr %a)\n'
+     "ret void }", "a variadic function must be compiled for `riscv32` or `msp430`"),
+])
+def test_bad_ir(cw, text, message):
+    cw.write("p.ll", text)
+    assert message in cw.run("run", "-t", "ember", "p.ll", status=1).stderr
+
+
+def test_damaged_bitcode_is_translated_or_named(cw):
+    cw.write("p.c", SQUARE + CALLER)
+    cw.tool(*CLANG, "-g", "-c", "p.c", "-o", "good.bc")
+    good, dice = cw.bytes("good.bc"), random.Random(1)
+    cw.write("p.bc", good[:len(good) // 8 * 4])
+    assert "`p.bc` is damaged" in cw.run("run", "-t", "ember", "p.bc", status=1).stderr
+    for _ in range(3000 if LONG else 60):
+        damaged = bytearray(good)
+        damaged[dice.randrange(4, len(good))] ^= 1 << dice.randrange(8)
+        cw.write("p.bc", bytes(damaged))
+        result = subprocess.run([f"{COREWRIGHT}-llvm", "--address-bits=32", cw / "p.bc"],
+                                capture_output=True, timeout=60)
+        assert result.returncode == 0 or (result.returncode == 1 and b"error: " in result.stderr)
+
+
+@pytest.mark.parametrize("line, message", [
+    ('int f(void) { __asm__("nop"); return 0; }', "2:15: error: inline assembly is not supported"),
+    ('int f(void) { asm goto("j %l0" :::: l); return 1; l: return 0; }', "2:15: error: inline"),
+    ('asm("start: nop");', "2:6: error: assembly outside a function is not supported"),
+    ("_Thread_local int n; int f(void) { return n; }", "2:43: error: `n` is thread-local"),
+    ("#include <pthread.h>", "threads are not supported"),
+    ("#include <threads.h>", "threads are not supported"),
+    ("void *f(void) { return __builtin_return_address(0); }", "2:24: error: `__builtin_return"),
+    ("int f(_Float16 *x) { return *x; }", "2:29: error: floating point of 16 bits"),
+    ("int f(void) { return missing; }", "2:22: error: use of undeclared identifier"),
+    ("int g(void); int main(void) { return g(); }", "2:38: error: `g` is not defined"),
+])
+def test_a_refusal_names_its_line(cw, line, message):
+    cw.write("p.c", f"// caf\u00e9\n{line}\n")
+    errors = cw.run("build", "-t", "ember", "p.c", "-o", "p.elf", status=1).stderr
+    assert message in errors and "p.c:2" in errors
+    assert cw.names() == {"p.c"}
+
+
+def test_a_machine_without_bytes_is_refused(cw):
+    cw.write("p.c", SQUARE + CALLER)
+    assert "needs cells of 8 bits" in cw.run("run", "-t", "abcore16", "p.c", status=1).stderr
+
+
+def test_a_missing_tool_is_named_with_its_package(cw):
+    cw.write("p.c", SQUARE + CALLER)
+    without_clang = os.environ | {"COREWRIGHT_CLANG": str(cw / "no-clang")}
+    errors = cw.run("run", "-t", "ember", "p.c", status=1, env=without_clang).stderr
+    assert "`no-clang` is needed" in errors and "`clang-22`" in errors
+    alone = shutil.copy(COREWRIGHT, cw / "corewright")
+    result = subprocess.run([alone, "run", "-t", "ember", cw / "p.c"], capture_output=True)
+    assert result.returncode == 1
+    assert b"`corewright-llvm` is needed" in result.stderr and b"`llvm-22-dev`" in result.stderr
