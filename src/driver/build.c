@@ -287,7 +287,8 @@ const Build *build_program(Arena *arena, Diags *diags, const Machine *machine,
     size_t errors_before = diags->errors;
     EACH (input, request->inputs)
         add_input(&b, input);
-    if (diags->errors > errors_before || !foreign_compile(arena, diags, machine, request, &b.foreign))
+    if (diags->errors > errors_before ||
+        !foreign_compile(arena, diags, machine, request, &b.foreign))
         return NULL;
     Compilation compilation = {
         arena,   diags,          machine,

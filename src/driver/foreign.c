@@ -197,8 +197,8 @@ static bool can_host(const Foreign *foreign, const ForeignSource *source) {
     return false;
 }
 
-bool foreign_compile(Arena *arena, Diags *diags, const Machine *machine, const BuildRequest *request,
-                     ForeignSources *sources) {
+bool foreign_compile(Arena *arena, Diags *diags, const Machine *machine,
+                     const BuildRequest *request, ForeignSources *sources) {
     if (!sources->count)
         return true;
     Foreign foreign = {arena,
@@ -210,7 +210,8 @@ bool foreign_compile(Arena *arena, Diags *diags, const Machine *machine, const B
     EACH (source, *sources) {
         Language language = foreign_language(source->path);
         if ((language != LANGUAGE_SSA && !can_host(&foreign, source)) ||
-            (language == LANGUAGE_C && !add_c_options(&foreign, machine, request, &source->options)) ||
+            (language == LANGUAGE_C &&
+             !add_c_options(&foreign, machine, request, &source->options)) ||
             (language == LANGUAGE_RUST && !add_rust_options(&foreign, &source->options)))
             return false;
     }

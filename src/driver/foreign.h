@@ -39,8 +39,8 @@ Strings foreign_clang_options(const Foreign *foreign);
 bool foreign_translate(const Foreign *foreign, ForeignSource *sources, size_t count);
 
 // Translates a build's sources, and reads each into its module. False if it reported an error.
-bool foreign_compile(Arena *arena, Diags *diags, const Machine *machine, const BuildRequest *request,
-                     ForeignSources *sources);
+bool foreign_compile(Arena *arena, Diags *diags, const Machine *machine,
+                     const BuildRequest *request, ForeignSources *sources);
 
 // Shows a tool's messages, and reports its failure over `subject`. `remedy` is for a missing tool.
 bool foreign_accept_run(const Foreign *foreign, const ToolRun *run, const char *subject,

@@ -160,13 +160,15 @@ static SsaValues pass_through_assembly(Translator *t, LLVMValueRef call, LLVMVal
     return outputs;
 }
 
-// runtime/system/host.h declares these. False for any other function.
+// The runtime's host.h and corewright.h declare these. False for any other function.
 static bool ask_host(Translator *t, LLVMValueRef call, Text name, SsaValues *results) {
     LLVMTypeKind result = LLVMGetTypeKind(LLVMTypeOf(call));
     bool takes_number = LLVMGetNumArgOperands(call) == 1 && result == LLVMVoidTypeKind &&
                         LLVMGetTypeKind(operand_type(call, 0)) == LLVMIntegerTypeKind;
     if (takes_number && text_is(name, "__corewright_put")) {
         ssa_add(t->b, SSA_HOST, 0, resized(t, operand(t, call, 0), 8), NULL)->service = IR_PUT_BYTE;
+    } else if (takes_number && text_is(name, "__corewright_print")) {
+        ssa_add(t->b, SSA_HOST, 0, operand(t, call, 0), NULL)->service = IR_PRINT_UNSIGNED;
     } else if (takes_number && text_is(name, "__corewright_halt")) {
         ssa_add(t->b, SSA_HALT, 0, operand(t, call, 0), NULL);
     } else if (result == LLVMIntegerTypeKind && text_is(name, "__corewright_get")) {

@@ -160,7 +160,11 @@ int main(int count, char **arguments) {
     }
     Arena *arena = arena_new(NULL);
     Diags diags = {&(Sources){arena, read_file}};
-    Translator t = {arena, &diags, arguments[count - 1], getcwd(NULL, 0), .module = ssa_new_module(arena, 8, bits),
+    Translator t = {arena,
+                    &diags,
+                    arguments[count - 1],
+                    getcwd(NULL, 0),
+                    .module = ssa_new_module(arena, 8, bits),
                     .address_bits = bits};
     bool is_done =
         read_input(&t, is_compiled) && check_layout(&t) && translate_module(&t) && write_output(&t);

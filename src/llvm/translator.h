@@ -16,7 +16,7 @@ typedef struct Describer Describer;
 typedef struct {
     Arena *arena;
     Diags *diags;
-    const char *path; // of the input
+    const char *path;   // of the input
     const char *folder; // the current one; may be NULL
     LLVMModuleRef input;
     LLVMTargetDataRef layout;

@@ -2,8 +2,12 @@
 
 #include "check.h"
 
-typedef struct { char a, b, c; } Small;
-typedef struct { int64_t parts[3]; } Large;
+typedef struct {
+    char a, b, c;
+} Small;
+typedef struct {
+    int64_t parts[3];
+} Large;
 
 static int64_t sum_list(const char *kinds, va_list values) {
     int64_t sum = 0;
@@ -16,7 +20,7 @@ static int64_t sum_list(const char *kinds, va_list values) {
         case 'p': sum += *va_arg(values, char *); break;
         case 's': sum += va_arg(values, Small).c; break;
         case 'L': sum += va_arg(values, Large).parts[2]; break;
-        case 'c': sum += (int64_t)__imag__ va_arg(values, _Complex double); break;
+        case 'c': sum += (int64_t) __imag__ va_arg(values, _Complex double); break;
         }
     return sum;
 }
@@ -36,10 +40,16 @@ APART int64_t many(char a, int64_t b, short c, int32_t d, int64_t e, unsigned ch
     return a + b + c + d + e + f + g + h + (int64_t)i + j;
 }
 
-static int add(int a, int b) { return a + b; }
-static int subtract(int a, int b) { return a - b; }
+static int add(int a, int b) {
+    return a + b;
+}
+static int subtract(int a, int b) {
+    return a - b;
+}
 int (*operations[])(int, int) = {add, subtract};
-APART int (*chosen(int index))(int, int) { return operations[index]; }
+APART int (*chosen(int index))(int, int) {
+    return operations[index];
+}
 
 APART int ackermann(int m, int n) {
     return !m ? n + 1 : ackermann(m - 1, n ? ackermann(m, n - 1) : 1);

@@ -39,7 +39,9 @@ APART void copy(char *to, const char *from, int count) {
     }
 }
 
-static void count_down(int **counter) { --**counter; }
+static void count_down(int **counter) {
+    --**counter;
+}
 
 atomic_int shared = 5;
 _Atomic int64_t wide;

@@ -5,9 +5,15 @@
 typedef int16_t Lanes __attribute__((vector_size(8)));
 typedef float Floats __attribute__((vector_size(16)));
 
-APART Lanes mixed(Lanes a, Lanes b) { return (a * b + 1) & (a < b); }
-APART Floats halved(Floats a) { return a / 2; }
-APART _Complex double squared(_Complex double z) { return z * z; }
+APART Lanes mixed(Lanes a, Lanes b) {
+    return (a * b + 1) & (a < b);
+}
+APART Floats halved(Floats a) {
+    return a / 2;
+}
+APART _Complex double squared(_Complex double z) {
+    return z * z;
+}
 
 int main(void) {
     CHECK(HIDDEN(-7000000000LL) / HIDDEN(3LL) == -2333333333 && HIDDEN(-7000000000LL) % 3 == -1);

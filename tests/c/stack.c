@@ -4,8 +4,12 @@
 
 #include "check.h"
 
-APART int last_of(const char *bytes, int count) { return bytes[count - 1]; }
-APART int is_aligned(void *address, uintptr_t step) { return HIDDEN((uintptr_t)address) % step == 0; }
+APART int last_of(const char *bytes, int count) {
+    return bytes[count - 1];
+}
+APART int is_aligned(void *address, uintptr_t step) {
+    return HIDDEN((uintptr_t)address) % step == 0;
+}
 
 // Together the arrays would fill any stack.
 APART int32_t in_turn(int size) {
@@ -34,7 +38,9 @@ APART int all_aligned(int depth) {
            is_aligned(&number, _Alignof(int64_t)) && (depth == 1 || all_aligned(depth - 1));
 }
 
-APART void fill(char *bytes, int value) { memset(bytes, value, 40); }
+APART void fill(char *bytes, int value) {
+    memset(bytes, value, 40);
+}
 
 // `early` and `late` may share their room, but neither may take that of `whole` or `each`.
 APART int in_scopes(int rounds) {

@@ -2,19 +2,52 @@
 
 #include "check.h"
 
-typedef struct { char c; } Tiny;
-typedef struct { int16_t x, y; } Pair;
-typedef struct { int32_t a; float b; } Mixed;
-typedef struct { int64_t whole; char text[21]; } Large;
-typedef struct __attribute__((packed)) { char tag; int32_t value; int64_t wide; } Packed;
-typedef struct { int low : 3; unsigned middle : 11; long long high : 40; _Bool flag : 1; } Fields;
-typedef union { float number; uint32_t bits; unsigned char bytes[4]; } Overlay;
+typedef struct {
+    char c;
+} Tiny;
+typedef struct {
+    int16_t x, y;
+} Pair;
+typedef struct {
+    int32_t a;
+    float b;
+} Mixed;
+typedef struct {
+    int64_t whole;
+    char text[21];
+} Large;
+typedef struct __attribute__((packed)) {
+    char tag;
+    int32_t value;
+    int64_t wide;
+} Packed;
+typedef struct {
+    int low : 3;
+    unsigned middle : 11;
+    long long high : 40;
+    _Bool flag : 1;
+} Fields;
+typedef union {
+    float number;
+    uint32_t bits;
+    unsigned char bytes[4];
+} Overlay;
 
-APART Tiny next(Tiny tiny) { return (Tiny){tiny.c + 1}; }
-APART Pair swapped(Pair pair) { return (Pair){pair.y, pair.x}; }
-APART Mixed doubled(Mixed mixed) { return (Mixed){mixed.a * 2, mixed.b * 2}; }
-APART void raise(Packed *packed) { packed->value++, packed->wide <<= 20; }
-APART void lower(Fields *fields) { fields->low--, fields->middle--, fields->high--; }
+APART Tiny next(Tiny tiny) {
+    return (Tiny){tiny.c + 1};
+}
+APART Pair swapped(Pair pair) {
+    return (Pair){pair.y, pair.x};
+}
+APART Mixed doubled(Mixed mixed) {
+    return (Mixed){mixed.a * 2, mixed.b * 2};
+}
+APART void raise(Packed *packed) {
+    packed->value++, packed->wide <<= 20;
+}
+APART void lower(Fields *fields) {
+    fields->low--, fields->middle--, fields->high--;
+}
 
 APART Large changed(int first, Large large, Pair last) {
     large.whole += first + last.y;
@@ -23,7 +56,11 @@ APART Large changed(int first, Large large, Pair last) {
 }
 
 Large global = {1LL << 40, "twenty letters long."};
-struct Node { struct Node *next; const char *name; char *inside; } ring = {&ring, "ring", global.text + 7};
+struct Node {
+    struct Node *next;
+    const char *name;
+    char *inside;
+} ring = {&ring, "ring", global.text + 7};
 
 int main(void) {
     CHECK(next((Tiny){HIDDEN(4)}).c == 5);

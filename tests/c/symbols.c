@@ -3,12 +3,22 @@
 #include "check.h"
 
 static int order;
-__attribute__((constructor)) static void last(void) { order = HIDDEN(order) * 10 + 3; }
-__attribute__((constructor(2000))) static void second(void) { order = HIDDEN(order) * 10 + 2; }
-__attribute__((constructor(300))) static void first(void) { order = HIDDEN(order) * 10 + 1; }
-__attribute__((destructor)) static void finish(void) { fflush(stdout), _Exit(failures); }
+__attribute__((constructor)) static void last(void) {
+    order = HIDDEN(order) * 10 + 3;
+}
+__attribute__((constructor(2000))) static void second(void) {
+    order = HIDDEN(order) * 10 + 2;
+}
+__attribute__((constructor(300))) static void first(void) {
+    order = HIDDEN(order) * 10 + 1;
+}
+__attribute__((destructor)) static void finish(void) {
+    fflush(stdout), _Exit(failures);
+}
 
-int triple(int x) { return 3 * x; }
+int triple(int x) {
+    return 3 * x;
+}
 int thrice(int x) __attribute__((alias("triple")));
 int original = 5;
 extern int other_name __attribute__((weak, alias("original")));
@@ -16,10 +26,14 @@ extern int other_name __attribute__((weak, alias("original")));
 __attribute__((weak)) int absent(void);
 extern __attribute__((weak)) int nowhere;
 int *const to_nowhere = &nowhere;
-__attribute__((weak)) int usual(void) { return 8; }
+__attribute__((weak)) int usual(void) {
+    return 8;
+}
 
 int renamed(void) __asm__("other$name");
-APART int renamed(void) { return HIDDEN(6); }
+APART int renamed(void) {
+    return HIDDEN(6);
+}
 int größe = 7;
 
 __attribute__((section(".special"))) int placed = 11;

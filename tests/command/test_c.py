@@ -129,8 +129,8 @@ def test_calls_to_and_from_assembly(cw, target, as_objects):
 def test_an_interrupt_function_and_the_header_of_the_machine(cw):
     cw.write("p.c", """
         #include <abcore16_defs.h>
+        #include <corewright.h>
         #define AT(address) (*(volatile unsigned *)(address))
-        void __enable_interrupts(void);
         static volatile unsigned ticks, seed = 3;
         __interrupt static void tick(void) {
             ticks += seed * 7;
@@ -145,7 +145,7 @@ def test_an_interrupt_function_and_the_header_of_the_machine(cw):
                 AT(ADDRESS_PIC_IRR) = 1;
                 sum += i;
             }
-            AT(MMIO_OUTPUT_ADDR) = ticks * 100 + sum;
+            __corewright_print(ticks * 100 + sum);
         }""")
     assert cw.run("run", "-t", "abcore16b", "p.c").stdout == "6306\n"
 
