@@ -50,5 +50,6 @@ int main(void) {
     }
     qsort(words, word_count, sizeof *words, by_frequency);
     for (size_t i = 0; i < word_count && i < SHOWN; i++)
-        printf("%-10s %4ld %5.1f%%\n", words[i].text, words[i].count, 100.0 * words[i].count / total);
+        printf("%-10s %4ld %5.1f%%\n", words[i].text, words[i].count,
+               100.0 * words[i].count / total);
 }

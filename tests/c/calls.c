@@ -12,7 +12,7 @@ typedef struct {
 static int64_t sum_list(const char *kinds, va_list values) {
     int64_t sum = 0;
     for (; *kinds; kinds++)
-        switch (*kinds) {
+        switch (*kinds) { // NOLINTBEGIN(bugprone-branch-clone): the types differ
         case 'i': sum += va_arg(values, int); break;
         case 'l': sum += va_arg(values, long); break;
         case 'q': sum += va_arg(values, long long); break;
@@ -21,7 +21,7 @@ static int64_t sum_list(const char *kinds, va_list values) {
         case 's': sum += va_arg(values, Small).c; break;
         case 'L': sum += va_arg(values, Large).parts[2]; break;
         case 'c': sum += (int64_t) __imag__ va_arg(values, _Complex double); break;
-        }
+        } // NOLINTEND(bugprone-branch-clone)
     return sum;
 }
 

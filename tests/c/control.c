@@ -56,7 +56,10 @@ int main(void) {
     CHECK(text[6] == 'g' && !text[7]);
 
     int open = 1;
-    { __attribute__((cleanup(count_down))) int *guard = &open; }
+    {
+        __attribute__((cleanup(count_down))) int *guard = &open;
+        CHECK(*guard == 1);
+    }
     CHECK(open == 0);
 
     int given = HIDDEN(4), taken;

@@ -110,7 +110,8 @@ def integer_operations(n):
                                 lambda a, b, e=exact, v=view: clamp(e(a, b), v is s))
         yield Operation(call(f"{sign}shl.sat", t, [t, t]), [t, t], t,
                         lambda a, b, v=view: clamp(v(a) << b, v is s) if b < n else None)
-    yield Operation(call("fshl", t, [t] * 3), [t] * 3, t, lambda a, b, c: (a << n | b) << c % n >> n)
+    yield Operation(call("fshl", t, [t] * 3), [t] * 3, t,
+                    lambda a, b, c: (a << n | b) << c % n >> n)
     yield Operation(call("fshr", t, [t] * 3), [t] * 3, t, lambda a, b, c: (a << n | b) >> c % n)
     yield Operation(f"%r = call {t} @llvm.fshr({t} %a, {t} %a, {t} %b)", [t, t], t,
                     lambda a, b: (a << n | a) >> b % n)
@@ -268,8 +269,8 @@ def check(cw, target, operations):
         if kind in FORMATS and math.isnan(expected):
             assert math.isnan(as_float(kind, found)), (operations[number].text, operands)
         else:
-            wanted = float_bits(kind, expected) if kind in FORMATS else expected % (1 << width(kind))
-            assert found == wanted, (operations[number].text, operands)
+            wanted = float_bits(kind, expected) if kind in FORMATS else expected
+            assert found == wanted % (1 << width(kind)), (operations[number].text, operands)
 
 
 @pytest.mark.parametrize("target", TARGETS, ids=["32", "16"])

@@ -53,7 +53,8 @@ static COUNT: AtomicU32 = AtomicU32::new(0);
     (cw / "scratch").mkdir()
     result = cw.run("run", "-t", "ember", "p.rs", input="BA", status=101,
                     env=os.environ | {"TMPDIR": str(cw / "scratch")})
-    assert result.stdout == (f'[("{65 << 100}", 1), ("{66 << 100}", 0)] 0\npanicked at p.rs:16:10:\n'
+    assert result.stdout == (f'[("{65 << 100}", 1), ("{66 << 100}", 0)] 0\n'
+                             'panicked at p.rs:16:10:\n'
                              "index out of bounds: the len is 2 but the index is 5\n")
     assert cw.names() == {"p.rs"} and not any((cw / "scratch").iterdir())
 
