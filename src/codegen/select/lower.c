@@ -31,16 +31,18 @@ static void lower_entry(Lowerer *l, const SsaFunction *function) {
     select_entry(l->s, parameters);
 }
 
-// The operand that a value most likely replaces: one that meets it at a phi.
-static Reg replaced_by(const Lowerer *l, const SsaValue *value) {
-    const SsaValue *phi = l->feeds[value->id];
-    for (int i = 0; phi && i < value->operand_count; i++) {
+// The leaf of its tree that a value most likely replaces: one that meets it at the phi.
+static Reg replaced_by(const Lowerer *l, const SsaValue *value, const SsaValue *phi) {
+    Reg found = REG_NONE;
+    for (int i = 0; phi && found == REG_NONE && i < value->operand_count; i++) {
         const SsaValue *operand = value->operands[i];
         const IrExpr *leaf = l->trees.leaves[operand->id];
         if (leaf && leaf->op == IR_VAR && (operand == phi || l->feeds[operand->id] == phi))
-            return leaf->var->index;
+            found = leaf->var->index;
+        else if (l->trees.depths[operand->id] && operand->kind == SSA_OPERATION)
+            found = replaced_by(l, operand, phi);
     }
-    return REG_NONE;
+    return found;
 }
 
 static void lower_computation(Lowerer *l, const SsaValue *value) {
@@ -55,7 +57,7 @@ static void lower_computation(Lowerer *l, const SsaValue *value) {
         l->trees.leaves[value->id] = tree;
         return;
     }
-    l->s->preferred = replaced_by(l, value);
+    l->s->preferred = replaced_by(l, value, l->feeds[value->id]);
     select_into(l->s, tree, define(l, value));
     l->s->preferred = REG_NONE;
 }
@@ -153,8 +155,11 @@ static void prepare_block(Lowerer *l, const SsaBlock *block) {
             l->arrival_numbers[block->predecessors.items[i]->index] = (int)i;
     for (SsaValue **phi = block->values.items; (*phi)->kind == SSA_PHI; phi++) {
         l->incoming[(*phi)->id] = new_register(l->s);
-        for (int i = 0; i < (*phi)->operand_count; i++)
-            l->feeds[(*phi)->operands[i]->id] = *phi;
+        for (int i = 0; i < (*phi)->operand_count; i++) {
+            const SsaValue **fed = &l->feeds[(*phi)->operands[i]->id];
+            if (!*fed || (*fed)->block->loop_depth <= block->loop_depth)
+                *fed = *phi;
+        }
     }
 }
 

@@ -66,6 +66,14 @@ Reg direct_register(const Operand *operand, const IrExpr *tree) {
     return reg != REG_NONE && !is_virtual(reg) && operand->accepts & reg_set(reg) ? reg : REG_NONE;
 }
 
+// Whether the tree can be worked out in place, starting from the register's value.
+static bool leads_from(const IrExpr *tree, Reg reg) {
+    if (is_leaf(tree) || tree->op == IR_LOAD)
+        return tree->op == IR_VAR && tree->var->index == reg;
+    return leads_from(tree->operands[0], reg) ||
+           (ir_ops[tree->op].commutes && leads_from(tree->operands[1], reg));
+}
+
 // What it takes to get `tree` into an operand, or -1 if that cannot be.
 static int operand_cost(const Matcher *m, int index, const IrExpr *tree) {
     Selector *s = m->selector;
@@ -90,7 +98,9 @@ static int operand_cost(const Matcher *m, int index, const IrExpr *tree) {
     bool needs_copy = operand->pin != REG_NONE || (operand->is_written && is_kept);
     int cost = tree_cost(s, tree) + (needs_copy ? move_cost(s) : 0);
     // Better still than a fresh register is the one that the result replaces.
-    return cost + (operand->is_written && tree->op != IR_VAR);
+    if (operand->is_written)
+        cost += s->preferred == REG_NONE ? tree->op != IR_VAR : !leads_from(tree, s->preferred);
+    return cost;
 }
 
 static bool bind_register(const Matcher *m, int index, const IrExpr *tree, Match *match) {
