@@ -54,11 +54,15 @@ static SsaValue *shift_right(SsaBuilder *b, SsaValue *x, int count, bool is_sign
     return ssa_with_constant(b, is_signed ? IR_ASHR : IR_LSHR, x, (uint64_t)count);
 }
 
+// What makes a signed shift round toward zero: 2^power - 1 if `x` is negative, and else 0.
+static SsaValue *bias_of(SsaBuilder *b, SsaValue *x, int power) {
+    SsaValue *sign = power == 1 ? x : shift_right(b, x, x->bits - 1, true);
+    return shift_right(b, sign, x->bits - power, false);
+}
+
 static SsaValue *divide_by_power(SsaBuilder *b, SsaValue *x, int power, bool is_signed) {
-    if (is_signed && power) { // to round toward zero
-        SsaValue *sign = power == 1 ? x : shift_right(b, x, x->bits - 1, true);
-        x = ssa_binary(b, IR_ADD, x, shift_right(b, sign, x->bits - power, false));
-    }
+    if (is_signed && power)
+        x = ssa_binary(b, IR_ADD, x, bias_of(b, x, power));
     return shift_right(b, x, power, is_signed);
 }
 
@@ -123,6 +127,11 @@ SsaValue *divide_by_constant(Legalizer *l, IrOp op, SsaValue *x, uint64_t diviso
     SsaValue *q = size ? quotient(l, x, size, is_signed, is_remainder ? 2 : 0) : NULL;
     if (!q || !is_remainder)
         return q && is_negative ? ssa_unary(b, IR_NEG, q) : q;
+    if (is_power_of_two(size) && size > 1) {
+        SsaValue *bias = bias_of(b, x, bits_needed(size) - 1);
+        SsaValue *low = ssa_with_constant(b, IR_AND, ssa_binary(b, IR_ADD, x, bias), size - 1);
+        return ssa_binary(b, IR_SUB, low, bias);
+    }
     SsaValue *product = multiply_by_constant(l, q, size);
     return ssa_binary(b, IR_SUB, x, product ? product : ssa_with_constant(b, IR_MUL, q, size));
 }

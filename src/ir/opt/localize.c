@@ -39,6 +39,13 @@ static void place(Localizer *l, SsaValue *value) {
     ssa_append(&l->b, value);
 }
 
+// The step must come before such a load, and a sum of its own would keep the old value alive.
+static bool is_tested_after_step(const SsaValue *load, const SsaValue *address,
+                                 const SsaValue *test) {
+    return test && load == test->operands[0] && is_step(address) && address->use_count > 1 &&
+           address->block == load->block;
+}
+
 static void localize_block(const Optimizer *o, Localizer *l, SsaBlock *block) {
     SsaValues values = opt_take_values(o->arena, block);
     SsaValue **exit_test = foldable_operand(o, LAST(values)),
@@ -52,7 +59,7 @@ static void localize_block(const Optimizer *o, Localizer *l, SsaBlock *block) {
                 if (!own_test || (*step != own_test->operands[0] && *step != own_test->operands[1]))
                     release(l, *step);
         }
-        if (operand)
+        if (operand && !is_tested_after_step(value, *operand, own_test))
             place(l, *operand = opt_copy_value(o->function, *operand));
         if (is_step(value))
             l->is_waiting[value->id] = true;
