@@ -10,6 +10,9 @@ void report_lack(Compiler *c, Span needed_at, const char *what) {
     if (map_get(&c->lacks, text_of(what)))
         return;
     map_put(c->arena, &c->lacks, text_of(what), what);
+    Arena *lasting = c->diags->sources->arena;
+    if (c->options->lacks)
+        PUSH(lasting, *c->options->lacks, text_copy(lasting, text_of(what)));
     diag_error(c->diags, needed_at, "to compile this, `%s` needs an instruction that %s",
                c->target->machine->name, what);
     diag_note(c->diags, c->target->convention->span,

@@ -23,9 +23,21 @@ typedef struct {
     Strings storers;   // of those objects
     uint64_t origin;   // of the first section
     const char *path;  // of the source
+    Strings *lacks;    // not NULL: it gains what each missing instruction would do
 } CodegenOptions;
 
 // Uses the module up. Returns NULL if it reported an error, such as what the machine lacks.
 // The code lives in `arena`.
 const Code *codegen(Arena *arena, Diags *diags, const Machine *machine, SsaModule *module,
                     const CodegenOptions *options);
+
+// What about its memory or registers keeps a machine from hosting C, as what it would need; or
+// NULL.
+const char *codegen_obstacle_to_c(Arena *arena, const Machine *machine, const SsaModule *module);
+
+typedef struct {
+    Strings lacks;      // all that it would need; none if it can host C
+    bool writes, reads; // bytes, for the standard streams
+} CVerdict;
+
+CVerdict codegen_verdict_on_c(Arena *arena, const Machine *machine);

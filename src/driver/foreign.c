@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+#include "codegen/codegen.h"
 #include "ir/ssa/text.h"
 #include "isa/convention.h"
 #include "isa/provision.h"
@@ -186,15 +187,12 @@ static bool add_rust_options(const Foreign *foreign, Strings *options) {
     return foreign->tools->add_rustc(foreign->tools, foreign->diags, target, options);
 }
 
-static bool can_host(const Foreign *foreign, const ForeignSource *source) {
-    const SsaModule *module = source->module;
-    if (module->cell_bits == 8 && (module->address_bits == 16 || module->address_bits == 32))
-        return true;
-    diag_error(foreign->diags, (Span){0},
-               "`%s` needs cells of 8 bits and addresses of 16 or 32, but this machine's have %d "
-               "and %d",
-               source->path, module->cell_bits, module->address_bits);
-    return false;
+static bool can_host(const Foreign *foreign, const Machine *machine, const ForeignSource *source) {
+    const char *obstacle = codegen_obstacle_to_c(foreign->arena, machine, source->module);
+    if (obstacle)
+        diag_error(foreign->diags, (Span){0}, "to compile `%s`, `%s` needs %s", source->path,
+                   machine->name, obstacle);
+    return !obstacle;
 }
 
 bool foreign_compile(Arena *arena, Diags *diags, const Machine *machine,
@@ -209,7 +207,7 @@ bool foreign_compile(Arena *arena, Diags *diags, const Machine *machine,
                        request->debug_folder != NULL};
     EACH (source, *sources) {
         Language language = foreign_language(source->path);
-        if ((language != LANGUAGE_SSA && !can_host(&foreign, source)) ||
+        if ((language != LANGUAGE_SSA && !can_host(&foreign, machine, source)) ||
             (language == LANGUAGE_C &&
              !add_c_options(&foreign, machine, request, &source->options)) ||
             (language == LANGUAGE_RUST && !add_rust_options(&foreign, &source->options)))

@@ -210,3 +210,30 @@ def test_very_many_long_lives(cw):
         printed += [values[i // 2]] * (values[i] >> 15)
         total = total * 3 + values[i]
     assert output(cw, text, "rv32im") == lines(*printed, total)
+
+
+def verdict(cw, machine):
+    return cw.run("check", machine).stdout.partition("\nC: ")[2]
+
+
+@pytest.mark.parametrize("machine, answer", [
+    ("rv32im", "yes\n"), ("ember", "yes\n"), ("ember25", "yes\n"), ("carrier", "yes\n"),
+    ("abcore16b", "yes, but without standard streams, for nothing does `put` or `get`\n"),
+    ("triad", "yes, but without standard input, for nothing does `get`\n"),
+    ("broad", "no; it needs\n  - registers of 16 or 32 bits, where the convention's have 64\n"),
+    ("delayed", "no; it needs\n  - little-endian data memory, which `ram` is not\n"),
+])
+def test_check_says_whether_c_compiles(cw, machine, answer):
+    paths = {path.stem: path for path in OTHER_MACHINES}
+    assert verdict(cw, paths.get(machine, machine)) == answer
+
+
+def test_check_lists_all_that_c_lacks(cw):
+    text = (ROOT / "tests" / "machines" / "compiler" / "carrier.isa").read_text()
+    cw.write("less.isa", re.sub(r'instruction "(ret|stop|getsp|jmp \{to).*\n', "", text))
+    assert sorted(verdict(cw, "less.isa").splitlines()[1:]) == [
+        "  - an instruction that " + what for what in [
+            "copies the stack pointer to a register",
+            "jumps to a label, whatever the flags and registers hold",
+            "pops the return address and jumps to it",
+            "stops it with `halt`, itself or by storing to a device"]]

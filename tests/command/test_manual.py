@@ -14,7 +14,8 @@ def test_the_summary(tiny):
     assert result.stdout == (
         "tiny: 8 instruction forms, 8 with semantics; 0 pseudo-instructions\n"
         "tools: assembler, disassembler, simulator\n"
-        "opcodes in bits 7:0: 248 of 256 free: 0x05..0x0F, 0x12..0x1F, 0x21..0xFF\n")
+        "opcodes in bits 7:0: 248 of 256 free: 0x05..0x0F, 0x12..0x1F, 0x21..0xFF\n"
+        "C: no; it needs\n  - a `convention` block\n")
 
 
 @pytest.mark.parametrize("addition, message", [
@@ -52,7 +53,7 @@ def test_an_overlap_fails(tiny):
 ])
 def test_free_opcodes(cw, instructions, free):
     cw.write("m.isa", f"machine m\nmemory rom: 256 cells of 8 bits\n{instructions}\n")
-    assert cw.run("check").stdout.endswith(free + "\n")
+    assert free + "\nC: " in cw.run("check").stdout
 
 
 @each_target

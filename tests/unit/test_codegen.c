@@ -35,6 +35,8 @@ static const struct {
     {"\"ret\" = 0x0B00 { PC = ram[SP]; SP += 1 }", "pops the return address and jumps"},
     {"\"out {s:R}\" = 0x0C0 s:4 { print(s) }", "prints a register with `print` or `put`"},
     {"\"hlt\" = 0x0D00 { halt }", "stops it with `halt`"},
+    {"\"getsp {d:R}\" = 0x0E0 d:4 { d = SP }", "copies the stack pointer to a register"},
+    {"\"setsp {s:R}\" = 0x0F0 s:4 { SP = s }", "copies a register to the stack pointer"},
 };
 
 static const char PROGRAM[] = "var g;\n"

@@ -130,8 +130,7 @@ static void select_way_back(const Framer *f) {
         select_match(s, &match, REG_NONE);
     else
         report_lack(s->compiler, s->span,
-                    s->target->convention->link ? "jumps to the address in the link register"
-                                                : "pops the return address and jumps to it");
+                    s->target->convention->link ? LACKS_LINKED_RETURN : LACKS_RETURN);
 }
 
 static void leave(Framer *f, const Step *step) {

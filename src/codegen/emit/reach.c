@@ -1,6 +1,7 @@
 // Jumps, branches and calls. Each starts in its cheapest form, and takes a longer one for as long
 // as its label is out of reach. If even the longest falls short, relays pass it on.
 #include "codegen/emit/emitter.h"
+#include "codegen/select/lacks.h"
 #include "codegen/target/pattern.h"
 
 enum {
@@ -103,7 +104,7 @@ static Transfer *put_jump_of(Emitter *e, const Rules *rules, int reach, int labe
 
 static bool can_jump(Emitter *e, const Rules *rules, Span span) {
     if (!rules->count)
-        report_lack(e->compiler, span, "jumps to a label, whatever the flags and registers hold");
+        report_lack(e->compiler, span, LACKS_JUMP);
     e->has_failed |= !rules->count;
     return rules->count;
 }
