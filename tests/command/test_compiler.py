@@ -2,10 +2,11 @@
 import csv
 import os
 import re
+import statistics
 
 import pytest
 from conftest import ROOT, VECTORS, read_state
-from random_ssl import random_program
+from random_ssl import TypedProgram, random_program
 
 OTHER_MACHINES = sorted((ROOT / "tests" / "machines" / "compiler").glob("*.isa"))
 PROGRAMS = sorted(VECTORS.glob("ssl*/*.ssl"))
@@ -74,6 +75,13 @@ def test_abcore16_does_without(cw, removed):
 def test_random_programs(cw, machine):
     for seed in range(ROUNDS):
         text, expected = random_program(f"{os.path.basename(machine)} {seed}")
+        assert output(cw, text, machine) == expected, text
+
+
+@each_machine
+def test_random_programs_with_pointers(cw, machine):
+    for seed in range(ROUNDS // 5):
+        text, expected = random_program(f"{os.path.basename(machine)} {seed}", TypedProgram, 1200)
         assert output(cw, text, machine) == expected, text
 
 
@@ -178,14 +186,15 @@ def test_a_full_stack_is_a_fault_at_its_source_line(cw):
     assert re.search(r"p\.ssl:2:.*stack is full", cw.run("run", "p.ssl", status=125).stderr)
 
 
-def test_code_is_smaller_and_faster_than_the_originals(cw):
+@pytest.mark.parametrize("figure", ["code_bytes", "instructions"])
+def test_code_is_smaller_and_faster_than_the_originals(cw, figure):
     with open(VECTORS / "figures.tsv") as figures:
         rows = list(csv.DictReader(figures, delimiter="\t"))
     assert len(rows) == 11
-    for row in rows:
-        stats = read_state(cw.run("run", "--stats", VECTORS / "ssl" / f"{row['name']}.ssl").stderr)
-        assert stats["code_bytes"] <= 0.6 * int(row["code_bytes"]), row["name"]
-        assert stats["instructions"] <= 0.6 * int(row["instructions"]), row["name"]
+    runs = [cw.run("run", "--stats", VECTORS / "ssl" / f"{row['name']}.ssl") for row in rows]
+    shares = [read_state(run.stderr)[figure] / int(row[figure]) for run, row in zip(runs, rows)]
+    assert max(shares) <= 0.6
+    assert statistics.geometric_mean(shares) <= 0.42
 
 
 @pytest.mark.parametrize("name, printed", [

@@ -126,6 +126,10 @@ static const struct {
     {"#endif", "1:2: this `#endif` belongs to no `#ifdef`"},
     {"#ifdef A\n#else\n#else\n#endif", "3:2: this `#else` belongs to no"},
     {"#ifdef A B\n#endif", "1:10: `#ifdef` takes no more on its line"},
+    {"struct s { int x; };", "1:1: SSL has no `struct`"},
+    {"func f() { goto end; }", "1:12: SSL has no `goto`"},
+    {"long x; print x;", "1:1: no statement starts with `long`; did you mean `int`?"},
+    {"#define N (1 +)\nprint N;", "2:7: expected an expression, not this macro's `)`"},
     {"func main(a) { }", "1:11: `main` takes no parameters"},
 };
 

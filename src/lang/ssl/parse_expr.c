@@ -12,6 +12,10 @@ static const int precedence[SSL_TOKEN_COUNT] = {
 };
 // clang-format on
 
+static bool is_from_macro(const SslParser *p, const SslToken *token) {
+    return sources_text(p->diags->sources, token->span).start != token->written.start;
+}
+
 void ssl_report_expecting(SslParser *p, const char *what) {
     if (p->has_failed || p->has_given_up || p->at->kind == SSL_INVALID)
         return;
@@ -21,8 +25,8 @@ void ssl_report_expecting(SslParser *p, const char *what) {
         diag_error(p->diags, (Span){found[-1].span.offset + found[-1].span.length, 0},
                    "expected %s", what);
     else
-        diag_error(p->diags, found->span, "expected %s, not `%.*s`", what,
-                   TEXT_ARGS(found->written));
+        diag_error(p->diags, found->span, "expected %s, not %s`%.*s`", what,
+                   is_from_macro(p, found) ? "this macro's " : "", TEXT_ARGS(found->written));
 }
 
 void ssl_fail_expecting(SslParser *p, const char *what) {

@@ -186,7 +186,24 @@ static SslTokenKind keyword_like(const SslToken *word) {
     return SSL_INVALID;
 }
 
-// Takes the keyword that starts a statement, or a word that must have been meant as one.
+static bool is_foreign_statement(const SslToken *word) {
+    static const char *const words[] = {"struct", "union", "enum", "typedef", "goto"};
+    for (size_t i = 0; i < COUNT(words); i++)
+        if (text_is(word->text, words[i]))
+            return true;
+    return false;
+}
+
+static void skip_foreign_statement(SslParser *p) {
+    for (int depth = 0; p->at->kind != SSL_END; p->at++) {
+        depth += (p->at->kind == SSL_OPEN_BRACE) - (p->at->kind == SSL_CLOSE_BRACE);
+        if (depth < 0 || (!depth && p->at->kind == SSL_SEMICOLON))
+            return;
+    }
+}
+
+// Takes the keyword that starts a statement, or a word that must have been meant as one. Gives
+// SSL_END for one of C's that it has reported.
 static SslTokenKind take_keyword(SslParser *p) {
     const SslToken *word = p->at;
     if (ssl_is_keyword(word->kind))
@@ -195,6 +212,10 @@ static SslTokenKind take_keyword(SslParser *p) {
         !(ssl_is_type_name(word) || word[1].kind == SSL_NUMBER || word[1].kind == SSL_STRING ||
           word[1].kind == SSL_OPEN_BRACE || ssl_is_type(word[1].kind) || heads_block(word + 1)))
         return SSL_INVALID;
+    if (is_foreign_statement(word)) {
+        diag_error(p->diags, word->span, "SSL has no `%.*s`", TEXT_ARGS(word->written));
+        return SSL_END;
+    }
     SslTokenKind meant = keyword_like(word);
     if (ssl_is_type(word[1].kind) && !word[1].starts_line) {
         diag_error(p->diags, word->span, "SSL has no `%.*s`; its types are `int` and `char`",
@@ -203,7 +224,7 @@ static SslTokenKind take_keyword(SslParser *p) {
         return word[1].kind;
     }
     if (meant == SSL_INVALID && ssl_is_type_name(word))
-        meant = word[2].kind == SSL_OPEN_PAREN && !p->function ? SSL_FUNC : SSL_VAR;
+        meant = word[2].kind == SSL_OPEN_PAREN && !p->function ? SSL_FUNC : SSL_INT;
     if (meant != SSL_INVALID && text_is(word->text, ssl_spellings[meant]))
         diag_error(p->diags, p->at++->span,
                    "`%.*s` is no keyword in this program, which declares it as a name",
@@ -303,6 +324,7 @@ static SslStmt *parse_by_keyword(SslParser *p) {
     case SSL_CONTINUE: return parse_simple(p, SSL_DO_CONTINUE, first);
     case SSL_FOR: return parse_for(p, first);
     case SSL_ELSE: diag_error(p->diags, first->span, "this `else` follows no `if`"); return NULL;
+    case SSL_END: skip_foreign_statement(p); return NULL;
     default: return parse_plain(p);
     }
 }

@@ -32,7 +32,7 @@ static void check_function(SslLowering *l, const SslStmt *definition) {
         return;
     bool is_main = text_is(definition->name->text, "main");
     if (definition->parameters && (is_main || definition->is_interrupt))
-        diag_error(l->diags, definition->parameters->span, "%s takes no parameters",
+        diag_error(l->diags, definition->parameters->span, "%s takes no parameters; write `()`",
                    is_main ? "`main`" : "an interrupt function");
     if (definition->is_interrupt && is_main)
         diag_error(l->diags, definition->span, "`main` cannot be an interrupt function");
