@@ -3,6 +3,7 @@
 
 #include "codegen/call/call.h"
 #include "codegen/refine/refine.h"
+#include "ir/legal/byte_order.h"
 #include "ir/legal/legal.h"
 #include "ir/opt/opt.h"
 
@@ -128,11 +129,25 @@ static void compile_routines(Compiler *c, size_t earlier_errors) {
         compile_from(c, function, earlier_errors);
 }
 
+// SSL, the language with a limit on addresses, takes the machine's order as it is.
+static bool settle_byte_order(const Compiler *c) {
+    if (!c->traits.is_big_endian || c->module->address_limit || c->module->cell_bits != 8)
+        return true;
+    const SsaSymbol *holder = ssa_keep_little_endian(c->module, c->traits.word_bits);
+    if (holder)
+        diag_error(
+            c->diags, holder->span,
+            "`%s` starts with an address in it, which on a big-endian machine the compiler's "
+            "own start-up code must store; build this source together with `main`",
+            holder->name);
+    return !holder;
+}
+
 // False if it reported an error.
 static bool prepare_module(Compiler *c) {
     plan_data(c);
     ssa_optimize(c->module, &c->traits);
-    if (!place_data(c))
+    if (!settle_byte_order(c) || !place_data(c))
         return false;
     add_start_up_code(c);
     ssa_legalize(c->module, &c->traits);

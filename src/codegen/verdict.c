@@ -70,8 +70,8 @@ const char *codegen_obstacle_to_c(Arena *arena, const Machine *machine, const Ss
     if (module->address_bits != 16 && module->address_bits != 32)
         return arena_printf(arena, "registers of 16 or 32 bits, where the convention's have %d",
                             module->address_bits);
-    if (memory->order != ORDER_LITTLE && !has_virtual_registers(machine->convention))
-        return arena_printf(arena, "little-endian data memory, which `%s` is not", memory->name);
+    if (memory->order == ORDER_MIXED && !has_virtual_registers(machine->convention))
+        return arena_printf(arena, "little-endian or big-endian data memory, which `%s` is not", memory->name);
     return NULL;
 }
 

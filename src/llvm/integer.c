@@ -1,4 +1,5 @@
 // The intrinsics on integers, of any width.
+#include "ir/legal/byte_order.h"
 #include "llvm/translator.h"
 
 // The name of a signed or unsigned intrinsic starts with `s` or `u`.
@@ -96,27 +97,9 @@ static SsaValue *funnel(Translator *t, Lane *lane, IrOp forth) {
     return apply(t, IR_OR, apply(t, forth, own, count), other);
 }
 
-static SsaValue *reversed_bytes(Translator *t, SsaValue *x) {
-    if (x->bits > 32) { // by halves, so that no wide value is shifted within a word
-        int low_bits = x->bits / 16 * 8;
-        SsaValue *low = reversed_bytes(t, resized(t, x, low_bits));
-        SsaValue *high = resized(t, with(t, IR_LSHR, x, (uint64_t)low_bits), x->bits - low_bits);
-        low = with(t, IR_SHL, resized(t, low, x->bits), (uint64_t)high->bits);
-        return apply(t, IR_OR, low, resized(t, reversed_bytes(t, high), x->bits));
-    }
-    SsaValue *sum = number(t, x->bits, 0);
-    for (uint64_t from = 0, top = (uint64_t)x->bits - 8; from <= top; from += 8) {
-        uint64_t to = top - from, mask = from && to ? 0xffU << MIN(from, to) : UINT64_MAX;
-        SsaValue *byte = to >= from ? with(t, IR_SHL, with(t, IR_AND, x, mask), to - from)
-                                    : with(t, IR_AND, with(t, IR_LSHR, x, from - to), mask);
-        sum = apply(t, IR_OR, sum, byte);
-    }
-    return sum;
-}
-
 static SsaValue *swap_bytes(Translator *t, Lane *lane, IrOp op) {
     (void)op;
-    return reversed_bytes(t, lane->x);
+    return ssa_swap_bytes(t->b, lane->x);
 }
 
 static SsaValue *in_each_byte(Translator *t, int bits, uint64_t byte) {
@@ -129,7 +112,7 @@ static SsaValue *in_each_byte(Translator *t, int bits, uint64_t byte) {
 static SsaValue *reverse_bits(Translator *t, Lane *lane, IrOp op) {
     static const uint8_t masks[] = {0x55, 0x33, 0x0f};
     int bits = (int)round_up((uint64_t)lane->x->bits, 8);
-    SsaValue *x = reversed_bytes(t, resized(t, lane->x, bits));
+    SsaValue *x = ssa_swap_bytes(t->b, resized(t, lane->x, bits));
     for (unsigned i = 0; i < COUNT(masks); i++) {
         SsaValue *mask = in_each_byte(t, bits, masks[i]);
         SsaValue *up = with(t, IR_SHL, apply(t, IR_AND, x, mask), 1U << i);

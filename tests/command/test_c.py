@@ -28,6 +28,27 @@ def test_a_feature_works_as_on_the_host(cw, program):
         assert (result.stdout, result.stderr) == ("", "")
 
 
+@pytest.mark.parametrize("machine", [SIXTEEN, SIXTEEN.parent / "compiler" / "triad.isa"],
+                         ids=["16", "32"])
+def test_data_is_little_endian_on_a_big_endian_machine(cw, machine):
+    cw.write("big.isa", machine.read_text().replace("of 8 bits", "of 8 bits, big endian"))
+    cw.write("p.c", """
+        #include <stdio.h>
+        volatile union { long whole; char bytes[4]; } given = {0x11223344};
+        char text[9];
+        const char *volatile names[] = {"one", text + 1};
+        int main(void) {
+            __builtin_memcpy(text, "abcd", 4);
+            given.bytes[1]++;
+            printf("%x %lx %s %s %lld", given.bytes[0], given.whole, names[0], names[1], -5LL);
+        }""")
+    assert cw.run("run", "-t", "big.isa", "p.c").stdout == "44 11223444 one bcd -5"
+    errors = cw.run("build", "-t", "big.isa", "-c", "p.c", "-o", "p.o", status=1).stderr
+    assert "`names` starts with an address" in errors
+    for program in PROGRAMS if LONG else PROGRAMS[:1]:
+        assert cw.run("run", "-t", "big.isa", program).stdout == ""
+
+
 def test_the_examples(cw):
     examples = ROOT / "examples" / "c"
     assert cw.run("run", "-t", SIXTEEN, examples / "hello.c").stdout.endswith(" 16 bits\n")
