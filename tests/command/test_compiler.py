@@ -230,7 +230,7 @@ def verdict(cw, machine):
     ("abcore16b", "yes, but without standard streams, for nothing does `put` or `get`\n"),
     ("triad", "yes, but without standard input, for nothing does `get`\n"),
     ("broad", "no; it needs\n  - registers of 16 or 32 bits, where the convention's have 64\n"),
-    ("delayed", "no; it needs\n  - little-endian data memory, which `ram` is not\n"),
+    ("delayed", "yes\n"),
 ])
 def test_check_says_whether_c_compiles(cw, machine, answer):
     paths = {path.stem: path for path in OTHER_MACHINES}
