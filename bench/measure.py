@@ -9,6 +9,7 @@ from pathlib import Path
 BENCH = Path(__file__).resolve().parent
 COREWRIGHT = Path(os.environ.get("COREWRIGHT", BENCH.parent / "build" / "corewright")).resolve()
 GNU = "riscv64-unknown-elf-"
+LINEAR = 12  # times the cost for ten times the size, with room for caches
 
 Command = Sequence[str | Path]
 

@@ -10,15 +10,15 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 
 import code_quality
+import compile_speed
 import simulate
 import ssl_build
-from measure import BENCH, COREWRIGHT, GNU, Entrant, at_least, at_most, prints, race, run
+from measure import BENCH, COREWRIGHT, GNU, LINEAR, Entrant, at_least, at_most, prints, race, run
 from simulate import WORKLOADS
 from mixes import mix
 
 RV32 = ["-march=rv32im", "-mabi=ilp32", "-mno-relax"]
 ROUNDS_BY_LINES = {100_000: 15, 1_000_000: 5}
-LINEAR = 12  # times the cost for ten times the size, with room for caches
 
 
 def instructions(*arguments: str | Path) -> int:
@@ -261,6 +261,7 @@ BENCHMARKS = {
     "code-rv32": code_quality.rv32,
     "ssl-code": ssl_build.against_the_original,
     "ssl-build": ssl_build.build_time,
+    "compile-ir": compile_speed.from_ir,
     "startup": startup,
     "asm-rv32": assemble_rv32,
     "asm-6502": assemble_6502,

@@ -132,6 +132,8 @@ bool plan_build(Cli *cli, Job *job, const Plan *plan) {
     AsmOptions *options = &job->request.options;
     if (job->options->stops_at_objects)
         job->request.goal = GOAL_UNITS;
+    job->request.takes_part =
+        plan->files.count == 1 && plan->files.items->type.kind == FILE_ASSEMBLY;
     EACH (file, plan->files) {
         FileKind kind = file->type.kind;
         options->keeps_symbols |=

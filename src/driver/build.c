@@ -293,7 +293,7 @@ const Build *build_program(Arena *arena, Diags *diags, const Machine *machine,
     Compilation compilation = {
         arena,   diags,          machine,
         request, &b.ingredients, b.has_objects || (request->removes_unused && b.ingredients.count)};
-    if (request->goal == GOAL_UNITS ||
+    if (request->goal == GOAL_UNITS || (request->takes_part && is_only_a_part(&compilation)) ||
         (request->goal == GOAL_AS_GIVEN && !build->has_source && !b.placed.count))
         return stop_at_units(&b, &compilation);
     if (!compile_program(&compilation))

@@ -28,6 +28,7 @@ typedef struct {
     const Tools *tools;
     const Library *library; // NULL: there is none
     Goal goal;
+    bool takes_part; // a compiled source with no `main` may become a unit instead
     bool removes_unused;
     bool keeps_debug_data;    // of objects
     const char *debug_folder; // not NULL: sources get DWARF, whose paths start from there

@@ -26,6 +26,14 @@ static bool generate(Compilation *c, Ingredient *ingredient, CodegenOptions opti
     return c->code;
 }
 
+bool is_only_a_part(const Compilation *c) {
+    const SsaModule *module = c->ingredients->count == 1 ? c->ingredients->items->module : NULL;
+    if (!module || module->entry)
+        return false;
+    const SsaSymbol *main = find_shared(module, "main"), *start = find_shared(module, "_start");
+    return !(main && main->function) && !(start && start->function);
+}
+
 bool compile_part(Compilation *c, Ingredient *ingredient) {
     SsaModule *module = ingredient->module;
     SsaSymbol *start = find_shared(module, "_start");

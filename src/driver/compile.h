@@ -27,6 +27,9 @@ typedef struct {
     bool uses_heap;
 } Compilation;
 
+// Whether all that is given is one module, which has no start.
+bool is_only_a_part(const Compilation *c);
+
 // Compiles an ingredient by itself, for an object file. False if it reported an error.
 bool compile_part(Compilation *c, Ingredient *ingredient);
 

@@ -18,7 +18,7 @@ const ProgramSymbol *program_label_before(const Program *program, int memory, ui
         if (symbol->memory == memory && symbol->bank_shift == bank_shift &&
             symbol->value <= address && (!best || symbol->value > best->value))
             best = symbol;
-    return best;
+    return best && best->size && address - best->value > best->size ? NULL : best;
 }
 
 Span program_source_at(const Program *program, int memory, uint64_t address, uint32_t bank_shift) {

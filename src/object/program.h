@@ -61,7 +61,8 @@ uint64_t preset_value(const Presets *presets, const char *name);
 // The symbol of that name, or else one that differs only in case, or else NULL.
 const ProgramSymbol *program_find_symbol(const Program *program, Text name);
 
-// The last label at or before `address` in the bank with that shift, or NULL.
+// The last label at or before `address` in the bank with that shift. NULL if there is none, or if
+// what it names ends earlier.
 const ProgramSymbol *program_label_before(const Program *program, int memory, uint64_t address,
                                           uint32_t bank_shift);
 

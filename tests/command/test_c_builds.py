@@ -76,7 +76,7 @@ def test_assembly_gives_the_same_image(parts, target, level):
 
 @pytest.mark.parametrize("target", TARGETS)
 def test_assembly_of_a_part(parts, target):
-    parts.run("build", "-t", target, "-c", "-S", "part.c", "-o", "part.s")
+    parts.run("build", "-t", target, "-S", "part.c", "-o", "part.s")
     assert parts.run("run", "-t", target, "main.c", "part.s").stdout == OUTPUT
     parts.run("build", "-t", target, "-c", "part.s")
     assert parts.run("run", "-t", target, "main.c", "part.o").stdout == OUTPUT
@@ -98,7 +98,8 @@ def test_unused_code_is_dropped(parts):
 def constructor(priority, letter):
     return f"""int putchar(int);
         __attribute__((constructor({priority}))) static void up(void) {{ putchar('{letter}'); }}
-        __attribute__((destructor({priority}))) static void down(void) {{ putchar('{priority % 10}'); }}
+        __attribute__((destructor({priority})))
+        static void down(void) {{ putchar('{priority % 10}'); }}
         """
 
 

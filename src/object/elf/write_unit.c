@@ -21,18 +21,23 @@ static void add_section(ElfOutput *file, const UnitSection *section) {
         notes_write_section(&file->notes, section->name, section->memory);
 }
 
-static uint32_t add_symbol(ElfOutput *file, const char *name, const UnitSymbol *symbol,
+static int type_of(const Unit *unit, const char *name, const UnitSymbol *symbol) {
+    if (symbol->section < 0)
+        return symbol->section == IN_COMMON ? STT_OBJECT : STT_NOTYPE;
+    if (!*name || !symbol->size)
+        return *name ? STT_NOTYPE : STT_SECTION;
+    return unit->sections.items[symbol->section].is_code ? STT_FUNC : STT_OBJECT;
+}
+
+static uint32_t add_symbol(UnitWriter *w, const char *name, const UnitSymbol *symbol,
                            Binding binding) {
     static const int bindings[] = {
         [BINDING_LOCAL] = STB_LOCAL, [BINDING_GLOBAL] = STB_GLOBAL, [BINDING_WEAK] = STB_WEAK};
     int section = symbol->section;
-    int type = section == IN_COMMON     ? STT_OBJECT
-               : !*name && section >= 0 ? STT_SECTION
-                                        : STT_NOTYPE;
     return output_add_symbol(
-        file, name, symbol->value,
+        &w->file, name, symbol->value,
         (Elf32_Sym){.st_size = (Elf32_Word)symbol->size,
-                    .st_info = ELF32_ST_INFO(bindings[binding], type),
+                    .st_info = ELF32_ST_INFO(bindings[binding], type_of(w->unit, name, symbol)),
                     .st_other = visibility_of(symbol->is_inner, binding != BINDING_LOCAL),
                     .st_shndx = section == IN_ABSOLUTE ? SHN_ABS
                                 : section == IN_COMMON ? SHN_COMMON
@@ -60,15 +65,13 @@ static void add_symbols(UnitWriter *w) {
     if (unit->has_entry)
         notes_write_entry(&w->file.notes, entry->binding ? entry->name : ENTRY_SYMBOL);
     if (unit->has_entry && !entry->binding)
-        add_symbol(&w->file, ENTRY_SYMBOL, entry, BINDING_LOCAL);
+        add_symbol(w, ENTRY_SYMBOL, entry, BINDING_LOCAL);
     if (unit->first_instruction)
-        add_symbol(&w->file, FIRST_INSTRUCTION_SYMBOL, &symbols[unit->first_instruction],
-                   BINDING_LOCAL);
+        add_symbol(w, FIRST_INSTRUCTION_SYMBOL, &symbols[unit->first_instruction], BINDING_LOCAL);
     for (int wants_locals = 1; wants_locals >= 0; wants_locals--)
         for (size_t i = 1; i < unit->symbols.count; i++)
             if ((symbols[i].binding == BINDING_LOCAL) == wants_locals)
-                w->numbers[i] =
-                    add_symbol(&w->file, symbols[i].name, &symbols[i], symbols[i].binding);
+                w->numbers[i] = add_symbol(w, symbols[i].name, &symbols[i], symbols[i].binding);
 }
 
 static void add_fixups(UnitWriter *w, const UnitSection *section, uint32_t symbol_table) {
