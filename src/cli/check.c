@@ -2,6 +2,7 @@
 #include "cli/commands.h"
 #include "cli/job.h"
 #include "codegen/codegen.h"
+#include "driver/snippets.h"
 #include "manual/review.h"
 
 static void write_verdict(Writer *out, CVerdict verdict) {
@@ -25,9 +26,12 @@ int command_check(Cli *cli, const Options *options) {
     if (!machine ||
         !assemble(cli->arena, &cli->diags, machine, NULL, 0, &(AsmOptions){.checks_pseudos = true}))
         return STATUS_BAD_INPUT;
+    CodegenOptions compiling = {.origin = machine->sections.items->address};
+    if (machine->convention && !assemble_snippets(cli->arena, &cli->diags, machine, &compiling))
+        return STATUS_BAD_INPUT;
     review_machine(cli->arena, &cli->diags, machine);
     show_diagnostics(cli);
     write_summary(cli->arena, machine, &cli->out);
-    write_verdict(&cli->out, codegen_verdict_on_c(cli->arena, machine));
+    write_verdict(&cli->out, codegen_verdict_on_c(cli->arena, machine, &compiling));
     return STATUS_OK;
 }

@@ -1,6 +1,7 @@
 // The back end's stages, in order.
 #include "codegen/codegen.h"
 
+#include "codegen/accumulator/accumulator.h"
 #include "codegen/call/call.h"
 #include "codegen/refine/refine.h"
 #include "ir/legal/byte_order.h"
@@ -160,20 +161,42 @@ SsaModule *codegen_new_module(Arena *arena, Diags *diags, const Machine *machine
         return NULL;
     const Convention *convention = machine->convention;
     return ssa_new_module(arena, convention->memory->cells.bits,
-                          convention->registers.items[0]->var.bits);
+                          has_virtual_registers(convention)
+                              ? MAX(pointer_bits_of(machine), 16)
+                              : convention->registers.items[0]->var.bits);
+}
+
+static void compile_for_registers(Compiler *c, const Machine *machine, size_t earlier_errors) {
+    c->target = target_analyse(c->arena, machine);
+    c->zero = ir_const(c->arena, c->target->word_bits, 0);
+    if (!find_move(c) || !can_idle(c))
+        return;
+    c->traits = traits_of(c);
+    if (prepare_module(c))
+        compile_routines(c, earlier_errors);
+}
+
+static void compile_for_accumulator(Compiler *c, const Machine *machine) {
+    Backend *backend = backend_open(c, machine);
+    Strings lacks =
+        c->module->address_limit ? lacks_for_any_program(backend) : lacks_for_c(backend);
+    EACH (lack, lacks)
+        report_lack(c, program_span(c), *lack);
+    if (lacks.count || !prepare_module(c))
+        return;
+    backend_compile(backend);
+    place_data(c);
 }
 
 const Code *codegen(Arena *arena, Diags *diags, const Machine *machine, SsaModule *module,
                     const CodegenOptions *options) {
     size_t earlier_errors = diags->errors;
     Arena *scratch = arena_child(arena);
-    Compiler c = {scratch, diags, module, target_analyse(scratch, machine), .options = options};
-    c.zero = ir_const(scratch, c.target->word_bits, 0);
-    if (find_move(&c) && can_idle(&c)) {
-        c.traits = traits_of(&c);
-        if (prepare_module(&c))
-            compile_routines(&c, earlier_errors);
-    }
+    Compiler c = {scratch, diags, module, .options = options};
+    if (has_virtual_registers(machine->convention))
+        compile_for_accumulator(&c, machine);
+    else
+        compile_for_registers(&c, machine, earlier_errors);
     const Code *code = diags->errors == earlier_errors ? emit_code(&c, arena) : NULL;
     arena_free(scratch);
     return code;

@@ -4,6 +4,7 @@
 
 #include "ir/ssa.h"
 #include "isa/code.h"
+#include "isa/convention.h"
 
 // An empty module with the machine's widths. Returns NULL if it reported, at `program`, that
 // nothing can be compiled for the machine.
@@ -11,6 +12,12 @@ SsaModule *codegen_new_module(Arena *arena, Diags *diags, const Machine *machine
 
 // An object whose data only code can store has a function for that, with a name that starts so.
 #define STORER_PREFIX "__store_data_"
+
+// One of the convention's texts, assembled.
+typedef struct {
+    const uint64_t *cells;
+    uint64_t count, address;
+} Snippet;
 
 // What becomes of the code.
 typedef struct {
@@ -24,6 +31,7 @@ typedef struct {
     uint64_t origin;   // of the first section
     const char *path;  // of the source
     Strings *lacks;    // not NULL: it gains what each missing instruction would do
+    Snippet snippets[TEXT_COUNT];
 } CodegenOptions;
 
 // Uses the module up. Returns NULL if it reported an error, such as what the machine lacks.
@@ -40,4 +48,4 @@ typedef struct {
     bool writes, reads; // bytes, for the standard streams
 } CVerdict;
 
-CVerdict codegen_verdict_on_c(Arena *arena, const Machine *machine);
+CVerdict codegen_verdict_on_c(Arena *arena, const Machine *machine, const CodegenOptions *options);

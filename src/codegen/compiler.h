@@ -25,6 +25,8 @@ typedef struct {
     const IrExpr *zero; // as a tree
     Step move;          // between any two registers of the convention
 
+    const Rule *return_pusher; // not NULL: a call is this and a jump
+
     const CodegenOptions *options;
     DataPlan *data;
     bool states_entry; // the description would start the program elsewhere

@@ -54,6 +54,7 @@ typedef enum {
     STEP_RETURN,   // operand 0 is the RegSet that it hands back
 
     // These come when blocks are laid out.
+    STEP_TEXT, // its span is the convention's assembly, and operand 0 the cells of that
     STEP_LABEL,
     STEP_JUMP,
 } StepKind;

@@ -1,6 +1,6 @@
 // Whether a machine can host C. The back end is given a function with all that C needs, so that
 // this can never disagree with it.
-#include "codegen/compiler.h"
+#include "codegen/accumulator/accumulator.h"
 #include "codegen/select/lacks.h"
 #include "ir/ssa/builder.h"
 
@@ -100,7 +100,7 @@ static void try_sample(Arena *arena, Diags *diags, const Machine *machine, SsaMo
     verdict->reads = target->byte_readers.count;
 }
 
-CVerdict codegen_verdict_on_c(Arena *arena, const Machine *machine) {
+CVerdict codegen_verdict_on_c(Arena *arena, const Machine *machine, const CodegenOptions *options) {
     CVerdict verdict = {0};
     if (!machine->convention)
         PUSH(arena, verdict.lacks, "a `convention` block");
@@ -113,6 +113,9 @@ CVerdict codegen_verdict_on_c(Arena *arena, const Machine *machine) {
     const char *obstacle = codegen_obstacle_to_c(arena, machine, module);
     if (obstacle)
         PUSH(arena, verdict.lacks, obstacle);
+    else if (has_virtual_registers(machine->convention))
+        verdict = backend_verdict(
+            backend_open(&(Compiler){arena, &unseen, module, .options = options}, machine));
     else
         try_sample(arena, &unseen, machine, module, &verdict);
     return verdict;

@@ -93,6 +93,7 @@ static SsaModule *module_for(Builder *b, const char *path, Span start, bool is_s
     if (!module)
         return NULL;
     module->goal = b->request->optimization;
+    module->order = is_ssl ? b->build->machine->convention->memory->cells.order : ORDER_LITTLE;
     PUSH(b->arena, b->ingredients, (Ingredient){path, module});
     return module;
 }

@@ -4,6 +4,7 @@
 
 #include "codegen/codegen.h"
 #include "driver/outside.h"
+#include "driver/snippets.h"
 #include "isa/convention.h"
 #include "isa/provision.h"
 
@@ -20,6 +21,8 @@ static bool generate(Compilation *c, Ingredient *ingredient, CodegenOptions opti
     EACH (given, c->request->options.section_addresses)
         if (strcmp(given->name, c->machine->sections.items->name) == 0)
             options.origin = (uint64_t)given->value;
+    if (!assemble_snippets(c->arena, c->diags, c->machine, &options))
+        return false;
     ssa_prune(ingredient->module);
     c->code = codegen(c->arena, c->diags, c->machine, ingredient->module, &options);
     ingredient->source.code = c->code;

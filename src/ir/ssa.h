@@ -182,6 +182,7 @@ typedef struct {
     Arena *arena;
     int cell_bits, address_bits;
     SsaGoal goal;
+    CellOrder order;        // of its data, whatever the machine's is; C's is always little
     uint64_t address_limit; // not 0: data and the stack must lie below it
     VEC(SsaSymbol *) symbols;
     Map shared;       // the symbols that are not private, by name

@@ -7,6 +7,7 @@ typedef struct {
     int word_bits;
     int register_count;
     bool is_big_endian;
+    bool keeps_whole_values; // the back end takes any width, and cuts values into words itself
 
     // Of an operation on words in registers, where an addition costs `costs[IR_ADD]`.
     // 0: the back end cannot do it without a loop or a call.

@@ -49,6 +49,7 @@ struct Convention {
     const Memory *memory; // of the globals and the stack
     uint64_t first_global, last_global;
     bool has_read_only_image;
+    bool starts_dirty; // the memory may hold anything at the start
     VirtualRegisters virtuals;
     Span span;
 };

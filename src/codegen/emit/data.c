@@ -59,6 +59,13 @@ static void move_stack_low(const Compiler *c, DataPlan *plan) {
     plan->last = MIN(plan->last, bottom - 1);
 }
 
+// The code's size is not known yet, so it gets most of what the data leaves.
+static void move_behind_code(const Compiler *c, DataPlan *plan) {
+    uint64_t room = plan->last + 1 - c->options->origin,
+             spare = room - MIN(room, data_size(c->module));
+    plan->first = c->options->origin + (spare - spare / 8) / 16 * 16;
+}
+
 static void plan_globals(const Compiler *c, DataPlan *plan) {
     const Machine *machine = c->target->machine;
     const Convention *convention = c->target->convention;
@@ -72,6 +79,9 @@ static void plan_globals(const Compiler *c, DataPlan *plan) {
     if (limit && plan->first >= limit)
         choose_low_range(c, plan);
     plan->last = limit ? MIN(plan->last, limit - 1) : plan->last;
+    if (is_one_memory && plan->knows_addresses &&
+        c->options->origin - plan->first < plan->last - plan->first)
+        move_behind_code(c, plan);
     plan->end = plan->first;
     bool wraps = !convention->stack_start && c->target->stack.step < 0 &&
                  convention->memory->cells.count > limit;

@@ -35,6 +35,18 @@ static void put_zeros(Emitter *e, uint64_t count) {
             put_datum(e, cell_bits, (CodeOperand){0}, (Span){0});
 }
 
+static void put_low_cell_first(Emitter *e, int bits, CodeOperand whole, Span span) {
+    int cell_bits = e->compiler->module->cell_bits;
+    for (int low = 0; low < bits; low += cell_bits) {
+        AddressPart part = {.shift = (uint8_t)low, (uint8_t)cell_bits};
+        put_datum(e, cell_bits,
+                  whole.label ? (CodeOperand){whole.value, whole.label,
+                                              .part = arena_copy(e->arena, &part, sizeof part)}
+                              : (CodeOperand){address_part_of(part, whole.value)},
+                  span);
+    }
+}
+
 static void put_values(Emitter *e, const SsaSymbol *symbol) {
     uint64_t done = 0;
     EACH (datum, symbol->data->initial) {
@@ -45,7 +57,10 @@ static void put_values(Emitter *e, const SsaSymbol *symbol) {
                 (CodeOperand){sign_extend(datum->value, datum->bits), label_of(e, datum->symbol)};
         if (datum->symbol && datum->bits < e->compiler->module->address_bits)
             operand.part = CLONE(e->arena, AddressPart, .bits = (uint8_t)datum->bits);
-        put_datum(e, datum->bits, operand, symbol->span);
+        if (e->compiler->module->order == e->target->convention->memory->cells.order)
+            put_datum(e, datum->bits, operand, symbol->span);
+        else
+            put_low_cell_first(e, datum->bits, operand, symbol->span);
         done = datum->offset + cells_for(e->target, datum->bits);
     }
     put_zeros(e, symbol->data->size - done);

@@ -146,6 +146,19 @@ void put_branch(Emitter *e, const Step *step, Route *route) {
     put_label(e, past, step->span);
 }
 
+void put_pushed_call(Emitter *e, const Step *step, Route *route) {
+    Span span = step->span;
+    const Rule *pusher = e->compiler->return_pusher;
+    int back = label_nearby(e);
+    put_instruction(e, pusher, (int64_t[MAX_OPERANDS]){0}, span)[pusher->destination_operand]
+        .label = back;
+    if (step->rule)
+        put_rule(e, step);
+    else
+        put_jump(e, &e->target->jumps, route, span);
+    put_label(e, back, span);
+}
+
 void put_relays(Emitter *e, const Station *station) {
     const Rules *jumps = &e->target->jumps;
     Span span = station->step->span;

@@ -85,7 +85,8 @@ static void prepare_sections(Starter *s) {
         bool is_ours = section_is_for(rule, "data") || section_is_for(rule, "rodata");
         if (rule->stored_in && is_ours && plan->variables.is_in_image && has_variables)
             fill_section(s, rule->name, true);
-        if (section_is_for(rule, "bss") && (has_rom || rule->has_address) && has_zeros)
+        if (section_is_for(rule, "bss") &&
+            (has_rom || rule->has_address || c->target->convention->starts_dirty) && has_zeros)
             fill_section(s, rule->name, false);
     }
 }
@@ -116,7 +117,7 @@ static void clear_globals(Starter *s) {
 // Joins the numbers in a symbol's data into words, where it is aligned for those.
 static void list_stores(Starter *s, SsaSymbol *symbol) {
     const Target *target = s->compiler->target;
-    CellOrder order = target->convention->memory->cells.order;
+    CellOrder order = s->module->order;
     int cell_bits = s->module->cell_bits, per_word = (int)cells_for(target, target->word_bits);
     if (symbol->data->alignment % (uint64_t)per_word || symbol->data->size % (uint64_t)per_word)
         per_word = 1;
@@ -219,7 +220,7 @@ static void add_to_entry(Starter *s) {
     s->b = (SsaBuilder){entry, first, entry->symbol->span};
     if (!s->module->address_limit)
         prepare_sections(s);
-    if (!s->module->address_limit && c->data->has_globals)
+    if (c->data->has_globals && (!s->module->address_limit || c->target->convention->starts_dirty))
         clear_globals(s);
     store_values(s);
     s->b.span = entry->symbol->span;

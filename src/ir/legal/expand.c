@@ -111,7 +111,8 @@ static SsaValue *expand_shift(Legalizer *l, IrOp op, SsaValue *x, SsaValue *coun
 // x + y counts twice the bits that both have.
 static SsaValue *expand_bitwise(Legalizer *l, IrOp op, SsaValue *x, SsaValue *y) {
     SsaBuilder *b = l->b;
-    if (x->bits != l->word || can_do(l, op))
+    if (can_do(l, op) ||
+        (l->traits->keeps_whole_values ? x->bits == 1 && op != IR_XOR : x->bits != l->word))
         return NULL;
     SsaValue *both;
     if (can_do(l, IR_AND)) {
@@ -121,10 +122,10 @@ static SsaValue *expand_bitwise(Legalizer *l, IrOp op, SsaValue *x, SsaValue *y)
         both = ssa_binary(b, IR_SUB, ssa_binary(b, IR_ADD, x, y), both);
     } else if (y->kind == SSA_CONSTANT && is_power_of_two(y->constant + 1) &&
                !l->traits->lacks_right_shift) {
-        uint64_t spare = (uint64_t)(l->word - bits_needed(y->constant));
+        uint64_t spare = (uint64_t)(x->bits - bits_needed(y->constant));
         both = ssa_with_constant(b, IR_LSHR, ssa_with_constant(b, IR_SHL, x, spare), spare);
     } else {
-        both = by_helper(l, HELP_AND, x, y, false);
+        both = by_helper(l, HELP_AND, x, in_words(l, y, false), false);
     }
     if (op == IR_AND)
         return both;

@@ -281,7 +281,8 @@ HelperResults call_helper(Legalizer *l, SsaBuilder *b, Helper helper, int bits, 
         PUSH(arena, signature->results, (SsaPort){bits});
     SsaSymbol *symbol = helper_symbol(l, helper, bits, *signature, b->span);
     HelperResults results = {0};
-    int address_bits = l->only_narrows ? l->module->address_bits : l->word;
+    int address_bits =
+        l->only_narrows || l->traits->keeps_whole_values ? l->module->address_bits : l->word;
     ssa_call(b, ssa_address(b->function, address_bits, symbol, 0), signature, arguments,
              results.values);
     return results;

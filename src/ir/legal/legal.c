@@ -94,11 +94,14 @@ static void legalize_function(Legalizer *l, SsaFunction *function) {
         expand_requests_and_operations(l);
     }
     Widths widths = survey(function, l->word);
-    if (widths.has_wide) {
+    if (l->traits->keeps_whole_values) {
+        ssa_tidy(function); // the first expansion may have made operations that need a second
+        expand_operations(l);
+    } else if (widths.has_wide) {
         split_wide_values(l);
         expand_operations(l);
     }
-    if (!l->only_narrows) {
+    if (!l->only_narrows && !l->traits->keeps_whole_values) {
         if (widths.has_wide || widths.has_narrow)
             widen_narrow_values(l);
         legalize_accesses(l);

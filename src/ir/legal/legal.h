@@ -13,4 +13,5 @@ void ssa_narrow(SsaModule *module, int bits);
 // - each operation has a cost in the traits, or is a shift by a constant that it can do;
 // - each access has a width and an alignment that the machine allows;
 // - a switch has a case for each value from 0 to its last, and its operand is one of those.
+// If the traits keep whole values, only the second holds, and the fourth.
 void ssa_legalize(SsaModule *module, const Traits *traits);

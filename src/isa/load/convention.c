@@ -156,6 +156,11 @@ static void set_read_only(Parser *p, void *plan) {
     convention_of(plan)->has_read_only_image = true;
 }
 
+static void set_dirty(Parser *p, void *plan) {
+    (void)p;
+    convention_of(plan)->starts_dirty = true;
+}
+
 static void set_virtual(Parser *p, void *plan) {
     VirtualRegisters *virtuals = &convention_of(plan)->virtuals;
     const Token *start = peek(p);
@@ -274,6 +279,7 @@ void build_convention(Parser *p, Declaration *declaration) {
         {"interrupts disabled by", set_disabler},
         {"header", set_header},
         {"image is read only", set_read_only},
+        {"memory starts dirty", set_dirty},
         {"virtual registers at", set_virtual},
         {"avoid", set_avoided},
         {"code for", set_text},

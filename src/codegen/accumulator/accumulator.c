@@ -1,0 +1,175 @@
+// The stages of the back end, in order.
+#include "codegen/accumulator/accumulator.h"
+
+#include "codegen/accumulator/backend.h"
+#include "ir/opt/opt.h"
+
+int pointer_bits_of(const Machine *machine) {
+    return pointer_words_of(machine) * machine->convention->virtuals.word_bits;
+}
+
+static bool can_reach_with(const Repertoire *r, Term memory) {
+    memory.kind = TERM_MEMORY;
+    memory.bits = (uint8_t)r->word_bits;
+    return can_plan(r, &(Op){JOB_COPY, home_term(HOME_ARGUMENTS), memory}, 1);
+}
+
+static Traits traits_of_backend(const Backend *b) {
+    enum { USUAL_COST = 4, LIVE_VALUES = 24 };
+    const Repertoire *r = b->r;
+    Term home = home_term(HOME_ARGUMENTS), one = number_term(1);
+    Traits traits = {r->word_bits, LIVE_VALUES, b->compiler->module->order == ORDER_BIG,
+                     .lacks_right_shift = !can_do_job(r, JOB_SHR, one, FLAG_KEPT) &&
+                                          !can_do_job(r, JOB_SAR, one, FLAG_KEPT),
+                     .keeps_whole_values = true};
+    for (IrOp op = IR_NOT; op < IR_OP_COUNT; op++) {
+        bool is_bitwise = op >= IR_AND && op <= IR_XOR;
+        bool is_done = is_bitwise ? can_do_job(r, (Job)(JOB_AND + op - IR_AND), home, FLAG_KEPT)
+                                  : op < IR_MUL || op > IR_ASHR;
+        traits.costs[op] = is_done ? USUAL_COST + (op == IR_SLT || op == IR_SLE) : 0;
+        traits.immediates[op].least = INT64_MIN;
+        traits.immediates[op].greatest = INT64_MAX;
+    }
+    if (can_reach_with(r, (Term){.homes = {1, r->pointer_words > 1}, .value = INT8_MAX}))
+        traits.greatest_offset = INT8_MAX;
+    traits.served_bits[IR_PRINT_UNSIGNED] = r->actions[JOB_PRINT].count ? r->word_bits : 0;
+    traits.served_bits[IR_INPUT_NUMBER] = r->actions[JOB_INPUT].count ? r->word_bits : 0;
+    return traits;
+}
+
+Backend *backend_open(Compiler *c, const Machine *machine) {
+    Repertoire *r =
+        repertoire_of(c->arena, machine, c->module->goal, &c->options->snippets[TEXT_START]);
+    Backend *b = CLONE(c->arena, Backend, c, r, skills_of(r, c->module));
+    c->target = target_of_repertoire(b);
+    c->traits = traits_of_backend(b);
+    return b;
+}
+
+static SsaSymbol *new_data(SsaModule *module, const char *name) {
+    SsaSymbol *symbol = ssa_symbol(module, name, SSA_PRIVATE);
+    symbol->data = CLONE(module->arena, SsaData, .alignment = 1);
+    return symbol;
+}
+
+static Routine *add_routine(Compiler *c, SsaFunction *function) {
+    Routine *routine = CLONE(c->arena, Routine, function, arena_child(c->arena),
+                             .is_entry = function->symbol == c->module->entry);
+    PUSH(c->arena, c->routines, routine);
+    return routine;
+}
+
+static Routine *add_own_routine(Backend *b, const char *name) {
+    SsaModule *module = b->compiler->module;
+    return add_routine(b->compiler,
+                       ssa_define_function(module, ssa_symbol(module, name, SSA_PRIVATE)));
+}
+
+SsaSymbol *routine_of_text(Backend *b, ConventionText text) {
+    static const char *const names[TEXT_COUNT] = {
+        [TEXT_PUT] = "put_byte", "get_byte", "halt_machine"};
+    if (b->routines[text] || !b->r->convention->virtuals.texts[text].length)
+        return b->routines[text];
+    Routine *routine = add_own_routine(b, names[text]);
+    PUSH(b->compiler->arena, routine->code, text_step(b, text));
+    return b->routines[text] = routine->function->symbol;
+}
+
+static void finish_routine(Backend *b, Routine *routine, OpFunction *ops) {
+    Compiler *c = b->compiler;
+    const Op *failed;
+    const BlockCode *code = generate_code(ops, &b->estate, &failed);
+    if (!code) {
+        report_lack(c, failed->span, describe_op(c->arena, b->r, failed));
+        return;
+    }
+    EACH (block, ops->blocks)
+        EACH (op, (*block)->ops)
+            if (op->job >= JOB_CALL && !b->r->return_from_call.instruction.form) {
+                report_lack(c, op->span, CALLING);
+                return;
+            }
+    fill_routine(b, routine, ops, code);
+    lay_out(c, routine);
+}
+
+SsaSymbol *routine_that_jumps(Backend *b) {
+    Op jump = jump_through_callee(b->r);
+    if (b->jumper || !can_plan(b->r, &jump, 1))
+        return b->jumper;
+    Routine *routine = add_own_routine(b, "jump_to_callee");
+    Scribe s = new_scribe(&b->skills, routine->arena, HOME_ARGUMENTS);
+    start_op_block(&s, new_op_block(&s));
+    add_op(&s, jump);
+    finish_routine(b, routine, s.function);
+    return b->jumper = routine->function->symbol;
+}
+
+static void check_function(Compiler *c, const SsaFunction *function) {
+    if (function->calls_setjmp || function->is_interrupt)
+        diag_error(c->diags, function->symbol->span,
+                   function->is_interrupt
+                       ? "with virtual registers, `%s` cannot serve an interrupt, since it would "
+                         "overwrite them; write the handler in assembly"
+                       : "with virtual registers, `%s` cannot use `setjmp`",
+                   function->symbol->name);
+}
+
+// Gives the number above its last home.
+static int compile_function(Backend *b, Routine *routine, uint64_t *slots_end) {
+    Compiler *c = b->compiler;
+    if (routine->is_entry)
+        for (ConventionText text = TEXT_HEADER; text <= TEXT_START; text++)
+            if (c->options->snippets[text].count)
+                PUSH(c->arena, routine->code, text_step(b, text));
+    Scribe s = lower_to_ops(b, routine->arena, routine->function, slots_end);
+    prune_ops(s.function);
+    if (save_round_calls(&s))
+        prune_ops(s.function);
+    if (c->module->goal != SSA_AS_WRITTEN)
+        gather_ops(&s);
+    int homes_end = assign_homes(s.function, &b->estate);
+    take_shortcuts(&s, &b->estate);
+    finish_routine(b, routine, s.function);
+    arena_free(routine->arena);
+    return homes_end;
+}
+
+// Each function of a group starts where its callees outside the group end.
+static void compile_group(Backend *b, CallGroup *group, Routine *const *routine_of) {
+    EACH (index, group->callees) {
+        const CallGroup *callee = &b->graph.groups.items[*index];
+        group->homes_end = MAX(group->homes_end, callee->homes_end);
+        group->slots_end = MAX(group->slots_end, callee->slots_end);
+    }
+    EACH (function, group->functions) {
+        int end = compile_function(b, routine_of[(*function)->symbol->index], &group->slots_end);
+        group->homes_end = MAX(group->homes_end, end);
+    }
+}
+
+void backend_compile(Backend *b) {
+    Compiler *c = b->compiler;
+    SsaModule *module = c->module;
+    Routine **routine_of = NEW_ARRAY(c->arena, Routine *, module->symbols.count);
+    if (module->entry)
+        routine_of[module->entry->index] = add_routine(c, module->entry->function);
+    EACH_FUNCTION (function, module) {
+        check_function(c, function);
+        ssa_polish(module, function, &c->traits);
+        ssa_split_critical_edges(function);
+        if (function->symbol != module->entry)
+            routine_of[function->symbol->index] = add_routine(c, function);
+    }
+    b->graph = call_graph_of(c->arena, module, c->options->is_part || c->options->has_others);
+    b->frames = new_data(module, "static_frames");
+    b->estate = estate_of(b->r, new_data(module, "more_registers"));
+    int homes_end = 0;
+    EACH (group, b->graph.groups) {
+        compile_group(b, group, routine_of);
+        homes_end = MAX(homes_end, group->homes_end);
+    }
+    b->estate.others->data->size =
+        round_up((uint64_t)MAX(homes_end - b->estate.fast_end, 0), 2) * (uint64_t)b->r->word_cells;
+    b->estate.others->data->alignment = 2 * (uint64_t)(b->r->word_cells & -b->r->word_cells);
+}

@@ -1,0 +1,26 @@
+// Who calls whom, so that functions which never run at once can share their memory.
+#pragma once
+
+#include "ir/ssa.h"
+
+// Functions that can all lead to each other, or one alone.
+typedef struct {
+    VEC(SsaFunction *) functions;
+    VEC(int) callees;   // other groups
+    bool is_cyclic;     // so one of them may be entered while it runs
+    bool takes_all;     // it leads to code outside the module, which may use any home
+    int homes_end;      // above the homes that it uses, with its callees
+    uint64_t slots_end; // likewise, in the static frames
+} CallGroup;
+
+typedef struct {
+    VEC(CallGroup) groups; // callees first
+    int *group_of;         // by node: each symbol, then any pointer, then the outside
+    int symbol_count;
+} CallGraph;
+
+// `has_outside`: a pointer may lead to code that is not in the module.
+CallGraph call_graph_of(Arena *arena, const SsaModule *module, bool has_outside);
+
+CallGroup *group_of_function(const CallGraph *graph, const SsaFunction *function);
+CallGroup *group_of_call(const CallGraph *graph, const SsaValue *call);

@@ -1,0 +1,256 @@
+// Frames, calls and requests. Arguments and results lie in the first virtual registers, the low
+// word first. Unnamed arguments lie in the caller's frame, and their address follows the others.
+#include "codegen/accumulator/lowerer.h"
+
+enum { CHARACTER_BITS = 16 }; // a byte, or all ones
+
+// Gives the homes of the next port, and moves `*taken` past them. A pointer needs an even start.
+static Number next_port(const Lowerer *l, int *taken, int bits) {
+    int count = words_for(l, bits);
+    int first = (int)round_up((uint64_t)*taken, count > 1 ? (uint64_t)l->s->r->pointer_words : 1);
+    *taken = first + count;
+    return homes_from(l->s, HOME_ARGUMENTS + first, count);
+}
+
+static void give_port(Lowerer *l, int *taken, int bits, Number value) {
+    int gap = *taken;
+    Number homes = next_port(l, taken, bits);
+    gap = *taken - homes.count - gap;
+    add_copies(l->s, homes_from(l->s, homes.words[0].homes[0] - gap, gap), new_number(l->s, gap));
+    add_copies(l->s, homes, resized(l, value, homes.count));
+}
+
+static int pointer_bits(const Lowerer *l) {
+    return l->s->r->pointer_words * l->s->r->word_bits;
+}
+
+static int most_words(const Lowerer *l, const SsaSignature *signature) {
+    int given = 0, got = 0;
+    EACH (port, signature->parameters)
+        next_port(l, &given, port->bits);
+    EACH (port, signature->results)
+        next_port(l, &got, port->bits);
+    if (signature->is_variadic)
+        next_port(l, &given, pointer_bits(l));
+    return MAX(given, got);
+}
+
+int count_argument_words(const Lowerer *l) {
+    int most = MAX(most_words(l, &l->function->signature), words_for(l, CHARACTER_BITS));
+    EACH_VALUE(value, l->function)
+    if ((*value)->kind == SSA_CALL)
+        most = MAX(most, most_words(l, (*value)->signature));
+    return most;
+}
+
+// Gives where the next unnamed argument lies, as `va_arg` expects it, and moves `*end` past it.
+static uint64_t next_unnamed(const Lowerer *l, uint64_t *end, int bits) {
+    uint64_t unit = (uint64_t)MAX(l->module->address_bits / l->module->cell_bits, 1);
+    uint64_t size = round_up(
+        (uint64_t)(bits + l->module->cell_bits - 1) / (uint64_t)l->module->cell_bits, unit);
+    uint64_t offset =
+        round_up(*end, l->module->address_bits > 16 ? MIN(size & -size, 2 * unit) : unit);
+    *end = offset + size;
+    return offset;
+}
+
+static uint64_t unnamed_size(const Lowerer *l, const SsaValue *call) {
+    uint64_t end = 0;
+    for (int i = call->operand_count - call->signature->unnamed_count; i < call->operand_count; i++)
+        next_unnamed(l, &end, call->operands[i]->bits);
+    return end;
+}
+
+void plan_frame(Lowerer *l, uint64_t *slots_end) {
+    bool is_on_stack = group_of_function(&l->backend->graph, l->function)->is_cyclic, grows = false;
+    uint64_t end = is_on_stack ? 0 : *slots_end, unnamed = 0;
+    EACH_VALUE(value, l->function) {
+        grows |= (*value)->kind == SSA_RESERVE;
+        unnamed = (*value)->kind == SSA_CALL ? MAX(unnamed, unnamed_size(l, *value)) : unnamed;
+    }
+    l->unnamed_offset = round_up(end, unnamed ? FRAME_ALIGNMENT(l->module) : 1);
+    end = l->unnamed_offset + unnamed;
+    l->slot_offsets = NEW_ARRAY(l->s->arena, uint64_t, l->function->slots.count);
+    EACH (slot, l->function->slots) {
+        uint64_t offset = l->slot_offsets[(*slot)->index] =
+            round_up(end, MAX((*slot)->alignment, 1));
+        end = offset + (*slot)->size;
+        l->frame_alignment = MAX(l->frame_alignment, (*slot)->alignment);
+    }
+    l->base = (Term){TERM_NUMBER, .symbol = is_on_stack ? NULL : l->backend->frames};
+    l->frame_size = is_on_stack ? round_up(end, FRAME_ALIGNMENT(l->module)) : 0;
+    l->moves_stack = l->frame_size || grows;
+    if (is_on_stack)
+        return;
+    *slots_end = end;
+    SsaData *frames = l->backend->frames->data;
+    frames->size = MAX(frames->size, end);
+    frames->alignment = MAX(frames->alignment, l->frame_alignment);
+}
+
+static Number stack_pointer(const Lowerer *l) {
+    return homes_from(l->s, HOME_STACK, l->s->r->pointer_words);
+}
+
+// Gives the new top of the stack.
+static Number reserve(Lowerer *l, Number size, uint64_t alignment) {
+    Number top = add_sum(l->s, JOB_SUB, stack_pointer(l), resized(l, size, l->s->r->pointer_words));
+    Number mask = constant_number(l->s, top.count, -alignment);
+    for (int i = 0; i < top.count; i++)
+        top.words[i] = add_job(l->s, JOB_AND, top.words[i], mask.words[i]);
+    top = copy_of(l->s, top);
+    add_copies(l->s, stack_pointer(l), top);
+    return top;
+}
+
+static void prepare_machine(Lowerer *l) {
+    const Repertoire *r = l->s->r;
+    add_copies(l->s, stack_pointer(l),
+               constant_number(l->s, r->pointer_words, r->convention->virtuals.stack_end));
+    EACH (thunk, l->s->skills->thunks)
+        for (size_t i = 0; i < thunk->words.count; i++) {
+            Address place = {number_term((int64_t)(thunk->address + i * (uint64_t)r->word_cells))};
+            add_store(l->s, &place, (SsaAccess){r->word_bits}, false,
+                      constant_number(l->s, 1, thunk->words.items[i]));
+        }
+}
+
+void lower_entry(Lowerer *l) {
+    const SsaSignature *signature = &l->function->signature;
+    Number *parameters = NEW_ARRAY(l->s->arena, Number, signature->parameters.count);
+    int taken = 0;
+    for (size_t i = 0; i < signature->parameters.count; i++)
+        parameters[i] = copy_of(l->s, next_port(l, &taken, signature->parameters.items[i].bits));
+    if (signature->is_variadic)
+        l->unnamed = copy_of(l->s, next_port(l, &taken, pointer_bits(l)));
+    EACH (value, l->function->blocks.items[0]->values)
+        if ((*value)->kind == SSA_PARAMETER)
+            define(l, *value, parameters[(*value)->index], false);
+    if (l->function->symbol == l->module->entry)
+        prepare_machine(l);
+    if (l->moves_stack)
+        l->old_stack = copy_of(l->s, stack_pointer(l));
+    if (l->frame_size)
+        l->frame = reserve(l, constant_number(l->s, l->old_stack.count, l->frame_size),
+                           MAX(l->frame_alignment, FRAME_ALIGNMENT(l->module)));
+}
+
+void lower_return(Lowerer *l, const SsaValue *exit) {
+    int taken = 0;
+    if (l->moves_stack)
+        add_copies(l->s, stack_pointer(l), l->old_stack);
+    for (int i = 0; i < exit->operand_count; i++)
+        give_port(l, &taken, exit->operands[i]->bits, clean_number(l, exit->operands[i]));
+    add_op(l->s, (Op){JOB_RETURN, .reads_words = taken});
+}
+
+void lower_stack_value(Lowerer *l, const SsaValue *value) {
+    if (value->kind == SSA_SET_STACK)
+        add_copies(l->s, stack_pointer(l),
+                   resized(l, clean_number(l, value->operands[0]), l->s->r->pointer_words));
+    else if (value->kind == SSA_RESERVE)
+        define(l, value,
+               reserve(l, clean_number(l, value->operands[0]), FRAME_ALIGNMENT(l->module)), true);
+    else
+        define(l, value, value->kind == SSA_UNNAMED ? l->unnamed : copy_of(l->s, stack_pointer(l)),
+               true);
+}
+
+// Gives the address of the first.
+static Number store_unnamed(Lowerer *l, const SsaValue *call) {
+    uint64_t end = 0;
+    for (int i = call->operand_count - call->signature->unnamed_count; i < call->operand_count;
+         i++) {
+        const SsaValue *argument = call->operands[i];
+        uint64_t offset = next_unnamed(l, &end, argument->bits);
+        Address place = in_frame(l, l->unnamed_offset + offset);
+        store_number(l, &place, (SsaAccess){(int)(end - offset) * l->module->cell_bits},
+                     clean_number(l, argument));
+    }
+    Address first = in_frame(l, l->unnamed_offset);
+    return address_number(l, &first);
+}
+
+// A pointer is followed by a routine that does nothing but jump there.
+static Term prepare_callee(Lowerer *l, const SsaValue *call) {
+    Backend *b = l->backend;
+    if (ssa_callee(call))
+        return (Term){TERM_NUMBER, .symbol = ssa_callee(call)};
+    Number pointer = resized(l, clean_number(l, call->operands[0]), b->r->pointer_words);
+    const Thunk *thunk = routine_that_jumps(b) ? NULL : thunk_for(&b->skills, 0, false);
+    if (thunk)
+        add_patch(l->s, thunk, pointer);
+    else if (b->jumper)
+        add_copies(l->s, homes_from(l->s, HOME_CALLEE, pointer.count), pointer);
+    else
+        report_lack(b->compiler, call->span, describe_op(b->r->arena, b->r, &(Op){JOB_JUMP}));
+    return (Term){TERM_NUMBER, .value = thunk ? (int64_t)thunk->address : 0, b->jumper};
+}
+
+void lower_call(Lowerer *l, SsaValue *const *item) {
+    const SsaValue *call = *item;
+    const SsaSignature *signature = call->signature;
+    const CallGroup *callee = group_of_call(&l->backend->graph, call);
+    Op op = {JOB_CALL, .x = prepare_callee(l, call),
+             .reenters =
+                 callee->takes_all || callee == group_of_function(&l->backend->graph, l->function)};
+    op.floor = op.reenters ? 0 : callee->homes_end;
+    Number unnamed = signature->is_variadic ? store_unnamed(l, call) : (Number){0};
+    for (int i = 1; i < call->operand_count - signature->unnamed_count; i++)
+        give_port(l, &op.reads_words, call->operands[i]->bits, clean_number(l, call->operands[i]));
+    if (signature->is_variadic)
+        give_port(l, &op.reads_words, pointer_bits(l), unnamed);
+    Number *results = NEW_ARRAY(l->s->arena, Number, signature->results.count);
+    for (size_t i = 0; i < signature->results.count; i++)
+        results[i] = next_port(l, &op.writes_words, signature->results.items[i].bits);
+    add_op(l->s, op);
+    while ((*++item)->kind == SSA_RESULT)
+        define(l, *item, copy_of(l->s, results[(*item)->index]), false);
+}
+
+// One of the convention's routines, which use no virtual registers but those of their number.
+static Number call_routine(Lowerer *l, SsaSymbol *routine, const SsaValue *request) {
+    int count = words_for(l, CHARACTER_BITS);
+    Op op = {JOB_CALL, .x = {TERM_NUMBER, .symbol = routine}, .floor = HOME_ARGUMENTS + count};
+    if (request->operand_count)
+        give_port(l, &op.reads_words, MIN(request->operands[0]->bits, 8),
+                  loose_number(l, request->operands[0]));
+    else
+        op.writes_words = count;
+    add_op(l->s, op);
+    return copy_of(l->s, homes_from(l->s, HOME_ARGUMENTS, op.writes_words));
+}
+
+// Where a word is a byte, all ones stand for the end of input.
+static Number read_by_instruction(Lowerer *l, const SsaValue *request) {
+    bool is_byte = request->service == IR_GET_BYTE;
+    Number input = new_homes(l->s, 1);
+    add_op(l->s, (Op){is_byte ? JOB_GET : JOB_INPUT, input.words[0]});
+    if (!is_byte || l->s->r->word_bits > 8)
+        return extended(l, input, l->s->r->word_bits, words_for(l, request->bits), is_byte);
+    int count = words_for(l, request->bits);
+    Number one = constant_number(l->s, 1, 1);
+    return add_sum(l->s, JOB_SUB, resized(l, add_sum(l->s, JOB_ADD, input, one), count),
+                   resized(l, one, count));
+}
+
+void lower_request(Lowerer *l, const SsaValue *request) {
+    bool halts = request->kind == SSA_HALT;
+    IrService service = halts ? IR_PUT_BYTE : request->service;
+    ConventionText text = halts ? TEXT_HALT : service == IR_PUT_BYTE ? TEXT_PUT : TEXT_GET;
+    SsaSymbol *routine =
+        service == IR_PUT_BYTE || service == IR_GET_BYTE ? routine_of_text(l->backend, text) : NULL;
+    if (routine) {
+        Number result = call_routine(l, routine, request);
+        if (result.count)
+            define(l, request,
+                   extended(l, result, CHARACTER_BITS,
+                            MAX(words_for(l, request->bits), result.count), true),
+                   false);
+    } else if (request->operand_count) {
+        Job job = halts ? JOB_HALT : service == IR_PUT_BYTE ? JOB_PUT : JOB_PRINT;
+        add_op(l->s, (Op){job, .x = clean_number(l, request->operands[0]).words[0]});
+    } else {
+        define(l, request, read_by_instruction(l, request), false);
+    }
+}

@@ -1,0 +1,65 @@
+// The state of turning a function of the SSA form into operations on words.
+#pragma once
+
+#include "codegen/accumulator/backend.h"
+#include "ir/opt/bounds.h"
+
+// Both are made for every value, and what nothing reads is pruned.
+typedef struct {
+    Number loose;    // the top word's spare bits may be anything
+    Number clean;    // they are zero
+    Number arriving; // of a phi: where its predecessors leave it
+    bool is_wanted;  // of a test: as a number, and not just to branch on
+} Lowered;
+
+typedef struct {
+    Scribe *s;
+    Backend *backend;
+    const SsaModule *module;
+    const SsaFunction *function;
+    const Bounds *bounds; // NULL if the code is to stay as written
+    Lowered *values;
+    OpBlock **starts; // by block
+
+    // The frame lies at `base`, plus `frame` if it is on the stack.
+    Term base;
+    Number frame;
+    uint64_t frame_size, frame_alignment, *slot_offsets, unnamed_offset;
+    bool moves_stack;
+    Number old_stack;
+    Number unnamed; // the address of the function's own unnamed arguments
+} Lowerer;
+
+// That of a pointer, which `va_arg` takes for granted.
+#define FRAME_ALIGNMENT(module) ((module)->address_bits > 16 ? 8U : 1U)
+
+static inline int words_for(const Lowerer *l, int bits) {
+    return (bits + l->s->r->word_bits - 1) / l->s->r->word_bits;
+}
+
+// lower_value.c
+Number clean_number(Lowerer *l, const SsaValue *value);
+Number loose_number(Lowerer *l, const SsaValue *value);
+Number clean_operand(Lowerer *l, const SsaValue *user, int index); // with what is known there
+Number resized(Lowerer *l, Number x, int count);
+Number extended(Lowerer *l, Number x, int bits, int count, bool is_signed);
+void define(Lowerer *l, const SsaValue *value, Number x, bool is_clean);
+void find_wanted_tests(Lowerer *l);
+void branch_on(Lowerer *l, const SsaValue *test, OpBlock *yes, OpBlock *no);
+void lower_operation(Lowerer *l, const SsaValue *value);
+
+// lower_access.c
+Number address_number(Lowerer *l, const Address *address);
+Address address_of_placeless(const Lowerer *l, const SsaValue *value);
+Address in_frame(const Lowerer *l, uint64_t offset);
+void store_number(Lowerer *l, const Address *address, SsaAccess access, Number value);
+void lower_access(Lowerer *l, const SsaValue *value);
+
+// lower_call.c
+int count_argument_words(const Lowerer *l);
+void plan_frame(Lowerer *l, uint64_t *slots_end);
+void lower_entry(Lowerer *l);
+void lower_call(Lowerer *l, SsaValue *const *call);
+void lower_return(Lowerer *l, const SsaValue *exit);
+void lower_request(Lowerer *l, const SsaValue *request);
+void lower_stack_value(Lowerer *l, const SsaValue *value);

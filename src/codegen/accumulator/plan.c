@@ -1,0 +1,475 @@
+// A search with backtracking: each action that could do the job is tried on a copy of the plan,
+// with the cheapest way to get its operands into place.
+#include "codegen/accumulator/plan.h"
+
+#include <limits.h>
+
+#include "codegen/target/pattern.h"
+
+enum { MOST_HOPS = 2 }; // between registers
+
+// What an action is wanted for.
+typedef struct {
+    const Op *op;
+    int hops;
+    bool reaches_first; // it gets the address ready before the registers
+} Wish;
+
+typedef bool Attempt(Plan *p, const Action *action, const Wish *wish);
+
+static bool bring(Plan *p, int reg, Term term, int hops);
+
+Estate estate_of(const Repertoire *r, SsaSymbol *others) {
+    return (Estate){r, (int)MIN(r->virtual_words, INT16_MAX) / 2 * 2 + HOME_SPARE, others};
+}
+
+// The reserved homes lie last, so that the first argument is in the first virtual register.
+static Term address_of_home(const Estate *estate, int home) {
+    const Repertoire *r = estate->r;
+    home ^= r->is_pointer_big_endian && r->pointer_words == 2;
+    if (home >= estate->fast_end)
+        return (Term){TERM_NUMBER, .value = (home - estate->fast_end) * r->word_cells,
+                      estate->others};
+    int place =
+        (home < HOME_ARGUMENTS ? estate->fast_end + home - HOME_SPARE : home) - HOME_ARGUMENTS;
+    return number_term((int64_t)r->convention->virtuals.first + place * r->word_cells);
+}
+
+// Gives `number` the form in which it is written, if the action can have it. It has `bits`.
+static bool fit_number(const Action *action, Term *number, int bits) {
+    const Variant *variant = &action->variant;
+    if (variant->field == NONE)
+        return term_is(*number, 0);
+    const Field *field = &variant->instruction.form->fields.items[variant->field];
+    const OperandType *type = field->type;
+    int64_t written;
+    if (number->symbol)
+        return field_operand_for(field, bit_mask(bits), &written) &&
+               field_operand_for(field, bit_mask(bits) / 2, &written);
+    uint64_t value = (uint64_t)number->value & bit_mask(bits),
+             seen = value & bit_mask(type->value_bits);
+    uint64_t extended = type->is_signed ? (uint64_t)sign_extend(seen, type->value_bits) : seen;
+    return (extended & bit_mask(bits)) == value && field_operand_for(field, seen, &number->value);
+}
+
+static bool bring_and_lock(Plan *p, int reg, Term term) {
+    if (!bring(p, reg, term, MOST_HOPS))
+        return false;
+    p->locked |= 1U << reg;
+    return true;
+}
+
+// The words of a pointer, as they lie in memory.
+static Term whole_pointer(const Plan *p, Term memory) {
+    const Repertoire *r = p->estate->r;
+    bool high_first = r->is_pointer_big_endian && r->pointer_words == 2;
+    Term whole = address_of_home(p->estate, memory.homes[high_first ? POINTER_HIGH : POINTER_LOW]);
+    whole.kind = TERM_MEMORY;
+    whole.bits = (uint8_t)(r->pointer_words * r->word_bits);
+    return whole;
+}
+
+static bool bring_pointer(Plan *p, const Mode *mode, Term memory) {
+    if (mode->base == BASE_PAIR)
+        return bring_and_lock(p, mode->high, home_term(memory.homes[POINTER_HIGH])) &&
+               bring_and_lock(p, mode->low, home_term(memory.homes[POINTER_LOW]));
+    Content *content = &p->known.contents[mode->low];
+    bool is_there = content->homes[0] == memory.homes[0] && content->homes[1] == memory.homes[1];
+    if (!is_there && !bring(p, mode->low, whole_pointer(p, memory), 0))
+        return false;
+    *content = (Content){{memory.homes[0], memory.homes[1]}};
+    return true;
+}
+
+static bool reach_indirectly(Plan *p, const Action *action, Term memory, Term *number) {
+    const Repertoire *r = p->estate->r;
+    Term offset = number_term(memory.value);
+    *number = whole_pointer(p, memory);
+    number->kind = TERM_NUMBER;
+    if (memory.symbol || (uint64_t)memory.value > bit_mask(r->word_bits) ||
+        !fit_number(action, number, r->pointer_words * r->word_bits))
+        return false;
+    if (action->mode.index == NONE || (memory.homes[INDEX] && memory.value))
+        return !memory.value && !memory.homes[INDEX];
+    return bring_and_lock(p, action->mode.index,
+                          memory.homes[INDEX] ? home_term(memory.homes[INDEX]) : offset);
+}
+
+// Readies the registers with which the action reaches a home or memory, and gives its number.
+static bool reach(Plan *p, const Action *action, Term term, Term *number) {
+    const Repertoire *r = p->estate->r;
+    const Mode *mode = &action->mode;
+    int address_bits = r->pointer_words * r->word_bits;
+    if (term.kind == TERM_HOME) {
+        *number = address_of_home(p->estate, term.homes[0]);
+        return mode->base == BASE_FIELD && mode->index == NONE && mode->bits == r->word_bits &&
+               fit_number(action, number, address_bits);
+    }
+    if (term.kind != TERM_MEMORY || term.bits != mode->bits ||
+        term.is_patched != (mode->base == BASE_THUNK))
+        return false;
+    int pointer = term.homes[POINTER_LOW], index = term.homes[INDEX];
+    if (mode->base == BASE_INDIRECT || mode->base == BASE_THUNK)
+        return term.is_patched || (pointer && reach_indirectly(p, action, term, number));
+    *number = (Term){TERM_NUMBER, .value = term.value, term.symbol};
+    if (!fit_number(action, number, address_bits))
+        return false;
+    if (mode->base != BASE_FIELD)
+        return pointer && !index && bring_pointer(p, mode, term);
+    if (pointer && (index || r->pointer_words > 1))
+        return false;
+    index = MAX(index, pointer);
+    return mode->index == NONE ? !index : index && bring_and_lock(p, mode->index, home_term(index));
+}
+
+// Adds the instruction, unless it would destroy what must be kept.
+static bool act(Plan *p, Deed deed) {
+    const Action *action = deed.action;
+    const Repertoire *r = p->estate->r;
+    Knowledge *known = &p->known;
+    int reg = action->result.kind == SPOT_REGISTER ? (int)action->result.value : NONE;
+    if (reg != NONE && p->locked >> reg & 1)
+        return false;
+    if (reg != NONE)
+        knowledge_forget_register(known, reg);
+    int home = deed.written.kind == TERM_HOME ? deed.written.homes[0] : 0;
+    if (home)
+        knowledge_forget_home(known, r, home);
+    for (int flag = 0; flag < r->flag_count; flag++) {
+        if (action->flags[flag].meaning == FLAG_KEPT)
+            continue;
+        if (known->kept_flags >> flag & 1)
+            return false;
+        known->flags[flag] = (FlagFact){action->flags[flag], (int8_t)reg, home};
+    }
+    p->cost += action->variant.cost;
+    if (p->deeds)
+        PUSH(p->arena, *p->deeds, deed);
+    return true;
+}
+
+static bool cheapest(Plan *p, const Actions *actions, Attempt *attempt, const Wish *wish) {
+    Plan best = {.cost = INT_MAX};
+    const Action *chosen = NULL;
+    EACH (action, *actions) {
+        if (p->cost + (*action)->variant.cost >= best.cost)
+            break;
+        Plan trial = *p;
+        trial.deeds = NULL;
+        if (attempt(&trial, *action, wish) && trial.cost < best.cost) {
+            best = trial;
+            chosen = *action;
+        }
+    }
+    if (chosen && p->deeds)
+        return attempt(p, chosen, wish);
+    if (chosen)
+        *p = best;
+    return chosen;
+}
+
+static bool try_load(Plan *p, const Action *action, const Wish *wish) {
+    const Repertoire *r = p->estate->r;
+    Term term = wish->op->x;
+    int reg = (int)action->result.value;
+    unsigned locked = p->locked;
+    Deed deed = {action};
+    Content content = {
+        {term.kind == TERM_HOME ? term.homes[0] : 0}, is_constant(term), (uint64_t)term.value};
+    bool fits;
+    if (action->job == JOB_ADD) {
+        uint64_t before = ((uint64_t)term.value - action->y.value) & bit_mask(r->word_bits);
+        fits =
+            is_constant(term) && content_has(&p->known.contents[reg], number_term((int64_t)before));
+    } else if (action->x.kind == SPOT_REGISTER) {
+        fits = wish->hops && (int)action->x.value != reg &&
+               bring(p, (int)action->x.value, term, wish->hops - 1);
+        content = p->known.contents[action->x.value];
+    } else if (action->x.kind == SPOT_MEMORY) {
+        fits = reach(p, action, deed.read = term, &deed.number);
+    } else {
+        deed.number = term;
+        fits = action->x.kind == SPOT_CONSTANT
+                   ? term_is(term, action->x.value)
+                   : term.kind == TERM_NUMBER && fit_number(action, &deed.number, r->word_bits);
+    }
+    p->locked = locked;
+    if (!fits || !act(p, deed))
+        return false;
+    p->known.contents[reg] = content;
+    return true;
+}
+
+static bool bring(Plan *p, int reg, Term term, int hops) {
+    if (term.kind == TERM_REGISTER ? term.value == reg : content_has(&p->known.contents[reg], term))
+        return true;
+    return !(p->locked >> reg & 1) &&
+           cheapest(p, &p->estate->r->loads[reg], try_load, &(Wish){&(Op){.x = term}, hops});
+}
+
+static bool is_settled(const Plan *p, const Action *action, Spot spot, Term term, Deed *deed) {
+    switch (spot.kind) {
+    case SPOT_CONSTANT: return term_is(term, spot.value);
+    case SPOT_FIELD:
+        deed->number = term;
+        return term.kind == TERM_NUMBER &&
+               fit_number(action, &deed->number, p->estate->r->word_bits);
+    case SPOT_MEMORY:
+        if (deed->read.kind && !same_term(deed->read, term))
+            return false;
+        deed->read = term;
+        return term.kind == TERM_HOME || term.kind == TERM_MEMORY;
+    case SPOT_REGISTER: return term.kind;
+    default: return true;
+    }
+}
+
+static bool bring_operands(Plan *p, const Action *action, const Op *op) {
+    bool shares = action->y.kind == SPOT_REGISTER && action->x.kind == SPOT_REGISTER &&
+                  action->x.value == action->y.value;
+    if (shares && !same_term(op->x, op->y))
+        return false;
+    // What is in place already is not to be disturbed for the other.
+    if (action->y.kind == SPOT_REGISTER && content_has(&p->known.contents[action->y.value], op->y))
+        p->locked |= 1U << action->y.value;
+    return (action->x.kind != SPOT_REGISTER || bring_and_lock(p, (int)action->x.value, op->x)) &&
+           (action->y.kind != SPOT_REGISTER || shares ||
+            bring_and_lock(p, (int)action->y.value, op->y));
+}
+
+static bool ready_carry(Plan *p, const Action *action, const Op *op) {
+    if (action->carry == NONE)
+        return !op->carries_in;
+    FlagUse has = p->known.flags[action->carry].use;
+    if (op->carries_in) {
+        bool is_kept = p->known.kept_flags >> action->carry & 1;
+        p->known.kept_flags = 0;
+        return is_kept && has.meaning == FLAG_CARRY && has.is_inverted == action->inverts_carry;
+    }
+    if (has.meaning == FLAG_SET && has.is_inverted != action->inverts_carry)
+        return true;
+    EACH (setter, p->estate->r->actions[JOB_SET_FLAG]) {
+        FlagUse use = (*setter)->flags[action->carry];
+        if (use.meaning == FLAG_SET && use.is_inverted != action->inverts_carry)
+            return act(p, (Deed){*setter});
+    }
+    return false;
+}
+
+static bool keep_carry(Plan *p, const Action *action) {
+    for (int flag = 0; flag < p->estate->r->flag_count; flag++)
+        if (action->flags[flag].meaning == FLAG_CARRY) {
+            p->known.kept_flags = 1U << flag;
+            return true;
+        }
+    return false;
+}
+
+// Takes the branches on the first of `flags` or `registers` that tells what is asked.
+static bool find_answer(Plan *p, Meaning asks, unsigned flags, unsigned registers) {
+    Answer answer = {0};
+    const Transfer *first = NULL;
+    EACH (branch, p->estate->r->branches) {
+        FlagUse tells = branch->flag == NONE ? (FlagUse){branch->condition.meaning}
+                                             : p->known.flags[branch->flag].use;
+        if (tells.meaning != asks ||
+            !(branch->flag == NONE ? registers >> branch->reg & 1 : flags >> branch->flag & 1) ||
+            (first && (first->flag != branch->flag || first->reg != branch->reg)))
+            continue;
+        first = first ? first : branch;
+        const Transfer **side =
+            tells.is_inverted == branch->condition.is_inverted ? &answer.yes : &answer.no;
+        *side = *side ? *side : branch;
+    }
+    if (!first)
+        return false;
+    p->answer = answer;
+    p->known.kept_flags = first->flag == NONE ? 0 : 1U << first->flag;
+    p->locked |= first->reg == NONE ? 0 : 1U << first->reg;
+    return true;
+}
+
+static bool answer_from(Plan *p, const Action *action, Meaning asks) {
+    unsigned flags = 0;
+    for (int flag = 0; flag < p->estate->r->flag_count; flag++)
+        flags |= (unsigned)(action->flags[flag].meaning == asks) << flag;
+    return find_answer(p, asks, flags,
+                       action->result.kind == SPOT_REGISTER ? 1U << action->result.value : 0);
+}
+
+static bool try_action(Plan *p, const Action *action, const Wish *wish);
+
+static bool store_result(Plan *p, const Op *op, int reg) {
+    Op store = {JOB_COPY, op->to, {TERM_REGISTER, .value = reg}};
+    int cost = p->cost;
+    p->locked |= 1U << reg;
+    bool is_stored = cheapest(p, &p->estate->r->actions[JOB_COPY], try_action, &(Wish){&store});
+    p->cost = op->is_fleeting ? cost : p->cost;
+    return is_stored;
+}
+
+static bool try_action(Plan *p, const Action *action, const Wish *wish) {
+    const Op *op = wish->op;
+    bool to_memory = action->result.kind == SPOT_MEMORY;
+    Deed deed = {action, .written = to_memory ? op->to : (Term){0}};
+    // A copy is a store, of what `bring` loads.
+    if ((op->to.kind ? !action->result.kind || (op->job == JOB_COPY && !to_memory) : to_memory) ||
+        !is_settled(p, action, action->x, op->x, &deed) ||
+        !is_settled(p, action, action->y, op->y, &deed) ||
+        (to_memory && deed.read.kind && !same_term(deed.read, op->to)))
+        return false;
+    unsigned locked = p->locked;
+    Term memory = to_memory ? op->to : deed.read;
+    if ((!wish->reaches_first && !bring_operands(p, action, op)) ||
+        (memory.kind && !reach(p, action, memory, &deed.number)) ||
+        (wish->reaches_first && !bring_operands(p, action, op)) || !ready_carry(p, action, op))
+        return false;
+    p->locked = locked;
+    if (!act(p, deed) || (op->carries_out && !keep_carry(p, action)) ||
+        (op->asks && !answer_from(p, action, op->asks)))
+        return false;
+    if (op->job == JOB_COPY && op->to.kind == TERM_HOME && action->x.kind == SPOT_REGISTER)
+        content_add_home(&p->known.contents[action->x.value], op->to.homes[0]);
+    if (op->job == JOB_COPY && !op->to.kind && op->x.kind == TERM_HOME && action->result.kind)
+        content_add_home(&p->known.contents[action->result.value], op->x.homes[0]);
+    return to_memory || !op->to.kind || store_result(p, op, (int)action->result.value);
+}
+
+enum { MOST_WORDINGS = 6 };
+
+static Op reworded(const Op *op, Job job, Term x, Term y) {
+    Op other = *op;
+    other.job = job;
+    other.x = x;
+    other.y = y;
+    return other;
+}
+
+// The operation, and others that come to the same.
+static int wordings_of(const Op *op, uint64_t ones, Op wordings[MOST_WORDINGS]) {
+    Job job = op->job;
+    Term x = op->x, y = op->y, zero = number_term(0);
+    bool ignores_carry = !op->carries_in && !op->carries_out && op->asks != FLAG_CARRY;
+    int count = 0;
+    wordings[count++] = *op;
+    if (job == JOB_ADD || (job >= JOB_AND && job <= JOB_XOR))
+        wordings[count++] = reworded(op, job, y, x);
+    if ((job == JOB_ADD || job == JOB_SUB) && is_constant(y) && ignores_carry)
+        wordings[count++] = reworded(op, job == JOB_ADD ? JOB_SUB : JOB_ADD, x,
+                                     number_term((int64_t)(-(uint64_t)y.value & ones)));
+    if (job == JOB_XOR && term_is(y, ones))
+        wordings[count++] = reworded(op, JOB_SUB, y, x);
+    if (job == JOB_SHL && term_is(y, 1))
+        wordings[count++] = reworded(op, JOB_ADD, x, x);
+    if (job == JOB_SUB && op->asks == FLAG_ZERO && !op->to.kind && ignores_carry) {
+        wordings[count++] = reworded(op, JOB_SUB, y, x);
+        wordings[count++] = reworded(op, JOB_XOR, x, y);
+    }
+    if (job == JOB_COPY && op->asks) {
+        wordings[count++] = reworded(op, JOB_SUB, x, zero);
+        wordings[count++] = reworded(op, JOB_ADD, x, zero);
+        wordings[count++] = reworded(op, JOB_OR, x, x);
+        wordings[count++] = reworded(op, JOB_AND, x, x);
+    }
+    return count;
+}
+
+// Whether the flags or a register tell of a home already.
+static bool is_answered(Plan *p, const Op *op) {
+    const Repertoire *r = p->estate->r;
+    unsigned flags = 0, registers = 0;
+    for (int reg = 0; reg < r->register_count; reg++)
+        registers |= (unsigned)(r->register_bits[reg] == r->word_bits &&
+                                content_has(&p->known.contents[reg], op->x))
+                     << reg;
+    for (int flag = 0; flag < r->flag_count; flag++) {
+        FlagFact fact = p->known.flags[flag];
+        flags |= (unsigned)(fact.home == op->x.homes[0] ||
+                            (fact.reg != NONE && registers >> fact.reg & 1))
+                 << flag;
+    }
+    return find_answer(p, op->asks, flags, registers);
+}
+
+// How many operands of the next operation are in no register.
+static int count_missing(const Plan *p, const Op *next) {
+    bool has_x = false, has_y = false;
+    for (int reg = 0; reg < p->estate->r->register_count && next; reg++) {
+        has_x |= content_has(&p->known.contents[reg], next->x);
+        has_y |= content_has(&p->known.contents[reg], next->y);
+    }
+    return !has_x + !has_y;
+}
+
+static bool plan_wordings(Plan *plan, const Op *op, const Op *next) {
+    const Repertoire *r = plan->estate->r;
+    Op wordings[MOST_WORDINGS];
+    int count = wordings_of(op, bit_mask(r->word_bits), wordings), least = INT_MAX;
+    bool has_address =
+        op->to.kind == TERM_MEMORY || op->x.kind == TERM_MEMORY || op->y.kind == TERM_MEMORY;
+    Wish best = {0};
+    for (int i = 0; i < 2 * count; i += has_address ? 1 : 2) {
+        Wish wish = {&wordings[i / 2], .reaches_first = i % 2};
+        Plan trial = *plan;
+        trial.deeds = NULL;
+        if (!cheapest(&trial, &r->actions[wish.op->job], try_action, &wish))
+            continue;
+        int cost = trial.cost + count_missing(&trial, next);
+        best = cost < least ? wish : best;
+        least = MIN(least, cost);
+    }
+    return best.op && cheapest(plan, &r->actions[best.op->job], try_action, &best);
+}
+
+// For a job whose own instructions do not answer the question.
+static bool plan_then_ask(Plan *plan, const Op *op) {
+    Op first = *op,
+       second = {JOB_COPY, .x = op->to.kind == TERM_HOME ? op->to : home_term(HOME_SPARE),
+                 .asks = op->asks};
+    first.to = second.x;
+    first.asks = FLAG_KEPT;
+    Plan trial = *plan;
+    trial.deeds = NULL;
+    return plan_operation(&trial, &first, &second) && plan_operation(&trial, &second, NULL) &&
+           plan_operation(plan, &first, &second) && plan_operation(plan, &second, NULL);
+}
+
+bool plan_operation(Plan *plan, const Op *op, const Op *next) {
+    bool is_test = op->job == JOB_COPY && op->asks;
+    plan->locked = 0;
+    if (is_test && op->x.kind == TERM_HOME && is_answered(plan, op))
+        return true;
+    return plan_wordings(plan, op, next) ||
+           (op->asks && op->asks != FLAG_CARRY && !is_test && plan_then_ask(plan, op));
+}
+
+bool plan_load(Plan *plan, int reg, Term term) {
+    return bring_and_lock(plan, reg, term);
+}
+
+int cost_of_ops(const Estate *estate, const Op *ops, int count) {
+    Plan plan = {estate};
+    for (int i = 0; i < count; i++) {
+        if (!plan_operation(&plan, &ops[i], NULL))
+            return INT_MAX;
+        plan.known.kept_flags = ops[i].asks ? 0 : plan.known.kept_flags;
+    }
+    return plan.cost;
+}
+
+bool can_plan(const Repertoire *r, const Op *ops, int count) {
+    Estate estate = estate_of(r, NULL);
+    Plan plan = {&estate};
+    for (int i = 0; i < count; i++) {
+        Op op = ops[i];
+        Term *terms[] = {&op.to, &op.x, &op.y};
+        // Homes are not assigned yet, so any distinct fast ones stand in.
+        for (int t = 0; t < 3; t++)
+            for (int h = 0; h < TERM_HOMES; h++)
+                terms[t]->homes[h] = terms[t]->homes[h] ? HOME_SPARE + 4 * t + h : 0;
+        if (!plan_operation(&plan, &op, NULL))
+            return false;
+        memset(plan.known.contents, 0, sizeof plan.known.contents);
+    }
+    return true;
+}

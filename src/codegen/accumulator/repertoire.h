@@ -1,0 +1,130 @@
+// What a machine with few registers can do: each useful instruction as a job on operands.
+// It is found by experiment, so it does not matter how a description words its semantics.
+#pragma once
+
+#include "codegen/codegen.h"
+#include "isa/convention.h"
+#include "isa/instruction.h"
+
+enum { MAX_FLAGS = 8, NONE = -1 };
+
+typedef enum {
+    JOB_COPY,
+    JOB_ADD, // these five can take a carry in, and give one out; that of JOB_SUB is a borrow
+    JOB_SUB,
+    JOB_SHL,
+    JOB_SHR,
+    JOB_SAR,
+    JOB_AND,
+    JOB_OR,
+    JOB_XOR,
+    JOB_SWAP, // the halves of a word
+
+    JOB_GET,
+    JOB_INPUT,
+    JOB_PUT,
+    JOB_PRINT,
+    JOB_HALT,
+    JOB_SET_FLAG,
+    JOB_SET_STACK,
+    JOB_JUMP, // to the address of its memory operand
+
+    // No action has these.
+    JOB_CALL,
+    JOB_RETURN,
+    JOB_COUNT
+} Job;
+
+// What a flag tells after an action.
+typedef enum { FLAG_KEPT, FLAG_UNKNOWN, FLAG_SET, FLAG_ZERO, FLAG_SIGN, FLAG_CARRY } Meaning;
+
+typedef struct {
+    uint8_t meaning; // a Meaning
+    bool is_inverted;
+} FlagUse;
+
+// An address is the sum of a base and an index register, if there is one.
+typedef enum {
+    BASE_FIELD,    // the number in the instruction, or 0
+    BASE_INDIRECT, // the pointer that lies at that number
+    BASE_WIDE,     // a register of two words, plus that number
+    BASE_PAIR,     // two registers, plus that number
+    BASE_THUNK,    // whatever has been patched into the action's routine
+} Base;
+
+typedef struct {
+    Base base;
+    int low, high, index; // registers, or NONE
+    int bits;             // that are read or written there
+} Mode;
+
+typedef enum { SPOT_NONE, SPOT_REGISTER, SPOT_FIELD, SPOT_CONSTANT, SPOT_MEMORY } SpotKind;
+
+// Where an action finds an operand, or leaves its result.
+typedef struct {
+    SpotKind kind;
+    uint64_t value; // the number of the register, or the constant
+} Spot;
+
+// A form with all its operands chosen, but for one number at most.
+typedef struct {
+    Instruction instruction;
+    int field; // that takes the number, or NONE
+    int cost;
+} Variant;
+
+typedef struct {
+    Variant variant;
+    uint64_t thunk; // with BASE_THUNK: the instruction lies there, and is called
+    Job job;
+    Spot result, x, y;
+    Mode mode; // of those that are in memory
+    int carry; // the flag that it takes in, or NONE
+    bool inverts_carry;
+    FlagUse flags[MAX_FLAGS];
+    bool has_port; // the number is fixed, and in `instruction`
+} Action;
+
+typedef VEC(const Action *) Actions;
+
+typedef struct {
+    Variant variant;
+    Anchor anchor; // that the semantics add to the number
+    bool skips;    // the next instruction, instead of going to a label
+    // For a branch: it is taken if a flag is set, or if a register has that meaning.
+    int flag, reg;
+    FlagUse condition;
+} Transfer;
+
+typedef VEC(Transfer) Transfers;
+
+typedef struct {
+    Arena *arena;
+    const Machine *machine;
+    const Convention *convention;
+    SsaGoal goal;
+    int word_bits, word_cells, pointer_words;
+    bool is_pointer_big_endian; // its high word lies first
+    uint64_t virtual_words;     // that the thunks leave
+
+    int register_count, flag_count;
+    int register_bits[MAX_ACCUMULATORS];
+    Actions actions[JOB_COUNT];      // each by cost
+    Actions loads[MAX_ACCUMULATORS]; // the copies to each register, and its steps by a constant
+    Transfers branches, jumps, calls;
+    // These have no form if the machine lacks them. The first pushes its number for the second.
+    Variant push_address, return_from_call;
+} Repertoire;
+
+// Of a convention that has virtual registers.
+int pointer_words_of(const Machine *machine);
+
+Repertoire *repertoire_of(Arena *arena, const Machine *machine, SsaGoal goal, const Snippet *start);
+
+// The call, or the jump that stands in for one, whose operand is an address and can be any.
+const Variant *way_to_any_address(const Repertoire *r);
+
+void repertoire_add(Repertoire *r, Action action);
+
+// What a job gives for words of `bits`. `*carry` goes in and comes out.
+uint64_t job_apply(Job job, int bits, uint64_t x, uint64_t y, bool *carry);

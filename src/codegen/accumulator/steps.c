@@ -1,0 +1,159 @@
+// Hands the chosen instructions on as a routine, for the layout and the emitter that both back
+// ends share. Its rules say no more than those need.
+#include "codegen/accumulator/backend.h"
+
+static const Rule *plain_rule(const Backend *b, const Form *form) {
+    const Rule **rule = &b->rules[form->index];
+    if (!*rule)
+        *rule =
+            CLONE(b->r->arena, Rule, form, .operand_count = (int)form->fields.count, .result = -1);
+    return *rule;
+}
+
+static const IrExpr *input(Arena *arena, int index, int bits) {
+    return ir_var(arena, CLONE(arena, IrVar, "", bits, IR_PARAMETER, index));
+}
+
+static const IrExpr *destination_of(const Repertoire *r, const Transfer *transfer) {
+    int field = transfer->variant.field, bits = r->machine->pc_bits;
+    if (!transfer->anchor)
+        return input(r->arena, INPUT_OPERANDS + field, bits);
+    const OperandType *type = transfer->variant.instruction.form->fields.items[field].type;
+    return ir_binary(
+        r->arena, IR_ADD,
+        input(r->arena, transfer->anchor == ANCHOR_HERE ? PARAMETER_HERE : PARAMETER_NEXT, bits),
+        ir_resize(r->arena, input(r->arena, INPUT_OPERANDS + field, type->value_bits), bits,
+                  type->is_signed));
+}
+
+// Its other operands are in the rule, since a branch and its opposite share a step.
+static const Rule *transfer_rule(const Backend *b, const Transfer *transfer) {
+    const Variant *variant = &transfer->variant;
+    Rule *rule = arena_copy(b->r->arena, plain_rule(b, variant->instruction.form), sizeof *rule);
+    for (int i = 0; i < rule->operand_count; i++) {
+        RegisterChoice *only = i == variant->field ? NULL : NEW(b->r->arena, RegisterChoice);
+        if (only)
+            only->codes[0] = (uint16_t)variant->instruction.operands[i];
+        rule->operands[i].choice = only;
+    }
+    rule->destination = transfer->skips ? NULL : destination_of(b->r, transfer);
+    rule->destination_operand = variant->field;
+    return rule;
+}
+
+static Rules transfer_rules(const Backend *b, const Transfers *transfers) {
+    Rules rules = {0};
+    EACH (transfer, *transfers)
+        PUSH(b->r->arena, rules, transfer_rule(b, transfer));
+    return rules;
+}
+
+Target *target_of_repertoire(Backend *b) {
+    const Repertoire *r = b->r;
+    b->rules = NEW_ARRAY(r->arena, const Rule *, r->machine->forms.count);
+    b->branches = transfer_rules(b, &r->branches);
+    if (!r->calls.count && r->push_address.instruction.form)
+        b->compiler->return_pusher = transfer_rule(b, &(Transfer){r->push_address});
+    return CLONE(r->arena, Target, r->arena, r->machine, r->convention,
+                 r->pointer_words * r->word_bits, .jumps = transfer_rules(b, &r->jumps),
+                 .calls = transfer_rules(b, &r->calls));
+}
+
+Step text_step(const Backend *b, ConventionText text) {
+    return (Step){STEP_TEXT, .span = b->r->convention->virtuals.texts[text],
+                  .operands = {(int64_t)b->compiler->options->snippets[text].count}};
+}
+
+static Step variant_step(const Backend *b, const Variant *variant, Span span) {
+    Step step = {STEP_RULE, .span = span, plain_rule(b, variant->instruction.form)};
+    for (int i = 0; i < step.rule->operand_count; i++)
+        step.operands[i] = (int64_t)variant->instruction.operands[i];
+    return step;
+}
+
+static Step call_step(const Backend *b, Term callee, Span span) {
+    const Variant *way = callee.symbol ? NULL : way_to_any_address(b->r);
+    Step step = way ? variant_step(b, way, span) : (Step){.span = span};
+    step.kind = STEP_CALL;
+    step.call = CLONE(b->r->arena, Call, callee.symbol);
+    if (way)
+        step.operands[way->field] = callee.value;
+    return step;
+}
+
+static Step step_of(const Backend *b, const Deed *deed) {
+    const Repertoire *r = b->r;
+    const Action *action = deed->action;
+    Span span = deed->op->span;
+    if (!action)
+        return deed->op->job == JOB_CALL ? call_step(b, deed->op->x, span)
+                                         : variant_step(b, &r->return_from_call, span);
+    if (action->mode.base == BASE_THUNK)
+        return call_step(b, number_term((int64_t)action->thunk), span);
+    Step step = variant_step(b, &action->variant, span);
+    int field = action->variant.field;
+    if (field == NONE || action->has_port)
+        return step;
+    bool is_word =
+        r->pointer_words > 1 && (action->x.kind == SPOT_FIELD || action->y.kind == SPOT_FIELD);
+    step.operands[field] = deed->number.value;
+    if (deed->number.symbol)
+        step.reference = CLONE(
+            r->arena, Reference, field, deed->number.symbol,
+            .part = {.shift = deed->number.shift, .bits = is_word ? (uint8_t)r->word_bits : 0});
+    return step;
+}
+
+static Block *new_block(const Backend *b, Routine *routine, float weight, Span span) {
+    Block *block =
+        CLONE(b->r->arena, Block, (int)routine->blocks.count, .span = span, .weight = weight);
+    PUSH(routine->arena, routine->blocks, block);
+    return block;
+}
+
+static const Rule *branch_rule(const Backend *b, const Transfer *branch) {
+    return branch ? b->branches.items[branch - b->r->branches.items] : NULL;
+}
+
+// The layout reads the weight of each edge from a block of its own.
+static void add_branch(const Backend *b, Routine *routine, const OpBlock *from, Answer answer) {
+    Block *block = routine->blocks.items[from->index];
+    PUSH(routine->arena, block->steps,
+         (Step){STEP_BRANCH, .span = block->span,
+                branch_rule(b, answer.yes ? answer.yes : answer.no),
+                branch_rule(b, answer.yes ? answer.no : NULL)});
+    float both = (float)(from->next[0]->weight + from->next[1]->weight);
+    for (int i = 0; i < 2; i++) {
+        const OpBlock *to = from->next[answer.yes ? i : !i];
+        Block *edge = new_block(b, routine, block->weight * (float)to->weight / both, block->span);
+        PUSH(b->r->arena, edge->successors, routine->blocks.items[to->index]);
+        PUSH(b->r->arena, block->successors, edge);
+    }
+}
+
+// A call just before a return becomes a jump.
+static void add_step(Routine *routine, Block *block, Step step, bool returns) {
+    if (returns && ends_with(block, STEP_CALL) && !LAST(block->steps).rule)
+        LAST(block->steps).kind = STEP_TAIL_CALL;
+    else
+        PUSH(routine->arena, block->steps, step);
+}
+
+void fill_routine(Backend *b, Routine *routine, const OpFunction *function, const BlockCode *code) {
+    float once = (float)function->blocks.items[0]->weight;
+    EACH (block, function->blocks)
+        new_block(b, routine, (float)(*block)->weight / once, (Span){0});
+    for (size_t i = 0; i < function->blocks.count; i++) {
+        const OpBlock *from = function->blocks.items[i];
+        Block *block = routine->blocks.items[i];
+        EACH (deed, code[i].deeds) {
+            add_step(routine, block, step_of(b, deed),
+                     deed->op->job == JOB_RETURN && b->r->goal != SSA_AS_WRITTEN);
+            block->span = deed->op->span;
+        }
+        if (from->next[1])
+            add_branch(b, routine, from, code[i].answer);
+        else if (from->next[0])
+            PUSH(b->r->arena, block->successors, routine->blocks.items[from->next[0]->index]);
+    }
+}

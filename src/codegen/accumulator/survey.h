@@ -1,0 +1,80 @@
+// The experiments that find a repertoire.
+#pragma once
+
+#include "codegen/accumulator/repertoire.h"
+#include "isa/sandbox.h"
+
+typedef struct {
+    int reg, bit;
+} FlagPlace;
+
+typedef VEC(Variant) Variants;
+
+typedef struct {
+    Repertoire *r;
+    const Machine *machine;
+    Sandbox box;
+    uint64_t *start;      // the registers that compiled code runs with
+    size_t start_written; // and the cells
+    uint64_t seed, salt;
+    int corner;                    // not 0: every edge value is the one with this number, from 1
+    uint64_t tame_cell;            // of which addresses in the memory for globals can be made
+    int indexes[MAX_ACCUMULATORS]; // of the convention's registers among the machine's
+    FlagPlace flags[MAX_FLAGS];
+    bool *is_scrap; // by register of the machine: it may change unnoticed
+} Survey;
+
+// The state before an experiment, and what became of it.
+typedef struct {
+    uint64_t registers[MAX_ACCUMULATORS], number;
+    unsigned flags;
+    Position at;
+
+    SandboxEnd end;
+    uint64_t after[MAX_ACCUMULATORS], pc, stack;
+    unsigned flags_after;
+    unsigned read, flags_read;                   // a bit for each
+    bool reads_stack, moves_stack, changes_more; // than those above, and memory
+} Trial;
+
+// Sets the sandbox back, and gives a state with small numbers in the registers; or if
+// `has_addresses`, with addresses in them. Cells that it reads will hold addresses too.
+Trial fresh_trial(Survey *s, bool has_addresses);
+
+// Gives the registers and flags values at which results and carries change.
+void sharpen_trial(Survey *s, Trial *t, unsigned kept_registers);
+uint64_t edge_value(Survey *s, const Trial *t);
+
+// False if the number is no operand of the variant.
+bool run_trial(Survey *s, const Variant *variant, Trial *t);
+
+// Whether the trial left the flags and registers as they were.
+static inline bool is_idle_trial(const Survey *s, const Trial *t) {
+    size_t size = sizeof(uint64_t) * (size_t)s->r->register_count;
+    return t->flags == t->flags_after && !memcmp(t->registers, t->after, size);
+}
+
+// survey_mode.c. Finds how the variant reaches memory, if it does. False if that is not understood.
+typedef struct {
+    Mode mode; // without `bits` if it touches no memory
+    bool has_addresses, reads, writes, jumps;
+} Reach;
+
+bool find_reach(Survey *s, const Variant *variant, Reach *reach);
+uint64_t address_in_trial(const Survey *s, const Variant *variant, const Mode *mode,
+                          const Trial *t);
+uint64_t number_for_address(Survey *s, const Reach *reach);
+
+// The cells from `address` on, as a number; false unless the log has them all.
+bool logged_value(const Survey *s, const TouchLog *log, uint64_t address, int bits,
+                  uint64_t *value);
+
+// survey_flow.c
+void find_flags(Survey *s, const Variants *variants);
+void survey_transfers(Survey *s, const Variants *variants);
+
+// survey_jobs.c
+void survey_job(Survey *s, const Variant *variant);
+
+// survey_host.c
+void survey_requests(Survey *s, const Variant *variant);

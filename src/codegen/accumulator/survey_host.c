@@ -1,0 +1,92 @@
+// Finds the ways to print, read and halt: by an instruction of its own, or at a port.
+#include "codegen/accumulator/survey.h"
+
+enum { HOST_TRIALS = 6, MOST_PORTS = 32 };
+
+// Any constant in the semantics may be the address of a port.
+typedef struct {
+    uint64_t items[MOST_PORTS];
+    int count;
+    bool has_request;
+} Ports;
+
+static void collect_constants(Ports *ports, const IrExpr *e) {
+    for (int i = 0; i < ports->count && e->op == IR_CONST; i++)
+        if (ports->items[i] == e->value)
+            return;
+    if (e->op == IR_CONST && ports->count < MOST_PORTS)
+        ports->items[ports->count++] = e->value;
+    // A range of addresses is tested by adding its negated start.
+    if (e->op == IR_ADD && e->operands[1]->op == IR_CONST && ports->count < MOST_PORTS)
+        ports->items[ports->count++] = -e->operands[1]->value & bit_mask(e->bits);
+    for (int i = 0; i < ir_ops[e->op].operand_count && ir_is_small(e); i++)
+        collect_constants(ports, e->operands[i]);
+}
+
+static void collect_ports(Ports *ports, const IrBody *body) {
+    EACH (statement, *body) {
+        ports->has_request |= statement->kind == IR_HOST || statement->kind == IR_HALT;
+        if (statement->kind == IR_IF)
+            collect_constants(ports, statement->value);
+        if (statement->kind == IR_IF || statement->kind == IR_BLOCK) {
+            collect_ports(ports, &statement->body);
+            collect_ports(ports, &statement->otherwise);
+        }
+    }
+}
+
+static Job job_of(const IrStmt *request) {
+    static const Job jobs[] = {[IR_PRINT_UNSIGNED] = JOB_PRINT, [IR_PRINT_SIGNED] = JOB_COUNT,
+                               [IR_PUT_BYTE] = JOB_PUT,         [IR_GET_BYTE] = JOB_GET,
+                               [IR_INPUT_NUMBER] = JOB_INPUT,   [IR_INPUT_READY] = JOB_COUNT,
+                               [IR_AWAIT_INPUT] = JOB_COUNT};
+    return request->kind == IR_HALT ? JOB_HALT : jobs[request->service];
+}
+
+// The registers that could have carried the value to or from the host.
+static unsigned carriers(const Survey *s, const Trial *t, Job job) {
+    uint64_t counted = bit_mask(job == JOB_PUT || job == JOB_HALT ? 8 : s->r->word_bits);
+    bool is_input = job == JOB_GET || job == JOB_INPUT;
+    unsigned found = 0, changed = 0;
+    for (int i = 0; i < s->r->register_count; i++) {
+        uint64_t differing =
+            is_input ? t->after[i] ^ s->box.input : t->registers[i] ^ s->box.requested;
+        found |= (unsigned)!(differing & counted) << i;
+        changed |= (unsigned)(t->after[i] != t->registers[i]) << i;
+    }
+    return changed & ~(is_input ? found : 0) ? 0 : found;
+}
+
+static void survey_request(Survey *s, const Variant *variant, uint64_t port) {
+    Action action = {*variant, .mode = {BASE_FIELD, NONE, NONE, NONE}, .carry = NONE,
+                     .has_port = variant->field != NONE};
+    unsigned registers = ~0U;
+    for (int i = 0; i < HOST_TRIALS; i++) {
+        Trial t = fresh_trial(s, false);
+        for (int reg = 0; reg < s->r->register_count; reg++)
+            t.registers[reg] = random_next(&s->seed) & bit_mask(s->r->register_bits[reg]);
+        t.number = port;
+        s->box.input = i ? random_next(&s->seed) & UINT8_MAX : UINT64_MAX;
+        if (!run_trial(s, variant, &t) || t.end == SANDBOX_FAILED || !s->box.request ||
+            t.moves_stack || (action.job = job_of(s->box.request)) == JOB_COUNT)
+            return;
+        registers &= carriers(s, &t, action.job);
+    }
+    if (!registers && action.job != JOB_HALT)
+        return;
+    Spot *carrier = action.job == JOB_GET || action.job == JOB_INPUT ? &action.result : &action.x;
+    if (registers)
+        *carrier = (Spot){SPOT_REGISTER, (uint64_t)__builtin_ctz(registers)};
+    if (action.has_port)
+        action.variant.instruction.operands[variant->field] = port;
+    for (int flag = 0; flag < s->r->flag_count; flag++)
+        action.flags[flag].meaning = FLAG_UNKNOWN;
+    repertoire_add(s->r, action);
+}
+
+void survey_requests(Survey *s, const Variant *variant) {
+    Ports ports = {.count = 1};
+    collect_ports(&ports, &variant->instruction.form->semantics->body);
+    for (int i = 0; ports.has_request && i < (variant->field == NONE ? 1 : ports.count); i++)
+        survey_request(s, variant, ports.items[i]);
+}

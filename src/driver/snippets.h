@@ -1,0 +1,8 @@
+// The assembly in a convention, which the back end must know the cells of but cannot assemble.
+#pragma once
+
+#include "codegen/codegen.h"
+
+// Fills the options' `snippets`, as if they lay in a row from its `origin`. False if it reported an
+// error.
+bool assemble_snippets(Arena *arena, Diags *diags, const Machine *machine, CodegenOptions *options);
