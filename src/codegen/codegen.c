@@ -86,6 +86,7 @@ static void finish_routine(Compiler *c, Routine *routine) {
     bool refines = c->module->goal != SSA_AS_WRITTEN;
     if (refines) {
         reuse_flags(c, routine);
+        predicate_short_arms(c, routine);
         fuse_pointer_steps(c, routine);
     }
     lay_out(c, routine);

@@ -90,6 +90,7 @@ static void test_near_misses_are_not_used(void **state) {
     } cases[] = {
         {4, "\"add {d:R}, {s:R}\" = 0x050 d s { d = u16(u8(d + s)) }"},
         {4, "\"adc {d:R}, {s:R}\" = 0x050 d s { d += s + W[0] }"},
+        {4, "\"add {d:R}, {s:R}\" = 0x050 d s { if overflow(d, s) { fault trap }; d += s }"},
         {6, "\"jz {s:R}, {to:u16}\" = 0x070 s:4, to { if s & 0xFDFF == 0 { PC = to } }"},
         {7, "\"jn {s:R}, {to:u16}\" = 0x080 s:4, to { if s[15] && W[0] { PC = to } }"},
         {11, "\"out {s:R}\" = 0x0C0 s:4 { print(signed(s)) }"},

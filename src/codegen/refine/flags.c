@@ -16,6 +16,8 @@ typedef struct {
     RegSet compared; // but for the zero register
     InputSet flags;  // that are known after the setter
     int sources[2];  // the setter's operands that the trials go in; -1: they go in its result
+    Step *passed[FURTHEST_BACK]; // the branches between them
+    int passed_count;
     Trials wanted;
     uint64_t (*after)[INPUT_COUNT]; // the flags in each trial
 } Reuse;
@@ -170,7 +172,7 @@ static bool can_do_without(Reuse *r) {
 
 // The last step before number `index` that changes flags, if the compared registers stay as they
 // are.
-static Step *find_setter(const Reuse *r, Block *block, size_t index, Block *const *only_ways_in) {
+static Step *find_setter(Reuse *r, Block *block, size_t index, Block *const *only_ways_in) {
     for (int distance = 0; distance < FURTHEST_BACK && block; distance++) {
         if (!index) {
             block = only_ways_in[block->index];
@@ -179,6 +181,8 @@ static Step *find_setter(const Reuse *r, Block *block, size_t index, Block *cons
         }
         Step *step = &block->steps.items[--index];
         const Rule *rule = step->kind == STEP_BRANCH ? step->rule : rule_of(r->c, step);
+        if (step->kind == STEP_BRANCH)
+            r->passed[r->passed_count++] = step;
         if (is_idle(step))
             continue;
         if (rule && rule->status)
@@ -210,6 +214,8 @@ static void reuse_at(Compiler *c, Block *block, size_t index, Block *const *only
     if (!r.setter || !can_do_without(&r))
         return;
     r.setter->holds_status = true;
+    for (int i = 0; i < r.passed_count; i++)
+        r.passed[i]->holds_status = true;
     if (is_comparison)
         make_idle(step);
 }
@@ -217,14 +223,13 @@ static void reuse_at(Compiler *c, Block *block, size_t index, Block *const *only
 // By block: its predecessor, if it has but one and no jump between them could change the flags.
 static Block **find_only_ways_in(const Compiler *c, const Routine *routine) {
     Block **only = NEW_ARRAY(routine->arena, Block *, routine->blocks.count);
-    int *counts = NEW_ARRAY(routine->arena, int, routine->blocks.count);
+    int *counts = count_ways_in(routine);
     EACH (jump, c->target->jumps)
         if ((*jump)->status)
             return only;
-    counts[0] = 1;
     EACH (block, routine->blocks)
         EACH (to, (*block)->successors)
-            only[(*to)->index] = counts[(*to)->index]++ ? NULL : *block;
+            only[(*to)->index] = counts[(*to)->index] > 1 ? NULL : *block;
     return only;
 }
 

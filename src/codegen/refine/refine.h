@@ -6,11 +6,24 @@
 // flags.c: drops the comparisons whose outcome an earlier instruction has left in the flags.
 void reuse_flags(Compiler *c, Routine *routine);
 
+// predicate.c: comes after that, which knows of only one reader for each comparison.
+void predicate_short_arms(Compiler *c, Routine *routine);
+
 // stepping.c: lets a load or store move its own pointer.
 void fuse_pointer_steps(Compiler *c, Routine *routine);
 
 // delay.c: works on the routine's `code`.
 void fill_delay_slots(Compiler *c, Routine *routine);
+
+// By block, with the routine's start as one.
+static inline int *count_ways_in(const Routine *routine) {
+    int *counts = NEW_ARRAY(routine->arena, int, routine->blocks.count);
+    counts[0] = 1;
+    EACH (block, routine->blocks)
+        EACH (to, (*block)->successors)
+            counts[(*to)->index]++;
+    return counts;
+}
 
 // NULL if the step is no single instruction.
 static inline const Rule *rule_of(const Compiler *c, const Step *step) {

@@ -8,11 +8,10 @@ static bool has_pins(const Rule *rule) {
     return false;
 }
 
-static Rules rules_under(Selector *s, const Rules *rules, const Comparison *comparison) {
+Rules rules_under(Selector *s, const Rules *rules, const IrExpr *predicate) {
     Rules found = {0};
     EACH (rule, *rules)
-        if (comparison->predicate && ir_equal((*rule)->condition, comparison->predicate) &&
-            !has_pins(*rule))
+        if (predicate && ir_equal((*rule)->condition, predicate) && !has_pins(*rule))
             PUSH(s->arena, found, *rule);
     return found;
 }
@@ -31,7 +30,7 @@ static const IrExpr *read_flags(Selector *s, const IrExpr *tree, const IrExpr *t
     if (!s->target->flag_readers.count || !is_comparison(test->op))
         return NULL;
     Comparison comparison = find_predicate(s, test);
-    Rules rules = rules_under(s, &s->target->flag_readers, &comparison);
+    Rules rules = rules_under(s, &s->target->flag_readers, comparison.predicate);
     Match match = match_among(s, &rules, tree, FIRST_VIRTUAL);
     return match.rule && match.test == test ? select_under(s, &comparison, &match) : NULL;
 }
@@ -45,7 +44,7 @@ typedef struct {
 // Starts from `no`, and makes that `yes` if the test holds.
 static Predication predicate(Selector *s, const IrExpr *test, const IrExpr *yes, const IrExpr *no) {
     Predication p = {find_predicate(s, test), .cost = UNCOVERED};
-    Rules rules = rules_under(s, &s->target->conditionals, &p.comparison);
+    Rules rules = rules_under(s, &s->target->conditionals, p.comparison.predicate);
     p.match = match_among(s, &rules, yes, FIRST_VIRTUAL);
     if (!p.match.rule && rules.count) {
         p.match = match_among(s, &rules, tree_register(s, FIRST_VIRTUAL), FIRST_VIRTUAL);

@@ -17,6 +17,9 @@ Comparison find_comparison(Selector *s, const IrExpr *test);
 // The same for making a conditional instruction depend on it.
 Comparison find_predicate(Selector *s, const IrExpr *test);
 
+// choice.c: those of the rules whose condition is that one, which may be NULL.
+Rules rules_under(Selector *s, const Rules *rules, const IrExpr *predicate);
+
 static inline bool is_comparison(IrOp op) {
     return op >= IR_EQ && op <= IR_SLE;
 }

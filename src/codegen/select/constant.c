@@ -71,8 +71,14 @@ static const IrExpr *split_constant(Selector *s, uint64_t value) {
 
 void expand_constant(Selector *s, uint64_t value, Reg to) {
     Match best = {0};
-    EACH (rule, s->target->values)
-        best = cheaper(best, finish_with(s, *rule, value));
+    const Rules *loaders = &s->target->values_for[IR_VAR];
+    EACH (rule, s->target->values) {
+        IrOp op = (*rule)->value->op;
+        if (best.rule && best.cost <= (*rule)->cost + loaders->items[0]->cost + 1)
+            break;
+        if (has_zero_identity(op) || op == IR_NOT || op == IR_NEG)
+            best = cheaper(best, finish_with(s, *rule, value));
+    }
     if (best.rule) {
         select_match(s, &best, to);
         return;

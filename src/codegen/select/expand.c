@@ -34,10 +34,25 @@ static const IrExpr *expand_negation(Selector *s, const IrExpr *x) {
     return tree_operation(s, IR_ADD, tree_operation(s, IR_NOT, x, NULL), tree_constant(s, 1));
 }
 
+// For a right shift that leaves only the sign.
+static const IrExpr *expand_sign(Selector *s, const IrExpr *tree) {
+    const IrExpr *x = tree->operands[0];
+    const IrExpr *other =
+        tree_operation(s, tree->op == IR_ASHR ? IR_LSHR : IR_ASHR, x, tree->operands[1]);
+    if (is_covered(s, other))
+        return tree_operation(s, IR_NEG, other, NULL);
+    const IrExpr *is_negative = tree_operation(s, IR_SLT, x, s->compiler->zero);
+    return tree->op == IR_LSHR
+               ? expand_truth(s, is_negative)
+               : expand_choice(s, is_negative, tree_constant(s, UINT64_MAX), s->compiler->zero);
+}
+
 // By a constant: one place at a time.
 static const IrExpr *expand_shift(Selector *s, const IrExpr *tree) {
     const IrExpr *x = tree->operands[0], *count = tree->operands[1], *one = tree_constant(s, 1);
     bool has_single = is_covered(s, tree_operation(s, tree->op, x, one));
+    if (ir_is_const(count, (uint64_t)tree->bits - 1) && tree->op != IR_SHL)
+        return expand_sign(s, tree);
     if (count->op == IR_CONST && !has_single && tree->op == IR_LSHR && has_operation(s, IR_ASHR))
         return tree_operation(s, IR_AND, tree_operation(s, IR_ASHR, x, count),
                               tree_constant(s, bit_mask(tree->bits) >> count->value));

@@ -270,6 +270,18 @@ bool match_is_allowed(const Match *match, const Rule *rule) {
     return rule_allows(rule, operands);
 }
 
+// An address or a destination is taken to be a good one.
+static bool passes_guard(const Match *match) {
+    const Rule *rule = match->rule;
+    if (!rule->guard || match->address || rule->destination)
+        return true;
+    uint64_t inputs[INPUT_COUNT];
+    for (int i = 0; i < (int)rule->form->fields.count; i++)
+        inputs[INPUT_OPERANDS + i] =
+            (uint64_t)match->numbers[i] & bit_mask(rule->form->fields.items[i].type->value_bits);
+    return ir_evaluate(rule->guard, inputs);
+}
+
 static Match conclude(const Matcher *m, Match match) {
     const Rule *rule = m->rule;
     for (int i = 0; i < MAX_DEMANDS && rule->demands[i].pattern; i++)
@@ -288,7 +300,7 @@ static Match conclude(const Matcher *m, Match match) {
             !(operand->accepts & (m->selector->target->general | reg_set(REG_ZERO))))
             return (Match){0};
     }
-    return match_is_allowed(&match, rule) ? match : (Match){0};
+    return passes_guard(&match) && match_is_allowed(&match, rule) ? match : (Match){0};
 }
 
 // What it takes to get the result to where it should be, or -1 if that cannot be.

@@ -1,5 +1,7 @@
 #include "codegen/target/effects.h"
 
+#include "codegen/target/pattern.h"
+
 // Bounds on the work for one form. An ordinary instruction stays far below them.
 enum { MAX_FORKS = 64, MAX_PATTERN_NODES = 200, MAX_TURNS = 1 };
 
@@ -289,6 +291,7 @@ static Outcome merge(Tracer *t, const IrExpr *test, const Effects *yes, Effects 
         if (old)
             no->status.values[i] = choose(t, test, a ? a : old, b ? b : old);
     }
+    no->checks_registers |= yes->checks_registers || yes->guard != no->guard;
     no->devices = MAX(no->devices, yes->devices);
     if (yes->pc || no->pc)
         no->pc = choose(t, test, pc_now(t, yes), pc_now(t, no));
@@ -343,6 +346,21 @@ static bool singles_out(const IrExpr *test, bool holds) {
     return e->op == IR_VAR || (e->op == IR_LOAD && e->array->kind == IR_REGISTERS);
 }
 
+// We pass the checks of addresses and the like unasked, but not that of a service's number.
+static void pass_check(Tracer *t, Path *path, const IrStmt *choice, const IrExpr *test,
+                       bool holds) {
+    note(t, path, test, holds, !singles_out(choice->value, holds));
+    if (!faults(holds ? &choice->otherwise : &choice->body))
+        return;
+    Effects *effects = &path->effects;
+    InputSet registers = pattern_inputs(test) & register_inputs(&t->behaviour->rule);
+    const IrExpr *passes = path->conditions->test;
+    effects->checks_registers |= registers != 0;
+    if (!registers && pattern_reads_only(test, ANY_OPERAND))
+        effects->guard =
+            effects->guard ? ir_binary(t->arena, IR_AND, effects->guard, passes) : passes;
+}
+
 static Outcome run_if(Tracer *t, Path *path, const IrStmt *choice, const Rest *rest) {
     const IrExpr *test = evaluate(t, path, choice->value);
     bool holds = faults(&choice->otherwise) && !choice->is_rare;
@@ -351,9 +369,8 @@ static Outcome run_if(Tracer *t, Path *path, const IrStmt *choice, const Rest *r
         holds = test->value;
     else if (!holds && !faults(&choice->body) && !is_idle_device(choice))
         return run_both(t, path, choice, test, rest);
-    else // We pass the checks of addresses and the like unasked, but not that of a service's
-         // number.
-        note(t, path, test, holds, !singles_out(choice->value, holds));
+    else
+        pass_check(t, path, choice, test, holds);
     return run(t, path, (Rest){holds ? &choice->body : &choice->otherwise, 0, -1, rest});
 }
 

@@ -17,7 +17,9 @@ typedef struct {
     const IrExpr *pc;
     Store stores[MAX_STORES];
     int store_count;
-    int devices; // that its accesses pass by
+    const IrExpr *guard;   // what must hold of its numbers, or it faults; or NULL
+    bool checks_registers; // it faults on some of their values
+    int devices;           // that its accesses pass by
 } Effects;
 
 // A test that came out true on a path.

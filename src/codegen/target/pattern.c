@@ -10,11 +10,7 @@ InputSet pattern_inputs(const IrExpr *pattern) {
 }
 
 static bool is_of_numbers(const Rule *rule, const IrExpr *pattern) {
-    InputSet numbers = 0;
-    for (int i = 0; i < rule->operand_count; i++)
-        if (!rule->operands[i].accepts)
-            numbers |= input_set(INPUT_OPERANDS + i);
-    return pattern_reads_only(pattern, numbers);
+    return pattern_reads_only(pattern, ANY_OPERAND & ~register_inputs(rule));
 }
 
 int pattern_base(const Rule *rule, const IrExpr *pattern) {

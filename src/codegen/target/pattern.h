@@ -14,6 +14,13 @@ static inline bool has_zero_identity(IrOp op) {
 
 InputSet pattern_inputs(const IrExpr *pattern);
 
+static inline InputSet register_inputs(const Rule *rule) {
+    InputSet registers = 0;
+    for (int i = 0; i < rule->operand_count; i++)
+        registers |= rule->operands[i].accepts ? input_set(INPUT_OPERANDS + i) : 0;
+    return registers;
+}
+
 // Whether it depends on nothing but `allowed`.
 static inline bool pattern_reads_only(const IrExpr *pattern, InputSet allowed) {
     return !(pattern_inputs(pattern) & ~allowed);

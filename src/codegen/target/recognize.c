@@ -53,10 +53,8 @@ static bool agrees(const Recognizer *r, IrOp op, int first, bool wraps) {
 }
 
 static bool is_on_two_registers(const Rule *rule, const IrExpr *pattern) {
-    InputSet inputs = pattern_inputs(pattern) & ~ANY_STATUS, registers = 0;
-    for (int i = 0; i < rule->operand_count; i++)
-        registers |= rule->operands[i].accepts ? input_set(INPUT_OPERANDS + i) : 0;
-    return !(inputs & ~registers) && __builtin_popcountll(inputs) == 2;
+    InputSet inputs = pattern_inputs(pattern) & ~ANY_STATUS;
+    return !(inputs & ~register_inputs(rule)) && __builtin_popcountll(inputs) == 2;
 }
 
 static bool is_plain(const IrExpr *e) {

@@ -73,7 +73,14 @@ static const IrExpr *test_of_flags(const IrExpr *e) {
     return NULL;
 }
 
-static void sort_value(Target *target, Rule rule, const IrExpr *e) {
+// An addition that traps on overflow is not ours, but these fault only where our programs may.
+static bool may_fault(const Rule *rule) {
+    IrOp op = rule->value->op;
+    return (op >= IR_UDIV && op <= IR_SREM) || is_shift(op) || stack_operand(rule) >= 0 ||
+           pattern_inputs(rule->value) & input_set(INPUT_MEMORY);
+}
+
+static void sort_value(Target *target, Rule rule, const IrExpr *e, bool checks_registers) {
     rule.written = e;
     e = without_predicate(target, &rule, e);
     InputSet inputs = pattern_inputs(e);
@@ -81,7 +88,7 @@ static void sort_value(Target *target, Rule rule, const IrExpr *e) {
         return;
     const IrExpr *plain = inputs & ANY_STATUS ? NULL : pattern_recognize(target, &rule, e);
     rule.value = plain ? plain : pattern_widen(target, &rule, e, rule.bits);
-    if (!rule.value)
+    if (!rule.value || (checks_registers && !may_fault(&rule)))
         return;
     if (rule.condition) {
         add_rule(target, &target->conditionals, rule, 0);
@@ -118,7 +125,7 @@ static void sort_values(Target *target, Rule rule, const Effects *effects) {
         // A load that steps its pointer is no way to add, since the access might fault.
         if (pattern_inputs(effects->operands[i]) & input_set(INPUT_MEMORY) ||
             !reads_memory(&rule, effects))
-            sort_value(target, rule, effects->operands[i]);
+            sort_value(target, rule, effects->operands[i], effects->checks_registers);
     }
 }
 
@@ -149,11 +156,12 @@ static void sort_setter(Target *target, Rule rule) {
 }
 
 // Such as a multiplication that leaves its product in a register of its own.
-static void sort_producer(Target *target, Rule rule) {
+static void sort_producer(Target *target, Rule rule, bool checks_registers) {
     for (rule.place = 0; rule.status && rule.place < target->status_count; rule.place++) {
         const IrExpr *e = rule.status->values[rule.place];
         rule.value = e && e->bits == target->word_bits ? pattern_recognize(target, &rule, e) : NULL;
-        if (rule.value && rule.value->op >= IR_MUL && rule.value->op <= IR_SREM)
+        if (rule.value && rule.value->op >= IR_MUL && rule.value->op <= IR_SREM &&
+            (!checks_registers || may_fault(&rule)))
             add_rule(target, &target->producers, rule, 0);
     }
 }
@@ -172,6 +180,7 @@ void take_effects(Target *target, Rule *rule, const Effects *effects) {
     if (changes_status(target, &effects->status))
         rule->status = arena_copy(target->arena, &effects->status, sizeof(Status));
     rule->devices = effects->devices;
+    rule->guard = effects->guard;
 }
 
 // Finds the pointer that an access moves, if that is all else that it writes.
@@ -214,8 +223,9 @@ static void sort_effects(Sorter *s, Rule rule, const Effects *effects) {
     if (stack < 0 && effects->store_count == 1)
         sort_store(target, rule, &effects->stores[0]);
     if (stack < 0 && !effects->store_count && !reads_memory(&rule, effects)) {
-        sort_setter(target, rule);
-        sort_producer(target, rule);
+        if (!effects->checks_registers)
+            sort_setter(target, rule);
+        sort_producer(target, rule, effects->checks_registers);
     }
 }
 

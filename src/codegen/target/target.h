@@ -96,6 +96,7 @@ typedef struct {
     bool prints_sign;
     const IrExpr *address; // that it stores to
     int devices;           // how many its access to memory could reach
+    const IrExpr *guard;   // what must hold of its numbers; or NULL
     Demand demands[MAX_DEMANDS];
     const Status *status; // NULL if it changes none
 
