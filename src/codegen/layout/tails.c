@@ -3,6 +3,7 @@
 
 enum {
     MOST_KEEPERS = 12, // that a block is compared with, to bound the work
+    MOST_RIVALS = 24,  // likewise
     WORTH_A_JUMP = 3,  // steps saved, for one more that runs
 };
 
@@ -33,6 +34,8 @@ static size_t common_tail(const Block *a, const Block *b) {
 // than the one that it replaces.
 static bool is_worth_it(const Merger *m, const Block *block, size_t length, bool is_to_heaviest) {
     bool jumps = block->successors.count;
+    if (length == block->steps.count && block->index)
+        return true;
     if (length < (jumps ? 1U : 2U))
         return false;
     if (m->compiler->module->goal == SSA_FOR_SIZE || block->is_rare || (jumps && is_to_heaviest))
@@ -59,12 +62,28 @@ static Block *split_off(Merger *m, Block *block, size_t length) {
     return tail;
 }
 
+// Of the blocks that are about as heavy as the first, the one that most others can join goes first.
+static void choose_first(Blocks group) {
+    size_t best = 0, best_score = 0, count = MIN(group.count, MOST_RIVALS);
+    for (size_t i = 0; i < count && group.items[i]->weight > group.items[0]->weight * 0.9F; i++) {
+        size_t score = 0;
+        for (size_t j = 0; j < count; j++)
+            score += i == j ? 0 : common_tail(group.items[i], group.items[j]);
+        best = score > best_score ? i : best;
+        best_score = MAX(score, best_score);
+    }
+    Block *chosen = group.items[best];
+    memmove(group.items + 1, group.items, best * sizeof(Block *));
+    group.items[0] = chosen;
+}
+
 // Those that have joined a keeper are a new group.
 static void merge_group(Merger *m, Blocks group) {
     Block *keepers[MOST_KEEPERS];
     Blocks joined[MOST_KEEPERS] = {0};
     int count = 0;
     group = heaviest_first(m->routine->arena, group);
+    choose_first(group);
     EACH (item, group) {
         Block *block = *item;
         size_t longest = 0;
