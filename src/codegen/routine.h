@@ -121,6 +121,7 @@ struct Routine {
     VEC(Routine *) callees;
     VEC(Steps) recipes;
     Frame frame;
+    float bulk;   // what a step counts for by its size, besides the `weight` of its block
     Block *maker; // of the frame
     Reg unnamed;  // holds the address of those arguments
     bool is_entry;

@@ -75,7 +75,6 @@ static const struct {
     PASS(opt_reduce_products),
     PASS(opt_reduce_counters),
     PASS(opt_localize),
-    PASS(opt_hold_constants),
 };
 
 static void apply(const Trial *t, size_t index) {
@@ -90,7 +89,7 @@ static void apply(const Trial *t, size_t index) {
 }
 
 static void passes_work_in_any_order(void **state) {
-    enum { CLEANING_PASSES = 3, LEGAL_ONLY_PASSES = 3 };
+    enum { CLEANING_PASSES = 3, LEGAL_ONLY_PASSES = 2 };
     for (int seed = 0; seed < test_rounds(40); seed++) {
         Trial t = start_trial(*state, seed);
         uint64_t random = (uint64_t)seed;

@@ -81,7 +81,7 @@ static void list_calls(const Round *r) {
             site.call = step->call;
             site.call->pushed = 0;
             PUSH(a->arena, a->calls, site);
-            site.weight_before += (*block)->weight;
+            site.weight_before += (*block)->weight + a->routine->bulk;
             site.unpushable_before +=
                 site.call->uses_stack || alignment_for(a->compiler, site.call) > r->abi->word;
         }
@@ -179,6 +179,8 @@ static bool can_break(const Value *value) {
 
 static Fate choose_fate(const Round *r, Reg reg, RegSet free, RegSet safe) {
     const Value *value = value_of(r->a, reg);
+    if (can_break(value) && breaking_cost(r, reg) < 0)
+        return FATE_BROKEN;
     if (safe & ~untouched(r))
         return FATE_REGISTER;
     if (!can_break(value))
@@ -189,7 +191,7 @@ static Fate choose_fate(const Round *r, Reg reg, RegSet free, RegSet safe) {
         best = through.cost <= best.cost ? through : best;
     }
     // A value that is seldom needed is not worth saving a register for. It may be shared, though.
-    float saving = r->a->routine->maker->weight * r->abi->access_cost;
+    float saving = (r->a->routine->maker->weight + r->a->routine->bulk) * r->abi->access_cost;
     return safe && saving < best.cost ? FATE_REGISTER : best.fate;
 }
 

@@ -31,24 +31,39 @@ static void rename_registers(Block *block, Reg *parents) {
     block->steps.count = kept;
 }
 
-// For `t = x; t += x`: if the second step reads t twice, then the life of x may end at the first.
-static void read_fresh_copies(const Block *block) {
-    for (size_t i = 1; i < block->steps.count; i++) {
-        Step *step = &block->steps.items[i], *copy = step - 1;
-        unsigned tied = step->reads & step->writes, others = step->reads & ~step->writes;
-        if (copy->kind != STEP_COPY || !tied || writes_early(step) ||
-            step->operands[first_of(tied)] != copy->operands[0] ||
-            !is_virtual((Reg)copy->operands[0]) || !is_virtual((Reg)copy->operands[1]))
-            continue;
-        EACH_OPERAND (j, others)
-            if (step->operands[j] == copy->operands[1])
-                step->operands[j] = copy->operands[0];
+typedef struct {
+    int written_at;  // by a count of all steps
+    Reg copy;        // the latest
+    int copied_at;
+} History;
+
+// After `t = x`, the block reads t in place of x. If that ends the life of x, the two can be joined.
+static void read_fresh_copies(const Block *block, History *histories, int *now) {
+    int start = *now;
+    EACH (step, block->steps) {
+        ++*now;
+        unsigned plain = writes_early(step) ? 0 : step->reads & ~step->writes;
+        EACH_OPERAND (i, plain) {
+            const History *source = &histories[step->operands[i]];
+            if (source->copied_at > MAX(start, source->written_at) &&
+                histories[source->copy].written_at == source->copied_at)
+                step->operands[i] = source->copy;
+        }
+        EACH_OPERAND (i, step->writes)
+            histories[step->operands[i]].written_at = *now;
+        if (step->kind == STEP_COPY && is_virtual((Reg)step->operands[0]) &&
+            is_virtual((Reg)step->operands[1])) {
+            histories[step->operands[1]].copy = (Reg)step->operands[0];
+            histories[step->operands[1]].copied_at = *now;
+        }
     }
 }
 
 void coalesce(Arena *arena, Routine *routine) {
+    History *histories = NEW_ARRAY(arena, History, routine->register_end);
+    int now = 0;
     EACH (block, routine->blocks)
-        read_fresh_copies(*block);
+        read_fresh_copies(*block, histories, &now);
     Liveness liveness = liveness_of(arena, routine);
     Reg *parents = NEW_ARRAY(arena, Reg, routine->register_end);
     for (Reg reg = 0; reg < routine->register_end; reg++)

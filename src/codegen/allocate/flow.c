@@ -2,7 +2,7 @@
 
 // A loop is taken to turn so often, down to this depth.
 enum { TURNS = 8, TURNS_FOR_SIZE = 3, WEIGHTIEST_DEPTH = 6, RARITY = 100 };
-static const float LEAST_WEIGHT = 1e-5F;
+static const float LEAST_WEIGHT = 1e-5F, BULK = 0.5F, BULK_FOR_SIZE = 4;
 
 static void number_blocks(const Routine *routine) {
     for (size_t i = 0; i < routine->blocks.count; i++)
@@ -181,5 +181,6 @@ void study_flow(Compiler *c, Routine *routine) {
     find_loops(routine);
     EACH (block, routine->blocks)
         survey_block(routine->arena, *block);
+    routine->bulk = c->module->goal == SSA_FOR_SIZE ? BULK_FOR_SIZE : BULK;
     weigh_blocks(routine, c->module->goal == SSA_FOR_SIZE ? TURNS_FOR_SIZE : TURNS);
 }

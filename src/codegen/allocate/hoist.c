@@ -2,6 +2,9 @@
 // follow. That is never a loss: if it finds no register, it is made at each use again.
 #include "codegen/allocate/flow.h"
 
+// Uses that are each too rare to pay for making it early may do so together.
+enum { MOST_SHARERS = 8 };
+
 // In blocks: longer lives would only make work for the allocator.
 enum { FURTHEST_SHARE = 48, LARGEST_LOOP = 600 };
 
@@ -86,7 +89,7 @@ static Instance best_place(const Sharer *s, const Block *block) {
     for (const Loop *loop = block->loop; loop && loop->end - loop->first <= LARGEST_LOOP;
          loop = loop->parent) {
         const Block *before = s->nodes[loop->first].dominator;
-        if (before->weight < best.block->weight && !before->takes_status &&
+        if (before->weight < best.block->weight * MOST_SHARERS && !block->is_rare && !before->takes_status &&
             dominates(s, before, block))
             best = (Instance){.block = before, .until = loop->end + FURTHEST_SHARE};
     }

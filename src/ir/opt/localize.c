@@ -16,7 +16,7 @@ static SsaValue **foldable_operand(const Optimizer *o, const SsaValue *user) {
 }
 
 static bool is_step(const SsaValue *value) {
-    return ssa_is_operation(value, IR_ADD) && value->operands[0]->kind == SSA_PHI &&
+    return value->kind == SSA_OPERATION && (value->op == IR_ADD || (value->op >= IR_SHL && value->op <= IR_ASHR)) && value->operands[0]->kind == SSA_PHI &&
            ssa_is_placeless(value->operands[1]);
 }
 

@@ -126,7 +126,6 @@ void ssa_polish(const SsaModule *module, SsaFunction *function, const Traits *tr
         polish_loops(&o);
         opt_run(&o, opt_sink);
         opt_run(&o, opt_localize);
-        opt_run(&o, opt_hold_constants);
         opt_run(&o, opt_clean_flow);
     }
     opt_run(&o, set_loop_depths);

@@ -32,7 +32,6 @@ Pass opt_drop_unused_bits;
 Pass opt_add_preheaders; // which the passes on loops need
 Pass opt_rotate_loops;
 Pass opt_hoist;
-Pass opt_hold_constants;  // keeps costly ones in registers through loops
 Pass opt_reduce_products; // of counters and invariants, to sums
 Pass opt_reduce_counters;
 Pass opt_sink;
@@ -98,12 +97,6 @@ bool opt_is_harmless(const SsaValue *value);
 
 // Whether an access adds this value to a register for nothing.
 bool opt_is_free_offset(const Optimizer *o, const SsaValue *value);
-
-// Whether it is a constant or an address that `opt_hold_constants` gave a register.
-static inline bool opt_is_held(const SsaValue *value) {
-    return ssa_is_operation(value, IR_ADD) && ssa_is_placeless(value->operands[0]) &&
-           ssa_is_constant(value->operands[1], 0);
-}
 
 static inline bool opt_is_access(const SsaValue *value) {
     return value->kind == SSA_LOAD || value->kind == SSA_STORE;
