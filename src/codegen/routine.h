@@ -43,7 +43,7 @@ typedef enum {
     STEP_DISPATCH,  // ends a block; the rule jumps by way of a table
     STEP_COPY,      // operand 0 = operand 1
     STEP_CALL,      // by its rule if it has one, and otherwise to the symbol
-    STEP_TAIL_CALL, // ends a block; jumps to the symbol
+    STEP_TAIL_CALL, // ends a block; jumps likewise
 
     // These wait for registers and the frame to be known, and then become other steps. From
     // operand 2 on they may write registers, which that code is free to use.

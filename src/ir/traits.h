@@ -19,13 +19,11 @@ typedef struct {
     struct {
         int64_t least, greatest;
     } immediates[IR_OP_COUNT];
-    bool has_zero_register;
 
     uint64_t access_widths; // bit n - 1 is set if n bits can be loaded and stored
     bool needs_alignment;
     int64_t least_offset, greatest_offset; // that an access adds to a register for nothing
     bool adds_index;                       // an access can add two registers
-    bool addresses_globals;                // an access to a fixed address is one instruction
     bool has_jump_tables;                  // a dense switch of some size is best left whole
 
     // By service: the widest number that the machine prints or reads by itself; 0 if none.

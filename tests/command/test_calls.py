@@ -166,6 +166,17 @@ int check(void) {
                3 * one) != 28;
 }
 """
+THREADED = """
+typedef int Handler(int, char *);
+Handler *volatile next;
+KEEP char *depth(void) { char here; char *volatile address = &here; return address; }
+int step(int n, char *first) {
+    char *now = depth();
+    if (!n) return now != first;
+    return next(n - 1, first ? first : now);
+}
+int check(void) { next = step; return next(5, 0); }
+"""
 TAIL_CALLS = """
 KEEP int is_odd(unsigned long n);
 KEEP int is_even(unsigned long n) { return n ? is_odd(n - 1) : 1; }
@@ -190,6 +201,11 @@ def test_far_frames(cw, machine, level):
 
 def test_tail_calls_take_no_stack(cw):
     assert run_c(cw, "writing.isa", "2", TAIL_CALLS) == "0"
+
+
+@pytest.mark.parametrize("machine", ["rv32im", "ember"])
+def test_tail_calls_through_pointers(cw, machine):
+    assert run_c(cw, machine, "2", THREADED) == "0"
 
 
 # An interrupt comes after every 37th instruction of the program, and so at each place in turn.

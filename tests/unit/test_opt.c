@@ -120,7 +120,6 @@ static const char *optimised(Workspace *w, const char *body, SsaGoal goal) {
         traits.immediates[op].least = -2048;
         traits.immediates[op].greatest = 2047;
     }
-    traits.addresses_globals = true;
     ssa_optimize(module, &traits);
     ssa_legalize(module, &traits);
     EACH_FUNCTION (function, module)

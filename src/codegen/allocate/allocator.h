@@ -31,7 +31,6 @@ typedef struct {
     // These hold for one round.
     Fate fate;
     Reg real;
-    bool is_unbreakable;
 } Value;
 
 typedef struct {

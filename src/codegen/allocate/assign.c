@@ -31,24 +31,6 @@ static void add_partner(const Round *r, int64_t reg, int64_t partner) {
         partners->regs[partners->count++] = (Reg)partner;
 }
 
-// What is written while the flags wait for a branch cannot be stored in time.
-static void mark_unbreakable(const Round *r, const Block *block) {
-    const Liveness *liveness = &r->a->liveness;
-    int end = liveness->block_starts[block->index + 1] - 1;
-    for (size_t i = block->steps.count; ends_with(block, STEP_BRANCH) && i--;) {
-        const Step *step = &block->steps.items[i];
-        if (step->kind != STEP_BRANCH && !step->holds_status && !block->takes_status)
-            return;
-        unsigned registers = step->writes | (block->takes_status ? step->reads : 0);
-        EACH_OPERAND (j, registers) {
-            Reg reg = (Reg)step->operands[j];
-            if (is_virtual(reg) &&
-                (block->takes_status || ranges_hold(&life_of(liveness, reg)->ranges, end)))
-                value_of(r->a, reg)->is_unbreakable = true;
-        }
-    }
-}
-
 // Marks what real registers and calls take, and notes the copies.
 static void survey_block(Round *r, const Block *block) {
     RegSet needed = 0;
@@ -66,7 +48,6 @@ static void survey_block(Round *r, const Block *block) {
             add_partner(r, step->operands[1], step->operands[0]);
         }
     }
-    mark_unbreakable(r, block);
 }
 
 static void list_calls(const Round *r) {
@@ -174,7 +155,7 @@ static Reg pick(const Round *r, Reg reg, RegSet free, RegSet wished) {
 }
 
 static bool can_break(const Value *value) {
-    return value->extent != PIECE_STEP && !value->is_unbreakable;
+    return value->extent != PIECE_STEP;
 }
 
 static Fate choose_fate(const Round *r, Reg reg, RegSet free, RegSet safe) {
@@ -184,7 +165,7 @@ static Fate choose_fate(const Round *r, Reg reg, RegSet free, RegSet safe) {
     if (safe & ~untouched(r))
         return FATE_REGISTER;
     if (!can_break(value))
-        return safe ? FATE_REGISTER : free ? FATE_SAVED : FATE_BROKEN;
+        return safe ? FATE_REGISTER : FATE_BROKEN;
     Option best = {FATE_BROKEN, breaking_cost(r, reg)};
     if (free & ~safe && !value->was_saved) {
         Option through = way_through_calls(r, reg);
@@ -257,7 +238,6 @@ Outcome assign_registers(Allocator *a) {
         Value *value = value_of(a, reg);
         value->fate = FATE_REGISTER;
         value->real = is_virtual(reg) ? REG_NONE : reg;
-        value->is_unbreakable = false;
     }
     Blocks blocks = heaviest_first(a->arena, routine->blocks);
     EACH (block, blocks)

@@ -32,12 +32,13 @@ static void rename_registers(Block *block, Reg *parents) {
 }
 
 typedef struct {
-    int written_at;  // by a count of all steps
-    Reg copy;        // the latest
+    int written_at; // by a count of all steps
+    Reg copy;       // the latest
     int copied_at;
 } History;
 
-// After `t = x`, the block reads t in place of x. If that ends the life of x, the two can be joined.
+// After `t = x`, the block reads t in place of x. If that ends the life of x, the two can be
+// joined.
 static void read_fresh_copies(const Block *block, History *histories, int *now) {
     int start = *now;
     EACH (step, block->steps) {

@@ -111,18 +111,21 @@ static void find_loops(Routine *routine) {
     number_blocks(routine);
 }
 
-static bool hands_on_status(Edge edge) {
-    const Steps *next = &edge.to->steps;
-    if (!edge.from->steps.count || !LAST(edge.from->steps).holds_status)
-        return false;
-    return !has_choice(edge.from) || !next->count || next->items[0].kind == STEP_BRANCH;
+// A branch that reads no register tests the flags.
+static void find_status_takers(const Routine *routine) {
+    for (size_t i = routine->blocks.count; i--;) {
+        Block *block = routine->blocks.items[i];
+        const Step *first = block->steps.items;
+        block->takes_status = block->steps.count ? first->kind == STEP_BRANCH && !first->reads
+                                                 : block->successors.count &&
+                                                       block->successors.items[0]->takes_status;
+    }
 }
 
 static void note_edge(Arena *arena, Edge edge) {
-    edge.to->takes_status |= hands_on_status(edge);
     for (Loop *loop = edge.from->loop; loop && !loop_holds(loop, edge.to); loop = loop->parent) {
         PUSH(arena, loop->exits, edge);
-        loop->splits_status |= edge.to->takes_status && edge.to->steps.count;
+        loop->splits_status |= edge.to->takes_status;
     }
     for (Loop *loop = edge.to->loop; loop && !loop_holds(loop, edge.from); loop = loop->parent)
         PUSH(arena, loop->entries, edge);
@@ -178,6 +181,7 @@ static void weigh_blocks(const Routine *routine, float turns) {
 void study_flow(Compiler *c, Routine *routine) {
     drop_unreached(routine);
     split_edges(c, routine);
+    find_status_takers(routine);
     find_loops(routine);
     EACH (block, routine->blocks)
         survey_block(routine->arena, *block);

@@ -89,8 +89,8 @@ static Instance best_place(const Sharer *s, const Block *block) {
     for (const Loop *loop = block->loop; loop && loop->end - loop->first <= LARGEST_LOOP;
          loop = loop->parent) {
         const Block *before = s->nodes[loop->first].dominator;
-        if (before->weight < best.block->weight * MOST_SHARERS && !block->is_rare && !before->takes_status &&
-            dominates(s, before, block))
+        if (before->weight < best.block->weight * MOST_SHARERS && !block->is_rare &&
+            !before->takes_status && dominates(s, before, block))
             best = (Instance){.block = before, .until = loop->end + FURTHEST_SHARE};
     }
     return best;

@@ -36,7 +36,8 @@ typedef struct {
 
 static void note_touch(Tracker *t, int64_t number, Touch touch) {
     Life *life = &t->liveness.lives[number];
-    *(touch.writes ? &life->write_weight : &life->read_weight) += touch.block->weight + t->routine->bulk;
+    *(touch.writes ? &life->write_weight : &life->read_weight) +=
+        touch.block->weight + t->routine->bulk;
     PUSH(t->arena, t->touches[number], touch);
 }
 

@@ -14,10 +14,19 @@ typedef struct {
     size_t store;     // one more than the index of the step that stores it, or 0
 } Run;
 
+// Of what is written while the flags wait for a branch. It is made where that leads.
+typedef struct {
+    Reg whole;
+    Step step;
+} LateStore;
+
+typedef VEC(LateStore) LateStores;
+
 typedef struct {
     Allocator *a;
     Run *runs; // by register
     const CallSite *next_call;
+    LateStores *late_stores; // by the block that they go on from
     int stretch;
     const Block *block;
     Steps steps;
@@ -50,27 +59,47 @@ static Reg piece_for(Splitter *s, Reg reg, const Step *group, bool reads) {
     return run->piece;
 }
 
-static bool is_needed_after(const Splitter *s, Reg reg, const Step *step) {
-    const Liveness *liveness = &s->a->liveness;
-    return step->kind != STEP_BRANCH &&
-           ranges_hold(&life_of(liveness, reg)->ranges, position_of(liveness, s->block, step) + 2);
+static bool is_needed_at(const Splitter *s, Reg reg, int position) {
+    return ranges_hold(&life_of(&s->a->liveness, reg)->ranges, position);
+}
+
+// Gives false if there is no store after `last`.
+static bool add_store(Splitter *s, Reg whole, Reg from, const Step *last) {
+    Step store = store_step(value_of(s->a, whole), from, last->span);
+    if (!is_needed_at(s, whole, position_of(&s->a->liveness, s->block, last) + 2))
+        return false;
+    if (last->kind == STEP_BRANCH || last->kind == STEP_DISPATCH) {
+        PUSH(s->a->arena, s->late_stores[s->block->index], (LateStore){whole, store});
+        return false;
+    }
+    add(s, store);
+    return true;
+}
+
+static void add_late_stores(Splitter *s, const Block *block) {
+    if (!block->predecessors.count)
+        return;
+    LateStores waiting = s->late_stores[block->predecessors.items[0]->index];
+    if (block->takes_status) {
+        s->late_stores[block->index] = waiting;
+        return;
+    }
+    EACH (store, waiting)
+        if (is_needed_at(s, store->whole, s->a->liveness.block_starts[block->index]))
+            add(s, store->step);
 }
 
 static void store_written(Splitter *s, Reg reg, const Step *last) {
     const Value *value = value_of(s->a, reg);
-    if (value->fate == FATE_MIRRORED && !value->is_steady && is_needed_after(s, reg, last))
-        add(s, store_step(value, reg, last->span));
+    if (value->fate == FATE_MIRRORED && !value->is_steady)
+        add_store(s, reg, reg, last);
     if (value->fate != FATE_BROKEN)
         return;
     Run *run = &s->runs[reg];
     value_of(s->a, run->piece)->is_steady = false;
     if (run->store)
         make_idle(&s->steps.items[run->store - 1]);
-    run->store = 0;
-    if (is_needed_after(s, reg, last)) {
-        add(s, store_step(value, run->piece, last->span));
-        run->store = s->steps.count;
-    }
+    run->store = add_store(s, reg, run->piece, last) ? s->steps.count : 0;
 }
 
 // A group is a step, or several that hand on the flags, so that nothing may come between.
@@ -139,6 +168,7 @@ static void split_block(Splitter *s, Block *block, const Borders *borders) {
     s->block = block;
     s->stretch++;
     s->steps.count = 0;
+    add_late_stores(s, block);
     EACH (step, borders->head)
         add(s, *step);
     EACH (step, block->steps) {
@@ -169,7 +199,8 @@ void split_values(Allocator *a) {
             value->home = a->home_count++;
         }
     }
-    Splitter s = {a, NEW_ARRAY(a->arena, Run, a->values.count), a->calls.items};
+    Splitter s = {a, NEW_ARRAY(a->arena, Run, a->values.count), a->calls.items,
+                  NEW_ARRAY(a->arena, LateStores, a->routine->blocks.count)};
     const Borders *borders = a->round < PATIENT_ROUNDS
                                  ? make_loop_pieces(a)
                                  : NEW_ARRAY(a->arena, Borders, a->routine->blocks.count);

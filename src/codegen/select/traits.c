@@ -98,7 +98,6 @@ static void find_accesses(const Asker *k, Traits *traits) {
     if (traits->least_offset > -word)
         traits->least_offset = 0;
     traits->adds_index = is_free_address(k, tree_operation(s, IR_ADD, k->a, k->b));
-    traits->addresses_globals = is_free_address(k, tree_table(s, NULL));
     traits->has_jump_tables = cheapest_use(s, &target->indirect_jumps, k->a).rule &&
                               is_power_of_two((uint64_t)word) &&
                               traits->access_widths >> (target->word_bits - 1) &&
@@ -121,8 +120,6 @@ Traits traits_of(Compiler *c) {
                      .needs_alignment = true};
     find_operations(&asker, &traits);
     find_accesses(&asker, &traits);
-    Match clearing = match_store(&s, asker.a, c->zero, target->word_bits);
-    traits.has_zero_register = is_single(&clearing);
     traits.served_bits[IR_PRINT_UNSIGNED] = widest(&target->printers);
     traits.served_bits[IR_INPUT_NUMBER] = widest(&target->number_readers);
     return traits;

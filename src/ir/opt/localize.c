@@ -16,8 +16,9 @@ static SsaValue **foldable_operand(const Optimizer *o, const SsaValue *user) {
 }
 
 static bool is_step(const SsaValue *value) {
-    return value->kind == SSA_OPERATION && (value->op == IR_ADD || (value->op >= IR_SHL && value->op <= IR_ASHR)) && value->operands[0]->kind == SSA_PHI &&
-           ssa_is_placeless(value->operands[1]);
+    return value->kind == SSA_OPERATION &&
+           (value->op == IR_ADD || (value->op >= IR_SHL && value->op <= IR_ASHR)) &&
+           value->operands[0]->kind == SSA_PHI && ssa_is_placeless(value->operands[1]);
 }
 
 typedef struct {
