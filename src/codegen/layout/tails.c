@@ -90,7 +90,10 @@ static void merge_group(Merger *m, Blocks group) {
         int best = 0;
         for (int i = 0; i < count; i++) {
             size_t length = common_tail(block, keepers[i]);
-            if (length > longest && is_worth_it(m, block, length, !i)) {
+            // The first to join a whole block can fall into it.
+            bool is_free =
+                length == keepers[i]->steps.count && keepers[i]->index && !joined[i].count;
+            if (length > longest && (is_free || is_worth_it(m, block, length, !i))) {
                 longest = length;
                 best = i;
             }
