@@ -1,8 +1,11 @@
 """SSL is one language on every bundled target that has a convention."""
 import os
+import random
+import re
+import subprocess
 
 import pytest
-from conftest import ROOT, VECTORS
+from conftest import ROOT, TIMEOUT, VECTORS
 from random_ssl import Program, TypedProgram, UntypedProgram, random_program
 
 TARGETS = ["abcore16", "abcore16b", "abcore16-fpga", "rv32im", "ember", "ember25"]
@@ -36,6 +39,18 @@ def test_random_programs(cw, target, kind):
         text, expected = random_program(f"{target} {seed}", kind, LONGEST)
         for level in "-O0", "-O2", "-Os":
             assert output(cw, text, "-t", target, level) == expected, f"{level}\n{text}"
+
+
+def test_a_slip_in_a_program_is_answered(cw):
+    for seed in range(ROUNDS * 5):
+        tokens = re.findall(r"\w+|\n|[^\w\n]", random_program(seed, TypedProgram, LONGEST)[0])
+        choose = random.Random(seed)
+        for _ in range(choose.randint(1, 3)):
+            tokens[choose.randrange(len(tokens))] = choose.choice(["", choose.choice(tokens)])
+        cw.write("p.ssl", "".join(tokens))
+        with cw.start("build", "p.ssl", "-o", "p.bin", stderr=subprocess.PIPE) as build:
+            messages = build.communicate(timeout=TIMEOUT)[1]
+        assert build.returncode == bool(re.search(rb"p.ssl:\d+:\d+: error", messages)), messages
 
 
 POINTERS = """
