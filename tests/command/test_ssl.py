@@ -8,7 +8,7 @@ import pytest
 from conftest import ROOT, TIMEOUT, VECTORS
 from random_ssl import Program, TypedProgram, UntypedProgram, random_program
 
-TARGETS = ["abcore16", "abcore16b", "abcore16-fpga", "rv32im", "ember", "ember25"]
+TARGETS = ["abcore16", "abcore16b", "abcore16-fpga", "rv32im", "ember", "ember25", "6502", "eclair"]
 ROUNDS = 300 if os.environ.get("COREWRIGHT_LONG") == "1" else 3
 LONGEST = 2500  # characters, so that the code fits in 8 KB
 each_target = pytest.mark.parametrize("target", TARGETS)
