@@ -3,12 +3,18 @@
 
 #include "ir/opt/pass.h"
 
+typedef struct {
+    SsaValue *value;
+    uint32_t hash;
+    int scope_end; // in the dominators' order
+} Numbered;
+
 typedef struct Simplifier Simplifier;
 struct Simplifier {
     const Optimizer *o;
     SsaBuilder b;
     SsaDominators dominators;
-    SsaValue **table; // of the values so far, hashed
+    Numbered *table; // of the values so far, hashed
     size_t table_mask;
     int depth; // of rules within rules
 };

@@ -44,17 +44,20 @@ static bool is_equivalent(const SsaValue *a, const SsaValue *b) {
 // An earlier value that is the same; or else this one, which is then remembered.
 static SsaValue *number(Simplifier *s, SsaValue *value) {
     size_t hash = hash_of(value);
-    SsaValue **vacancy = NULL;
+    int place = s->dominators.order[s->b.block->index];
+    Numbered *vacancy = NULL;
     for (size_t i = 0; i < MOST_PROBES; i++) {
-        SsaValue **entry = &s->table[(hash + i) & s->table_mask];
-        bool is_available = *entry && ssa_dominates(&s->dominators, (*entry)->block, s->b.block);
-        if (is_available && is_equivalent(*entry, value))
-            return *entry;
+        Numbered *entry = &s->table[(hash + i) & s->table_mask];
+        bool is_available = entry->value && entry->scope_end > place;
+        if (is_available && entry->hash == (uint32_t)hash && is_equivalent(entry->value, value))
+            return entry->value;
         vacancy = vacancy || is_available ? vacancy : entry;
-        if (!*entry)
+        if (!entry->value)
             break;
     }
-    return *(vacancy ? vacancy : &s->table[hash & s->table_mask]) = value;
+    *(vacancy ? vacancy : &s->table[hash & s->table_mask]) =
+        (Numbered){value, (uint32_t)hash, s->dominators.end[s->b.block->index]};
+    return value;
 }
 
 static int rank(const SsaValue *value) {
@@ -154,11 +157,11 @@ bool opt_simplify(Optimizer *o) {
     size_t count = 0;
     EACH (block, function->blocks)
         count += (*block)->values.count;
-    size_t size = (size_t)2 << bits_needed(count);
+    size_t size = (size_t)1 << bits_needed(count + 16);
     Simplifier s = {o,
                     {function},
                     ssa_dominators(o->arena, function),
-                    NEW_ARRAY(o->arena, SsaValue *, size),
+                    NEW_ARRAY(o->arena, Numbered, size),
                     size - 1};
     SsaBlock **order = opt_dominator_order(o->arena, function, &s.dominators);
     bool has_changed = false;

@@ -63,33 +63,57 @@ static SsaValue *resolve(SsaValue *value) {
     return current;
 }
 
-static void count_uses(Arena *scratch, SsaFunction *function) {
-    SsaValues pending = {0};
-    EACH (block, function->blocks)
-        EACH (value, (*block)->values) {
-            (*value)->use_count = 0;
-            if (is_root(*value))
-                PUSH(scratch, pending, *value);
-        }
-    while (pending.count) {
-        const SsaValue *user = pending.items[--pending.count];
-        for (int i = 0; i < user->operand_count; i++) {
-            SsaValue *operand = user->operands[i] = resolve(user->operands[i]);
-            if (operand->kind == SSA_SLOT)
-                operand->slot->index = 0;
-            else if (!ssa_is_placeless(operand) && !operand->use_count++ && !is_root(operand))
-                PUSH(scratch, pending, operand);
-        }
+typedef struct {
+    unsigned uses : 31, is_passed : 1;
+} Mark;
+
+// A large function outgrows the caches, so its values are gone through only once: backward, which
+// meets users first. Only a loop's phi can give a use to a value that has been passed.
+typedef struct {
+    Arena *arena;
+    Mark *marks; // by value
+    SsaValues revived; // passed as dead
+} Counter;
+
+static void count_operands(Counter *c, const SsaValue *user) {
+    for (int i = 0; i < user->operand_count; i++) {
+        SsaValue *operand = user->operands[i];
+        if (operand->replacement)
+            operand = user->operands[i] = resolve(operand);
+        if (operand->kind == SSA_SLOT)
+            operand->slot->index = 0;
+        else if (ssa_is_placeless(operand))
+            continue;
+        else if (!c->marks[operand->id].is_passed)
+            c->marks[operand->id].uses++;
+        else if (!operand->use_count++ && !is_root(operand))
+            PUSH(c->arena, c->revived, operand);
     }
+}
+
+// Whether all its values are live so far.
+static bool count_uses(Counter *c, SsaBlock *block) {
+    bool are_live = true;
+    for (size_t i = block->values.count; i--;) {
+        SsaValue *value = block->values.items[i];
+        value->use_count = (int)c->marks[value->id].uses;
+        value->block = block;
+        c->marks[value->id].is_passed = true;
+        if (value->use_count || is_root(value))
+            count_operands(c, value);
+        else
+            are_live = false;
+        while (c->revived.count)
+            count_operands(c, c->revived.items[--c->revived.count]);
+    }
+    return are_live;
 }
 
 static void drop_dead_values(SsaBlock *block) {
     size_t kept = 0;
     EACH (value, block->values)
-        if ((*value)->use_count || is_root(*value)) {
-            (*value)->block = block;
+        if ((*value)->use_count || is_root(*value))
             block->values.items[kept++] = *value;
-        }
     block->values.count = kept;
 }
 
@@ -98,8 +122,12 @@ void ssa_tidy(SsaFunction *function) {
     order_blocks(scratch, function);
     EACH (slot, function->slots)
         (*slot)->index = UNREACHED;
-    count_uses(scratch, function);
-    EACH (block, function->blocks)
+    Counter counter = {scratch, NEW_ARRAY(scratch, Mark, function->value_count)};
+    SsaBlocks doubtful = {0};
+    for (size_t i = function->blocks.count; i--;)
+        if (!count_uses(&counter, function->blocks.items[i]))
+            PUSH(scratch, doubtful, function->blocks.items[i]);
+    EACH (block, doubtful)
         drop_dead_values(*block);
     size_t kept = 0;
     EACH (slot, function->slots)
