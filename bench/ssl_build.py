@@ -6,11 +6,10 @@ import statistics
 from collections.abc import Iterator
 from pathlib import Path
 
-from measure import BENCH, COREWRIGHT, Entrant, at_least, at_most, race, run
+from measure import BENCH, COREWRIGHT, LINEAR, Entrant, at_least, at_most, race, run
 
 VECTORS = BENCH.parent / "tests" / "vectors" / "abcore16"
 LINES = 10_000
-LINEAR = 12
 CLANG = ["clang-22", "--target=riscv32", "-march=rv32im", "-O1", "-fwrapv", "-c"]
 
 

@@ -131,9 +131,8 @@ static void compile_routines(Compiler *c, size_t earlier_errors) {
         compile_from(c, function, earlier_errors);
 }
 
-// SSL, the language with a limit on addresses, takes the machine's order as it is.
 static bool settle_byte_order(const Compiler *c) {
-    if (!c->traits.is_big_endian || c->module->address_limit || c->module->cell_bits != 8)
+    if (!swaps_bytes(c))
         return true;
     const SsaSymbol *holder = ssa_keep_little_endian(c->module, c->traits.word_bits);
     if (holder)

@@ -48,6 +48,12 @@ static inline Span program_span(const Compiler *c) {
     return c->module->entry ? c->module->entry->span : (Span){0};
 }
 
+// Whether data is kept little-endian on a big-endian machine. SSL, the language with a limit on
+// addresses, takes the machine's order as it is.
+static inline bool swaps_bytes(const Compiler *c) {
+    return c->traits.is_big_endian && !c->module->address_limit && c->module->cell_bits == 8;
+}
+
 // The routine for a function, which is compiled if it is asked for.
 Routine *routine_for(Compiler *c, SsaFunction *function);
 

@@ -15,6 +15,7 @@ void debug_move(DebugData *data, DebugMover *move, const void *context) {
 
 void debug_join(Arena *arena, DebugData *whole, const DebugData *part) {
     whole->address_bits = MAX(whole->address_bits, part->address_bits);
+    whole->is_swapped |= part->is_swapped;
     EACH (unit, part->units)
         PUSH(arena, whole->units, *unit);
     EACH (routine, part->routines)

@@ -149,6 +149,7 @@ typedef struct {
     VEC(DebugRoutine) routines;
     VEC(DebugVariable *) statics; // all that are DEBUG_IN_DATA
     int address_bits;
+    bool is_swapped; // variables are little-endian, though the machine is not
 } DebugData;
 
 typedef DebugAddress DebugMover(const void *context, DebugAddress address);

@@ -94,6 +94,7 @@ void describe_code(Emitter *e) {
     Unwinder unwinder = unwinder_for(e);
     debug->units = c->module->debug_units;
     debug->address_bits = c->module->address_bits;
+    debug->is_swapped = swaps_bytes(c);
     place_statics(e);
     size_t first_station = 0;
     EACH (item, c->routines) {

@@ -158,6 +158,8 @@ static void settle_pointers(Tracer *t, State *state) {
 }
 
 static void follow_step(Tracer *t, State *state, const Step *step) {
+    if (step->filler)
+        follow_step(t, state, step->filler);
     if (step->kind == STEP_COPY)
         state->contents[step->operands[0]] = state->contents[step->operands[1]];
     else if (step->kind == STEP_RULE)

@@ -219,9 +219,11 @@ static void put_variable(Entries *e, const DebugVariable *variable) {
     put_string(e, DW_AT_name, variable->name);
     put_type_use(e, variable->type);
     put_source(e, variable->span);
+    // DWARF cannot give a pointer a byte order of its own.
+    bool has_place = variable->residence && !e->d->unit->debug.is_swapped;
     // gdb takes a public one that has no place for one that is defined elsewhere.
-    put_flag(e, DW_AT_external, variable->is_public && variable->residence);
-    if (variable->residence)
+    put_flag(e, DW_AT_external, variable->is_public && has_place);
+    if (has_place)
         put_location(e, variable);
     close_entry(e);
 }
