@@ -15,6 +15,13 @@ typedef struct {
     int cost; // 0: the entry is empty
 } ConstantCost;
 
+// A variable that lies within a symbol's data.
+typedef struct {
+    DebugVariable *variable;
+    const SsaSymbol *symbol;
+    uint64_t offset;
+} StaticVariable;
+
 typedef struct {
     Arena *arena;
     Diags *diags;
@@ -37,6 +44,7 @@ typedef struct {
 
     VEC(Routine *) routines;
     Routine **routine_of; // by symbol
+    VEC(StaticVariable) static_slots;
     Map lacks;
 } Compiler;
 

@@ -35,8 +35,8 @@ bool description_is_whole(const char *text) {
 bool description_owns(const char *text, ElfOwner owner) {
     for (const char *at = text; (at = strstr(at, "machine")); at++) {
         const char *start = at + strlen("machine"), *opening = line_opening(text, at);
-        start += strspn(start, " \t");
-        Text word = {start, strcspn(start, " \t\r\n;}/")};
+        start += strspn(start, " \t\"");
+        Text word = {start, strcspn(start, " \t\r\n;}/\"")};
         Wide number;
         if ((opening == at || strncmp(opening, "elf", 3) == 0) &&
             (owner.name ? text_is(word, owner.name)

@@ -140,7 +140,7 @@ typedef struct {
     uint64_t body_start;     // behind the code that makes the frame and stores the parameters
     DebugFunction *function; // NULL if none was declared, as in the library
     bool has_own_calls;      // they may not follow the ABI
-    const DebugRegisters *registers;
+    const DebugRegisters *registers; // NULL if it has no frames
     VEC(DebugFrame) frames;
 } DebugRoutine;
 

@@ -76,6 +76,32 @@ func main() {
 }
 """
 
+RUST = """\
+#![no_std]
+#![no_main]
+struct Point { x: i32, y: i16 }
+fn scale(point: &Point, factor: i32) -> i32 {
+    let scaled = [point.x * factor, point.y as i32 * factor];
+    let sum = scaled[0] + scaled[1];
+    sum + 10
+}
+#[unsafe(no_mangle)]
+extern "C" fn main() -> i32 { scale(&Point { x: 3, y: -4 }, 10) }
+#[panic_handler]
+fn panic(_: &core::panic::PanicInfo) -> ! { loop {} }
+"""
+
+DISTANCES = """\
+#include <corewright.h>
+long global = 5;
+int main(void) {
+    char first[10];
+    long second;
+    __corewright_print((unsigned short)((unsigned)&second - (unsigned)first));
+    __corewright_print((unsigned short)(unsigned)&global);
+}
+"""
+
 
 @pytest.fixture
 def sources(cw):
@@ -176,10 +202,50 @@ def test_variables_of_ssl(sources, inputs):
 
 @pytest.mark.parametrize("level", ["-O0", "-O2"])
 @pytest.mark.parametrize("target, inputs", [
-    ("rv32im", "main.c leaf.c"), ("ember", "main.c leaf.c"), ("abcore16", "p.ssl")])
+    ("rv32im", "main.c leaf.c"), ("ember", "main.c leaf.c"), ("abcore16", "p.ssl"),
+    ("6502", "p.ssl")])
 def test_the_code_is_the_same(sources, target, inputs, level):
     arguments = "build", "-t", target, level, *inputs.split()
     sources.run(*arguments, "-o", "plain.hex")
     sources.run(*arguments, "-g", "-o", "described.hex", "-o", "p.elf")
     assert sources.bytes("plain.hex") == sources.bytes("described.hex")
     verify(sources, "p.elf")
+
+
+def test_rust(cw):
+    cw.write("p.rs", RUST)
+    cw.run("build", "-t", "rv32im", "-g", "-O0", "p.rs", "-o", "p.elf")
+    answers = debug(cw, "break p.rs:7", "continue", "print *point", "print scaled", "backtrace")
+    assert answers[2].endswith("{x: 3, y: -4}") and answers[3] == "[30, -40]"
+    assert callers(answers[4])[:2] == ["scale", "main"]
+
+
+@pytest.mark.parametrize("target", ["ember", "abcore16b", "6502"])
+def test_places_on_machines_without_a_debugger(cw, target):
+    """The program prints the distances between its variables, which DWARF must agree with."""
+    cw.write("p.c", DISTANCES)
+    cw.run("build", "-t", target, "-g", "-O0", "p.c", "-o", "p.elf")
+    verify(cw, "p.elf")
+    entries = cw.tool("readelf", "--debug-dump=info", "p.elf").decode()
+    places = {name: int(number, 16 if kind == "addr" else 10) for name, kind, number in re.findall(
+        r"DW_AT_name +: (\w+)\n(?:.*DW_AT.*\n)*?.*DW_OP_(fbreg|addr): ([-\w]+)", entries)}
+    distances = [places["second"] - places["first"], places["global"]]
+    assert cw.run("run", "p.elf").stdout.split() == [str(n % 65536) for n in distances]
+
+
+@pytest.mark.parametrize("target", ["ember", "abcore16b"])
+def test_frames_on_machines_without_a_debugger(cw, target):
+    """A frame is as large as the distance between two of them."""
+    cw.write("p.c", """#include <corewright.h>
+        void nest(char *outer) {
+            char room[50];
+            if (outer) __corewright_print(outer - room); else nest(room);
+        }
+        int main(void) { nest(0); }""")
+    cw.run("build", "-t", target, "-g", "-O0", "p.c", "-o", "p.elf")
+    table = cw.tool("readelf", "--debug-dump=frames-interp", "p.elf").decode()
+    rows = re.findall(r"^[0-9a-f]{8} r\d+\+(\d+) +(.*)", table, re.M)
+    size, saves = max(rows, key=lambda row: (int(row[0]), row[1].count("c-")))
+    assert cw.run("run", "p.elf").stdout == size + "\n"
+    # The return address is the first word. Revision B's stack pointer points at a free one.
+    assert {"ember": "c-4", "abcore16b": "c+0"}[target] in saves.split()

@@ -75,6 +75,9 @@ void plan_frame(Lowerer *l, uint64_t *slots_end) {
         uint64_t offset = l->slot_offsets[(*slot)->index] =
             round_up(end, MAX((*slot)->alignment, 1));
         end = offset + (*slot)->size;
+        if ((*slot)->variable && !is_on_stack)
+            PUSH(l->backend->compiler->arena, l->backend->compiler->static_slots,
+                 (StaticVariable){(*slot)->variable, l->backend->frames, offset});
         l->frame_alignment = MAX(l->frame_alignment, (*slot)->alignment);
     }
     l->base = (Term){TERM_NUMBER, .symbol = is_on_stack ? NULL : l->backend->frames};

@@ -73,45 +73,53 @@ static void place_locals(const Compiler *c, const Routine *routine) {
     }
 }
 
-static void place_statics(Emitter *e) {
-    const Compiler *c = e->compiler;
-    EACH (place, c->data->places) {
-        const SsaSymbol *symbol = (*place)->symbol;
-        DebugVariable *variable = symbol->variable;
-        if (!variable || variable->residence)
-            continue;
-        variable->residence = DEBUG_IN_DATA;
-        variable->address = (DebugAddress){DEBUG_ABSOLUTE};
-        if (!known_address(c, symbol, &variable->address.offset))
-            variable->address = (DebugAddress){label_of(e, symbol)};
-        PUSH(e->arena, e->code->debug.statics, variable);
-    }
+static void place_static(Emitter *e, StaticVariable place) {
+    DebugVariable *variable = place.variable;
+    if (!variable || variable->residence)
+        return;
+    uint64_t address;
+    bool is_known = known_address(e->compiler, place.symbol, &address);
+    variable->residence = DEBUG_IN_DATA;
+    variable->address = is_known ? (DebugAddress){DEBUG_ABSOLUTE, address + place.offset}
+                                 : (DebugAddress){label_of(e, place.symbol), place.offset};
+    PUSH(e->arena, e->code->debug.statics, variable);
 }
 
+static DebugRoutine describe_routine(Emitter *e, const Unwinder *unwinder, const Routine *routine,
+                                     size_t first_station) {
+    const Compiler *c = e->compiler;
+    const SsaSymbol *symbol = routine->function->symbol;
+    int label = label_of(e, symbol);
+    DebugRoutine description = {{label},
+                                code_label(e->code, label)->size,
+                                .function = routine->function->declaration,
+                                .has_own_calls = !c->abi || !c->abi->is_exposed[symbol->index]};
+    if (description.function)
+        place_scopes(e, routine, e->stations.items + first_station, &description);
+    if (c->abi) {
+        find_frames(e, unwinder, routine, first_station, &description);
+        place_locals(c, routine);
+    }
+    return description;
+}
+
+// With virtual registers there is no ABI, and no frame that a debugger could follow.
 void describe_code(Emitter *e) {
     const Compiler *c = e->compiler;
     DebugData *debug = &e->code->debug;
-    Unwinder unwinder = unwinder_for(e);
+    Unwinder unwinder = c->abi ? unwinder_for(e) : (Unwinder){0};
     debug->units = c->module->debug_units;
     debug->address_bits = c->module->address_bits;
     debug->is_swapped = swaps_bytes(c);
-    place_statics(e);
+    EACH (place, c->data->places)
+        place_static(e, (StaticVariable){(*place)->symbol->variable, (*place)->symbol});
+    EACH (slot, c->static_slots)
+        place_static(e, *slot);
     size_t first_station = 0;
-    EACH (item, c->routines) {
-        const Routine *routine = *item;
-        const SsaSymbol *symbol = routine->function->symbol;
-        int label = label_of(e, symbol);
-        DebugRoutine description = {{label},
-                                    code_label(e->code, label)->size,
-                                    .function = routine->function->declaration,
-                                    .has_own_calls = !c->abi->is_exposed[symbol->index]};
-        find_frames(e, &unwinder, routine, first_station, &description);
-        if (description.function) {
-            place_scopes(e, routine, e->stations.items + first_station, &description);
-            place_locals(c, routine);
-        }
+    EACH (routine, c->routines) {
+        DebugRoutine description = describe_routine(e, &unwinder, *routine, first_station);
         if (description.size)
             PUSH(e->arena, debug->routines, description);
-        first_station += routine->code.count;
+        first_station += (*routine)->code.count;
     }
 }

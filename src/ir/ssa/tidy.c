@@ -71,7 +71,7 @@ typedef struct {
 // meets users first. Only a loop's phi can give a use to a value that has been passed.
 typedef struct {
     Arena *arena;
-    Mark *marks; // by value
+    Mark *marks;       // by value
     SsaValues revived; // passed as dead
 } Counter;
 

@@ -92,7 +92,9 @@ static Sharer share_out(DwarfOutput *d) {
 }
 
 static void add_parts(Arena *arena, const DwarfOptions *options, Unit *unit, bool is_placed) {
-    int part_count = unit->debug.routines.count ? DWARF_SECTIONS : FRAME;
+    int part_count = unit->debug.routines.count && unit->debug.routines.items->registers
+                         ? DWARF_SECTIONS
+                         : FRAME;
     DwarfOutput d = {arena,
                      options,
                      unit,

@@ -274,7 +274,8 @@ static void put_function(Entries *e, const DebugRoutine *routine) {
         put_number(e, DW_AT_calling_convention, DW_CC_nocall);
     put_address(e, DW_AT_low_pc, routine->start);
     put_number(e, DW_AT_high_pc, (int64_t)routine->size);
-    close_expression(e, open_expression(e, DW_AT_frame_base, DW_OP_call_frame_cfa));
+    if (routine->registers)
+        close_expression(e, open_expression(e, DW_AT_frame_base, DW_OP_call_frame_cfa));
     close_entry(e);
     put_scope(e, routine, &function->scope);
     if (has_children)
@@ -284,7 +285,7 @@ static void put_function(Entries *e, const DebugRoutine *routine) {
 // ---- The unit
 
 static int by_place(const void *left, const void *right) {
-    const UnitLine *a = &((const DwarfRow *)left)->line, *b = &((const DwarfRow *)right)->line;
+    const UnitLine *a = left, *b = right;
     if (a->section != b->section)
         return a->section - b->section;
     return (a->offset > b->offset) - (a->offset < b->offset);
@@ -292,27 +293,31 @@ static int by_place(const void *left, const void *right) {
 
 // Banks run at the same addresses, but ranges must not overlap.
 static void put_unit_ranges(DwarfOutput *d, const DwarfUnit *unit) {
-    size_t count = unit->rows.count;
-    DwarfRow *rows = count ? arena_copy(d->arena, unit->rows.items, count * sizeof *rows) : NULL;
-    if (count)
-        qsort(rows, count, sizeof *rows, by_place);
-    for (size_t i = 0; i < count;) {
-        int section = rows[i].line.section;
-        DebugRange range = {rows[i].line.offset, rows[i].line.offset};
-        for (; i < count && rows[i].line.section == section && rows[i].line.offset <= range.end;
-             i++)
-            range.end = MAX(range.end, (uint64_t)rows[i].line.offset + rows[i].line.count);
+    VEC(UnitLine) all = {0};
+    EACH (row, unit->rows)
+        PUSH(d->arena, all, row->line);
+    EACH (routine, unit->routines)
+        PUSH(d->arena, all,
+             (UnitLine){MAX((*routine)->start.base, 0), (uint32_t)(*routine)->start.offset,
+                        (uint32_t)(*routine)->size});
+    if (all.count)
+        qsort(all.items, all.count, sizeof *all.items, by_place);
+    for (const UnitLine *at = all.items; at && at <= &LAST(all);) {
+        int section = at->section;
+        DebugRange range = {at->offset, at->offset};
+        for (; at <= &LAST(all) && at->section == section && at->offset <= range.end; at++)
+            range.end = MAX(range.end, (uint64_t)at->offset + at->count);
         put_range(d, (DebugAddress){section}, range);
     }
     close_ranges(d);
 }
 
-static void put_unit_entry(Entries *e) {
+static void put_unit_entry(Entries *e, bool has_children) {
     const DwarfOptions *options = e->d->options;
     const DebugUnit *declared = e->unit->declared;
     const char *path = declared ? declared->path : options->path;
     dwarf_file_number(e->d, e->unit, path);
-    open_entry(e, DW_TAG_compile_unit, true);
+    open_entry(e, DW_TAG_compile_unit, has_children);
     put_string(e, DW_AT_producer, "Corewright " COREWRIGHT_VERSION);
     put_number(e, DW_AT_language,
                declared && declared->language == DEBUG_RUST ? DW_LANG_Rust
@@ -333,7 +338,9 @@ void dwarf_put_entries(DwarfOutput *d, DwarfUnit *unit) {
     dwarf_number(d, INFO, DWARF_VERSION, 2);
     dwarf_address(d, INFO, (DebugAddress){d->first_part + ABBREV});
     dwarf_number(d, INFO, ADDRESS_BYTES, 1);
-    put_unit_entry(&e);
+    bool has_children = unit->routines.count || unit->labels.count ||
+                        (unit->declared && unit->declared->variables.count);
+    put_unit_entry(&e, has_children);
     if (unit->declared)
         EACH (variable, unit->declared->variables)
             put_variable(&e, *variable);
@@ -346,6 +353,7 @@ void dwarf_put_entries(DwarfOutput *d, DwarfUnit *unit) {
         close_entry(&e);
     }
     put_used_types(&e);
-    close_children(&e);
+    if (has_children)
+        close_children(&e);
     dwarf_close_length(d, INFO, start);
 }

@@ -63,6 +63,8 @@ void dwarf_put_frames(DwarfOutput *d, const DebugData *data) {
     const DebugRegisters *registers = NULL;
     DebugAddress common = {0};
     EACH (routine, data->routines) {
+        if (!routine->registers)
+            continue;
         if (routine->registers != registers) {
             common = dwarf_here(d, FRAME);
             put_common_entry(d, registers = routine->registers);
