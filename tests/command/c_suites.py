@@ -26,6 +26,9 @@ INT_BITS = {
     "rv32im": 32,
     "ember": 32,
     "abcore16b": 16,
+    "6502": 16,
+    "eclair": 16,
+    "eclair-errata": 16,
 }
 CSMITH_COUNTS = {32: 1000, 16: 300}
 LEAST_CODE_BYTES = 500  # with 16-bit int, where only short programs fit
