@@ -1,5 +1,9 @@
 #include "cli/plan.h"
 
+#include "driver/foreign.h"
+#include "driver/target.h"
+#include "isa/convention.h"
+
 #include "cli/input.h"
 #include "cli/output.h"
 
@@ -128,6 +132,27 @@ static bool check_object_plan(Cli *cli, const Job *job, const Plan *plan) {
     return true;
 }
 
+static bool compiles(const BuildRequest *request) {
+    EACH (input, request->inputs)
+        if (is_compiled(input->path) || foreign_language(input->path))
+            return true;
+    return false;
+}
+
+static void adopt_convention(Cli *cli, Job *job, const ImageFormat *format) {
+    const Convention *convention = job->machine->convention;
+    while (convention && !(convention->format && strcmp(convention->format, format->name) == 0))
+        convention = convention->variant;
+    if (!convention || !compiles(&job->request))
+        return;
+    Machine *machine = arena_copy(cli->arena, job->machine, sizeof *machine);
+    machine->convention = convention;
+    job->machine = machine;
+    AsmOptions *options = &job->request.options;
+    options->origin = options->has_origin ? options->origin : convention->origin;
+    options->has_origin |= convention->has_origin;
+}
+
 bool plan_build(Cli *cli, Job *job, const Plan *plan) {
     AsmOptions *options = &job->request.options;
     if (job->options->stops_at_objects)
@@ -136,6 +161,8 @@ bool plan_build(Cli *cli, Job *job, const Plan *plan) {
         plan->files.count == 1 && plan->files.items->type.kind == FILE_ASSEMBLY;
     EACH (file, plan->files) {
         FileKind kind = file->type.kind;
+        if (kind == FILE_IMAGE)
+            adopt_convention(cli, job, file->type.layout.format);
         options->keeps_symbols |=
             kind == FILE_SYMBOLS || kind == FILE_MAP || kind == FILE_EXECUTABLE;
         job->request.keeps_debug_data |= kind == FILE_EXECUTABLE;

@@ -52,6 +52,12 @@ struct Convention {
     bool starts_dirty; // the memory may hold anything at the start
     VirtualRegisters virtuals;
     Span span;
+
+    // Programs that are written in some format may have a convention of their own.
+    const Convention *variant; // the next such, or NULL
+    const char *format;
+    bool has_origin;
+    uint64_t origin;
 };
 
 static inline bool has_virtual_registers(const Convention *convention) {

@@ -124,7 +124,7 @@ static int compile_function(Backend *b, Routine *routine, uint64_t *slots_end) {
                 PUSH(c->arena, routine->code, text_step(b, text));
     Scribe s = lower_to_ops(b, routine->arena, routine->function, slots_end);
     prune_ops(s.function);
-    if (save_round_calls(&s))
+    if (save_round_calls(&s, !routine->is_entry && group_of_function(&b->graph, routine->function)->is_cyclic))
         prune_ops(s.function);
     if (c->module->goal != SSA_AS_WRITTEN)
         gather_ops(&s);

@@ -33,7 +33,7 @@ void relink_blocks(OpFunction *function);
 void prune_ops(OpFunction *function);
 
 // saves.c: keeps on the stack what a call may destroy. True if there was any such.
-bool save_round_calls(Scribe *s);
+bool save_round_calls(Scribe *s, bool is_recursive);
 
 // gather.c: moves each value next to its only use, and loads and stores into their operations.
 void gather_ops(Scribe *s);

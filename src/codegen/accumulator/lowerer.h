@@ -59,7 +59,7 @@ void lower_access(Lowerer *l, const SsaValue *value);
 int count_argument_words(const Lowerer *l);
 void plan_frame(Lowerer *l, uint64_t *slots_end);
 void lower_entry(Lowerer *l);
-void lower_call(Lowerer *l, SsaValue *const *call);
+void lower_call(Lowerer *l, SsaValue *const *item); // which its results follow
 void lower_return(Lowerer *l, const SsaValue *exit);
 void lower_request(Lowerer *l, const SsaValue *request);
 void lower_stack_value(Lowerer *l, const SsaValue *value);

@@ -26,7 +26,8 @@ typedef enum {
     JOB_PRINT,
     JOB_HALT,
     JOB_SET_FLAG,
-    JOB_SET_STACK,
+    JOB_PUSH,
+    JOB_POP,
     JOB_JUMP, // to the address of its memory operand
 
     // No action has these.
@@ -114,6 +115,7 @@ typedef struct {
     Transfers branches, jumps, calls;
     // These have no form if the machine lacks them. The first pushes its number for the second.
     Variant push_address, return_from_call;
+    uint64_t call_step; // what a call adds to the stack pointer
 } Repertoire;
 
 // Of a convention that has virtual registers.

@@ -14,12 +14,14 @@ typedef struct {
     int *run_of;
     bool *is_saved; // by home: its place holds its value
     int run;
+    int return_words; // that go to the stack in software too, ahead of the homes
 } Saver;
 
 typedef VEC(Crossing) Crossings;
 
 // The last comes first.
-static Crossings find_crossings(Scribe *s, const OpBlock *block, HomeSet *live) {
+static Crossings find_crossings(const Saver *v, const OpBlock *block, HomeSet *live) {
+    Scribe *s = v->s;
     Crossings crossings = {0};
     for (size_t i = block->ops.count; i--;) {
         const Op *op = &block->ops.items[i];
@@ -27,7 +29,7 @@ static Crossings find_crossings(Scribe *s, const OpBlock *block, HomeSet *live) 
         for (size_t j = 0; op->reenters && j < live->members.count; j++)
             if (live->members.items[j] >= s->function->first_free)
                 PUSH(s->arena, crossing.live, live->members.items[j]);
-        if (crossing.live.count)
+        if (crossing.live.count || (op->reenters && v->return_words))
             PUSH(s->arena, crossings, crossing);
         home_set_step_back(live, op);
     }
@@ -47,7 +49,7 @@ static const Crossing *plan_run(Saver *v, const Ops *ops, const Crossing *first,
                                 const Crossing *end, int *words) {
     const Crossing *crossing = first;
     v->run++;
-    for (*words = 0;; crossing--) {
+    for (*words = v->return_words;; crossing--) {
         EACH (home, crossing->live)
             if (v->run_of[*home] != v->run) {
                 v->run_of[*home] = v->run;
@@ -62,17 +64,30 @@ static const Crossing *plan_run(Saver *v, const Ops *ops, const Crossing *first,
     }
 }
 
-static void transfer(Saver *v, int home, bool saves) {
-    Scribe *s = v->s;
-    Address place = {number_term(v->places[home] * s->r->word_cells),
-                     homes_from(s, HOME_STACK, s->r->pointer_words)};
-    SsaAccess word = {s->r->word_bits};
-    Number homes = homes_from(s, home, 1);
-    if (saves)
-        add_store(s, &place, word, false, homes);
-    else
-        add_load_to(s, &place, word, false, homes);
+static void transfer(Scribe *s, int place, Number home, bool saves) {
+    Address address = {number_term(place * s->r->word_cells), homes_from(s, HOME_STACK, s->r->pointer_words)};
+    (saves ? add_store : add_load_to)(s, &address, (SsaAccess){s->r->word_bits}, false, home);
+}
+
+static void transfer_home(Saver *v, int home, bool saves) {
+    transfer(v->s, v->places[home], homes_from(v->s, home, 1), saves);
     v->is_saved[home] = true;
+}
+
+static void save_return_address(const Saver *v) {
+    for (int place = 0; place < v->return_words; place++) {
+        Number word = new_homes(v->s, 1);
+        add_op(v->s, (Op){JOB_POP, word.words[0]});
+        transfer(v->s, place, word, true);
+    }
+}
+
+static void restore_return_address(const Saver *v) {
+    for (int place = v->return_words; place--;) {
+        Number word = new_homes(v->s, 1);
+        transfer(v->s, place, word, false);
+        add_op(v->s, (Op){JOB_PUSH, .x = word.words[0]});
+    }
 }
 
 static void copy_ops(Saver *v, const Ops *ops, size_t *done, size_t end) {
@@ -95,14 +110,16 @@ static void rewrite_block(Saver *v, const Ops *ops, const Crossings *crossings) 
         if (!last) {
             last = plan_run(v, ops, crossing, crossings->items, &words);
             add_stack_move(s, -(int64_t)words * s->r->word_cells);
+            save_return_address(v);
         }
         EACH (home, crossing->live)
             if (!v->is_saved[*home])
-                transfer(v, *home, true);
+                transfer_home(v, *home, true);
         copy_ops(v, ops, &done, crossing->call + 1);
         for (size_t j = crossing->live.count; j--;)
-            transfer(v, crossing->live.items[j], false);
+            transfer_home(v, crossing->live.items[j], false);
         if (crossing == last) {
+            restore_return_address(v);
             add_stack_move(s, (int64_t)words * s->r->word_cells);
             last = NULL;
         }
@@ -110,16 +127,23 @@ static void rewrite_block(Saver *v, const Ops *ops, const Crossings *crossings) 
     copy_ops(v, ops, &done, ops->count);
 }
 
-bool save_round_calls(Scribe *s) {
+// The machine's own stack would hold too few return addresses for a deep recursion.
+static bool has_shallow_stack(const Repertoire *r) {
+    enum { SHALLOW_BITS = 8 };
+    return r->convention->stack_pointer->var.bits <= SHALLOW_BITS && r->actions[JOB_PUSH].count && r->actions[JOB_POP].count;
+}
+
+bool save_round_calls(Scribe *s, bool is_recursive) {
     size_t count = s->function->siblings.count;
     const Homes *live_out = homes_live_out(s->arena, s->function);
     HomeSet live = home_set_new(s->arena, s->function);
     Saver v = {s, NEW_ARRAY(s->arena, int, count), NEW_ARRAY(s->arena, int, count),
                NEW_ARRAY(s->arena, bool, count)};
+    v.return_words = is_recursive && has_shallow_stack(s->r) ? s->r->pointer_words : 0;
     OpBlocks blocks = take_blocks(s);
     for (size_t i = 0; i < blocks.count; i++) {
         home_set_assign(&live, &live_out[i]);
-        Crossings crossings = find_crossings(s, blocks.items[i], &live);
+        Crossings crossings = find_crossings(&v, blocks.items[i], &live);
         OpBlock old = rewrite_op_block(s, blocks.items[i]);
         rewrite_block(&v, &old.ops, &crossings);
         end_op_block(s, old.next[0], old.next[1]);

@@ -103,7 +103,7 @@ Number add_pointer(Scribe *s, const Address *address, Term base);
 bool can_reach(Scribe *s, const Address *address, SsaAccess access, bool is_store);
 Number add_load(Scribe *s, const Address *address, SsaAccess access, bool is_big_endian);
 void add_load_to(Scribe *s, const Address *address, SsaAccess access, bool is_big_endian,
-                 Number homes);
+                 Number value);
 void add_store(Scribe *s, const Address *address, SsaAccess access, bool is_big_endian,
                Number value);
 void add_patch(Scribe *s, const Thunk *thunk, Number pointer);

@@ -131,6 +131,15 @@ bool run_trial(Survey *s, const Variant *variant, Trial *t) {
     return true;
 }
 
+Action carried_action(const Survey *s, const Variant *variant, Job job, bool fills, unsigned registers) {
+    Action action = {*variant, .job = job, .mode = {BASE_FIELD, NONE, NONE, NONE}, .carry = NONE};
+    if (registers)
+        *(fills ? &action.result : &action.x) = (Spot){SPOT_REGISTER, (uint64_t)__builtin_ctz(registers)};
+    for (int flag = 0; flag < s->r->flag_count; flag++)
+        action.flags[flag].meaning = FLAG_UNKNOWN;
+    return action;
+}
+
 static void add_variants(Survey *s, Variant variant, size_t field, Variants *variants) {
     const Form *form = variant.instruction.form;
     if (field == form->fields.count) {
@@ -237,6 +246,7 @@ Repertoire *repertoire_of(Arena *arena, const Machine *machine, SsaGoal goal,
     survey_transfers(&s, &variants);
     EACH (variant, variants) {
         survey_job(&s, variant);
+        survey_stack(&s, variant);
         survey_requests(&s, variant);
     }
     arena_free(scratch);

@@ -54,6 +54,9 @@ static inline bool is_idle_trial(const Survey *s, const Trial *t) {
     return t->flags == t->flags_after && !memcmp(t->registers, t->after, size);
 }
 
+// An action that hands on the first of `registers`, or fills it, and leaves the flags unknown.
+Action carried_action(const Survey *s, const Variant *variant, Job job, bool fills, unsigned registers);
+
 // survey_mode.c. Finds how the variant reaches memory, if it does. False if that is not understood.
 typedef struct {
     Mode mode; // without `bits` if it touches no memory
@@ -72,6 +75,7 @@ bool logged_value(const Survey *s, const TouchLog *log, uint64_t address, int bi
 // survey_flow.c
 void find_flags(Survey *s, const Variants *variants);
 void survey_transfers(Survey *s, const Variants *variants);
+void survey_stack(Survey *s, const Variant *variant);
 
 // survey_jobs.c
 void survey_job(Survey *s, const Variant *variant);

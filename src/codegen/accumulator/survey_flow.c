@@ -143,6 +143,7 @@ static void survey_call(Survey *s, const Transfer *call, const Variants *variant
             !returns_to(s, second, &t, is_call ? t.at.next : DESTINATION))
             continue;
         r->return_from_call = *second;
+        r->call_step = t.stack - s->start[r->convention->stack_pointer->var.index];
         const Field *field = &call->variant.instruction.form->fields.items[call->variant.field];
         if (is_call)
             keep_by_cost(r->arena, &r->calls, *call);
@@ -164,5 +165,35 @@ void survey_transfers(Survey *s, const Variants *variants) {
             if (may_transfer(variant) || !transfer.anchor)
                 survey_call(s, &transfer, variants);
         }
+    }
+}
+
+// The registers that it pushes or pops, as one word of a return address, in this trial.
+static unsigned stacked_registers(Survey *s, const Variant *variant, Job job) {
+    const Repertoire *r = s->r;
+    const IrVar *stack = &r->convention->stack_pointer->var;
+    const TouchLog *log = job == JOB_PUSH ? &s->box.writes : &s->box.reads;
+    Trial t = fresh_trial(s, false);
+    if (!run_trial(s, variant, &t) || t.end != SANDBOX_RAN || t.changes_more || t.pc != t.at.next ||
+        s->box.reads.count + s->box.writes.count != 1 || log->count != 1)
+        return 0;
+    uint64_t step = (t.stack - s->start[stack->index]) * (uint64_t)r->pointer_words;
+    if (((job == JOB_PUSH ? step : -step) ^ r->call_step) & bit_mask(stack->bits))
+        return 0;
+    unsigned found = 0, changed = 0;
+    for (int i = 0; i < r->register_count; i++) {
+        found |= (unsigned)(t.after[i] == log->cells[0].value) << i;
+        changed |= (unsigned)(t.after[i] != t.registers[i]) << i;
+    }
+    return changed & ~(job == JOB_POP ? found : 0) ? 0 : found;
+}
+
+void survey_stack(Survey *s, const Variant *variant) {
+    for (Job job = JOB_PUSH; job <= JOB_POP && variant->field == NONE && s->r->word_cells == 1; job++) {
+        unsigned registers = ~0U;
+        for (int i = 0; i < FLOW_TRIALS && registers; i++)
+            registers &= stacked_registers(s, variant, job);
+        if (registers)
+            repertoire_add(s->r, carried_action(s, variant, job, job == JOB_POP, registers));
     }
 }

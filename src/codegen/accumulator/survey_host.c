@@ -58,8 +58,7 @@ static unsigned carriers(const Survey *s, const Trial *t, Job job) {
 }
 
 static void survey_request(Survey *s, const Variant *variant, uint64_t port) {
-    Action action = {*variant, .mode = {BASE_FIELD, NONE, NONE, NONE}, .carry = NONE,
-                     .has_port = variant->field != NONE};
+    Job job = JOB_COUNT;
     unsigned registers = ~0U;
     for (int i = 0; i < HOST_TRIALS; i++) {
         Trial t = fresh_trial(s, false);
@@ -68,19 +67,16 @@ static void survey_request(Survey *s, const Variant *variant, uint64_t port) {
         t.number = port;
         s->box.input = i ? random_next(&s->seed) & UINT8_MAX : UINT64_MAX;
         if (!run_trial(s, variant, &t) || t.end == SANDBOX_FAILED || !s->box.request ||
-            t.moves_stack || (action.job = job_of(s->box.request)) == JOB_COUNT)
+            t.moves_stack || (job = job_of(s->box.request)) == JOB_COUNT)
             return;
-        registers &= carriers(s, &t, action.job);
+        registers &= carriers(s, &t, job);
     }
-    if (!registers && action.job != JOB_HALT)
+    if (!registers && job != JOB_HALT)
         return;
-    Spot *carrier = action.job == JOB_GET || action.job == JOB_INPUT ? &action.result : &action.x;
-    if (registers)
-        *carrier = (Spot){SPOT_REGISTER, (uint64_t)__builtin_ctz(registers)};
+    Action action = carried_action(s, variant, job, job == JOB_GET || job == JOB_INPUT, registers);
+    action.has_port = variant->field != NONE;
     if (action.has_port)
         action.variant.instruction.operands[variant->field] = port;
-    for (int flag = 0; flag < s->r->flag_count; flag++)
-        action.flags[flag].meaning = FLAG_UNKNOWN;
     repertoire_add(s->r, action);
 }
 

@@ -15,7 +15,6 @@ typedef struct {
     Sample samples[JOB_TRIALS];
     int count;
     unsigned changed, read, flags_read;
-    bool moves_stack;
 } Study;
 
 uint64_t job_apply(Job job, int bits, uint64_t x, uint64_t y, bool *carry) {
@@ -96,7 +95,7 @@ static bool take_sample(Study *study, bool is_count) {
     if (!run_trial(s, study->variant, t) || (reach->mode.bits && t->end == SANDBOX_FAILED))
         return true;
     uint64_t address = address_in_trial(s, study->variant, &reach->mode, t);
-    if (t->end != SANDBOX_RAN || t->changes_more || t->reads_stack || t->pc != t->at.next ||
+    if (t->end != SANDBOX_RAN || t->changes_more || t->reads_stack || t->moves_stack || t->pc != t->at.next ||
         s->box.request || reach->writes != (s->box.writes.count > 0) ||
         (reach->reads &&
          !logged_value(s, &s->box.reads, address, reach->mode.bits, &sample->loaded)) ||
@@ -107,9 +106,8 @@ static bool take_sample(Study *study, bool is_count) {
         study->changed |= (unsigned)(t->after[i] != t->registers[i]) << i;
     study->read |= t->read;
     study->flags_read |= t->flags_read;
-    study->moves_stack |= t->moves_stack;
     study->count++;
-    return __builtin_popcount(study->changed) + reach->writes + study->moves_stack <= 1;
+    return __builtin_popcount(study->changed) + reach->writes <= 1;
 }
 
 static uint64_t value_at(Spot spot, const Sample *sample) {
@@ -131,8 +129,7 @@ static bool gives_results(const Study *study, const Action *guess) {
     uint64_t counted = bit_mask(guess->mode.bits ? guess->mode.bits : study->s->r->word_bits);
     for (const Sample *sample = study->samples; sample < study->samples + study->count; sample++) {
         bool carry;
-        uint64_t seen = study->moves_stack ? sample->trial.stack
-                        : guess->result.kind == SPOT_MEMORY
+        uint64_t seen = guess->result.kind == SPOT_MEMORY
                             ? sample->stored
                             : sample->trial.after[guess->result.value];
         if ((outcome(study, guess, sample, &carry) ^ seen) & counted)
@@ -266,21 +263,15 @@ static bool study_variant(Study *study, bool is_count) {
             return false;
     }
     Action action = {*study->variant, .mode = study->reach.mode, .carry = NONE};
-    if (study->changed || study->moves_stack)
+    if (study->changed)
         action.result =
-            (Spot){SPOT_REGISTER, study->changed ? (uint64_t)__builtin_ctz(study->changed) : 0};
+            (Spot){SPOT_REGISTER, (uint64_t)__builtin_ctz(study->changed)};
     else if (study->reach.writes)
         action.result = (Spot){SPOT_MEMORY};
     if (study->count < JOB_TRIALS / 4 ||
         (!guess_job(study, &action) && !sets_a_flag(study, &action)) ||
         is_count != (action.job >= JOB_SHL && action.job <= JOB_SAR && action.y.kind == SPOT_FIELD))
         return false;
-    if (study->moves_stack) {
-        if (action.job != JOB_COPY || action.mode.bits)
-            return false;
-        action.job = JOB_SET_STACK;
-        action.result = (Spot){SPOT_NONE};
-    }
     repertoire_add(s->r, action);
     return true;
 }

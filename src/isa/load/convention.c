@@ -260,6 +260,47 @@ static void settle_abi(Parser *p, Convention *convention) {
                 "would lie between them and those on the stack");
 }
 
+static void settle(Parser *p, const Plan *plan) {
+    Convention *convention = plan->convention;
+    if (!convention->stack_pointer)
+        fail_at(p, convention->span, "a convention needs a line such as `stack pointer SP`");
+    if (!convention->memory)
+        fail_at(p, convention->span,
+                "a convention needs a line such as `globals in ram at 0x1000..0x1FFF`");
+    if (convention->link == convention->stack_pointer)
+        fail_at(p, convention->span, "the link register cannot be the stack pointer");
+    if (plan->virtual_span.length) {
+        convention->registers = plan->listed;
+        settle_virtual_registers(p, convention, plan->virtual_span);
+    } else {
+        if (plan->needs_virtual.length)
+            fail_at(p, plan->needs_virtual,
+                    "this line is for a convention with `virtual registers`");
+        keep_free_registers(p, plan);
+        settle_abi(p, convention);
+    }
+}
+
+static void set_origin(Parser *p, void *plan) {
+    convention_of(plan)->origin = (uint64_t)expect_constant(p, "the address", 0, UINT32_MAX);
+    convention_of(plan)->has_origin = true;
+}
+
+// The lines so far, with some changed.
+static void add_variant(Parser *p, void *plan) {
+    static const Setting settings[] = {
+        {"code at", set_origin},       {"code for", set_text},
+        {"globals in", set_globals},   {"virtual registers at", set_virtual},
+        {"stack size", set_stack_size}, {0},
+    };
+    Plan own = *(Plan *)plan;
+    own.convention = arena_copy(p->arena, own.convention, sizeof *own.convention);
+    own.convention->format = expect_text(p, "the name of a format");
+    parse_settings(p, settings, &own);
+    settle(p, &own);
+    convention_of(plan)->variant = own.convention;
+}
+
 void build_convention(Parser *p, Declaration *declaration) {
     static const Setting settings[] = {
         {"registers", set_registers},
@@ -283,27 +324,12 @@ void build_convention(Parser *p, Declaration *declaration) {
         {"virtual registers at", set_virtual},
         {"avoid", set_avoided},
         {"code for", set_text},
+        {"for format", add_variant},
         {0},
     };
     Convention *convention = CLONE(p->arena, Convention, .span = declaration->keyword->span);
     Plan plan = {convention};
     parse_settings(p, settings, &plan);
-    if (!convention->stack_pointer)
-        fail_at(p, convention->span, "a convention needs a line such as `stack pointer SP`");
-    if (!convention->memory)
-        fail_at(p, convention->span,
-                "a convention needs a line such as `globals in ram at 0x1000..0x1FFF`");
-    if (convention->link == convention->stack_pointer)
-        fail_at(p, convention->span, "the link register cannot be the stack pointer");
-    if (plan.virtual_span.length) {
-        convention->registers = plan.listed;
-        settle_virtual_registers(p, convention, plan.virtual_span);
-    } else {
-        if (plan.needs_virtual.length)
-            fail_at(p, plan.needs_virtual,
-                    "this line is for a convention with `virtual registers`");
-        keep_free_registers(p, &plan);
-        settle_abi(p, convention);
-    }
+    settle(p, &plan);
     p->loader->machine->convention = convention;
 }
