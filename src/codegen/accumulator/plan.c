@@ -224,17 +224,26 @@ static bool is_settled(const Plan *p, const Action *action, Spot spot, Term term
     }
 }
 
+static bool bring_operand(Plan *p, Spot spot, Term term) {
+    return spot.kind != SPOT_REGISTER || bring_and_lock(p, (int)spot.value, term);
+}
+
+// The second goes first if it is in place already, or can come only by way of the other's register.
 static bool bring_operands(Plan *p, const Action *action, const Op *op) {
-    bool shares = action->y.kind == SPOT_REGISTER && action->x.kind == SPOT_REGISTER &&
-                  action->x.value == action->y.value;
-    if (shares && !same_term(op->x, op->y))
-        return false;
-    // What is in place already is not to be disturbed for the other.
-    if (action->y.kind == SPOT_REGISTER && content_has(&p->known.contents[action->y.value], op->y))
-        p->locked |= 1U << action->y.value;
-    return (action->x.kind != SPOT_REGISTER || bring_and_lock(p, (int)action->x.value, op->x)) &&
-           (action->y.kind != SPOT_REGISTER || shares ||
-            bring_and_lock(p, (int)action->y.value, op->y));
+    Spot x = action->x, y = action->y;
+    if (x.kind != SPOT_REGISTER || y.kind != SPOT_REGISTER)
+        return bring_operand(p, x, op->x) && bring_operand(p, y, op->y);
+    if (x.value == y.value)
+        return same_term(op->x, op->y) && bring_operand(p, x, op->x);
+    Plan trial = *p;
+    trial.deeds = NULL;
+    if (content_has(&p->known.contents[y.value], op->y) || !bring_operand(&trial, x, op->x) ||
+        !bring_operand(&trial, y, op->y))
+        return bring_operand(p, y, op->y) && bring_operand(p, x, op->x);
+    if (p->deeds)
+        return bring_operand(p, x, op->x) && bring_operand(p, y, op->y);
+    *p = trial;
+    return true;
 }
 
 static bool ready_carry(Plan *p, const Action *action, const Op *op) {

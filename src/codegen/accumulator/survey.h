@@ -4,6 +4,8 @@
 #include "codegen/accumulator/repertoire.h"
 #include "isa/sandbox.h"
 
+enum { CORNERS = 5 }; // the edge values that no run of trials may leave to chance
+
 typedef struct {
     int reg, bit;
 } FlagPlace;

@@ -104,7 +104,9 @@ static void survey_branch(Survey *s, Transfer branch) {
     Trial trials[FLOW_TRIALS];
     for (Trial *t = trials; t < trials + FLOW_TRIALS; t++) {
         *t = fresh_trial(s, false);
+        s->corner = t - trials < CORNERS ? (int)(t - trials) + 1 : 0;
         sharpen_trial(s, t, 0);
+        s->corner = 0;
         if (!run_toward_destination(s, &branch, t) || !leaves_memory_alone(s, t) ||
             (t->pc != t->at.next && t->pc != DESTINATION && !branch.skips))
             return;

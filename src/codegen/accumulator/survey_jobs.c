@@ -1,7 +1,7 @@
 // Finds the job of a variant: the first guess that explains its results on edge values.
 #include "codegen/accumulator/survey.h"
 
-enum { JOB_TRIALS = 64, CORNERS = 5, MAX_SPOTS = MAX_ACCUMULATORS + 5 };
+enum { JOB_TRIALS = 64, MAX_SPOTS = MAX_ACCUMULATORS + 5 };
 
 typedef struct {
     Trial trial;
@@ -201,6 +201,8 @@ static bool is_sensible(const Study *study, const Action *guess) {
          is_single = y.kind == SPOT_CONSTANT && y.value == 1;
     if ((study->reach.reads || (study->variant->field != NONE && !study->reach.writes)) &&
         x.kind != needed && y.kind != needed)
+        return false;
+    if (x.kind == SPOT_FIELD && y.kind == SPOT_FIELD) // a port that was never hit
         return false;
     if (guess->carry != NONE && (job < JOB_ADD || job > JOB_SHR || (is_shift && !is_single)))
         return false;
