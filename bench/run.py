@@ -9,6 +9,7 @@ import tempfile
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
+import accumulator
 import code_quality
 import compile_speed
 import simulate
@@ -259,6 +260,7 @@ BENCHMARKS = {
     "sim-brief": simulate.brief,
     "sim-rates": simulate.rates,
     "code-rv32": code_quality.rv32,
+    "code-6502": accumulator.against_cc65,
     "ssl-code": ssl_build.against_the_original,
     "ssl-build": ssl_build.build_time,
     "compile-ir": compile_speed.from_ir,

@@ -1,6 +1,4 @@
-// expect: 1 squared is 1
-// expect: 20 squared is 400
-// expect: 400 squared is 160000
+// corewright run examples/wren/wren.isa examples/wren/squares.c
 #include <stdio.h>
 
 int main(void) {

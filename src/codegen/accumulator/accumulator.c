@@ -115,6 +115,11 @@ static void check_function(Compiler *c, const SsaFunction *function) {
                    function->symbol->name);
 }
 
+// Such code knows nothing of the homes that lie among our globals.
+static bool has_outside(const Compiler *c) {
+    return c->options->is_part || c->options->has_others;
+}
+
 // Gives the number above its last home.
 static int compile_function(Backend *b, Routine *routine, uint64_t *slots_end) {
     Compiler *c = b->compiler;
@@ -123,8 +128,13 @@ static int compile_function(Backend *b, Routine *routine, uint64_t *slots_end) {
             if (c->options->snippets[text].count)
                 PUSH(c->arena, routine->code, text_step(b, text));
     Scribe s = lower_to_ops(b, routine->arena, routine->function, slots_end);
+    if (has_outside(c) && s.function->first_free > b->estate.fast_end)
+        diag_error(c->diags, routine->function->symbol->span,
+                   "the arguments here need %d more virtual registers than the convention has",
+                   s.function->first_free - b->estate.fast_end);
     prune_ops(s.function);
-    if (save_round_calls(&s, !routine->is_entry && group_of_function(&b->graph, routine->function)->is_cyclic))
+    if (save_round_calls(&s, !routine->is_entry &&
+                                 group_of_function(&b->graph, routine->function)->is_cyclic))
         prune_ops(s.function);
     if (c->module->goal != SSA_AS_WRITTEN)
         gather_ops(&s);
@@ -161,7 +171,7 @@ void backend_compile(Backend *b) {
         if (function->symbol != module->entry)
             routine_of[function->symbol->index] = add_routine(c, function);
     }
-    b->graph = call_graph_of(c->arena, module, c->options->is_part || c->options->has_others);
+    b->graph = call_graph_of(c->arena, module, has_outside(c));
     b->frames = new_data(module, "static_frames");
     b->estate = estate_of(b->r, new_data(module, "more_registers"));
     int homes_end = 0;

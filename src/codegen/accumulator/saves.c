@@ -65,7 +65,8 @@ static const Crossing *plan_run(Saver *v, const Ops *ops, const Crossing *first,
 }
 
 static void transfer(Scribe *s, int place, Number home, bool saves) {
-    Address address = {number_term(place * s->r->word_cells), homes_from(s, HOME_STACK, s->r->pointer_words)};
+    Address address = {number_term(place * s->r->word_cells),
+                       homes_from(s, HOME_STACK, s->r->pointer_words)};
     (saves ? add_store : add_load_to)(s, &address, (SsaAccess){s->r->word_bits}, false, home);
 }
 
@@ -130,7 +131,8 @@ static void rewrite_block(Saver *v, const Ops *ops, const Crossings *crossings) 
 // The machine's own stack would hold too few return addresses for a deep recursion.
 static bool has_shallow_stack(const Repertoire *r) {
     enum { SHALLOW_BITS = 8 };
-    return r->convention->stack_pointer->var.bits <= SHALLOW_BITS && r->actions[JOB_PUSH].count && r->actions[JOB_POP].count;
+    return r->convention->stack_pointer->var.bits <= SHALLOW_BITS && r->actions[JOB_PUSH].count &&
+           r->actions[JOB_POP].count;
 }
 
 bool save_round_calls(Scribe *s, bool is_recursive) {

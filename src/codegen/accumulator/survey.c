@@ -131,10 +131,12 @@ bool run_trial(Survey *s, const Variant *variant, Trial *t) {
     return true;
 }
 
-Action carried_action(const Survey *s, const Variant *variant, Job job, bool fills, unsigned registers) {
+Action carried_action(const Survey *s, const Variant *variant, Job job, bool fills,
+                      unsigned registers) {
     Action action = {*variant, .job = job, .mode = {BASE_FIELD, NONE, NONE, NONE}, .carry = NONE};
     if (registers)
-        *(fills ? &action.result : &action.x) = (Spot){SPOT_REGISTER, (uint64_t)__builtin_ctz(registers)};
+        *(fills ? &action.result : &action.x) =
+            (Spot){SPOT_REGISTER, (uint64_t)__builtin_ctz(registers)};
     for (int flag = 0; flag < s->r->flag_count; flag++)
         action.flags[flag].meaning = FLAG_UNKNOWN;
     return action;

@@ -57,7 +57,8 @@ static inline bool is_idle_trial(const Survey *s, const Trial *t) {
 }
 
 // An action that hands on the first of `registers`, or fills it, and leaves the flags unknown.
-Action carried_action(const Survey *s, const Variant *variant, Job job, bool fills, unsigned registers);
+Action carried_action(const Survey *s, const Variant *variant, Job job, bool fills,
+                      unsigned registers);
 
 // survey_mode.c. Finds how the variant reaches memory, if it does. False if that is not understood.
 typedef struct {

@@ -191,7 +191,8 @@ static unsigned stacked_registers(Survey *s, const Variant *variant, Job job) {
 }
 
 void survey_stack(Survey *s, const Variant *variant) {
-    for (Job job = JOB_PUSH; job <= JOB_POP && variant->field == NONE && s->r->word_cells == 1; job++) {
+    for (Job job = JOB_PUSH; job <= JOB_POP && variant->field == NONE && s->r->word_cells == 1;
+         job++) {
         unsigned registers = ~0U;
         for (int i = 0; i < FLOW_TRIALS && registers; i++)
             registers &= stacked_registers(s, variant, job);

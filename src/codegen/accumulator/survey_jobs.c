@@ -95,8 +95,8 @@ static bool take_sample(Study *study, bool is_count) {
     if (!run_trial(s, study->variant, t) || (reach->mode.bits && t->end == SANDBOX_FAILED))
         return true;
     uint64_t address = address_in_trial(s, study->variant, &reach->mode, t);
-    if (t->end != SANDBOX_RAN || t->changes_more || t->reads_stack || t->moves_stack || t->pc != t->at.next ||
-        s->box.request || reach->writes != (s->box.writes.count > 0) ||
+    if (t->end != SANDBOX_RAN || t->changes_more || t->reads_stack || t->moves_stack ||
+        t->pc != t->at.next || s->box.request || reach->writes != (s->box.writes.count > 0) ||
         (reach->reads &&
          !logged_value(s, &s->box.reads, address, reach->mode.bits, &sample->loaded)) ||
         (reach->writes &&
@@ -266,8 +266,7 @@ static bool study_variant(Study *study, bool is_count) {
     }
     Action action = {*study->variant, .mode = study->reach.mode, .carry = NONE};
     if (study->changed)
-        action.result =
-            (Spot){SPOT_REGISTER, (uint64_t)__builtin_ctz(study->changed)};
+        action.result = (Spot){SPOT_REGISTER, (uint64_t)__builtin_ctz(study->changed)};
     else if (study->reach.writes)
         action.result = (Spot){SPOT_MEMORY};
     if (study->count < JOB_TRIALS / 4 ||

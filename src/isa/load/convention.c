@@ -289,8 +289,8 @@ static void set_origin(Parser *p, void *plan) {
 // The lines so far, with some changed.
 static void add_variant(Parser *p, void *plan) {
     static const Setting settings[] = {
-        {"code at", set_origin},       {"code for", set_text},
-        {"globals in", set_globals},   {"virtual registers at", set_virtual},
+        {"code at", set_origin},        {"code for", set_text},
+        {"globals in", set_globals},    {"virtual registers at", set_virtual},
         {"stack size", set_stack_size}, {0},
     };
     Plan own = *(Plan *)plan;

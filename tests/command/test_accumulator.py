@@ -1,0 +1,211 @@
+"""C and SSL on machines with virtual registers: the bundled ones, and others with less."""
+import os
+import subprocess
+
+import pytest
+from conftest import ROOT, TIMEOUT, VECTORS
+from random_ssl import TypedProgram, random_program
+
+LONG = "COREWRIGHT_LONG" in os.environ
+WORKLOADS = ROOT / "bench" / "workloads"
+CHECKSUMS = {row[0]: row[2] + "\n" for row in
+             map(str.split, (WORKLOADS / "expected.txt").read_text().splitlines()) if row[1] == "1"}
+WREN = ROOT / "examples" / "wren" / "wren.isa"
+BARE, FAR, PAIRS, TWELVE = (ROOT / "tests" / "machines" / "accumulator" / f"{name}.isa"
+                            for name in ("bare", "far", "pairs", "twelve"))
+INVENTED = [WREN, BARE, FAR, PAIRS]
+LEVELS = ["-O2", "-Os", "-O0"]
+
+MIXTURE = r"""
+#include <stdarg.h>
+#include <stdio.h>
+static unsigned deep(unsigned n, unsigned *outer) {
+    unsigned here = n;
+    return n ? deep(n - 1, &here) * 3 ^ *outer : *outer;
+}
+static long total(int count, ...) {
+    va_list rest;
+    long sum = 0;
+    va_start(rest, count);
+    while (count--) sum += va_arg(rest, long);
+    va_end(rest);
+    return sum;
+}
+static int twice(int x) { return 2 * x; }
+static int (*volatile through)(int) = twice;
+static const char *const words[] = {"Zero", "az@[AZ"};
+static volatile int one = 1;
+int main(void) {
+    unsigned start = 1;
+    char room[one + 3];
+    room[one] = (char)getchar();
+    printf("%u %ld %d %s %c\n", deep(300, &start) & 0xFFFF, total(2, 70000L, -1L), through(-21),
+           words[one], room[one]);
+    for (int c; (c = getchar()) != EOF;) putchar(c);
+    return 3;
+}
+"""
+
+
+def deep(n, outer):
+    return (deep(n - 1, n) * 3 ^ outer) & 0xFFFF if n else outer
+
+
+MIXED = f"{deep(300, 1)} 69999 -42 az@[AZ Q\nEcho me\n"
+
+
+def named(value):
+    return getattr(value, "stem", value)
+
+
+def workload(name):
+    return WORKLOADS / f"{name}.c", WORKLOADS / "put-stdio.c"
+
+
+def sim65(cw, file, status=0, input=""):
+    result = subprocess.run(["sim65", file], cwd=cw.path, input=input, text=True,
+                            capture_output=True, timeout=TIMEOUT)
+    assert result.returncode == status
+    return result.stdout
+
+
+@pytest.mark.parametrize("name", CHECKSUMS)
+def test_workloads_under_sim65(cw, name):
+    for level in LEVELS if LONG else LEVELS[:1]:
+        cw.run("build", "-t", "6502", level, *workload(name), "-f", "sim65", "-o", "a")
+        assert sim65(cw, "a") == CHECKSUMS[name]
+
+
+@pytest.mark.parametrize("target", ["eclair-errata", *(["eclair", *INVENTED] if LONG else [])],
+                         ids=named)
+@pytest.mark.parametrize("name", CHECKSUMS)
+def test_workloads(cw, target, name):
+    assert cw.run("run", "-t", target, *workload(name)).stdout == CHECKSUMS[name]
+
+
+@pytest.mark.parametrize("target", ["6502", "eclair-errata", *INVENTED], ids=named)
+def test_recursion_unnamed_arguments_and_pointers(cw, target):
+    cw.write("p.c", MIXTURE)
+    for level in LEVELS if LONG else LEVELS[:1]:
+        result = cw.run("run", "-t", target, level, "p.c", input="QEcho me\n",
+                        status=0 if target == "eclair-errata" else 3)
+        assert result.stdout == MIXED
+
+
+@pytest.mark.parametrize("target", ["eclair-errata", *INVENTED, TWELVE], ids=named)
+def test_ssl_vectors(cw, target):
+    programs = sorted(VECTORS.glob("ssl/*.ssl"))
+    for program in programs if LONG or target == "eclair-errata" else programs[::4]:
+        result = cw.run("run", "-t", target, program)
+        assert result.stdout == program.with_suffix(".out").read_text(), program.name
+
+
+def test_ssl_vectors_under_sim65(cw):
+    for program in VECTORS.glob("ssl*/*.ssl"):
+        cw.run("build", "-t", "6502", program, "-o", "a.sim65")
+        assert sim65(cw, "a.sim65") == program.with_suffix(".out").read_text(), program.name
+
+
+@pytest.mark.parametrize("target", INVENTED, ids=named)
+def test_random_ssl(cw, target):
+    for seed in range(100 if LONG else 2):
+        text, expected = random_program(f"{target.stem} {seed}", TypedProgram, 2000)
+        cw.write("p.ssl", text)
+        assert cw.run("run", "-t", target, LEVELS[seed % 3], "p.ssl").stdout == expected, text
+
+
+def test_sim65_reads_input_and_gives_the_status(cw):
+    cw.write("p.c", MIXTURE)
+    cw.run("build", "-t", "6502", "p.c", "-o", "p.sim65")
+    assert sim65(cw, "p.sim65", status=3, input="QEcho me\n") == MIXED
+
+
+def test_a_commodore_64_program(cw):
+    cw.write("p.c", MIXTURE)
+    cw.run("build", "-t", "6502", "p.c", "-o", "p.prg")
+    assert cw.bytes("p.prg").startswith(b"\x01\x08\x0b\x08\x0a\x00\x9e2061\0\0\0")
+    result = cw.run("run", "-t", "6502", "p.prg", "--dump", "2:4", input="QEcho me\n", status=3)
+    assert result.stdout == MIXED + "00 00 00 00\n"  # the zero page is as it was
+
+
+def test_an_assembled_prg_stays_where_its_source_says(cw):
+    cw.write("p.s", "rts\n")
+    cw.run("build", "-t", "6502", "p.s", "-o", "p.prg")
+    assert cw.bytes("p.prg") == b"\x00\x02\x60"
+
+
+@pytest.mark.parametrize("name", ["hash", "pack"])
+def test_eclair_code_needs_no_erratum_and_no_undefined_flag(cw, name):
+    cw.write("other.isa", 'machine other extends "eclair-errata"\nreplace const UNDEFINED = 1\n')
+    cw.run("build", "-t", "eclair", *workload(name), "-o", "p.bin")
+    assert cw.run("run", "other.isa", "p.bin").stdout == CHECKSUMS[name]
+
+
+@pytest.mark.parametrize("target", ["6502", "eclair"])
+def test_objects_call_each_other(cw, target):
+    cw.write("a.c", "int putchar(int), odd(int);\n"
+             "int even(int n) { int c = 'a' + n; n = n ? odd(n - 1) : 0; putchar(c); return n; }\n"
+             "int main(void) { return even(4); }\n")
+    cw.write("b.c", "int putchar(int), even(int);\n"
+             "int odd(int n) { int c = 'A' + n; n = even(n - 1); putchar(c); return n; }\n")
+    cw.run("build", "-t", target, "-c", "a.c", "b.c")
+    assert cw.run("run", "-t", target, "a.o", "b.o").stdout == "aBcDe"
+
+
+def test_calls_to_and_from_assembly(cw):
+    cw.write("p.c", "int swap(int);\nint less(char a, int b) { return b - a; }\n"
+             "int main(void) { volatile int x = 0x2F00; int y = x; return swap(y) + (y >> 12); }\n")
+    cw.write("q.s", ".export swap\nswap: lda $03\nsta $04\nlda $02\nsta $05\nlda #7\nsta $02\n"
+             "sta $06\nsta $07\njmp less\n")
+    cw.run("run", "-t", "6502", "p.c", "q.s", status=0x2F - 7 + 2)
+
+
+def test_assembly_output_gives_the_same_image(cw):
+    cw.run("build", "-t", "6502", *workload("calls"), "-S", "-o", "p.s")
+    cw.run("build", "-t", "6502", *workload("calls"), "-o", "a.bin")
+    cw.run("build", "-t", "6502", "p.s", "-o", "b.bin")
+    assert cw.bytes("a.bin") == cw.bytes("b.bin")
+
+
+def without(cw, *mnemonics):
+    lines = BARE.read_text().splitlines(keepends=True)
+    cw.write("less.isa", "".join(line for line in lines
+                                 if not any(f'"{name}' in line for name in mnemonics)))
+
+
+def test_all_that_a_cpu_lacks_is_listed(cw):
+    without(cw, "and", "rts", "jz", "not")
+    cw.write("p.c", "int main(void) { return 0; }\n")
+    verdict = cw.run("check", "less.isa").stdout
+    errors = cw.run("run", "less.isa", "p.c", status=1).stderr
+    for lack in ("AND of two", "calls a subroutine", "if a result is zero", "subtracts",
+                 "loads 8 bits from an address that lies in", "jumps to an address"):
+        assert lack in verdict and lack in errors
+
+
+def test_ssl_needs_only_what_it_uses(cw):
+    without(cw, "rts")
+    cw.write("p.ssl", "var x = 2;\n")
+    cw.run("run", "less.isa", "p.ssl")
+    cw.write("p.ssl", "var x = 2;\nprint x;\n")
+    assert "p.ssl:2:1: error: " in cw.run("run", "less.isa", "p.ssl", status=1).stderr
+
+
+def test_setjmp_is_refused(cw):
+    cw.write("p.c", "#include <setjmp.h>\njmp_buf b;\nint main(void) { return setjmp(b); }\n")
+    assert "cannot use `setjmp`" in cw.run("run", "-t", "6502", "p.c", status=1).stderr
+
+
+@pytest.mark.parametrize("old, new, message", [
+    ("0x00..0xFF", "0x00..0x07", "need at least 16 cells"),
+    ("0x00..0xFF", "0x00..0x1FF", "cannot lie among the globals"),
+    ("registers A\n", "registers A, PC\n", "`PC` is not free"),
+    ("registers A\n", "registers A\navoid \"nop\"\n", "no instruction has the mnemonic `nop`"),
+    ("registers A\n", "registers A\nresults A\n", "no real register can be given a role"),
+    ("registers A\n", "registers A\nstack size 0xF000\n", "which has only 61184 cells"),
+    ("registers A\n", "registers A\ncode for start \"lad #1\"\n", "`lad`"),
+    ("registers A\n", "registers A\ncode for start `out\n.org 0x300\nout`\n", "cannot change its"),
+])
+def test_a_bad_convention(cw, old, new, message):
+    cw.write("bad.isa", WREN.read_text().replace(old, new))
+    assert message in cw.run("check", "bad.isa", status=1).stderr
