@@ -39,6 +39,7 @@ typedef struct {
     const Rule *rule;
     Route *route; // NULL if it only steps over the next few
     bool is_furthest;
+    bool is_tight; // it arrives, but with little room to spare
     CodeOperand *operand;
     int section;
     uint64_t address;

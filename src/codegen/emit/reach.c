@@ -5,7 +5,7 @@
 #include "codegen/target/pattern.h"
 
 enum {
-    EXACT_PASSES = 6, // later ones leave ever more room to spare, so that few are needed
+    EXACT_PASSES = 8, // later ones leave ever more room to spare, so that few are needed
     MOST_SPARE_BITS = 7,
     TRIAL_PLACE = 0x80,
     TRIAL_DISTANCE = 16,
@@ -92,7 +92,7 @@ static Transfer *put_transfer(Emitter *e, const Rule *rule, const int64_t *value
 }
 
 static Transfer *put_jump_of(Emitter *e, const Rules *rules, int reach, int label, Span span) {
-    bool is_furthest = (size_t)reach >= rules->count;
+    bool is_furthest = (size_t)reach >= rules->count || rules->count == 1;
     const Rule *rule = is_furthest ? furthest_of(rules) : rules->items[reach];
     int64_t values[MAX_OPERANDS] = {0};
     if (rule->result >= 0)
@@ -240,7 +240,7 @@ static bool has_room_to_spare(const Emitter *e, const Transfer *transfer, uint64
 }
 
 // Gives the operand its number, if it takes one and the distance is known.
-static bool arrives(const Emitter *e, const Transfer *transfer, int pass) {
+static bool arrives(const Emitter *e, Transfer *transfer, int pass) {
     const Rule *rule = transfer->rule;
     const LabelPlace *goal = label_place(e, transfer->operand->label);
     bool is_placed = transfer->section == 1 && e->compiler->options->is_first;
@@ -250,7 +250,8 @@ static bool arrives(const Emitter *e, const Transfer *transfer, int pass) {
         return !transfer->route; // the assembler will say why not
     if (!takes_label(rule))
         transfer->operand->label = 0;
-    return !transfer->route || has_room_to_spare(e, transfer, goal->address, pass);
+    transfer->is_tight = transfer->route && !has_room_to_spare(e, transfer, goal->address, pass);
+    return true;
 }
 
 bool extend_routes(Emitter *e, int pass) {
@@ -272,5 +273,9 @@ bool extend_routes(Emitter *e, int pass) {
             return false;
         }
     }
+    // Room to spare matters only if the code will grow again.
+    EACH (transfer, e->transfers)
+        if (has_changed && transfer->is_tight)
+            transfer->route->reach++;
     return has_changed;
 }
