@@ -136,7 +136,7 @@ def test_an_assembled_prg_stays_where_its_source_says(cw):
 
 @pytest.mark.parametrize("name", ["hash", "pack"])
 def test_eclair_code_needs_no_erratum_and_no_undefined_flag(cw, name):
-    cw.write("other.isa", 'machine other extends "eclair-errata"\nreplace const UNDEFINED = 1\n')
+    cw.write("other.isa", 'machine other extends eclair-errata\nreplace const UNDEFINED = 1\n')
     cw.run("build", "-t", "eclair", *workload(name), "-o", "p.bin")
     assert cw.run("run", "other.isa", "p.bin").stdout == CHECKSUMS[name]
 
