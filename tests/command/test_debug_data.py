@@ -1,4 +1,5 @@
 """gdb finds the variables and the callers of compiled code, and `-g` changes none of it."""
+import itertools
 import re
 import subprocess
 import time
@@ -249,3 +250,34 @@ def test_frames_on_machines_without_a_debugger(cw, target):
     assert cw.run("run", "p.elf").stdout == size + "\n"
     # The return address is the first word. Revision B's stack pointer points at a free one.
     assert {"ember": "c-4", "abcore16b": "c+0"}[target] in saves.split()
+
+
+SSA_HEAD = "module cells 8 addresses 32\n"
+SSA_MAIN = "function @main () (32) {\nb0:\n  return 0:32\n}\n"
+
+
+def test_more_shapes_of_entry_than_one_octet_can_number(cw):
+    kinds = "signed pointer typedef const volatile array function enum struct union unknown".split()
+    shapes = list(itertools.product(kinds, ["~", "t"], ["4", str(2 ** 63)], ["", "#0"],
+                                    ["", "incomplete"], ["", "{\n m #0 0\n ~ #0 -1\n n 8:3\n}"]))
+    heads = itertools.product(["variable", "parameter"], ["~", "v"], ["", "#0"],
+                              ["", "!=p.ssa:1:1"])
+    cw.write("p.ssa", SSA_HEAD + "unit c p.c {\n" + "".join(" ".join(head) + "\n" for head in heads)
+             + "".join(f"variable v{n} #{n}\n" for n in range(len(shapes))) + "}\n"
+             + "".join(f"type #{n} {kind} {name} {' '.join(rest)}\n"
+                       for n, (kind, name, *rest) in enumerate(shapes)) + SSA_MAIN)
+    cw.run("build", "-t", "rv32im", "-g", "p.ssa", "-o", "p.elf")
+    entries = cw.tool("readelf", "--debug-dump=info", "p.elf").decode()
+    assert "Abbrev Number: 128" in entries
+    assert entries.count("DW_TAG_variable") == len(shapes) + 8
+
+
+@pytest.mark.parametrize("text, cause", [
+    ("unit go p.go {\n}\n", "2:6: expected `c` or `rust`"),
+    ("type #0 class t 4\n", "expected a kind of type"),
+    ("data @x 4 ^0 {\n}\n", "no unit has declared this number"),
+    ("unit c p.c {\nfunction f {\n" + "scope {\n" * 300, "nested too deeply"),
+], ids=["language", "kind", "number", "depth"])
+def test_bad_debug_data_is_refused(cw, text, cause):
+    cw.write("p.ssa", SSA_HEAD + text + SSA_MAIN)
+    assert cause in cw.run("build", "-t", "rv32im", "-g", "p.ssa", status=1).stderr

@@ -73,8 +73,9 @@ static inline Text take_word(Reader *r) {
 }
 
 static inline bool accept_word(Reader *r, const char *word) {
+    char first = peek(r);
     const char *start = r->at;
-    if (peek(r) == *word && text_is(take_word(r), word))
+    if (first == *word && text_is(take_word(r), word))
         return true;
     r->at = start;
     return false;
