@@ -4,7 +4,6 @@
 #include "codegen/accumulator/accumulator.h"
 #include "codegen/call/call.h"
 #include "codegen/refine/refine.h"
-#include "ir/legal/byte_order.h"
 #include "ir/legal/legal.h"
 #include "ir/opt/opt.h"
 
@@ -131,24 +130,11 @@ static void compile_routines(Compiler *c, size_t earlier_errors) {
         compile_from(c, function, earlier_errors);
 }
 
-static bool settle_byte_order(const Compiler *c) {
-    if (!swaps_bytes(c))
-        return true;
-    const SsaSymbol *holder = ssa_keep_little_endian(c->module, c->traits.word_bits);
-    if (holder)
-        diag_error(
-            c->diags, holder->span,
-            "`%s` starts with an address in it, which on a big-endian machine the compiler's "
-            "own start-up code must store; build this source together with `main`",
-            holder->name);
-    return !holder;
-}
-
 // False if it reported an error.
 static bool prepare_module(Compiler *c) {
     plan_data(c);
     ssa_optimize(c->module, &c->traits);
-    if (!settle_byte_order(c) || !place_data(c))
+    if (!fit_bytes(c) || !place_data(c))
         return false;
     add_start_up_code(c);
     ssa_legalize(c->module, &c->traits);
@@ -159,11 +145,7 @@ static bool prepare_module(Compiler *c) {
 SsaModule *codegen_new_module(Arena *arena, Diags *diags, const Machine *machine, Span program) {
     if (!check_machine(diags, machine, program))
         return NULL;
-    const Convention *convention = machine->convention;
-    return ssa_new_module(arena, convention->memory->cells.bits,
-                          has_virtual_registers(convention)
-                              ? MAX(pointer_bits_of(machine), 16)
-                              : convention->registers.items[0]->var.bits);
+    return ssa_new_module(arena, machine->convention->memory->cells.bits, address_bits_of(machine));
 }
 
 static void compile_for_registers(Compiler *c, const Machine *machine, size_t earlier_errors) {

@@ -10,6 +10,9 @@
 // nothing can be compiled for the machine.
 SsaModule *codegen_new_module(Arena *arena, Diags *diags, const Machine *machine, Span program);
 
+// Gives an empty module the widths that C has on the machine, where addresses count 8-bit bytes.
+void codegen_count_bytes(SsaModule *module, const Machine *machine);
+
 // An object whose data only code can store has a function for that, with a name that starts so.
 #define STORER_PREFIX "__store_data_"
 
@@ -39,9 +42,8 @@ typedef struct {
 const Code *codegen(Arena *arena, Diags *diags, const Machine *machine, SsaModule *module,
                     const CodegenOptions *options);
 
-// What about its memory or registers keeps a machine from hosting C, as what it would need; or
-// NULL.
-const char *codegen_obstacle_to_c(Arena *arena, const Machine *machine, const SsaModule *module);
+// What about its memory keeps a machine from hosting C, as what it would need; or NULL.
+const char *codegen_obstacle_to_c(Arena *arena, const Machine *machine);
 
 typedef struct {
     Strings lacks;      // all that it would need; none if it can host C

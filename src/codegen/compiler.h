@@ -36,6 +36,7 @@ typedef struct {
 
     const CodegenOptions *options;
     DataPlan *data;
+    uint64_t pointer_reach; // in cells, if C's bytes were packed into those; else 0
     bool states_entry; // the description would start the program elsewhere
 
     ConstantCost constant_costs[64];
@@ -67,6 +68,11 @@ Routine *routine_for(Compiler *c, SsaFunction *function);
 
 // traits.c
 Traits traits_of(Compiler *c);
+
+// bytes.c. The second rewrites C's use of memory as the machine needs it, and gives false if it
+// reported an error.
+int address_bits_of(const Machine *machine);
+bool fit_bytes(Compiler *c);
 
 // data.c. The second places what has no place yet, and gives false if that does not fit.
 void plan_data(Compiler *c);

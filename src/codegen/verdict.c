@@ -62,14 +62,11 @@ static void add_sample(SsaModule *module) {
     ssa_tidy(function);
 }
 
-const char *codegen_obstacle_to_c(Arena *arena, const Machine *machine, const SsaModule *module) {
+const char *codegen_obstacle_to_c(Arena *arena, const Machine *machine) {
     const IrArray *memory = &machine->convention->memory->cells;
-    if (memory->bits != C_CELL_BITS)
-        return arena_printf(arena, "data memory with cells of 8 bits, where `%s` has %d",
+    if (memory->bits < C_CELL_BITS)
+        return arena_printf(arena, "data memory with cells of at least 8 bits, where `%s` has %d",
                             memory->name, memory->bits);
-    if (module->address_bits != 16 && module->address_bits != 32)
-        return arena_printf(arena, "registers of 16 or 32 bits, where the convention's have %d",
-                            module->address_bits);
     if (memory->order == ORDER_MIXED && !has_virtual_registers(machine->convention))
         return arena_printf(arena, "little-endian or big-endian data memory, which `%s` is not", memory->name);
     return NULL;
@@ -110,7 +107,8 @@ CVerdict codegen_verdict_on_c(Arena *arena, const Machine *machine, const Codege
         return verdict;
     Diags unseen = {&(Sources){arena}};
     SsaModule *module = codegen_new_module(arena, &unseen, machine, (Span){0});
-    const char *obstacle = codegen_obstacle_to_c(arena, machine, module);
+    codegen_count_bytes(module, machine);
+    const char *obstacle = codegen_obstacle_to_c(arena, machine);
     if (obstacle)
         PUSH(arena, verdict.lacks, obstacle);
     else if (has_virtual_registers(machine->convention))

@@ -60,7 +60,8 @@ static void settle_rivals(Arena *arena, SsaModule *module, SharedNames *names) {
     EACH (name, names->defined) {
         SsaSymbol *symbol = find_shared(module, *name);
         if (symbol && symbol->linkage == SSA_WEAK)
-            *symbol = (SsaSymbol){symbol->name, symbol->index, SSA_PUBLIC};
+            *symbol = (SsaSymbol){symbol->name, symbol->index, SSA_PUBLIC,
+ .is_foreign_code = symbol->function || symbol->is_foreign_code};
         else if (symbol && ssa_is_defined(symbol))
             symbol->is_kept = true;
     }
@@ -128,6 +129,7 @@ static Ingredient *add_library_module(Compilation *c) {
     SsaModule *module = codegen_new_module(c->arena, &unheard, c->machine, (Span){0});
     if (!module)
         return NULL;
+    codegen_count_bytes(module, c->machine);
     module->goal = c->request->optimization;
     PUSH(c->arena, *c->ingredients, (Ingredient){"the C library", module});
     return &LAST(*c->ingredients);
@@ -213,16 +215,18 @@ bool finish_compiled(const Compilation *c, Object *object) {
     const IrArray *memory = &convention->memory->cells;
     Stretches all = stretches_in(c->arena, object, memory->index);
     uint64_t stack = convention->stack_start - MIN(convention->stack_start, convention->stack_size);
-    uint64_t limits[] = {convention->last_global + 1, stack};
+    uint64_t limits[] = {convention->last_global + 1, stack, c->code->pointer_reach};
+    static const char *const reasons[] = {"the room for globals ends", "the stack lies",
+ "C's pointers end"};
     for (size_t i = 0; i < COUNT(limits); i++) {
-        uint64_t excess = limits[i] < memory->count ? excess_over(&all, limits[i]) : 0;
+        uint64_t excess = limits[i] && limits[i] < memory->count ? excess_over(&all, limits[i]) : 0;
         if (!excess)
             continue;
         diag_error(c->diags, (Span){0},
                    "the program does not fit: in `%s` it runs %" PRIu64 " cell%s past 0x%" PRIX64
                    ", where %s",
                    memory->name, excess, plural(excess), limits[i],
-                   i ? "the stack lies" : "the room for globals ends");
+                   reasons[i]);
         return false;
     }
     SectionBounds heap = heap_bounds(convention, all.items, all.count);

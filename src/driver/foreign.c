@@ -188,7 +188,7 @@ static bool add_rust_options(const Foreign *foreign, Strings *options) {
 }
 
 static bool can_host(const Foreign *foreign, const Machine *machine, const ForeignSource *source) {
-    const char *obstacle = codegen_obstacle_to_c(foreign->arena, machine, source->module);
+    const char *obstacle = codegen_obstacle_to_c(foreign->arena, machine);
     if (obstacle)
         diag_error(foreign->diags, (Span){0}, "to compile `%s`, `%s` needs %s", source->path,
                    machine->name, obstacle);
@@ -199,6 +199,9 @@ bool foreign_compile(Arena *arena, Diags *diags, const Machine *machine,
                      const BuildRequest *request, ForeignSources *sources) {
     if (!sources->count)
         return true;
+    EACH (source, *sources)
+        if (foreign_language(source->path) != LANGUAGE_SSA)
+            codegen_count_bytes(source->module, machine);
     Foreign foreign = {arena,
                        diags,
                        request->tools,

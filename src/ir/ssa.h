@@ -167,6 +167,7 @@ struct SsaSymbol {
     int index;        // in the module's `symbols`
     SsaLinkage linkage;
     bool is_kept;        // code outside the module may use it
+    bool is_foreign_code; // if it is defined elsewhere, then as a function
     const char *section; // NULL: the usual one
     Span span;
     // One of these; or none, if it is defined elsewhere.
@@ -187,6 +188,7 @@ typedef struct {
     VEC(SsaSymbol *) symbols;
     Map shared;       // the symbols that are not private, by name
     SsaSymbol *entry; // the program starts here and never returns; NULL in a part of one
+    SsaSymbol *initializer; // not NULL: start-up code calls it, to finish the data's first values
     DebugUnits debug_units;
 } SsaModule;
 

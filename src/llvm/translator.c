@@ -45,6 +45,7 @@ static Global *global_for(Translator *t, LLVMValueRef input) {
     global = CLONE(t->arena, Global,
                    ssa_symbol(t->module, name.length ? text_copy(t->arena, name) : "unnamed",
                               linkage_of(input)));
+    global->symbol->is_foreign_code = LLVMIsAFunction(input) && !is_defined_here(input);
     remember(t->arena, &t->symbols, input, global);
     return global;
 }

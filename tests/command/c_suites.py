@@ -26,6 +26,7 @@ INT_BITS = {
     "rv32im": 32,
     "ember": 32,
     "abcore16b": 16,
+    "abcore16": 16,
     "6502": 16,
     "eclair": 16,
     "eclair-errata": 16,

@@ -244,11 +244,6 @@ def test_a_refusal_names_its_line(cw, line, message):
     assert cw.names() == {"p.c"}
 
 
-def test_a_machine_without_bytes_is_refused(cw):
-    cw.write("p.c", SQUARE + CALLER)
-    assert "with cells of 8 bits" in cw.run("run", "-t", "abcore16", "p.c", status=1).stderr
-
-
 def test_a_missing_tool_is_named_with_its_package(cw):
     cw.write("p.c", SQUARE + CALLER)
     without_clang = os.environ | {"COREWRIGHT_CLANG": str(cw / "no-clang")}

@@ -229,7 +229,7 @@ def verdict(cw, machine):
     ("rv32im", "yes\n"), ("ember", "yes\n"), ("ember25", "yes\n"), ("carrier", "yes\n"),
     ("abcore16b", "yes, but without standard streams, for nothing does `put` or `get`\n"),
     ("triad", "yes, but without standard input, for nothing does `get`\n"),
-    ("broad", "no; it needs\n  - registers of 16 or 32 bits, where the convention's have 64\n"),
+    ("broad", "yes\n"),
     ("delayed", "yes\n"),
 ])
 def test_check_says_whether_c_compiles(cw, machine, answer):

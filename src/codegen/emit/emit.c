@@ -192,6 +192,7 @@ const Code *emit_code(Compiler *c, Arena *arena) {
     if (e.has_failed)
         return NULL;
     put_other_data(&e);
+    e.code->pointer_reach = c->pointer_reach;
     if (c->options->is_described)
         describe_code(&e);
     if (c->states_entry)

@@ -183,6 +183,8 @@ static void store_values(Starter *s) {
     EACH (place, s->compiler->data->places)
         if (is_stored(*place))
             store_addresses(s, (*place)->symbol);
+    if (s->module->initializer)
+        ssa_call(&s->b, address_of(s, s->module->initializer, 0), &NO_ARGUMENTS, NULL, NULL);
 }
 
 static void call(Starter *s, const char *name) {
@@ -241,7 +243,7 @@ static void add_entry(Starter *s) {
 
 void add_start_up_code(Compiler *c) {
     Starter s = {c, c->module};
-    bool has_stores = c->options->storers.count;
+    bool has_stores = c->options->storers.count || c->module->initializer;
     EACH (place, c->data->places)
         has_stores |= is_stored(*place);
     if (c->options->is_part && !c->module->address_limit) {

@@ -20,6 +20,13 @@ void rewrite_values(Legalizer *l, Rewrite *rewrite, void *pass) {
     }
 }
 
+void rewrite_function(SsaBuilder *b, Rewrite *rewrite, void *pass) {
+    Legalizer l = {.b = b, .scratch = arena_child(b->function->arena)};
+    rewrite_values(&l, rewrite, pass);
+    ssa_tidy(b->function);
+    arena_free(l.scratch);
+}
+
 SsaValue *reopen_block(Legalizer *l, SsaBlock *block) {
     SsaValue *exit = block->values.items[--block->values.count];
     l->b->block = block;

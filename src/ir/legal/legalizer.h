@@ -21,6 +21,9 @@ typedef void Rewrite(void *pass, SsaValue *value);
 // Fills each block anew, in order. A value's operands are current when its turn comes.
 void rewrite_values(Legalizer *l, Rewrite *rewrite, void *pass);
 
+// The same for a pass that has no Legalizer, and appends to `b`. Tidies.
+void rewrite_function(SsaBuilder *b, Rewrite *rewrite, void *pass);
+
 // Between these two, values go just before the exit of a finished block.
 SsaValue *reopen_block(Legalizer *l, SsaBlock *block);
 void close_block(Legalizer *l, SsaValue *exit);

@@ -60,6 +60,8 @@ void ssa_prune(SsaModule *module) {
     Search s = {scratch, NEW_ARRAY(scratch, bool, module->symbols.count)};
     if (module->entry)
         follow(&s, &module->entry);
+    if (module->initializer)
+        need(&s, module->initializer);
     EACH (symbol, module->symbols)
         if ((*symbol)->is_kept)
             need(&s, *symbol);

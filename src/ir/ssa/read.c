@@ -277,6 +277,7 @@ static void take_definition(Reader *r) {
     }
     SsaSymbol *symbol = take_symbol(r, true);
     bool is_weak = accept_word(r, "weak");
+    symbol->is_foreign_code |= !takers[kind] && accept_word(r, "code");
     symbol->is_kept |= accept_word(r, "kept");
     if (accept_word(r, "entry"))
         r->module->entry = symbol;

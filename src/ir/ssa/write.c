@@ -195,6 +195,7 @@ static void write_definition(Scribe *s, const SsaModule *module, const SsaSymbol
                                           : "extern");
     write_symbol(s, symbol);
     write_flag(s, symbol->linkage == SSA_WEAK, "weak");
+    write_flag(s, symbol->is_foreign_code && !ssa_is_defined(symbol), "code");
     write_flag(s, symbol->is_kept, "kept");
     write_flag(s, symbol == module->entry, "entry");
     if (symbol->section) {

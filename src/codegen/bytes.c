@@ -1,0 +1,113 @@
+// How C's bytes and pointers fit a machine.
+#include <inttypes.h>
+
+#include "codegen/accumulator/accumulator.h"
+#include "ir/cells/cells.h"
+#include "ir/legal/byte_order.h"
+
+enum { BYTE_BITS = 8, SHORT_POINTER_BITS = 16, LONG_POINTER_BITS = 32 };
+
+// Where code shares the memory, its start-up code lies before any constants.
+enum { LEAST_CODE_CELLS = 16 };
+
+int address_bits_of(const Machine *machine) {
+    const Convention *convention = machine->convention;
+    return has_virtual_registers(convention) ? MAX(pointer_bits_of(machine), SHORT_POINTER_BITS)
+                                             : convention->registers.items[0]->var.bits;
+}
+
+// A pointer fits a register, unless it would then not reach all data and code.
+static int pointer_bits_for(const Machine *machine) {
+    int bits = address_bits_of(machine);
+    int needed = MAX(machine->convention->memory->address_bits, machine->code->address_bits);
+    return bits >= LONG_POINTER_BITS || MIN(bits, needed) > SHORT_POINTER_BITS ? LONG_POINTER_BITS
+                                                                               : SHORT_POINTER_BITS;
+}
+
+void codegen_count_bytes(SsaModule *module, const Machine *machine) {
+    module->cell_bits = BYTE_BITS;
+    module->address_bits = pointer_bits_for(machine);
+    module->order = ORDER_LITTLE;
+}
+
+static void take_in(Packing *packing, uint64_t first, uint64_t end) {
+    packing->first = MIN(packing->first, first);
+    packing->end = MAX(packing->end, end);
+}
+
+static void take_in_stack(Packing *packing, const Convention *convention, bool grows_down) {
+    uint64_t start = convention->stack_start, size = convention->stack_size;
+    if (!grows_down) {
+        take_in(packing, start, start + MAX(size, 1));
+        return;
+    }
+    start = start ? start : convention->memory->cells.count;
+    bool ends_at_globals = !size && start > convention->first_global;
+    take_in(packing, ends_at_globals ? start : size ? start - MIN(start, size) : 0, start);
+}
+
+// This depends on the description alone, so that objects agree.
+static Packing packing_for(const Compiler *c) {
+    const Machine *machine = c->target->machine;
+    const Convention *convention = machine->convention;
+    Packing packing = {convention->memory->cells.bits, address_bits_of(machine), 0,
+                       convention->first_global, convention->last_global + 1};
+    if (has_virtual_registers(convention))
+        take_in(&packing, 0, convention->virtuals.stack_end);
+    else
+        take_in_stack(&packing, convention, c->target->stack.step <= 0);
+    EACH (rule, machine->sections)
+        if (rule->memory == convention->memory && (rule->has_address || !rule->is_reserved))
+            take_in(&packing, MAX(rule->address, rule->memory == machine->code ? LEAST_CODE_CELLS : 0),
+                    rule->address + 1);
+    int pointer_bits = c->module->address_bits;
+    while (BYTE_BITS << (packing.shift + 1) <= MIN(packing.cell_bits, pointer_bits) &&
+           packing.end <= (uint64_t)1 << (pointer_bits - packing.shift - 1))
+        packing.shift++;
+    return packing;
+}
+
+static bool pack_bytes(Compiler *c) {
+    Packing packing = packing_for(c);
+    c->pointer_reach = (uint64_t)1 << (c->module->address_bits - packing.shift);
+    ssa_prune(c->module);
+    const SsaValue *misfit = ssa_pack_bytes(c->module, &c->traits, packing);
+    if (misfit) {
+        diag_error(c->diags, misfit->span,
+                   "a pointer counts bytes, of which a cell has %d, so this one points into the "
+                   "middle of cell 0x%" PRIX64,
+                   1 << packing.shift,
+                   misfit->operands[misfit->operand_count - 1]->constant >> packing.shift);
+        diag_note(c->diags, (Span){0},
+                  "`__corewright_load_cell` and `__corewright_store_cell` take a cell's address");
+    }
+    return !misfit;
+}
+
+static bool keep_little_endian(const Compiler *c) {
+    const SsaSymbol *holder = ssa_keep_little_endian(c->module, c->traits.word_bits);
+    if (holder)
+        diag_error(
+            c->diags, holder->span,
+            "`%s` starts with an address in it, which on a big-endian machine the compiler's "
+            "own start-up code must store; build this source together with `main`",
+            holder->name);
+    return !holder;
+}
+
+bool fit_bytes(Compiler *c) {
+    SsaModule *module = c->module;
+    const Machine *machine = c->target->machine;
+    if (module->address_limit) // SSL takes the machine as it is
+        return true;
+    bool fits = true;
+    if (module->cell_bits != machine->convention->memory->cells.bits ||
+        module->address_bits != address_bits_of(machine))
+        fits = pack_bytes(c);
+    else if (swaps_bytes(c))
+        fits = keep_little_endian(c);
+    if (c->traits.is_big_endian)
+        module->order = machine->convention->memory->cells.order;
+    ssa_lower_cell_calls(module);
+    return fits;
+}
