@@ -13,6 +13,8 @@ bool is_near_stack(const IrExpr *e, int stack, int64_t *offset) {
 
 // Whether the stores just fill the cells that the stack grows by. If so, sets `move->edge`.
 static bool fills_stack(const Target *target, const Effects *effects, int stack, StackMove *move) {
+    if (!effects->store_count)
+        return false;
     int64_t low = INT64_MAX, high = INT64_MIN, offset;
     for (int i = 0; i < effects->store_count; i++) {
         const Store *store = &effects->stores[i];
@@ -23,7 +25,7 @@ static bool fills_stack(const Target *target, const Effects *effects, int stack,
         high = MAX(high, offset + (int64_t)cells_for(target, store->value->bits));
     }
     move->edge = (uint64_t)((move->step < 0 ? low : high) - move->step);
-    return effects->store_count && high - low == (move->step < 0 ? -move->step : move->step);
+    return high - low == (move->step < 0 ? -move->step : move->step);
 }
 
 static bool is_register(const Target *target, const Rule *rule, const IrExpr *e) {
