@@ -33,9 +33,7 @@ static bool try_seed(Workspace *w, const Machine *machine, int seed) {
                                 .size = 2 + seed % 5};
     SsaModule *module = random_ssa(w->arena, (uint64_t)seed, options);
     module->goal = (SsaGoal)(seed % 3);
-    const char *printed =
-        interpret_ssa(w->arena, module, (InterpreterOptions){word, memory->order != ORDER_LITTLE})
-            .output;
+    const char *printed = interpret_ssa(w->arena, module, (InterpreterOptions){word}).output;
     const char *output = run_compiled(w, machine, module);
     if (strstr(output, "the program needs") || strstr(output, "stack_overflow"))
         return false;
