@@ -4,8 +4,9 @@
 static void pack_call(Packer *p, SsaValue *call) {
     const SsaSymbol *callee = ssa_callee(call);
     SsaValue **address = &call->operands[0];
-    *address = callee ? cell_of_object(p, *address)
-                      : ssa_resize(p->b, with_pointers(p, *address), p->packing.address_bits, false);
+    *address = callee
+                   ? cell_of_object(p, *address)
+                   : ssa_resize(p->b, with_pointers(p, *address), p->packing.address_bits, false);
     for (int i = 1; i < call->operand_count; i++)
         call->operands[i] = with_pointers(p, call->operands[i]);
     ssa_append(p->b, call);
@@ -69,7 +70,7 @@ static void pack_function(Packer *p, SsaFunction *function) {
                    .scratch = arena_child(function->arena)};
     p->b = l.b;
     p->is_pointed_at = NEW_ARRAY(l.scratch, bool, function->slots.count);
-    find_places(p, l.scratch);
+    find_cell_places(p, l.scratch);
     rewrite_values(&l, pack_value, p);
     EACH (block, function->blocks)
         pack_phis(p, &l, *block);

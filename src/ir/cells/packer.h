@@ -50,7 +50,7 @@ void adapt_jumps(Packer *p);
 void pass_unnamed_by_address(SsaModule *module);
 
 // place.c
-void find_places(Packer *p, Arena *arena);
+void find_cell_places(Packer *p, Arena *arena);
 int64_t factor_of(const SsaValue *value); // 1 unless it is an index times a constant
 
 // pointer.c

@@ -1,5 +1,6 @@
 // Takes each access's pointer apart, so that little of it need be shifted to give a cell.
-// Sums of pointers wrap sooner than sums of cells do, so a part is only taken out if it cannot wrap.
+// Sums of pointers wrap sooner than sums of cells do, so a part is only taken out if it cannot
+// wrap.
 #include <stdlib.h>
 
 #include "ir/cells/packer.h"
@@ -30,11 +31,12 @@ static Interval bounds_of_index(const Finder *f, const SsaValue *scaling) {
 
 int64_t factor_of(const SsaValue *value) {
     bool is_shift = ssa_is_operation(value, IR_SHL);
-    if (!(is_shift || ssa_is_operation(value, IR_MUL)) || value->operands[1]->kind != SSA_CONSTANT ||
-        ssa_is_placeless(value->operands[0]))
+    if (!(is_shift || ssa_is_operation(value, IR_MUL)) ||
+        value->operands[1]->kind != SSA_CONSTANT || ssa_is_placeless(value->operands[0]))
         return 1;
     uint64_t constant = value->operands[1]->constant;
-    int64_t factor = sign_extend(is_shift ? (uint64_t)1 << MIN(constant, 63) : constant, value->bits);
+    int64_t factor =
+        sign_extend(is_shift ? (uint64_t)1 << MIN(constant, 63) : constant, value->bits);
     return factor && llabs(factor) <= INT16_MAX ? factor : 1;
 }
 
@@ -91,8 +93,8 @@ static bool place_in_object(Finder *f, const SsaValue *access, SsaValue *pointer
         place->offset += place->offset < 0 && size > span / 2 ? span : 0;
         place->owns_a_cell = place->offset + access->access.bits / 8 == size;
     }
-    place->is_indexed = !place->addend_count ||
-                        (f->are_scaled && size && low > size - span && high < span);
+    place->is_indexed =
+        !place->addend_count || (f->are_scaled && size && low > size - span && high < span);
     place->lane = f->are_scaled ? (int)(place->offset & (p->bytes - 1)) : -1;
     return place->is_indexed || (size && f->are_scaled && p->bytes > 1) ||
            (size && low >= 0 && high < span / 2);
@@ -132,15 +134,15 @@ static Place place_of(const Packer *p, const Bounds *bounds, const SsaValue *acc
     return place;
 }
 
-void find_places(Packer *p, Arena *arena) {
+void find_cell_places(Packer *p, Arena *arena) {
     SsaFunction *function = p->b->function;
     Optimizer o = {p->module, p->traits, function, .arena = arena};
     bool has_ranges = p->module->goal != SSA_AS_WRITTEN && !function->calls_setjmp;
     const Bounds *bounds = has_ranges ? find_bounds(&o, NULL) : NULL;
     p->places = NEW_ARRAY(arena, Place *, function->value_count);
-    EACH_VALUE (item, function)
-        if (opt_is_access(*item)) {
-            Place place = place_of(p, bounds, *item);
-            p->places[(*item)->id] = arena_copy(arena, &place, sizeof place);
-        }
+    EACH_VALUE(item, function)
+    if (opt_is_access(*item)) {
+        Place place = place_of(p, bounds, *item);
+        p->places[(*item)->id] = arena_copy(arena, &place, sizeof place);
+    }
 }
