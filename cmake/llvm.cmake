@@ -16,10 +16,8 @@ endif()
 file(GLOB llvm_sources CONFIGURE_DEPENDS src/llvm/*.c)
 add_executable(corewright-llvm ${llvm_sources})
 target_include_directories(corewright-llvm SYSTEM PRIVATE ${llvm_headers})
-# LLVM's shared library takes ten times as long to start as the few archives that we need.
+# LLVM's shared library takes several times as long to start as the few archives that we need.
 ask_llvm(llvm_archives --link-static --libfiles irreader analysis target)
-target_link_libraries(corewright-llvm PRIVATE corewright_library ${llvm_archives} stdc++ z zstd m)
-target_link_options(corewright-llvm PRIVATE -Wl,--gc-sections,--as-needed)
-if(COREWRIGHT_STATIC AND NOT COREWRIGHT_SANITIZE)
-  target_link_options(corewright-llvm PRIVATE -static)
-endif()
+target_link_libraries(corewright-llvm PRIVATE corewright_library ${llvm_archives} -l:libstdc++.a z
+                      zstd m)
+target_link_options(corewright-llvm PRIVATE -Wl,--gc-sections,--as-needed -static-libgcc)
