@@ -84,30 +84,22 @@ static bool pack_bytes(Compiler *c) {
     return !misfit;
 }
 
-static bool keep_little_endian(const Compiler *c) {
-    const SsaSymbol *holder = ssa_keep_little_endian(c->module, c->traits.word_bits);
-    if (holder)
-        diag_error(
-            c->diags, holder->span,
-            "`%s` starts with an address in it, which on a big-endian machine the compiler's "
-            "own start-up code must store; build this source together with `main`",
-            holder->name);
-    return !holder;
-}
-
 bool fit_bytes(Compiler *c) {
     SsaModule *module = c->module;
     const Machine *machine = c->target->machine;
-    if (module->address_limit) // SSL takes the machine as it is
+    const IrArray *memory = &machine->convention->memory->cells;
+    if (module->address_limit || // SSL takes the machine as it is
+        (module->cell_bits == memory->bits && module->address_bits == address_bits_of(machine)))
         return true;
-    bool fits = true;
-    if (module->cell_bits != machine->convention->memory->cells.bits ||
-        module->address_bits != address_bits_of(machine))
-        fits = pack_bytes(c);
-    else if (swaps_bytes(c))
-        fits = keep_little_endian(c);
+    bool fits = pack_bytes(c);
     if (c->traits.is_big_endian)
-        module->order = machine->convention->memory->cells.order;
-    ssa_lower_cell_calls(module);
+        module->order = memory->order;
     return fits;
+}
+
+void fit_accesses(const Compiler *c) {
+    if (swaps_bytes(c))
+        ssa_keep_little_endian(c->module, c->traits.word_bits);
+    if (!c->module->address_limit)
+        ssa_lower_cell_calls(c->module);
 }

@@ -137,6 +137,7 @@ static bool prepare_module(Compiler *c) {
     if (!fit_bytes(c) || !place_data(c))
         return false;
     add_start_up_code(c);
+    fit_accesses(c);
     ssa_legalize(c->module, &c->traits);
     ssa_prune(c->module);
     return place_data(c);

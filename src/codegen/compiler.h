@@ -57,10 +57,9 @@ static inline Span program_span(const Compiler *c) {
     return c->module->entry ? c->module->entry->span : (Span){0};
 }
 
-// Whether data is kept little-endian on a big-endian machine. SSL, the language with a limit on
-// addresses, takes the machine's order as it is.
+// Whether data is kept little-endian on a big-endian machine.
 static inline bool swaps_bytes(const Compiler *c) {
-    return c->traits.is_big_endian && !c->module->address_limit && c->module->cell_bits == 8;
+    return c->traits.is_big_endian && c->module->order == ORDER_LITTLE && c->module->cell_bits == 8;
 }
 
 // The routine for a function, which is compiled if it is asked for.
@@ -73,6 +72,7 @@ Traits traits_of(Compiler *c);
 // reported an error.
 int address_bits_of(const Machine *machine);
 bool fit_bytes(Compiler *c);
+void fit_accesses(const Compiler *c); // once the start-up code is there too
 
 // data.c. The second places what has no place yet, and gives false if that does not fit.
 void plan_data(Compiler *c);

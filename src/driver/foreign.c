@@ -88,8 +88,8 @@ static ToolRun clang_run(const Foreign *foreign, const ForeignSource *source) {
     PUSH(arena, run.arguments, foreign->tools->clang);
     add_all_arguments(arena, &run.arguments, &usual);
     add_all_arguments(arena, &run.arguments, &source->options);
-    add_arguments(arena, &run.arguments, "-fno-crash-diagnostics", "-emit-llvm", "-c", "-o", "-",
-                  "-x", "c", as_operand(arena, source->path), NULL);
+    add_arguments(arena, &run.arguments, "-fno-crash-diagnostics", "-Xclang", "-H", "-emit-llvm",
+                  "-c", "-o", "-", "-x", "c", as_operand(arena, source->path), NULL);
     return run;
 }
 
@@ -115,7 +115,25 @@ static ToolRun compiler_run(const Foreign *foreign, const ForeignSource *source)
     }
 }
 
-static bool accept_compiled(const Foreign *foreign, const ToolRun *run, const char *path) {
+// With `-H`, clang lists the user's headers among its messages, each after dots and a blank. They
+// are read here too, since no output may replace a file that was read.
+static void take_headers(const Foreign *foreign, ToolRun *run) {
+    Writer rest = writer_in_memory(foreign->arena);
+    for (const char *line = run->messages.start, *end; *line; line = end + (*end == '\n')) {
+        const char *name = line + strspn(line, ".");
+        end = line + strcspn(line, "\n");
+        if (name > line && *name == ' ')
+            sources_find_or_read(foreign->diags->sources, text_copy(foreign->diags->sources->arena,
+                                                                    text_between(name + 1, end)));
+        else
+            write_text(&rest, text_between(line, end + (*end == '\n')));
+    }
+    run->messages = text_of(writer_string(&rest));
+}
+
+static bool accept_compiled(const Foreign *foreign, ToolRun *run, const char *path) {
+    if (foreign_language(path) == LANGUAGE_C)
+        take_headers(foreign, run);
     if (foreign_accept_run(foreign, run, path, "install the package `clang-22`"))
         return true;
     if (foreign_language(path) == LANGUAGE_RUST && strstr(run->messages.start, "crate for `std`"))

@@ -142,6 +142,7 @@ struct SsaFunction {
     VEC(SsaSlot *) slots;
     int value_count;
     SsaInlining inlining;
+    uint64_t alignment;         // of its start; 0 or 1: as any instruction
     bool calls_setjmp;          // a call in it may return twice
     bool is_interrupt;          // the machine calls it, so it keeps every register
     DebugFunction *declaration; // or NULL

@@ -204,6 +204,7 @@ static void take_attributes(LLVMValueRef input, SsaFunction *function) {
     function->is_interrupt =
         LLVMGetFunctionCallConv(input) == LLVMMSP430INTRCallConv ||
         LLVMGetStringAttributeAtIndex(input, whole, interrupt, strlen(interrupt));
+    function->alignment = LLVMGetAlignment(input);
     function->symbol->is_kept |= function->is_interrupt;
 }
 

@@ -4,7 +4,8 @@
 typedef struct {
     Translator *t;
     LLVMValueRef call;
-    const char *name; // without `llvm.` and its types
+    const char *name;    // without `llvm.` and its types
+    bool is_constrained; // and without that part of it, too
 } Use;
 
 static SsaValues do_nothing(const Use *u) {
@@ -152,7 +153,31 @@ static _Noreturn void refuse_unknown(const Use *u) {
     refuse(u->t, "this needs `llvm.%s`, which is not supported", u->name);
 }
 
+// For `#pragma STDC FENV_ACCESS`. There is one rounding mode and there are no exceptions, so these
+// are the plain operations. NULL if it is no instruction's twin.
+static SsaValue *compute_constrained(const Use *u, const Lane *lane) {
+    static const char *const operations[] = {
+        [LLVMFAdd] = "fadd",       [LLVMFSub] = "fsub",     [LLVMFMul] = "fmul",
+        [LLVMFDiv] = "fdiv",       [LLVMFRem] = "frem",     [LLVMFPToUI] = "fptoui",
+        [LLVMFPToSI] = "fptosi",   [LLVMUIToFP] = "uitofp", [LLVMSIToFP] = "sitofp",
+        [LLVMFPTrunc] = "fptrunc", [LLVMFPExt] = "fpext"};
+    static const char predicates[] = "oeq ogt oge olt ole one ord uno ueq ugt uge ult ule une";
+    for (LLVMOpcode opcode = 0; opcode < COUNT(operations); opcode++)
+        if (operations[opcode] && strcmp(lane->name, operations[opcode]) == 0)
+            return float_operation(u->t, opcode, lane);
+    if (strncmp(lane->name, "fcmp", strlen("fcmp")) != 0)
+        return NULL;
+    unsigned length;
+    const char *word = LLVMGetMDString(LLVMGetOperand(u->call, 2), &length);
+    const char *place = memmem(predicates, sizeof predicates, word, length);
+    return float_comparison(u->t, LLVMRealOEQ + (LLVMRealPredicate)((place - predicates) / 4),
+                            lane);
+}
+
 static SsaValue *compute(const Use *u, Lane *lane) {
+    SsaValue *plain = u->is_constrained ? compute_constrained(u, lane) : NULL;
+    if (plain)
+        return plain;
     SsaValue *result = LLVMGetTypeKind(lane->from) == LLVMIntegerTypeKind ||
                                LLVMGetTypeKind(lane->from) == LLVMPointerTypeKind
                            ? integer_intrinsic(u->t, lane)
@@ -174,15 +199,20 @@ static SsaValues reduce(const Use *u, const char *name) {
     return one_leaf(t, lane.x);
 }
 
+static bool is_metadata(const Use *u, unsigned index) {
+    return LLVMGetTypeKind(operand_type(u->call, index)) == LLVMMetadataTypeKind;
+}
+
 static SsaValues compute_lanes(const Use *u) {
     Translator *t = u->t;
     LLVMTypeRef result = LLVMTypeOf(u->call);
     bool gives_pair = LLVMGetTypeKind(result) == LLVMStructTypeKind;
     unsigned count = LLVMGetNumArgOperands(u->call);
+    while (u->is_constrained && is_metadata(u, count - 1))
+        count--;
     SsaValues operands[3] = {0}, firsts = {0}, seconds = {0};
     for (unsigned i = 0; i < count; i++) {
-        if (i == COUNT(operands) ||
-            LLVMGetTypeKind(operand_type(u->call, i)) == LLVMMetadataTypeKind)
+        if (i == COUNT(operands) || is_metadata(u, i))
             refuse_unknown(u);
         operands[i] = operand_leaves(t, u->call, i);
     }
@@ -217,7 +247,7 @@ static const char *plain_name(Translator *t, LLVMValueRef callee) {
 }
 
 SsaValues translate_intrinsic(Translator *t, LLVMValueRef call, LLVMValueRef callee) {
-    static const char reduction[] = "vector.reduce.";
+    static const char reduction[] = "vector.reduce.", constraint[] = "experimental.constrained.";
     Use u = {t, call, plain_name(t, callee)};
     if (!LLVMGetIntrinsicID(callee))
         refuse_unknown(&u);
@@ -226,5 +256,7 @@ SsaValues translate_intrinsic(Translator *t, LLVMValueRef call, LLVMValueRef cal
             return specials[i].translate(&u);
     if (strncmp(u.name, reduction, strlen(reduction)) == 0)
         return reduce(&u, u.name + strlen(reduction));
+    u.is_constrained = strncmp(u.name, constraint, strlen(constraint)) == 0;
+    u.name += u.is_constrained ? strlen(constraint) : 0;
     return compute_lanes(&u);
 }

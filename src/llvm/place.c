@@ -3,6 +3,9 @@
 
 #include "llvm/translator.h"
 
+// Finding a column takes time in step with the line, so what is on a longer one has no span.
+enum { LONGEST_LINE = 2000 };
+
 typedef struct {
     LLVMMetadataRef file;
     unsigned line, column;
@@ -36,7 +39,12 @@ Span span_in_file(Translator *t, LLVMMetadataRef file, unsigned line, unsigned c
     Span start = source ? sources_span_at(t->diags->sources, source, (int)line, 1) : (Span){0};
     if (!start.offset)
         return start;
-    const char *text = source->text.start + (start.offset - source->base);
+    size_t offset = start.offset - source->base;
+    size_t next =
+        line < source->line_starts.count ? source->line_starts.items[line] : source->text.length;
+    if (next - offset > LONGEST_LINE)
+        return (Span){0};
+    const char *text = source->text.start + offset;
     const char *at = column ? text + strnlen(text, column - 1) : text + strspn(text, " \t");
     const char *line_end = memchr(text, '\n', (size_t)(at - text));
     const char *end = at = line_end ? text : at;

@@ -15,6 +15,14 @@ APART _Complex double squared(_Complex double z) {
     return z * z;
 }
 
+APART int strictly(double x, float y, int n) {
+#if defined __clang__ && __SIZEOF_INT__ > 2 // the others warn that they ignore it
+#pragma STDC FENV_ACCESS ON
+#endif
+    return (x * y + n > 7.9) + 2 * (x != y) + 4 * (x <= y) +
+           8 * (int)(float)(x / __builtin_ceil(x));
+}
+
 int main(void) {
     CHECK(HIDDEN(-7000000000LL) / HIDDEN(3LL) == -2333333333 && HIDDEN(-7000000000LL) % 3 == -1);
     CHECK(HIDDEN(0xFFFFFFFFULL) * HIDDEN(0xFFFFFFFFULL) == 0xFFFFFFFE00000001);
@@ -30,6 +38,7 @@ int main(void) {
     CHECK((float)HIDDEN(16777217L) == 16777216 && (double)HIDDEN(0.5F) == 0.5);
     CHECK(isnan(HIDDEN(0.0) / HIDDEN(0.0)) && isinf(1 / HIDDEN(0.0F)) && signbit(-HIDDEN(0.0)));
     CHECK(sqrt(HIDDEN(2.25)) == 1.5 && fmod(HIDDEN(7.5), 2) == 1.5 && ceilf(HIDDEN(1.2F)) == 2);
+    CHECK(strictly(HIDDEN(3.0), 2, 2) == 11);
     CHECK(HIDDEN(1.5L) * 2 == 3);
     CHECK(squared(__builtin_complex(HIDDEN(1.0), 2.0)) == __builtin_complex(-3.0, 4.0));
 

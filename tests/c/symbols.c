@@ -31,7 +31,7 @@ __attribute__((weak)) int usual(void) {
 }
 
 int renamed(void) __asm__("other$name");
-APART int renamed(void) {
+APART __attribute__((aligned(64))) int renamed(void) {
     return HIDDEN(6);
 }
 int größe = 7;
@@ -46,6 +46,6 @@ int main(void) {
     CHECK(*HIDDEN(&original) == 6);
     CHECK(!absent && !to_nowhere && usual() == 8);
     CHECK(renamed() + *HIDDEN(&größe) + *HIDDEN(&placed) == 24);
-    CHECK(HIDDEN((uintptr_t)aligned) % 256 == 0);
+    CHECK(HIDDEN((uintptr_t)aligned) % 256 == 0 && HIDDEN((uintptr_t)renamed) % 64 == 0);
     return 1; // the destructor gives the real status
 }

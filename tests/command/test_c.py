@@ -43,8 +43,6 @@ def test_data_is_little_endian_on_a_big_endian_machine(cw, machine):
             printf("%x %lx %s %s %lld", given.bytes[0], given.whole, names[0], names[1], -5LL);
         }""")
     assert cw.run("run", "-t", "big.isa", "p.c").stdout == "44 11223444 one bcd -5"
-    errors = cw.run("build", "-t", "big.isa", "-c", "p.c", "-o", "p.o", status=1).stderr
-    assert "`names` starts with an address" in errors
     for program in PROGRAMS if LONG else PROGRAMS[:1]:
         assert cw.run("run", "-t", "big.isa", program).stdout == ""
 
@@ -74,6 +72,14 @@ def test_macros_and_folders_of_headers(cw):
     cw.write("include/part.h", "#define PART 30\n")
     cw.write("p.c", "#include <part.h>\nint main(void) { return PART + GIVEN + __COREWRIGHT__; }")
     cw.run("run", "-t", "ember", "-I", "include", "-D", "GIVEN=(5*2)", "p.c", status=41)
+
+
+def test_a_header_is_not_overwritten(cw):
+    cw.write("rom.h", "#define SIZE 1\n")
+    cw.write("p.c", '#include "rom.h"\nint main(void) { return SIZE; }')
+    errors = cw.run("build", "-t", "ember", "p.c", "-o", "rom.h", status=1).stderr
+    assert errors.startswith("error: will not write `rom.h`")
+    assert cw.text("rom.h") == "#define SIZE 1\n"
 
 
 def test_a_source_as_people_save_it(cw):

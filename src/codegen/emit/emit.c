@@ -41,6 +41,7 @@ static int section_of(const Emitter *e, const Routine *routine) {
 
 static void put_routine(Emitter *e, const Routine *routine, size_t first_station) {
     const SsaSymbol *symbol = symbol_of(routine);
+    put_alignment(e, routine->function->alignment);
     uint64_t start = e->address;
     e->station = first_station;
     put_symbol(e, symbol);

@@ -69,48 +69,7 @@ static void swap(void *pass, SsaValue *value) {
     ssa_append(b, value);
 }
 
-static void store_address(SsaBuilder *b, int address_bits, SsaSymbol *holder, SsaDatum datum) {
-    uint64_t place = datum.offset | holder->data->alignment;
-    ssa_store(b, ssa_address(b->function, datum.bits, datum.symbol, (int64_t)datum.value),
-              ssa_address(b->function, address_bits, holder, (int64_t)datum.offset),
-              (SsaAccess){datum.bits, .alignment = (uint16_t)(place & -place)});
-    holder->data->is_constant = false;
-}
-
-// `b` is NULL if there is no entry. False if that is needed.
-static bool swap_data(SsaBuilder *b, int address_bits, SsaSymbol *symbol) {
-    size_t kept = 0;
-    EACH (datum, symbol->data->initial) {
-        if (datum->symbol && !b)
-            return false;
-        if (datum->symbol) {
-            store_address(b, address_bits, symbol, *datum);
-            continue;
-        }
-        datum->value = __builtin_bswap64(datum->value) >> (64 - datum->bits);
-        symbol->data->initial.items[kept++] = *datum;
-    }
-    symbol->data->initial.count = kept;
-    return true;
-}
-
-// A new first block, whose values are to follow.
-static SsaBuilder *before_all(SsaFunction *function) {
-    SsaBlock *first = function->blocks.items[0];
-    size_t count = 0;
-    while (first->values.items[count]->kind == SSA_PARAMETER)
-        count++;
-    ssa_split_block(function, first, count);
-    return CLONE(function->arena, SsaBuilder, function, first);
-}
-
-const SsaSymbol *ssa_keep_little_endian(SsaModule *module, int word_bits) {
-    SsaBuilder *start = module->entry ? before_all(module->entry->function) : NULL;
-    EACH (symbol, module->symbols)
-        if ((*symbol)->data && !swap_data(start, module->address_bits, *symbol))
-            return *symbol;
-    if (start)
-        ssa_jump(start, LAST(start->function->blocks));
+void ssa_keep_little_endian(SsaModule *module, int word_bits) {
     EACH_FUNCTION (function, module) {
         Legalizer l = {module, .word = word_bits, .b = &(SsaBuilder){function},
                        .scratch = arena_child(function->arena)};
@@ -118,5 +77,4 @@ const SsaSymbol *ssa_keep_little_endian(SsaModule *module, int word_bits) {
         ssa_tidy(function);
         arena_free(l.scratch);
     }
-    return NULL;
 }

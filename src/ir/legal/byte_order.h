@@ -6,7 +6,5 @@
 // The value is a whole number of bytes.
 SsaValue *ssa_swap_bytes(SsaBuilder *b, SsaValue *value);
 
-// Rewrites a module of 8-bit cells so that a big-endian machine keeps its data little-endian.
-// No image can hold a reversed address, so the entry stores those. Without an entry, this gives
-// the first data that needs one; else NULL.
-const SsaSymbol *ssa_keep_little_endian(SsaModule *module, int word_bits);
+// Rewrites the accesses of a module with 8-bit cells for a big-endian machine.
+void ssa_keep_little_endian(SsaModule *module, int word_bits);

@@ -136,7 +136,10 @@ SsaValue *initial_value(const Optimizer *o, const SsaValue *address, SsaAccess a
     uint64_t offset = (uint64_t)address->offset, number = 0;
     const SsaDatum *datum = find_datum(address->symbol->data, offset, cell_bits);
     if (datum && datum->offset < offset + (uint64_t)(access.bits / cell_bits)) {
-        if (datum->offset != offset || datum->bits != access.bits)
+        // By then a load is the machine's own, whose order may not be that of the data.
+        bool is_reversed = o->is_legal && o->traits->is_big_endian &&
+                           o->module->order != ORDER_BIG && access.bits > cell_bits;
+        if (datum->offset != offset || datum->bits != access.bits || is_reversed)
             return NULL;
         if (datum->symbol)
             return bits == access.bits && bits == address->bits

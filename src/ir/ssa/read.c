@@ -198,6 +198,7 @@ static void take_function(Reader *r, SsaSymbol *symbol) {
     function->inlining = inlining < 0 ? SSA_MAY_INLINE : (SsaInlining)inlining;
     function->calls_setjmp = accept_word(r, "calls_setjmp");
     function->is_interrupt = accept_word(r, "interrupt");
+    function->alignment = take_alignment(r);
     function->declaration = accept_declaration(r);
     expect(r, '{');
     for (end_line(r); accept_word(r, "slot"); end_line(r)) {

@@ -161,6 +161,8 @@ static void write_function(Scribe *s, const SsaFunction *function) {
     write_flag(s, function->inlining, ssa_inlining_words[function->inlining]);
     write_flag(s, function->calls_setjmp, "calls_setjmp");
     write_flag(s, function->is_interrupt, "interrupt");
+    if (function->alignment > 1)
+        write_number(s, " align ", function->alignment);
     write_debug_number(s, function->declaration);
     write_string(s->out, " {\n");
     write_body(s, function);
