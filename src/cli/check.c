@@ -27,7 +27,8 @@ int command_check(Cli *cli, const Options *options) {
         !assemble(cli->arena, &cli->diags, machine, NULL, 0, &(AsmOptions){.checks_pseudos = true}))
         return STATUS_BAD_INPUT;
     CodegenOptions compiling = {.origin = machine->sections.items->address};
-    if (machine->convention && !assemble_snippets(cli->arena, &cli->diags, machine, &compiling))
+    if (machine->convention && !(assemble_snippets(cli->arena, &cli->diags, machine, &compiling) &&
+ try_snippets(cli->arena, &cli->diags, machine, &compiling)))
         return STATUS_BAD_INPUT;
     review_machine(cli->arena, &cli->diags, machine);
     show_diagnostics(cli);

@@ -3,6 +3,7 @@
 
 #include "codegen/accumulator/accumulator.h"
 #include "codegen/call/call.h"
+#include "codegen/call/given.h"
 #include "codegen/refine/refine.h"
 #include "ir/legal/legal.h"
 #include "ir/opt/opt.h"
@@ -76,6 +77,7 @@ static void select_routine(Compiler *c, Routine *routine) {
     if (select_builtin(c, routine))
         return;
     ssa_polish(c->module, routine->function, &c->traits);
+    call_given_routines(c, routine->function);
     prepare_requests(c, routine->function);
     prepare_routine(c, routine);
     lower_function(c, routine, routine->function);
@@ -122,12 +124,14 @@ static void compile_from(Compiler *c, SsaFunction *root, size_t earlier_errors) 
 }
 
 static void compile_routines(Compiler *c, size_t earlier_errors) {
+    declare_given_routines(c);
     plan_calls(c);
     c->routine_of = NEW_ARRAY(c->arena, Routine *, c->module->symbols.count);
     if (c->module->entry)
         compile_from(c, c->module->entry->function, earlier_errors);
     EACH_FUNCTION (function, c->module)
         compile_from(c, function, earlier_errors);
+    add_given_routines(c);
 }
 
 // False if it reported an error.
@@ -155,6 +159,7 @@ static void compile_for_registers(Compiler *c, const Machine *machine, size_t ea
     if (!find_move(c) || !can_idle(c))
         return;
     c->traits = traits_of(c);
+    add_given_costs(c);
     if (prepare_module(c))
         compile_routines(c, earlier_errors);
 }

@@ -9,6 +9,7 @@ typedef struct Abi Abi;
 typedef struct AddressPlans AddressPlans;
 typedef struct Comparisons Comparisons;
 typedef struct DataPlan DataPlan;
+typedef struct GivenRoutines GivenRoutines;
 
 typedef struct {
     uint64_t value;
@@ -29,6 +30,7 @@ typedef struct {
     Target *target;
     Traits traits;
     const Abi *abi;
+    GivenRoutines *given; // NULL if the convention has none
     const IrExpr *zero; // as a tree
     Step move;          // between any two registers of the convention
 

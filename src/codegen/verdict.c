@@ -93,8 +93,8 @@ static void try_sample(Arena *arena, Diags *diags, const Machine *machine, SsaMo
         add_once(arena, &lacks, machine->convention->link ? LACKS_LINKED_RETURN : LACKS_RETURN);
     EACH (lack, lacks)
         PUSH(arena, verdict->lacks, arena_printf(arena, "an instruction that %s", *lack));
-    verdict->writes = target->byte_writers.count;
-    verdict->reads = target->byte_readers.count;
+    verdict->writes = target->byte_writers.count || machine->convention->texts[TEXT_PUT].length;
+    verdict->reads = target->byte_readers.count || machine->convention->texts[TEXT_GET].length;
 }
 
 CVerdict codegen_verdict_on_c(Arena *arena, const Machine *machine, const CodegenOptions *options) {

@@ -19,7 +19,7 @@ bool assemble_snippets(Arena *arena, Diags *diags, const Machine *machine,
                        CodegenOptions *options) {
     uint64_t address = options->origin;
     for (int i = 0; i < TEXT_COUNT; i++) {
-        CodeLine line = {CODE_TEXT, machine->convention->virtuals.texts[i]};
+        CodeLine line = {CODE_TEXT, machine->convention->texts[i]};
         Snippet *snippet = &options->snippets[i];
         if (!line.span.length)
             continue;

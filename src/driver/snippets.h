@@ -6,3 +6,7 @@
 // Fills the options' `snippets`, as if they lay in a row from its `origin`. False if it reported an
 // error.
 bool assemble_snippets(Arena *arena, Diags *diags, const Machine *machine, CodegenOptions *options);
+
+// Runs each that is a routine, and holds it to its meaning. False if it reported an error.
+bool try_snippets(Arena *arena, Diags *diags, const Machine *machine,
+                  const CodegenOptions *options);

@@ -17,7 +17,27 @@ typedef VEC(const Register *) RegisterList;
 
 // Assembly that compiled programs take as it is. The first two begin a program, and the rest are
 // routines.
-typedef enum { TEXT_HEADER, TEXT_START, TEXT_PUT, TEXT_GET, TEXT_HALT, TEXT_COUNT } ConventionText;
+typedef enum {
+    TEXT_HEADER,
+    TEXT_START,
+    TEXT_PUT,
+    TEXT_GET,
+    TEXT_HALT,
+    TEXT_MULTIPLY, // from here on, operations on two words
+    TEXT_DIVIDE,
+    TEXT_REMAINDER,
+    TEXT_SIGNED_DIVIDE,
+    TEXT_SIGNED_REMAINDER,
+    TEXT_COUNT
+} ConventionText;
+
+typedef struct {
+    const char *words; // after `code for`
+    const char *label; // of a routine
+    IrOp op;
+} TextMeaning;
+
+extern const TextMeaning text_meanings[TEXT_COUNT];
 
 // For a machine with too few registers: cells of memory that serve as such.
 typedef struct {
@@ -25,7 +45,6 @@ typedef struct {
     uint64_t first, last;
     uint64_t stack_end; // of the stack in software, which grows down from there
     Strings avoided;    // mnemonics
-    Span texts[TEXT_COUNT];
 } VirtualRegisters;
 
 struct Convention {
@@ -51,6 +70,7 @@ struct Convention {
     bool has_read_only_image;
     bool starts_dirty; // the memory may hold anything at the start
     VirtualRegisters virtuals;
+    Span texts[TEXT_COUNT];
     Span span;
 
     // Programs that are written in some format may have a convention of their own.

@@ -227,6 +227,7 @@ def verdict(cw, machine):
 
 @pytest.mark.parametrize("machine, answer", [
     ("rv32im", "yes\n"), ("ember", "yes\n"), ("ember25", "yes\n"), ("carrier", "yes\n"),
+    ("abcore16-fpga", "yes\n"),
     ("abcore16b", "yes, but without standard streams, for nothing does `put` or `get`\n"),
     ("triad", "yes, but without standard input, for nothing does `get`\n"),
     ("broad", "yes\n"),
@@ -246,3 +247,55 @@ def test_check_lists_all_that_c_lacks(cw):
             "jumps to a label, whatever the flags and registers hold",
             "pops the return address and jumps to it",
             "stops it with `halt`, itself or by storing to a device"]]
+
+
+MULTIPLY = """
+    mov R2, R0
+    mov R0, #0
+more:
+    lsr R1
+    jnc 2
+    add R0, R2
+    add R2, R2
+    cmp R1, #0
+    jz 3
+    jmp more
+    ret"""
+
+
+def with_code(cw, what, code):
+    text = (ROOT / "tests" / "machines" / "compiler" / "carrier.isa").read_text()
+    cw.write("given.isa", text.replace("convention {", f"convention {{\ncode for {what} `{code}`"))
+    return "given.isa"
+
+
+def test_a_convention_gives_code(cw):
+    machine = with_code(cw, "multiply", MULTIPLY)
+    assert verdict(cw, machine) == "yes\n"
+    for seed in range(5):
+        text, expected = random_program(seed)
+        assert output(cw, text, machine) == expected, text
+    text = "func f(a) { if (a < 2) { return 1; } return a * f(a - 1); } print f(7);"
+    assert output(cw, text, machine) == lines(5040)
+    assert "lsr R1" in cw.run("build", "-t", machine, "p.ssl", "-S", "-o", "-").stdout
+
+
+def test_code_for_the_start_runs_first(cw):
+    machine = with_code(cw, "start", "mov R0, #'>'\nstb R0, [0xFFFE]")
+    assert output(cw, "print 1;", machine) == ">1\n"
+
+
+@pytest.mark.parametrize("what, code, message", [
+    ("multiply", MULTIPLY.replace("lsr R1", "and R1, #255\nlsr R1"),
+     r"gives 0x\w+ for 0x\w+ and 0x\w+, where 0x\w+ is right"),
+    ("multiply", MULTIPLY.replace("R2", "R5"), "changes `R5`, which is `preserved`"),
+    ("multiply", "pop R2\npush R2\npush R2\n" + MULTIPLY, "does not leave the stack pointer"),
+    ("signed divide", "stop", "does not return"),
+    ("put", "stb R1, [0xFFFE]\nret", "does not write the bytes"),
+    ("get", "ld R0, [0xFFFC]\nand R0, #127\nret", "does not give the bytes"),
+    ("get", "ldb R0, [0xFFFC]\nret", "does not give all ones at the end"),
+    ("halt", "here: jmp here", "does not stop the machine"),
+])
+def test_check_holds_code_to_its_meaning(cw, what, code, message):
+    errors = cw.run("check", with_code(cw, what, code), status=1).stderr
+    assert re.search(f"given.isa:.*the code for `{what}` {message}", errors)

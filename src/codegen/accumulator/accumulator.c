@@ -66,11 +66,9 @@ static Routine *add_own_routine(Backend *b, const char *name) {
 }
 
 SsaSymbol *routine_of_text(Backend *b, ConventionText text) {
-    static const char *const names[TEXT_COUNT] = {
-        [TEXT_PUT] = "put_byte", "get_byte", "halt_machine"};
-    if (b->routines[text] || !b->r->convention->virtuals.texts[text].length)
+    if (b->routines[text] || !b->r->convention->texts[text].length)
         return b->routines[text];
-    Routine *routine = add_own_routine(b, names[text]);
+    Routine *routine = add_own_routine(b, text_meanings[text].label);
     PUSH(b->compiler->arena, routine->code, text_step(b, text));
     return b->routines[text] = routine->function->symbol;
 }

@@ -86,12 +86,12 @@ Strings lacks_for_c(Backend *b) {
     if (r->word_cells > 1)
         need_pointers(b, &lacks, r->convention->memory->cells.bits);
     need(b, &lacks, jump_through_callee(r), thunk_for(&b->skills, 0, false));
-    need(b, &lacks, (Op){JOB_HALT, none, home}, r->convention->virtuals.texts[TEXT_HALT].length);
+    need(b, &lacks, (Op){JOB_HALT, none, home}, r->convention->texts[TEXT_HALT].length);
     return lacks;
 }
 
 CVerdict backend_verdict(Backend *b) {
-    const Span *texts = b->r->convention->virtuals.texts;
+    const Span *texts = b->r->convention->texts;
     CVerdict verdict = {lacks_for_c(b), texts[TEXT_PUT].length || b->r->actions[JOB_PUT].count,
                         texts[TEXT_GET].length || b->r->actions[JOB_GET].count};
     EACH (lack, verdict.lacks)

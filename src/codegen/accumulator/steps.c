@@ -60,7 +60,7 @@ Target *target_of_repertoire(Backend *b) {
 }
 
 Step text_step(const Backend *b, ConventionText text) {
-    return (Step){STEP_TEXT, .span = b->r->convention->virtuals.texts[text],
+    return (Step){STEP_TEXT, .span = b->r->convention->texts[text],
                   .operands = {(int64_t)b->compiler->options->snippets[text].count}};
 }
 

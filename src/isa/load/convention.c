@@ -176,8 +176,23 @@ static void set_avoided(Parser *p, void *plan) {
 }
 
 static void set_text(Parser *p, void *plan) {
-    ((Plan *)plan)->needs_virtual = p->at[-1].span;
-    parse_convention_text(p, &convention_of(plan)->virtuals);
+    for (ConventionText text = 0; text < TEXT_COUNT; text++)
+        if (accept_words(p, text_meanings[text].words)) {
+            if (text == TEXT_HEADER)
+                ((Plan *)plan)->needs_virtual = p->at[-1].span;
+            convention_of(plan)->texts[text] = string_inside_span(expect_string(p, "assembly"));
+            return;
+        }
+    fail_at(p, peek(p)->span,
+            "expected `header`, `start`, `put`, `get`, `halt`, `multiply`, `divide`, `remainder`, "
+            "`signed divide` or `signed remainder`");
+}
+
+static void check_operation_texts(Parser *p, const Convention *convention) {
+    for (ConventionText text = TEXT_MULTIPLY; text < TEXT_COUNT; text++)
+        if (convention->texts[text].length && convention->arguments.count < 2)
+            fail_at(p, convention->texts[text],
+                    "this code takes its operands in the first two `arguments`, which must be real registers");
 }
 
 static size_t count_in(const RegisterList *list, const Register *reg) {
@@ -331,5 +346,6 @@ void build_convention(Parser *p, Declaration *declaration) {
     Plan plan = {convention};
     parse_settings(p, settings, &plan);
     settle(p, &plan);
+    check_operation_texts(p, convention);
     p->loader->machine->convention = convention;
 }

@@ -17,16 +17,6 @@ void parse_avoided(Parser *p, VirtualRegisters *virtuals) {
     } while (accept_words(p, ","));
 }
 
-void parse_convention_text(Parser *p, VirtualRegisters *virtuals) {
-    static const char *const names[TEXT_COUNT] = {"header", "start", "put", "get", "halt"};
-    for (int i = 0; i < TEXT_COUNT; i++)
-        if (accept_words(p, names[i])) {
-            virtuals->texts[i] = string_inside_span(expect_string(p, "assembly"));
-            return;
-        }
-    fail_at(p, peek(p)->span, "expected `header`, `start`, `put`, `get` or `halt`");
-}
-
 // A word is as wide as the narrowest register. One of twice that can hold a pointer.
 static int word_of_registers(Parser *p, const Convention *convention) {
     int word = IR_MAX_BITS, cell = convention->memory->cells.bits;

@@ -5,7 +5,6 @@
 #include "isa/load/loader.h"
 
 void parse_avoided(Parser *p, VirtualRegisters *virtuals);
-void parse_convention_text(Parser *p, VirtualRegisters *virtuals);
 
 // `line` is the one that gives their addresses.
 void settle_virtual_registers(Parser *p, Convention *convention, Span line);
