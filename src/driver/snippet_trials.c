@@ -89,10 +89,8 @@ static int read_input(void *context) {
     return *t->input ? (uint8_t)*t->input++ : CONSOLE_END;
 }
 
-// False if the machine lacks something else, which the verdict on C tells of.
-static bool start(Trier *t, void (*write_body)(Trier *)) {
-    Diags unseen = {t->diags->sources};
-    SsaModule *module = codegen_new_module(t->arena, &unseen, t->machine, (Span){0});
+static bool start(Trier *t, void (*write_body)(Trier *), Diags *unseen) {
+    SsaModule *module = codegen_new_module(t->arena, unseen, t->machine, (Span){0});
     if (!module)
         return false;
     module->goal = SSA_AS_WRITTEN;
@@ -107,17 +105,17 @@ static bool start(Trier *t, void (*write_body)(Trier *)) {
 
     CodegenOptions options = *t->options;
     options.is_first = true;
-    AsmInput input = {.code = codegen(t->arena, &unseen, t->machine, module, &options)};
+    AsmInput input = {.code = codegen(t->arena, unseen, t->machine, module, &options)};
     const Object *object =
-        input.code ? assemble(t->arena, &unseen, t->machine, &input, 1, &(AsmOptions){.keeps_symbols = true})
+        input.code ? assemble(t->arena, unseen, t->machine, &input, 1, &(AsmOptions){.keeps_symbols = true})
                    : NULL;
-    const Program *program = object ? link_program(t->arena, &unseen, t->machine, object) : NULL;
+    const Program *program = object ? link_program(t->arena, unseen, t->machine, object) : NULL;
     if (!program)
         return false;
     t->caller = program_find_symbol(program, text_of("snippet_trial"));
     t->routine = program_find_symbol(program, text_of(text_meanings[t->text].label));
     t->output = writer_in_memory(t->arena);
-    t->sim = sim_new(t->arena, &unseen, t->machine, program,
+    t->sim = sim_new(t->arena, unseen, t->machine, program,
                      CLONE(t->arena, SimOptions, ENGINE_INTERP, {&t->output, read_input, t}));
     return t->sim;
 }
@@ -219,10 +217,16 @@ static void try_halt(Trier *t) {
 static void try_with(Trier *t, void (*write_body)(Trier *), void (*judge)(Trier *),
                      const char *input) {
     t->input = input;
-    if (t->has_failed || !start(t, write_body))
+    Diags unseen = {t->diags->sources};
+    if (t->has_failed)
         return;
-    judge(t);
-    sim_free(t->sim);
+    if (start(t, write_body, &unseen)) {
+        judge(t);
+        sim_free(t->sim);
+    } else {
+        diag_warning(t->diags, t->convention->texts[t->text], "this code could not be tried: %s",
+                     unseen.kept.items[0].message.text);
+    }
 }
 
 bool try_snippets(Arena *arena, Diags *diags, const Machine *machine,

@@ -79,6 +79,8 @@ MACHINE_TEST(on_the_abcore16_board, 8000, must_load(w, "abcore16-fpga"))
 MACHINE_TEST(with_delay_slots, 9000, load_with_more(w, "compiler/delayed", ""))
 MACHINE_TEST(with_a_carry, 10000, load_with_more(w, "compiler/carrier", ""))
 MACHINE_TEST(with_64_bits, 11000, load_with_more(w, "compiler/broad", ""))
+MACHINE_TEST(with_nand_alone, 12000, load_with_more(w, "compiler/nander", ""))
+MACHINE_TEST(without_immediates, 13000, load_with_more(w, "compiler/masked", ""))
 MACHINE_TEST(with_few_registers, 5000,
              must_load(w, "machine few extends rv32im\n"
                           "replace convention {\n"
@@ -104,6 +106,8 @@ int main(void) {
         WORKSPACE_TEST(with_delay_slots),
         WORKSPACE_TEST(with_a_carry),
         WORKSPACE_TEST(with_64_bits),
+        WORKSPACE_TEST(with_nand_alone),
+        WORKSPACE_TEST(without_immediates),
         WORKSPACE_TEST(with_few_registers),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -1,6 +1,7 @@
 #include "codegen/call/call.h"
 
 #include "codegen/call/stack.h"
+#include "codegen/select/address.h"
 
 static Placement own_placement(Selector *s) {
     const SsaFunction *function = s->routine->function;
@@ -100,7 +101,7 @@ static RegSet pass_arguments(Selector *s, const SsaValue *call, const Placement 
 static Call *describe_call(Selector *s, SsaSymbol *symbol, const Placement *placement) {
     Compiler *c = s->compiler;
     Call *call = CLONE(c->arena, Call, symbol, .uses_stack = placement->stack_cells);
-    if (symbol && !s->target->calls.count)
+    if (symbol && !s->target->calls.count && !s->target->indirect_calls.count)
         report_lack(c, s->span,
                     s->target->convention->link
                         ? "jumps to a label and leaves the return address in the link register"
@@ -154,11 +155,13 @@ void select_call(Selector *s, const SsaValue *call, const IrExpr *const operands
     Placement placement = placement_of(s->compiler, s->arena, call->signature, named);
     Call *described = describe_call(s, symbol, &placement);
     const IrExpr *address = symbol ? NULL : tree_register(s, select_register(s, operands[0]));
+    if (named && !s->target->calls.count && s->target->indirect_calls.count)
+        address = tree_register(s, select_register(s, tree_address(s, named, 0)));
     Reg base = s->routine->frame.base;
     if (base != REG_SP && !(s->compiler->abi->preserved & reg_set(base)))
         store_word(s, tree_shelter(s), tree_register(s, base));
     described->arguments = pass_arguments(s, call, &placement, operands, symbol != named);
-    if (symbol)
+    if (!address)
         add_step(s, (Step){STEP_CALL, .call = described});
     else
         call_by_rule(s, address, described);

@@ -10,6 +10,7 @@ typedef struct {
     int low_bits; // 0: it is not split
     Joint joint;
     bool shifts; // the rest is built at the bottom of a register, and then moved up
+    bool adds_to_zero; // it is not split, and no instruction loads it
 } Split;
 
 struct AddressPlans {
@@ -110,10 +111,17 @@ static uint64_t likely_splits(const Target *target) {
     return places;
 }
 
+static const IrExpr *added_to_zero(Selector *s, Address whole) {
+    return tree_operation(s, IR_ADD, s->compiler->zero, leaf_of(s, whole));
+}
+
 // The cheapest split in two; or failing that, the one that takes off the most.
 static Split choose_split(Selector *s, Address whole) {
     Split best = {true};
     if (cover_cost(s, leaf_of(s, whole)) < UNCOVERED)
+        return best;
+    best.adds_to_zero = cover_cost(s, added_to_zero(s, whole)) < UNCOVERED;
+    if (best.adds_to_zero)
         return best;
     int least = UNCOVERED;
     uint64_t places = likely_splits(s->target);
@@ -141,7 +149,7 @@ static const IrExpr *build(Selector *s, Address whole) {
     if (!split->is_made)
         *split = choose_split(s, whole);
     if (!split->low_bits)
-        return leaf_of(s, whole);
+        return split->adds_to_zero ? added_to_zero(s, whole) : leaf_of(s, whole);
     Address rest = rest_of(whole, *split);
     return join(s, whole, *split,
                 split->shifts ? tree_operation(s, IR_SHL, build(s, rest),

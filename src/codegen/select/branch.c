@@ -64,7 +64,7 @@ static bool try_sign(Selector *s, const IrExpr *tree, Block *yes, Block *no) {
     }
     const IrExpr *sign = tree_constant(s, (uint64_t)1 << (tree->bits - 1));
     return try_branch(s, against_zero(s, IR_SLT, tree), yes, no) ||
-           (has_operation(s, IR_AND) &&
+           (s->compiler->traits.costs[IR_AND] &&
             try_branch(s, against_zero(s, IR_NE, tree_operation(s, IR_AND, tree, sign)), yes, no));
 }
 

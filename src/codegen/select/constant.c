@@ -56,11 +56,23 @@ static Match finish_with(Selector *s, const Rule *rule, uint64_t value) {
     return best;
 }
 
-// The high part, shifted, plus as many low bits as one instruction loads.
+static bool is_easily_added(Selector *s, uint64_t value) {
+    const IrExpr *sum =
+        tree_operation(s, IR_ADD, tree_register(s, FIRST_VIRTUAL), tree_constant(s, value));
+    Match match = match_value(s, sum, FIRST_VIRTUAL);
+    return load_of(s, value).rule || match_is_single(&match);
+}
+
+// The high part, shifted, plus as many low bits as one instruction takes.
 static const IrExpr *split_constant(Selector *s, uint64_t value) {
+    int word = s->target->word_bits;
+    if (sign_extend(value, word) < 0 && bits_needed(~value & bit_mask(word)) <= word / 2 &&
+        (has_operation(s, IR_NOT) || has_operation(s, IR_SUB)))
+        return has_operation(s, IR_NOT) ? tree_operation(s, IR_NOT, tree_constant(s, ~value), NULL)
+                                        : tree_operation(s, IR_NEG, tree_constant(s, -value), NULL);
     for (int split = bits_needed(value) - 1; split > 0; split--) {
         uint64_t low = value & bit_mask(split);
-        if (!load_of(s, bit_mask(split)).rule)
+        if (!is_easily_added(s, bit_mask(split)))
             continue;
         const IrExpr *high = tree_operation(s, IR_SHL, tree_constant(s, value >> split),
                                             tree_constant(s, (uint64_t)split));
@@ -84,7 +96,8 @@ void expand_constant(Selector *s, uint64_t value, Reg to) {
         return;
     }
     // The shift's count may itself be a constant in a register, so it must not need splitting.
-    const IrExpr *split = value > (uint64_t)s->target->word_bits ? split_constant(s, value) : NULL;
+    bool is_count = value <= (uint64_t)s->target->word_bits && has_operation(s, IR_SHL);
+    const IrExpr *split = is_count ? NULL : split_constant(s, value);
     if (split)
         select_into(s, split, to);
     else

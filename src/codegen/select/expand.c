@@ -19,7 +19,39 @@ static bool can_invert(Selector *s) {
     return has_operation(s, IR_NOT) || has_operation(s, IR_XOR);
 }
 
+static const IrExpr *inverse(Selector *s, const IrExpr *x) {
+    return tree_operation(s, IR_NOT, x, NULL);
+}
+
+// IR_AND if the machine has a nand, IR_OR if it has a nor, and else 0.
+static IrOp inverted_operation(Selector *s) {
+    const IrExpr *a = tree_register(s, FIRST_VIRTUAL), *b = tree_register(s, FIRST_VIRTUAL + 1);
+    for (IrOp op = IR_AND; op <= IR_OR; op++) {
+        Match match = match_value(s, inverse(s, tree_operation(s, op, a, b)), FIRST_VIRTUAL);
+        if (match_is_single(&match))
+            return op;
+    }
+    return 0;
+}
+
+bool has_logic(Selector *s) {
+    return inverted_operation(s);
+}
+
+static const IrExpr *expand_logic(Selector *s, IrOp op, const IrExpr *a, const IrExpr *b) {
+    IrOp inverted = inverted_operation(s);
+    if (inverted == op)
+        return inverse(s, select_once(s, inverse(s, tree_operation(s, op, a, b))));
+    if (!inverted)
+        return NULL;
+    a = ir_unary(s->arena, IR_NOT, select_once(s, a));
+    b = ir_unary(s->arena, IR_NOT, select_once(s, b));
+    return inverse(s, tree_operation(s, inverted, a, b));
+}
+
 static const IrExpr *expand_not(Selector *s, const IrExpr *x) {
+    if (has_operation(s, IR_NOT)) // by taking one register twice
+        return inverse(s, tree_register(s, select_register(s, x)));
     const IrExpr *ones = tree_constant(s, UINT64_MAX);
     if (has_operation(s, IR_XOR))
         return tree_operation(s, IR_XOR, x, ones);
@@ -131,7 +163,8 @@ static const IrExpr *expansion_of(Selector *s, const IrExpr *tree) {
     case IR_NOT: return expand_not(s, a);
     case IR_NEG: return expand_negation(s, a);
     case IR_SUB: return tree_operation(s, IR_ADD, a, tree_operation(s, IR_NEG, b, NULL));
-    case IR_AND: return expand_and(s, a, b);
+    case IR_AND: return has_logic(s) ? expand_logic(s, IR_AND, a, b) : expand_and(s, a, b);
+    case IR_OR: return expand_logic(s, IR_OR, a, b);
     case IR_SHL:
     case IR_LSHR:
     case IR_ASHR: return expand_shift(s, tree);

@@ -61,6 +61,14 @@ int match_cover_cost(Selector *s, const Match *match) {
     return MIN(cost, UNCOVERED);
 }
 
+bool match_is_single(const Match *match) {
+    for (int i = 0; match->rule && i < match->rule->operand_count; i++)
+        if (match->trees[i] && match->trees[i]->op != IR_VAR &&
+            direct_register(&match->rule->operands[i], match->trees[i]) == REG_NONE)
+            return false;
+    return match->rule;
+}
+
 Reg direct_register(const Operand *operand, const IrExpr *tree) {
     Reg reg = ir_is_const(tree, 0) ? REG_ZERO : tree->op == IR_VAR ? tree->var->index : REG_NONE;
     return reg != REG_NONE && !is_virtual(reg) && operand->accepts & reg_set(reg) ? reg : REG_NONE;
@@ -185,6 +193,13 @@ static void try_identities(const Matcher *m, const IrExpr *pattern, const IrExpr
         return;
     if (has_zero_identity(op))
         try_either_way(m, pattern, tree, m->selector->compiler->zero, before, best);
+    if (op == IR_AND && tree == m->root && ir_is_const(tree, 0) &&
+        pattern->operands[0]->op == IR_VAR) { // whatever that register holds
+        Match trial = *before;
+        trial.cost++;
+        if (match_pattern(m, pattern->operands[1], tree, &trial))
+            *best = cheaper(*best, trial);
+    }
     if ((op == IR_AND || op == IR_OR) && tree->op == IR_VAR)
         try_operands(m, pattern, (const IrExpr *[3]){tree, tree}, before, best);
 }

@@ -73,6 +73,9 @@ static inline Match cheaper(Match a, Match b) {
     return b.rule && (!a.rule || b.cost < a.cost) ? b : a;
 }
 
+// Whether it is one instruction, with no work for its operands.
+bool match_is_single(const Match *match);
+
 // Whether `operand` can take the tree as it is: a real register, or zero.
 Reg direct_register(const Operand *operand, const IrExpr *tree);
 
@@ -104,6 +107,9 @@ const IrExpr *select_once(Selector *s, const IrExpr *tree);
 
 // expand.c: for a tree that no rule covers.
 void expand_value(Selector *s, const IrExpr *tree, Reg to);
+
+// Whether a nand or a nor can do for `and` and `or`.
+bool has_logic(Selector *s);
 
 // For an operation whose result must be fetched from a register of its own.
 Match match_producer(Selector *s, const IrExpr *tree);

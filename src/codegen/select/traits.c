@@ -14,20 +14,11 @@ static bool has_access(const Asker *k, int bits) {
             match_value(s, tree_load(s, k->a, bits, true), FIRST_VIRTUAL).rule);
 }
 
-// Whether it is one instruction, with no work for its operands.
-static bool is_single(const Match *match) {
-    for (int i = 0; match->rule && i < match->rule->operand_count; i++)
-        if (match->trees[i] && match->trees[i]->op != IR_VAR &&
-            direct_register(&match->rule->operands[i], match->trees[i]) == REG_NONE)
-            return false;
-    return match->rule;
-}
-
 static bool is_free_address(const Asker *k, const IrExpr *address) {
     int bits = k->s->target->word_bits;
     Match load = match_value(k->s, tree_load(k->s, address, bits, false), FIRST_VIRTUAL);
     Match store = match_store(k->s, address, k->b, bits);
-    return is_single(&load) && is_single(&store);
+    return match_is_single(&load) && match_is_single(&store);
 }
 
 // IR_LOAD asks for the offset of an access.
@@ -39,7 +30,7 @@ static bool takes_number(const Asker *k, IrOp op, int64_t number) {
         return is_free_address(k, tree);
     Match match =
         is_comparison(op) ? find_comparison(s, tree).match : match_value(s, tree, FIRST_VIRTUAL);
-    return is_single(&match);
+    return match_is_single(&match);
 }
 
 // The most bits that a number of that sign can have, with its lowest ones a multiple of `step`.
@@ -77,6 +68,8 @@ static void find_operations(const Asker *k, Traits *traits) {
         if (!costs[op] && (op <= IR_SUB || is_comparison(op))) // the selector works round these
             costs[op] = (is_comparison(op) ? 4 : 2) * add;
     }
+    for (IrOp op = IR_AND; op <= IR_OR; op++)
+        costs[op] = !costs[op] && has_logic(k->s) ? 3 * add : costs[op];
     costs[IR_SELECT] = 3 * add;
     const IrExpr *one = tree_constant(k->s, 1);
     traits->lacks_right_shift =

@@ -114,3 +114,28 @@ void sort_jump(Sorter *s, Rule rule, const Effects *effects, StackMove move) {
         sort_plain_jump(s, rule, effects);
     }
 }
+
+// Such as a branch on the zero register being equal to itself.
+static bool make_unconditional(Rule *branch) {
+    for (int i = 0; i < branch->operand_count; i++) {
+        Operand *operand = &branch->operands[i];
+        if (operand->choice && operand->accepts & reg_set(REG_ZERO))
+            *operand = (Operand){.is_fixed = true, .code = operand->choice->codes[REG_ZERO]};
+        else if (i != branch->destination_operand && !operand->is_fixed)
+            return false;
+    }
+    const IrExpr *condition = branch->condition;
+    branch->condition = NULL;
+    return branch->destination && pattern_reads_only(condition, ANY_OPERAND) &&
+           ir_evaluate(condition, (uint64_t[INPUT_COUNT]){0});
+}
+
+void settle_jumps(Target *target) {
+    if (target->jumps.count)
+        return;
+    EACH (branch, target->branches) {
+        Rule jump = **branch;
+        if (make_unconditional(&jump))
+            add_rule(target, &target->jumps, jump, 0);
+    }
+}

@@ -325,6 +325,7 @@ Target *target_analyse(Arena *arena, const Machine *machine) {
         if ((*form)->semantics && (*form)->fields.count <= MAX_OPERANDS)
             sort_form(&sorter, *form);
     settle_stack(&sorter);
+    settle_jumps(target);
     index_values(target);
     return target;
 }
