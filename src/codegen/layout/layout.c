@@ -98,7 +98,7 @@ void lay_out(Compiler *c, Routine *routine) {
         merge_tails(c, routine);
         thread_jumps(routine);
     }
-    Blocks row = order_blocks(routine, shares);
+    Blocks row = order_blocks(c, routine, shares);
     size_t steps = 0;
     EACH (block, row)
         steps += (*block)->steps.count + 2;

@@ -12,4 +12,4 @@ typedef struct {
 } Shares;
 
 // order.c: the blocks that can be reached, so that control mostly falls from one to the next.
-Blocks order_blocks(const Routine *routine, const Shares *shares);
+Blocks order_blocks(const Compiler *c, const Routine *routine, const Shares *shares);

@@ -87,9 +87,20 @@ static void place_chain(Orderer *o, Block *block) {
     }
 }
 
-Blocks order_blocks(const Routine *routine, const Shares *shares) {
+// If no jump goes far, a block must not be left behind all others.
+static bool has_only_short_jumps(const Target *target) {
+    enum { SHORT_BITS = 9 };
+    EACH (jump, target->jumps)
+        if ((*jump)->form->fields.items[(*jump)->destination_operand].bits > SHORT_BITS)
+            return false;
+    return !has_virtual_registers(target->convention);
+}
+
+Blocks order_blocks(const Compiler *c, const Routine *routine, const Shares *shares) {
     Orderer o = {routine, NEW_ARRAY(routine->arena, Link, routine->blocks.count)};
     find_candidates(&o, shares);
+    if (has_only_short_jumps(c->target))
+        o.candidates.count = 0;
     if (o.candidates.count)
         qsort(o.candidates.items, o.candidates.count, sizeof(Candidate), by_falling_gain);
     EACH (candidate, o.candidates)

@@ -84,6 +84,27 @@ static bool try_by_signs(Selector *s, IrOp op, const IrExpr *a, const IrExpr *b,
     return try_sign(s, ir_binary(s->arena, IR_SUB, a, b), yes, no) && can;
 }
 
+// The same against a constant, whose sign is known.
+static bool try_one_sign(Selector *s, IrOp op, const IrExpr *a, const IrExpr *b, Block *yes,
+                         Block *no) {
+    if (a->op == IR_CONST && b->op != IR_CONST) {
+        const IrExpr *above = tree_constant(s, a->value + 1);
+        bool wraps = above->value == (op == IR_SLT ? (uint64_t)1 << (a->bits - 1) : 0);
+        return !wraps && try_one_sign(s, op, b, above, no, yes);
+    }
+    if (b->op != IR_CONST)
+        return false;
+    if (op == IR_SLT && !b->value)
+        return try_sign(s, a, yes, no);
+    bool set_means_yes = op == IR_SLT, is_b_negative = sign_extend(b->value, b->bits) < 0;
+    Block *alike = new_block(s), *decided = set_means_yes != is_b_negative ? yes : no;
+    a = select_once(s, a);
+    if (!try_sign(s, a, is_b_negative ? alike : decided, is_b_negative ? decided : alike))
+        return false;
+    start_block(s, alike);
+    return try_sign(s, ir_binary(s->arena, IR_SUB, a, b), yes, no);
+}
+
 static bool try_comparison(Selector *s, const IrExpr *test, Block *yes, Block *no) {
     if (try_as_it_is(s, test, yes, no))
         return true;
@@ -94,7 +115,7 @@ static bool try_comparison(Selector *s, const IrExpr *test, Block *yes, Block *n
     if (op == IR_ULE || op == IR_SLE)
         return try_comparison(s, tree_operation(s, op == IR_ULE ? IR_ULT : IR_SLT, b, a), no, yes);
     return try_as_it_is(s, in_other_order(s, op, a, b), yes, no) ||
-           try_by_signs(s, op, a, b, yes, no);
+           try_one_sign(s, op, a, b, yes, no) || try_by_signs(s, op, a, b, yes, no);
 }
 
 void select_branch(Selector *s, const IrExpr *test, Block *yes, Block *no) {
