@@ -28,7 +28,7 @@ int command_check(Cli *cli, const Options *options) {
         return STATUS_BAD_INPUT;
     CodegenOptions compiling = {.origin = machine->sections.items->address};
     if (machine->convention && !(assemble_snippets(cli->arena, &cli->diags, machine, &compiling) &&
- try_snippets(cli->arena, &cli->diags, machine, &compiling)))
+                                 try_snippets(cli->arena, &cli->diags, machine, &compiling)))
         return STATUS_BAD_INPUT;
     review_machine(cli->arena, &cli->diags, machine);
     show_diagnostics(cli);

@@ -31,8 +31,8 @@ typedef struct {
     Traits traits;
     const Abi *abi;
     GivenRoutines *given; // NULL if the convention has none
-    const IrExpr *zero; // as a tree
-    Step move;          // between any two registers of the convention
+    const IrExpr *zero;   // as a tree
+    Step move;            // between any two registers of the convention
 
     const Rule *return_pusher; // not NULL: a call is this and a jump
 

@@ -68,7 +68,8 @@ const char *codegen_obstacle_to_c(Arena *arena, const Machine *machine) {
         return arena_printf(arena, "data memory with cells of at least 8 bits, where `%s` has %d",
                             memory->name, memory->bits);
     if (memory->order == ORDER_MIXED && !has_virtual_registers(machine->convention))
-        return arena_printf(arena, "little-endian or big-endian data memory, which `%s` is not", memory->name);
+        return arena_printf(arena, "little-endian or big-endian data memory, which `%s` is not",
+                            memory->name);
     return NULL;
 }
 

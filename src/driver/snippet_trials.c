@@ -62,9 +62,11 @@ static void write_bytes(Trier *t) {
 static void read_bytes(Trier *t) {
     enum { BITS = 16 };
     for (const char *byte = t->input; *byte; byte++)
-        go_on_if(t, ssa_with_constant(&t->b, IR_EQ, request(t, IR_GET_BYTE, BITS, NULL), (uint8_t)*byte));
+        go_on_if(t, ssa_with_constant(&t->b, IR_EQ, request(t, IR_GET_BYTE, BITS, NULL),
+                                      (uint8_t)*byte));
     if (!*t->input)
-        go_on_if(t, ssa_with_constant(&t->b, IR_NE, request(t, IR_GET_BYTE, BITS, NULL), bit_mask(BITS)));
+        go_on_if(t, ssa_with_constant(&t->b, IR_NE, request(t, IR_GET_BYTE, BITS, NULL),
+                                      bit_mask(BITS)));
 }
 
 // The trial puts its own operands in the registers.
@@ -106,9 +108,9 @@ static bool start(Trier *t, void (*write_body)(Trier *), Diags *unseen) {
     CodegenOptions options = *t->options;
     options.is_first = true;
     AsmInput input = {.code = codegen(t->arena, unseen, t->machine, module, &options)};
-    const Object *object =
-        input.code ? assemble(t->arena, unseen, t->machine, &input, 1, &(AsmOptions){.keeps_symbols = true})
-                   : NULL;
+    const Object *object = input.code ? assemble(t->arena, unseen, t->machine, &input, 1,
+                                                 &(AsmOptions){.keeps_symbols = true})
+                                      : NULL;
     const Program *program = object ? link_program(t->arena, unseen, t->machine, object) : NULL;
     if (!program)
         return false;
@@ -157,7 +159,8 @@ static bool follow_call(Trier *t, const uint64_t *operands) {
         return fail(t, "does not return");
     EACH (reg, convention->preserved) {
         if (sim_register(t->sim, *reg) != mark_of(*reg))
-            return fail(t, arena_printf(t->arena, "changes `%s`, which is `preserved`", (*reg)->var.name));
+            return fail(
+                t, arena_printf(t->arena, "changes `%s`, which is `preserved`", (*reg)->var.name));
         sim_set_register(t->sim, *reg, kept[reg - convention->preserved.items]);
     }
     return sim_register(t->sim, convention->stack_pointer) == stack_pointer ||
@@ -184,7 +187,8 @@ static void try_operands(Trier *t, uint64_t a, uint64_t b) {
 
 static void try_operation(Trier *t) {
     uint64_t sign = (uint64_t)1 << (t->bits - 1), seed = 1, mask = bit_mask(t->bits);
-    uint64_t edges[EDGE_COUNT] = {0, 1, 2, 7, 10, 255, sign - 1, sign, sign + 1, mask - 6, mask - 1, mask};
+    uint64_t edges[EDGE_COUNT] = {0,        1,    2,        7,        10,       255,
+                                  sign - 1, sign, sign + 1, mask - 6, mask - 1, mask};
     for (int i = 0; i < EDGE_COUNT * EDGE_COUNT; i++) {
         try_operands(t, edges[i / EDGE_COUNT], edges[i % EDGE_COUNT]);
         uint64_t a = random_next(&seed) & mask;
@@ -232,8 +236,9 @@ static void try_with(Trier *t, void (*write_body)(Trier *), void (*judge)(Trier 
 bool try_snippets(Arena *arena, Diags *diags, const Machine *machine,
                   const CodegenOptions *options) {
     // The other trials rely on halting.
-    static const ConventionText order[] = {TEXT_HALT, TEXT_PUT, TEXT_GET, TEXT_MULTIPLY, TEXT_DIVIDE,
-                                           TEXT_REMAINDER, TEXT_SIGNED_DIVIDE, TEXT_SIGNED_REMAINDER};
+    static const ConventionText order[] = {
+        TEXT_HALT,   TEXT_PUT,       TEXT_GET,           TEXT_MULTIPLY,
+        TEXT_DIVIDE, TEXT_REMAINDER, TEXT_SIGNED_DIVIDE, TEXT_SIGNED_REMAINDER};
     for (size_t i = 0; i < COUNT(order); i++) {
         Trier t = {arena, diags, machine, machine->convention, options, order[i]};
         if (!machine->convention->texts[t.text].length)

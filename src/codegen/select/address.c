@@ -9,7 +9,7 @@ typedef struct {
     bool is_made;
     int low_bits; // 0: it is not split
     Joint joint;
-    bool shifts; // the rest is built at the bottom of a register, and then moved up
+    bool shifts;       // the rest is built at the bottom of a register, and then moved up
     bool adds_to_zero; // it is not split, and no instruction loads it
 } Split;
 

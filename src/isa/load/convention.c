@@ -192,7 +192,8 @@ static void check_operation_texts(Parser *p, const Convention *convention) {
     for (ConventionText text = TEXT_MULTIPLY; text < TEXT_COUNT; text++)
         if (convention->texts[text].length && convention->arguments.count < 2)
             fail_at(p, convention->texts[text],
-                    "this code takes its operands in the first two `arguments`, which must be real registers");
+                    "this code takes its operands in the first two `arguments`, which must be real "
+                    "registers");
 }
 
 static size_t count_in(const RegisterList *list, const Register *reg) {
