@@ -104,7 +104,7 @@ CVerdict codegen_verdict_on_c(Arena *arena, const Machine *machine, const Codege
         PUSH(arena, verdict.lacks, "a `convention` block");
     if (!machine->pc)
         PUSH(arena, verdict.lacks, "a register that is the `program counter`");
-    if (verdict.lacks.count)
+    if (!machine->convention || !machine->pc)
         return verdict;
     Diags unseen = {&(Sources){arena}};
     SsaModule *module = codegen_new_module(arena, &unseen, machine, (Span){0});

@@ -156,7 +156,7 @@ static bool follow_call(Trier *t, const uint64_t *operands) {
         sim_set_register(t->sim, *reg, mark_of(*reg));
     }
     if (!run_into(t, t->caller, &(uint64_t){0}))
-        return fail(t, "does not return");
+        return fail(t, "does not return, or takes too long");
     EACH (reg, convention->preserved) {
         if (sim_register(t->sim, *reg) != mark_of(*reg))
             return fail(
