@@ -57,7 +57,7 @@ static Packing packing_for(const Compiler *c) {
     else
         take_in_stack(&packing, convention, c->target->stack.step <= 0);
     EACH (rule, machine->sections)
-        if (rule->memory == convention->memory && (rule->has_address || !rule->is_reserved))
+        if (rule->memory == convention->memory && (rule->span.offset || rule == machine->sections.items))
             take_in(&packing, MAX(rule->address, rule->memory == machine->code ? LEAST_CODE_CELLS : 0),
                     rule->address + 1);
     int pointer_bits = c->module->address_bits;
@@ -82,6 +82,28 @@ static bool pack_bytes(Compiler *c) {
                   "`__corewright_load_cell` and `__corewright_store_cell` take a cell's address");
     }
     return !misfit;
+}
+
+static void fold_pointer(const Compiler *c, SsaFunction *function, SsaValue *value) {
+    uint64_t cell;
+    const SsaValue *start = ssa_is_operation(value, IR_SHL) ? value->operands[0] : NULL;
+    if (!start || start->kind != SSA_ADDRESS || value->operands[1]->kind != SSA_CONSTANT ||
+        !known_address(c, start->symbol, &cell))
+        return;
+    start->symbol->is_kept = true;
+    cell += (uint64_t)start->offset;
+    value->replacement = ssa_constant(function, value->bits, cell << value->operands[1]->constant);
+}
+
+void fold_pointers(const Compiler *c) {
+    if (!c->pointer_reach)
+        return;
+    EACH_FUNCTION (function, c->module) {
+        EACH (block, function->blocks)
+            EACH (value, (*block)->values)
+                fold_pointer(c, function, *value);
+        ssa_tidy(function);
+    }
 }
 
 bool fit_bytes(Compiler *c) {

@@ -140,6 +140,7 @@ static bool prepare_module(Compiler *c) {
     ssa_optimize(c->module, &c->traits);
     if (!fit_bytes(c) || !place_data(c))
         return false;
+    fold_pointers(c);
     add_start_up_code(c);
     fit_accesses(c);
     ssa_legalize(c->module, &c->traits);

@@ -75,6 +75,7 @@ Traits traits_of(Compiler *c);
 int address_bits_of(const Machine *machine);
 bool fit_bytes(Compiler *c);
 void fit_accesses(const Compiler *c); // once the start-up code is there too
+void fold_pointers(const Compiler *c); // makes numbers of those to data that has its address
 
 // data.c. The second places what has no place yet, and gives false if that does not fit.
 void plan_data(Compiler *c);

@@ -1,6 +1,6 @@
 // Debug data: what a debugger needs to know of compiled code. A front end declares the types,
 // variables and functions, the back end says where they are, and the assembler and the linker
-// settle their addresses. Sizes and addresses count cells.
+// settle their addresses. Addresses count cells, and so do sizes, except that C's count bytes.
 #pragma once
 
 #include "base/source.h"

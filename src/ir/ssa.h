@@ -112,7 +112,10 @@ struct SsaValue {
             int64_t offset;
         };
         int index;
-        IrOp op;
+        struct {
+            IrOp op;
+            bool is_subscript; // it scales an index to a place within an array, so it does not wrap
+        };
         SsaAccess access;
         const SsaSignature *signature;
         IrService service;

@@ -136,8 +136,10 @@ static SsaValue *element_address(Translator *t, LLVMValueRef user, size_t lane) 
             continue;
         }
         type = i > 1 ? LLVMGetElementType(type) : type;
-        SsaValue *distance = scaled(t, ssa_resize(t->b, index, t->address_bits, true),
-                                    LLVMABISizeOfType(t->layout, type));
+        index = ssa_resize(t->b, index, t->address_bits, true);
+        SsaValue *distance = scaled(t, index, LLVMABISizeOfType(t->layout, type));
+        if (distance != index && distance->kind == SSA_OPERATION)
+            distance->is_subscript = LLVMIsInBounds(user);
         if (distance->kind == SSA_CONSTANT)
             offset += distance->constant;
         else

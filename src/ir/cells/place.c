@@ -13,6 +13,7 @@ typedef struct {
     const Bounds *bounds; // NULL: no range is known
     Interval sum;         // of the addends so far, if each is a scaled index
     bool are_scaled;      // each by whole cells
+    bool are_subscripts;
     Place place;
 } Finder;
 
@@ -47,6 +48,7 @@ static bool add_addend(Finder *f, SsaValue *value) {
     int64_t factor = factor_of(value);
     Interval index = factor == 1 ? bounds_of(f, value) : bounds_of_index(f, value);
     f->are_scaled &= factor % f->p->bytes == 0;
+    f->are_subscripts &= factor != 1 && value->is_subscript;
     f->sum.low += MIN(index.low * factor, index.high * factor);
     f->sum.high += MAX(index.low * factor, index.high * factor);
     return true;
@@ -93,8 +95,8 @@ static bool place_in_object(Finder *f, const SsaValue *access, SsaValue *pointer
         place->offset += place->offset < 0 && size > span / 2 ? span : 0;
         place->owns_a_cell = place->offset + access->access.bits / 8 == size;
     }
-    place->is_indexed =
-        !place->addend_count || (f->are_scaled && size && low > size - span && high < span);
+    bool is_exact = f->are_subscripts || (size && low > size - span && high < span);
+    place->is_indexed = f->are_scaled && is_exact;
     place->lane = f->are_scaled ? (int)(place->offset & (p->bytes - 1)) : -1;
     return place->is_indexed || (size && f->are_scaled && p->bytes > 1) ||
            (size && low >= 0 && high < span / 2);
@@ -124,7 +126,7 @@ static Place place_behind_pointer(const Packer *p, const SsaValue *access, SsaVa
 
 static Place place_of(const Packer *p, const Bounds *bounds, const SsaValue *access) {
     SsaValue *pointer = opt_address_of(access);
-    Finder f = {p, bounds, .are_scaled = true};
+    Finder f = {p, bounds, .are_scaled = true, .are_subscripts = true};
     bool is_whole = pointer->bits == p->pointer_bits;
     Place place = is_whole && place_in_object(&f, access, pointer)
                       ? f.place

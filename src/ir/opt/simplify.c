@@ -49,8 +49,10 @@ static SsaValue *number(Simplifier *s, SsaValue *value) {
     for (size_t i = 0; i < MOST_PROBES; i++) {
         Numbered *entry = &s->table[(hash + i) & s->table_mask];
         bool is_available = entry->value && entry->scope_end > place;
-        if (is_available && entry->hash == (uint32_t)hash && is_equivalent(entry->value, value))
+        if (is_available && entry->hash == (uint32_t)hash && is_equivalent(entry->value, value)) {
+            entry->value->is_subscript &= value->is_subscript;
             return entry->value;
+        }
         vacancy = vacancy || is_available ? vacancy : entry;
         if (!entry->value)
             break;

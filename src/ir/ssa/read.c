@@ -126,6 +126,7 @@ static void take_details(Reader *r, SsaValue *value) {
         value->access.is_signed = accept_word(r, "signed");
         value->access.is_volatile = accept_word(r, "volatile");
         break;
+    case SSA_OPERATION: value->is_subscript = accept_word(r, "subscript"); break;
     case SSA_CALL:
         value->signature = signature = NEW(r->module->arena, SsaSignature);
         take_signature(r, signature);

@@ -92,6 +92,7 @@ static void write_details(Scribe *s, const SsaValue *value) {
         write_flag(s, value->access.is_signed, "signed");
         write_flag(s, value->access.is_volatile, "volatile");
         break;
+    case SSA_OPERATION: write_flag(s, value->is_subscript, "subscript"); break;
     case SSA_CALL: write_signature(s, value->signature); break;
     case SSA_HOST: write_flag(s, true, ssa_service_words[value->service]); break;
     case SSA_SWITCH:
