@@ -27,17 +27,29 @@ def test_on_ember(cw, machine, name):
     assert result.stdout == CHECKSUMS[name] + "\n"
 
 
-def run_on_abcore16b(cw, name, status=0):
+def run_on_abcore16(cw, machine, name, *options, status=0):
     """It can only print numbers, so `put` is written by hand: the high word, then the low."""
     cw.write("put.sal", ".global put\nput: OUT R1\nOUT R0\nRET\n")
-    return cw.run("run", "-t", "abcore16b", WORKLOADS / f"{name}.c", "put.sal", status=status)
+    return cw.run("run", "-t", machine, *options, WORKLOADS / f"{name}.c", "put.sal", status=status)
 
 
 @pytest.mark.parametrize("name", ["calls", "interp", "hash"])
 def test_on_abcore16b(cw, name):
-    high, low = map(int, run_on_abcore16b(cw, name).stdout.split())
+    high, low = map(int, run_on_abcore16(cw, "abcore16b", name).stdout.split())
     assert f"{high:04x}{low:04x}" == CHECKSUMS[name]
 
 
 def test_sort_has_too_much_data_for_abcore16b(cw):
-    assert "needs 6000, which is 1904 too many" in run_on_abcore16b(cw, "sort", status=1).stderr
+    errors = run_on_abcore16(cw, "abcore16b", "sort", status=1).stderr
+    assert "needs 6000, which is 1904 too many" in errors
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_on_the_word_addressed_abcore16(cw, name):
+    if name in ("sieve", "pack"):
+        errors = run_on_abcore16(cw, "abcore16", name, status=1).stderr
+        assert "has 3840 cells for globals" in errors
+        return
+    for level in ("-O2", "-Os", "-O0"):
+        high, low = map(int, run_on_abcore16(cw, "abcore16", name, level).stdout.split())
+        assert f"{high:04x}{low:04x}" == CHECKSUMS[name]
