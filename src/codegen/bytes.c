@@ -114,7 +114,7 @@ bool fit_bytes(Compiler *c) {
         (module->cell_bits == memory->bits && module->address_bits == address_bits_of(machine)))
         return true;
     bool fits = pack_bytes(c);
-    if (c->traits.is_big_endian)
+    if (c->traits.is_big_endian && !swaps_bytes(c))
         module->order = memory->order;
     return fits;
 }
