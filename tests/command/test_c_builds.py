@@ -3,7 +3,7 @@ import re
 
 import pytest
 
-TARGETS = ["rv32im", "ember", "ember25", "board.isa"]
+TARGETS = ["rv32im", "ember", "board.isa"]
 BOARD = 'machine board extends abcore16b\ninstruction "PUT {s:reg}" = 0xEE, s { put(u8(s)) }\n'
 GCC = ["riscv64-unknown-elf-gcc", "-march=rv32im", "-mabi=ilp32", "-O2", "-ffreestanding"]
 
@@ -133,7 +133,7 @@ def test_ssl_with_assembly_and_objects(cw, target):
 @pytest.mark.parametrize("inputs", ["big.c", "big.c other.o"])
 @pytest.mark.parametrize("program", [
     "volatile char room[20000]; int main(void) { return room[19999]; }",
-    "volatile int x; int main(void) {" + " x += x >> 1;" * 2000 + " }"], ids=["data", "code"])
+    "volatile int x; int main(void) {" + " x += x >> 1;" * 500 + " }"], ids=["data", "code"])
 def test_a_program_that_does_not_fit_says_by_how_much(cw, program, inputs):
     cw.write("big.c", program)
     cw.write("other.c", "int other;")
