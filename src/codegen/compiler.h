@@ -39,7 +39,7 @@ typedef struct {
     const CodegenOptions *options;
     DataPlan *data;
     uint64_t pointer_reach; // in cells, if C's bytes were packed into those; else 0
-    bool states_entry; // the description would start the program elsewhere
+    bool states_entry;      // the description would start the program elsewhere
 
     ConstantCost constant_costs[64];
     Comparisons *comparisons;
@@ -74,7 +74,7 @@ Traits traits_of(Compiler *c);
 // reported an error.
 int address_bits_of(const Machine *machine);
 bool fit_bytes(Compiler *c);
-void fit_accesses(const Compiler *c); // once the start-up code is there too
+void fit_accesses(const Compiler *c);  // once the start-up code is there too
 void fold_pointers(const Compiler *c); // makes numbers of those to data that has its address
 
 // data.c. The second places what has no place yet, and gives false if that does not fit.

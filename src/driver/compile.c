@@ -61,7 +61,7 @@ static void settle_rivals(Arena *arena, SsaModule *module, SharedNames *names) {
         SsaSymbol *symbol = find_shared(module, *name);
         if (symbol && symbol->linkage == SSA_WEAK)
             *symbol = (SsaSymbol){symbol->name, symbol->index, SSA_PUBLIC,
- .is_foreign_code = symbol->function || symbol->is_foreign_code};
+                                  .is_foreign_code = symbol->function || symbol->is_foreign_code};
         else if (symbol && ssa_is_defined(symbol))
             symbol->is_kept = true;
     }
@@ -217,7 +217,7 @@ bool finish_compiled(const Compilation *c, Object *object) {
     uint64_t stack = convention->stack_start - MIN(convention->stack_start, convention->stack_size);
     uint64_t limits[] = {convention->last_global + 1, stack, c->code->pointer_reach};
     static const char *const reasons[] = {"the room for globals ends", "the stack lies",
- "C's pointers end"};
+                                          "C's pointers end"};
     for (size_t i = 0; i < COUNT(limits); i++) {
         uint64_t excess = limits[i] && limits[i] < memory->count ? excess_over(&all, limits[i]) : 0;
         if (!excess)
@@ -225,8 +225,7 @@ bool finish_compiled(const Compilation *c, Object *object) {
         diag_error(c->diags, (Span){0},
                    "the program does not fit: in `%s` it runs %" PRIu64 " cell%s past 0x%" PRIX64
                    ", where %s",
-                   memory->name, excess, plural(excess), limits[i],
-                   reasons[i]);
+                   memory->name, excess, plural(excess), limits[i], reasons[i]);
         return false;
     }
     SectionBounds heap = heap_bounds(convention, all.items, all.count);

@@ -170,9 +170,9 @@ struct SsaSymbol {
     const char *name; // private ones may share theirs
     int index;        // in the module's `symbols`
     SsaLinkage linkage;
-    bool is_kept;        // code outside the module may use it
+    bool is_kept;         // code outside the module may use it
     bool is_foreign_code; // if it is defined elsewhere, then as a function
-    const char *section; // NULL: the usual one
+    const char *section;  // NULL: the usual one
     Span span;
     // One of these; or none, if it is defined elsewhere.
     SsaFunction *function;
@@ -190,8 +190,8 @@ typedef struct {
     CellOrder order;        // of its data, whatever the machine's is; C's is always little
     uint64_t address_limit; // not 0: data and the stack must lie below it
     VEC(SsaSymbol *) symbols;
-    Map shared;       // the symbols that are not private, by name
-    SsaSymbol *entry; // the program starts here and never returns; NULL in a part of one
+    Map shared;             // the symbols that are not private, by name
+    SsaSymbol *entry;       // the program starts here and never returns; NULL in a part of one
     SsaSymbol *initializer; // not NULL: start-up code calls it, to finish the data's first values
     DebugUnits debug_units;
 } SsaModule;

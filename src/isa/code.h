@@ -58,7 +58,7 @@ typedef struct {
 typedef struct {
     VEC(CodeLine) lines; // these start in the machine's first section
     VEC(CodeLabel) labels;
-    int entry; // the label at which to start, if the description would choose another
+    int entry;              // the label at which to start, if the description would choose another
     uint64_t pointer_reach; // not 0: its pointers reach only so many cells of data
     DebugData debug;
 } Code;
