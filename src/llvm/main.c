@@ -55,7 +55,8 @@ static void report_fatal_error(const char *reason) {
     report_damage(0);
 }
 
-// LLVM's reader trusts its input, and may crash on a damaged file.
+// LLVM trusts its input, and may crash on a damaged file: as it reads it, or later, since its
+// verifier passes some damaged debug data.
 static void guard_reader(void (*handler)(int)) {
     static const int signals[] = {SIGSEGV, SIGBUS, SIGABRT, SIGILL, SIGFPE, SIGTRAP};
     static char own_stack[1 << 16];
@@ -120,7 +121,8 @@ static bool read_input(Translator *t, bool is_compiled) {
     else if (!is_compiled && LLVMVerifyModule(t->input, LLVMReturnStatusAction, &message))
         diag_error(t->diags, (Span){0}, "`%s` is not valid LLVM IR: %.*s", t->path,
                    TEXT_ARGS(text_trim(text_of(message))));
-    guard_reader(SIG_DFL);
+    if (is_compiled)
+        guard_reader(SIG_DFL);
     t->calculator = LLVMCreateBuilderInContext(context);
     return !t->diags->errors;
 }

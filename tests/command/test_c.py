@@ -222,12 +222,14 @@ def test_damaged_bitcode_is_translated_or_named(cw):
     good, dice = cw.bytes("good.bc"), random.Random(1)
     cw.write("p.bc", good[:len(good) // 8 * 4])
     assert "`p.bc` is damaged" in cw.run("run", "-t", "ember", "p.bc", status=1).stderr
+    # LLVM believes a damaged length, and the sanitizer must let that allocation fail.
+    environment = os.environ | {"ASAN_OPTIONS": "exitcode=99:allocator_may_return_null=1"}
     for _ in range(3000 if LONG else 60):
         damaged = bytearray(good)
         damaged[dice.randrange(4, len(good))] ^= 1 << dice.randrange(8)
         cw.write("p.bc", bytes(damaged))
         result = subprocess.run([f"{COREWRIGHT}-llvm", "--address-bits=32", cw / "p.bc"],
-                                capture_output=True, timeout=60)
+                                capture_output=True, timeout=60, env=environment)
         assert result.returncode == 0 or (result.returncode == 1 and b"error: " in result.stderr)
 
 
