@@ -25,8 +25,10 @@ static SsaSymbol *define_builtin(Compiler *c, Abi *abi, SsaSymbol *symbol, int p
     return symbol;
 }
 
-static bool can_have_stub(const Target *target, const Abi *abi) {
-    bool can_jump = target->indirect_jumps.count ||
+static bool can_have_stub(Compiler *c, const Abi *abi) {
+    const Target *target = c->target;
+    Selector s = selector_for(c, &(Routine){.arena = c->arena});
+    bool can_jump = cheapest_use(&s, &target->indirect_jumps, tree_register(&s, FIRST_VIRTUAL)).rule ||
                     (!target->convention->link && target->return_cells <= abi->word);
     return can_jump && abi->stub_register != REG_NONE;
 }
@@ -37,7 +39,7 @@ void add_builtins(Compiler *c, Abi *abi, bool calls_pointers) {
         define_builtin(c, abi, map_get(shared, text_of("setjmp")), 1, 1);
     abi->builtins[BUILTIN_LONGJMP] =
         define_builtin(c, abi, map_get(shared, text_of("longjmp")), 2, 1);
-    if (calls_pointers && !c->target->indirect_calls.count && can_have_stub(c->target, abi))
+    if (calls_pointers && !c->target->indirect_calls.count && can_have_stub(c, abi))
         abi->builtins[BUILTIN_STUB] =
             define_builtin(c, abi, ssa_symbol(c->module, "call_pointer", SSA_PRIVATE), 0, 0);
 }
