@@ -35,7 +35,8 @@ static void add_accesses(Sampler *s, SsaSymbol *symbol) {
         keep(s, ssa_load(b, s->bits, s->pointer, access_of(bits, true)));
         ssa_store(b, s->x, s->pointer, access_of(bits, false));
     }
-    keep(s, ssa_slot_address(b->function, s->bits, ssa_new_slot(b->function, 64, (uint64_t)s->bits / C_CELL_BITS), 0));
+    keep(s, ssa_slot_address(b->function, s->bits,
+                             ssa_new_slot(b->function, 64, (uint64_t)s->bits / C_CELL_BITS), 0));
     keep(s, ssa_address(b->function, s->bits, symbol, 0));
 }
 

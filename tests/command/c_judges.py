@@ -136,9 +136,15 @@ def shifts_too_far(source):
 
 
 def points_into_packed_structure(source):
-    """Clang warns of it for the attribute, but not for the pragma that csmith writes."""
+    """Clang warns of it for the attribute, but not for the pragma that csmith writes, nor for a
+    member of an array's element."""
     text = re.sub(r"#pragma pack\(1\)\s*struct", "struct __attribute__((packed))",
                   source.read_text())
+    members = set(re.findall(r"&(g_\d+(?:\[\w+\])+)((?:\.f\d+)+)", text))
+    elements = [(re.sub(r"\[\w+\]", "[0]", array), member) for array, member in members]
+    uses = "".join(f"{{ __typeof__({element}) *e = 0; __typeof__({element}{member}) *p; "
+                   f"p = &e->{member[1:]}; }}" for element, member in elements)
+    text += f"void point_at_members(void) {{ {uses} }}"
     result = subprocess.run(["clang-22", "-fsyntax-only", *CSMITH_HEADERS, "-xc", "-"], input=text,
                             capture_output=True, text=True)
     return "-Waddress-of-packed-member" in result.stderr

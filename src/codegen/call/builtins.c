@@ -28,8 +28,9 @@ static SsaSymbol *define_builtin(Compiler *c, Abi *abi, SsaSymbol *symbol, int p
 static bool can_have_stub(Compiler *c, const Abi *abi) {
     const Target *target = c->target;
     Selector s = selector_for(c, &(Routine){.arena = c->arena});
-    bool can_jump = cheapest_use(&s, &target->indirect_jumps, tree_register(&s, FIRST_VIRTUAL)).rule ||
-                    (!target->convention->link && target->return_cells <= abi->word);
+    bool can_jump =
+        cheapest_use(&s, &target->indirect_jumps, tree_register(&s, FIRST_VIRTUAL)).rule ||
+        (!target->convention->link && target->return_cells <= abi->word);
     return can_jump && abi->stub_register != REG_NONE;
 }
 
