@@ -57,8 +57,10 @@ static Packing packing_for(const Compiler *c) {
     else
         take_in_stack(&packing, convention, c->target->stack.step <= 0);
     EACH (rule, machine->sections)
-        if (rule->memory == convention->memory && (rule->span.offset || rule == machine->sections.items))
-            take_in(&packing, MAX(rule->address, rule->memory == machine->code ? LEAST_CODE_CELLS : 0),
+        if (rule->memory == convention->memory &&
+            (rule->span.offset || rule == machine->sections.items))
+            take_in(&packing,
+                    MAX(rule->address, rule->memory == machine->code ? LEAST_CODE_CELLS : 0),
                     rule->address + 1);
     int pointer_bits = c->module->address_bits;
     while (BYTE_BITS << (packing.shift + 1) <= MIN(packing.cell_bits, pointer_bits) &&

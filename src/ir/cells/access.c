@@ -11,12 +11,11 @@ typedef struct {
 } Piece;
 
 static SsaAccess access_to_cell(const Packer *p, bool is_volatile) {
-    return (SsaAccess){ p->packing.cell_bits, .is_volatile = is_volatile, .alignment = 1};
+    return (SsaAccess){p->packing.cell_bits, .is_volatile = is_volatile, .alignment = 1};
 }
 
 static SsaValue *load_cell(Packer *p, const Piece *piece) {
-    return ssa_load(p->b, p->packing.cell_bits, piece->cell,
-                    access_to_cell(p, piece->is_volatile));
+    return ssa_load(p->b, p->packing.cell_bits, piece->cell, access_to_cell(p, piece->is_volatile));
 }
 
 // Down from the piece's lane, or up to it.
@@ -105,9 +104,10 @@ static SsaValue *indexed_cell(Packer *p, const Place *place) {
         int64_t factor = factor_of(addend), cells = factor / p->bytes;
         SsaValue *index = ssa_current(factor == 1 ? addend : addend->operands[0]);
         index = ssa_resize(b, index, bits, true);
-        index = cells > 0 && is_power_of_two((uint64_t)cells)
-                    ? ssa_with_constant(b, IR_SHL, index, (uint64_t)__builtin_ctzll((uint64_t)cells))
-                    : ssa_with_constant(b, IR_MUL, index, (uint64_t)cells);
+        index =
+            cells > 0 && is_power_of_two((uint64_t)cells)
+                ? ssa_with_constant(b, IR_SHL, index, (uint64_t)__builtin_ctzll((uint64_t)cells))
+                : ssa_with_constant(b, IR_MUL, index, (uint64_t)cells);
         sum = ssa_binary(b, IR_ADD, sum, index);
     }
     SsaValue *start = ssa_with_constant(b, IR_ADD, cell_of_object(p, place->object),
@@ -172,7 +172,7 @@ static void move_full_cells(Packer *p, Transfer *t, Piece *piece, uint64_t align
         p->traits->is_big_endian)
         return;
     SsaAccess access = {8 * count, .is_volatile = piece->is_volatile,
- .alignment = (uint16_t)alignment_in_cells(p, alignment)};
+                        .alignment = (uint16_t)alignment_in_cells(p, alignment)};
     if (t->stored)
         ssa_store(p->b, next_bytes(t, count), piece->cell, access);
     advance(t, count, t->stored ? NULL : ssa_load(p->b, access.bits, piece->cell, access));
@@ -202,7 +202,8 @@ void pack_access(Packer *p, SsaValue *value) {
     const Place *place = p->places[value->id];
     SsaAccess access = value->access;
     SsaValue *pointer = value->operands[value->operand_count - 1];
-    if (access.is_volatile && pointer->kind == SSA_CONSTANT && place->lane % MIN(access.alignment, access.bits / 8))
+    if (access.is_volatile && pointer->kind == SSA_CONSTANT &&
+        place->lane % MIN(access.alignment, access.bits / 8))
         p->misfit = p->misfit ? p->misfit : value;
     Transfer t = {p->b, .total = access.bits / 8};
     if (value->kind == SSA_STORE)

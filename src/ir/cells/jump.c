@@ -30,7 +30,8 @@ static void call_builtin(Packer *p, const char *name, SsaValue *buffer, SsaValue
     PUSH(function->arena, *(value ? &signature.parameters : &signature.results), word);
     SsaSymbol *symbol = ssa_symbol(p->module, name, SSA_PUBLIC);
     SsaValue *arguments[] = {cell_of_pointer(p, buffer), value};
-    ssa_call(p->b, ssa_address(function, p->pointer_bits, symbol, 0), &signature, arguments, result);
+    ssa_call(p->b, ssa_address(function, p->pointer_bits, symbol, 0), &signature, arguments,
+             result);
 }
 
 // It is a function, since a pointer may call it.

@@ -60,7 +60,7 @@ SsaValue *cell_of_object(Packer *p, const SsaValue *address);
 SsaValue *with_pointers(Packer *p, SsaValue *operand); // a pointer for an address; else itself
 
 // access.c
-void pack_access(Packer *p, SsaValue *access);
+void pack_access(Packer *p, SsaValue *value);
 
 // data.c. The first moves the addresses that no image can hold to the module's initializer.
 void store_pointers_at_start(Packer *p);
