@@ -10,9 +10,10 @@
 
 enum { MOST_STEPS = 200000000 };
 
-static const char *run_compiled(Workspace *w, const Machine *machine, SsaModule *module) {
+static const char *run_compiled(Workspace *w, const Machine *machine, const Machine *known,
+                                SsaModule *module) {
     CodegenOptions options = {.is_first = true, .origin = machine->sections.items->address};
-    AsmInput input = {.code = codegen(w->arena, &w->diags, machine, module, &options)};
+    AsmInput input = {.code = codegen(w->arena, &w->diags, known, module, &options)};
     const Object *object =
         input.code ? assemble(w->arena, &w->diags, machine, &input, 1, &(AsmOptions){0}) : NULL;
     if (!object)
@@ -25,8 +26,8 @@ static const char *run_compiled(Workspace *w, const Machine *machine, SsaModule 
     return writer_string(&run->output);
 }
 
-// False if the program does not fit.
-static bool try_seed(Workspace *w, const Machine *machine, int seed) {
+// False if the program does not fit, or needs what the compiler does not know the machine to have.
+static bool try_seed(Workspace *w, const Machine *machine, const Machine *known, int seed) {
     const IrArray *memory = &machine->convention->memory->cells;
     int word = machine->convention->registers.items[0]->var.bits;
     RandomSsaOptions options = {memory->bits, word, seed % 4 ? word : 2 * word,
@@ -34,8 +35,9 @@ static bool try_seed(Workspace *w, const Machine *machine, int seed) {
     SsaModule *module = random_ssa(w->arena, (uint64_t)seed, options);
     module->goal = (SsaGoal)(seed % 3);
     const char *printed = interpret_ssa(w->arena, module, (InterpreterOptions){word}).output;
-    const char *output = run_compiled(w, machine, module);
-    if (strstr(output, "the program needs") || strstr(output, "stack_overflow"))
+    const char *output = run_compiled(w, machine, known, module);
+    if (strstr(output, "the program needs") || strstr(output, "stack_overflow") ||
+        (known != machine && strstr(output, "needs an instruction")))
         return false;
     // Not every machine halts with a status.
     expect_equal(arena_printf(w->arena, "%s, seed %d", machine->name, seed), output,
@@ -48,11 +50,48 @@ static void try_machine(Workspace *w, const Machine *machine, int first_seed) {
     Arena *outer = w->arena;
     for (int seed = first_seed; seed < first_seed + rounds; seed++) {
         w->arena = arena_child(outer);
-        fitting += try_seed(w, machine, seed);
+        fitting += try_seed(w, machine, machine, seed);
         arena_free(w->arena);
         w->arena = outer;
     }
     assert_true(fitting > rounds / 2);
+}
+
+// The same machine, but the compiler does not learn what some of its forms do.
+static const Machine *with_forms_hidden(Arena *arena, const Machine *machine, uint64_t seed) {
+    Machine *less = arena_copy(arena, machine, sizeof *machine);
+    less->forms.items = arena_copy(arena, less->forms.items, less->forms.count * sizeof(Form *));
+    uint64_t rarity = 5 + seed / 8 % 10;
+    EACH (form, less->forms) {
+        Form *hidden = arena_copy(arena, *form, sizeof **form);
+        hidden->semantics = NULL;
+        *form = random_next(&seed) % rarity ? *form : hidden;
+    }
+    return less;
+}
+
+static void a_machine_with_gaps_is_served_or_refused(void **state) {
+    static const char *const others[] = {"compiler/delayed", "compiler/carrier", "compiler/broad",
+                                         "compiler/triad", "compiler/masked"};
+    Workspace *w = *state;
+    const Machine *machines[3 + COUNT(others)] = {must_load(w, "rv32im"), must_load(w, "ember"),
+                                                  must_load(w, "abcore16b")};
+    for (size_t i = 0; i < COUNT(others); i++)
+        machines[3 + i] = load_with_more(w, others[i], "");
+    Arena *outer = w->arena;
+    int rounds = test_rounds(40), served = 0;
+    enum {
+        FIRST_SEED = 640
+    }; // in 657 only a late step of a slot's address reads the stack pointer
+    for (int seed = FIRST_SEED; seed < FIRST_SEED + rounds; seed++) {
+        const Machine *machine = machines[(size_t)seed % COUNT(machines)];
+        w->arena = arena_child(outer);
+        served += try_seed(w, machine, with_forms_hidden(w->arena, machine, (uint64_t)seed),
+                           seed / (int)COUNT(machines));
+        arena_free(w->arena);
+        w->arena = outer;
+    }
+    assert_true(served > rounds / 5);
 }
 
 #define MACHINE_TEST(name, first_seed, machine)                                                    \
@@ -108,6 +147,7 @@ int main(void) {
         WORKSPACE_TEST(with_64_bits),
         WORKSPACE_TEST(with_nand_alone),
         WORKSPACE_TEST(without_immediates),
+        WORKSPACE_TEST(a_machine_with_gaps_is_served_or_refused),
         WORKSPACE_TEST(with_few_registers),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -10,8 +10,12 @@ typedef struct {
 
 static bool uses_frame(const Routine *routine, const Step *step) {
     RegSet pointers = reg_set(REG_SP) | reg_set(routine->frame.base);
-    if (step->kind == STEP_RECIPE)
-        return real_reads(routine->recipes.items[step->operands[1]].items) & pointers;
+    if (step->kind == STEP_RECIPE) {
+        RegSet read = 0;
+        EACH (part, routine->recipes.items[step->operands[1]])
+            read |= real_reads(part);
+        return read & pointers;
+    }
     return step->kind == STEP_CALL || step->kind == STEP_INCOMING ||
            real_registers(step, step->reads | step->writes) & pointers;
 }

@@ -19,11 +19,15 @@ static bool can_invert(Selector *s) {
     return has_operation(s, IR_NOT) || has_operation(s, IR_XOR);
 }
 
+static const IrExpr *in_register(Selector *s, const IrExpr *tree) {
+    return tree_register(s, select_register(s, tree));
+}
+
 static const IrExpr *inverse(Selector *s, const IrExpr *x) {
     return tree_operation(s, IR_NOT, x, NULL);
 }
 
-// IR_AND if the machine has a nand, IR_OR if it has a nor, and else 0.
+// The first of `and` and `or` whose inverse the machine can make, if need be in two steps; or 0.
 static IrOp inverted_operation(Selector *s) {
     const IrExpr *a = tree_register(s, FIRST_VIRTUAL), *b = tree_register(s, FIRST_VIRTUAL + 1);
     for (IrOp op = IR_AND; op <= IR_OR; op++) {
@@ -31,6 +35,9 @@ static IrOp inverted_operation(Selector *s) {
         if (match_is_single(&match))
             return op;
     }
+    for (IrOp op = IR_AND; op <= IR_OR; op++)
+        if (has_operation(s, op) && (can_invert(s) || has_operation(s, IR_SUB)))
+            return op;
     return 0;
 }
 
@@ -40,18 +47,21 @@ bool has_logic(Selector *s) {
 
 static const IrExpr *expand_logic(Selector *s, IrOp op, const IrExpr *a, const IrExpr *b) {
     IrOp inverted = inverted_operation(s);
-    if (inverted == op)
-        return inverse(s, select_once(s, inverse(s, tree_operation(s, op, a, b))));
     if (!inverted)
         return NULL;
-    a = ir_unary(s->arena, IR_NOT, select_once(s, a));
-    b = ir_unary(s->arena, IR_NOT, select_once(s, b));
-    return inverse(s, tree_operation(s, inverted, a, b));
+    if (inverted != op) {
+        a = ir_unary(s->arena, IR_NOT, a);
+        b = ir_unary(s->arena, IR_NOT, b);
+    }
+    a = in_register(s, a);
+    b = in_register(s, b);
+    const IrExpr *result = inverse(s, tree_operation(s, inverted, a, b));
+    return inverted == op ? inverse(s, in_register(s, result)) : result;
 }
 
 static const IrExpr *expand_not(Selector *s, const IrExpr *x) {
     if (has_operation(s, IR_NOT)) // by taking one register twice
-        return inverse(s, tree_register(s, select_register(s, x)));
+        return inverse(s, in_register(s, x));
     const IrExpr *ones = tree_constant(s, UINT64_MAX);
     if (has_operation(s, IR_XOR))
         return tree_operation(s, IR_XOR, x, ones);
@@ -85,7 +95,8 @@ static const IrExpr *expand_shift(Selector *s, const IrExpr *tree) {
     bool has_single = is_covered(s, tree_operation(s, tree->op, x, one));
     if (ir_is_const(count, (uint64_t)tree->bits - 1) && tree->op != IR_SHL)
         return expand_sign(s, tree);
-    if (count->op == IR_CONST && !has_single && tree->op == IR_LSHR && has_operation(s, IR_ASHR))
+    if (count->op == IR_CONST && !has_single && tree->op == IR_LSHR &&
+        is_covered(s, tree_operation(s, IR_ASHR, x, count)))
         return tree_operation(s, IR_AND, tree_operation(s, IR_ASHR, x, count),
                               tree_constant(s, bit_mask(tree->bits) >> count->value));
     if (count->op == IR_CONST && !has_single && tree->op == IR_ASHR) {
@@ -96,7 +107,7 @@ static const IrExpr *expand_shift(Selector *s, const IrExpr *tree) {
     if (count->op != IR_CONST || (!has_single && tree->op != IR_SHL))
         return NULL;
     for (uint64_t i = 0; i < MIN(count->value, (uint64_t)tree->bits); i++) {
-        x = tree_register(s, select_register(s, x));
+        x = in_register(s, x);
         x = has_single ? tree_operation(s, tree->op, x, one) : tree_operation(s, IR_ADD, x, x);
     }
     return x;
@@ -112,9 +123,10 @@ static const IrExpr *shift_up_and_down(Selector *s, const IrExpr *x, int bits, I
 }
 
 static const IrExpr *expand_and(Selector *s, const IrExpr *x, const IrExpr *mask) {
-    if (mask->op != IR_CONST || !is_power_of_two(mask->value + 1))
-        return NULL;
-    return shift_up_and_down(s, x, bits_needed(mask->value), IR_LSHR);
+    const IrExpr *shifted = mask->op == IR_CONST && is_power_of_two(mask->value + 1)
+                                ? shift_up_and_down(s, x, bits_needed(mask->value), IR_LSHR)
+                                : NULL;
+    return shifted ? shifted : expand_logic(s, IR_AND, x, mask);
 }
 
 static const IrExpr *expand_sign_extension(Selector *s, const IrExpr *narrow) {
@@ -163,7 +175,11 @@ static const IrExpr *expansion_of(Selector *s, const IrExpr *tree) {
     case IR_NOT: return expand_not(s, a);
     case IR_NEG: return expand_negation(s, a);
     case IR_SUB: return tree_operation(s, IR_ADD, a, tree_operation(s, IR_NEG, b, NULL));
-    case IR_AND: return has_logic(s) ? expand_logic(s, IR_AND, a, b) : expand_and(s, a, b);
+    case IR_ADD:
+        return has_operation(s, IR_SUB)
+                   ? tree_operation(s, IR_SUB, a, ir_unary(s->arena, IR_NEG, b))
+                   : NULL;
+    case IR_AND: return expand_and(s, a, b);
     case IR_OR: return expand_logic(s, IR_OR, a, b);
     case IR_SHL:
     case IR_LSHR:

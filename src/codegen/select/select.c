@@ -184,7 +184,7 @@ Step *select_match(Selector *s, const Match *match, Reg to) {
     return &LAST(s->block->steps);
 }
 
-void select_into(Selector *s, const IrExpr *tree, Reg to) {
+static void cover(Selector *s, const IrExpr *tree, Reg to) {
     const IrExpr *carried = is_virtual(to) ? expand_carry(s, tree) : NULL;
     tree = carried ? carried : tree;
     if (tree->op == IR_VAR) {
@@ -200,6 +200,19 @@ void select_into(Selector *s, const IrExpr *tree, Reg to) {
         expand_constant(s, tree->value, to);
     else
         expand_value(s, tree, to);
+}
+
+// On a machine with next to nothing, expansions may lead back to each other.
+void select_into(Selector *s, const IrExpr *tree, Reg to) {
+    enum { DEEPEST = 400 };
+    if (s->depth >= DEEPEST) {
+        report_lack(s->compiler, s->span, "does the simplest arithmetic on registers and numbers");
+        s->depth = 2 * DEEPEST; // so that nothing more is tried
+        return;
+    }
+    s->depth++;
+    cover(s, tree, to);
+    s->depth--;
 }
 
 void select_store(Selector *s, const IrExpr *address, const IrExpr *value, int bits) {

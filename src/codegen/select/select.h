@@ -14,6 +14,7 @@ typedef struct {
     Span span;
     Reg preferred;   // the register that the value in hand is meant to replace, or REG_NONE
     RegSet occupied; // real registers whose values are still needed
+    int depth;       // of the trees in hand
 } Selector;
 
 static inline Selector selector_for(Compiler *c, Routine *routine) {
@@ -108,7 +109,7 @@ const IrExpr *select_once(Selector *s, const IrExpr *tree);
 // expand.c: for a tree that no rule covers.
 void expand_value(Selector *s, const IrExpr *tree, Reg to);
 
-// Whether a nand or a nor can do for `and` and `or`.
+// Whether `and` and `or` can be made of each other, or of a nand or a nor.
 bool has_logic(Selector *s);
 
 // For an operation whose result must be fetched from a register of its own.
