@@ -19,13 +19,15 @@ typedef VEC(Touch) Touches;
 typedef struct {
     Reg written_stamp, live_in_stamp, live_out_stamp;
     int last_write;
+    int first_source; // in `sources`
 } Marks;
 
 typedef struct {
     Arena *arena;
     const Routine *routine;
     Liveness liveness;
-    Marks *marks;
+    Marks *marks;      // and one more, past the end
+    VEC(int) sources;  // each block's predecessors in turn, close together for speed
     Touches *touches;  // as `lives`
     uint64_t *pending; // a bit for each block whose predecessors are still to be visited
     int pending_count, last_pending_word;
@@ -68,27 +70,26 @@ static void add_found(Tracker *t, Range range) {
 }
 
 // The value is needed up to `end` of the block, from its last write so far.
-static void need_until(Tracker *t, Reg reg, const Block *block, int end) {
-    Marks *marks = &t->marks[block->index];
+static void need_until(Tracker *t, Reg reg, int block, int end) {
+    Marks *marks = &t->marks[block];
     bool is_written = marks->written_stamp == reg;
-    add_found(
-        t, (Range){is_written ? marks->last_write : t->liveness.block_starts[block->index], end});
+    add_found(t, (Range){is_written ? marks->last_write : t->liveness.block_starts[block], end});
     if (!is_written && marks->live_in_stamp != reg) {
         marks->live_in_stamp = reg;
-        t->pending[block->index / 64] |= (uint64_t)1 << block->index % 64;
+        t->pending[block / 64] |= (uint64_t)1 << block % 64;
         t->pending_count++;
-        t->last_pending_word = MAX(t->last_pending_word, block->index / 64);
+        t->last_pending_word = MAX(t->last_pending_word, block / 64);
     }
 }
 
 // The last first, so that most ranges join the one found before.
-static const Block *take_pending(Tracker *t) {
+static int take_pending(Tracker *t) {
     while (!t->pending[t->last_pending_word])
         t->last_pending_word--;
     int bit = bits_needed(t->pending[t->last_pending_word]) - 1;
     t->pending[t->last_pending_word] &= ~((uint64_t)1 << bit);
     t->pending_count--;
-    return t->routine->blocks.items[t->last_pending_word * 64 + bit];
+    return t->last_pending_word * 64 + bit;
 }
 
 // Joins the stretches that backward edges span.
@@ -111,18 +112,18 @@ static Range *find_circuits(const Tracker *t) {
 
 // Gives false if it ran out of visits.
 static bool follow_back(Tracker *t, Reg reg) {
-    for (int visits = 0; t->pending_count; visits++) {
-        const Block *block = take_pending(t);
-        if (visits > FREE_VISITS && t->budget-- < 0) {
-            while (t->pending_count)
-                take_pending(t);
-            return false;
-        }
-        for (size_t i = block->predecessors.count; i--;) {
-            const Block *from = block->predecessors.items[i];
-            if (t->marks[from->index].live_out_stamp != reg)
-                need_until(t, reg, from, t->liveness.block_starts[from->index + 1]);
-            t->marks[from->index].live_out_stamp = reg;
+    for (int visits = 0; t->pending_count;) {
+        int block = take_pending(t);
+        for (int i = t->marks[block + 1].first_source; i-- > t->marks[block].first_source;) {
+            if (visits++ > FREE_VISITS && t->budget-- < 0) {
+                while (t->pending_count)
+                    take_pending(t);
+                return false;
+            }
+            int from = t->sources.items[i];
+            if (t->marks[from].live_out_stamp != reg)
+                need_until(t, reg, from, t->liveness.block_starts[from + 1]);
+            t->marks[from].live_out_stamp = reg;
         }
     }
     return true;
@@ -137,7 +138,7 @@ static Ranges track(Tracker *t, Reg reg, const Touches *touches) {
     t->last_pending_word = 0;
     EACH (touch, *touches) {
         if (!touch->writes) {
-            need_until(t, reg, touch->block, touch->position + 1);
+            need_until(t, reg, touch->block->index, touch->position + 1);
             continue;
         }
         t->marks[touch->block->index].written_stamp = reg;
@@ -163,13 +164,17 @@ static Liveness follow(Arena *arena, const Routine *routine, int count,
     Tracker t = {arena,
                  routine,
                  {NEW_ARRAY(arena, Life, count), NEW_ARRAY(arena, int, routine->blocks.count + 1)},
-                 NEW_ARRAY(arena, Marks, routine->blocks.count),
+                 NEW_ARRAY(arena, Marks, routine->blocks.count + 1),
+                 {0},
                  NEW_ARRAY(arena, Touches, count),
                  NEW_ARRAY(arena, uint64_t, routine->blocks.count / 64 + 1)};
     EACH (item, routine->blocks) {
         const Block *block = *item;
         int *start = &t.liveness.block_starts[block->index];
         start[1] = start[0] + 2 * ((int)block->steps.count + 1);
+        EACH (from, block->predecessors)
+            PUSH(arena, t.sources, (*from)->index);
+        t.marks[block->index + 1].first_source = (int)t.sources.count;
         EACH (step, block->steps)
             note(&t, block, step);
     }
