@@ -14,6 +14,9 @@
 // Only a front end's own values are wider than IR_MAX_BITS, until `ssa_narrow` splits them.
 enum { SSA_MAX_BITS = 1024 };
 
+// No access moves across a call of this undefined function. `ssa_polish` drops the call.
+#define SSA_BARRIER_NAME "__corewright_barrier"
+
 typedef struct SsaBlock SsaBlock;
 typedef struct SsaFunction SsaFunction;
 typedef struct SsaSymbol SsaSymbol;

@@ -128,6 +128,14 @@ static SsaValues call_function(Translator *t, LLVMValueRef call) {
     return room ? load_leaves(t, result, room, natural_access(t, result)) : results;
 }
 
+// It takes the addresses that the assembly is given, since what lies there may be used.
+static void add_barrier(Translator *t, LLVMValueRef call) {
+    call_library(t, SSA_BARRIER_NAME, 0, NULL);
+    for (unsigned i = 0; i < LLVMGetNumArgOperands(call); i++)
+        if (LLVMGetTypeKind(operand_type(call, i)) == LLVMPointerTypeKind)
+            call_library(t, SSA_BARRIER_NAME, 0, operand(t, call, i), NULL);
+}
+
 // Empty assembly only hides values from the optimiser. An output is the input that is tied to it.
 static SsaValues pass_through_assembly(Translator *t, LLVMValueRef call, LLVMValueRef assembly) {
     size_t length;
@@ -135,12 +143,15 @@ static SsaValues pass_through_assembly(Translator *t, LLVMValueRef call, LLVMVal
     if (strspn(text, " \t\n") < length)
         refuse(t, "inline assembly is not supported; write a function in an assembly source, and "
                   "call that");
+    const char *constraints = LLVMGetInlineAsmConstraintString(assembly, &length);
+    if (strstr(constraints, "~{memory}") || strchr(constraints, '*'))
+        add_barrier(t, call);
     SsaValues outputs = leaves_of(t, LLVMGetUndef(LLVMTypeOf(call)));
     VEC(size_t) first_leaves = {0}; // by constraint
     size_t leaf_count = 0;
     unsigned argument = 0, output = 0;
     LLVMTypeRef type = LLVMTypeOf(call);
-    for (const char *at = LLVMGetInlineAsmConstraintString(assembly, &length); *at && *at != '~';) {
+    for (const char *at = constraints; *at && *at != '~';) {
         PUSH(t->scratch, first_leaves, leaf_count);
         if (*at == '=' && at[1] != '*') {
             bool has_several = LLVMGetTypeKind(type) == LLVMStructTypeKind;

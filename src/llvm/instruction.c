@@ -138,7 +138,7 @@ SsaValues translate_operation(Translator *t, LLVMValueRef user, LLVMOpcode opcod
     case LLVMStore:
     case LLVMAtomicRMW:
     case LLVMAtomicCmpXchg: return translate_access(t, user, opcode);
-    case LLVMFence: return (SsaValues){0};
+    case LLVMFence: call_library(t, SSA_BARRIER_NAME, 0, NULL); return (SsaValues){0};
     case LLVMBitCast:
         return regroup(t, operand_leaves(t, user, 0), shape_of(t, LLVMTypeOf(user))->leaves.count,
                        lane_bits(t, LLVMTypeOf(user)));

@@ -99,8 +99,7 @@ static SsaValues update(Translator *t, LLVMValueRef instruction, SsaAccess acces
     return old;
 }
 
-// There is one thread, so an atomic access only has to happen as it is written.
-SsaValues translate_access(Translator *t, LLVMValueRef instruction, LLVMOpcode opcode) {
+static SsaValues access_memory(Translator *t, LLVMValueRef instruction, LLVMOpcode opcode) {
     unsigned alignment = LLVMGetAlignment(instruction);
     SsaAccess access = {.is_volatile = LLVMGetVolatile(instruction) || LLVMIsAtomic(instruction),
                         .alignment = (uint16_t)MIN(alignment, MAX_LLVM_ALIGNMENT)};
@@ -111,6 +110,18 @@ SsaValues translate_access(Translator *t, LLVMValueRef instruction, LLVMOpcode o
     SsaValues leaves = operand_leaves(t, instruction, 0);
     store_leaves(t, operand_type(instruction, 0), leaves, operand(t, instruction, 1), access);
     return (SsaValues){0};
+}
+
+// There is one thread, so an atomic access only has to happen as it is written, and in its order.
+SsaValues translate_access(Translator *t, LLVMValueRef instruction, LLVMOpcode opcode) {
+    bool is_ordered =
+        opcode == LLVMAtomicCmpXchg || LLVMGetOrdering(instruction) > LLVMAtomicOrderingMonotonic;
+    if (is_ordered)
+        call_library(t, SSA_BARRIER_NAME, 0, NULL);
+    SsaValues leaves = access_memory(t, instruction, opcode);
+    if (is_ordered)
+        call_library(t, SSA_BARRIER_NAME, 0, NULL);
+    return leaves;
 }
 
 static SsaValue *scaled(Translator *t, SsaValue *count, uint64_t size) {

@@ -107,6 +107,17 @@ def test_variables_that_live_apart_share_the_stack(cw):
     cw.run("run", "-t", SIXTEEN, "p.c", status=190)
 
 
+@pytest.mark.parametrize("barrier, status", [
+    ('__asm__ volatile("" ::: "memory")', 0), ("__atomic_signal_fence(__ATOMIC_SEQ_CST)", 0),
+    ('__asm__ volatile("")', 124)])
+def test_no_access_moves_across_a_barrier(cw, barrier, status):
+    clock = "cells of 8 bits { read 0xC000 { clock += 1; return clock } }\nregister clock: 8"
+    cw.write("counting.isa", SIXTEEN.read_text().replace("cells of 8 bits", clock))
+    cw.write("ticks.s", "ticks = 0xC000\n")
+    cw.write("p.c", "extern char ticks; int main(void) { do %s; while (ticks < 5); }" % barrier)
+    cw.run("run", "-t", "counting.isa", "--max-steps=1000", "p.c", "ticks.s", status=status)
+
+
 def test_address_zero_is_memory(cw):
     cw.write("p.c", """
         __attribute__((noinline)) int add(char *at) { *at += 5; return at ? 0 : *at; }

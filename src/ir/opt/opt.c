@@ -113,6 +113,19 @@ static void polish_loops(const Optimizer *o) {
     }
 }
 
+static bool drop_barriers(Optimizer *o) {
+    const SsaSymbol *barrier = map_get(&o->module->shared, text_of(SSA_BARRIER_NAME));
+    bool has_changed = false;
+    EACH (block, o->function->blocks)
+        EACH (value, (*block)->values)
+            if (barrier && (*value)->kind == SSA_CALL && ssa_callee(*value) == barrier &&
+                !(*value)->signature->results.count) {
+                (*value)->replacement = (*value)->operands[0];
+                has_changed = true;
+            }
+    return has_changed;
+}
+
 void ssa_polish(const SsaModule *module, SsaFunction *function, const Traits *traits) {
     Optimizer o = {module, traits, function, .is_legal = true};
     ssa_tidy(function);
@@ -128,5 +141,6 @@ void ssa_polish(const SsaModule *module, SsaFunction *function, const Traits *tr
         opt_run(&o, opt_localize);
         opt_run(&o, opt_clean_flow);
     }
+    opt_run(&o, drop_barriers);
     opt_run(&o, set_loop_depths);
 }
