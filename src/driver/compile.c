@@ -210,10 +210,30 @@ static uint64_t excess_over(const Stretches *all, uint64_t limit) {
     return end - limit;
 }
 
+// The description's own places are within reach, but an option may have moved a section.
+static bool check_reach(const Compilation *c, const Stretches *all) {
+    uint64_t reach = c->code->pointer_reach;
+    EACH (rule, c->machine->sections) {
+        uint64_t start = UINT64_MAX;
+        EACH (stretch, *all)
+            start = strcmp(stretch->name, rule->name) ? start : MIN(start, stretch->start);
+        if (!reach || start < reach || start == UINT64_MAX)
+            continue;
+        diag_error(c->diags, (Span){0},
+                   "`%s` starts at 0x%" PRIX64 ", but C's pointers end at 0x%" PRIX64
+                   "; give that address in the description, so that they are made to reach it",
+                   rule->name, start, reach);
+        return false;
+    }
+    return true;
+}
+
 bool finish_compiled(const Compilation *c, Object *object) {
     const Convention *convention = c->machine->convention;
     const IrArray *memory = &convention->memory->cells;
     Stretches all = stretches_in(c->arena, object, memory->index);
+    if (!check_reach(c, &all))
+        return false;
     uint64_t stack = convention->stack_start - MIN(convention->stack_start, convention->stack_size);
     uint64_t limits[] = {convention->last_global + 1, stack, c->code->pointer_reach};
     static const char *const reasons[] = {"the room for globals ends", "the stack lies",

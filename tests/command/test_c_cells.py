@@ -74,6 +74,16 @@ def test_on_an_accumulator_machine(cw):
     assert result.stdout == "Atwo\n"
 
 
+def test_two_bytes_to_a_cell_on_an_accumulator_machine(cw):
+    text = (MACHINES / "accumulator" / "twelve.isa").read_text()
+    for old, new in [("4096 cells of 12", "32768 cells of 16"), (": 12", ": 16"), ("u12", "u16"),
+                     (":11 ", ":15 "), ("= 0xFFF", "= 0x7FFF"), ("0xF00..0xF7F", "0x7000..0x707F"),
+                     ("0xEFF", "0x6FFF")]:
+        text = text.replace(old, new)
+    cw.write("wider.isa", re.sub(r"= 0x(\d{3})\b", r"= 0x0\1", text))
+    assert cw.run("run", "-t", "wider.isa", "-Os", ROOT / "tests" / "c" / "bytes.c").stdout == ""
+
+
 def test_printf_on_abcore16(cw):
     """It can only print numbers, so each byte comes as one."""
     cw.write("p.c", """
@@ -119,6 +129,26 @@ def test_a_pointer_into_the_middle_of_a_device_is_refused(cw):
     assert cw.run("run", "-t", "abcore16", "-DADDRESS=0x1FE", "p.c").stdout == "5\n"
     errors = cw.run("run", "-t", "abcore16", "-DADDRESS=0xFF", "p.c", status=1).stderr
     assert "p.c:2" in errors and "__corewright_store_cell" in errors
+
+
+def test_constants_beyond_the_reach_of_pointers_are_refused(cw):
+    text = re.sub(r"memory rom.*", "", describe(cw, "16").read_text())
+    cw.write("one.isa", text.replace("to:rom", "to:ram").replace("32768 cells", "65536 cells")
+             .replace("r2 = 32768 - 16", "r2 = 0x1000").replace("0x40..32768", "0x400..0x800"))
+    cw.write("p.c", """
+        const char large[600] = {[599] = 7};
+        int main(void) { return large[*(volatile int[]){599}]; }""")
+    cw.run("run", "-t", "one.isa", "--org", "0x7000", "p.c", status=7)
+    for origin in ("0x7F00", "0x9000"):
+        errors = cw.run("run", "-t", "one.isa", "--org", origin, "p.c", status=1).stderr
+        assert "C's pointers end" in errors
+
+
+def test_debug_data_places_variables_by_cells(cw):
+    cw.write("p.c", "char first = 1; long second = 2; int main(void) { return first + second; }")
+    cw.run("build", "-t", "abcore16", "-g", "-O0", "p.c", "-o", "p.elf")
+    entries = cw.tool("readelf", "--debug-dump=info", "p.elf").decode()
+    assert re.findall(r"DW_OP_addr: (\w+)", entries) == ["1000", "1001"]
 
 
 def test_cells_of_a_byte_are_reached_in_the_same_way(cw):
