@@ -234,8 +234,7 @@ bool finish_compiled(const Compilation *c, Object *object) {
     Stretches all = stretches_in(c->arena, object, memory->index);
     if (!check_reach(c, &all))
         return false;
-    uint64_t stack = convention->stack_start - MIN(convention->stack_start, convention->stack_size);
-    uint64_t limits[] = {convention->last_global + 1, stack, c->code->pointer_reach};
+    uint64_t limits[] = {convention->last_global + 1, c->code->stack_floor, c->code->pointer_reach};
     static const char *const reasons[] = {"the room for globals ends", "the stack lies",
                                           "C's pointers end"};
     for (size_t i = 0; i < COUNT(limits); i++) {

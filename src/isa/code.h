@@ -60,6 +60,7 @@ typedef struct {
     VEC(CodeLabel) labels;
     int entry;              // the label at which to start, if the description would choose another
     uint64_t pointer_reach; // not 0: its pointers reach only so many cells of data
+    uint64_t stack_floor;   // no section may lie across this address
     DebugData debug;
 } Code;
 

@@ -3,6 +3,8 @@ import re
 
 import pytest
 
+from conftest import ROOT
+
 TARGETS = ["rv32im", "ember", "board.isa"]
 BOARD = 'machine board extends abcore16b\ninstruction "PUT {s:reg}" = 0xEE, s { put(u8(s)) }\n'
 GCC = ["riscv64-unknown-elf-gcc", "-march=rv32im", "-mabi=ilp32", "-O2", "-ffreestanding"]
@@ -141,6 +143,14 @@ def test_a_program_that_does_not_fit_says_by_how_much(cw, program, inputs):
     errors = cw.run("build", "-t", "abcore16b", *inputs.split(), "-o", "p.bin", status=1).stderr
     assert re.search(r"\d+ too many|runs \d+ cells past", errors), errors
     assert "p.bin" not in cw.names()
+
+
+def test_code_may_pass_the_number_in_a_stack_pointer_that_is_an_offset(cw):
+    cw.write("p.ssl", "var x = 1;\nfunc main() {" + " x = x + x + 1;" * 500 + " print x; }")
+    machine = ROOT / "tests" / "machines" / "compiler" / "quirky.isa"
+    cw.run("build", "-t", machine, "-O0", "p.ssl", "-o", "p.bin")
+    assert cw.run("run", "-t", machine, "p.bin").stdout == "65535\n"
+    assert len(cw.bytes("p.bin")) > 0x1000
 
 
 @pytest.mark.parametrize("inputs", ["main.c", "main.o"])

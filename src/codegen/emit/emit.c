@@ -183,6 +183,14 @@ static void put_code(Emitter *e) {
     }
 }
 
+// A stack with no size of its own may grow down as far as it finds room. One that was moved into
+// low memory has a section, which the linker keeps clear.
+static uint64_t stack_floor(const Target *target) {
+    const Convention *described = target->machine->convention;
+    uint64_t start = described->stack_start + target->stack.edge;
+    return target->stack.step > 0 ? start : start - MIN(start, described->stack_size);
+}
+
 const Code *emit_code(Compiler *c, Arena *arena) {
     Emitter e = {c, c->target, arena, NEW(arena, Code),
                  NEW_ARRAY(c->arena, int, c->module->symbols.count)};
@@ -193,6 +201,7 @@ const Code *emit_code(Compiler *c, Arena *arena) {
     if (e.has_failed)
         return NULL;
     put_other_data(&e);
+    e.code->stack_floor = stack_floor(c->target);
     e.code->pointer_reach = c->pointer_reach;
     if (c->options->is_described)
         describe_code(&e);
