@@ -1,5 +1,7 @@
 #include "isa/sandbox.h"
 
+#include <assert.h>
+
 enum { MOST_ROUNDS = 1 << 12 };
 
 // How a statement ends: a label to break to, or one of these.
@@ -107,6 +109,7 @@ static int run_statement(Run *r, const IrStmt *statement) {
     switch (statement->kind) {
     case IR_ASSIGN: write_var(r, statement->var, value); return GOES_ON;
     case IR_STORE:
+        assert(statement->value);
         store(r, statement->array, statement->value->bits, evaluate(r, statement->subscript),
               value);
         return GOES_ON;
