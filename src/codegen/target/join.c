@@ -12,6 +12,7 @@ typedef struct {
     const IrExpr *cells[MAX_STORES]; // their addresses
     int places[MAX_STORES];          // counted from the lowest
     const IrExpr *lowest;
+    int joined;    // how many accesses became one
     uint64_t word; // that the cells hold in the present trial
 } Joiner;
 
@@ -100,10 +101,11 @@ static const IrExpr *with_loads_joined(Joiner *j, const Rule *rule, const IrExpr
         if (j->count < 2)
             return e;
         choose_inputs(j, rule);
-        if (place_cells(j) && is_whole_load(j, e))
-            return ir_resize(arena,
-                             ir_load(arena, j->memory, j->count * j->memory->bits, j->lowest),
-                             e->bits, false);
+        if (place_cells(j) && is_whole_load(j, e)) {
+            j->joined = j->count;
+            const IrExpr *load = ir_load(arena, j->memory, j->count * j->memory->bits, j->lowest);
+            return ir_resize(arena, load, e->bits, false);
+        }
     }
     const IrExpr *operands[3] = {0};
     for (int i = 0; i < ir_ops[e->op].operand_count; i++)
@@ -141,14 +143,17 @@ static void join_stores(Joiner *j, const Rule *rule, Effects *effects) {
         (Store){j->memory, j->lowest,
                 ir_resize(j->target->arena, whole, j->count * j->memory->bits, false)};
     effects->store_count = 1;
+    j->joined = j->count;
 }
 
 void join_accesses(Target *target, const Rule *rule, Effects *effects) {
     Joiner j;
     j.target = target;
+    j.joined = 1;
     j.memory = &target->convention->memory->cells;
     for (int i = 0; i < rule->operand_count; i++)
         effects->operands[i] = with_loads_joined(&j, rule, effects->operands[i]);
     if (effects->store_count > 1)
         join_stores(&j, rule, effects);
+    effects->devices /= j.joined; // each cell passed them all
 }
