@@ -11,6 +11,8 @@
 #include "driver/foreign.h"
 
 static const char usual_archive[] = "/usr/src/newlib/newlib-3.3.0.tar.xz";
+static const char *const source_patterns[] = {"*/newlib/libc/include", "*/newlib/lib[cm]/*/*.[cht]",
+                                              "*/newlib/libc/ctype/*.cat"};
 
 typedef struct {
     Library library;
@@ -40,8 +42,9 @@ static bool unpack_newlib(void *context, const char *draft) {
     ToolRun run = {0};
     add_arguments(arena, &run.arguments, "tar", "--force-local", "--no-same-owner", "-xf",
                   store->archive, "-C", draft, "--strip-components=2", "--wildcards",
-                  "--no-wildcards-match-slash", "*/newlib/libc/include",
-                  "*/newlib/lib[cm]/*/*.[cht]", NULL);
+                  "--no-wildcards-match-slash", NULL);
+    for (size_t i = 0; i < COUNT(source_patterns); i++)
+        PUSH(arena, run.arguments, source_patterns[i]);
     cache_show_progress(store->cli, "building the C library: unpacking newlib");
     store->tools->run(arena, &run, 1);
     cache_show_progress(store->cli, NULL);
@@ -69,7 +72,9 @@ static bool find_sources(Store *store, Diags *diags) {
                    store->archive);
         return false;
     }
-    uint64_t key = key_with_file(key_with_text(0, COREWRIGHT_VERSION), store->archive);
+    uint64_t key = key_with_file(0, store->archive);
+    for (size_t i = 0; i < COUNT(source_patterns); i++)
+        key = key_with_text(key, source_patterns[i]);
     store->newlib =
         cache_entry(store->cli, diags, keyed(arena, "newlib", key), unpack_newlib, store);
     if (!store->newlib)
