@@ -86,7 +86,10 @@ def try_csmith(target, seed, options=(), int_bits=None):
     expected = judge_csmith(source, int_bits)
     if expected is None:
         return Outcome(source, "skipped")
-    outcome = try_program(target, source, expected, [*CSMITH_HEADERS, *options])
+    if int_bits == 16:
+        options = ["-I", SUPPORT / "numbers", *options]
+        expected = "".join(f"{ord(letter)}\n" for letter in expected)
+    outcome = try_program(target, source, expected, [*options, *CSMITH_HEADERS])
     if outcome.kind == "wrong" and is_undefined(outcome, int_bits):
         return outcome._replace(kind="undefined")
     is_too_short = outcome.kind == "passed" and outcome.code_bytes <= LEAST_CODE_BYTES
