@@ -44,7 +44,8 @@ static SsaValues trap(const Use *u) {
 
 static uint16_t alignment_of(const Use *u, unsigned argument) {
     LLVMAttributeRef stated = attribute_of(u->call, argument + 1, "align");
-    return (uint16_t)(stated ? MIN(LLVMGetEnumAttributeValue(stated), MAX_LLVM_ALIGNMENT) : 1);
+    return believed_alignment(u->t, LLVMGetOperand(u->call, argument),
+                              stated ? LLVMGetEnumAttributeValue(stated) : 1, false);
 }
 
 static SsaValues move_memory(const Use *u) {

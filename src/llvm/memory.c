@@ -100,9 +100,9 @@ static SsaValues update(Translator *t, LLVMValueRef instruction, SsaAccess acces
 }
 
 static SsaValues access_memory(Translator *t, LLVMValueRef instruction, LLVMOpcode opcode) {
-    unsigned alignment = LLVMGetAlignment(instruction);
-    SsaAccess access = {.is_volatile = LLVMGetVolatile(instruction) || LLVMIsAtomic(instruction),
-                        .alignment = (uint16_t)MIN(alignment, MAX_LLVM_ALIGNMENT)};
+    SsaAccess access = {.is_volatile = LLVMGetVolatile(instruction) || LLVMIsAtomic(instruction)};
+    access.alignment = believed_alignment(t, LLVMGetOperand(instruction, opcode == LLVMStore),
+                                          LLVMGetAlignment(instruction), access.is_volatile);
     if (opcode == LLVMLoad)
         return load_leaves(t, LLVMTypeOf(instruction), operand(t, instruction, 0), access);
     if (opcode != LLVMStore)

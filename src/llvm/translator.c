@@ -157,6 +157,7 @@ bool translate_module(Translator *t) {
     assembly.length = strspn(assembly.start, " \t\n") < assembly.length ? assembly.length : 0;
     if (assembly.length)
         report_outer_assembly(t, assembly);
+    survey_packed_objects(t);
     t->describer = declare_units(t);
     declare_all(t, LLVMGetFirstGlobal(t->input), LLVMGetNextGlobal);
     declare_all(t, LLVMGetFirstFunction(t->input), LLVMGetNextFunction);

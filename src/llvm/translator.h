@@ -26,6 +26,7 @@ typedef struct {
     Map symbols, shapes, labels, files;   // by LLVM's objects
     LLVMValueRef definition, instruction; // at hand; the latter may be NULL
     VEC(LLVMValueRef) wanted;             // the definitions to translate
+    bool has_stray_pointers;              // into packed structures
     jmp_buf *on_refusal;
     Describer *describer; // NULL if the input declares no variables
 
@@ -164,6 +165,11 @@ void fill_memory(Translator *t, const char *name, SsaValue *to, SsaValue *from, 
 SsaValues translate_access(Translator *t, LLVMValueRef instruction, LLVMOpcode opcode);
 SsaValues translate_element_address(Translator *t, LLVMValueRef user);
 SsaValue *translate_alloca(Translator *t, LLVMValueRef instruction);
+
+// ---- packed.c
+
+void survey_packed_objects(Translator *t);
+uint16_t believed_alignment(Translator *t, LLVMValueRef address, uint64_t stated, bool is_volatile);
 
 // ---- lifetimes.c
 

@@ -118,6 +118,27 @@ def test_no_access_moves_across_a_barrier(cw, barrier, status):
     cw.run("run", "-t", "counting.isa", "--max-steps=1000", "p.c", "ticks.s", status=status)
 
 
+@pytest.mark.parametrize("target", ["ember", "abcore16b"])
+@pytest.mark.parametrize("storage", ["static", "auto"])
+@pytest.mark.parametrize("member", ["first", "second"])
+def test_a_pointer_into_a_packed_structure(cw, target, storage, member):
+    cw.write("p.c", f"""
+        #include <corewright.h>
+        #pragma pack(1)
+        struct Record {{ long first; char gap; long second; }};
+        #pragma pack()
+        char before = 1;
+        long *volatile pointer;
+        int main(void) {{
+            {storage} struct Record records[2] = {{{{1, 2, 3}}, {{4, 5, 6}}}};
+            pointer = &records[0].{member};
+            *pointer += 0x10000;
+            __corewright_print(records[0].{member} >> 16);
+            __corewright_print(records[0].gap + *(volatile char *)&before);
+        }}""")
+    assert cw.run("run", "-t", target, "p.c").stdout == "1\n3\n"
+
+
 def test_address_zero_is_memory(cw):
     cw.write("p.c", """
         __attribute__((noinline)) int add(char *at) { *at += 5; return at ? 0 : *at; }
