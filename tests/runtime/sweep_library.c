@@ -38,9 +38,16 @@ int main(void) {
 }
 #elif PART == 2
 int main(void) {
-    static const char *const numbers[] = {
-        "0.1", "1e23", "-123456789.125e-3", "2.2250738585072011e-308", "4.9e-324", "0x1.8p70",
-        "1.7976931348623157e308", "1e999", "9007199254740993", "3.14159265358979323846264338327"};
+    static const char *const numbers[] = {"0.1",
+                                          "1e23",
+                                          "-123456789.125e-3",
+                                          "2.2250738585072011e-308",
+                                          "4.9e-324",
+                                          "0x1.8p70",
+                                          "1.7976931348623157e308",
+                                          "1e999",
+                                          "9007199254740993",
+                                          "3.14159265358979323846264338327"};
     for (size_t i = 0; i < sizeof numbers / sizeof *numbers; i++)
         printf("%.17g %.9g\n", strtod(numbers[i], NULL), strtof(numbers[i], NULL));
 }
@@ -51,8 +58,9 @@ int main(void) {
         struct tm parts = *gmtime(&time);
         parts.tm_min += (int)(time % 9000) - 4500;
         long later = (long)mktime(&parts);
-        size_t length = strftime(text, sizeof text,
-                                 "%c %A %B %C %D %F %g %G %V %j %r %R %u %U %w %W %z %Ey%t%%", &parts);
+        size_t length =
+            strftime(text, sizeof text,
+                     "%c %A %B %C %D %F %g %G %V %j %r %R %u %U %w %W %z %Ey%t%%", &parts);
         printf("%ld %s %zu %zu\n", later, text, length, strftime(text + 190, 4, "%Y", &parts));
     }
 }

@@ -14,9 +14,13 @@ typedef double Real;
 #define NAMED(name) name
 #endif
 
-static const double special[] = {0,      -0.0,  0.5,    -1.5,        2.5,     1,        -1,  1e-310,
-                                 1e-41,  1e300, -1e38,  INFINITY,    NAN,     -INFINITY, 710, -745,
-                                 32767.5, 65536, -1048575.5, 4294967295.5, 0.49999999999999994};
+static const double special[] = {0,          -0.0,         0.5,
+                                 -1.5,       2.5,          1,
+                                 -1,         1e-310,       1e-41,
+                                 1e300,      -1e38,        INFINITY,
+                                 NAN,        -INFINITY,    710,
+                                 -745,       32767.5,      65536,
+                                 -1048575.5, 4294967295.5, 0.49999999999999994};
 
 enum { SPECIAL_COUNT = sizeof special / sizeof *special, COUNT = SPECIAL_COUNT + 160 };
 
@@ -47,7 +51,8 @@ static void mix(Real value) {
 #define SWEEP(name, ...)                                                                           \
     for (unsigned i = 0; i < COUNT; i++) {                                                         \
         __attribute__((unused)) Real x = number(i), y = number(i * 37 % COUNT), rest;              \
-        __attribute__((unused)) int n = i < SPECIAL_COUNT ? (int)(i % 3 - 1) * 32767 : (int)i * 3 - 300;     \
+        __attribute__((unused)) int n =                                                            \
+            i < SPECIAL_COUNT ? (int)(i % 3 - 1) * 32767 : (int)i * 3 - 300;                       \
         __VA_ARGS__;                                                                               \
     }                                                                                              \
     printf("%s %lx\n", #name, (unsigned long)digest);                                              \
