@@ -93,7 +93,7 @@ def try_csmith(target, seed, options=(), int_bits=None):
     if outcome.kind == "wrong" and is_undefined(outcome, int_bits):
         return outcome._replace(kind="undefined")
     is_too_short = outcome.kind == "passed" and outcome.code_bytes <= LEAST_CODE_BYTES
-    is_too_long = outcome.kind == "refused" and "not fit" in outcome.reason
+    is_too_long = outcome.kind == "refused" and re.search("not fit|too many$", outcome.reason)
     if int_bits == 16 and (is_too_short or is_too_long):
         return Outcome(source, "skipped", outcome.reason or "too short")
     return outcome
