@@ -1,0 +1,23 @@
+// JavaVerilog's front end. docs/javaverilog.md has the language.
+#pragma once
+
+#include "base/diag.h"
+#include "jv/program.h"
+
+typedef struct {
+    Strings include_folders;
+    Strings definitions; // NAME=VALUE, for the top class's statics
+    VEC(int64_t) arguments; // of the top core's constructor
+
+    // Hardware has neither of these.
+    bool keeps_ieee, checks;
+} JvOptions;
+
+// NULL if it reported an error.
+const Program *jv_translate(Arena *arena, Diags *diags, const char *path, const JvOptions *options);
+
+// Reports an error or a warning, as its `code` says: "E7", "W1".
+void jv_report(Diags *diags, const char *code, Span at, const char *format, ...) PRINTF_LIKE(4, 5);
+
+// A file of src/jv/text/.
+const char *jv_bundled_text(const char *name);
