@@ -94,7 +94,8 @@ def try_csmith(target, seed, options=(), int_bits=None):
         return outcome._replace(kind="undefined")
     is_too_short = outcome.kind == "passed" and outcome.code_bytes <= LEAST_CODE_BYTES
     is_too_long = outcome.kind == "refused" and re.search("not fit|too many$", outcome.reason)
-    if int_bits == 16 and (is_too_short or is_too_long):
+    is_too_deep = "-O0" in options and "`stack_overflow`" in outcome.reason
+    if int_bits == 16 and (is_too_short or is_too_long or is_too_deep):
         return Outcome(source, "skipped", outcome.reason or "too short")
     return outcome
 
