@@ -47,13 +47,14 @@ function(embed table pattern)
 endfunction()
 embed(bundled_targets targets/*.isa)
 embed(bundled_devices targets/devices/*.isa)
+embed(bundled_parts targets/parts/*.isa)
 embed(starter_files starter/*)
 embed(bundled_runtime runtime)
 
 file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS src/*.c)
 list(FILTER library_sources EXCLUDE REGEX "/src/(cli|llvm)/[^/]*$")
 add_library(corewright_library STATIC ${library_sources} bundled_targets.c bundled_devices.c
-            starter_files.c bundled_runtime.c)
+            bundled_parts.c starter_files.c bundled_runtime.c)
 target_include_directories(corewright_library PUBLIC src)
 target_link_libraries(corewright_library PUBLIC dw elf png z m) # the static ones need the last two
 set_target_properties(corewright_library PROPERTIES OUTPUT_NAME corewright)

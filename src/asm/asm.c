@@ -20,6 +20,7 @@ static void assemble_source(Assembler *as, const Source *source, bool is_alone) 
             assemble_text(as, *prelude);
     as->keeps_rows = as->options->keeps_lines || as->options->listing;
     assemble_text(as, (Span){source->base, (uint32_t)source->text.length});
+    close_prefix(as);
     close_scopes(as);
     if (dialect->labels_are_private && !is_alone)
         close_private_symbols(as);

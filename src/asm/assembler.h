@@ -181,6 +181,11 @@ bool try_instruction(Assembler *as, int forced_length, bool must_match);
 const Option *encode_alone(Assembler *as, const AsmToken *tokens, int forced_length,
                            uint64_t address, uint64_t *cells, const Choice **choice);
 
+// prefix.c. The first matches the line again, after the prefix; false after an error.
+bool join_prefix(Assembler *as, Matches *matches);
+void note_instruction(Assembler *as, const AsmToken *first, const Recipe *recipe);
+void close_prefix(Assembler *as);
+
 // pairs.c
 void open_pair(Assembler *as, const AsmToken *first);
 bool closes_pair(Assembler *as, const AsmToken *first);

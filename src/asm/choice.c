@@ -111,6 +111,8 @@ static Recipes add_line(Assembler *as, Recipes so_far, const Form *pseudo,
                         const ExpansionLine *line, int depth) {
     const OperandType **types = NEW_ARRAY(as->arena, const OperandType *, line->arguments.count);
     AsmTokens tokens = lex_expansion(as, pseudo, line, types);
+    if (tokens.count == 1)
+        return so_far;
     Recipes extended = {0};
     Matches matches;
     if (line->arguments.count > MAX_OPERANDS ||
@@ -138,7 +140,7 @@ static void make_recipes(Assembler *as, const Form *pseudo, int depth) {
     if (made->is_made)
         return;
     Recipe empty = plain_recipe(pseudo);
-    PUSH(as->arena, made->recipes, &empty);
+    PUSH(as->arena, made->recipes, arena_copy(as->arena, &empty, sizeof empty));
     EACH (line, pseudo->expansion)
         if (made->recipes.count)
             made->recipes = add_line(as, made->recipes, pseudo, line, depth);

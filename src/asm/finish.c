@@ -234,7 +234,7 @@ static void finish_lines(Assembler *as, Object *object) {
             PUSH(as->result_arena, object->lines,
                  (SourceLine){spot_address(as, row->start), (uint32_t)count,
                               as->sections.items[row->start.section].memory->cells.index, row->span,
-                              bank_shift_at(as, row->start)});
+                              bank_shift_at(as, row->start), row->is_bytecode});
     }
 }
 

@@ -174,7 +174,10 @@ bool try_instruction(Assembler *as, int forced_length, bool must_match) {
         return false;
     }
     Span span = span_join(as->at->span, (&LAST(as->line))[-1].span);
+    bool is_joined = !as->prefix.count || join_prefix(as, &matches);
     as->at = &LAST(as->line);
+    if (!is_joined)
+        return true;
     const Choice *choice = choice_for(as, &matches);
     const Choice *allowed = forced_length ? narrow_choice(as, choice, forced_length, NULL) : choice;
     if (choice->options.count && !allowed->options.count)
@@ -182,6 +185,8 @@ bool try_instruction(Assembler *as, int forced_length, bool must_match) {
     const Recipe *recipe = assemble_instruction(as, allowed, matches.operands, span);
     if (recipe && recipe->instruction_count > 1)
         open_pair(as, first);
+    if (recipe && (as->machine->prefix || as->machine->hosting))
+        note_instruction(as, first, recipe);
     return true;
 }
 

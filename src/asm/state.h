@@ -217,7 +217,7 @@ typedef struct {
     const char *text; // if it is not the source line
     Spot start, end;
     int depth; // of macro expansion
-    bool shows_address;
+    bool shows_address, is_bytecode;
 } Row;
 
 typedef struct {
@@ -272,9 +272,11 @@ struct Assembler {
 
     Input *input, *spare_inputs;
     AsmTokens line;
-    OpenPair pair; // none without a mnemonic
+    OpenPair pair;    // none without a mnemonic
+    AsmTokens prefix; // that waits for an instruction
     const AsmToken *at;
-    bool has_failed; // in this statement
+    bool has_failed;          // in this statement
+    bool has_own_instruction; // likewise; not one of the host's
     bool has_given_up;
     size_t earlier_errors; // in `diags`, from other work
     uint64_t expanded_tokens, expansions;

@@ -119,8 +119,10 @@ static void assemble_statement(Assembler *as) {
         return;
     }
     Row row = open_row(as);
+    as->has_own_instruction = false;
     row.shows_address = take_labels(as);
     assemble_operation(as);
+    row.is_bytecode = as->has_own_instruction;
     row.end = current_spot(as);
     if (as->options->listing || memcmp(&row.start, &row.end, sizeof row.end) != 0)
         PUSH(as->arena, as->rows, row);
@@ -157,6 +159,26 @@ void use_dialect(Assembler *as, const Dialect *dialect) {
         make_padding(as);
 }
 
+// Where operands are printed as `r5`, such names are constants.
+static void define_marked_numbers(Assembler *as) {
+    enum { MOST_NAMES = 4096 };
+    const OperandType *latest = NULL;
+    EACH (form, as->machine->forms)
+        EACH (field, (*form)->fields) {
+            const OperandType *type = field->type;
+            if (!type->mark || type == latest)
+                continue;
+            latest = type;
+            for (int n = 0; n <= MIN(type->value_max, MOST_NAMES); n++) {
+                Text name = text_of(arena_printf(as->arena, "%s%d", type->mark, n));
+                Symbol *symbol = symbol_for(as, words_intern(&as->words, name));
+                symbol->state = SYMBOL_NUMBER;
+                symbol->number = n;
+                symbol->is_synonym = true;
+            }
+        }
+}
+
 void assembler_open(Assembler *as, Arena *arena, Diags *diags, const Machine *machine,
                     const AsmOptions *options) {
     Arena *own = arena_child(arena);
@@ -172,4 +194,6 @@ void assembler_open(Assembler *as, Arena *arena, Diags *diags, const Machine *ma
                       .stamp = 1};
     words_open(&as->words, own);
     RESERVE(own, as->terms, MAX_OPERANDS);
+    if (machine->has_marked_numbers)
+        define_marked_numbers(as);
 }

@@ -1,5 +1,6 @@
 #include "asm/syntax.h"
 
+#include "isa/hosting.h"
 #include "isa/instruction.h"
 
 enum { MAX_WORD_NAMES = 4096 };
@@ -230,7 +231,8 @@ Syntax *syntax_build(Arena *arena, const Machine *machine, const Dialect *dialec
     EACH (form, machine->forms)
         claim_marks(&b, *form);
     add_operators(&b, dialect);
-    const Forms *lists[] = {&machine->forms, &machine->pseudos};
+    const Forms *lists[] = {&machine->forms, &machine->pseudos,
+                            machine->hosting ? &machine->hosting->machine->forms : &(Forms){0}};
     for (size_t list = 0; list < COUNT(lists); list++)
         EACH (form, *lists[list])
             for (size_t i = 0; i < (*form)->spellings.count; i++)

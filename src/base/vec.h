@@ -33,6 +33,12 @@ static inline void *vec_enlarge(Arena *arena, void *items, size_t *capacity, siz
         (vec).items[(vec).count++] = pushed_item;                                                  \
     } while (0)
 
+// Gives a copy of a vector items of its own.
+#define UNSHARE(arena, vec)                                                                        \
+    ((vec).items =                                                                                 \
+         (vec).count ? arena_copy(arena, (vec).items, (vec).count * sizeof *(vec).items) : NULL,   \
+     (vec).capacity = (vec).count)
+
 #define LAST(vec) ((vec).items[(vec).count - 1])
 
 // Points `item` at each item in turn. The loop must not grow `vec`.

@@ -15,8 +15,16 @@ static bool plan_outputs(Cli *cli, const Job *job, Plan *plan) {
 
 static bool build_and_write(Cli *cli, Job job) {
     Plan plan = {0};
-    return plan_outputs(cli, &job, &plan) && plan_build(cli, &job, &plan) &&
-           plan_write(cli, &job, &plan);
+    if (!plan_outputs(cli, &job, &plan) || !plan_build(cli, &job, &plan))
+        return false;
+    if (job.settings.count)
+        return usage_error(cli, "`build` can set only a `variable`, and `%s` is none",
+                           job.settings.items->name);
+    EACH (file, plan.files)
+        if (job.build->runtime_bytes && file->type.layout.format == &prg_format)
+            tell(cli, "start `%s` with SYS %u", file->path,
+                 (unsigned)program_find_symbol(job.build->program, text_of("run_program"))->value);
+    return plan_write(cli, &job, &plan);
 }
 
 // Each source is a job of its own. All are tried, so that all their errors show.

@@ -24,7 +24,8 @@ typedef struct {
     const Options *options;
     const Machine *machine;
     BuildRequest request;
-    const Build *build;
+    const Build *build;   // with `--on-host`, it and then `machine` are the host's
+    NamedValues settings; // those that are left for a simulator
 } Job;
 
 // Loads the machine and sets out the request, which the caller may then add to.

@@ -26,6 +26,10 @@ static const Command commands[COMMAND_COUNT] = {
                        "look for mistakes in a description, and list its free opcodes"},
     [COMMAND_MANUAL] = {"manual", "[TARGET]", 0, 1, command_manual,
                         "write a machine's manual as one HTML page"},
+    [COMMAND_VM_BUILD] = {"vm build", "[TARGET]", 0, 1, command_vm_build,
+                          "write a virtual machine's runtime, include file and manual"},
+    [COMMAND_VM_CHECK] = {"vm check", "[TARGET]", 0, 1, command_vm_check,
+                          "run its handlers against their semantics"},
     [COMMAND_TARGETS] = {"targets", "", 0, 0, command_targets, "list the bundled machines"},
 };
 
@@ -33,7 +37,7 @@ static void write_overview(Writer *out) {
     write_string(out, "Corewright: describe a machine once, and get its whole toolchain.\n\n"
                       "usage: corewright COMMAND [OPTION...] ...\n\n");
     for (const Command *command = commands; command < commands + COMMAND_COUNT; command++)
-        write_format(out, "  %-8s%-11s%s\n", command->name, command->operands, command->summary);
+        write_format(out, "  %-10s%-11s%s\n", command->name, command->operands, command->summary);
     write_string(
         out,
         "\n`corewright COMMAND --help` lists a command's options; `--version` gives the version.\n"
@@ -67,7 +71,23 @@ static CommandId find_command(Cli *cli, const char *name) {
     return COMMAND_COUNT;
 }
 
+// Whether the name of some command has a second word after this one.
+static bool starts_longer_name(const char *word) {
+    size_t length = strlen(word);
+    for (const Command *command = commands; command < commands + COMMAND_COUNT; command++)
+        if (strncmp(command->name, word, length) == 0 && command->name[length] == ' ')
+            return true;
+    return false;
+}
+
 static int perform(Cli *cli, const char *name, char **arguments, bool wants_help) {
+    if (starts_longer_name(name) && (!*arguments || **arguments == '-')) {
+        bool is_asked = wants_help || (*arguments && strcmp(*arguments, "--help") == 0);
+        write_overview(is_asked ? &cli->out : &cli->err);
+        return is_asked ? STATUS_OK : STATUS_BAD_USAGE;
+    }
+    if (starts_longer_name(name))
+        name = arena_printf(cli->arena, "%s %s", name, *arguments++);
     CommandId id = find_command(cli, name);
     Options options = {.wants_help = wants_help};
     if (id == COMMAND_COUNT || !options_read(cli, id, arguments, &options))

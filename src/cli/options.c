@@ -11,6 +11,8 @@ enum {
     TEST = 1 << COMMAND_TEST,
     CHECK = 1 << COMMAND_CHECK,
     MANUAL = 1 << COMMAND_MANUAL,
+    VM_BUILD = 1 << COMMAND_VM_BUILD,
+    VM_CHECK = 1 << COMMAND_VM_CHECK,
     LOADING = RUN | BUILD | DISASM,
     ANY = (1 << COMMAND_COUNT) - 1,
 };
@@ -29,6 +31,8 @@ typedef enum {
     ORIGIN,
     SECTION,
     RADIX,
+    ON_HOST,
+    LINE_ENDS,
     SET,
     MAX_STEPS,
     ENGINE,
@@ -64,9 +68,9 @@ typedef struct {
 } Option;
 
 static const Option table[OPTION_COUNT] = {
-    [TARGET] = {"-t", "--target", "TARGET", LOADING | TEST | CHECK | MANUAL,
+    [TARGET] = {"-t", "--target", "TARGET", LOADING | TEST | CHECK | MANUAL | VM_BUILD | VM_CHECK,
                 "a bundled machine, or an .isa file"},
-    [OUTPUT] = {"-o", "--output", "PATH", LOADING | MANUAL,
+    [OUTPUT] = {"-o", "--output", "PATH", LOADING | MANUAL | VM_BUILD,
                 "where to write; `-` is standard output"},
     [ALL] = {NULL, "--all", NULL, RUN | BUILD,
              "write every by-product, beside the source or in -o's folder"},
@@ -75,7 +79,7 @@ static const Option table[OPTION_COUNT] = {
     [DEBUG_DATA] = {"-g", NULL, NULL, BUILD, "put DWARF debug data in ELF files"},
     [REMOVE_UNUSED] = {NULL, "--gc-sections", NULL, RUN | BUILD,
                        "leave out the sections that nothing refers to"},
-    [OPTIMIZE] = {"-O", NULL, "2|s|0", LOADING | TEST,
+    [OPTIMIZE] = {"-O", NULL, "2|s|0", LOADING | TEST | VM_BUILD,
                   "compile for speed (the default), size, or as written"},
     [INCLUDE] = {"-I", NULL, "DIR", LOADING | TEST, "look for included files there too"},
     [DEFINE] = {"-D", NULL, "NAME[=N]", LOADING | TEST,
@@ -83,7 +87,10 @@ static const Option table[OPTION_COUNT] = {
     [ORIGIN] = {NULL, "--org", "ADDR", LOADING, "the address of code that names none"},
     [SECTION] = {NULL, "--section", "NAME=ADDR", LOADING, "where a section starts"},
     [RADIX] = {NULL, "--radix", "2|8|16", RUN | BUILD, "the base of the numbers in a listing"},
-    [SET] = {NULL, "--set", "NAME=N", RUN, "set a register before the run"},
+    [ON_HOST] = {NULL, "--on-host", "MODE", RUN | BUILD,
+                 "add a virtual machine's runtime: interpret, specialize or native[:NAME,...]"},
+    [LINE_ENDS] = {NULL, "--line-ends", "lf|crlf", VM_BUILD, "of the text files"},
+    [SET] = {NULL, "--set", "NAME=N", RUN | BUILD, "set a register before the run"},
     [MAX_STEPS] = {NULL, "--max-steps", "N", RUN | TEST, "stop after N instructions"},
     [ENGINE] = {NULL, "--engine", "jit|interp", RUN | TEST, "translate (the default) or interpret"},
     [TRACE] = {NULL, "--trace", "FILE", RUN, "write a line for each instruction"},
@@ -96,7 +103,8 @@ static const Option table[OPTION_COUNT] = {
     [JOBS] = {"-j", "--jobs", "N", TEST, "how many tests run at once"},
     [JUNIT] = {NULL, "--junit", "FILE", TEST, "write the results as JUnit XML"},
     [HELP] = {"-h", "--help", NULL, ANY, "show this"},
-    [FORMAT] = {"-f", "--format", "FORMAT", LOADING, "if the file's ending does not say"},
+    [FORMAT] = {"-f", "--format", "FORMAT", LOADING | VM_BUILD,
+                "if the file's ending does not say"},
     [MEMORY] = {NULL, "--memory", "NAME", LOADING, "the memory that the file holds"},
     [RANGE] = {NULL, "--range", "FIRST..[LAST]", LOADING, "the cells that it holds"},
     [WIDTH] = {NULL, "--width", "1..64", LOADING, "the bits in one of its words"},
@@ -122,9 +130,13 @@ static bool applies(const Option *option, CommandId command) {
     return option->commands >> command & 1;
 }
 
+static bool describes_outputs(CommandId command) {
+    return command == COMMAND_BUILD || command == COMMAND_VM_BUILD;
+}
+
 static void add_file(Parser *p, Files *files, const char *path) {
     FileOptions file = {0};
-    if ((files == &p->options->outputs) == (p->command == COMMAND_BUILD))
+    if ((files == &p->options->outputs) == describes_outputs(p->command))
         file = p->options->shared;
     file.path = path;
     PUSH(p->cli->arena, *files, file);
@@ -184,6 +196,10 @@ static bool take_option(Parser *p, OptionId id, const char *value) {
         read_bounded(text_of(value), 2, 16, &number);
         assembly->listing_base = (int)number;
         return number == 2 || number == 8 || number == 16;
+    case ON_HOST: return read_host_mode(arena, value, &options->on_host);
+    case LINE_ENDS:
+        options->ends_lines_with_crlf = text_is_any_case(text_of(value), "crlf");
+        return options->ends_lines_with_crlf || text_is_any_case(text_of(value), "lf");
     case SET: return read_named_value(arena, value, false, &options->settings);
     case MAX_STEPS:
         options->has_step_limit = true;
@@ -209,7 +225,7 @@ static bool take_option(Parser *p, OptionId id, const char *value) {
 // An option describes the file before it: an output of `build`, or else an input. Before any
 // file, it describes all. Doing both is refused, as `-f A -o x -f B -o y` would be misread.
 static FileOptions *file_described(Parser *p, OptionId id, const char *name) {
-    Files *files = p->command == COMMAND_BUILD ? &p->options->outputs : &p->options->operands;
+    Files *files = describes_outputs(p->command) ? &p->options->outputs : &p->options->operands;
     if (!files->count) {
         p->is_shared[id] = true;
         return &p->options->shared;
@@ -266,7 +282,10 @@ static bool read_option(Parser *p, const char *argument) {
     if (id >= FORMAT && !file)
         return false;
     return (file ? take_file_option(file, id, value) : take_option(p, id, value)) ||
-           usage_error(cli, "`%s` takes %s, not `%s`", name, option->value, value);
+           usage_error(cli, "`%s` takes %s, not `%s`", name,
+                       id == ON_HOST ? "interpret, specialize, native or native:NAME,..."
+                                     : option->value,
+                       value);
 }
 
 static bool may_take_macros(const Parser *p) {
@@ -287,6 +306,8 @@ bool options_read(Cli *cli, CommandId command, char **arguments, Options *option
         else if (!read_option(&p, argument))
             return false;
     }
+    if (command == COMMAND_BUILD && options->settings.count && !options->on_host.mode)
+        return usage_error(cli, "`build` takes `--set` only with `--on-host`");
     return !p.textual_macro || may_take_macros(&p) ||
            usage_error(cli, "`-D` takes %s, not `%s`", table[DEFINE].value, p.textual_macro);
 }
@@ -298,7 +319,7 @@ void options_write_help(Writer *out, CommandId command) {
             continue;
         if (option == &table[FORMAT])
             write_format(out, "\nAfter %s, or before the first for all:\n",
-                         command == COMMAND_BUILD ? "an -o" : "an image file");
+                         describes_outputs(command) ? "an -o" : "an image file");
         uint64_t start = writer_position(out);
         write_format(out, "  %s%s%s %s", option->letter ? option->letter : "",
                      option->letter && option->word ? ", " : "", option->word ? option->word : "",

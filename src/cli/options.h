@@ -6,6 +6,7 @@
 #include "ir/ssa.h"
 #include "object/layout.h"
 #include "sim/sim.h"
+#include "vm/join.h"
 
 typedef enum {
     COMMAND_RUN,
@@ -15,6 +16,8 @@ typedef enum {
     COMMAND_NEW,
     COMMAND_CHECK,
     COMMAND_MANUAL,
+    COMMAND_VM_BUILD,
+    COMMAND_VM_CHECK,
     COMMAND_TARGETS,
     COMMAND_COUNT
 } CommandId;
@@ -42,6 +45,9 @@ typedef struct {
     AsmOptions assembly;
     SsaGoal optimization;
     Strings macros; // every -D as it was typed; `assembly` has those that are numbers
+
+    HostRequest on_host; // without its settings
+    bool ends_lines_with_crlf;
 
     NamedValues settings;
     bool has_step_limit;

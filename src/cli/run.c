@@ -78,7 +78,7 @@ static bool load(Run *run) {
         sim_new(cli->arena, &cli->diags, run->job.machine, run->job.build->program, sim_options);
     if (!run->sim)
         return false;
-    EACH (setting, options->settings)
+    EACH (setting, run->job.settings)
         cli->is_misused |=
             !sim_set_named(run->sim, &cli->diags, text_of(setting->name), setting->value);
     return !cli->is_misused;
@@ -137,6 +137,8 @@ static void write_stats(const Run *run) {
                  "instructions=%" PRIu64 "\ncycles=%" PRIu64 "\ncode_bytes=%" PRIu64 "\n",
                  sim_instructions(run->sim), sim_cycles(run->sim),
                  (image_size(code) * (uint64_t)code->cell_bits + 7) / 8);
+    if (run->job.build->runtime_bytes)
+        write_format(&run->cli->err, "runtime_bytes=%u\n", run->job.build->runtime_bytes);
 }
 
 static int simulate(Run *run) {

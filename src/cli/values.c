@@ -79,3 +79,21 @@ bool read_optimization(const char *text, SsaGoal *goal) {
     *goal = *text == '0' ? SSA_AS_WRITTEN : is_digit(*text) ? SSA_FOR_SPEED : SSA_FOR_SIZE;
     return strlen(text) == 1 && strchr("0123sz", *text);
 }
+
+bool read_host_mode(Arena *arena, const char *text, HostRequest *request) {
+    static const char *const names[] = {
+        [HOST_INTERPRET] = "interpret", [HOST_SPECIALIZE] = "specialize", [HOST_NATIVE] = "native"};
+    const char *at = strchrnul(text, ':');
+    *request = (HostRequest){0};
+    for (HostMode mode = HOST_INTERPRET; mode < COUNT(names); mode++)
+        if (text_is(text_between(text, at), names[mode]))
+            request->mode = mode;
+    while (*at && request->mode == HOST_NATIVE) {
+        Text name = {at + 1, strcspn(at + 1, ",")};
+        if (!name.length)
+            return false;
+        PUSH(arena, request->functions, text_copy(arena, name));
+        at = name.start + name.length;
+    }
+    return request->mode && !*at;
+}

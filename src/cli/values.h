@@ -29,3 +29,6 @@ bool read_depth(const char *text, uint64_t *depth);
 
 // What follows `-O`. Other compilers' levels count as the nearest of ours.
 bool read_optimization(const char *text, SsaGoal *goal);
+
+// `interpret`, `specialize`, `native`, or `native:` and names with commas between them.
+bool read_host_mode(Arena *arena, const char *text, HostRequest *request);

@@ -42,6 +42,7 @@ typedef struct {
     VEC(const Unit *) units; // if those were the goal
     Object object;
     const Program *program; // if that was
+    uint32_t runtime_bytes; // if it was joined with a virtual machine's
 } Build;
 
 // Returns NULL if it reported an error. `request` must live as long as the result.

@@ -4,11 +4,16 @@
 #include <string.h>
 #include <strings.h>
 
+static bool take_folder(const char **name, const char *folder) {
+    bool is_inside = strncmp(*name, folder, strlen(folder)) == 0;
+    *name += is_inside ? strlen(folder) : 0;
+    return is_inside;
+}
+
 const char *bundled_target_text(const char *name) {
-    static const char folder[] = "devices/";
-    bool is_device = strncmp(name, folder, strlen(folder)) == 0;
-    const BundledFile *file = is_device ? bundled_devices : bundled_targets;
-    name += is_device ? strlen(folder) : 0;
+    const BundledFile *file = take_folder(&name, "devices/") ? bundled_devices
+                              : take_folder(&name, "parts/") ? bundled_parts
+                                                             : bundled_targets;
     while (file->name && strcasecmp(file->name, name) != 0)
         file++;
     return file->text;

@@ -7,7 +7,7 @@ typedef struct {
 } BundledFile;
 
 // In order of name, which is without the ending; the last has none.
-extern const BundledFile bundled_targets[], bundled_devices[], starter_files[];
+extern const BundledFile bundled_targets[], bundled_devices[], bundled_parts[], starter_files[];
 
 // A BundledLookup. A device of the library is `devices/NAME`.
 const char *bundled_target_text(const char *name);

@@ -163,19 +163,6 @@ static void judge_cells(const Judge *judge, const Comparison *comparison, const 
     }
 }
 
-// An alias's expression, with the machine's state put in, folds to a constant.
-static const IrExpr *current_value(const Judge *judge, const IrExpr *e) {
-    const Machine *machine = judge->trial->machine;
-    if (e->op == IR_VAR)
-        return ir_const(judge->arena, e->bits,
-                        sim_register(judge->sim, machine->registers.items[e->var->index]));
-    const IrExpr *operands[3] = {0};
-    for (int i = 0; i < ir_ops[e->op].operand_count; i++)
-        operands[i] = current_value(judge, e->operands[i]);
-    e = e->op == IR_CONST ? e : ir_rebuild(judge->arena, e, operands);
-    return e->op == IR_VAR ? current_value(judge, e) : e;
-}
-
 static const IrExpr *named_value(const Judge *judge, Text name) {
     const Machine *machine = judge->trial->machine;
     if (text_is(name, "instructions"))
@@ -189,7 +176,8 @@ static const IrExpr *named_value(const Judge *judge, Text name) {
         return ir_const(judge->arena, reg->var.bits, sim_register(judge->sim, reg));
     EACH (alias, machine->aliases)
         if (text_is_any_case(name, alias->name))
-            return current_value(judge, alias->value);
+            return ir_const(judge->arena, alias->value->bits,
+                            sim_evaluate(judge->sim, alias->value));
     return NULL;
 }
 

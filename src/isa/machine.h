@@ -18,6 +18,7 @@ typedef struct Convention Convention;
 typedef struct DecodeNode DecodeNode;
 typedef struct Dialect Dialect;
 typedef struct ElfFacts ElfFacts;
+typedef struct Hosting Hosting;
 typedef struct Products Products;
 typedef struct Provision Provision;
 
@@ -45,7 +46,21 @@ typedef struct {
     const char *doc;
 } Register;
 
-// Another name for a register, a part of one, or several joined.
+// A chapter of the documentation.
+typedef struct {
+    const char *name, *title, *doc;
+} Category;
+
+// State that lies in memory. It is also an alias.
+typedef struct {
+    const char *name, *doc;
+    const Memory *memory;
+    uint64_t address;
+    int bits;
+    const Category *category; // may be NULL
+} Variable;
+
+// Another name for a register, a part of one, several joined, or cells of a memory.
 typedef struct {
     const char *name;
     const IrExpr *value;
@@ -97,6 +112,7 @@ typedef struct {
     const Memory *memory; // the memory that the value is an address in, if stated
     bool is_decimal;      // how the value is printed
     bool shows_sign;
+    const char *mark; // printed before it, as in `r5`; may be NULL
     Taken takes;
 
     VEC(OperandName) names;   // by ascending code; the first name of a code is printed
@@ -152,6 +168,17 @@ enum {
     MAX_PARAMETERS = PARAMETER_FIELDS + MAX_FIELDS,
 };
 
+// A number that the loader chose, or that a `pin` gave.
+typedef struct {
+    uint64_t number;
+    int bits; // 0: the encoding is written out
+} Opcode;
+
+// Assembly for the machine's host. Both are nowhere if there is none.
+typedef struct {
+    Span fast, small;
+} HostCode;
+
 typedef struct Form Form;
 struct Form {
     int index;            // in the machine's `forms` or `pseudos`
@@ -178,6 +205,11 @@ struct Form {
 
     VEC(ExpansionLine) expansion; // only of a pseudo-instruction, which has no bits
 
+    Opcode opcode;
+    const Form *plain; // not NULL: this is that form after the prefix, whose fields come first
+    HostCode handler;
+
+    const Category *category; // may be NULL
     const char *doc;
     Span span;         // of its syntax string, which the forms of one `instruction` share
     Span source_span;  // of the whole declaration
@@ -249,6 +281,7 @@ typedef struct {
 
     VEC(const Register *) registers;
     VEC(Alias) aliases;
+    VEC(Variable) variables;
     const Register *pc;    // NULL if the machine can only be assembled for
     const Register *clock; // counts cycles; hidden, of 64 bits
     bool reads_clock;      // some semantics depend on it
@@ -269,6 +302,9 @@ typedef struct {
     VEC(Picture) pictures;
 
     Forms forms, pseudos;
+    const Form *prefix; // among the latter; may be NULL
+    VEC(const Category *) categories;
+    bool has_marked_numbers;         // among its operand types
     VEC(Respelling) pairs;           // the mnemonics of a pseudo-instruction and of its second half
     int shortest_form, longest_form; // in cells
     const DecodeNode *decoder;
@@ -277,6 +313,7 @@ typedef struct {
     const Products *products;
     const ElfFacts *elf;
     const Convention *convention; // NULL if the machine has no compiler
+    const Hosting *hosting;       // NULL unless it is a virtual machine
 } Machine;
 
 // Finds a bundled description's text by its name, or gives NULL.

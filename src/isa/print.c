@@ -29,6 +29,8 @@ void operand_write(Writer *out, const Dialect *dialect, const OperandType *type,
     } else if (type->kind == OPERAND_SET) {
         write_set(out, type, (uint64_t)value);
     } else {
+        if (type->mark)
+            write_string(out, type->mark);
         if (value < 0 || type->shows_sign)
             write_char(out, value < 0 ? '-' : '+');
         uint64_t magnitude = (uint64_t)(value < 0 ? -value : value);

@@ -25,6 +25,7 @@ typedef struct {
     int memory;
     Span span;
     uint32_t bank_shift; // as of a symbol
+    bool is_bytecode;    // instructions of a virtual machine, not its host's or data
 } SourceLine;
 
 // An ELF file that was loaded. Its debug data is read only if someone needs it.

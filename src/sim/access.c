@@ -12,7 +12,42 @@ void sim_set_register(Sim *sim, const Register *reg, uint64_t value) {
         sim->suspension = (Suspension){0};
 }
 
-// Sets the bits `mask` of an alias, which is registers sliced and joined. Returns those
+// The address of the `i`th cell of a load, and where that lies in the value.
+static uint64_t cell_of_part(const Sim *sim, const IrExpr *load, int i, int *shift) {
+    const IrArray *array = load->array;
+    *shift = part_at(array->order, i, load->bits / array->bits) * array->bits;
+    return (sim_evaluate(sim, load->operands[0]) + (uint64_t)i) % array->count;
+}
+
+uint64_t sim_evaluate(const Sim *sim, const IrExpr *e) {
+    if (e->op == IR_CONST || e->op == IR_VAR)
+        return e->op == IR_CONST ? e->value : sim->state.slots[e->var->index];
+    uint64_t a = sim_evaluate(sim, e->operands[0]);
+    if (e->op == IR_SELECT)
+        return sim_evaluate(sim, e->operands[a ? 1 : 2]);
+    if (e->op != IR_LOAD)
+        return ir_apply(e->op, e->bits, e->operands[0]->bits, a,
+                        e->operands[1] ? sim_evaluate(sim, e->operands[1]) : 0);
+    if (e->array->kind != IR_MEMORY)
+        return e->array->kind == IR_TABLE ? e->array->values[a]
+                                          : sim->state.slots[e->array->variables[a]->index];
+    uint64_t value = 0;
+    for (int i = 0, shift; i < e->bits / e->array->bits; i++) {
+        uint64_t address = cell_of_part(sim, e, i, &shift);
+        value |= sim_cell(sim, sim->machine->memories.items[e->array->index], address) << shift;
+    }
+    return value;
+}
+
+static void set_cells(Sim *sim, const IrExpr *load, uint64_t value) {
+    for (int i = 0, shift; i < load->bits / load->array->bits; i++) {
+        uint64_t address = cell_of_part(sim, load, i, &shift);
+        sim_set_cell(sim, sim->machine->memories.items[load->array->index], address,
+                     value >> shift);
+    }
+}
+
+// Sets the bits `mask` of an alias, which is cells, or registers sliced and joined. Returns those
 // of them that lie in a register.
 static uint64_t set_bits(Sim *sim, const IrExpr *e, uint64_t mask, uint64_t value) {
     const IrExpr *a = e->operands[0], *b = e->operands[1];
@@ -24,6 +59,7 @@ static uint64_t set_bits(Sim *sim, const IrExpr *e, uint64_t mask, uint64_t valu
         *slot = (*slot & ~mask) | (value & mask);
         return mask;
     }
+    case IR_LOAD: set_cells(sim, e, value); return mask;
     case IR_ZEXT:
     case IR_TRUNC: return set_bits(sim, a, mask, value);
     case IR_OR: return set_bits(sim, a, mask, value) | set_bits(sim, b, mask, value);
@@ -67,6 +103,14 @@ bool sim_set_named(Sim *sim, Diags *diags, Text name, Wide value) {
         return true;
     diag_error(diags, (Span){0}, "`%.*s` is hard-wired, and cannot be set", TEXT_ARGS(name));
     return false;
+}
+
+void sim_resume(Sim *sim) {
+    sim->stop = (Stop){STOP_STEP_LIMIT};
+}
+
+const Cells *sim_cells(const Sim *sim, const Memory *memory) {
+    return &sim->state.storages[memory->cells.index].cells;
 }
 
 uint64_t sim_cell(const Sim *sim, const Memory *memory, uint64_t address) {

@@ -5,16 +5,21 @@
 #include "object/locator.h"
 #include "sim/core.h"
 
+static void write_named(Writer *out, const char *name, uint64_t value, int bits) {
+    write_format(out, "%s=0x", name);
+    write_hex(out, value, hex_digits(bits));
+    write_char(out, '\n');
+}
+
 void sim_write_state(const Sim *sim, Writer *out) {
     write_format(out, "stop=%s\ninstructions=%" PRIu64 "\ncycles=%" PRIu64 "\n",
                  stop_name(sim->stop), sim_instructions(sim), sim_cycles(sim));
-    EACH (reg, sim->machine->registers) {
-        if ((*reg)->is_hidden)
-            continue;
-        write_format(out, "%s=0x", (*reg)->var.name);
-        write_hex(out, sim_register(sim, *reg), hex_digits((*reg)->var.bits));
-        write_char(out, '\n');
-    }
+    EACH (reg, sim->machine->registers)
+        if (!(*reg)->is_hidden)
+            write_named(out, (*reg)->var.name, sim_register(sim, *reg), (*reg)->var.bits);
+    EACH (alias, sim->machine->aliases)
+        if (alias->value->op == IR_LOAD) // no register shows it
+            write_named(out, alias->name, sim_evaluate(sim, alias->value), alias->value->bits);
 }
 
 void sim_write_dump(Sim *sim, Writer *out, const Memory *memory, uint64_t address, uint64_t count) {

@@ -88,9 +88,18 @@ int stop_exit_status(Stop stop);
 uint64_t sim_register(const Sim *sim, const Register *reg);
 void sim_set_register(Sim *sim, const Register *reg, uint64_t value);
 
+// The value of an expression of registers and cells, such as an alias. It bypasses devices.
+uint64_t sim_evaluate(const Sim *sim, const IrExpr *e);
+
 // Sets a register or alias by its name, in any case, as `--set` does. Reports an
 // unknown name or a value that does not fit, and then returns false.
 bool sim_set_named(Sim *sim, Diags *diags, Text name, Wide value);
+
+// Lets a run go on after a halt or a fault, from whatever state has been set.
+void sim_resume(Sim *sim);
+
+// All of a memory, to read.
+const Cells *sim_cells(const Sim *sim, const Memory *memory);
 
 // These bypass devices. `address` is below the memory's count.
 uint64_t sim_cell(const Sim *sim, const Memory *memory, uint64_t address);

@@ -1,4 +1,5 @@
 // `syntax` blocks: the habits of an assembly language.
+#include "isa/hosting.h"
 #include "isa/load/lower.h"
 
 static const NumberStyle usual_styles[] = {
@@ -184,6 +185,8 @@ static OperatorRank parse_rank(Parser *p, Text entry, int level, Span span) {
 static void set_precedence(Parser *p, void *context) {
     Dialect *dialect = context;
     int level = BINARY_COUNT + 2;
+    UNSHARE(p->arena, dialect->precedence);
+    dialect->precedence.count = 0;
     do {
         Span span = peek(p)->span;
         for (const char *at = expect_text(p, "operators"); *at; at += strspn(at, " ")) {
@@ -238,6 +241,22 @@ static Dialect *new_dialect(Arena *arena) {
     return CLONE(arena, Dialect, "default", .local_mark = '.', .omitted = "");
 }
 
+// What a `syntax` block starts from. A virtual machine shares its source files with its host.
+static Dialect *first_dialect(const Loader *loader) {
+    const Hosting *hosting = loader->machine->hosting;
+    if (!hosting)
+        return new_dialect(loader->arena);
+    Dialect *dialect =
+        arena_copy(loader->arena, hosting->machine->dialects.items[0], sizeof *dialect);
+    dialect->endings = (Strings){0};
+    UNSHARE(loader->arena, dialect->number_styles);
+    UNSHARE(loader->arena, dialect->directives);
+    UNSHARE(loader->arena, dialect->operators);
+    UNSHARE(loader->arena, dialect->preludes);
+    UNSHARE(loader->arena, dialect->renames);
+    return dialect;
+}
+
 void build_syntax(Parser *p, Declaration *declaration) {
     static const Setting settings[] = {
         {"comment", set_comments},
@@ -266,7 +285,7 @@ void build_syntax(Parser *p, Declaration *declaration) {
         {0},
     };
     (void)declaration;
-    Dialect *dialect = new_dialect(p->arena);
+    Dialect *dialect = first_dialect(p->loader);
     if (peek(p)->kind == TOKEN_NAME && !token_is(peek(p), "for"))
         dialect->name = text_copy(p->arena, take_token(p)->text);
     if (accept_words(p, "for"))
@@ -277,5 +296,5 @@ void build_syntax(Parser *p, Declaration *declaration) {
 
 void complete_dialects(Loader *loader) {
     if (!loader->machine->dialects.count)
-        add_dialect(loader, new_dialect(loader->arena));
+        add_dialect(loader, first_dialect(loader));
 }

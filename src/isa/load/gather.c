@@ -40,6 +40,8 @@ static bool starts_declaration(const Token *token, int depth) {
     const Token *before = token - 1;
     bool is_continued = before->kind == TOKEN_MARK && !strchr(")]};", *before->text.start);
     bool is_mapping = token->owner && token->kind == TOKEN_NUMBER;
+    is_continued |=
+        (token_is(token, "handler") || token_is(token, "small")) && token[1].kind == TOKEN_STRING;
     return depth <= 0 && (token->kind == TOKEN_NAME || is_mapping) && !is_continued &&
            !token_is(token, "when") && !token_is(token, "cycles");
 }
@@ -65,8 +67,10 @@ static bool is_open(const Reading *reading, const char *identity) {
 static const Source *open_bundled(Parser *p, const char **identity) {
     const Token *name = take_token(p);
     const char *key = text_copy(p->arena, name->text);
-    while (accept_words(p, "-"))
-        key = arena_printf(p->arena, "%s-%s", key, text_copy(p->arena, take_token(p)->text));
+    while (accept_words(p, "-") || accept_words(p, "/")) {
+        char mark = *p->at[-1].text.start;
+        key = arena_printf(p->arena, "%s%c%s", key, mark, text_copy(p->arena, take_token(p)->text));
+    }
     const char *text = p->loader->find_bundled ? p->loader->find_bundled(key) : NULL;
     if (!text) {
         fail_at(p, span_since(p, name),
@@ -116,8 +120,7 @@ static void gather_machine(Gatherer *gatherer, Parser *p, const Reading *reading
     machine->span = name->span;
 }
 
-// Whether `remove NAME` means this declaration: by its name, or by its mnemonic.
-static bool answers_to(const Declaration *declaration, const Token *name) {
+bool answers_to(const Declaration *declaration, const Token *name) {
     if (!declaration->name)
         return token_is(name, declaration->kind->keyword);
     if (text_equal(declaration->name->text, name->text))
@@ -128,14 +131,23 @@ static bool answers_to(const Declaration *declaration, const Token *name) {
     return text_equal((Text){syntax.start, strcspn(syntax.start, " \"")}, string_inside(name));
 }
 
+// A feature takes its members with it. They come after it.
+static void remove_members(const Loader *loader) {
+    EACH (declaration, loader->declarations)
+        (*declaration)->is_removed |=
+            (*declaration)->feature && (*declaration)->feature->is_removed;
+}
+
 static void gather_removal(Parser *p) {
     do {
         const Token *name =
             peek(p)->kind == TOKEN_STRING ? take_token(p) : expect_name(p, "a name");
         bool was_found = false;
         EACH (declaration, p->loader->declarations)
-            if (!(*declaration)->is_removed && answers_to(*declaration, name))
+            if (!(*declaration)->is_removed && (*declaration)->kind->build != build_pin &&
+                answers_to(*declaration, name))
                 (*declaration)->is_removed = was_found = true;
+        remove_members(p->loader);
         if (!was_found && !p->loader->has_lost_declarations)
             fail_at(p, name->span, "nothing above is called %.*s, so it cannot be removed",
                     TEXT_ARGS(name->text));
@@ -148,7 +160,8 @@ static bool can_replace(const Declaration *newer, const Declaration *old) {
     if (!newer->name)
         return newer->kind == old->kind;
     bool are_symbols = newer->kind->naming >= NAMED_SYMBOL && old->kind->naming >= NAMED_SYMBOL;
-    bool are_strings = newer->name->kind == TOKEN_STRING;
+    bool are_strings = newer->name->kind == TOKEN_STRING && newer->kind->build != build_pin &&
+                       old->kind->build != build_pin;
     return (newer->kind == old->kind || are_symbols || are_strings) &&
            text_equal(newer->name->text, old->name->text);
 }
@@ -163,6 +176,8 @@ static void add_declaration(Parser *p, Declaration declaration, bool replaces) {
     EACH (old, loader->declarations)
         if (can_replace(&declaration, *old)) {
             declaration.doc = declaration.doc ? declaration.doc : (*old)->doc;
+            declaration.feature = (*old)->feature;
+            declaration.category = (*old)->category;
             **old = declaration;
             return;
         }
@@ -174,7 +189,7 @@ static void add_declaration(Parser *p, Declaration declaration, bool replaces) {
 }
 
 static void report_unknown_keyword(Parser *p) {
-    static const char *const others[] = {"machine", "include", "remove", "replace"};
+    static const char *const others[] = {"machine", "include", "remove", "replace", "category"};
     const Token *word = expect_name(p, "a declaration, such as `register` or `instruction`");
     Suggestion suggestion = {.wrong = word->text};
     for (const DeclarationKind *kind = declaration_kinds; kind->keyword; kind++)
@@ -187,8 +202,11 @@ static void report_unknown_keyword(Parser *p) {
 }
 
 void gather_declaration(Parser *p, bool is_inherited) {
-    Declaration declaration = {
-        .end = p->end, .doc = doc_of(p, p->at), .is_inherited = is_inherited};
+    Declaration declaration = {.end = p->end,
+                               .doc = doc_of(p, p->at),
+                               .is_inherited = is_inherited,
+                               .feature = p->loader->feature,
+                               .category = p->loader->category};
     bool replaces = accept_words(p, "replace");
     declaration.kind = find_kind(peek(p));
     if (!declaration.kind) {
@@ -210,12 +228,58 @@ void gather_declaration(Parser *p, bool is_inherited) {
     p->at = p->end;
 }
 
-static void gather_file(Gatherer *gatherer, const Reading *reading) {
+// `category NAME "TITLE"` starts one, and `category NAME` goes on with it.
+static void gather_category(Parser *p) {
+    Loader *loader = p->loader;
+    const char *doc = doc_of(p, p->at - 1);
+    const Token *name = expect_name(p, "a name");
+    const char *title = at_end(p) ? NULL : expect_text(p, "a title");
+    EACH (category, loader->machine->categories)
+        if (text_is(name->text, (*category)->name)) {
+            loader->category = *category;
+            return;
+        }
+    if (!title)
+        fail_at(p, name->span, "a new category needs a title, in double quotes");
+    loader->category = CLONE(p->arena, Category, text_copy(p->arena, name->text), title, doc);
+    PUSH(p->arena, loader->machine->categories, loader->category);
+}
+
+static void gather_tokens(Gatherer *gatherer, const Reading *reading, const Token *at,
+                          const Token *limit);
+
+static void gather_feature(Gatherer *gatherer, Parser *p, const Reading *reading) {
+    Loader *loader = p->loader;
+    const Declaration *outer = loader->feature;
+    Declaration *feature = CLONE(p->arena, Declaration, find_kind(p->at - 1), p->at - 1, p->end,
+                                 .is_inherited = reading->is_inherited, .feature = outer);
+    feature->name = expect_name(p, "a name");
+    if (expect_words(p, "{") && !token_is(p->end - 1, "}"))
+        fail_at(p, p->at[-1].span, "this `{` is never closed; indent a feature's members");
+    Reading inner = *reading;
+    if (++inner.depth > MAX_FILE_DEPTH)
+        fail_at(p, feature->name->span, "features lie at most %d deep", MAX_FILE_DEPTH);
+    if (p->has_failed)
+        return;
+    PUSH(p->arena, loader->declarations, feature);
+    loader->feature = feature;
+    gather_tokens(gatherer, &inner, p->at, p->end - 1);
+    loader->feature = outer;
+    p->at = p->end;
+}
+
+// Its members were gathered one by one.
+void build_feature(Parser *p, Declaration *declaration) {
+    p->at = declaration->end;
+}
+
+static void gather_tokens(Gatherer *gatherer, const Reading *reading, const Token *at,
+                          const Token *limit) {
     Loader *loader = gatherer->loader;
-    const Source *source = reading->source;
-    Tokens tokens = lex_description(loader->scratch, loader->diags, source->text, source->base);
-    for (const Token *at = tokens.items, *end; at->kind != TOKEN_END; at = end) {
+    const Category *outer = loader->category;
+    for (const Token *end; at < limit; at = end) {
         end = declaration_end(loader, at);
+        end = end < limit ? end : limit;
         Parser p = {loader, loader->arena, loader->diags, at, end};
         if (accept_words(&p, "machine"))
             gather_machine(gatherer, &p, reading);
@@ -223,11 +287,23 @@ static void gather_file(Gatherer *gatherer, const Reading *reading) {
             gather_named(gatherer, &p, reading, false);
         else if (accept_words(&p, "remove"))
             gather_removal(&p);
+        else if (accept_words(&p, "category"))
+            gather_category(&p);
+        else if (accept_words(&p, "feature"))
+            gather_feature(gatherer, &p, reading);
         else
             gather_declaration(&p, reading->is_inherited);
         if (!at_end(&p))
             fail_expecting(&p, "the end of the line");
     }
+    loader->category = outer;
+}
+
+static void gather_file(Gatherer *gatherer, const Reading *reading) {
+    Loader *loader = gatherer->loader;
+    const Source *source = reading->source;
+    Tokens tokens = lex_description(loader->scratch, loader->diags, source->text, source->base);
+    gather_tokens(gatherer, reading, tokens.items, &LAST(tokens));
 }
 
 // A device that the description does not declare comes from the library.

@@ -7,7 +7,8 @@ static Form *new_form(Parser *p, const Declaration *declaration, const Pattern *
     const Machine *machine = p->loader->machine;
     if (machine->forms.count + machine->pseudos.count >= MAX_FORMS)
         fail_at(p, pattern->span, "a machine has at most %d forms of instructions", MAX_FORMS);
-    return CLONE(p->arena, Form, .doc = declaration->doc, .span = pattern->span,
+    return CLONE(p->arena, Form, .category = declaration->category, .doc = declaration->doc,
+                 .span = pattern->span,
                  .source_span = span_join(declaration->keyword->span, declaration->end[-1].span));
 }
 
@@ -43,7 +44,7 @@ static void build_form(Parser *p, Form *form, const Variant *variant) {
     p->has_failed |= l.has_failed; // the other variants would say the same
 }
 
-void build_instruction(Parser *p, Declaration *declaration) {
+Pattern *parse_instruction(Parser *p) {
     Pattern *pattern = NEW(p->arena, Pattern);
     parse_spellings(p, pattern);
     if (!accept_words(p, "="))
@@ -52,11 +53,40 @@ void build_instruction(Parser *p, Declaration *declaration) {
     parse_clauses(p, pattern);
     if (token_is(peek(p), "{"))
         pattern->body = parse_block(p);
+    return pattern;
+}
+
+// `pattern` may be NULL.
+static Variants variants_of(Parser *p, const Pattern *pattern) {
     Variants variants = {0};
-    if (!p->has_failed)
+    if (pattern && !p->has_failed)
         add_variants(p, &variants, pattern);
-    for (size_t i = 0; i < variants.count && !p->has_failed; i++)
-        build_form(p, new_form(p, declaration, pattern), variants.items[i]);
+    return variants;
+}
+
+static Form *new_prefixed_form(Parser *p, const Declaration *declaration, const Variant *variant,
+                               const Form *plain) {
+    Form *form = new_form(p, declaration, variant->pattern);
+    form->plain = plain;
+    form->opcode = plain->opcode;
+    return form;
+}
+
+void build_instruction(Parser *p, Declaration *declaration) {
+    const Pattern *pattern = parse_instruction(p);
+    HostCode handler = accept_words(p, "handler") ? parse_host_code(p) : (HostCode){0};
+    Opcode opcode = number_opcode(p, declaration, pattern);
+    Variants variants = variants_of(p, pattern);
+    Variants prefixed = variants_of(p, with_prefix(p, pattern, opcode));
+    for (size_t i = 0; i < variants.count && !p->has_failed; i++) {
+        Form *form = new_form(p, declaration, pattern);
+        form->opcode = opcode;
+        form->handler = handler;
+        build_form(p, form, variants.items[i]);
+        if (prefixed.count && !p->has_failed)
+            build_form(p, new_prefixed_form(p, declaration, prefixed.items[i], form),
+                       prefixed.items[i]);
+    }
 }
 
 typedef struct {
@@ -109,6 +139,15 @@ static void add_argument(const ExpansionBuilder *builder, const Form *form, Expa
     }
 }
 
+static void pass_prefix_on(const Lowering *l, const Form *form, ExpansionLine *line) {
+    EACH (part, *l->loader->prefix->spellings.items) {
+        add_part(l->arena, line, part->text, NULL);
+        if (part->field >= 0)
+            pass_field_on(l, form, line, part->field);
+    }
+    add_part(l->arena, line, " ", NULL);
+}
+
 static void build_expansion(Parser *p, Form *form, const Variant *variant,
                             ExpansionStrings strings) {
     Lowering l;
@@ -122,6 +161,8 @@ static void build_expansion(Parser *p, Form *form, const Variant *variant,
             return;
         ExpansionLine line = {.span = (*string)->span};
         PUSH(p->arena, line.text, (SpellingPart){"", -1});
+        if (form->plain && string == strings.items && string_inside(*string).length)
+            pass_prefix_on(&l, form, &line);
         EACH (part, written) {
             add_part(p->arena, &line, part->text, NULL);
             if (part->field >= 0)
@@ -143,11 +184,27 @@ void build_pseudo(Parser *p, Declaration *declaration) {
     do
         PUSH(p->arena, strings, expect_string(p, "an instruction"));
     while (accept_words(p, ","));
-    Variants variants = {0};
+    EACH (string, strings)
+        if (strings.count > 1 && !p->has_failed && !string_inside(*string).length)
+            fail_at(p, (*string)->span, "only an expansion of one line can be empty");
+    Variants variants = variants_of(p, pattern);
+    Variants prefixed = variants_of(p, with_prefix(p, pattern, (Opcode){0}));
+    for (size_t i = 0; i < variants.count && !p->has_failed; i++) {
+        Form *form = new_form(p, declaration, pattern);
+        build_expansion(p, form, variants.items[i], strings);
+        if (prefixed.count && !p->has_failed)
+            build_expansion(p, new_prefixed_form(p, declaration, prefixed.items[i], form),
+                            prefixed.items[i], strings);
+    }
+}
+
+const Form *add_empty_pseudo(Parser *p, const Declaration *declaration, const Pattern *pattern) {
+    const Token *empty = &(Token){TOKEN_STRING, .text = text_of("\"\""), .span = pattern->span};
+    Form *form = new_form(p, declaration, pattern);
+    Variants variants = variants_of(p, pattern);
     if (!p->has_failed)
-        add_variants(p, &variants, pattern);
-    for (size_t i = 0; i < variants.count && !p->has_failed; i++)
-        build_expansion(p, new_form(p, declaration, pattern), variants.items[i], strings);
+        build_expansion(p, form, variants.items[0], (ExpansionStrings){&empty, 1});
+    return form;
 }
 
 void build_pair(Parser *p, Declaration *declaration) {

@@ -1,5 +1,6 @@
 // Loads a description: the kinds of declaration, and the order in which they are built.
 #include "isa/decoder.h"
+#include "isa/hosting.h"
 #include "isa/load/loader.h"
 #include "isa/relocation.h"
 
@@ -7,6 +8,8 @@ const DeclarationKind declaration_kinds[] = {
     {"memory", NAMED_SYMBOL, build_memory},
     {"register", NAMED_SYMBOLS, build_register},
     {"flag", NAMED_SYMBOLS, build_register},
+    {"variables", NAMED_SYMBOL, build_variables},
+    {"variable", NAMED_SYMBOL, build_variable},
     {"hardwire", NAMED_APART, build_hardwire},
     {"alias", NAMED_SYMBOL, build_alias},
     {"const", NAMED_SYMBOL, build_const},
@@ -25,6 +28,11 @@ const DeclarationKind declaration_kinds[] = {
     {"interrupt", NAMED_APART, build_interrupt},
     {"catch", NAMED_APART, build_catch},
     {"operand", NAMED_SYMBOL, build_operand},
+    {"feature", NAMED_APART, build_feature},
+    {"host", NAMED_ONCE, build_host},
+    {"routine", NAMED_APART, build_routine},
+    {"pin", NAMED_BY_STRING, build_pin},
+    {"prefix", NAMED_ONCE, build_prefix},
     {"instruction", NAMED_BY_STRING, build_instruction},
     {"timing", UNNAMED, build_timing},
     {"pseudo", NAMED_BY_STRING, build_pseudo},
@@ -80,7 +88,8 @@ static void keep_definitions(Loader *loader) {
         const Declaration *declaration = *item;
         const DeclarationKind *kind = declaration->kind;
         if (!declaration->is_removed && !declaration->is_member &&
-            kind->build != build_instruction && kind->build != build_pseudo)
+            kind->build != build_instruction && kind->build != build_pseudo &&
+            kind->build != build_feature && kind->build != build_pin)
             PUSH(loader->arena, loader->machine->definitions,
                  (Definition){kind->keyword, declaration->doc,
                               span_join(declaration->keyword->span, declaration->end[-1].span),
@@ -89,13 +98,15 @@ static void keep_definitions(Loader *loader) {
     }
 }
 
-const Machine *machine_load(Arena *arena, Diags *diags, const Source *source,
-                            BundledLookup *find_bundled) {
+static const Machine *load(Arena *arena, Diags *diags, const Source *source,
+                           BundledLookup *find_bundled, bool is_host) {
     size_t earlier_errors = diags->errors;
     Machine *machine = NEW(arena, Machine);
     Loader loader = {arena, diags, find_bundled, machine, NEW(arena, Products), arena_child(arena)};
     machine->products = loader.products;
     machine->elf = loader.elf = NEW(arena, ElfFacts);
+    loader.hosting = NEW(arena, Hosting);
+    loader.is_host = is_host;
 
     gather_declarations(&loader, source);
     require(&loader, source, machine->name, "machine my_cpu");
@@ -115,9 +126,19 @@ const Machine *machine_load(Arena *arena, Diags *diags, const Source *source,
     complete_events(&loader);
     complete_devices(&loader);
     complete_dialects(&loader);
+    complete_hosting(&loader);
     complete_log(&loader);
     keep_definitions(&loader);
     decoder_build(arena, diags, machine);
     arena_free(loader.scratch);
     return diags->errors == earlier_errors ? machine : NULL;
+}
+
+const Machine *machine_load(Arena *arena, Diags *diags, const Source *source,
+                            BundledLookup *find_bundled) {
+    return load(arena, diags, source, find_bundled, false);
+}
+
+const Machine *load_host(const Loader *guest, const Source *source) {
+    return load(guest->arena, guest->diags, source, guest->find_bundled, true);
 }

@@ -10,6 +10,7 @@
 typedef struct Attachment Attachment;
 typedef struct Declaration Declaration;
 typedef struct OperandClass OperandClass;
+typedef struct Pattern Pattern;
 
 typedef struct {
     const char *keyword;
@@ -27,8 +28,10 @@ struct Declaration {
     const Token *name; // `register A, B` is two declarations, which differ in this alone
     const char *doc;
     bool is_inherited, is_removed, is_used;
-    bool is_member;         // of an attached device
-    Attachment *attachment; // of an `attach`
+    bool is_member;             // of an attached device
+    Attachment *attachment;     // of an `attach`
+    const Declaration *feature; // that it is in; may be NULL
+    const Category *category;
     enum { UNBUILT, BUILDING, BUILT, BROKEN } progress;
 };
 
@@ -110,6 +113,21 @@ struct Symbol {
     const OperandType *type; // also of a memory or register file, once it is used as one
 };
 
+enum { MAX_OPCODE_BITS = 32 };
+
+// Opcodes that are taken, as numbers of the most bits.
+typedef struct {
+    uint64_t first, end;
+    Span span;
+} OpcodeBlock;
+
+typedef struct {
+    const Token *name;
+    uint64_t number;
+    int bits;
+    bool is_taken;
+} Pin;
+
 struct Loader {
     Arena *arena;
     Diags *diags;
@@ -118,6 +136,14 @@ struct Loader {
     Products *products;
     Arena *scratch; // for tokens, trees and scopes, of which the machine keeps none
     ElfFacts *elf;
+    Hosting *hosting;
+    bool is_host; // of another machine
+
+    const Declaration *feature; // these two hold the declarations that are being gathered
+    const Category *category;
+    VEC(OpcodeBlock) opcode_blocks;
+    VEC(Pin) pins;
+    const Pattern *prefix;
 
     VEC(Declaration *) declarations;
     bool uses_delay_slots;
@@ -140,6 +166,15 @@ struct Loader {
 
 // gather.c: cuts a description, and those that it builds on, into declarations.
 void gather_declarations(Loader *loader, const Source *source);
+
+// Whether `remove NAME` means this declaration: by its name, or by its mnemonic.
+bool answers_to(const Declaration *declaration, const Token *name);
+
+// load.c. NULL after an error.
+const Machine *load_host(const Loader *guest, const Source *source);
+
+// hosting.c. Takes a string, and perhaps `small` and another.
+HostCode parse_host_code(Parser *p);
 
 // symbols.c
 void declare_symbols(Loader *loader);
@@ -195,6 +230,13 @@ void build_device(Parser *p, Declaration *declaration);
 void build_attach(Parser *p, Declaration *declaration);
 void build_picture(Parser *p, Declaration *declaration);
 void build_operand(Parser *p, Declaration *declaration);
+void build_variables(Parser *p, Declaration *declaration);
+void build_variable(Parser *p, Declaration *declaration);
+void build_feature(Parser *p, Declaration *declaration);
+void build_host(Parser *p, Declaration *declaration);
+void build_routine(Parser *p, Declaration *declaration);
+void build_pin(Parser *p, Declaration *declaration);
+void build_prefix(Parser *p, Declaration *declaration);
 void build_instruction(Parser *p, Declaration *declaration);
 void build_timing(Parser *p, Declaration *declaration);
 void build_pseudo(Parser *p, Declaration *declaration);
@@ -212,4 +254,5 @@ void complete_sections(Loader *loader);
 void complete_events(Loader *loader);
 void complete_devices(Loader *loader);
 void complete_dialects(Loader *loader);
+void complete_hosting(Loader *loader);
 void complete_log(Loader *loader);

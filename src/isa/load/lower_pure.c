@@ -68,12 +68,19 @@ static bool is_made_of_registers(Value value) {
 const IrExpr *lower_alias(Loader *loader, const Node *node, const IrVar **whole) {
     Lowering l;
     lowering_open(&l, loader, "alias", node->span);
+    l.is_pure = true;
     Value value = lower_expr(&l, node);
     if (value.kind == VALUE_ERROR)
         return NULL;
+    if (value.kind == VALUE_ACCESS && !value.space->is_view) {
+        const Memory *memory = value.space->memory;
+        if (!l.body->count && ir_upper_bound(value.expr) < memory->cells.count)
+            return ir_load(l.arena, &memory->cells, value.bits, value.expr);
+    }
     if (!is_made_of_registers(value)) {
         lowering_error(&l, node->span,
-                       "an alias names a register, some of its bits, or a `concat` of those; for "
+                       "an alias names a register, some of its bits, a `concat` of those, or cells "
+                       "of a memory; for "
                        "anything else use `func` or `const`");
         return NULL;
     }

@@ -104,6 +104,12 @@ void parse_slot_type(Parser *p, Slot *slot) {
     }
 }
 
+static void set_mark(Parser *p, void *type) {
+    p->loader->machine->has_marked_numbers = true;
+    ((OperandType *)type)->mark = expect_text(p, "some text");
+    ((OperandType *)type)->is_decimal = true;
+}
+
 static void set_decimal(Parser *p, void *type) {
     (void)p;
     ((OperandType *)type)->is_decimal = true;
@@ -151,10 +157,15 @@ static void parse_other_type(Parser *p, Symbol *symbol, OperandType *type) {
 
 static void parse_type_definition(Parser *p, Symbol *symbol, OperandType *type) {
     static const Setting attributes[] = {
-        {"decimal", set_decimal},        {"hex", set_hex},
-        {"with sign", set_sign},         {"constant", set_constant},
-        {"no label", set_no_label},      {"label", set_label},
-        {"separated by", set_separator}, {0},
+        {"decimal", set_decimal},
+        {"hex", set_hex},
+        {"with sign", set_sign},
+        {"constant", set_constant},
+        {"no label", set_no_label},
+        {"label", set_label},
+        {"separated by", set_separator},
+        {"printed after", set_mark},
+        {0},
     };
     if (token_is(peek(p), "("))
         parse_mapping(p, type);

@@ -188,6 +188,10 @@ static EncodingItem parse_item(Parser *p, const Pattern *pattern) {
     EncodingItem item = {0};
     if (first->kind == TOKEN_NAME && find_slot(pattern, first->text) >= 0) {
         parse_operand_item(p, &item);
+    } else if (token_is(first, "opcode") && !lookup_symbol(p->loader, first)) {
+        take_token(p);
+        item = (EncodingItem){.bits = parse_width(p), .is_opcode = true};
+        item.bits = item.bits ? item.bits : p->loader->machine->code->cells.bits;
     } else if (token_is(first, "ignored") && token_is(peek_ahead(p, 1), ":")) {
         take_token(p);
         item = (EncodingItem){
@@ -208,7 +212,8 @@ static bool starts_item(const Parser *p) {
     if (token->kind != TOKEN_NAME)
         return token->kind == TOKEN_NUMBER || token_is(token, "(");
     return !token_is(token, "when") && !token_is(token, "cycles") &&
-           !token_is(peek_ahead(p, 1), "=");
+           !token_is(peek_ahead(p, 1), "=") &&
+           !(token_is(token, "handler") && peek_ahead(p, 1)->kind == TOKEN_STRING);
 }
 
 static EncodingUnit parse_unit(Parser *p, const Pattern *pattern) {

@@ -22,7 +22,7 @@ typedef struct {
     int bits;
     const Token *path; // the first of `path_length` names, with a dot between each two
     size_t path_length;
-    bool is_sliced, is_called_ignored;
+    bool is_sliced, is_called_ignored, is_opcode;
     int high, low;
     int width; // to which it is widened; 0: its own
 } EncodingItem;
@@ -39,13 +39,13 @@ typedef struct {
     VEC(EncodingUnit) units;
 } Fragment;
 
-typedef struct {
+struct Pattern {
     VEC(Slot) slots;
     VEC(Spelling) spellings; // their parts number the slots
     VEC(Fragment) fragments;
     const Node *condition, *cycles, *body; // each may be NULL
     Span span;
-} Pattern;
+};
 
 // A pattern with an alternative chosen for each of its slots that has a class.
 typedef struct Variant Variant;
@@ -100,6 +100,16 @@ int find_slot(const Pattern *pattern, Text name); // -1 if there is none
 // Cuts a string at its braces. `parse_inside` takes what they hold, and numbers it.
 typedef int BraceParser(Parser *inside, void *context);
 Spelling parse_template(Parser *p, const Token *string, BraceParser *parse_inside, void *context);
+
+// instructions.c
+Pattern *parse_instruction(Parser *p);
+const Form *add_empty_pseudo(Parser *p, const Declaration *declaration, const Pattern *pattern);
+
+// opcodes.c. Gives a number to the `opcode` in the pattern's bits, if it has one.
+Opcode number_opcode(Parser *p, const Declaration *declaration, const Pattern *pattern);
+
+// prefix.c. The pattern after the machine's prefix; NULL if it takes none.
+const Pattern *with_prefix(Parser *p, const Pattern *own, Opcode opcode);
 
 // variants.c
 void parse_class(Parser *p, OperandClass *operand_class);

@@ -170,6 +170,7 @@ const Instance *instantiate(Parser *p, Form *form, const Variant *variant) {
     if (p->has_failed)
         return NULL;
     const char *start = form->spellings.items[0].items[0].text;
-    form->mnemonic = text_copy(p->arena, (Text){start, strcspn(start, " \t")});
+    form->mnemonic = form->plain ? form->plain->mnemonic
+                                 : text_copy(p->arena, (Text){start, strcspn(start, " \t")});
     return instance;
 }

@@ -1,0 +1,20 @@
+// Joins a program of bytecode and its runtime into one program for the host.
+#pragma once
+
+#include "driver/build.h"
+#include "vm/abi.h"
+
+typedef enum { HOST_NONE, HOST_INTERPRET, HOST_SPECIALIZE, HOST_NATIVE } HostMode;
+
+typedef struct {
+    HostMode mode;
+    Strings functions;    // to translate; none: all
+    NamedValues settings; // of the machine's variables
+} HostRequest;
+
+// Gives the program the addresses of the runtime's entry points, and builds it. With a mode, the
+// result is for the host, and `run_program` is a subroutine that runs it. NULL after an error.
+const Build *build_hosted(Arena *arena, Diags *diags, const Machine *machine,
+                          const BuildRequest *request, const HostRequest *hosting);
+
+const Variable *find_variable_named(const Machine *machine, const char *name);
