@@ -18,6 +18,7 @@ typedef struct {
     Severity severity;
     Remark message;
     VEC(Remark) notes;
+    const char *code; // such as "E7", in a language whose diagnostics have one
 } Diagnostic;
 
 typedef struct {

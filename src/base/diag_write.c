@@ -70,6 +70,8 @@ void diags_write(Diags *diags, Writer *out, bool in_colour) {
     sort_by_place(diags);
     EACH (diagnostic, diags->kept) {
         Label label = diagnostic->severity == SEVERITY_ERROR ? ERROR : WARNING;
+        if (diagnostic->code)
+            label.word = arena_printf(diags->sources->arena, "%s %s", label.word, diagnostic->code);
         write_remark(diags, out, label, diagnostic->message, in_colour);
         EACH (note, diagnostic->notes)
             write_remark(diags, out, NOTE, *note, in_colour);

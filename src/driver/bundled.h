@@ -15,4 +15,7 @@ const char *bundled_target_text(const char *name);
 // These are named by their paths in runtime/.
 extern const BundledFile bundled_runtime[];
 
+// And these by their names in src/jv/text/.
+extern const BundledFile bundled_jv[];
+
 const char *bundled_runtime_text(const char *path);

@@ -31,7 +31,7 @@ typedef enum { ACCESS_NONE, ACCESS_WRITE, ACCESS_READ_WRITE } Access;
 // One leaf of something that has been declared.
 typedef struct {
     IrVar var;
-    IrArray array; // it is this, if that has a `count`; several dimensions are laid out in one
+    IrArray array;    // it is this, if that has a `count`; several dimensions are laid out in one
     const Type *type; // a scalar of at most 64 bits
     Role role;
     Instance *owner;  // NULL for a static
@@ -75,6 +75,7 @@ typedef struct {
     // their values.
     const Variable *counter;
     int64_t stride;
+    Range values;       // of the counter, in the body
     int64_t trip_count; // -1 unless it is constant and nothing breaks out
 
     bool is_piped, uses_clk2x; // by a directive
@@ -87,8 +88,8 @@ typedef enum {
 
     // These have a `channel`.
     ROUTINE_MORE,
-    ROUTINE_READ,   // gives 0 after the end
-    ROUTINE_PAST,   // its argument is within the window
+    ROUTINE_READ, // gives 0 after the end
+    ROUTINE_PAST, // its argument is within the window
     ROUTINE_WRITE,
     ROUTINE_FORGET, // makes the window zero
 
@@ -110,10 +111,10 @@ struct Routine {
     Channel *channel;
     const char *text;
 
-    bool is_common;     // it is one of CoreCommon's, and has no effect
-    bool is_function;   // its statements are one expression, and take no clock of their own
-    int task_clocks;    // from CoreFunctions.lst: TASK_NONE, TASK_AUTO or a number
-    VEC(Loop *) loops;  // by label; NULL for a block
+    bool is_common;    // it is one of CoreCommon's, and has no effect
+    bool is_function;  // its statements are one expression, and take no clock of their own
+    int task_clocks;   // from CoreFunctions.lst: TASK_NONE, TASK_AUTO or a number
+    VEC(Loop *) loops; // by label; NULL for a block
     bool is_in_hardware, is_in_setup; // whether a call from there reaches it
 };
 
@@ -165,7 +166,8 @@ typedef struct {
 // A leaf that the host can reach.
 typedef struct {
     Variable *variable;
-    const char *path; // with the size of each dimension: `dc.rows[<4][<8]`; NULL unless it is public
+    const char
+        *path; // with the size of each dimension: `dc.rows[<4][<8]`; NULL unless it is public
 } Setting;
 
 typedef struct {

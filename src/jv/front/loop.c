@@ -1,0 +1,213 @@
+// Loops: their shape, whether they are counted, and what their directives ask.
+#include "jv/front/lower.h"
+
+static bool assigns_name(const Node *node, void *name) {
+    const Node *target = node->kind == NODE_ASSIGN ? node->parts[0] : NULL;
+    while (target && target->kind != NODE_NAME)
+        target = target->parts[0];
+    return target && text_equal(target->name, *(Text *)name);
+}
+
+static const Node *only_item(const Node *list) {
+    return list && list->items.count == 1 && list->items.items[0]->kind == NODE_ASSIGN
+               ? list->items.items[0]
+               : NULL;
+}
+
+// A `for` whose one step adds a constant to a variable that its test compares and its body leaves.
+typedef struct {
+    Variable *counter;
+    int64_t stride;
+    Interval starts;
+    bool is_inclusive, ends_on_equality;
+    const IrExpr *bound;
+} Counting;
+
+static Variable *counter_of(Lowerer *l, const Node *node) {
+    const Node *step = only_item(node->parts[LOOP_STEPS]), *test = node->parts[LOOP_TEST];
+    if (!step || step->parts[0]->kind != NODE_NAME ||
+        !(text_is(step->name, "+") || text_is(step->name, "-")) || !test ||
+        test->kind != NODE_BINARY || test->parts[0]->kind != NODE_NAME ||
+        !text_equal(test->parts[0]->name, step->parts[0]->name))
+        return NULL;
+    const Binding *local = map_get(&l->locals, step->parts[0]->name);
+    bool is_plain = local && local->value.place && local->value.type->kind == TYPE_INTEGER &&
+                    local->value.type->bits + !local->value.type->is_signed <= 64;
+    return is_plain && !jv_any_node(node->parts[LOOP_BODY], assigns_name, &step->parts[0]->name)
+               ? local->value.place->candidates.items->leaves[0]
+               : NULL;
+}
+
+// An integer, lowered on the side. NULL if it is none, or takes statements.
+static const IrExpr *aside(Lowerer *l, const Node *node) {
+    IrBody *outer = l->body, statements = {0};
+    l->body = &statements;
+    Value value = jv_value(l, node);
+    l->body = outer;
+    bool has_effect = false;
+    EACH (statement, statements)
+        has_effect |= statement->kind != IR_ASSIGN;
+    if (has_effect || value.type->kind != TYPE_INTEGER ||
+        value.type->bits + !value.type->is_signed > 64)
+        return NULL;
+    return ir_resize(l->arena, value.leaves[0], 64, value.type->is_signed);
+}
+
+static Interval all_of(const Type *type) {
+    int64_t most = (int64_t)bit_mask(type->bits - type->is_signed);
+    return (Interval){type->is_signed ? -most - 1 : 0, most};
+}
+
+static Counting find_counting(Lowerer *l, const Node *node) {
+    Counting c = {counter_of(l, node)};
+    if (!c.counter)
+        return c;
+    const Node *step = only_item(node->parts[LOOP_STEPS]);
+    const IrExpr *stride = aside(l, step->parts[1]);
+    Text op = node->parts[LOOP_TEST]->name;
+    c.bound = aside(l, node->parts[LOOP_TEST]->parts[1]);
+    if (!stride || stride->op != IR_CONST || !c.bound ||
+        stride->value + INT32_MAX > 2 * (uint64_t)INT32_MAX)
+        return (Counting){0};
+    c.stride = (int64_t)stride->value * (*step->name.start == '-' ? -1 : 1);
+    c.ends_on_equality = text_is(op, "!=");
+    c.is_inclusive = text_is(op, c.stride > 0 ? "<=" : ">=");
+    if (!c.stride ||
+        !(c.ends_on_equality || c.is_inclusive || text_is(op, c.stride > 0 ? "<" : ">")))
+        return (Counting){0};
+    const IrStmt *last =
+        l->body->count && only_item(node->parts[LOOP_START]) ? &LAST(*l->body) : NULL;
+    c.starts = last && last->kind == IR_ASSIGN && last->var == &c.counter->var
+                   ? range_signed_bounds(jv_range_of(
+                         ir_resize(l->arena, last->value, 64, c.counter->type->is_signed)))
+                   : all_of(c.counter->type);
+    return c;
+}
+
+// The counter's values in the body. False if it may wrap round.
+static bool find_values(const Counting *c, Interval *values, int64_t *trip_count) {
+    Interval bounds = range_signed_bounds(jv_range_of(c->bound)), all = all_of(c->counter->type);
+    bool rises = c->stride > 0,
+         is_exact = c->starts.low == c->starts.high && bounds.low == bounds.high;
+    Wide first = rises ? c->starts.low : c->starts.high, stride = c->stride;
+    Wide last = rises ? (Wide)bounds.high - !c->is_inclusive : (Wide)bounds.low + !c->is_inclusive;
+    Wide trips = (rises ? last < first : last > first) ? 0 : (last - first) / stride + 1;
+    if (c->ends_on_equality && !(is_exact && first + trips * stride == bounds.low))
+        return false;
+    last = is_exact && trips ? first + (trips - 1) * stride : last;
+    if (last + stride > all.high || last + stride < all.low)
+        return false;
+    *values = (Interval){(int64_t)MIN(first, last), (int64_t)MAX(first, last)};
+    *trip_count = is_exact && trips <= INT64_MAX ? (int64_t)trips : -1;
+    return true;
+}
+
+// ---- What a body does
+
+static bool writes(const IrBody *body, const Variable *v) {
+    EACH (statement, *body) {
+        IrStmtKind kind = statement->kind;
+        if (kind == IR_ASSIGN  ? statement->var == &v->var
+            : kind == IR_STORE ? statement->array == &v->array
+            : kind == IR_CALL
+                ? v->role > ROLE_RESULT && !routine_of(statement->callee)->is_common &&
+                      writes(&statement->callee->body, v)
+                : kind <= IR_LOOP &&
+                      (writes(&statement->body, v) || writes(&statement->otherwise, v)))
+            return true;
+    }
+    return false;
+}
+
+static bool stays(const IrExpr *e, const IrBody *body) {
+    if (e->op == IR_VAR)
+        return !writes(body, variable_of(e->var));
+    for (int i = 0; i < ir_ops[e->op].operand_count; i++)
+        if (!stays(e->operands[i], body))
+            return false;
+    return e->op != IR_LOAD || !writes(body, variable_of_array(e->array));
+}
+
+static bool test_stays(const IrBody *body, const Loop *loop) {
+    IrBody rest = {body->items + loop->test_length,
+                   body->count - loop->test_length - loop->step_length};
+    for (size_t i = 0; i < loop->test_length; i++)
+        if (!stays(body->items[i].value, &rest))
+            return false;
+    return true;
+}
+
+// Labels from `inner` on belong to statements within.
+static bool leaves_early(const IrBody *body, int inner) {
+    EACH (statement, *body) {
+        IrStmtKind kind = statement->kind;
+        if (kind == IR_RETURN || (kind == IR_BREAK && statement->label < inner) ||
+            (kind >= IR_IF && kind <= IR_LOOP &&
+             (leaves_early(&statement->body, inner) || leaves_early(&statement->otherwise, inner))))
+            return true;
+    }
+    return false;
+}
+
+static void lower_test(Lowerer *l, const Node *test) {
+    if (!test)
+        return;
+    Branch branch;
+    l->span = test->span;
+    jv_begin_if(l, &branch, ir_unary(l->arena, IR_NOT, jv_condition(l, test)));
+    jv_emit(l, (IrStmt){IR_BREAK, .label = l->break_label});
+    jv_end_if(l, &branch);
+}
+
+// Gives whether it has a `break` or a `return`.
+static bool lower_body(Lowerer *l, const Node *node) {
+    int label = l->continue_label = jv_new_label(l, NULL);
+    Branch block = {{IR_BLOCK, .span = node->span, .label = label}, l->body};
+    l->body = &block.statement.body;
+    jv_statement(l, node);
+    bool leaves = leaves_early(l->body, label);
+    jv_end_if(l, &block);
+    return leaves;
+}
+
+// Gives whether it has a `break` or a `return`.
+static bool lower_passes(Lowerer *l, const Node *node, Loop *loop, const Counting *c) {
+    bool tests_last = text_is(node->name, "do");
+    Interval values;
+    Range outer = c->counter ? c->counter->range : range_empty();
+    lower_test(l, tests_last ? NULL : node->parts[LOOP_TEST]);
+    loop->test_length = l->body->count;
+    // The range holds only in the body, and a wire that is made there keeps it.
+    if (c->counter && find_values(c, &values, &loop->trip_count))
+        c->counter->range = range_between(c->counter->type->bits, values.low, values.high);
+    bool leaves = lower_body(l, node->parts[LOOP_BODY]);
+    if (c->counter) {
+        loop->values = c->counter->range;
+        c->counter->range = outer;
+    }
+    size_t before = l->body->count;
+    jv_statement(l, node->parts[LOOP_STEPS]);
+    loop->step_length = l->body->count - before;
+    lower_test(l, tests_last ? node->parts[LOOP_TEST] : NULL);
+    return leaves;
+}
+
+void jv_loop(Lowerer *l, const Node *node) {
+    int outer_break = l->break_label, outer_continue = l->continue_label;
+    Loop *loop = CLONE(l->arena, Loop, node->token->span, .trip_count = -1);
+    jv_statement(l, node->parts[LOOP_START]);
+    Counting counting = find_counting(l, node);
+    Branch whole = {{IR_LOOP, .span = loop->span, .label = l->break_label = jv_new_label(l, loop)},
+                    l->body};
+    l->body = &whole.statement.body;
+    bool leaves = lower_passes(l, node, loop, &counting);
+    bool is_counted = counting.counter && loop->step_length == 1 && loop->test_length &&
+                      test_stays(l->body, loop);
+    loop->counter = is_counted ? counting.counter : NULL;
+    loop->stride = counting.stride;
+    loop->trip_count = is_counted && !leaves ? loop->trip_count : -1;
+    jv_direct_loop(l, node, loop, is_counted && !leaves);
+    l->break_label = outer_break;
+    l->continue_label = outer_continue;
+    jv_end_if(l, &whole);
+}
