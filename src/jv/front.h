@@ -6,7 +6,7 @@
 
 typedef struct {
     Strings include_folders;
-    Strings definitions; // NAME=VALUE, for the top class's statics
+    Strings definitions;    // NAME=VALUE, for the top class's statics
     VEC(int64_t) arguments; // of the top core's constructor
 
     // Hardware has neither of these.
@@ -14,7 +14,8 @@ typedef struct {
 } JvOptions;
 
 // NULL if it reported an error.
-const Program *jv_translate(Arena *arena, Diags *diags, const char *path, const JvOptions *options);
+const JvProgram *jv_translate(Arena *arena, Diags *diags, const char *path,
+                              const JvOptions *options);
 
 // Reports an error or a warning, as its `code` says: "E7", "W1".
 void jv_report(Diags *diags, const char *code, Span at, const char *format, ...) PRINTF_LIKE(4, 5);

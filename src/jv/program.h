@@ -44,16 +44,16 @@ typedef struct {
     bool is_used_by_setup;
     Access access;
     uint32_t word, stride; // of a field on the bus: its first element, and from one to the next
-} Variable;
+} JvVariable;
 
-typedef VEC(Variable *) Variables;
+typedef VEC(JvVariable *) JvVariables;
 
-static inline Variable *variable_of(const IrVar *var) {
-    return (Variable *)var;
+static inline JvVariable *variable_of(const IrVar *var) {
+    return (JvVariable *)var;
 }
 
-static inline Variable *variable_of_array(const IrArray *array) {
-    return (Variable *)((const char *)array - offsetof(Variable, array));
+static inline JvVariable *variable_of_array(const IrArray *array) {
+    return (JvVariable *)((const char *)array - offsetof(JvVariable, array));
 }
 
 // Takes elements from one core to another, or to or from the host. Each call is one burst; what its
@@ -73,14 +73,14 @@ typedef struct {
 
     // Of a counted loop. Only its one step assigns the counter, and the test's other operands keep
     // their values.
-    const Variable *counter;
+    const JvVariable *counter;
     int64_t stride;
     Range values;       // of the counter, in the body
     int64_t trip_count; // -1 unless it is constant and nothing breaks out
 
     bool is_piped, uses_clk2x; // by a directive
     int clocks_per, unroll;    // 0: not given
-    Variables accumulators;    // of an unrolled one: it only adds to them, or XORs, ORs or ANDs
+    JvVariables accumulators;  // of an unrolled one: it only adds to them, or XORs, ORs or ANDs
 } Loop;
 
 typedef enum {
@@ -106,8 +106,8 @@ struct Routine {
     IrFunction function; // its name need not be unique
     RoutineKind kind;
     Instance *owner;
-    const Type *result; // of the first leaf, which it returns; NULL if it has none
-    Variables results;  // the other leaves
+    const Type *result;  // of the first leaf, which it returns; NULL if it has none
+    JvVariables results; // the other leaves
     Channel *channel;
     const char *text;
 
@@ -128,11 +128,11 @@ typedef struct {
     const char *name;
     const Type *type;
     Span span;
-    bool is_public;    // in a core
-    Variable **leaves; // or else:
+    bool is_public;      // in a core
+    JvVariable **leaves; // or else:
     Instance *object;
     Channel *link;
-} Field;
+} JvField;
 
 typedef enum { FLOW_NONE, FLOW_STREAM, FLOW_BUFFER, FLOW_ARRAY, FLOW_PACKET } Flow;
 
@@ -142,8 +142,8 @@ struct Instance {
     Class *class;
     Instance *parent;
     VEC(int64_t) arguments; // of its constructor
-    VEC(Field) fields;      // neither static nor final, in order
-    Variables blocks;
+    VEC(JvField) fields;    // neither static nor final, in order
+    JvVariables blocks;
     int pipe; // its class's PIPE, or else its owner's
 
     // Of a core.
@@ -165,7 +165,7 @@ typedef struct {
 
 // A leaf that the host can reach.
 typedef struct {
-    Variable *variable;
+    JvVariable *variable;
     const char
         *path; // with the size of each dimension: `dc.rows[<4][<8]`; NULL unless it is public
 } Setting;
@@ -178,18 +178,18 @@ typedef struct {
     int divide_clocks; // TASK_NONE, TASK_AUTO or a number
 
     // All that `open`, `close` and `run` of the top core reach.
-    VEC(Instance *) instances; // owners first; CoreCommon's too, which has no parent
-    Routines routines;         // the methods, callees first
-    VEC(Channel *) channels;   // the input, the output, then the links
-    Variables tables, results; // the statics that are arrays, and all of ROLE_RESULT
-    VEC(const Type *) structs; // each after those in it
+    VEC(Instance *) instances;   // owners first; CoreCommon's too, which has no parent
+    Routines routines;           // the methods, callees first
+    VEC(Channel *) channels;     // the input, the output, then the links
+    JvVariables tables, results; // the statics that are arrays, and all of ROLE_RESULT
+    VEC(const Type *) structs;   // each after those in it
     VEC(Static) statics;
 
     VEC(Setting) settings; // every field's leaves but ROMs, by `word`
     uint32_t word_end;
     const char *map; // the text of Name.map
     uint32_t signature;
-} Program;
+} JvProgram;
 
 // Which holds all values of an expression, by the widths of its variables and the ranges of wires.
 Range jv_range_of(const IrExpr *e);

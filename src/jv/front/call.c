@@ -63,7 +63,7 @@ static void prepare_result(Lowerer *l, const Method *method) {
         return;
     routine->result = jv_leaf_type(l->f, l->result, 0);
     routine->function.result_bits = routine->result->bits;
-    Variable **leaves = jv_declare(
+    JvVariable **leaves = jv_declare(
         l, l->result, text_join(l->arena, routine->function.name, "_result"), ROLE_RESULT, false);
     for (int i = 1; i < l->result->leaf_count; i++)
         PUSH(l->arena, routine->results, leaves[i]);
@@ -128,7 +128,7 @@ Routine *jv_routine_for(Front *f, Instance *object, const Method *method, const 
 // An inner object gets a port on the array, so it must be the same one each time.
 static Value check_passing(Lowerer *l, Instance *object, const Declaration *parameter, Value array,
                            Span at) {
-    Variable **leaves = array.place->candidates.items->leaves;
+    JvVariable **leaves = array.place->candidates.items->leaves;
     Map *given = &object_of(object)->routines;
     if (!leaves[0]->is_passive)
         return jv_wrong(l, "E19", at,

@@ -24,7 +24,7 @@ typedef struct {
     Arena *arena;
     Diags *diags;
     const JvOptions *options;
-    Program *program;
+    JvProgram *program;
     const char *path;
     Map types, tasks, classes;
     VEC(Class *) class_list;

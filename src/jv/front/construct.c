@@ -46,7 +46,7 @@ void jv_construct(Front *f, Instance *instance) {
         object_of(*other)->is_constructed |= !instance->class->is_bundled;
 }
 
-static void restore_variable(Lowerer *l, const Variable *v) {
+static void restore_variable(Lowerer *l, const JvVariable *v) {
     if (!v->array.count) {
         jv_emit(l, (IrStmt){IR_ASSIGN, .var = &v->var, number_of(l, v->var.bits, v->initial[0])});
         return;
@@ -55,7 +55,7 @@ static void restore_variable(Lowerer *l, const Variable *v) {
     const IrExpr *index = jv_begin_count(l, &count, number_of(l, 32, v->array.count)),
                  *value = number_of(l, v->array.bits, v->initial[0]);
     if (memcmp(v->initial, v->initial + 1, sizeof *v->initial * (v->array.count - 1)) != 0) {
-        Variable *table =
+        JvVariable *table =
             jv_declare(l, jv_array_of(l->f, v->type, (int)v->array.count, false),
                        arena_printf(l->arena, "first_%.*s", (int)strcspn(v->name, "["), v->name),
                        ROLE_STATIC, false)[0];

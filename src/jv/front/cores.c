@@ -122,9 +122,9 @@ typedef struct {
     Value array; // of its elements
 } Block;
 
-static Variable **declare_block(Lowerer *l, const Type *type, const char *name,
-                                const char *ending) {
-    Variable **leaves = jv_declare(l, type, text_join(l->arena, name, ending), ROLE_BLOCK, false);
+static JvVariable **declare_block(Lowerer *l, const Type *type, const char *name,
+                                  const char *ending) {
+    JvVariable **leaves = jv_declare(l, type, text_join(l->arena, name, ending), ROLE_BLOCK, false);
     for (int i = 0; i < type->leaf_count; i++)
         PUSH(l->arena, l->self->blocks, leaves[i]);
     return leaves;
@@ -162,7 +162,7 @@ static void read_into(Lowerer *l, Block block, const IrExpr *index) {
              jv_cast(l, packed, block.array.type->element, l->span));
 }
 
-static void set_to(Lowerer *l, const Variable *v, const IrExpr *value) {
+static void set_to(Lowerer *l, const JvVariable *v, const IrExpr *value) {
     jv_emit(l, (IrStmt){IR_ASSIGN, .var = &v->var, ir_resize(l->arena, value, v->var.bits, false)});
 }
 

@@ -80,7 +80,7 @@ static bool count_uses(const Node *node, void *context) {
 static void add_accumulator(Finder *f, const Node *update, const Binding *binding,
                             const Directive *directive) {
     Lowerer *l = f->l;
-    Variable **leaves = binding->value.place->candidates.items->leaves;
+    JvVariable **leaves = binding->value.place->candidates.items->leaves;
     EACH (earlier, f->loop->accumulators)
         if (*earlier == leaves[0])
             return;

@@ -72,10 +72,10 @@ static const char *leaf_name(Arena *arena, const Type *type, const char *name, i
     return type_is_wide(type) ? arena_printf(arena, "%s[%d]", name, leaf) : name;
 }
 
-static Variable *declare_leaf(Lowerer *l, const Type *type, const char *name, Role role,
-                              bool is_parameter) {
-    Variable *v = CLONE(l->arena, Variable, {name, type->bits, IR_GLOBAL, .span = l->span},
-                        .type = type, role, l->self, name, range_full(type->bits));
+static JvVariable *declare_leaf(Lowerer *l, const Type *type, const char *name, Role role,
+                                bool is_parameter) {
+    JvVariable *v = CLONE(l->arena, JvVariable, {name, type->bits, IR_GLOBAL, .span = l->span},
+                          .type = type, role, l->self, name, range_full(type->bits));
     IrVars *list = is_parameter ? &l->routine->function.parameters : &l->routine->function.locals;
     if (role > ROLE_LOCAL)
         return v;
@@ -85,15 +85,15 @@ static Variable *declare_leaf(Lowerer *l, const Type *type, const char *name, Ro
     return v;
 }
 
-Variable **jv_declare(Lowerer *l, const Type *type, const char *name, Role role,
-                      bool is_parameter) {
-    Variable **leaves = NEW_ARRAY(l->arena, Variable *, type->leaf_count);
+JvVariable **jv_declare(Lowerer *l, const Type *type, const char *name, Role role,
+                        bool is_parameter) {
+    JvVariable **leaves = NEW_ARRAY(l->arena, JvVariable *, type->leaf_count);
     uint64_t count = 1;
     for (const Type *t = type; type_is_memory(t); t = t->element)
         count *= (uint64_t)t->length;
     l->f->work += (uint64_t)type->leaf_count;
     for (int i = 0; i < type->leaf_count; i++) {
-        Variable *v = leaves[i] = declare_leaf(
+        JvVariable *v = leaves[i] = declare_leaf(
             l, jv_leaf_type(l->f, type, i), leaf_name(l->arena, type, name, i), role, is_parameter);
         if (role == ROLE_FIELD || role == ROLE_STATIC || role == ROLE_RESULT)
             v->initial = NEW_ARRAY(l->arena, uint64_t, count);
@@ -109,7 +109,7 @@ Variable **jv_declare(Lowerer *l, const Type *type, const char *name, Role role,
 }
 
 static const IrExpr *new_wire(Lowerer *l, const Type *type, Range range) {
-    Variable *wire = declare_leaf(l, type, "t", ROLE_WIRE, false);
+    JvVariable *wire = declare_leaf(l, type, "t", ROLE_WIRE, false);
     wire->range = range;
     return ir_var(l->arena, &wire->var);
 }
@@ -228,7 +228,7 @@ void jv_end_if(Lowerer *l, Branch *branch) {
 const IrExpr *jv_begin_count(Lowerer *l, Count *count, const IrExpr *end) {
     Range ends = jv_range_of(end);
     int64_t most = range_signed_bounds(ends).high;
-    Variable *counter = declare_leaf(l, jv_integer(l->f, 32, true), "index", ROLE_LOCAL, false);
+    JvVariable *counter = declare_leaf(l, jv_integer(l->f, 32, true), "index", ROLE_LOCAL, false);
     const IrExpr *index = ir_var(l->arena, &counter->var);
     counter->range = range_between(32, 0, MAX(most, 0));
     count->loop = CLONE(l->arena, Loop, l->span, 1, 1, counter, 1, counter->range,

@@ -41,7 +41,7 @@ static Value make_variable(Lowerer *l, const Declaration *field, const Type *typ
         return jv_wrong(l, "E5", field->span, "a public variable has at most 64 bits");
     if (rom && is_public)
         return jv_wrong(l, "E17", rom->span, "the host cannot load a ROM, so it cannot be public");
-    Variable **leaves = jv_declare(l, type, text_copy(l->arena, field->name), ROLE_FIELD, false);
+    JvVariable **leaves = jv_declare(l, type, text_copy(l->arena, field->name), ROLE_FIELD, false);
     for (int i = 0; i < type->leaf_count; i++) {
         leaves[i]->is_rom = rom;
         leaves[i]->is_passive = is_passive;
@@ -185,10 +185,10 @@ static void list_field(Lowerer *l, const Declaration *field) {
     Value value = binding->value;
     if (value.place || value.object || value.port)
         PUSH(l->arena, l->self->fields,
-             (Field){text_copy(l->arena, field->name), value.type, field->span,
-                     field->is_public && l->class->kind == CLASS_CORE,
-                     value.place ? value.place->candidates.items->leaves : NULL, value.object,
-                     value.port ? value.port->channel : NULL});
+             (JvField){text_copy(l->arena, field->name), value.type, field->span,
+                       field->is_public && l->class->kind == CLASS_CORE,
+                       value.place ? value.place->candidates.items->leaves : NULL, value.object,
+                       value.port ? value.port->channel : NULL});
 }
 
 static void shape(Lowerer *l) {

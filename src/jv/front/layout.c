@@ -11,7 +11,7 @@ typedef struct {
     uint64_t word;
 } Layout;
 
-static Access access_of(const Variable *v, bool is_public) {
+static Access access_of(const JvVariable *v, bool is_public) {
     if (!v->is_in_hardware)
         return ACCESS_NONE;
     return is_public                                                   ? ACCESS_READ_WRITE
@@ -19,7 +19,7 @@ static Access access_of(const Variable *v, bool is_public) {
                                                                        : ACCESS_NONE;
 }
 
-static uint32_t words_of(Variable *const *leaves, int count) {
+static uint32_t words_of(JvVariable *const *leaves, int count) {
     uint32_t words = 0;
     for (int i = 0; i < count; i++)
         words += leaves[i]->type->bits > 32 ? 2 : 1;
@@ -35,7 +35,7 @@ static bool holds_structs(const Type *type) {
 }
 
 // A line for each scalar or array of scalars. All of one are on the bus alike.
-static void write_lines(Layout *l, const Type *type, Variable *const *leaves, const char *name) {
+static void write_lines(Layout *l, const Type *type, JvVariable *const *leaves, const char *name) {
     static const char *const accesses[] = {"-", "w", "rw"};
     Arena *arena = l->f->arena;
     if (!holds_structs(type)) {
@@ -59,8 +59,8 @@ static void write_lines(Layout *l, const Type *type, Variable *const *leaves, co
                     arena_printf(arena, "%s[%d]", name, i));
 }
 
-static const char *path_of(Layout *l, const char *prefix, const Field *field,
-                           const Variable *leaf) {
+static const char *path_of(Layout *l, const char *prefix, const JvField *field,
+                           const JvVariable *leaf) {
     Writer path = writer_in_memory(l->f->arena);
     write_format(&path, "%s%s", prefix, field->name);
     for (const Type *type = field->type; type_is_memory(type); type = type->element)
@@ -69,7 +69,7 @@ static const char *path_of(Layout *l, const char *prefix, const Field *field,
     return writer_string(&path);
 }
 
-static bool lay_out_field(Layout *l, const Field *field, const char *prefix, bool is_seen) {
+static bool lay_out_field(Layout *l, const JvField *field, const char *prefix, bool is_seen) {
     uint32_t stride = words_of(field->leaves, field->type->leaf_count), word = (uint32_t)l->word;
     if (l->word + stride * elements_of(field->type) > MOST_WORDS) {
         jv_report(l->f->diags, "E14", field->span,
@@ -77,7 +77,7 @@ static bool lay_out_field(Layout *l, const Field *field, const char *prefix, boo
         return false;
     }
     for (int i = 0; i < field->type->leaf_count; i++) {
-        Variable *leaf = field->leaves[i];
+        JvVariable *leaf = field->leaves[i];
         leaf->access = access_of(leaf, field->is_public);
         leaf->word = word;
         leaf->stride = stride;
@@ -103,7 +103,7 @@ static bool lay_out_object(Layout *l, const Instance *object, const char *prefix
 }
 
 void jv_lay_out(Front *f) {
-    Program *program = f->program;
+    JvProgram *program = f->program;
     Layout l = {f, writer_in_memory(f->arena), FIRST_WORD};
     lay_out_object(&l, program->top, "", true);
     program->word_end = (uint32_t)l.word;

@@ -16,14 +16,14 @@ static const Node *only_item(const Node *list) {
 
 // A `for` whose one step adds a constant to a variable that its test compares and its body leaves.
 typedef struct {
-    Variable *counter;
+    JvVariable *counter;
     int64_t stride;
     Interval starts;
     bool is_inclusive, ends_on_equality;
     const IrExpr *bound;
 } Counting;
 
-static Variable *counter_of(Lowerer *l, const Node *node) {
+static JvVariable *counter_of(Lowerer *l, const Node *node) {
     const Node *step = only_item(node->parts[LOOP_STEPS]), *test = node->parts[LOOP_TEST];
     if (!step || step->parts[0]->kind != NODE_NAME ||
         !(text_is(step->name, "+") || text_is(step->name, "-")) || !test ||
@@ -104,7 +104,7 @@ static bool find_values(const Counting *c, Interval *values, int64_t *trip_count
 
 // ---- What a body does
 
-static bool writes(const IrBody *body, const Variable *v) {
+static bool writes(const IrBody *body, const JvVariable *v) {
     EACH (statement, *body) {
         IrStmtKind kind = statement->kind;
         if (kind == IR_ASSIGN  ? statement->var == &v->var

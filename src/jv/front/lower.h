@@ -7,7 +7,7 @@ enum { JV_MOST_ELEMENTS = 1 << 20 };
 
 typedef struct {
     const IrExpr *guard; // NULL: always
-    Variable **leaves;
+    JvVariable **leaves;
 } Candidate;
 
 // Where something lies. If no candidate's guard holds, it reads as zero and is not written.
@@ -25,7 +25,7 @@ struct Place {
 typedef struct {
     bool is_input;
     Channel *channel;
-    Variable **elements, *length, *overflow; // of a buffer
+    JvVariable **elements, *length, *overflow; // of a buffer
     int size;
 } Port;
 
@@ -99,7 +99,8 @@ void jv_emit(Lowerer *l, IrStmt statement);
 int jv_new_label(Lowerer *l, Loop *loop);
 
 // A variable for each leaf. Those of a wire or a local join the routine's.
-Variable **jv_declare(Lowerer *l, const Type *type, const char *name, Role role, bool is_parameter);
+JvVariable **jv_declare(Lowerer *l, const Type *type, const char *name, Role role,
+                        bool is_parameter);
 const IrExpr *jv_keep(Lowerer *l, const IrExpr *e); // its value now, in a wire
 const IrExpr *jv_once(Lowerer *l, const IrExpr *e); // in a wire, unless it is cheap to repeat
 Value jv_keep_value(Lowerer *l, Value value);
@@ -212,7 +213,7 @@ Value jv_select(Lowerer *l, const IrExpr *test, Value yes, Value no);
 
 // ---- place.c
 
-Value jv_at(Lowerer *l, const Type *type, Variable **leaves);
+Value jv_at(Lowerer *l, const Type *type, JvVariable **leaves);
 Value jv_read(Lowerer *l, Value value); // gives it leaves, if it is a value in a place
 void jv_write(Lowerer *l, const Place *place, Value value);
 Value jv_member(Lowerer *l, Value whole, const Member *member);

@@ -33,7 +33,8 @@ static Channel *link_of_array(Lowerer *l, const Binding *binding) {
 static bool find_link(Lowerer *l, const Node *node, Joint *joint) {
     const Binding *binding = field_named(l, node);
     const Type *type = binding ? binding->value.type : l->f->nothing;
-    if (type->kind != object_of(l->self)->port_types[0]->kind || binding->declaration->is_public)
+    if (!binding || type->kind != object_of(l->self)->port_types[0]->kind ||
+        binding->declaration->is_public)
         return type->kind != TYPE_ERROR && refuse(l, node->span,
                                                   "this must be the output, or a link: a field of "
                                                   "the same kind that is not public");

@@ -27,24 +27,24 @@ static Node *parse_simple(JvParser *p) {
                         : "declare this at the start of the method, before its first statement");
     }
     Node *node = jv_node(p, NODE_ASSIGN);
-    const JvToken *mark = accept(p, "++") || accept(p, "--") ? p->at - 1 : NULL;
+    const JvToken *first = p->at;
+    bool steps_first = accept(p, "++") || accept(p, "--");
     node->parts[0] = jv_parse_postfix(p);
-    if (!mark && node->parts[0]->kind == NODE_NAME && token_says(p->at, ":"))
+    if (!steps_first && node->parts[0]->kind == NODE_NAME && token_says(p->at, ":"))
         jv_stop(p, "E2", node->span, "Java's labels are not part of JavaVerilog");
-    if (!mark && (accept(p, "++") || accept(p, "--")))
-        mark = p->at - 1;
-    Text text = mark ? mark->text : p->at->text;
+    Text text = (steps_first ? first : p->at)->text;
+    bool steps = steps_first || accept(p, "++") || accept(p, "--");
     bool assigns = p->at->kind == JV_MARK && text.start[text.length - 1] == '=' &&
                    !(text.length == 2 && strchr("=!<>", *text.start));
-    if (!mark && !assigns) {
+    if (!steps && !assigns) {
         if (node->parts[0]->kind != NODE_CALL)
             jv_stop(p, "E1", node->parts[0]->span,
                     "this is no statement; expected an assignment or a call");
         return node->parts[0];
     }
     node->name = (Text){text.start, text.length - 1};
-    p->at += !mark;
-    node->parts[1] = mark ? one(p) : jv_parse_value(p);
+    p->at += !steps;
+    node->parts[1] = steps ? one(p) : jv_parse_value(p);
     return jv_finish(p, node);
 }
 

@@ -5,7 +5,7 @@ static Value placed(Lowerer *l, Place place) {
     return (Value){place.type, .place = arena_copy(l->arena, &place, sizeof place)};
 }
 
-Value jv_at(Lowerer *l, const Type *type, Variable **leaves) {
+Value jv_at(Lowerer *l, const Type *type, JvVariable **leaves) {
     Place place = {type};
     PUSH(l->arena, place.candidates, (Candidate){NULL, leaves});
     return placed(l, place);
@@ -70,7 +70,7 @@ Value jv_bit_range(Lowerer *l, Value whole, Value position, int bits) {
 
 // ---- Reading and writing
 
-static const IrExpr *read_leaf(Lowerer *l, const Place *place, const Variable *leaf) {
+static const IrExpr *read_leaf(Lowerer *l, const Place *place, const JvVariable *leaf) {
     if (leaf->array.count)
         return ir_load(l->arena, &leaf->array, leaf->array.bits, place->subscript);
     return ir_var(l->arena, &leaf->var);
@@ -98,7 +98,7 @@ Value jv_read(Lowerer *l, Value value) {
     return result;
 }
 
-static bool is_unchanged(const IrExpr *e, const Variable *leaf) {
+static bool is_unchanged(const IrExpr *e, const JvVariable *leaf) {
     return e->op == IR_VAR && e->var == &leaf->var;
 }
 
@@ -123,7 +123,7 @@ void jv_write(Lowerer *l, const Place *place, Value value) {
         Branch branch;
         jv_begin_if(l, &branch, candidate->guard);
         for (int i = 0; i < place->type->leaf_count; i++) {
-            const Variable *leaf = candidate->leaves[i];
+            const JvVariable *leaf = candidate->leaves[i];
             jv_emit(l, leaf->array.count ? (IrStmt){IR_STORE, .value = value.leaves[i],
                                                     .array = &leaf->array, place->subscript}
                                          : (IrStmt){IR_ASSIGN, .var = &leaf->var, value.leaves[i]});

@@ -100,14 +100,14 @@ static void fill_table(Lowerer *l, Value value, uint64_t number, void *leaves) {
     if (!is_constant(value))
         jv_wrong(l, "E9", l->span, "a static's value must be a constant");
     for (int i = 0; i < value.type->leaf_count && is_constant(value); i++)
-        ((Variable **)leaves)[i]->initial[number] = value.leaves[i]->value;
+        ((JvVariable **)leaves)[i]->initial[number] = value.leaves[i]->value;
 }
 
 static Value static_table(Lowerer *l, const Declaration *field, const Type *type) {
     type = jv_sized_type(l, type, field->value);
     if (type->kind == TYPE_ERROR)
         return (Value){type};
-    Variable **leaves = jv_declare(
+    JvVariable **leaves = jv_declare(
         l, type, arena_printf(l->arena, "%s_%.*s", l->class->name, TEXT_ARGS(field->name)),
         ROLE_STATIC, false);
     if (field->value->kind == NODE_LIST)

@@ -155,10 +155,10 @@ static void give_result(Lowerer *l, const Node *node) {
                  l->result->name);
     else if (node->parts[0])
         value = jv_convert(l, jv_value(l, node->parts[0]), l->result, node->parts[0]->span);
-    for (size_t i = 0; i < l->routine->results.count && !is_wrong(value); i++)
+    for (size_t i = 0; i < l->routine->results.count && value.leaves; i++)
         jv_emit(
             l, (IrStmt){IR_ASSIGN, .var = &l->routine->results.items[i]->var, value.leaves[i + 1]});
-    jv_emit(l, (IrStmt){IR_RETURN, .value = is_wrong(value) ? NULL : value.leaves[0]});
+    jv_emit(l, (IrStmt){IR_RETURN, .value = value.leaves ? value.leaves[0] : NULL});
 }
 
 void jv_statement(Lowerer *l, const Node *node) {

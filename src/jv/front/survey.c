@@ -18,7 +18,7 @@ static bool is_new(Surveyor *s, Map *map, const void *thing) {
     return !was_there;
 }
 
-static bool is_state(const Variable *v) {
+static bool is_state(const JvVariable *v) {
     EACH (field, v->owner->fields)
         for (int i = 0; field->leaves && field->is_public && i < field->type->leaf_count; i++)
             if (field->leaves[i] == v)
@@ -26,8 +26,8 @@ static bool is_state(const Variable *v) {
     return v->is_written_by_hardware;
 }
 
-static void note_use(Surveyor *s, Variable *v, bool writes) {
-    Program *program = s->f->program;
+static void note_use(Surveyor *s, JvVariable *v, bool writes) {
+    JvProgram *program = s->f->program;
     if (v->role <= ROLE_LOCAL)
         return;
     if (v->role == ROLE_STATIC && is_new(s, &s->listed, v))

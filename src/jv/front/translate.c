@@ -136,10 +136,10 @@ static void lower_all(Front *f, Instance *top) {
     jv_list_statics(f);
 }
 
-const Program *jv_translate(Arena *arena, Diags *diags, const char *path,
-                            const JvOptions *options) {
+const JvProgram *jv_translate(Arena *arena, Diags *diags, const char *path,
+                              const JvOptions *options) {
     size_t errors = diags->errors;
-    Program *program = CLONE(arena, Program, .sources = diags->sources);
+    JvProgram *program = CLONE(arena, JvProgram, .sources = diags->sources);
     Front *f = CLONE(arena, Front, arena, diags, options, program, path);
     if (!load(f) || diags->errors > errors || !(program->top = make_top(f)))
         return NULL;
