@@ -2,6 +2,7 @@
 // floating-point arithmetic nor the heap.
 #include <stdbool.h>
 
+#include "../system/large.h"
 #include "format.h"
 
 enum {
@@ -170,7 +171,7 @@ void __corewright_format_float(Field *field, uint64_t bits) {
     if (exponent)
         significand |= (uint64_t)1 << FRACTION_BITS;
     exponent = significand ? (exponent ? exponent : 1) - EXPONENT_BIAS : 0;
-    Digits number;
+    LARGE_LOCAL Digits number;
     if ((field->letter | 0x20) == 'a') {
         to_hex(&number, significand);
         put_hex(field, sign, &number, exponent);

@@ -3,6 +3,7 @@
 #include <stdio.h>
 
 #include "format.h"
+#include "variadic.h"
 
 typedef struct {
     Sink sink;
@@ -50,25 +51,13 @@ static int print_to_buffer(char *buffer, size_t size, const char *format, va_lis
     return count;
 }
 
-// Defines a function with unnamed arguments, and its twin that takes them as a list.
-#define PRINTERS(name, call, ...)                                                                  \
-    int v##name(__VA_ARGS__, va_list values) {                                                     \
-        return call;                                                                               \
-    }                                                                                              \
-    int name(__VA_ARGS__, ...) {                                                                   \
-        va_list values;                                                                            \
-        va_start(values, format);                                                                  \
-        int count = call;                                                                          \
-        va_end(values);                                                                            \
-        return count;                                                                              \
-    }
-
-PRINTERS(printf, print(format, values), const char *format)
-PRINTERS(fprintf, print_to_stream(stream, format, values), FILE *stream, const char *format)
-PRINTERS(sprintf, print_to_buffer(buffer, SIZE_MAX, format, values), char *buffer,
-         const char *format)
-PRINTERS(snprintf, print_to_buffer(buffer, size, format, values), char *buffer, size_t size,
-         const char *format)
+WITH_AND_WITHOUT_LIST(printf, print(format, values), const char *format)
+WITH_AND_WITHOUT_LIST(fprintf, print_to_stream(stream, format, values), FILE *stream,
+                      const char *format)
+WITH_AND_WITHOUT_LIST(sprintf, print_to_buffer(buffer, SIZE_MAX, format, values), char *buffer,
+                      const char *format)
+WITH_AND_WITHOUT_LIST(snprintf, print_to_buffer(buffer, size, format, values), char *buffer,
+                      size_t size, const char *format)
 
 // newlib's own code, such as that of `assert`, prints with these.
 int iprintf(const char *format, ...) __attribute__((alias("printf")));

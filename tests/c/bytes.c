@@ -44,7 +44,7 @@ int main(void) {
     CHECK(*records[0].text == 'd' && records[HIDDEN(1)].function(-3) == 3);
     move(HIDDEN(records + 1), HIDDEN(records + 0));
     CHECK(records[1].number == 0x11223345 && records[1].tag == 'y' && *records[1].text == 'a');
-    CHECK(((volatile char *)records)[HIDDEN(2)] == 0x33);
+    CHECK(((volatile char *)records)[HIDDEN(2)] == 0x33); // NOLINT(clang-analyzer-core.*)
     CHECK(element(HIDDEN(squares + 4), HIDDEN(-2)) == 13);
     CHECK(squares[HIDDEN(5) - 2] == 9 && (squares + 5)[HIDDEN(-1)] == 16);
     CHECK(tagged(HIDDEN(UINTPTR_MAX / 2 + 3)) == 4);

@@ -35,6 +35,22 @@ SMALL = {
                 fputs(line, stdout), putchar('|');
             return !feof(stdin);
         }""",
+    "scan": r"""
+        int main(void) {
+            char word[8], digits[16];
+            long number;
+            int count = scanf("%7s %3ld%[0-9]", word, &number, digits);
+            printf("%d %s %ld %d%c", count, word, number, atoi(digits + 5), getchar());
+        }""",
+    "sort": r"""
+        static int compare(const void *a, const void *b) { return memcmp(a, b, 3); }
+        int main(void) {
+            for (volatile int count = 0; count < 12; count++) {
+                char text[] = "thequickbrownfoxjumpsoverthelazydog";
+                qsort(text, count, 3, compare);
+                puts(text);
+            }
+        }""",
     "order": r"""
         __attribute__((constructor(200))) static void second(void) { puts("second"); }
         __attribute__((constructor(101))) static void first(void) { puts("first"); }

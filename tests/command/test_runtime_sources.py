@@ -10,7 +10,8 @@ LONG = "COREWRIGHT_LONG" in os.environ
 
 
 @pytest.mark.parametrize("check, rounds", [
-    ("floats", 300_000), ("floats -DDOUBLE", 300_000), ("helpers", 100_000), ("formats", 10_000)])
+    ("floats", 300_000), ("floats -DDOUBLE", 300_000), ("helpers", 100_000), ("formats", 10_000),
+    ("scans", 50_000), ("reals", 2_000)])
 def test_agrees_with_the_host(cw, check, rounds):
     name, *options = check.split()
     cw.tool("gcc", "-fsanitize=address,undefined", "-fno-sanitize-recover=all", *options,

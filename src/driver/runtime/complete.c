@@ -7,7 +7,8 @@
 #include "ir/ssa/builder.h"
 #include "ir/ssa/text.h"
 
-static const char console_path[] = "runtime/stdio/console.c", stdio_folder[] = "libc/stdio/";
+static const char console_path[] = "runtime/stdio/console.c", stdio_folder[] = "libc/stdio/",
+                  small_folder[] = "runtime/small/";
 
 typedef struct {
     Arena *arena;
@@ -36,11 +37,20 @@ static bool program_defines(const Completer *c, const char *name) {
     return (symbol && ssa_is_defined(symbol)) || is_outside(c, name);
 }
 
+// newlib's fast string functions need a 32-bit `int`.
+static bool saves_space(const Completer *c) {
+    return c->module->goal == SSA_FOR_SIZE || c->module->address_bits < 32;
+}
+
+static bool suits(const Completer *c, const Member *own) {
+    if (strncmp(own->path, small_folder, strlen(small_folder)) == 0)
+        return saves_space(c);
+    return !c->needs_streams || strcmp(own->path, console_path) != 0;
+}
+
 static const Member *member_for(const Completer *c, const char *name) {
     const Member *own = map_get(&c->index.own, text_of(name));
-    if (own && !(c->needs_streams && strcmp(own->path, console_path) == 0))
-        return own;
-    return map_get(&c->index.newlib, text_of(name));
+    return own && suits(c, own) ? own : map_get(&c->index.newlib, text_of(name));
 }
 
 // A program that has its own `_write` or `_read` expects the streams to use them.
@@ -93,35 +103,37 @@ static void follow(Completer *c, SsaSymbol *symbol) {
     }
 }
 
-// Input and output are never worth space. newlib's fast string functions need a 32-bit `int`.
-static bool is_for_size(const Completer *c, const Member *member) {
-    return c->module->goal == SSA_FOR_SIZE || c->module->address_bits < 32 ||
-           strstr(member->path, "/stdio/");
-}
-
 static bool read_member(Completer *c, Member *member) {
-    PUSH(c->arena, member->options, is_for_size(c, member) ? "-Os" : "-O2");
+    // Input and output are never worth space.
+    bool is_for_size = saves_space(c) || strstr(member->path, "/stdio/");
+    PUSH(c->arena, member->options, is_for_size ? "-Os" : "-O2");
     Text text = c->library->fetch(c->library->context, c->diags, c->module->address_bits, member);
     return text.start &&
            ssa_read_member(c->module, c->diags, member->path, text, &c->defined_outside);
 }
 
-static bool is_formatter(const SsaSymbol *symbol) {
-    return strcmp(symbol->name, "__corewright_format") == 0;
+// Two members wait until all their formats are known. What the scanner needs may print.
+typedef enum { AT_ONCE, SCANNER, FORMATTER } Turn;
+
+static Turn turn_of(const SsaSymbol *symbol) {
+    if (strcmp(symbol->name, "__corewright_scan") == 0)
+        return SCANNER;
+    return strcmp(symbol->name, "__corewright_format") == 0 ? FORMATTER : AT_ONCE;
 }
 
-// The next symbol to read a member for. The formatter waits until all formats are known.
+// The next symbol to read a member for.
 static SsaSymbol *next_wanted(const Completer *c) {
-    SsaSymbol *last = NULL;
+    SsaSymbol *waiting = NULL;
     EACH (symbol, c->undefined) {
         if ((*symbol)->linkage == SSA_WEAK || !member_for(c, (*symbol)->name) ||
             map_get(&c->read, text_of((*symbol)->name)))
             continue;
-        if (!is_formatter(*symbol))
+        if (turn_of(*symbol) == AT_ONCE)
             return *symbol;
-        last = *symbol;
+        if (!waiting || turn_of(*symbol) < turn_of(waiting))
+            waiting = *symbol;
     }
-    return last;
+    return waiting;
 }
 
 // Follows all that is new, also the symbols that the last member has defined.
@@ -142,8 +154,8 @@ static bool read_members(Completer *c) {
     for (const SsaSymbol *symbol; (symbol = next_wanted(c)); catch_up(c)) {
         Member member = *member_for(c, symbol->name);
         map_put(c->arena, &c->read, text_of(symbol->name), symbol);
-        if (is_formatter(symbol))
-            formats_choose(c->arena, &c->formats, &member.options);
+        if (turn_of(symbol) != AT_ONCE)
+            formats_choose(c->arena, &c->formats, turn_of(symbol) == SCANNER, &member.options);
         if (!read_member(c, &member))
             return false;
     }

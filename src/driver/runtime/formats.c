@@ -1,21 +1,27 @@
 #include "driver/runtime/formats.h"
 
-enum { WIDTHS = 1, DETAILS = 2, LONG = 4, LONG_LONG = 8, FLOATS = 16 };
+enum { WIDTHS = 1, DETAILS = 2, LONG = 4, LONG_LONG = 8, FLOATS = 16, ALL_PARTS = 31 };
 
 static const char *const part_names[] = {"WIDTHS", "DETAILS", "LONG", "LONG_LONG", "FLOATS"};
 
-// The number, from 1, of the argument that is the format of a function in runtime/stdio/printf.c.
-static int format_position(const char *name) {
-    static const struct {
-        const char *name;
-        int position;
-    } printers[] = {{"printf", 1},   {"vprintf", 1},  {"iprintf", 1},   {"fprintf", 2},
-                    {"vfprintf", 2}, {"fiprintf", 2}, {"sprintf", 2},   {"vsprintf", 2},
-                    {"siprintf", 2}, {"snprintf", 3}, {"vsnprintf", 3}, {"sniprintf", 3}};
-    for (size_t i = 0; i < COUNT(printers); i++)
-        if (strcmp(printers[i].name, name) == 0)
-            return printers[i].position;
-    return 0;
+// A function in runtime/stdio/printf.c or scanf.c.
+typedef struct {
+    const char *name;
+    int position; // of its format among the arguments, from 1
+    bool scans;
+} User;
+
+static const User *user_named(const char *name) {
+    static const User users[] = {
+        {"printf", 1},       {"vprintf", 1},       {"iprintf", 1},      {"fprintf", 2},
+        {"vfprintf", 2},     {"fiprintf", 2},      {"sprintf", 2},      {"vsprintf", 2},
+        {"siprintf", 2},     {"snprintf", 3},      {"vsnprintf", 3},    {"sniprintf", 3},
+        {"scanf", 1, true},  {"vscanf", 1, true},  {"fscanf", 2, true}, {"vfscanf", 2, true},
+        {"sscanf", 2, true}, {"vsscanf", 2, true}, {"siscanf", 2, true}};
+    for (size_t i = 0; i < COUNT(users); i++)
+        if (strcmp(users[i].name, name) == 0)
+            return &users[i];
+    return NULL;
 }
 
 // For one character of a conversion.
@@ -46,14 +52,17 @@ static unsigned parts_for_text(const SsaData *data, uint64_t offset) {
 }
 
 void formats_note_use(Formats *formats, const SsaSymbol *symbol, const SsaValue *call) {
-    int position = symbol->linkage == SSA_PRIVATE ? 0 : format_position(symbol->name);
-    if (!position)
+    const User *user = symbol->linkage == SSA_PRIVATE ? NULL : user_named(symbol->name);
+    if (!user)
         return;
     const SsaValue *format =
-        call && position < call->operand_count ? call->operands[position] : NULL;
+        call && user->position < call->operand_count ? call->operands[user->position] : NULL;
     const SsaData *data = format && format->kind == SSA_ADDRESS ? format->symbol->data : NULL;
     if (data && data->is_constant)
-        formats->parts |= parts_for_text(data, (uint64_t)format->offset);
+        *(user->scans ? &formats->scanned_parts : &formats->parts) |=
+            parts_for_text(data, (uint64_t)format->offset);
+    else if (user->scans)
+        formats->scanned_parts = ALL_PARTS;
     else
         formats->has_unknown = true;
 }
@@ -65,9 +74,9 @@ void formats_note_call(Formats *formats, const SsaSignature *signature) {
         formats->passes_wide_value |= signature->parameters.items[i].bits > 32;
 }
 
-void formats_choose(Arena *arena, const Formats *formats, Strings *options) {
-    unsigned parts = formats->parts;
-    if (formats->has_unknown)
+void formats_choose(Arena *arena, const Formats *formats, bool scans, Strings *options) {
+    unsigned parts = scans ? formats->scanned_parts : formats->parts;
+    if (!scans && formats->has_unknown)
         parts |= WIDTHS | DETAILS | LONG | (formats->passes_wide_value ? LONG_LONG | FLOATS : 0);
     for (size_t i = 0; i < COUNT(part_names); i++)
         PUSH(arena, *options, arena_printf(arena, "-DWITH_%s=%u", part_names[i], parts >> i & 1));

@@ -1,11 +1,12 @@
-// What a program's format strings ask of `printf`, so that it gets no more than that.
+// What a program's format strings ask of `printf` and `scanf`, so that it gets no more than that.
 #pragma once
 
 #include "ir/ssa.h"
 
 typedef struct {
     unsigned parts;         // of runtime/stdio/format.c
-    bool has_unknown;       // some format is not a constant
+    unsigned scanned_parts; // of runtime/stdio/scan.c
+    bool has_unknown;       // some format for printing is not a constant
     bool passes_wide_value; // some call has an unnamed argument that may be a double or long long
 } Formats;
 
@@ -14,5 +15,5 @@ void formats_note_use(Formats *formats, const SsaSymbol *symbol, const SsaValue 
 
 void formats_note_call(Formats *formats, const SsaSignature *signature);
 
-// Adds the compiler's options for runtime/stdio/format.c.
-void formats_choose(Arena *arena, const Formats *formats, Strings *options);
+// Adds the compiler's options for runtime/stdio/format.c, or for scan.c.
+void formats_choose(Arena *arena, const Formats *formats, bool scans, Strings *options);
