@@ -25,9 +25,10 @@ Language foreign_language(const char *path) {
 // clang needs a target. Its stand-in has the machine's address width, and programs are not told.
 static void add_stand_in(const Foreign *foreign, Strings *options) {
     Arena *arena = foreign->arena;
-    if (foreign->address_bits == 16)
+    if (foreign->address_bits == 16) // for which clang makes invalid IR of a prefetch
         add_arguments(arena, options, "--target=msp430-none-elf", "-U__MSP430__", "-UMSP430",
-                      "-fno-unroll-loops", NULL);
+                      "-fno-unroll-loops", "-D__builtin_prefetch(address,...)=((void)(address))",
+                      NULL);
     else
         add_arguments(arena, options, "--target=riscv32-none-elf", "-march=rv32im", "-mabi=ilp32",
                       "-Xclang", "-mlong-double-64", "-U__riscv", NULL);

@@ -184,8 +184,7 @@ SsaValue *translate_alloca(Translator *t, LLVMValueRef instruction) {
     SsaValue *count = resized(t, operand(t, instruction, 0), t->address_bits);
     if (count->kind == SSA_CONSTANT && !t->b->block->index)
         return new_slot(t, size * count->constant, alignment);
-    // Every stack is aligned for an address.
-    uint64_t spare = alignment > (uint64_t)t->address_bits / 8 ? alignment - 1 : 0;
+    uint64_t spare = alignment - 1; // a stack of bytes need not be aligned at all
     SsaValue *cells = with(t, IR_ADD, scaled(t, count, size), spare);
     SsaValue *room = ssa_add(t->b, SSA_RESERVE, t->address_bits, cells, NULL);
     return with(t, IR_AND, with(t, IR_ADD, room, spare), ~spare);

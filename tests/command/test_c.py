@@ -139,6 +139,29 @@ def test_a_pointer_into_a_packed_structure(cw, target, storage, member):
     assert cw.run("run", "-t", target, "p.c").stdout == "1\n3\n"
 
 
+@pytest.mark.parametrize("target", ["6502", "eclair", "abcore16b"])
+def test_variables_stay_aligned_below_an_odd_array(cw, target):
+    cw.write("p.c", """
+        #include <corewright.h>
+        void *volatile seen;
+        static unsigned low_bit(void *address) { return seen = address, (unsigned)seen & 1; }
+        __attribute__((noinline)) static unsigned deeper(void) {
+            int fixed;
+            __builtin_prefetch(&fixed);
+            return low_bit(&fixed);
+        }
+        int main(void) {
+            for (volatile int count = 1; count < 3; count++) {
+                char bytes[count];
+                seen = bytes;
+                __corewright_print(deeper());
+                int words[count];
+                __corewright_print(low_bit(words));
+            }
+        }""")
+    assert cw.run("run", "-t", target, "p.c").stdout == "0\n" * 4
+
+
 def test_address_zero_is_memory(cw):
     cw.write("p.c", """
         __attribute__((noinline)) int add(char *at) { *at += 5; return at ? 0 : *at; }
