@@ -106,7 +106,7 @@ static void test_the_functions_follow_their_recipes(void **state) {
                                  logarithm(x, f),
                                  angle(y, x, f),
                                  root(x * one),
-                                 x * one / (y ? y : one),
+                                 y ? x * one / y : x,
                                  x * y >> f};
         const JvProgram *program = translate(w, core_with(w, members, ""));
         assert_non_null(program);
