@@ -1,5 +1,6 @@
 cmake_minimum_required(VERSION 3.18)
-project(corewright VERSION 0.1.0 LANGUAGES C)
+project(corewright VERSION 0.1.0 LANGUAGES C
+        DESCRIPTION "A whole toolchain from one description of a machine")
 
 option(COREWRIGHT_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
 option(COREWRIGHT_STATIC "Link the executable statically, which halves its start-up" ON)
@@ -53,12 +54,20 @@ embed(bundled_runtime runtime)
 embed(bundled_jv src/jv/text)
 
 file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS src/*.c)
-list(FILTER library_sources EXCLUDE REGEX "/src/(cli|llvm|jv/text)/[^/]*$")
+list(FILTER library_sources EXCLUDE REGEX "/src/(api|cli|llvm|jv/text)/[^/]*$")
 add_library(corewright_library STATIC ${library_sources} bundled_targets.c bundled_devices.c
             bundled_parts.c starter_files.c bundled_runtime.c bundled_jv.c)
 target_include_directories(corewright_library PUBLIC src)
 target_link_libraries(corewright_library PUBLIC dw elf png z m) # the static ones need the last two
-set_target_properties(corewright_library PROPERTIES OUTPUT_NAME corewright)
+set_target_properties(corewright_library PROPERTIES POSITION_INDEPENDENT_CODE ON
+                      C_VISIBILITY_PRESET hidden)
+
+# The public library shows only the functions of its header.
+add_library(libcorewright SHARED src/api/model.c)
+target_include_directories(libcorewright PUBLIC include)
+target_link_libraries(libcorewright PRIVATE corewright_library)
+set_target_properties(libcorewright PROPERTIES OUTPUT_NAME corewright C_VISIBILITY_PRESET hidden
+                      VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
 
 file(GLOB command_sources CONFIGURE_DEPENDS src/cli/*.c)
 add_executable(corewright ${command_sources})
@@ -69,6 +78,7 @@ if(COREWRIGHT_STATIC AND NOT COREWRIGHT_SANITIZE)
 endif()
 
 include(cmake/llvm.cmake)
+include(cmake/install.cmake)
 
 if(COREWRIGHT_TESTS)
   enable_testing()

@@ -14,6 +14,7 @@ foreach(source IN LISTS unit_tests)
   target_link_libraries(${name} PRIVATE test_support)
   add_test(NAME unit/${name} COMMAND ${name} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
 endforeach()
+target_link_libraries(test_library PRIVATE libcorewright)
 
 # Each command/test_*.py drives the executable as a user would.
 find_program(PYTEST NAMES pytest-3 pytest REQUIRED)

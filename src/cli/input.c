@@ -7,37 +7,13 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-enum { MAX_STREAM_BYTES = 256 << 20 }; // a device may never end
-
-static const char *identity_of(Arena *arena, const struct stat *status) {
-    return arena_printf(arena, "%ju:%ju", (uintmax_t)status->st_dev, (uintmax_t)status->st_ino);
-}
+#include "base/file.h"
 
 static const char *remember(Cli *cli, const struct stat *status, const char *path) {
-    const char *identity = identity_of(cli->arena, status);
+    const char *identity = file_identity(cli->arena, status);
     if (S_ISREG(status->st_mode))
         map_put(cli->arena, &cli->inputs, text_of(identity), text_copy(cli->arena, text_of(path)));
     return identity;
-}
-
-static FileContents read_all(Arena *arena, int descriptor, const struct stat *status) {
-    if (status->st_size > MAX_SOURCE_BYTES)
-        return (FileContents){.problem = "it is larger than 1 GiB"};
-    VEC(char) bytes = {0};
-    RESERVE(arena, bytes, (size_t)status->st_size + 2); // room to see the end, and for a zero
-    arena_will_fill(bytes.items, (size_t)status->st_size);
-    for (ssize_t got = 1; got;) {
-        if (bytes.count > MAX((size_t)status->st_size, MAX_STREAM_BYTES))
-            return (FileContents){.problem = "it has not ended after 256 MiB"};
-        RESERVE(arena, bytes, 2);
-        got = read(descriptor, bytes.items + bytes.count,
-                   MIN(bytes.capacity - bytes.count - 1, 1 << 24));
-        if (got < 0)
-            return (FileContents){.problem = strerror(errno)};
-        bytes.count += (size_t)got;
-    }
-    bytes.items[bytes.count] = '\0';
-    return (FileContents){bytes.items, bytes.count};
 }
 
 FileContents read_file(void *context, Arena *arena, const char *path) {
@@ -46,7 +22,7 @@ FileContents read_file(void *context, Arena *arena, const char *path) {
         return (FileContents){.problem = strerror(errno)};
     struct stat status = {0};
     fstat(descriptor, &status);
-    FileContents file = read_all(arena, descriptor, &status);
+    FileContents file = file_read_open(arena, descriptor, &status);
     file.identity = remember(context, &status, path);
     close(descriptor);
     return file;
@@ -54,13 +30,8 @@ FileContents read_file(void *context, Arena *arena, const char *path) {
 
 FileContents peek_at_bytes(Arena *arena, const char *path) {
     struct stat status;
-    int descriptor =
-        stat(path, &status) == 0 && S_ISREG(status.st_mode) ? open(path, O_RDONLY) : -1;
-    if (descriptor < 0)
-        return (FileContents){0};
-    FileContents file = read_all(arena, descriptor, &status);
-    close(descriptor);
-    return file;
+    return stat(path, &status) == 0 && S_ISREG(status.st_mode) ? file_read(arena, path)
+                                                               : (FileContents){0};
 }
 
 const char *peek_at_file(Arena *arena, const char *path) {
@@ -87,7 +58,7 @@ const char *input_at(Cli *cli, const char *path) {
     struct stat status;
     if (stat(path, &status) != 0)
         return NULL;
-    return map_get(&cli->inputs, text_of(identity_of(cli->arena, &status)));
+    return map_get(&cli->inputs, text_of(file_identity(cli->arena, &status)));
 }
 
 static int compare_paths(const void *a, const void *b) {

@@ -9,10 +9,17 @@ bool target_is_path(const char *target) {
 }
 
 const Machine *target_load(Arena *arena, Diags *diags, const char *target) {
+    return target_load_with(arena, diags, target, "");
+}
+
+const Machine *target_load_with(Arena *arena, Diags *diags, const char *target, const char *more) {
     const Source *source = target_is_path(target)
                                ? diags_load_source(diags, target, (Span){0}, NULL)
                                : sources_add(diags->sources, arena_printf(arena, "%s.isa", target),
                                              bundled_target_text(target));
+    if (source && *more)
+        source = sources_add(diags->sources, source->path,
+                             arena_printf(arena, "%s\n%s", source->text.start, more));
     return source ? machine_load(arena, diags, source, bundled_target_text) : NULL;
 }
 

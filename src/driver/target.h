@@ -10,6 +10,9 @@ bool target_is_path(const char *target);
 // Loads a bundled target that exists, or a file. Returns NULL if it reported an error.
 const Machine *target_load(Arena *arena, Diags *diags, const char *target);
 
+// The same, with more declarations at its end.
+const Machine *target_load_with(Arena *arena, Diags *diags, const char *target, const char *more);
+
 // Whether the text of a description names the ending of `path` as that of a source.
 // It is only searched, since loading every candidate would slow each start.
 bool description_claims(const char *text, const char *path);

@@ -80,6 +80,7 @@ typedef enum {
     IR_AWAIT_INPUT,  // var = whether input has come since this was last asked; if
                      // IR_INPUT_READY last said no, it waits for some
     IR_TAKE_STEP,    // lets a step limit or Ctrl-C stop a long instruction here
+    IR_ASK,          // var = what the program that holds the simulator answers to `value`
 } IrService;
 
 typedef struct {

@@ -44,10 +44,15 @@ void ir_write_expr(Writer *out, const IrExpr *e) {
 
 static void write_head(Writer *out, const IrStmt *statement) {
     static const char *const services[] = {
-        [IR_PRINT_UNSIGNED] = "print", [IR_PRINT_SIGNED] = "print_signed",
-        [IR_PUT_BYTE] = "put",         [IR_GET_BYTE] = "get",
-        [IR_INPUT_NUMBER] = "input",   [IR_INPUT_READY] = "ready",
-        [IR_AWAIT_INPUT] = "await",    [IR_TAKE_STEP] = "step",
+        [IR_PRINT_UNSIGNED] = "print",
+        [IR_PRINT_SIGNED] = "print_signed",
+        [IR_PUT_BYTE] = "put",
+        [IR_GET_BYTE] = "get",
+        [IR_INPUT_NUMBER] = "input",
+        [IR_INPUT_READY] = "ready",
+        [IR_AWAIT_INPUT] = "await",
+        [IR_TAKE_STEP] = "step",
+        [IR_ASK] = "ask",
     };
     switch (statement->kind) {
     case IR_ASSIGN: write_char(out, '='); break;

@@ -69,10 +69,14 @@ static uint64_t set_bits(Sim *sim, const IrExpr *e, uint64_t mask, uint64_t valu
     }
 }
 
-static const IrExpr *find_named(const Sim *sim, Diags *diags, Text name) {
+// A register is put in `room`, since a test bench may ask at every step.
+static const IrExpr *find_named(const Sim *sim, Diags *diags, Text name, IrExpr *room) {
     const Register *reg = machine_find_register(sim->machine, name);
-    if (reg)
-        return ir_var(sim->arena, &reg->var);
+    if (reg) {
+        *room = reg->var.is_fixed ? (IrExpr){IR_CONST, reg->var.bits, .value = reg->var.initial}
+                                  : (IrExpr){IR_VAR, reg->var.bits, .var = &reg->var};
+        return room;
+    }
     Suggestion suggestion = {.wrong = name};
     EACH (alias, sim->machine->aliases) {
         if (text_is_any_case(name, alias->name))
@@ -87,8 +91,15 @@ static const IrExpr *find_named(const Sim *sim, Diags *diags, Text name) {
     return NULL;
 }
 
+bool sim_get_named(Sim *sim, Diags *diags, Text name, uint64_t *value) {
+    const IrExpr *place = find_named(sim, diags, name, &(IrExpr){0});
+    if (place)
+        *value = sim_evaluate(sim, place);
+    return place;
+}
+
 bool sim_set_named(Sim *sim, Diags *diags, Text name, Wide value) {
-    const IrExpr *place = find_named(sim, diags, name);
+    const IrExpr *place = find_named(sim, diags, name, &(IrExpr){0});
     if (!place)
         return false;
     Wide most = bit_mask(place->bits), least = place->bits == 1 ? 0 : -(most / 2) - 1;

@@ -125,6 +125,10 @@ bool terminal_serve(Terminal *terminal, IrService service, int bits, uint64_t *v
         terminal->has_read = false;
         return !terminal->awaits_input || is_ready(terminal, true);
     case IR_TAKE_STEP: terminal->fault = NULL; return false;
+    case IR_ASK:
+        *value =
+            terminal->console.ask ? terminal->console.ask(terminal->console.context, *value) : 0;
+        break;
     case IR_INPUT_NUMBER: return input_number(terminal, bits, value);
     }
     return true;

@@ -28,7 +28,8 @@ typedef struct {
     // Only if a person types the input: `input` prompts here, and asks again
     // after a bad line. Otherwise such a line is the fault `bad_input`.
     Writer *prompts;
-    ConsolePoller *is_ready; // NULL: always
+    ConsolePoller *is_ready;                           // NULL: always
+    uint64_t (*ask)(void *context, uint64_t question); // for `ask`; NULL: the answer is 0
 } Console;
 
 // A zeroed one is the default.
@@ -90,6 +91,9 @@ void sim_set_register(Sim *sim, const Register *reg, uint64_t value);
 
 // The value of an expression of registers and cells, such as an alias. It bypasses devices.
 uint64_t sim_evaluate(const Sim *sim, const IrExpr *e);
+
+// Reports an unknown name, and then returns false.
+bool sim_get_named(Sim *sim, Diags *diags, Text name, uint64_t *value);
 
 // Sets a register or alias by its name, in any case, as `--set` does. Reports an
 // unknown name or a value that does not fit, and then returns false.

@@ -36,10 +36,13 @@ static void collect_ports(Ports *ports, const IrBody *body) {
 }
 
 static Job job_of(const IrStmt *request) {
-    static const Job jobs[] = {[IR_PRINT_UNSIGNED] = JOB_PRINT, [IR_PRINT_SIGNED] = JOB_COUNT,
-                               [IR_PUT_BYTE] = JOB_PUT,         [IR_GET_BYTE] = JOB_GET,
-                               [IR_INPUT_NUMBER] = JOB_INPUT,   [IR_INPUT_READY] = JOB_COUNT,
-                               [IR_AWAIT_INPUT] = JOB_COUNT};
+    if (request->kind == IR_HOST && request->service > IR_INPUT_NUMBER)
+        return JOB_COUNT;
+    static const Job jobs[] = {[IR_PRINT_UNSIGNED] = JOB_PRINT,
+                               [IR_PRINT_SIGNED] = JOB_COUNT,
+                               [IR_PUT_BYTE] = JOB_PUT,
+                               [IR_GET_BYTE] = JOB_GET,
+                               [IR_INPUT_NUMBER] = JOB_INPUT};
     return request->kind == IR_HALT ? JOB_HALT : jobs[request->service];
 }
 

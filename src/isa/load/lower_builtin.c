@@ -139,6 +139,16 @@ static Value lower_ready(Lowering *l, const Call *call) {
     return ask_host(l, call, IR_INPUT_READY, 1);
 }
 
+static Value lower_ask(Lowering *l, const Call *call) {
+    const IrExpr *question = fit_value(l, call->arguments[0], IR_MAX_BITS);
+    const IrVar *answer = ir_add_local(l->arena, l->function, "answer", IR_MAX_BITS);
+    if (!question)
+        return (Value){VALUE_ERROR};
+    emit_statement(
+        l, (IrStmt){IR_HOST, .span = call->node->span, answer, question, .service = IR_ASK});
+    return expr_value(ir_var(l->arena, answer), false, call->node->span);
+}
+
 static Value lower_input(Lowering *l, const Call *call) {
     Value bits = call->arguments[0];
     if (bits.kind != VALUE_NUMBER || bits.number < 1 || bits.number > IR_MAX_BITS)
@@ -235,6 +245,7 @@ static const struct {
     {"print", 1, 1, lower_print},
     {"get", 0, 0, lower_get},
     {"ready", 0, 0, lower_ready},
+    {"ask", 1, 1, lower_ask},
     {"input", 1, 1, lower_input},
     {"width", 1, 1, lower_width, true},
     {"index", 1, 1, lower_index, true},
