@@ -30,7 +30,7 @@ LEFT_OUT = [
     "*64r.c", "nano-vf*", "mallocr.c", "arc4random*", "hash*.c", "ndbm.c", "misc/*init.c",
     "misc/fini.c", "lock.c", "__dprintf.c", "execr.c", "sysexecve.c", "sysfork.c", "syswait.c",
     "lctype.c", "lmessages.c", "lmonetary.c", "cxa_*", "on_exit*", "quick_exit.c",
-    "hcreate*", "rpmatch.c", "mtrim.c", "valloc.c"]
+    "hcreate*", "rpmatch.c", "mtrim.c", "valloc.c", "nl_langinfo.c", "towctrans*.c"]
 
 STRING, INTEGER = "-DSTRING_ONLY", "-DINTEGER_ONLY"
 VARIANTS = {
@@ -39,7 +39,7 @@ VARIANTS = {
     "nano-mallocr.c": [
         ["-DINTERNAL_NEWLIB", *(f"-DDEFINE_{name}" for name in names.split())]
         for names in ("MALLOC", "FREE", "CALLOC", "REALLOC", "MEMALIGN", "MALLOC_USABLE_SIZE",
-                      "MALLINFO")]}
+                      "MALLINFO", "MALLOC_STATS")]}
 
 HEADING = """\
 # Each member of the C library: its source, its options, and the symbols that it defines.
