@@ -10,6 +10,7 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 
 import accumulator
+import acheron
 import code_quality
 import compile_speed
 import simulate
@@ -261,6 +262,7 @@ BENCHMARKS = {
     "sim-rates": simulate.rates,
     "code-rv32": code_quality.rv32,
     "code-6502": accumulator.against_cc65,
+    "acheron": acheron.against_the_original,
     "ssl-code": ssl_build.against_the_original,
     "ssl-build": ssl_build.build_time,
     "compile-ir": compile_speed.from_ir,

@@ -105,6 +105,9 @@ int command_vm_build(Cli *cli, const Options *options) {
         return STATUS_BAD_INPUT;
     tell(cli, "the runtime takes %u bytes from 0x%04X; it is in `%s`", kit.runtime->size,
          kit.abi->runtime.start, kit.folder);
+    if (kit.runtime->shares_dispatch)
+        tell(cli, "to fit, its handlers use one shared dispatch; with a larger `ACHERON_SIZE` it "
+                  "would be faster");
     return STATUS_OK;
 }
 

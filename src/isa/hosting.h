@@ -18,6 +18,10 @@ typedef struct {
     const Category *category;
 } HostRoutine;
 
+static inline bool is_entry_point(const HostRoutine *routine) {
+    return routine->use >= ROUTINE_JSR;
+}
+
 typedef struct {
     const char *name;
     Wide value;

@@ -218,6 +218,10 @@ struct Form {
 
 typedef VEC(const Form *) Forms;
 
+static inline const Form *plain_form(const Form *form) {
+    return form->plain ? form->plain : form;
+}
+
 // What a description may handle with `on NAME { }`. A handler has the three
 // address parameters of a form. It is not counted as an instruction.
 typedef enum {

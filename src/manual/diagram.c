@@ -95,7 +95,7 @@ static void write_slot(const Page *page, const OpcodeMap *map, int opcode) {
         map_put(page->arena, &shown, text_of(form->mnemonic), form);
         if (shown.count > MOST_SHOWN)
             continue;
-        write_format(page->out, "<a href=\"#i%d\" title=\"", form->index);
+        write_format(page->out, "<a href=\"#i%d\" title=\"", plain_form(form)->index);
         page_syntax(page, form, 0, false);
         page_markup(page, "\">");
         if (*form->mnemonic)

@@ -75,6 +75,11 @@ static void write_form(const Page *page, const Form *form) {
 static Text meaning_of(const Page *page, const Form *form) {
     Text source = sources_text(page->sources, form->source_span), piece;
     const char *at = source.start, *end = at + source.length;
+    if (form->handler.fast.offset) { // it follows the semantics
+        end = at + (form->handler.fast.offset - form->source_span.offset);
+        while (end > at && end[-1] != '}')
+            end--;
+    }
     for (; at < end; at += piece.length) {
         piece = next_source_piece(at, end);
         if (text_is(piece, "when") || (text_is(piece, "cycles") && form->has_extra_cycles))
@@ -150,11 +155,28 @@ static void write_family(const Page *page, const Form *const *forms, size_t coun
     page_markup(page, "</article>\n");
 }
 
-void page_instructions(const Page *page, const Forms *forms) {
-    for (size_t first = 0, end; first < forms->count; first = end) {
-        end = family_end(forms, first);
-        write_family(page, forms->items + first, end - first);
+// A form with the prefix is left to the prefix's own entry.
+static void write_category(const Page *page, const Forms *all, const Category *category) {
+    Forms forms = {0};
+    EACH (form, *all)
+        if ((*form)->category == category && !(*form)->plain)
+            PUSH(page->arena, forms, *form);
+    if (category && forms.count) {
+        page_markup(page, "<h3 class=\"category\">");
+        page_string(page, category->title);
+        page_markup(page, "</h3>\n");
+        page_prose(page, all == &page->machine->forms ? category->doc : NULL);
     }
+    for (size_t first = 0, end; first < forms.count; first = end) {
+        end = family_end(&forms, first);
+        write_family(page, forms.items + first, end - first);
+    }
+}
+
+void page_instructions(const Page *page, const Forms *forms) {
+    write_category(page, forms, NULL);
+    EACH (category, page->machine->categories)
+        write_category(page, forms, *category);
 }
 
 static int compare_mnemonics(const void *left, const void *right) {

@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+#include "isa/hosting.h"
 #include "manual/page.h"
 
 static const char *const OPERAND_KEYWORDS[] = {"operand", NULL};
@@ -96,10 +97,48 @@ static void write_register_row(const Page *page, const Register *first, const Re
     page_markup(page, "</td></tr>\n");
 }
 
+static void write_variables(const Page *page) {
+    if (!page->machine->variables.count)
+        return;
+    page_markup(
+        page, "<table "
+              "class=\"facts\"><tr><th>Variable</th><th>Bits</th><th>Address</th><th></th></tr>\n");
+    EACH (variable, page->machine->variables) {
+        page_markup(page, "<tr><td><code>");
+        page_string(page, variable->name);
+        write_format(page->out, "</code></td><td>%d</td><td><code>0x%02" PRIX64 "</code></td><td>",
+                     variable->bits, variable->address);
+        page_prose(page, variable->doc);
+        page_markup(page, "</td></tr>\n");
+    }
+    page_markup(page, "</table>\n");
+}
+
+static void write_entry_points(const Page *page) {
+    const Category *latest = NULL;
+    page_markup(page, "<table class=\"facts\">\n");
+    EACH (routine, page->machine->hosting->routines) {
+        if (!is_entry_point(routine))
+            continue;
+        if (routine->category != latest && (latest = routine->category) && latest->doc) {
+            page_markup(page, "<tr><td colspan=\"2\">");
+            page_prose(page, latest->doc);
+            page_markup(page, "</td></tr>\n");
+        }
+        write_format(page->out, "<tr><td><code>%s ", routine->use == ROUTINE_JSR ? "jsr" : "jmp");
+        page_string(page, routine->name);
+        page_markup(page, "</code></td><td>");
+        page_prose(page, routine->doc);
+        page_markup(page, "</td></tr>\n");
+    }
+    page_markup(page, "</table>\n");
+}
+
 // The registers of a file share the place of their declaration; those that the loader adds have
 // none.
 static void write_state(const Page *page) {
     write_memories(page);
+    write_variables(page);
     const Register *const *registers = page->machine->registers.items;
     size_t count = page->machine->registers.count;
     if (!count || !registers[0]->var.span.offset)
@@ -121,6 +160,7 @@ typedef enum {
     OPCODES,
     INSTRUCTIONS,
     PSEUDOS,
+    ENTRY_POINTS,
     OPERANDS,
     DEVICES,
     SHARED,
@@ -136,6 +176,7 @@ static const struct {
     [OPCODES] = {"opcodes", "Opcode map"},
     [INSTRUCTIONS] = {"instructions", "Instructions"},
     [PSEUDOS] = {"pseudos", "Pseudo-instructions"},
+    [ENTRY_POINTS] = {"host", "Routines for the host"},
     [OPERANDS] = {"operands", "Operands", OPERAND_KEYWORDS},
     [DEVICES] = {"devices", "Devices, interrupts and exceptions", DEVICE_KEYWORDS},
     [SHARED] = {"definitions", "Definitions", SHARED_KEYWORDS},
@@ -147,6 +188,7 @@ static bool has_chapter(const Page *page, const OpcodeMap *map, Chapter chapter)
     case STATE: return true;
     case OPCODES: return map->bits > 0;
     case INSTRUCTIONS: return page->machine->forms.count > 0;
+    case ENTRY_POINTS: return page->machine->hosting != NULL;
     case PSEUDOS: return page->machine->pseudos.count > 0;
     default: return has_definitions(page, chapters[chapter].keywords);
     }
@@ -163,6 +205,7 @@ static void write_chapter(const Page *page, const OpcodeMap *map, Chapter chapte
                           "Within a group, the cells lie in the order of the memory.</p>\n");
         page_instructions(page, &page->machine->forms);
         break;
+    case ENTRY_POINTS: write_entry_points(page); break;
     case PSEUDOS: page_instructions(page, &page->machine->pseudos); break;
     default: write_definitions(page, chapters[chapter].keywords); break;
     }

@@ -52,6 +52,7 @@ const char manual_style[] =
     "article { margin: 14px 0; padding: 14px 20px; border: 1px solid var(--line);\n"
     "  border-radius: 10px; background: var(--card); overflow-x: auto; }\n"
     "article p { margin: 2px 0 6px; }\n"
+    "h3.category { margin: 28px 0 8px; font-family: inherit; word-spacing: normal; }\n"
     "h3 { margin: 0; font-size: 18px; word-spacing: .3em; }\n"
     ".cost, .types { font: 12px/1.4 system-ui, sans-serif; color: var(--faint); }\n"
     ".changes code { padding: 1px 5px; border-radius: 4px; background: var(--well); color: "

@@ -35,10 +35,6 @@ static inline bool area_holds(Area area, uint64_t address) {
     return address - area.start < area.size;
 }
 
-static inline const Form *plain_form(const Form *form) {
-    return form->plain ? form->plain : form;
-}
-
 // Whether `byte` is the first of those that lead to its form.
 static inline bool starts_form(const Abi *abi, int byte) {
     return abi->forms[byte] && abi->forms[byte]->fixed[0] == (uint64_t)byte;

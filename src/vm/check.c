@@ -20,8 +20,9 @@ typedef struct {
     Stepper host;
     uint64_t seed;
     uint32_t main_loop;
-    uint32_t data, code; // where pointers point, and where instructions lie
-    bool has_pointers;   // the instruction takes some words as addresses
+    uint32_t data, code;   // where pointers point, and where instructions lie
+    bool has_pointers;     // the instruction takes some words as addresses
+    uint32_t compared_end; // of the memory
     Instruction instruction;
     uint8_t before[STACK_PAGE + PAGE];
     uint32_t stack_before;
@@ -165,7 +166,7 @@ static const char *differ(const Checker *c, const char *what, uint64_t got, uint
 static const char *compare_memory(const Checker *c) {
     const uint8_t *wanted = sim_cells(c->guest, c->abi->machine->code)->data;
     const uint8_t *got = sim_cells(c->host.sim, c->abi->host->code)->data;
-    for (uint32_t page = 0; page < MEMORY_BYTES; page += PAGE) {
+    for (uint32_t page = 0; page < c->compared_end; page += PAGE) {
         if (area_holds(c->abi->runtime, page) || memcmp(wanted + page, got + page, PAGE) == 0)
             continue;
         for (uint32_t at = page; at < page + PAGE; at++)
@@ -229,9 +230,11 @@ static void report(const Checker *c, const char *difference, bool is_small) {
 
 // Gives both machines the same memory again, and a fresh start.
 static void align_machines(Checker *c, uint32_t end) {
+    const uint8_t *guest = sim_cells(c->guest, c->abi->machine->code)->data;
+    const uint8_t *host = sim_cells(c->host.sim, c->abi->host->code)->data;
     for (uint32_t at = 0; at < end; at++)
-        if (!area_holds(c->abi->runtime, at) && guest_byte(c, at) != host_byte(c, at))
-            put(c, at, host_byte(c, at), 1);
+        if (guest[at] != host[at] && !area_holds(c->abi->runtime, at))
+            put(c, at, host[at], 1);
     sim_resume(c->guest);
     sim_resume(c->host.sim);
 }
@@ -246,6 +249,8 @@ static int check_form(Checker *c, const Form *form, bool is_small) {
     int agreed = 0;
     for (int turn = 0; turn < STATES; turn++) {
         uint32_t address = c->code + draw(c, CODE_BYTES);
+        // A stray store stays to be found later.
+        c->compared_end = c->has_pointers || turn % 32 == 31 ? MEMORY_BYTES : sizeof c->before;
         align_machines(c, sizeof c->before);
         draw_state(c);
         if (!draw_instruction(c, form, address))

@@ -111,10 +111,9 @@ typedef struct {
 } Trial;
 
 // Runs the start of the program, interpreted and without input.
-static bool run_trial(const Joiner *j, const Build *build, Trial *trial) {
+static bool run_trial(const Joiner *j, const Build *build, bool counts, Trial *trial) {
     *trial = (Trial){NEW_ARRAY(j->arena, uint64_t, MEMORY_BYTES),
                      NEW_ARRAY(j->arena, bool, MEMORY_BYTES)};
-    bool counts = j->request->mode == HOST_SPECIALIZE;
     Stepper stepper;
     if (!stepper_open(j->arena, j->diags, j->abi, build->program,
                       counts ? ENGINE_INTERP : ENGINE_JIT, &stepper))
@@ -170,6 +169,45 @@ static bool choose_sites(const Joiner *j, const Flow *flow) {
     return is_good;
 }
 
+static void note_runs(const Flow *flow, const Trial *trial) {
+    EACH (site, flow->sites)
+        (*site)->runs = trial->runs[(*site)->address];
+}
+
+// Behind the runtime, or else as much of the other area as the program leaves alone.
+static uint32_t room_for_native_code(const Joiner *j, const Tailor *tailor, const Trial *trial) {
+    const Abi *abi = j->abi;
+    uint32_t apart = 0, end = abi->runtime.start + abi->runtime.size;
+    for (uint32_t at = abi->translated.start;
+         apart < abi->translated.size && at < MEMORY_BYTES && !trial->changed[at] &&
+         !image_find(j->guest->program->images.items, at);
+         at++)
+        apart++;
+    const Runtime *bare = runtime_assemble(j->arena, j->diags, abi, &tailor->plan);
+    return MAX(apart, bare && bare->end < end ? end - bare->end : 0);
+}
+
+// Leaves the instructions that run least to the interpreter, until the others fit.
+static void fit_choice_to_room(const Joiner *j, const Tailor *tailor, const Build *whole,
+                               const Trial *watched) {
+    uint32_t size = native_size(tailor), room = room_for_native_code(j, tailor, watched);
+    Trial trial;
+    if (size <= room || j->request->functions.count || !run_trial(j, whole, true, &trial))
+        return;
+    note_runs(tailor->flow, &trial);
+    size_t chosen = 1;
+    for (uint64_t least = 1; chosen && native_size(tailor) > room; least *= 2) {
+        chosen = 0;
+        EACH (site, tailor->flow->sites)
+            chosen += (*site)->is_chosen &= (*site)->runs >= least;
+    }
+    diag_warning(j->diags, (Span){0},
+                 "native code for all would take %u bytes, and there are %u; only the %zu of %zu "
+                 "instructions that "
+                 "run most are translated",
+                 size, room, chosen, tailor->flow->sites.count);
+}
+
 static bool mentions_entry_point(const Joiner *j) {
     EACH (routine, j->abi->machine->hosting->routines)
         if (is_entry_point(routine) && map_get(&j->mentioned, text_of(routine->name)))
@@ -179,7 +217,7 @@ static bool mentions_entry_point(const Joiner *j) {
 
 static const Build *tailor_to_program(const Joiner *j, const Build *whole, RuntimePlan plan) {
     Trial trial;
-    if (!run_trial(j, whole, &trial))
+    if (!run_trial(j, whole, j->request->mode == HOST_SPECIALIZE, &trial))
         return NULL;
     Flow *flow = flow_of(j->arena, j->abi, j->guest->program, trial.changed);
     if (!flow->sites.count) {
@@ -192,17 +230,18 @@ static const Build *tailor_to_program(const Joiner *j, const Build *whole, Runti
         diag_warning(j->diags, flow->escape->span,
                      "this leads to bytes that were not written as bytecode; they stay "
                      "interpreted, and all handlers are kept");
-    EACH (site, flow->sites)
-        (*site)->runs = trial.runs[(*site)->address];
+    note_runs(flow, &trial);
     Tailor tailor = {j->arena, j->diags, flow, plan};
     tailor.plan.drops_entry_points = !mentions_entry_point(j);
     drop_unused_handlers(&tailor);
-    if (j->request->mode == HOST_SPECIALIZE)
+    if (j->request->mode == HOST_SPECIALIZE) {
         add_combined_instructions(&tailor);
-    else if (choose_sites(j, flow))
+    } else {
+        if (!choose_sites(j, flow))
+            return NULL;
+        fit_choice_to_room(j, &tailor, whole, &trial);
         add_native_code(&tailor);
-    else
-        return NULL;
+    }
     EACH (patch, tailor.patches)
         apply_patch(&j->guest->object, *patch);
     return join(j, tailor.plan);
@@ -232,7 +271,8 @@ static const Build *build_guest(Joiner *j, const BuildRequest *given, const Runt
 const Build *build_hosted(Arena *arena, Diags *diags, const Machine *machine,
                           const BuildRequest *request, const HostRequest *hosting) {
     Joiner j = {arena, diags, abi_of(arena, diags, machine), hosting};
-    RuntimePlan plan = {request->optimization == SSA_FOR_SIZE, hosting->mode > HOST_INTERPRET};
+    RuntimePlan plan = {request->optimization == SSA_FOR_SIZE,
+                        .has_room_for_opcodes = hosting->mode > HOST_INTERPRET};
     j.guest = j.abi ? build_guest(&j, request, &plan) : NULL;
     if (!j.guest || !hosting->mode)
         return j.guest;

@@ -128,10 +128,23 @@ static void write_lines(Writer *out, Text text) {
     write_char(out, '\n');
 }
 
+// What a part that is only `jmp NAME` leads to; or else empty.
+static Text sole_jump(const Part *part) {
+    const char *at = part->text.start, *end = at + part->text.length;
+    Text operation = next_word(&at, end), name = next_word(&at, end);
+    bool is_sole = text_is(operation, "jmp") && name.length && name.start[-1] == ' ' &&
+                   is_name_start(*name.start) && !text_trim(text_between(at, end)).length;
+    return is_sole && part->use != ROUTINE_CORE ? name : (Text){0};
+}
+
 static void write_parts(Composer *c, RoutineUse use) {
     EACH (part, c->parts) {
         if (!part->is_kept || part->use != use)
             continue;
+        if (sole_jump(part).length && use < ROUTINE_JSR) {
+            write_format(&c->out, "\n%s = %.*s\n", part->label, TEXT_ARGS(sole_jump(part)));
+            continue;
+        }
         write_format(&c->out, "\n%s:%s", part->label, *part->text.start == '\n' ? "" : "\n\t\t");
         if (part->span.offset)
             PUSH(c->arena, c->quotations,
@@ -143,7 +156,7 @@ static void write_parts(Composer *c, RoutineUse use) {
 static void write_constants(Composer *c) {
     const Machine *machine = c->abi->machine;
     write_format(&c->out, "; The runtime of a virtual machine, made by Corewright.\n\nFAST = %d\n",
-                 !c->plan->is_small);
+                 !c->plan->is_small && !c->plan->shares_dispatch);
     EACH (constant, machine->hosting->constants)
         write_format(&c->out, "%s = %s\n", constant->name, wide_decimal(c->arena, constant->value));
     EACH (variable, machine->variables)
@@ -152,7 +165,8 @@ static void write_constants(Composer *c) {
 
 static void write_table(Composer *c) {
     const Abi *abi = c->abi;
-    int count = c->plan->has_room_for_opcodes ? abi->opcode_room : abi->opcode_count;
+    int count =
+        c->plan->has_room_for_opcodes || !c->plan->is_small ? abi->opcode_room : abi->opcode_count;
     write_string(&c->out, "\n\t\t.segment \"CODE\"\n\t\t.org ACHERON\nopcodes:\n");
     for (int opcode = 0; opcode < count; opcode++) {
         const Form *form = abi->forms[opcode];
@@ -218,7 +232,8 @@ const Runtime *runtime_assemble(Arena *arena, Diags *diags, const Abi *abi,
     }
     if (!object)
         return NULL;
-    Runtime *runtime = CLONE(arena, Runtime, source->text, object);
+    Runtime *runtime =
+        CLONE(arena, Runtime, source->text, object, .shares_dispatch = plan->shares_dispatch);
     runtime->translated_size =
         runtime_label(runtime, "translated_end") - runtime_label(runtime, "translated");
     runtime->size =
@@ -240,6 +255,10 @@ const Runtime *runtime_build(Arena *arena, Diags *diags, const Abi *abi, Runtime
     const Runtime *runtime = runtime_assemble(arena, diags, abi, &plan);
     if (runtime && plan.translated && runtime->end - abi->runtime.start > abi->runtime.size) {
         plan.keeps_translated_apart = true;
+        runtime = runtime_assemble(arena, diags, abi, &plan);
+    }
+    if (runtime && !plan.is_small && runtime->end - abi->runtime.start > abi->runtime.size) {
+        plan.shares_dispatch = true;
         runtime = runtime_assemble(arena, diags, abi, &plan);
     }
     bool is_good = runtime &&

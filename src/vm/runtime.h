@@ -8,6 +8,7 @@
 // A zeroed one is the whole runtime, built for speed.
 typedef struct {
     bool is_small;
+    bool shares_dispatch;           // even if it is not small
     bool has_room_for_opcodes;      // its table has an entry for each that there could be
     bool drops_entry_points;        // the routines that are there for programs
     bool drops[BYTE_VALUES];        // handlers, by their opcodes
@@ -22,6 +23,7 @@ typedef struct {
     const Object *object;
     uint32_t size; // with the translated code, without that which starts a program
     uint32_t translated_size;
+    bool shares_dispatch;
     uint32_t end; // of all that lies in the runtime's area
 } Runtime;
 
@@ -29,15 +31,12 @@ typedef struct {
 const Runtime *runtime_assemble(Arena *arena, Diags *diags, const Abi *abi,
                                 const RuntimePlan *plan);
 
-// The same, but it puts translated code apart if need be, and reports an area that overflows.
+// The same, but it puts translated code apart and shares the dispatch if need be, and reports an
+// area that overflows.
 const Runtime *runtime_build(Arena *arena, Diags *diags, const Abi *abi, RuntimePlan plan);
 
 // 0 if there is no such label.
 uint32_t runtime_label(const Runtime *runtime, const char *name);
-
-static inline bool is_entry_point(const HostRoutine *routine) {
-    return routine->use >= ROUTINE_JSR;
-}
 
 // Adds each name in some assembly, but for those in comments.
 void collect_words(Arena *arena, Text assembly, Map *words);

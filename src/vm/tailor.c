@@ -129,6 +129,14 @@ static const char *write_door(Tailor *tailor, const Door *door, Writer *out) {
     return label;
 }
 
+uint32_t native_size(const Tailor *tailor) {
+    enum { SHARED_BYTES = 96, DOOR_BYTES = 11 };
+    Arena *scratch = arena_child(tailor->arena);
+    Translation translation = translate_program(scratch, tailor->flow);
+    arena_free(scratch);
+    return SHARED_BYTES + translation.size + DOOR_BYTES * (uint32_t)translation.entries.count;
+}
+
 void add_native_code(Tailor *tailor) {
     Arena *arena = tailor->arena;
     Translation translation = translate_program(arena, tailor->flow);

@@ -24,5 +24,8 @@ void drop_unused_handlers(Tailor *tailor);
 // Adds an instruction for each of the straight runs in which the trial spent the most.
 void add_combined_instructions(Tailor *tailor);
 
-// Translates the sites that are chosen.
+// About how many bytes a translation of the sites that are chosen takes.
+uint32_t native_size(const Tailor *tailor);
+
+// Translates those sites.
 void add_native_code(Tailor *tailor);

@@ -281,7 +281,8 @@ static void write_all_blocks(Translator *t) {
     expect_entry(t, flow->entry, (int)flow->abi->rstack_top);
     write_versions(t, &done);
     EACH (site, flow->sites)
-        if (is_translated(*site) && (*site)->is_leader) {
+        if (is_translated(*site) &&
+            ((*site)->is_leader || site == flow->sites.items || !site[-1]->is_chosen)) {
             const Plan *plan = &t->plans[(*site)->index];
             if (!plan->versions.count || ((*site)->is_landing && !plan->entered))
                 expect_entry(t, (*site)->address,

@@ -75,6 +75,14 @@ static bool body_reads(const IrBody *body, const IrVar *var) {
     return statement_reads(&(IrStmt){IR_BLOCK, .body = *body}, var);
 }
 
+static bool depends_on_start(const Form *form) {
+    bool does =
+        body_reads(&form->semantics->body, form->semantics->parameters.items[PARAMETER_HERE]);
+    EACH (field, form->fields)
+        does |= field->type->anchor == ANCHOR_HERE;
+    return does;
+}
+
 // Leaves Y past the instruction, and parks it.
 static void read_operands(Coder *c, const Decoding *d, const IrBody *body) {
     const Abi *abi = c->abi;
@@ -134,6 +142,8 @@ const char *compile_handler(Arena *arena, Diags *diags, const Abi *abi, const Fo
     read_operands(&c, &d, &body);
     if (form->skips)
         cannot_code(&c, "`skip`", 0);
+    else if (abi->machine->prefix && depends_on_start(form))
+        cannot_code(&c, "`here`, which a prefix moves", 0);
     else
         code_instruction(&c, &body);
     if (!c.problem)

@@ -195,6 +195,27 @@ static void store_through_pointer(Coder *c, const IrStmt *store, int count) {
     c->now.popped = (Byte){0};
 }
 
+// Whether the value is a local that was worked out in its place.
+static bool is_there_already(const Coder *c, const IrExpr *value, const Bytes *place) {
+    value = value->op == IR_TRUNC ? value->operands[0] : value;
+    bool is_there = value->op == IR_VAR && value->var->storage == IR_LOCAL &&
+                    (place->bytes[0].kind != BYTE_CELL || place->bytes[0].n < PAGE);
+    for (int i = 0; is_there && i < place->count; i++)
+        is_there = same_byte(byte_of(&c->locals[value->var->index], i), place->bytes[i]);
+    return is_there;
+}
+
+static void store_directly(Coder *c, const IrStmt *store, const Bytes *place) {
+    if (is_there_already(c, store->value, place))
+        return;
+    if (is_store_to(store, c->abi->cstack))
+        free_carry(c);
+    for (int i = 0; i < place->count; i++)
+        protect_from(c, place->bytes[i]);
+    bool is_device = place->bytes[0].kind == BYTE_CELL && place->bytes[0].n >= PAGE;
+    copy_bytes(c, place, evaluate_bytes(c, store->value, place->count, is_device ? NULL : place));
+}
+
 void store_bytes(Coder *c, const IrStmt *store) {
     const Abi *abi = c->abi;
     int count = bytes_for(store->value->bits);
@@ -208,12 +229,7 @@ void store_bytes(Coder *c, const IrStmt *store) {
     } else if (is_carry_pop(abi, store)) {
         pop_carry(c);
     } else if ((place = direct_place(c, store->subscript, count)).count) {
-        if (is_store_to(store, abi->cstack))
-            free_carry(c);
-        for (int i = 0; i < count; i++)
-            protect_from(c, place.bytes[i]);
-        bool is_device = place.bytes[0].kind == BYTE_CELL && place.bytes[0].n >= PAGE;
-        copy_bytes(c, &place, evaluate_bytes(c, store->value, count, is_device ? NULL : &place));
+        store_directly(c, store, &place);
     } else {
         store_through_pointer(c, store, count);
     }
