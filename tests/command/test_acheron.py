@@ -100,7 +100,8 @@ def test_random_program_gives_the_same_in_every_mode(cw, seed):
     run = ["run", "-t", "acheron", "p.s", "--set", "gptr=0x430", "--dump", DUMP]
     wanted = cw.run(*run).stdout
     for mode in [*MODES, "native:f0,f2", "native:start"]:
-        assert cw.run(*run, f"--on-host={mode}", "-Os" if seed % 2 else "-O2").stdout == wanted, mode
+        goal = "-Os" if seed % 2 else "-O2"
+        assert cw.run(*run, f"--on-host={mode}", goal).stdout == wanted, mode
 
 
 def test_long_straight_code_and_far_branches(cw):

@@ -101,15 +101,16 @@ def test_program_from_ca65_runs_under_sim65(cw, target, name):
     code = with_ca65(cw, "p.s")
     cw.run("build", "-t", target, source, "-o", "ours.bin")
     assert code.startswith(cw.bytes("ours.bin"))
-    memory = (bytes(0xE00) + cw.bytes("acheron.bin").ljust(0x1000, b"\0") + code).ljust(0x8000, b"\0")
+    runtime = cw.bytes("acheron.bin").ljust(0x1000, b"\0")
+    memory = (bytes(0xE00) + runtime + code).ljust(0x8000, b"\0")
     cw.write("p.sim65", b"sim65\2\0\0\0\2" + code[-2:] + memory)
     assert cw.tool("sim65", "p.sim65") == expected(name)
 
 
 def test_ca65_keeps_cheap_labels_and_checks_ranges(cw):
     cw.run("vm", "build", "acheron", "-o", ".")
-    body = ("regnames one, , three\nouter:\n@top: with three\naddi 0\nsubi -3\nsubic 300\naddic -1\n"
-            "with one+1\ncase 300, @top\nsetp g\ng:\n")
+    body = ("regnames one, , three\nouter:\n@top: with three\naddi 0\nsubi -3\nsubic 300\n"
+            "addic -1\nwith one+1\ncase 300, @top\nsetp g\ng:\n")
     cw.write("p.s", f'.include "acheron.inc"\n.org $2000\n{body}')
     cw.write("ours.s", body)
     cw.run("build", "-t", "acheron", "ours.s", "-o", "ours.bin")
@@ -141,8 +142,8 @@ def test_check_catches_a_planted_fault(cw, right, wrong, message):
 
 
 def test_every_handler_can_be_compiled_from_its_semantics(cw):
-    bare = re.sub(r"\n\s+handler `(?!jmp (leave_bytecode|call_host))[^`]*`(\s+small\s+`[^`]*`)?", "",
-                  ACHERON)
+    handler = r"\n\s+handler `(?!jmp (leave_bytecode|call_host))[^`]*`(\s+small\s+`[^`]*`)?"
+    bare = re.sub(handler, "", ACHERON)
     cw.write("my.isa", bare + "replace const ACHERON_SIZE = 0x2000\n")
     assert "113 were compiled" in cw.run("vm", "check", "my.isa").stdout
     for mode in "interpret", "native":
@@ -161,7 +162,8 @@ instruction "sdiv {{a:reg}}" = opcode, a 0b0 {{
     let d = signed(R(a)); let n = signed(P); P = n / d; H = n % d }}
 instruction "smax {{a:reg}}" = opcode, a 0b0 {{ P = signed(P) < signed(R(a)) ? R(a) : P }}
 instruction "high {{a:reg}}" = opcode, a 0b0 {{ P = mul_high(signed(P), signed(R(a))) }}
-instruction "addv {{a:reg}}" = opcode, a 0b0 {{ cpush(overflow(P, R(a))); cpush(sub_overflow(P, H)) }}
+instruction "addv {{a:reg}}" = opcode, a 0b0 {{
+    cpush(overflow(P, R(a))); cpush(sub_overflow(P, H)) }}
 instruction "shifts {{a:reg}}" = opcode, a 0b0 {{ let n = R(a); H = signed(P) >> n[4:0]; P <<= n }}
 instruction "square" = opcode {{ P = squares[P[2:0]] + parity(P) }}
 instruction "times {{k:scale}}" = opcode, 0b00_0000 k {{ P *= k }}
@@ -169,7 +171,8 @@ instruction "random" = opcode {{ seed = seed * 1664525 + 1013904223; P = seed[27
 instruction "ones" = opcode {{ let n: u16 = 0; for i in 0..15 {{ if P[i] {{ n += 1 }} }}; P = n }}
 func lowest(word) {{ let n: u8 = 0; repeat 16 {{ if word[n] {{ return n }}; n += 1 }}; return 99 }}
 instruction "lowest {{a:reg}}" = opcode, a 0b0 {{ assign(a, lowest(P)) }}
-instruction "clamp {{n:s8}}" = opcode, n {{ if P == 0 {{ done }}; if signed(P) <= n {{ P = n }}; H = 1 }}
+instruction "clamp {{n:s8}}" = opcode, n {{
+    if P == 0 {{ done }}; if signed(P) <= n {{ P = n }}; H = 1 }}
 instruction "swap {{a:reg}}" = opcode, a 0b0 {{ let t = P; P = R(a); assign(a, t); cpush(P == H) }}
 instruction "either {{a:reg}}" = opcode, a 0b0 {{ if cpop() {{ select(a) }}; P += 0x1FF }}
 instruction "bsr {{to:near}}" = opcode, to {{ if P[3] {{ push16(next); PC = to }}; H = next }}
@@ -206,7 +209,8 @@ def test_a_runtime_that_outgrows_its_area_shares_its_dispatch(cw):
     assert "one shared dispatch" in cw.run("vm", "build", "my.isa", "-o", "out").stderr
     cw.write("p.s", "grow 1\nwith r0\nsetp 5\nx3 r0\nstma $400\nnative\nrts\n")
     for mode in "interpret", "specialize", "native":
-        assert cw.run("run", "my.isa", "p.s", f"--on-host={mode}", "--dump", "0x400:1").stdout == "1C\n"
+        run = cw.run("run", "my.isa", "p.s", f"--on-host={mode}", "--dump", "0x400:1")
+        assert run.stdout == "1C\n"
 
 
 def test_with_as_an_instruction_leaves_room_for_256_opcodes(cw):
