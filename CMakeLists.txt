@@ -58,7 +58,7 @@ list(FILTER library_sources EXCLUDE REGEX "/src/(api|cli|llvm|jv/text)/[^/]*$")
 add_library(corewright_library STATIC ${library_sources} bundled_targets.c bundled_devices.c
             bundled_parts.c starter_files.c bundled_runtime.c bundled_jv.c)
 target_include_directories(corewright_library PUBLIC src)
-target_link_libraries(corewright_library PUBLIC dw elf png z m) # the static ones need the last two
+target_link_libraries(corewright_library PUBLIC dw elf jansson png z m) # the static ones need the last two
 set_target_properties(corewright_library PROPERTIES POSITION_INDEPENDENT_CODE ON
                       C_VISIBILITY_PRESET hidden)
 

@@ -25,3 +25,12 @@ foreach(script IN LISTS command_tests)
   set_tests_properties(command/${name} PROPERTIES
     ENVIRONMENT "COREWRIGHT=$<TARGET_FILE:corewright>;PYTHONDONTWRITEBYTECODE=1")
 endforeach()
+
+# Each editor/*.test.js does so as an editor or a browser would. They need `npm ci`.
+find_program(NODE NAMES node nodejs REQUIRED)
+file(GLOB editor_tests CONFIGURE_DEPENDS editor/*.test.js)
+foreach(script IN LISTS editor_tests)
+  get_filename_component(name ${script} NAME_WE)
+  add_test(NAME editor/${name} COMMAND ${NODE} ${script})
+  set_tests_properties(editor/${name} PROPERTIES ENVIRONMENT "COREWRIGHT=$<TARGET_FILE:corewright>")
+endforeach()

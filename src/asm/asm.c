@@ -18,7 +18,7 @@ static void assemble_source(Assembler *as, const Source *source, bool is_alone) 
     if (is_new_dialect || dialect->labels_are_private)
         EACH (prelude, dialect->preludes)
             assemble_text(as, *prelude);
-    as->keeps_rows = as->options->keeps_lines || as->options->listing;
+    as->keeps_rows = as->options->keeps_lines || as->options->listing || as->inquiry;
     assemble_text(as, (Span){source->base, (uint32_t)source->text.length});
     close_prefix(as);
     close_scopes(as);
@@ -58,6 +58,8 @@ const Object *assemble(Arena *arena, Diags *diags, const Machine *machine, const
     Assembler as;
     assembler_open(&as, arena, diags, machine, options);
     open_sections(&as);
+    if (options->outline)
+        open_inquiry(&as);
     if (options->checks_pseudos) {
         use_dialect(&as, as.dialect);
         check_pseudos(&as);
@@ -70,6 +72,8 @@ const Object *assemble(Arena *arena, Diags *diags, const Machine *machine, const
         settle_layout(&as);
     }
     const Object *object = as.has_given_up ? NULL : finish_object(&as);
+    if (as.inquiry)
+        close_inquiry(&as, object);
     return assembler_close(&as) ? object : NULL;
 }
 

@@ -1,6 +1,7 @@
 // The assembler: text and compiled code in, placed sections out.
 #pragma once
 
+#include "base/outline.h"
 #include "isa/code.h"
 #include "object/object.h"
 #include "object/unit.h"
@@ -19,6 +20,14 @@ typedef struct {
 
 typedef VEC(NamedValue) NamedValues;
 
+// What an editor is told of the statement at its cursor.
+typedef struct {
+    Outline names;    // symbols, macros and directives
+    const Form *form; // NULL unless it is an instruction
+    uint64_t address;
+    VEC(uint64_t) cells; // of that; none if the program has errors
+} AsmOutline;
+
 typedef struct {
     NamedValues definitions, section_addresses;
     Strings include_folders;
@@ -28,6 +37,7 @@ typedef struct {
     bool checks_pseudos;             // report faults in those that are not used, too
     Writer *listing;                 // may be NULL
     int listing_base;                // 2, 8 or 16; 0 means 16
+    AsmOutline *outline;             // to be filled by `assemble`, even if that fails; may be NULL
 } AsmOptions;
 
 // Assembles the inputs, one after another, as one program. Returns NULL if it

@@ -225,6 +225,12 @@ size_t row_cells(const Assembler *as, const Row *row, size_t *first);
 // code.c
 void assemble_code(Assembler *as, const Code *code);
 
+// outline.c. The middle two surround each statement; `object` may be NULL.
+void open_inquiry(Assembler *as);
+void inquire_before(Assembler *as, Span statement);
+void inquire_after(Assembler *as, const Row *row);
+void close_inquiry(Assembler *as, const Object *object);
+
 // listing.c
 void write_listing(Assembler *as);
 

@@ -182,6 +182,7 @@ bool try_instruction(Assembler *as, int forced_length, bool must_match) {
     const Choice *allowed = forced_length ? narrow_choice(as, choice, forced_length, NULL) : choice;
     if (choice->options.count && !allowed->options.count)
         report_lengths(as, choice, forced_length, span);
+    as->latest_choice = allowed;
     const Recipe *recipe = assemble_instruction(as, allowed, matches.operands, span);
     if (recipe && recipe->instruction_count > 1)
         open_pair(as, first);

@@ -18,6 +18,7 @@ enum {
 
 typedef struct Assembler Assembler;
 typedef struct Input Input;
+typedef struct Inquiry Inquiry;
 typedef struct Recipe Recipe;
 
 // A place in the program, whatever address it will get: so many cells after a gap.
@@ -313,6 +314,8 @@ struct Assembler {
     VEC(Pending) pendings;
     VEC(Row) rows;
     bool keeps_rows;
+    Inquiry *inquiry; // of an editor; or NULL
+    const Choice *latest_choice;
     Lag lag;
     Cells padding; // the instruction that fills gaps in code
     Symbol *first_instruction;

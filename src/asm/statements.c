@@ -119,11 +119,15 @@ static void assemble_statement(Assembler *as) {
         return;
     }
     Row row = open_row(as);
+    if (as->inquiry)
+        inquire_before(as, row.span);
     as->has_own_instruction = false;
     row.shows_address = take_labels(as);
     assemble_operation(as);
     row.is_bytecode = as->has_own_instruction;
     row.end = current_spot(as);
+    if (as->inquiry)
+        inquire_after(as, &row);
     if (as->options->listing || memcmp(&row.start, &row.end, sizeof row.end) != 0)
         PUSH(as->arena, as->rows, row);
 }

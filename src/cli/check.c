@@ -1,8 +1,7 @@
 // `corewright check`
+#include "driver/check.h"
 #include "cli/commands.h"
 #include "cli/job.h"
-#include "codegen/codegen.h"
-#include "driver/snippets.h"
 #include "manual/review.h"
 
 static void write_verdict(Writer *out, CVerdict verdict) {
@@ -22,15 +21,9 @@ static void write_verdict(Writer *out, CVerdict verdict) {
 
 int command_check(Cli *cli, const Options *options) {
     const Machine *machine = choose_described_machine(cli, options);
-    // Only the assembler can read the assembly that a description holds.
-    if (!machine ||
-        !assemble(cli->arena, &cli->diags, machine, NULL, 0, &(AsmOptions){.checks_pseudos = true}))
+    CodegenOptions compiling;
+    if (!machine || !check_machine(cli->arena, &cli->diags, machine, &compiling))
         return STATUS_BAD_INPUT;
-    CodegenOptions compiling = {.origin = machine->sections.items->address};
-    if (machine->convention && !(assemble_snippets(cli->arena, &cli->diags, machine, &compiling) &&
-                                 try_snippets(cli->arena, &cli->diags, machine, &compiling)))
-        return STATUS_BAD_INPUT;
-    review_machine(cli->arena, &cli->diags, machine);
     show_diagnostics(cli);
     write_summary(cli->arena, machine, &cli->out);
     write_verdict(&cli->out, codegen_verdict_on_c(cli->arena, machine, &compiling));

@@ -52,16 +52,11 @@ const Machine *choose_machine(Cli *cli, const char *target, const char *source) 
         return NULL;
     }
     Strings local = descriptions_in(cli, source ? path_beside(cli->arena, source, "") : "");
-    const char *bundled = source ? bundled_target_for(source) : NULL;
-    if (local.count == 1) {
-        const Machine *machine = target_load(cli->arena, &cli->diags, local.items[0]);
-        if (!machine || !bundled || machine_can_take(machine, source))
-            return machine;
-    }
-    if (bundled && !(local.count && is_generic_assembly(source)))
-        return target_load(cli->arena, &cli->diags, bundled);
-    report_no_target(cli, source, &local);
-    return NULL;
+    size_t earlier_errors = cli->diags.errors;
+    const Machine *machine = target_load_for(cli->arena, &cli->diags, &local, source);
+    if (!machine && cli->diags.errors == earlier_errors)
+        report_no_target(cli, source, &local);
+    return machine;
 }
 
 // A lone description may own the file by way of one that it extends, so it is loaded to see.

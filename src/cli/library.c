@@ -136,7 +136,7 @@ static bool compile_member(void *context, const char *draft) {
     return is_compiled && cache_write(cli, order->foreign.diags, draft, order->source.ssa);
 }
 
-static ForeignSource source_of(Store *store, const Member *member) {
+static ForeignSource source_of(Store *store, const LibraryMember *member) {
     Arena *arena = store->cli->arena;
     const char *folder = member_is_own(member) ? store->own : store->newlib;
     ForeignSource source = {path_in(arena, folder, member->path)};
@@ -150,7 +150,7 @@ static ForeignSource source_of(Store *store, const Member *member) {
     return source;
 }
 
-static Text fetch(void *context, Diags *diags, int address_bits, const Member *member) {
+static Text fetch(void *context, Diags *diags, int address_bits, const LibraryMember *member) {
     Store *store = context;
     Arena *arena = store->cli->arena;
     if (!find_sources(store, diags))

@@ -30,6 +30,9 @@ static const Command commands[COMMAND_COUNT] = {
                           "write a virtual machine's runtime, include file and manual"},
     [COMMAND_VM_CHECK] = {"vm check", "[TARGET]", 0, 1, command_vm_check,
                           "run its handlers against their semantics"},
+    [COMMAND_LSP] = {"lsp", "", 0, 0, command_lsp, "be an editor's language server"},
+    [COMMAND_HIGHLIGHT] = {"highlight", "[TARGET]", 0, 1, command_highlight,
+                           "write a TextMate grammar for its assembly, or with `-o X.vim` Vim's"},
     [COMMAND_TARGETS] = {"targets", "", 0, 0, command_targets, "list the bundled machines"},
 };
 

@@ -13,6 +13,8 @@ enum {
     MANUAL = 1 << COMMAND_MANUAL,
     VM_BUILD = 1 << COMMAND_VM_BUILD,
     VM_CHECK = 1 << COMMAND_VM_CHECK,
+    LSP = 1 << COMMAND_LSP,
+    HIGHLIGHT = 1 << COMMAND_HIGHLIGHT,
     LOADING = RUN | BUILD | DISASM,
     ANY = (1 << COMMAND_COUNT) - 1,
 };
@@ -68,9 +70,10 @@ typedef struct {
 } Option;
 
 static const Option table[OPTION_COUNT] = {
-    [TARGET] = {"-t", "--target", "TARGET", LOADING | TEST | CHECK | MANUAL | VM_BUILD | VM_CHECK,
+    [TARGET] = {"-t", "--target", "TARGET",
+                LOADING | TEST | CHECK | MANUAL | VM_BUILD | VM_CHECK | LSP | HIGHLIGHT,
                 "a bundled machine, or an .isa file"},
-    [OUTPUT] = {"-o", "--output", "PATH", LOADING | MANUAL | VM_BUILD,
+    [OUTPUT] = {"-o", "--output", "PATH", LOADING | MANUAL | VM_BUILD | HIGHLIGHT,
                 "where to write; `-` is standard output"},
     [ALL] = {NULL, "--all", NULL, RUN | BUILD,
              "write every by-product, beside the source or in -o's folder"},
@@ -81,8 +84,8 @@ static const Option table[OPTION_COUNT] = {
                        "leave out the sections that nothing refers to"},
     [OPTIMIZE] = {"-O", NULL, "2|s|0", LOADING | TEST | VM_BUILD,
                   "compile for speed (the default), size, or as written"},
-    [INCLUDE] = {"-I", NULL, "DIR", LOADING | TEST, "look for included files there too"},
-    [DEFINE] = {"-D", NULL, "NAME[=N]", LOADING | TEST,
+    [INCLUDE] = {"-I", NULL, "DIR", LOADING | TEST | LSP, "look for included files there too"},
+    [DEFINE] = {"-D", NULL, "NAME[=N]", LOADING | TEST | LSP,
                 "define a constant, or a macro for C or SSL"},
     [ORIGIN] = {NULL, "--org", "ADDR", LOADING, "the address of code that names none"},
     [SECTION] = {NULL, "--section", "NAME=ADDR", LOADING, "where a section starts"},

@@ -8,15 +8,15 @@
 typedef struct {
     const char *path; // starts with `runtime/`, or else is one in newlib's sources
     Strings options;  // for the C compiler
-} Member;
+} LibraryMember;
 
-static inline bool member_is_own(const Member *member) {
+static inline bool member_is_own(const LibraryMember *member) {
     return strncmp(member->path, "runtime/", strlen("runtime/")) == 0;
 }
 
 typedef struct {
     // The member's SSA text. Its `start` is NULL after an error.
-    Text (*fetch)(void *context, Diags *diags, int address_bits, const Member *member);
+    Text (*fetch)(void *context, Diags *diags, int address_bits, const LibraryMember *member);
     // Adds the C compiler's options that find the headers. False after an error.
     bool (*add_headers)(void *context, Diags *diags, Arena *arena, Strings *options);
     // Adds those that find one more, which has that text.

@@ -105,3 +105,15 @@ bool machine_can_take(const Machine *machine, const char *path) {
         return machine->convention != NULL;
     return is_generic_assembly(path) || machine_names_ending(machine, path);
 }
+
+const Machine *target_load_for(Arena *arena, Diags *diags, const Strings *local,
+                               const char *source) {
+    const char *bundled = source ? bundled_target_for(source) : NULL;
+    if (local->count == 1) {
+        const Machine *machine = target_load(arena, diags, local->items[0]);
+        if (!machine || !bundled || machine_can_take(machine, source))
+            return machine;
+    }
+    bool is_settled = bundled && !(local->count && is_generic_assembly(source));
+    return is_settled ? target_load(arena, diags, bundled) : NULL;
+}

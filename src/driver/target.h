@@ -13,6 +13,11 @@ const Machine *target_load(Arena *arena, Diags *diags, const char *target);
 // The same, with more declarations at its end.
 const Machine *target_load_with(Arena *arena, Diags *diags, const char *target, const char *more);
 
+// Loads the machine that a source is for, given the whole descriptions in its folder. `source` may
+// be NULL. Returns NULL after an error, and also without one if they do not settle it.
+const Machine *target_load_for(Arena *arena, Diags *diags, const Strings *local,
+                               const char *source);
+
 // Whether the text of a description names the ending of `path` as that of a source.
 // It is only searched, since loading every candidate would slow each start.
 bool description_claims(const char *text, const char *path);

@@ -11,6 +11,10 @@ typedef struct {
 
     // Hardware has neither of these.
     bool keeps_ieee, checks;
+
+    // For an editor: a class that is no top core, or lacks its arguments, gets only the checks of
+    // its declarations, and no error for that.
+    bool may_be_part;
 } JvOptions;
 
 // NULL if it reported an error.

@@ -1,6 +1,7 @@
 // The front end for SSL, the small C-like language of docs/ssl.md.
 #pragma once
 
+#include "base/outline.h"
 #include "ir/ssa.h"
 #include "isa/machine.h"
 
@@ -14,3 +15,6 @@ typedef struct {
 // Makes an empty module the whole program. False if it reported an error.
 bool ssl_translate(SsaModule *module, Diags *diags, const Source *source,
                    const SslOptions *options);
+
+// Fills the outline from the program that starts in `source`.
+void ssl_outline(Outline *outline, Diags *diags, const Source *source, const SslOptions *options);

@@ -7,7 +7,7 @@ static bool continues(FormBit higher, FormBit lower) {
            (higher.role != BIT_IS_FIELD || higher.bit == lower.bit + 1);
 }
 
-static FormBit bit_of(const Page *page, const Form *form, Unit unit, int bit) {
+static FormBit bit_of(const Page *page, const Form *form, FormUnit unit, int bit) {
     return form_bit(form, unit_bit_place(page->machine, unit, bit));
 }
 
@@ -22,7 +22,7 @@ static void write_field_label(const Page *page, const Field *field, int high, in
 }
 
 // A box for the bits `high` to `low` of a unit, with their numbers above it.
-static void write_box(const Page *page, const Form *form, Unit unit, int high, int low) {
+static void write_box(const Page *page, const Form *form, FormUnit unit, int high, int low) {
     FormBit top = bit_of(page, form, unit, high);
     write_format(page->out, "<span style=\"--n:%d\"><span class=\"ruler\"><u>%d</u>",
                  high - low + 1, high);
@@ -49,7 +49,7 @@ static void write_box(const Page *page, const Form *form, Unit unit, int high, i
 
 void page_diagram(const Page *page, const Form *form) {
     page_markup(page, "<div class=\"bits\">");
-    for (Unit unit = {0}; form_next_unit(form, &unit);) {
+    for (FormUnit unit = {0}; form_next_unit(form, &unit);) {
         page_markup(page, "<span class=\"unit\">");
         for (int high = unit.count * page->machine->code->cells.bits - 1, low; high >= 0;
              high = low - 1) {

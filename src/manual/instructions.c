@@ -71,44 +71,6 @@ static void write_form(const Page *page, const Form *form) {
     page_markup(page, "</td></tr>\n");
 }
 
-// What follows an instruction's bits, or a pseudo-instruction's syntax.
-static Text meaning_of(const Page *page, const Form *form) {
-    Text source = sources_text(page->sources, form->source_span), piece;
-    const char *at = source.start, *end = at + source.length;
-    if (form->handler.fast.offset) { // it follows the semantics
-        end = at + (form->handler.fast.offset - form->source_span.offset);
-        while (end > at && end[-1] != '}')
-            end--;
-    }
-    for (; at < end; at += piece.length) {
-        piece = next_source_piece(at, end);
-        if (text_is(piece, "when") || (text_is(piece, "cycles") && form->has_extra_cycles))
-            return text_between(at, end);
-        if (form->expansion.count && *at == '=')
-            return text_trim(text_between(at + 1, end));
-        if (*at == '{')
-            break;
-    }
-    if (at == end)
-        return (Text){0};
-    const char *start = at + 1, *line_end = start + strspn(start, " \t\r");
-    start = *line_end == '\n' ? line_end + 1 : line_end;
-    for (end--; end > start && strchr(" \t\r\n", end[-1]);)
-        end--;
-    return text_between(start, MAX(start, end));
-}
-
-static Text without_margin(Arena *arena, Text text) {
-    size_t margin = strspn(text.start, " \t");
-    Writer out = writer_in_memory(arena);
-    for (const char *at = text.start, *end = at + text.length; at < end;) {
-        const char *next = MIN(strchrnul(at, '\n') + 1, end);
-        write_text(&out, text_between(at + MIN(strspn(at, " \t"), margin), next));
-        at = next;
-    }
-    return text_of(writer_string(&out));
-}
-
 static void write_title(const Page *page, const Form *const *forms, size_t count) {
     enum { MOST_SHOWN = 10 };
     Map shown = {0};
@@ -147,9 +109,9 @@ static void write_family(const Page *page, const Form *const *forms, size_t coun
     page_markup(page, "</table>\n");
     if (forms[0]->choices.count)
         write_general_syntax(page, forms[0]);
-    Text meaning = meaning_of(page, forms[0]);
+    Text meaning = form_effect(page->arena, page->sources, forms[0]);
     if (meaning.length)
-        page_source(page, without_margin(page->arena, meaning));
+        page_source(page, meaning);
     if (!forms[0]->semantics && !forms[0]->expansion.count)
         page_markup(page, "<p class=\"faint\">The description gives no semantics.</p>");
     page_markup(page, "</article>\n");

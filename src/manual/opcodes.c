@@ -2,10 +2,10 @@
 
 #include "isa/instruction.h"
 
-static Unit shared_word(const Machine *machine) {
-    Unit word = {0, MIN(machine->shortest_form, IR_MAX_BITS / machine->code->cells.bits)};
+static FormUnit shared_word(const Machine *machine) {
+    FormUnit word = {0, MIN(machine->shortest_form, IR_MAX_BITS / machine->code->cells.bits)};
     EACH (form, machine->forms) {
-        Unit first = {0};
+        FormUnit first = {0};
         form_next_unit(*form, &first);
         word.count = MIN(word.count, first.count);
     }

@@ -6,7 +6,7 @@
 enum { MAX_OPCODE_BITS = 8 };
 
 typedef struct {
-    Unit word;                      // the cells that every instruction's first unit has
+    FormUnit word;                  // the cells that every instruction's first unit has
     int bits;                       // of an opcode
     int positions[MAX_OPCODE_BITS]; // of each in the word, the lowest first
     Forms slots[1 << MAX_OPCODE_BITS];

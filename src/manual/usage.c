@@ -1,5 +1,7 @@
 #include "manual/usage.h"
 
+#include "manual/page.h"
+
 Usage usage_new(Arena *arena, const Machine *machine) {
     return (Usage){.writes_register = NEW_ARRAY(arena, bool, machine->registers.count)};
 }
@@ -40,4 +42,47 @@ size_t family_end(const Forms *forms, size_t first) {
     while (end < forms->count && forms->items[end]->span.offset == forms->items[first]->span.offset)
         end++;
     return end;
+}
+
+// What follows an instruction's bits, or a pseudo-instruction's syntax.
+static Text meaning_of(const Sources *sources, const Form *form) {
+    Text source = sources_text(sources, form->source_span), piece;
+    const char *at = source.start, *end = at + source.length;
+    if (form->handler.fast.offset) { // it follows the semantics
+        end = at + (form->handler.fast.offset - form->source_span.offset);
+        while (end > at && end[-1] != '}')
+            end--;
+    }
+    for (; at < end; at += piece.length) {
+        piece = next_source_piece(at, end);
+        if (text_is(piece, "when") || (text_is(piece, "cycles") && form->has_extra_cycles))
+            return text_between(at, end);
+        if (form->expansion.count && *at == '=')
+            return text_trim(text_between(at + 1, end));
+        if (*at == '{')
+            break;
+    }
+    if (at == end)
+        return (Text){0};
+    const char *start = at + 1, *line_end = start + strspn(start, " \t\r");
+    start = *line_end == '\n' ? line_end + 1 : line_end;
+    for (end--; end > start && strchr(" \t\r\n", end[-1]);)
+        end--;
+    return text_between(start, MAX(start, end));
+}
+
+static Text without_margin(Arena *arena, Text text) {
+    size_t margin = strspn(text.start, " \t");
+    Writer out = writer_in_memory(arena);
+    for (const char *at = text.start, *end = at + text.length; at < end;) {
+        const char *next = MIN(strchrnul(at, '\n') + 1, end);
+        write_text(&out, text_between(at + MIN(strspn(at, " \t"), margin), next));
+        at = next;
+    }
+    return text_of(writer_string(&out));
+}
+
+Text form_effect(Arena *arena, const Sources *sources, const Form *form) {
+    Text meaning = meaning_of(sources, form);
+    return meaning.length ? without_margin(arena, meaning) : meaning;
 }

@@ -1,4 +1,4 @@
-// What the semantics of forms touch.
+// What the semantics of forms say and touch.
 #pragma once
 
 #include "isa/machine.h"
@@ -11,6 +11,9 @@ typedef struct {
 
 Usage usage_new(Arena *arena, const Machine *machine);
 void usage_add(Usage *usage, const Form *form);
+
+// A form's semantics, or a pseudo-instruction's expansion, as the description writes them.
+Text form_effect(Arena *arena, const Sources *sources, const Form *form);
 
 // The forms from `first` up to the result come from one declaration.
 size_t family_end(const Forms *forms, size_t first);

@@ -1,6 +1,6 @@
 #include "manual/word.h"
 
-bool form_next_unit(const Form *form, Unit *unit) {
+bool form_next_unit(const Form *form, FormUnit *unit) {
     unit->first += unit->count;
     if (unit->first >= form->length)
         return false;
@@ -8,7 +8,7 @@ bool form_next_unit(const Form *form, Unit *unit) {
     return true;
 }
 
-BitPlace unit_bit_place(const Machine *machine, Unit unit, int bit) {
+BitPlace unit_bit_place(const Machine *machine, FormUnit unit, int bit) {
     const IrArray *code = &machine->code->cells;
     int offset = 0;
     while (part_at(code->order, offset, unit.count) != bit / code->bits)
@@ -29,7 +29,7 @@ FormBit form_bit(const Form *form, BitPlace place) {
 }
 
 void form_write_pattern(Writer *out, const Machine *machine, const Form *form) {
-    for (Unit unit = {0}; form_next_unit(form, &unit);) {
+    for (FormUnit unit = {0}; form_next_unit(form, &unit);) {
         write_string(out, unit.first ? ", " : "");
         for (int i = unit.count * machine->code->cells.bits; i--;) {
             FormBit bit = form_bit(form, unit_bit_place(machine, unit, i));

@@ -6,17 +6,17 @@
 // `count` cells of a form, from its cell `first`, in the order of the machine's memory.
 typedef struct {
     int first, count;
-} Unit;
+} FormUnit;
 
 // Steps to the form's next unit. A zeroed one is before the first.
-bool form_next_unit(const Form *form, Unit *unit);
+bool form_next_unit(const Form *form, FormUnit *unit);
 
 typedef struct {
     int cell, shift;
 } BitPlace;
 
 // Where bit `bit` of a unit lies.
-BitPlace unit_bit_place(const Machine *machine, Unit unit, int bit);
+BitPlace unit_bit_place(const Machine *machine, FormUnit unit, int bit);
 
 typedef struct {
     enum { BIT_IS_FIXED, BIT_IS_FIELD, BIT_IS_IGNORED } role;

@@ -42,14 +42,14 @@ static bool saves_space(const Completer *c) {
     return c->module->goal == SSA_FOR_SIZE || c->module->address_bits < 32;
 }
 
-static bool suits(const Completer *c, const Member *own) {
+static bool suits(const Completer *c, const LibraryMember *own) {
     if (strncmp(own->path, small_folder, strlen(small_folder)) == 0)
         return saves_space(c);
     return !c->needs_streams || strcmp(own->path, console_path) != 0;
 }
 
-static const Member *member_for(const Completer *c, const char *name) {
-    const Member *own = map_get(&c->index.own, text_of(name));
+static const LibraryMember *member_for(const Completer *c, const char *name) {
+    const LibraryMember *own = map_get(&c->index.own, text_of(name));
     return own && suits(c, own) ? own : map_get(&c->index.newlib, text_of(name));
 }
 
@@ -57,7 +57,7 @@ static const Member *member_for(const Completer *c, const char *name) {
 static bool needs_streams(const Completer *c) {
     EACH (symbol, c->module->symbols) {
         const char *name = (*symbol)->name;
-        const Member *member = ssa_is_defined(*symbol) ? NULL : member_for(c, name);
+        const LibraryMember *member = ssa_is_defined(*symbol) ? NULL : member_for(c, name);
         if (member && !is_outside(c, name) &&
             strncmp(member->path, stdio_folder, strlen(stdio_folder)) == 0)
             return true;
@@ -103,7 +103,7 @@ static void follow(Completer *c, SsaSymbol *symbol) {
     }
 }
 
-static bool read_member(Completer *c, Member *member) {
+static bool read_member(Completer *c, LibraryMember *member) {
     // Input and output are never worth space.
     bool is_for_size = saves_space(c) || strstr(member->path, "/stdio/");
     PUSH(c->arena, member->options, is_for_size ? "-Os" : "-O2");
@@ -152,7 +152,7 @@ static void catch_up(Completer *c) {
 static bool read_members(Completer *c) {
     catch_up(c);
     for (const SsaSymbol *symbol; (symbol = next_wanted(c)); catch_up(c)) {
-        Member member = *member_for(c, symbol->name);
+        LibraryMember member = *member_for(c, symbol->name);
         map_put(c->arena, &c->read, text_of(symbol->name), symbol);
         if (turn_of(symbol) != AT_ONCE)
             formats_choose(c->arena, &c->formats, turn_of(symbol) == SCANNER, &member.options);
@@ -167,7 +167,7 @@ static bool read_start(Completer *c) {
     const SsaSignature *signature = main && main->function ? &main->function->signature : NULL;
     if (signature) // people look for it in profiles and debuggers
         main->function->inlining = SSA_NEVER_INLINE;
-    Member member = *member_for(c, "_start");
+    LibraryMember member = *member_for(c, "_start");
     PUSH(c->arena, member.options,
          arena_printf(c->arena, "-DMAIN_PARAMETERS=%zu",
                       signature ? signature->parameters.count : 2));

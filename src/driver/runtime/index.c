@@ -14,7 +14,7 @@ MemberIndex member_index(Arena *arena) {
     for (const char *at = bundled_runtime_text("members.txt"); *at; at = strchr(at, '\n') + 1) {
         if (*at == '#')
             continue;
-        Member *member = CLONE(arena, Member, text_copy(arena, take_word(&at)));
+        LibraryMember *member = CLONE(arena, LibraryMember, text_copy(arena, take_word(&at)));
         while (*at == '-')
             PUSH(arena, member->options, text_copy(arena, take_word(&at)));
         while (*at != '\n')

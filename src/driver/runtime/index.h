@@ -4,7 +4,7 @@
 #include "driver/runtime.h"
 
 typedef struct {
-    Map own, newlib; // a Member for each symbol
+    Map own, newlib; // a LibraryMember for each symbol
 } MemberIndex;
 
 MemberIndex member_index(Arena *arena);

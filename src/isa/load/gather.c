@@ -188,14 +188,15 @@ static void add_declaration(Parser *p, Declaration declaration, bool replaces) {
     add_declaration(p, declaration, false);
 }
 
+const char *const file_keywords[] = {"machine", "include", "remove", "replace", "category", NULL};
+
 static void report_unknown_keyword(Parser *p) {
-    static const char *const others[] = {"machine", "include", "remove", "replace", "category"};
     const Token *word = expect_name(p, "a declaration, such as `register` or `instruction`");
     Suggestion suggestion = {.wrong = word->text};
     for (const DeclarationKind *kind = declaration_kinds; kind->keyword; kind++)
         suggestion_offer(&suggestion, text_of(kind->keyword));
-    for (size_t i = 0; i < COUNT(others); i++)
-        suggestion_offer(&suggestion, text_of(others[i]));
+    for (const char *const *other = file_keywords; *other; other++)
+        suggestion_offer(&suggestion, text_of(*other));
     fail_at(p, word->span, "`%.*s` does not start a declaration%s", TEXT_ARGS(word->text),
             suggestion.best.start ? suggestion_hint(p->arena, &suggestion)
                                   : "; expected a word such as `register` or `instruction`");

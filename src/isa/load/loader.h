@@ -22,6 +22,9 @@ typedef struct {
 // In the order in which they are built. The last has no keyword.
 extern const DeclarationKind declaration_kinds[];
 
+// The other words that start a line, and those of semantics. A NULL ends each.
+extern const char *const file_keywords[], *const reserved_words[];
+
 struct Declaration {
     const DeclarationKind *kind;
     const Token *keyword, *end;

@@ -165,6 +165,7 @@ bool take_step(Lowering *l, Span at);
 
 // lower_builtin.c. False if `call` names no built-in function.
 bool lower_builtin(Lowering *l, const Node *call, Value *result);
+const char *builtin_name(size_t index); // NULL past the last
 void suggest_builtins(Suggestion *suggestion);
 
 // lower_stmt.c

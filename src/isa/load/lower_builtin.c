@@ -253,6 +253,10 @@ static const struct {
     {"concat", 1, IR_MAX_BITS, lower_concat, true},
 };
 
+const char *builtin_name(size_t index) {
+    return index < COUNT(builtins) ? builtins[index].name : NULL;
+}
+
 void suggest_builtins(Suggestion *suggestion) {
     for (size_t i = 0; i < COUNT(builtins); i++)
         suggestion_offer(suggestion, text_of(builtins[i].name));

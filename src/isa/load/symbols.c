@@ -3,12 +3,13 @@
 
 enum { MAX_TABLE_VALUES = 1 << 20 };
 
+const char *const reserved_words[] = {"here", "next",   "cycles", "let",  "if",    "else",
+                                      "for",  "repeat", "return", "halt", "fault", "delayed",
+                                      "skip", "done",   "when",   "ref",  "_",     NULL};
+
 static bool is_reserved(const char *name) {
-    static const char *const reserved[] = {"here", "next",   "cycles", "let",  "if",    "else",
-                                           "for",  "repeat", "return", "halt", "fault", "delayed",
-                                           "skip", "done",   "when",   "ref",  "_"};
-    for (size_t i = 0; i < COUNT(reserved); i++)
-        if (strcmp(name, reserved[i]) == 0)
+    for (const char *const *word = reserved_words; *word; word++)
+        if (strcmp(name, *word) == 0)
             return true;
     return parse_integer_type(text_of(name), &(IntegerType){0});
 }

@@ -22,8 +22,9 @@ static bool load(Front *f) {
         if ((*class)->tree->is_public && !(*class)->is_bundled)
             f->top_class = *class;
     if (f->top_class->kind != CLASS_CORE) {
-        jv_report(f->diags, "E15", f->top_class->tree->base_span,
-                  "only a class that extends `Core` can be compiled by itself");
+        if (!f->options->may_be_part)
+            jv_report(f->diags, "E15", f->top_class->tree->base_span,
+                      "only a class that extends `Core` can be compiled by itself");
         return false;
     }
     jv_apply_definitions(f);
@@ -38,8 +39,9 @@ static Instance *make_top(Front *f) {
     Span at = constructor ? constructor->head.span : f->top_class->tree->span;
     if (f->options->arguments.count == count)
         return jv_instantiate(f, f->top_class, NULL, NULL, f->options->arguments.items, count, at);
-    jv_report(f->diags, "E9", at, "`%s` takes %zu argument%s, and `--new` gives %zu",
-              f->top_class->name, count, plural(count), f->options->arguments.count);
+    if (!f->options->may_be_part)
+        jv_report(f->diags, "E9", at, "`%s` takes %zu argument%s, and `--new` gives %zu",
+                  f->top_class->name, count, plural(count), f->options->arguments.count);
     return NULL;
 }
 

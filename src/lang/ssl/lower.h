@@ -120,7 +120,7 @@ void ssl_lower_assignment(SslLowering *l, const SslStmt *assignment);
 SslValue ssl_lower_call(SslLowering *l, const SslExpr *call);
 SsaValue *ssl_call(SslLowering *l, SsaSymbol *callee, SsaValue *const arguments[]);
 void ssl_lower_print(SslLowering *l, const SslExpr *e);
-void ssl_suggest_built_ins(Suggestion *suggestion);
+const char *ssl_built_in_name(size_t index); // NULL past the last
 
 // ---- lower_decl.c
 

@@ -34,9 +34,8 @@ static const struct {
     [DISABLE_INTERRUPTS] = {"disable_interrupts", 0},
 };
 
-void ssl_suggest_built_ins(Suggestion *suggestion) {
-    for (int i = 0; i < BUILT_IN_COUNT; i++)
-        suggestion_offer(suggestion, text_of(built_ins[i].name));
+const char *ssl_built_in_name(size_t index) {
+    return index < BUILT_IN_COUNT ? built_ins[index].name : NULL;
 }
 
 SsaValue *ssl_call(SslLowering *l, SsaSymbol *callee, SsaValue *const arguments[]) {

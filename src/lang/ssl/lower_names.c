@@ -64,7 +64,8 @@ static const char *hint_for_unknown(SslLowering *l, const SslToken *name, bool i
     Suggestion suggestion = {.wrong = name->text};
     if (is_function) {
         map_suggest(&l->functions, &suggestion);
-        ssl_suggest_built_ins(&suggestion);
+        for (size_t i = 0; ssl_built_in_name(i); i++)
+            suggestion_offer(&suggestion, text_of(ssl_built_in_name(i)));
     } else {
         suggest_variables(l, &suggestion);
     }
