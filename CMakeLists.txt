@@ -4,6 +4,7 @@ project(corewright VERSION 0.1.0 LANGUAGES C
 
 option(COREWRIGHT_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
 option(COREWRIGHT_STATIC "Link the executable statically, which halves its start-up" ON)
+option(COREWRIGHT_FUZZ "With clang and the sanitizers: build for libFuzzer" OFF)
 option(COREWRIGHT_TESTS "Build the tests, which need cmocka and Zydis" OFF)
 
 if(NOT CMAKE_BUILD_TYPE)
@@ -21,6 +22,10 @@ if(COREWRIGHT_SANITIZE)
   set(sanitizers -fsanitize=address,undefined -fno-sanitize-recover=all)
   add_compile_options(-O1 -g ${sanitizers})
   add_link_options(${sanitizers})
+  if(COREWRIGHT_FUZZ)
+    add_compile_options(-fsanitize=fuzzer-no-link)
+    add_link_options(-fsanitize=fuzzer-no-link)
+  endif()
 else()
   set(CMAKE_INTERPROCEDURAL_OPTIMIZATION_RELEASE ON)
   set(CMAKE_C_LINK_OPTIONS_IPO -flto=auto)

@@ -16,6 +16,14 @@ foreach(source IN LISTS unit_tests)
 endforeach()
 target_link_libraries(test_library PRIVATE libcorewright)
 
+# Without libFuzzer it is only compiled, so that it is checked like the rest.
+add_library(fuzz_subjects OBJECT fuzz/fuzz.c)
+target_link_libraries(fuzz_subjects PUBLIC corewright_library)
+if(COREWRIGHT_FUZZ)
+  add_executable(fuzz)
+  target_link_libraries(fuzz PRIVATE fuzz_subjects -fsanitize=fuzzer)
+endif()
+
 # Each command/test_*.py drives the executable as a user would.
 find_program(PYTEST NAMES pytest-3 pytest REQUIRED)
 file(GLOB command_tests CONFIGURE_DEPENDS command/test_*.py)

@@ -22,11 +22,11 @@ def prefix(tmp_path_factory):
 
 
 def shell(prefix, folder, script, status=0):
-    configuration = next(prefix.rglob("corewright.pc")).parent
+    settings = next(prefix.rglob("corewright.pc")).parent
     result = subprocess.run(
         ["bash", "-c", script], cwd=folder, text=True, capture_output=True, timeout=300,
         env=os.environ | {"PATH": f"{prefix}/bin:{os.environ['PATH']}", "LDFLAGS": LINK_FLAGS,
-                          "PKG_CONFIG_PATH": configuration, "LD_LIBRARY_PATH": configuration.parent})
+                          "PKG_CONFIG_PATH": settings, "LD_LIBRARY_PATH": settings.parent})
     assert result.returncode == status, result.stderr
     return result.stdout
 
@@ -69,8 +69,8 @@ def test_the_man_page_has_every_command_and_option(prefix):
 
 
 @pytest.mark.parametrize("typed, offered", [
-    ("di", "disasm"), ("vm ch", "check"), ("run --max", "--max-steps"),
-    ("vm build --line", "--line-ends"), ("run -t eclair-", "eclair-errata"), ("build -f sr", "srec"),
+    ("di", "disasm"), ("vm ch", "check"), ("run --max", "--max-steps"), ("build -f sr", "srec"),
+    ("vm build --line", "--line-ends"), ("run -t eclair-", "eclair-errata"),
 ])
 def test_completion_in_bash(prefix, typed, offered):
     script = (f". share/bash-completion/completions/corewright; COMP_WORDS=(corewright {typed}); "

@@ -69,9 +69,10 @@ static Wide logarithm(Wide x, int f) {
 
 static Wide angle(Wide y, Wide x, int f) {
     Wide a = x < 0 ? -x : x, b = y < 0 ? -y : y;
-    if (!a && !b)
+    Wide larger = MAX(a, b);
+    if (!larger)
         return 0;
-    Wide r = look(atan, MIN((Wide)UINT32_MAX, (MIN(a, b) << 32) / MAX(a, b)));
+    Wide r = look(atan, MIN((Wide)UINT32_MAX, (MIN(a, b) << 32) / larger));
     r = b > a ? 26353589 - r : r;
     r = scale(x < 0 ? 52707179 - r : r, f - 24);
     return y < 0 ? -r : r;
@@ -166,8 +167,7 @@ static void test_wide_integers(void **state) {
 static void test_statements(void **state) {
     static const char *const bodies[] = {
         "switch (n + 2) { case 1: r = 1; case 2: r += 40; default: r += 2; break; case 3: r = 3; }",
-        "switch (n + 9) { case 1: r = 1; break; default: r = 40; case 2: r += 2; break; case 3: r "
-        "= 3; }",
+        "switch (n + 9) { case 1: break; default: r = 40; case 2: r += 2; break; case 3: r = 3; }",
         "switch (n + 3) { default: r = 1; break; case 3: r = 40; case 4: r += 2; }",
         "for (n = 0; n < 9; n++) { if (n == 7) break; switch (n) { case 0: continue; } r += 2 * n; "
         "}",
