@@ -23,7 +23,8 @@ typedef struct {
 } Trial;
 
 // In the order of tests/fuzz/run.py.
-static const char *const TARGETS[] = {"abcore16", "6502", "rv32im", "ember", "eclair", "abcore16-fpga"};
+static const char *const TARGETS[] = {"abcore16", "6502",   "rv32im",
+                                      "ember",    "eclair", "abcore16-fpga"};
 
 // Loaded once; each trial's sources start with these, so that spans in them hold.
 static Sources lasting;
@@ -38,9 +39,13 @@ static FileContents read_input(void *context, Arena *arena, const char *path) {
 }
 
 static const Program *build_and_run(Trial *t, const Machine *machine, BuildInput input) {
-    BuildRequest request = {{&input, 1}, {.keeps_symbols = true, .keeps_lines = true}, (SsaGoal)(t->choice / COUNT(TARGETS) % 3)};
+    BuildRequest request = {{&input, 1},
+                            {.keeps_symbols = true, .keeps_lines = true},
+                            (SsaGoal)(t->choice / COUNT(TARGETS) % 3)};
     const Build *build = build_program(t->arena, &t->diags, machine, &request);
-    Sim *sim = build ? sim_new(t->arena, &t->diags, machine, build->program, &(SimOptions){.engine = ENGINE_INTERP}) : NULL;
+    Sim *sim = build ? sim_new(t->arena, &t->diags, machine, build->program,
+                               &(SimOptions){.engine = ENGINE_INTERP})
+                     : NULL;
     if (sim) {
         sim_run(sim, MOST_STEPS);
         sim_free(sim);
@@ -54,7 +59,8 @@ static const Machine *chosen(const Trial *t) {
 
 static void try_description(Trial *t) {
     const Machine *machine = target_load(t->arena, &t->diags, "T.isa");
-    if (machine && assemble(t->arena, &t->diags, machine, NULL, 0, &(AsmOptions){.checks_pseudos = true}))
+    if (machine &&
+        assemble(t->arena, &t->diags, machine, NULL, 0, &(AsmOptions){.checks_pseudos = true}))
         write_manual(t->arena, &t->sources, machine, &t->out);
 }
 
@@ -79,34 +85,44 @@ static void try_image(Trial *t) {
     while (image_formats[count])
         count++;
     const ImageFormat *format = image_formats[t->choice / COUNT(TARGETS) % count];
-    const Program *program = format->read ? build_and_run(t, chosen(t), (BuildInput){"T.rom", {format}}) : NULL;
+    const Program *program =
+        format->read ? build_and_run(t, chosen(t), (BuildInput){"T.rom", {format}}) : NULL;
     if (program && chosen(t)->code->cells.count <= LARGEST_IMAGE)
         disassemble(t->arena, chosen(t), chosen(t)->dialects.items[0], program, &t->out);
 }
 
 static void try_javaverilog(Trial *t) {
-    jv_translate(t->arena, &t->diags, "T.jv", &(JvOptions){.keeps_ieee = t->choice & 1, .checks = t->choice & 2});
+    jv_translate(t->arena, &t->diags, "T.jv",
+                 &(JvOptions){.keeps_ieee = t->choice & 1, .checks = t->choice & 2});
 }
 
 static void prepare(void) {
     static const struct {
         const char *name;
         void (*try)(Trial *t);
-    } subjects[] = {{"description", try_description}, {"assembly", try_assembly}, {"ssl", try_ssl}, {"ssa", try_ssa},
-                    {"object", try_object}, {"image", try_image}, {"javaverilog", try_javaverilog}};
+    } subjects[] = {{"description", try_description},
+                    {"assembly", try_assembly},
+                    {"ssl", try_ssl},
+                    {"ssa", try_ssa},
+                    {"object", try_object},
+                    {"image", try_image},
+                    {"javaverilog", try_javaverilog}};
     const char *name = getenv("FUZZ_SUBJECT");
     for (size_t i = 0; i < COUNT(subjects) && name; i++)
-        subject = strcmp(name, subjects[i].name) == 0 ? subjects[i].try : subject;
+        subject = strcmp(name, subjects[i].name) == 0 ? subjects[i].try : subject
+            ;
     if (!subject)
         abort();
     lasting.arena = arena_new(NULL);
     for (size_t i = 0; i < COUNT(TARGETS); i++)
         machines[i] = target_load(lasting.arena, &(Diags){&lasting}, TARGETS[i]);
-    EACH (source, lasting.files) // lines are found on first need, and must not lie in a trial's arena
+    EACH (source,
+          lasting.files) // lines are found on first need, and must not lie in a trial's arena
         sources_locate(&lasting, (Span){(*source)->base});
 }
 
-int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size); // NOLINT(readability-identifier-naming)
+int LLVMFuzzerTestOneInput(const uint8_t *data,
+                           size_t size); // NOLINT(readability-identifier-naming)
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     if (!subject)

@@ -92,9 +92,9 @@ static inline int accept_one_of(Reader *r, const char *const *words) {
 static inline uint64_t take_number(Reader *r, uint64_t least, uint64_t most) {
     bool fits = is_digit(peek(r));
     uint64_t number = 0;
-    while (r->at < r->end && is_digit(*r->at))
-        fits &= !__builtin_mul_overflow(number, 10, &number) &
-                !__builtin_add_overflow(number, *r->at++ - '0', &number);
+    for (; r->at < r->end && is_digit(*r->at); r->at++)
+        fits &= !__builtin_mul_overflow(number, 10, &number) &&
+                !__builtin_add_overflow(number, *r->at - '0', &number);
     if (fits && number >= least && number <= most)
         return number;
     fail(r, arena_printf(r->scratch, "expected a number from %s to %s",
