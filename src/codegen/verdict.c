@@ -114,8 +114,8 @@ CVerdict codegen_verdict_on_c(Arena *arena, const Machine *machine, const Codege
     if (obstacle)
         PUSH(arena, verdict.lacks, obstacle);
     else if (has_virtual_registers(machine->convention))
-        verdict = backend_verdict(
-            backend_open(&(Compiler){arena, &unseen, module, .options = options}, machine));
+        verdict = accumulator_verdict(
+            accumulator_open(&(Compiler){arena, &unseen, module, .options = options}, machine));
     else
         try_sample(arena, &unseen, machine, module, &verdict);
     return verdict;

@@ -275,7 +275,7 @@ copy:   lda 0,x
         sta {C_STACK_POINTER + 1}
         lda #<{COMPARED}
         ldx #>{COMPARED}
-        jsr $FFF7       ; `write` under sim65; for us, `brk`
+        jsr $FFF7       ; sim65's `write`
         lda #0
         jmp $FFF9
 mix:    php
@@ -302,8 +302,8 @@ sums:   .res {COMPARED - 0x200}
 def under_sim65(cw, code):
     cw.write("a.prg", b"sim65" + struct.pack("<BBBHH", 2, 0, C_STACK_POINTER, 0x200, 0x200) + code)
     output = cw.tool("sim65", "-c", "a.prg")
-    # Where we take 7 cycles for `brk`, it takes 2 for `lda #0`.
-    return int(output[COMPARED:].split()[0]) + 7 - 2, output[:COMPARED]
+    # It does not count the 3 cycles of the jump to its exit.
+    return int(output[COMPARED:].split()[0]) + 3, output[:COMPARED]
 
 
 @pytest.mark.parametrize("seed", range(200 if LONG else 6))

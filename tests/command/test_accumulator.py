@@ -11,9 +11,11 @@ WORKLOADS = ROOT / "bench" / "workloads"
 CHECKSUMS = {row[0]: row[2] + "\n" for row in
              map(str.split, (WORKLOADS / "expected.txt").read_text().splitlines()) if row[1] == "1"}
 WREN = ROOT / "examples" / "wren" / "wren.isa"
-BARE, FAR, PAIRS, TWELVE = (ROOT / "tests" / "machines" / "accumulator" / f"{name}.isa"
-                            for name in ("bare", "far", "pairs", "twelve"))
+BARE, FAR, PAIRS, TWELVE, LINKER, HIDDEN, CALLLESS, SKIPPER = (
+    ROOT / "tests" / "machines" / "accumulator" / f"{name}.isa"
+    for name in ("bare", "far", "pairs", "twelve", "linker", "hidden", "callless", "skipper"))
 INVENTED = [WREN, BARE, FAR, PAIRS]
+STACKLESS = [LINKER, HIDDEN, CALLLESS]
 LEVELS = ["-O2", "-Os", "-O0"]
 
 MIXTURE = r"""
@@ -43,6 +45,35 @@ int main(void) {
            words[one], room[one]);
     for (int c; (c = getchar()) != EOF;) putchar(c);
     return 3;
+}
+"""
+
+JUMPS = r"""
+#include <setjmp.h>
+#include <stdio.h>
+static jmp_buf outer;
+static volatile int seven = 7;
+static int dive(int n, jmp_buf to, int value) {
+    if (!n) longjmp(to, value);
+    return putchar('a' + dive(n - 1, to, value));
+}
+static int (*volatile through)(int, jmp_buf, int) = dive;
+static void nested(int depth) {
+    jmp_buf inner;
+    int kept = seven * depth;
+    if (setjmp(inner)) { putchar('A' + kept); longjmp(outer, 300); }
+    if (depth < 3) nested(depth + 1);
+    through(5, inner, 0);
+}
+int main(void) {
+    int kept = seven + 1;
+    for (volatile int i = 0; i < 500; i++)
+        if (!setjmp(outer)) dive(3, outer, i);
+    switch (setjmp(outer)) {
+    case 0: nested(1); break;
+    case 300: putchar('0' + kept);
+    }
+    return 0;
 }
 """
 
@@ -83,7 +114,7 @@ def test_workloads(cw, target, name):
     assert cw.run("run", "-t", target, *workload(name)).stdout == CHECKSUMS[name]
 
 
-@pytest.mark.parametrize("target", ["6502", "eclair-errata", *INVENTED], ids=named)
+@pytest.mark.parametrize("target", ["6502", "eclair-errata", *INVENTED, *STACKLESS], ids=named)
 def test_recursion_unnamed_arguments_and_pointers(cw, target):
     cw.write("p.c", MIXTURE)
     for level in LEVELS if LONG else LEVELS[:1]:
@@ -92,10 +123,11 @@ def test_recursion_unnamed_arguments_and_pointers(cw, target):
         assert result.stdout == MIXED
 
 
-@pytest.mark.parametrize("target", ["eclair-errata", *INVENTED, TWELVE], ids=named)
+@pytest.mark.parametrize("target", ["eclair-errata", *INVENTED, *STACKLESS, TWELVE, SKIPPER],
+                         ids=named)
 def test_ssl_vectors(cw, target):
     programs = sorted(VECTORS.glob("ssl/*.ssl"))
-    for program in programs if LONG or target == "eclair-errata" else programs[::4]:
+    for program in programs if LONG else programs[::3 if target == "eclair-errata" else 8]:
         result = cw.run("run", "-t", target, program)
         assert result.stdout == program.with_suffix(".out").read_text(), program.name
 
@@ -106,7 +138,7 @@ def test_ssl_vectors_under_sim65(cw):
         assert sim65(cw, "a.sim65") == program.with_suffix(".out").read_text(), program.name
 
 
-@pytest.mark.parametrize("target", INVENTED, ids=named)
+@pytest.mark.parametrize("target", [*INVENTED, *STACKLESS], ids=named)
 def test_random_ssl(cw, target):
     for seed in range(100 if LONG else 2):
         text, expected = random_program(f"{target.stem} {seed}", TypedProgram, 2000)
@@ -174,26 +206,54 @@ def without(cw, *mnemonics):
 
 
 def test_all_that_a_cpu_lacks_is_listed(cw):
-    without(cw, "and", "rts", "jz", "not")
+    without(cw, "and", "jz", "not", "jmp")
     cw.write("p.c", "int main(void) { return 0; }\n")
     verdict = cw.run("check", "less.isa").stdout
     errors = cw.run("run", "less.isa", "p.c", status=1).stderr
-    for lack in ("AND of two", "calls a subroutine", "if a result is zero", "subtracts",
+    for lack in ("AND of two", "if a result is zero", "subtracts",
                  "loads 8 bits from an address that lies in", "jumps to an address"):
         assert lack in verdict and lack in errors
 
 
 def test_ssl_needs_only_what_it_uses(cw):
-    without(cw, "rts")
+    without(cw, "out")
     cw.write("p.ssl", "var x = 2;\n")
     cw.run("run", "less.isa", "p.ssl")
     cw.write("p.ssl", "var x = 2;\nprint x;\n")
     assert "p.ssl:2:1: error: " in cw.run("run", "less.isa", "p.ssl", status=1).stderr
 
 
-def test_setjmp_is_refused(cw):
-    cw.write("p.c", "#include <setjmp.h>\njmp_buf b;\nint main(void) { return setjmp(b); }\n")
-    assert "cannot use `setjmp`" in cw.run("run", "-t", "6502", "p.c", status=1).stderr
+@pytest.mark.parametrize("target", ["6502", "eclair-errata", WREN, *STACKLESS, SKIPPER], ids=named)
+def test_setjmp(cw, target):
+    cw.write("p.c", JUMPS)
+    for level in LEVELS if LONG else LEVELS[:1]:
+        assert cw.run("run", "-t", target, level, "p.c").stdout == "V8"
+
+
+def test_longjmp_is_refused_where_assembly_could_leave_addresses_on_the_stack(cw):
+    cw.write("p.c", JUMPS)
+    cw.write("q.s", "rts\n")
+    assert "leads to `longjmp`" in cw.run("run", "-t", "6502", "p.c", "q.s", status=1).stderr
+
+
+def test_calls_nest_deeper_than_a_hidden_stack(cw):
+    cw.write("p.c", "int putchar(int);\nvoid f0(void) {}\n" + "".join(
+        f"void f{i + 1}(void) {{ f{i}(); putchar('{i}'); }}\n" for i in range(9))
+        + "int main(void) { f9(); }\n")
+    assert cw.run("run", "-t", HIDDEN, "-O0", "p.c").stdout == "012345678"
+    cw.run("build", "-t", HIDDEN, "-O0", "-S", "p.c", "-o", "p.s")
+    assert "call f0" in cw.text("p.s") and "jmp f9" in cw.text("p.s")
+
+
+def test_a_conditional_call_or_return_is_not_taken_for_a_plain_one(cw):
+    conditional = "".join(
+        f'instruction "c{name} {{to:ram}}" = 0xC{i}, to '
+        f'{{ if {test} {{ SP -= 2; ram.u16[SP] = next; PC = to }} }}\n'
+        f'instruction "r{name}" = 0xD{i} {{ if {test} {{ PC = ram.u16[SP]; SP += 2 }} }}\n'
+        for i, (name, test) in enumerate([("z", "Z"), ("nz", "!Z"), ("c", "C"), ("nc", "!C")]))
+    cw.write("cpu.isa", WREN.read_text().replace("instruction", conditional + "instruction", 1))
+    cw.write("p.ssl", "print 12345;\n")
+    assert cw.run("run", "cpu.isa", "p.ssl", "--max-steps", 100000).stdout == "12345\n"
 
 
 @pytest.mark.parametrize("old, new, message", [

@@ -37,7 +37,7 @@ static Traits traits_of_backend(const Backend *b) {
     return traits;
 }
 
-Backend *backend_open(Compiler *c, const Machine *machine) {
+Backend *accumulator_open(Compiler *c, const Machine *machine) {
     Repertoire *r =
         repertoire_of(c->arena, machine, c->module->goal, &c->options->snippets[TEXT_START]);
     Backend *b = CLONE(c->arena, Backend, c, r, skills_of(r, c->module));
@@ -65,51 +65,62 @@ static Routine *add_own_routine(Backend *b, const char *name) {
                        ssa_define_function(module, ssa_symbol(module, name, SSA_PRIVATE)));
 }
 
+static void finish_routine(Backend *b, Routine *routine, OpFunction *ops) {
+    Compiler *c = b->compiler;
+    const Op *failed;
+    const BlockCode *code = plan_op_blocks(ops, &b->estate, &failed);
+    if (!code) {
+        report_lack(c, failed->span, describe_op(c->arena, b->r, failed));
+        return;
+    }
+    fill_routine(b, routine, ops, code);
+    lay_out(c, routine);
+}
+
+// To the address that `prepare_jump` was given.
+static void end_with_jump(Backend *b, Routine *routine) {
+    const Thunk *thunk = thunk_for(&b->skills, 0, false);
+    Scribe s = new_scribe(&b->skills, routine->arena, HOME_ARGUMENTS);
+    start_op_block(&s, new_op_block(&s));
+    add_op(&s, (Op){JOB_RETURN, .x = thunk ? number_term((int64_t)thunk->address) : (Term){0}, .is_jump = true});
+    finish_routine(b, routine, s.function);
+}
+
 SsaSymbol *routine_of_text(Backend *b, ConventionText text) {
     if (b->routines[text] || !b->r->convention->texts[text].length)
         return b->routines[text];
     Routine *routine = add_own_routine(b, text_meanings[text].label);
     PUSH(b->compiler->arena, routine->code, text_step(b, text));
+    if (!b->r->call_depth && text != TEXT_HALT)
+        end_with_jump(b, routine);
     return b->routines[text] = routine->function->symbol;
 }
 
-static void finish_routine(Backend *b, Routine *routine, OpFunction *ops) {
-    Compiler *c = b->compiler;
-    const Op *failed;
-    const BlockCode *code = generate_code(ops, &b->estate, &failed);
-    if (!code) {
-        report_lack(c, failed->span, describe_op(c->arena, b->r, failed));
-        return;
+Term prepare_jump(Backend *b, Scribe *s, Number address, bool may_be_inline) {
+    const Thunk *thunk = thunk_for(&b->skills, 0, false);
+    if (thunk) {
+        add_patch(s, thunk, &thunk->operand, address);
+        return number_term((int64_t)thunk->address);
     }
-    EACH (block, ops->blocks)
-        EACH (op, (*block)->ops)
-            if (op->job >= JOB_CALL && !b->r->return_from_call.instruction.form) {
-                report_lack(c, op->span, CALLING);
-                return;
-            }
-    fill_routine(b, routine, ops, code);
-    lay_out(c, routine);
-}
-
-SsaSymbol *routine_that_jumps(Backend *b) {
     Op jump = jump_through_callee(b->r);
-    if (b->jumper || !can_plan(b->r, &jump, 1))
-        return b->jumper;
-    Routine *routine = add_own_routine(b, "jump_to_callee");
-    Scribe s = new_scribe(&b->skills, routine->arena, HOME_ARGUMENTS);
-    start_op_block(&s, new_op_block(&s));
-    add_op(&s, jump);
-    finish_routine(b, routine, s.function);
-    return b->jumper = routine->function->symbol;
+    if (!can_plan(b->r, &jump, 1))
+        report_lack(b->compiler, s->span, describe_op(b->r->arena, b->r, &jump));
+    add_copies(s, homes_from(s, HOME_CALLEE, address.count), address);
+    if (may_be_inline)
+        return (Term){0};
+    if (!b->jumper) {
+        Routine *routine = add_own_routine(b, "jump_to_callee");
+        end_with_jump(b, routine);
+        b->jumper = routine->function->symbol;
+    }
+    return (Term){TERM_NUMBER, .symbol = b->jumper};
 }
 
 static void check_function(Compiler *c, const SsaFunction *function) {
-    if (function->calls_setjmp || function->is_interrupt)
+    if (function->is_interrupt)
         diag_error(c->diags, function->symbol->span,
-                   function->is_interrupt
-                       ? "with virtual registers, `%s` cannot serve an interrupt, since it would "
-                         "overwrite them; write the handler in assembly"
-                       : "with virtual registers, `%s` cannot use `setjmp`",
+                   "with virtual registers, `%s` cannot serve an interrupt, since it would "
+                   "overwrite them; write the handler in assembly",
                    function->symbol->name);
 }
 
@@ -131,8 +142,10 @@ static int compile_function(Backend *b, Routine *routine, uint64_t *slots_end) {
                    "the arguments here need %d more virtual registers than the convention has",
                    s.function->first_free - b->estate.fast_end);
     prune_ops(s.function);
-    if (save_round_calls(&s, !routine->is_entry &&
-                                 group_of_function(&b->graph, routine->function)->is_cyclic))
+    if (routine->function->calls_setjmp)
+        save_round_setjmps(&s, c->diags);
+    const CallGroup *group = group_of_function(&b->graph, routine->function);
+    if (save_round_calls(&s, !routine->is_entry && group->is_cyclic && !group->takes_return_address))
         prune_ops(s.function);
     if (c->module->goal != SSA_AS_WRITTEN)
         gather_ops(&s);
@@ -156,7 +169,24 @@ static void compile_group(Backend *b, CallGroup *group, Routine *const *routine_
     }
 }
 
-void backend_compile(Backend *b) {
+// Thunks and the convention's routines take the machine's own calls, if it has any.
+static void plan_calls_of(Backend *b) {
+    Compiler *c = b->compiler;
+    const Span *texts = b->r->convention->texts;
+    bool has_leaves = b->skills.thunks.count || texts[TEXT_PUT].length || texts[TEXT_GET].length;
+    b->graph = call_graph_of(c->arena, c->module, has_outside(c));
+    choose_calls(&b->graph, has_leaves, b->r->call_depth);
+    EACH_FUNCTION (function, c->module)
+        if (has_outside(c) && b->r->call_depth == ANY_DEPTH &&
+            group_of_function(&b->graph, function)->unwinds) {
+            diag_error(c->diags, function->symbol->span,
+                       "`%s` leads to `longjmp`, which on this machine needs the whole program "
+                       "as sources, without objects or assembly", function->symbol->name);
+            return;
+        }
+}
+
+void accumulator_compile(Backend *b) {
     Compiler *c = b->compiler;
     SsaModule *module = c->module;
     Routine **routine_of = NEW_ARRAY(c->arena, Routine *, module->symbols.count);
@@ -169,7 +199,7 @@ void backend_compile(Backend *b) {
         if (function->symbol != module->entry)
             routine_of[function->symbol->index] = add_routine(c, function);
     }
-    b->graph = call_graph_of(c->arena, module, has_outside(c));
+    plan_calls_of(b);
     b->frames = new_data(module, "static_frames");
     b->estate = estate_of(b->r, new_data(module, "more_registers"));
     int homes_end = 0;

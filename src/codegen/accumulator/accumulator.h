@@ -9,12 +9,12 @@ typedef struct Backend Backend;
 int pointer_bits_of(const Machine *machine);
 
 // Finds what the machine can do, and gives the compiler its target and traits.
-Backend *backend_open(Compiler *c, const Machine *machine);
+Backend *accumulator_open(Compiler *c, const Machine *machine);
 
 // Each is what a missing instruction would do.
 Strings lacks_for_any_program(Backend *b);
 Strings lacks_for_c(Backend *b);
-CVerdict backend_verdict(Backend *b);
+CVerdict accumulator_verdict(Backend *b);
 
 // For a legal module: makes and lays out all routines.
-void backend_compile(Backend *b);
+void accumulator_compile(Backend *b);

@@ -19,21 +19,25 @@ struct Backend {
     Rules branches;                  // one for each of the repertoire's
 };
 
-#define CALLING "calls a subroutine, with the return address on a stack, and one that returns"
-
-// accumulator.c. These are made on first need, and are NULL if they cannot be.
+// accumulator.c. It is made on first need, and is NULL if the convention has no such text.
 SsaSymbol *routine_of_text(Backend *b, ConventionText text);
-SsaSymbol *routine_that_jumps(Backend *b); // to the address in HOME_CALLEE
+
+// Readies a jump to an address. Gives the code that jumps there; or nothing if that `may_be_inline`.
+Term prepare_jump(Backend *b, Scribe *s, Number address, bool may_be_inline);
 
 // lower.c. The function's static slots start at `*slots_end`, which is moved past them.
 Scribe lower_to_ops(Backend *b, Arena *arena, SsaFunction *function, uint64_t *slots_end);
 
 // prune.c. The first drops the blocks that are empty or cannot be reached, and fills `previous`.
-void relink_blocks(OpFunction *function);
+void relink_op_blocks(OpFunction *function);
 void prune_ops(OpFunction *function);
 
 // saves.c: keeps on the stack what a call may destroy. True if there was any such.
-bool save_round_calls(Scribe *s, bool is_recursive);
+// `nests`: the function is recursive, by the machine's own calls.
+bool save_round_calls(Scribe *s, bool nests);
+
+// setjmp.c: keeps in the `jmp_buf` the homes that are live through each `setjmp`.
+void save_round_setjmps(Scribe *s, Diags *diags);
 
 // gather.c: moves each value next to its only use, and loads and stores into their operations.
 void gather_ops(Scribe *s);
@@ -51,7 +55,7 @@ typedef struct {
 } BlockCode;
 
 // By block. NULL if there is an operation that the machine cannot do, which is then `*failed`.
-BlockCode *generate_code(OpFunction *function, const Estate *estate, const Op **failed);
+BlockCode *plan_op_blocks(OpFunction *function, const Estate *estate, const Op **failed);
 
 // steps.c
 Target *target_of_repertoire(Backend *b);

@@ -55,6 +55,9 @@ static bool generate_block(Generator *g, const OpBlock *block) {
     EACH (op, block->ops) {
         size_t first = deeds->count;
         if (op->job >= JOB_CALL) {
+            Op jump = jump_through_callee(g->estate->r);
+            if (is_planned_return(op))
+                plan_operation(&plan, &jump, NULL);
             PUSH(plan.arena, *deeds, (Deed){0});
             plan.known = (Knowledge){0};
         } else if (!plan_operation(&plan, op, op < &LAST(block->ops) ? op + 1 : NULL)) {
@@ -185,7 +188,7 @@ static void drop_idle_stores(Generator *g) {
     }
 }
 
-BlockCode *generate_code(OpFunction *function, const Estate *estate, const Op **failed) {
+BlockCode *plan_op_blocks(OpFunction *function, const Estate *estate, const Op **failed) {
     enum { MOST_ROUNDS = 2 };
     Arena *arena = function->arena;
     size_t count = function->blocks.count;

@@ -1,5 +1,6 @@
 #include "codegen/accumulator/graph.h"
 
+#include "codegen/accumulator/repertoire.h"
 #include "ir/opt/survey.h"
 
 enum { ANY_POINTER, OUTSIDE, EXTRA_NODES }; // behind the symbols
@@ -8,6 +9,7 @@ typedef struct {
     VEC(int) edges;
     size_t edges_done;
     int found_as, lowest; // from 1, in the order of the search
+    bool calls_longjmp;
 } Node;
 
 typedef struct {
@@ -18,6 +20,11 @@ typedef struct {
     VEC(int) path, open;
     int found_count;
 } Search;
+
+bool calls_builtin(const SsaValue *call, const char *name) {
+    const SsaSymbol *callee = ssa_callee(call);
+    return callee && !ssa_is_defined(callee) && strcmp(callee->name, name) == 0;
+}
 
 static int node_of_call(const CallGraph *graph, const SsaValue *call) {
     const SsaSymbol *callee = ssa_callee(call);
@@ -40,12 +47,15 @@ static void note_pointer(Search *s, const SsaSymbol *symbol) {
 }
 
 static void add_edges(Search *s, const SsaFunction *function) {
+    Node *node = &s->nodes[function->symbol->index];
     EACH (block, function->blocks)
         EACH (item, (*block)->values) {
             const SsaValue *value = *item;
             bool is_call = value->kind == SSA_CALL;
-            if (is_call)
-                PUSH(s->arena, s->nodes[function->symbol->index].edges,
+            if (is_call && calls_builtin(value, "longjmp"))
+                node->calls_longjmp = true;
+            else if (is_call && !calls_builtin(value, "setjmp"))
+                PUSH(s->arena, node->edges,
                      node_of_call(&s->graph, value));
             for (int i = is_call && ssa_callee(value); i < value->operand_count; i++)
                 if (value->operands[i]->kind == SSA_ADDRESS)
@@ -83,6 +93,7 @@ static void close_group(Search *s, int root) {
         if (node < graph->symbol_count && s->module->symbols.items[node]->function)
             PUSH(s->arena, group.functions, s->module->symbols.items[node]->function);
         group.takes_all |= node == graph->symbol_count + OUTSIDE;
+        group.unwinds |= s->nodes[node].calls_longjmp;
         EACH (edge, s->nodes[node].edges) {
             int other = graph->group_of[*edge];
             group.is_cyclic |= other == (int)graph->groups.count;
@@ -90,6 +101,7 @@ static void close_group(Search *s, int root) {
                 continue;
             PUSH(s->arena, group.callees, other);
             group.takes_all |= graph->groups.items[other].takes_all;
+            group.unwinds |= graph->groups.items[other].unwinds;
         }
     }
     s->open.count = first;
@@ -136,4 +148,27 @@ CallGraph call_graph_of(Arena *arena, const SsaModule *module, bool has_outside)
         if (!s.nodes[node].found_as)
             search_from(&s, node);
     return s.graph;
+}
+
+// `longjmp` cannot cut the machine's stack back, so no call on the way to it may use that.
+void choose_calls(CallGraph *graph, int least_depth, int most_depth) {
+    CallGroup *groups = graph->groups.items;
+    bool is_limited = most_depth != ANY_DEPTH;
+    // A caller that does not know its callee needs all of them to be alike.
+    for (int node = ANY_POINTER; node < EXTRA_NODES; node++) {
+        CallGroup *unknown = &groups[graph->group_of[graph->symbol_count + node]];
+        if (!is_limited && !unknown->unwinds)
+            continue;
+        unknown->takes_return_address = true;
+        EACH (callee, unknown->callees)
+            groups[*callee].takes_return_address = true;
+    }
+    EACH (group, graph->groups) {
+        int depth = least_depth;
+        EACH (callee, group->callees)
+            depth = MAX(depth, groups[*callee].call_depth);
+        group->takes_return_address |=
+            group->unwinds || depth >= most_depth || (is_limited && group->is_cyclic);
+        group->call_depth = depth + !group->takes_return_address;
+    }
 }

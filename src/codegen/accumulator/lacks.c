@@ -73,8 +73,6 @@ Strings lacks_for_c(Backend *b) {
     const Repertoire *r = b->r;
     Term home = home_term(HOME_ARGUMENTS), none = {0};
     Strings lacks = lacks_for_any_program(b);
-    if (!r->return_from_call.instruction.form)
-        PUSH(r->arena, lacks, CALLING);
     if (!can_plan(r, &(Op){JOB_COPY, home, home}, 1))
         return lacks;
     need(b, &lacks, (Op){JOB_SUB, home, home, home},
@@ -90,7 +88,7 @@ Strings lacks_for_c(Backend *b) {
     return lacks;
 }
 
-CVerdict backend_verdict(Backend *b) {
+CVerdict accumulator_verdict(Backend *b) {
     const Span *texts = b->r->convention->texts;
     CVerdict verdict = {lacks_for_c(b), texts[TEXT_PUT].length || b->r->actions[JOB_PUT].count,
                         texts[TEXT_GET].length || b->r->actions[JOB_GET].count};

@@ -17,7 +17,7 @@ static void lower_jump(Lowerer *l, const SsaBlock *from) {
 
 // The second set of homes lets all phis of a block change at once.
 static void lower_phi(Lowerer *l, const SsaValue *phi) {
-    define(l, phi, copy_of(l->s, l->values[phi->id].arriving), true);
+    define_number(l, phi, copy_number(l->s, l->values[phi->id].arriving), true);
 }
 
 static void lower_value(Lowerer *l, SsaValue *const *item) {
@@ -37,7 +37,7 @@ static void lower_value(Lowerer *l, SsaValue *const *item) {
     case SSA_SET_STACK: lower_stack_value(l, value); break;
     case SSA_JUMP: lower_jump(l, value->block); break;
     case SSA_BRANCH:
-        branch_on(l, value->operands[0], l->starts[successors[0]->index],
+        branch_on_test(l, value->operands[0], l->starts[successors[0]->index],
                   l->starts[successors[1]->index]);
         break;
     case SSA_RETURN: lower_return(l, value); break;

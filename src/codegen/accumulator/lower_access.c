@@ -9,7 +9,7 @@ typedef struct {
     int count;
 } Sum;
 
-Address in_frame(const Lowerer *l, uint64_t offset) {
+Address address_in_frame(const Lowerer *l, uint64_t offset) {
     Address address = {l->base, l->frame};
     address.base.value += (int64_t)offset;
     return address;
@@ -18,7 +18,7 @@ Address in_frame(const Lowerer *l, uint64_t offset) {
 Address address_of_placeless(const Lowerer *l, const SsaValue *value) {
     uint64_t known;
     if (value->kind == SSA_SLOT)
-        return in_frame(l, l->slot_offsets[value->slot->index] + (uint64_t)value->offset);
+        return address_in_frame(l, l->slot_offsets[value->slot->index] + (uint64_t)value->offset);
     if (value->kind != SSA_ADDRESS)
         return (Address){number_term(
             value->kind == SSA_CONSTANT ? sign_extend(value->constant, value->bits) : 0)};
@@ -34,7 +34,7 @@ Number address_number(Lowerer *l, const Address *address) {
 static bool add_addend(Lowerer *l, Sum *sum, Number addend) {
     if (sum->count == MOST_ADDENDS)
         return false;
-    sum->addends[sum->count++] = resized(l, addend, l->s->r->pointer_words);
+    sum->addends[sum->count++] = resized_number(l, addend, l->s->r->pointer_words);
     return true;
 }
 
@@ -85,10 +85,10 @@ static Address find_address(Lowerer *l, const SsaValue *value, SsaAccess access,
          depth--) {
         Sum sum = {number_term(0)};
         if (take_apart(l, &sum, value, whole, depth) && arrange(l, &sum, &address) &&
-            can_reach(l->s, &address, access, is_store))
+            can_reach_address(l->s, &address, access, is_store))
             return address;
     }
-    return (Address){number_term(0), resized(l, whole, r->pointer_words)};
+    return (Address){number_term(0), resized_number(l, whole, r->pointer_words)};
 }
 
 // For data whose cells lie the other way round than in the machine's words.
@@ -96,7 +96,7 @@ static Number in_data_order(Lowerer *l, Number x, SsaAccess access) {
     const Repertoire *r = l->s->r;
     if (r->word_cells == 1 || l->module->order == r->convention->memory->cells.order)
         return x;
-    Number result = resized(l, x, x.count);
+    Number result = resized_number(l, x, x.count);
     for (int i = 0; i < x.count; i++)
         result.words[i] =
             add_reversal(l->s, x.words[i], MIN(r->word_bits, access.bits - i * r->word_bits));
@@ -104,7 +104,7 @@ static Number in_data_order(Lowerer *l, Number x, SsaAccess access) {
 }
 
 void store_number(Lowerer *l, const Address *address, SsaAccess access, Number value) {
-    value = in_data_order(l, resized(l, value, words_for(l, access.bits)), access);
+    value = in_data_order(l, resized_number(l, value, words_for(l, access.bits)), access);
     add_store(l->s, address, access, l->module->order == ORDER_BIG, value);
 }
 
@@ -120,6 +120,6 @@ void lower_access(Lowerer *l, const SsaValue *value) {
     Number loaded =
         in_data_order(l, add_load(l->s, &address, access, l->module->order == ORDER_BIG), access);
     if (access.bits < value->bits)
-        loaded = extended(l, loaded, access.bits, words_for(l, value->bits), access.is_signed);
-    define(l, value, loaded, access.bits < value->bits && !access.is_signed);
+        loaded = extended_number(l, loaded, access.bits, words_for(l, value->bits), access.is_signed);
+    define_number(l, value, loaded, access.bits < value->bits && !access.is_signed);
 }

@@ -1,5 +1,6 @@
 // Frames, calls and requests. Arguments and results lie in the first virtual registers, the low
 // word first. Unnamed arguments lie in the caller's frame, and their address follows the others.
+// A return address that the machine's own call cannot keep goes before them all.
 #include "codegen/accumulator/lowerer.h"
 
 enum { CHARACTER_BITS = 16 }; // a byte, or all ones
@@ -17,15 +18,19 @@ static void give_port(Lowerer *l, int *taken, int bits, Number value) {
     Number homes = next_port(l, taken, bits);
     gap = *taken - homes.count - gap;
     add_copies(l->s, homes_from(l->s, homes.words[0].homes[0] - gap, gap), new_number(l->s, gap));
-    add_copies(l->s, homes, resized(l, value, homes.count));
+    add_copies(l->s, homes, resized_number(l, value, homes.count));
 }
 
 static int pointer_bits(const Lowerer *l) {
     return l->s->r->pointer_words * l->s->r->word_bits;
 }
 
-static int most_words(const Lowerer *l, const SsaSignature *signature) {
-    int given = 0, got = 0;
+static bool takes_return_address(const Lowerer *l) {
+    return group_of_function(&l->backend->graph, l->function)->takes_return_address;
+}
+
+static int most_words(const Lowerer *l, const SsaSignature *signature, bool has_address) {
+    int given = has_address ? l->s->r->pointer_words : 0, got = 0;
     EACH (port, signature->parameters)
         next_port(l, &given, port->bits);
     EACH (port, signature->results)
@@ -36,10 +41,16 @@ static int most_words(const Lowerer *l, const SsaSignature *signature) {
 }
 
 int count_argument_words(const Lowerer *l) {
-    int most = MAX(most_words(l, &l->function->signature), words_for(l, CHARACTER_BITS));
-    EACH_VALUE(value, l->function)
-    if ((*value)->kind == SSA_CALL)
-        most = MAX(most, most_words(l, (*value)->signature));
+    int most = MAX(most_words(l, &l->function->signature, takes_return_address(l)), words_for(l, CHARACTER_BITS));
+    EACH_VALUE(value, l->function) {
+        const SsaValue *call = *value;
+        if (call->kind != SSA_CALL)
+            continue;
+        bool has_address = group_of_call(&l->backend->graph, call)->takes_return_address;
+        most = MAX(most, most_words(l, call->signature, has_address));
+        if (calls_builtin(call, "setjmp"))
+            most = MAX(most, l->s->r->pointer_words + words_for(l, l->module->address_bits));
+    }
     return most;
 }
 
@@ -97,11 +108,11 @@ static Number stack_pointer(const Lowerer *l) {
 
 // Gives the new top of the stack.
 static Number reserve(Lowerer *l, Number size, uint64_t alignment) {
-    Number top = add_sum(l->s, JOB_SUB, stack_pointer(l), resized(l, size, l->s->r->pointer_words));
+    Number top = add_sum(l->s, JOB_SUB, stack_pointer(l), resized_number(l, size, l->s->r->pointer_words));
     Number mask = constant_number(l->s, top.count, -alignment);
     for (int i = 0; i < top.count; i++)
         top.words[i] = add_job(l->s, JOB_AND, top.words[i], mask.words[i]);
-    top = copy_of(l->s, top);
+    top = copy_number(l->s, top);
     add_copies(l->s, stack_pointer(l), top);
     return top;
 }
@@ -122,40 +133,44 @@ void lower_entry(Lowerer *l) {
     const SsaSignature *signature = &l->function->signature;
     Number *parameters = NEW_ARRAY(l->s->arena, Number, signature->parameters.count);
     int taken = 0;
+    if (takes_return_address(l))
+        l->return_address = copy_number(l->s, next_port(l, &taken, pointer_bits(l)));
     for (size_t i = 0; i < signature->parameters.count; i++)
-        parameters[i] = copy_of(l->s, next_port(l, &taken, signature->parameters.items[i].bits));
+        parameters[i] = copy_number(l->s, next_port(l, &taken, signature->parameters.items[i].bits));
     if (signature->is_variadic)
-        l->unnamed = copy_of(l->s, next_port(l, &taken, pointer_bits(l)));
+        l->unnamed = copy_number(l->s, next_port(l, &taken, pointer_bits(l)));
     EACH (value, l->function->blocks.items[0]->values)
         if ((*value)->kind == SSA_PARAMETER)
-            define(l, *value, parameters[(*value)->index], false);
+            define_number(l, *value, parameters[(*value)->index], false);
     if (l->function->symbol == l->module->entry)
         prepare_machine(l);
     if (l->moves_stack)
-        l->old_stack = copy_of(l->s, stack_pointer(l));
+        l->old_stack = copy_number(l->s, stack_pointer(l));
     if (l->frame_size)
         l->frame = reserve(l, constant_number(l->s, l->old_stack.count, l->frame_size),
                            MAX(l->frame_alignment, FRAME_ALIGNMENT(l->module)));
 }
 
 void lower_return(Lowerer *l, const SsaValue *exit) {
-    int taken = 0;
     if (l->moves_stack)
         add_copies(l->s, stack_pointer(l), l->old_stack);
+    Op op = {JOB_RETURN, .is_jump = takes_return_address(l)};
+    if (op.is_jump)
+        op.x = prepare_jump(l->backend, l->s, l->return_address, true);
     for (int i = 0; i < exit->operand_count; i++)
-        give_port(l, &taken, exit->operands[i]->bits, clean_number(l, exit->operands[i]));
-    add_op(l->s, (Op){JOB_RETURN, .reads_words = taken});
+        give_port(l, &op.reads_words, exit->operands[i]->bits, clean_number(l, exit->operands[i]));
+    add_op(l->s, op);
 }
 
 void lower_stack_value(Lowerer *l, const SsaValue *value) {
     if (value->kind == SSA_SET_STACK)
         add_copies(l->s, stack_pointer(l),
-                   resized(l, clean_number(l, value->operands[0]), l->s->r->pointer_words));
+                   resized_number(l, clean_number(l, value->operands[0]), l->s->r->pointer_words));
     else if (value->kind == SSA_RESERVE)
-        define(l, value,
+        define_number(l, value,
                reserve(l, clean_number(l, value->operands[0]), FRAME_ALIGNMENT(l->module)), true);
     else
-        define(l, value, value->kind == SSA_UNNAMED ? l->unnamed : copy_of(l->s, stack_pointer(l)),
+        define_number(l, value, value->kind == SSA_UNNAMED ? l->unnamed : copy_number(l->s, stack_pointer(l)),
                true);
 }
 
@@ -166,32 +181,43 @@ static Number store_unnamed(Lowerer *l, const SsaValue *call) {
          i++) {
         const SsaValue *argument = call->operands[i];
         uint64_t offset = next_unnamed(l, &end, argument->bits);
-        Address place = in_frame(l, l->unnamed_offset + offset);
+        Address place = address_in_frame(l, l->unnamed_offset + offset);
         store_number(l, &place, (SsaAccess){(int)(end - offset) * l->module->cell_bits},
                      clean_number(l, argument));
     }
-    Address first = in_frame(l, l->unnamed_offset);
+    Address first = address_in_frame(l, l->unnamed_offset);
     return address_number(l, &first);
+}
+
+static Number pointer_operand(Lowerer *l, const SsaValue *call, int index) {
+    return resized_number(l, clean_number(l, call->operands[index]), l->s->r->pointer_words);
 }
 
 // A pointer is followed by a routine that does nothing but jump there.
 static Term prepare_callee(Lowerer *l, const SsaValue *call) {
-    Backend *b = l->backend;
-    if (ssa_callee(call))
-        return (Term){TERM_NUMBER, .symbol = ssa_callee(call)};
-    Number pointer = resized(l, clean_number(l, call->operands[0]), b->r->pointer_words);
-    const Thunk *thunk = routine_that_jumps(b) ? NULL : thunk_for(&b->skills, 0, false);
-    if (thunk)
-        add_patch(l->s, thunk, pointer);
-    else if (b->jumper)
-        add_copies(l->s, homes_from(l->s, HOME_CALLEE, pointer.count), pointer);
-    else
-        report_lack(b->compiler, call->span, describe_op(b->r->arena, b->r, &(Op){JOB_JUMP}));
-    return (Term){TERM_NUMBER, .value = thunk ? (int64_t)thunk->address : 0, b->jumper};
+    return ssa_callee(call) ? (Term){TERM_NUMBER, .symbol = ssa_callee(call)}
+                            : prepare_jump(l->backend, l->s, pointer_operand(l, call, 0), false);
+}
+
+static bool lower_builtin(Lowerer *l, SsaValue *const *item) {
+    const SsaValue *call = *item;
+    int int_words = words_for(l, l->module->address_bits);
+    if (calls_builtin(call, "longjmp") && call->operand_count == 3) {
+        lower_longjmp(l, pointer_operand(l, call, 1), resized_number(l, clean_number(l, call->operands[2]), int_words));
+        return true;
+    }
+    if (!calls_builtin(call, "setjmp") || call->operand_count != 2)
+        return false;
+    Number result = lower_setjmp(l, pointer_operand(l, call, 1), int_words);
+    if (item[1]->kind == SSA_RESULT)
+        define_number(l, item[1], resized_number(l, result, words_for(l, item[1]->bits)), false);
+    return true;
 }
 
 void lower_call(Lowerer *l, SsaValue *const *item) {
     const SsaValue *call = *item;
+    if (lower_builtin(l, item))
+        return;
     const SsaSignature *signature = call->signature;
     const CallGroup *callee = group_of_call(&l->backend->graph, call);
     Op op = {JOB_CALL, .x = prepare_callee(l, call),
@@ -199,6 +225,11 @@ void lower_call(Lowerer *l, SsaValue *const *item) {
                  callee->takes_all || callee == group_of_function(&l->backend->graph, l->function)};
     op.floor = op.reenters ? 0 : callee->homes_end;
     Number unnamed = signature->is_variadic ? store_unnamed(l, call) : (Number){0};
+    if (callee->takes_return_address) {
+        op.is_jump = true;
+        op.back = new_return_label(l->s);
+        give_port(l, &op.reads_words, pointer_bits(l), label_number(l->s, op.back));
+    }
     for (int i = 1; i < call->operand_count - signature->unnamed_count; i++)
         give_port(l, &op.reads_words, call->operands[i]->bits, clean_number(l, call->operands[i]));
     if (signature->is_variadic)
@@ -208,20 +239,26 @@ void lower_call(Lowerer *l, SsaValue *const *item) {
         results[i] = next_port(l, &op.writes_words, signature->results.items[i].bits);
     add_op(l->s, op);
     while ((*++item)->kind == SSA_RESULT)
-        define(l, *item, copy_of(l->s, results[(*item)->index]), false);
+        define_number(l, *item, copy_number(l->s, results[(*item)->index]), false);
 }
 
 // One of the convention's routines, which use no virtual registers but those of their number.
 static Number call_routine(Lowerer *l, SsaSymbol *routine, const SsaValue *request) {
     int count = words_for(l, CHARACTER_BITS);
     Op op = {JOB_CALL, .x = {TERM_NUMBER, .symbol = routine}, .floor = HOME_ARGUMENTS + count};
+    if (!l->s->r->call_depth) {
+        op.is_jump = true;
+        op.back = new_return_label(l->s);
+        if (request->kind != SSA_HALT)
+            prepare_jump(l->backend, l->s, label_number(l->s, op.back), true);
+    }
     if (request->operand_count)
         give_port(l, &op.reads_words, MIN(request->operands[0]->bits, 8),
                   loose_number(l, request->operands[0]));
     else
         op.writes_words = count;
     add_op(l->s, op);
-    return copy_of(l->s, homes_from(l->s, HOME_ARGUMENTS, op.writes_words));
+    return copy_number(l->s, homes_from(l->s, HOME_ARGUMENTS, op.writes_words));
 }
 
 // Where a word is a byte, all ones stand for the end of input.
@@ -230,11 +267,11 @@ static Number read_by_instruction(Lowerer *l, const SsaValue *request) {
     Number input = new_homes(l->s, 1);
     add_op(l->s, (Op){is_byte ? JOB_GET : JOB_INPUT, input.words[0]});
     if (!is_byte || l->s->r->word_bits > 8)
-        return extended(l, input, l->s->r->word_bits, words_for(l, request->bits), is_byte);
+        return extended_number(l, input, l->s->r->word_bits, words_for(l, request->bits), is_byte);
     int count = words_for(l, request->bits);
     Number one = constant_number(l->s, 1, 1);
-    return add_sum(l->s, JOB_SUB, resized(l, add_sum(l->s, JOB_ADD, input, one), count),
-                   resized(l, one, count));
+    return add_sum(l->s, JOB_SUB, resized_number(l, add_sum(l->s, JOB_ADD, input, one), count),
+                   resized_number(l, one, count));
 }
 
 void lower_request(Lowerer *l, const SsaValue *request) {
@@ -246,14 +283,14 @@ void lower_request(Lowerer *l, const SsaValue *request) {
     if (routine) {
         Number result = call_routine(l, routine, request);
         if (result.count)
-            define(l, request,
-                   extended(l, result, CHARACTER_BITS,
+            define_number(l, request,
+                   extended_number(l, result, CHARACTER_BITS,
                             MAX(words_for(l, request->bits), result.count), true),
                    false);
     } else if (request->operand_count) {
         Job job = halts ? JOB_HALT : service == IR_PUT_BYTE ? JOB_PUT : JOB_PRINT;
         add_op(l->s, (Op){job, .x = clean_number(l, request->operands[0]).words[0]});
     } else {
-        define(l, request, read_by_instruction(l, request), false);
+        define_number(l, request, read_by_instruction(l, request), false);
     }
 }

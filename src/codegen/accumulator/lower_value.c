@@ -6,15 +6,15 @@ static Term word_constant(const Lowerer *l, uint64_t value) {
     return number_term((int64_t)(value & bit_mask(l->s->r->word_bits)));
 }
 
-Number resized(Lowerer *l, Number x, int count) {
+Number resized_number(Lowerer *l, Number x, int count) {
     Number result = constant_number(l->s, count, 0);
     memcpy(result.words, x.words, sizeof(Term) * (size_t)MIN(count, x.count));
     return result;
 }
 
-Number extended(Lowerer *l, Number x, int bits, int count, bool is_signed) {
+Number extended_number(Lowerer *l, Number x, int bits, int count, bool is_signed) {
     int used = words_for(l, bits), top_bits = bits - (used - 1) * l->s->r->word_bits;
-    Number result = resized(l, resized(l, x, used), count);
+    Number result = resized_number(l, resized_number(l, x, used), count);
     Term *top = &result.words[used - 1];
     *top = add_job(l->s, JOB_AND, *top, word_constant(l, bit_mask(top_bits)));
     if (is_signed && top_bits < l->s->r->word_bits) {
@@ -33,15 +33,15 @@ static Number within(Lowerer *l, Number x, Range range, int bits) {
     if (bits > IR_MAX_BITS || range_is_empty(range))
         return x;
     int needed = words_for(l, bits_needed(range_unsigned_greatest(range, bits)));
-    return needed < x.count ? resized(l, resized(l, x, needed), x.count) : x;
+    return needed < x.count ? resized_number(l, resized_number(l, x, needed), x.count) : x;
 }
 
-void define(Lowerer *l, const SsaValue *value, Number x, bool is_clean) {
+void define_number(Lowerer *l, const SsaValue *value, Number x, bool is_clean) {
     Lowered *lowered = &l->values[value->id];
-    x = resized(l, x, words_for(l, value->bits));
+    x = resized_number(l, x, words_for(l, value->bits));
     lowered->loose = l->bounds ? within(l, x, range_of(l->bounds, value), value->bits) : x;
     lowered->clean =
-        is_clean ? lowered->loose : extended(l, lowered->loose, value->bits, x.count, false);
+        is_clean ? lowered->loose : extended_number(l, lowered->loose, value->bits, x.count, false);
 }
 
 Number clean_number(Lowerer *l, const SsaValue *value) {
@@ -51,8 +51,8 @@ Number clean_number(Lowerer *l, const SsaValue *value) {
     if (value->kind <= SSA_UNDEFINED)
         return constant_number(l->s, count, value->kind == SSA_CONSTANT ? value->constant : 0);
     Address address = address_of_placeless(l, value);
-    Number whole = resized(l, address_number(l, &address), count);
-    return value->bits < l->module->address_bits ? extended(l, whole, value->bits, count, false)
+    Number whole = resized_number(l, address_number(l, &address), count);
+    return value->bits < l->module->address_bits ? extended_number(l, whole, value->bits, count, false)
                                                  : whole;
 }
 
@@ -80,8 +80,8 @@ static bool is_natural(const Lowerer *l, const SsaValue *user, int index) {
 }
 
 static Number signed_operand(Lowerer *l, const SsaValue *user, int index, int count) {
-    return is_natural(l, user, index) ? resized(l, clean_operand(l, user, index), count)
-                                      : extended(l, loose_operand(l, user, index),
+    return is_natural(l, user, index) ? resized_number(l, clean_operand(l, user, index), count)
+                                      : extended_number(l, loose_operand(l, user, index),
                                                  user->operands[index]->bits, count, true);
 }
 
@@ -119,26 +119,26 @@ static void compare(Lowerer *l, const SsaValue *test, OpBlock *yes, OpBlock *no)
     add_comparison(l->s, op, x, y, yes, no);
 }
 
-void branch_on(Lowerer *l, const SsaValue *test, OpBlock *yes, OpBlock *no) {
+void branch_on_test(Lowerer *l, const SsaValue *test, OpBlock *yes, OpBlock *no) {
     if (ssa_is_placeless(test) || l->values[test->id].clean.count) {
         add_comparison(l->s, IR_NE, clean_number(l, test), constant_number(l->s, 1, 0), yes, no);
     } else if (is_comparison(test)) {
         compare(l, test, yes, no);
     } else if (test->op == IR_NOT) {
-        branch_on(l, test->operands[0], no, yes);
+        branch_on_test(l, test->operands[0], no, yes);
     } else {
         OpBlock *undecided = new_op_block(l->s);
-        branch_on(l, test->operands[0], test->op == IR_AND ? undecided : yes,
+        branch_on_test(l, test->operands[0], test->op == IR_AND ? undecided : yes,
                   test->op == IR_AND ? no : undecided);
         start_op_block(l->s, undecided);
-        branch_on(l, test->operands[1], yes, no);
+        branch_on_test(l, test->operands[1], yes, no);
     }
 }
 
 static Number choose(Lowerer *l, const SsaValue *test, Number if_so, Number if_not) {
     Number chosen = new_homes(l->s, if_so.count);
     OpBlock *ways[] = {new_op_block(l->s), new_op_block(l->s)}, *after = new_op_block(l->s);
-    branch_on(l, test, ways[0], ways[1]);
+    branch_on_test(l, test, ways[0], ways[1]);
     for (int i = 0; i < 2; i++) {
         start_op_block(l->s, ways[i]);
         add_copies(l->s, chosen, i ? if_not : if_so);
@@ -205,17 +205,17 @@ void lower_operation(Lowerer *l, const SsaValue *value) {
     IrOp op = value->op;
     if (is_comparison(value) || is_logic(value)) {
         if (l->values[value->id].is_wanted)
-            define(l, value,
+            define_number(l, value,
                    choose(l, value, constant_number(l->s, 1, 1), constant_number(l->s, 1, 0)),
                    true);
     } else if (op == IR_SELECT) {
         Number if_so = clean_number(l, value->operands[1]);
-        define(l, value, choose(l, value->operands[0], if_so, clean_number(l, value->operands[2])),
+        define_number(l, value, choose(l, value->operands[0], if_so, clean_number(l, value->operands[2])),
                true);
     } else if (op == IR_ZEXT || op == IR_LSHR) {
-        define(l, value, op == IR_ZEXT ? clean_operand(l, value, 0) : shifted(l, value), true);
+        define_number(l, value, op == IR_ZEXT ? clean_operand(l, value, 0) : shifted(l, value), true);
     } else {
-        define(l, value, loose_result(l, value),
+        define_number(l, value, loose_result(l, value),
                op == IR_AND && value->operands[1]->kind == SSA_CONSTANT);
     }
 }

@@ -27,6 +27,7 @@ typedef struct {
     uint64_t frame_size, frame_alignment, *slot_offsets, unnamed_offset;
     bool moves_stack;
     Number old_stack;
+    Number return_address; // if the function takes one
     Number unnamed; // the address of the function's own unnamed arguments
 } Lowerer;
 
@@ -41,19 +42,23 @@ static inline int words_for(const Lowerer *l, int bits) {
 Number clean_number(Lowerer *l, const SsaValue *value);
 Number loose_number(Lowerer *l, const SsaValue *value);
 Number clean_operand(Lowerer *l, const SsaValue *user, int index); // with what is known there
-Number resized(Lowerer *l, Number x, int count);
-Number extended(Lowerer *l, Number x, int bits, int count, bool is_signed);
-void define(Lowerer *l, const SsaValue *value, Number x, bool is_clean);
+Number resized_number(Lowerer *l, Number x, int count);
+Number extended_number(Lowerer *l, Number x, int bits, int count, bool is_signed);
+void define_number(Lowerer *l, const SsaValue *value, Number x, bool is_clean);
 void find_wanted_tests(Lowerer *l);
-void branch_on(Lowerer *l, const SsaValue *test, OpBlock *yes, OpBlock *no);
+void branch_on_test(Lowerer *l, const SsaValue *test, OpBlock *yes, OpBlock *no);
 void lower_operation(Lowerer *l, const SsaValue *value);
 
 // lower_access.c
 Number address_number(Lowerer *l, const Address *address);
 Address address_of_placeless(const Lowerer *l, const SsaValue *value);
-Address in_frame(const Lowerer *l, uint64_t offset);
+Address address_in_frame(const Lowerer *l, uint64_t offset);
 void store_number(Lowerer *l, const Address *address, SsaAccess access, Number value);
 void lower_access(Lowerer *l, const SsaValue *value);
+
+// setjmp.c. These take the words of the `jmp_buf`'s address, and give and take an `int`.
+Number lower_setjmp(Lowerer *l, Number buffer, int words);
+void lower_longjmp(Lowerer *l, Number buffer, Number value);
 
 // lower_call.c
 int count_argument_words(const Lowerer *l);

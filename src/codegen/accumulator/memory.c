@@ -15,7 +15,7 @@ static void pair_up(Scribe *s, Number pointer, Term *term) {
     }
     if (!are_homes ||
         (count > 1 && siblings[low] != -high && (siblings[low] || siblings[high] || low == high))) {
-        Number copy = copy_of(s, pointer);
+        Number copy = copy_number(s, pointer);
         low = copy.words[0].homes[0];
         high = copy.words[count - 1].homes[0];
     }
@@ -51,19 +51,19 @@ static int count_words(const Scribe *s, SsaAccess access) {
     return (access.bits + s->r->word_bits - 1) / s->r->word_bits;
 }
 
-bool can_reach(Scribe *s, const Address *address, SsaAccess access, bool is_store) {
+bool can_reach_address(Scribe *s, const Address *address, SsaAccess access, bool is_store) {
     int last = count_words(s, access) - 1;
     return can_copy(s, piece_of(s, address, access, false, 0), is_store) &&
            (!last || can_copy(s, piece_of(s, address, access, false, last), is_store));
 }
 
-void add_patch(Scribe *s, const Thunk *thunk, Number pointer) {
+void add_patch(Scribe *s, const Thunk *thunk, const Patch *patch, Number pointer) {
     for (int i = 0; i < s->r->pointer_words; i++) {
         Term field = {TERM_MEMORY, (uint8_t)s->r->word_bits, .is_volatile = true,
-                      .value = (int64_t)thunk->address + thunk->offsets[i]};
+                      .value = (int64_t)thunk->address + patch->offsets[i]};
         add_op(s, (Op){JOB_COPY, field,
                        add_job(s, JOB_ADD, pointer.words[i],
-                               number_term((int64_t)thunk->addends[i]))});
+                               number_term((int64_t)patch->addends[i]))});
     }
 }
 
@@ -95,8 +95,11 @@ static Term reach_piece(Scribe *s, const Address *address, Term piece, bool is_s
         pair_up(s, pointer, &plain);
         return plain;
     }
-    add_patch(s, thunk, pointer);
-    return (Term){TERM_MEMORY, piece.bits, .is_volatile = true, .is_patched = true};
+    SsaSymbol *back = s->r->call_depth ? NULL : new_return_label(s);
+    add_patch(s, thunk, &thunk->operand, pointer);
+    if (back)
+        add_patch(s, thunk, &thunk->back, label_number(s, back));
+    return (Term){TERM_MEMORY, piece.bits, .is_volatile = true, .is_patched = true, .symbol = back};
 }
 
 void add_load_to(Scribe *s, const Address *address, SsaAccess access, bool is_big_endian,

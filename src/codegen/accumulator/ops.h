@@ -25,7 +25,7 @@ typedef struct {
     uint8_t bits;  // in memory
     uint8_t shift; // a number with a symbol is the word of that address from this bit up
     bool is_volatile;
-    bool is_patched; // it lies wherever a thunk has been made to reach
+    bool is_patched; // it lies wherever a thunk has been made to reach, which comes back to `symbol`
     int homes[TERM_HOMES];
     int64_t value;
     SsaSymbol *symbol;
@@ -42,6 +42,9 @@ typedef struct {
     int reads_words, writes_words; // from HOME_ARGUMENTS on
     int floor;                     // the callee leaves the homes from this one on alone
     bool reenters;                 // unless it may come back to this function
+    bool is_jump;  // the return address is a value, and not the machine's concern
+    SsaSymbol *back; // the label that follows such a call
+    bool is_setjmp;  // a call of nothing, whose first argument and result is the `jmp_buf`
 } Op;
 
 typedef VEC(Op) Ops;
@@ -109,6 +112,11 @@ static inline int home_written(const Op *op, int i) {
 static inline bool op_has_effect(const Op *op) {
     return op->job >= JOB_GET || op->asks || op->to.kind == TERM_MEMORY || op->x.is_volatile ||
            (op->to.kind == TERM_HOME && op->to.homes[0] < HOME_ARGUMENTS);
+}
+
+// A return to the address in HOME_CALLEE, by a jump through that pointer.
+static inline bool is_planned_return(const Op *op) {
+    return op->job == JOB_RETURN && op->is_jump && !op->x.kind;
 }
 
 // lives.c: for each block, the homes whose values are needed after it.

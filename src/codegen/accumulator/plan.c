@@ -52,6 +52,12 @@ static bool fit_number(const Action *action, Term *number, int bits) {
     return (extended & bit_mask(bits)) == value && field_operand_for(field, seen, &number->value);
 }
 
+// A place in the memory for data needs only the bits that that has.
+static bool fit_address(const Repertoire *r, const Action *action, Term *number) {
+    int bits = r->pointer_words * r->word_bits;
+    return fit_number(action, number, number->symbol ? MIN(bits, r->convention->memory->address_bits) : bits);
+}
+
 static bool bring_and_lock(Plan *p, int reg, Term term) {
     if (!bring(p, reg, term, MOST_HOPS))
         return false;
@@ -87,7 +93,7 @@ static bool reach_indirectly(Plan *p, const Action *action, Term memory, Term *n
     *number = whole_pointer(p, memory);
     number->kind = TERM_NUMBER;
     if (memory.symbol || (uint64_t)memory.value > bit_mask(r->word_bits) ||
-        !fit_number(action, number, r->pointer_words * r->word_bits))
+        !fit_address(r, action, number))
         return false;
     if (action->mode.index == NONE || (memory.homes[INDEX] && memory.value))
         return !memory.value && !memory.homes[INDEX];
@@ -99,11 +105,10 @@ static bool reach_indirectly(Plan *p, const Action *action, Term memory, Term *n
 static bool reach(Plan *p, const Action *action, Term term, Term *number) {
     const Repertoire *r = p->estate->r;
     const Mode *mode = &action->mode;
-    int address_bits = r->pointer_words * r->word_bits;
     if (term.kind == TERM_HOME) {
         *number = address_of_home(p->estate, term.homes[0]);
         return mode->base == BASE_FIELD && mode->index == NONE && mode->bits == r->word_bits &&
-               fit_number(action, number, address_bits);
+               fit_address(r, action, number);
     }
     if (term.kind != TERM_MEMORY || term.bits != mode->bits ||
         term.is_patched != (mode->base == BASE_THUNK))
@@ -112,7 +117,7 @@ static bool reach(Plan *p, const Action *action, Term term, Term *number) {
     if (mode->base == BASE_INDIRECT || mode->base == BASE_THUNK)
         return term.is_patched || (pointer && reach_indirectly(p, action, term, number));
     *number = (Term){TERM_NUMBER, .value = term.value, term.symbol};
-    if (!fit_number(action, number, address_bits))
+    if (!fit_address(r, action, number))
         return false;
     if (mode->base != BASE_FIELD)
         return pointer && !index && bring_pointer(p, mode, term);

@@ -24,7 +24,7 @@ static bool skip_empty_blocks(OpFunction *function) {
     return has_changed;
 }
 
-void relink_blocks(OpFunction *function) {
+void relink_op_blocks(OpFunction *function) {
     EACH (block, function->blocks)
         (*block)->previous.count = 0;
     size_t kept = 0;
@@ -97,7 +97,7 @@ void prune_ops(OpFunction *function) {
     enum { MOST_ROUNDS = 3 };
     skip_empty_blocks(function);
     for (int round = 0; round < MOST_ROUNDS; round++) {
-        relink_blocks(function);
+        relink_op_blocks(function);
         Arena *scratch = arena_child(function->arena);
         size_t before = count_ops(function);
         const bool *is_useful = find_useful(scratch, function);
@@ -111,5 +111,5 @@ void prune_ops(OpFunction *function) {
         if (!skip_empty_blocks(function) && count_ops(function) == before)
             break;
     }
-    relink_blocks(function);
+    relink_op_blocks(function);
 }

@@ -6,7 +6,7 @@
 #include "isa/convention.h"
 #include "isa/instruction.h"
 
-enum { MAX_FLAGS = 8, NONE = -1 };
+enum { MAX_FLAGS = 8, NONE = -1, ANY_DEPTH = INT32_MAX };
 
 typedef enum {
     JOB_COPY,
@@ -115,6 +115,7 @@ typedef struct {
     Transfers branches, jumps, calls;
     // These have no form if the machine lacks them. The first pushes its number for the second.
     Variant push_address, return_from_call;
+    int call_depth; // calls that can be under way at once: 0, 1 with a link register, or ANY_DEPTH
     uint64_t call_step; // what a call adds to the stack pointer
 } Repertoire;
 
@@ -123,8 +124,9 @@ int pointer_words_of(const Machine *machine);
 
 Repertoire *repertoire_of(Arena *arena, const Machine *machine, SsaGoal goal, const Snippet *start);
 
-// The call, or the jump that stands in for one, whose operand is an address and can be any.
-const Variant *way_to_any_address(const Repertoire *r);
+// One whose operand is an address and can be any, or NULL. A jump may stand in for the call.
+const Variant *jump_to_any_address(const Repertoire *r);
+const Variant *call_to_any_address(const Repertoire *r);
 
 void repertoire_add(Repertoire *r, Action action);
 

@@ -131,18 +131,17 @@ static void rewrite_block(Saver *v, const Ops *ops, const Crossings *crossings) 
 // The machine's own stack would hold too few return addresses for a deep recursion.
 static bool has_shallow_stack(const Repertoire *r) {
     enum { SHALLOW_BITS = 8 };
-    return r->convention->stack_pointer->var.bits <= SHALLOW_BITS && r->actions[JOB_PUSH].count &&
-           r->actions[JOB_POP].count;
+    return r->actions[JOB_PUSH].count && r->actions[JOB_POP].count && r->convention->stack_pointer->var.bits <= SHALLOW_BITS;
 }
 
-bool save_round_calls(Scribe *s, bool is_recursive) {
+bool save_round_calls(Scribe *s, bool nests) {
     size_t count = s->function->siblings.count;
     const Homes *live_out = homes_live_out(s->arena, s->function);
     HomeSet live = home_set_new(s->arena, s->function);
     Saver v = {s, NEW_ARRAY(s->arena, int, count), NEW_ARRAY(s->arena, int, count),
                NEW_ARRAY(s->arena, bool, count)};
-    v.return_words = is_recursive && has_shallow_stack(s->r) ? s->r->pointer_words : 0;
-    OpBlocks blocks = take_blocks(s);
+    v.return_words = nests && has_shallow_stack(s->r) ? s->r->pointer_words : 0;
+    OpBlocks blocks = take_op_blocks(s);
     for (size_t i = 0; i < blocks.count; i++) {
         home_set_assign(&live, &live_out[i]);
         Crossings crossings = find_crossings(&v, blocks.items[i], &live);

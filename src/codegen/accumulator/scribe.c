@@ -22,7 +22,7 @@ void end_op_block(Scribe *s, OpBlock *first, OpBlock *second) {
     s->block->next[1] = second;
 }
 
-OpBlocks take_blocks(Scribe *s) {
+OpBlocks take_op_blocks(Scribe *s) {
     OpBlocks blocks = s->function->blocks;
     s->function->blocks = (OpBlocks){0};
     return blocks;
@@ -33,6 +33,14 @@ OpBlock rewrite_op_block(Scribe *s, OpBlock *block) {
     block->ops = (Ops){0};
     start_op_block(s, block);
     return old;
+}
+
+SsaSymbol *new_return_label(Scribe *s) {
+    return ssa_symbol(s->skills->module, "back", SSA_PRIVATE);
+}
+
+Number label_number(Scribe *s, SsaSymbol *label) {
+    return add_pointer(s, &(Address){0}, (Term){TERM_NUMBER, .symbol = label});
 }
 
 Term new_home(Scribe *s) {
@@ -65,6 +73,11 @@ Number homes_from(Scribe *s, int first, int count) {
     return number;
 }
 
+typedef struct {
+    SsaSymbol *symbol;
+    SsaData data;
+} Literal;
+
 // Constant data that holds a number, or the whole address that it is a word of.
 static Term literal(Scribe *s, Term number) {
     Skills *skills = s->skills;
@@ -74,21 +87,37 @@ static Term literal(Scribe *s, Term number) {
     const char *name =
         arena_printf(arena, "literal_%d_%llx", number.symbol ? number.symbol->index + 1 : 0,
                      (unsigned long long)number.value);
-    SsaSymbol *symbol = map_get(&skills->literals, text_of(name));
-    if (!symbol) {
-        symbol = ssa_symbol(skills->module, name, SSA_PRIVATE);
-        symbol->data = CLONE(arena, SsaData, (uint64_t)(words * r->word_cells), 1, true);
-        PUSH(arena, symbol->data->initial,
+    Literal *literal = map_get(&skills->literals, text_of(name));
+    if (!literal) {
+        literal = CLONE(arena, Literal, ssa_symbol(skills->module, name, SSA_PRIVATE),
+                        {(uint64_t)(words * r->word_cells), 1, true});
+        PUSH(arena, literal->data.initial,
              (SsaDatum){0, (uint64_t)number.value, number.symbol, words * r->word_bits});
-        map_put(arena, &skills->literals, text_of(name), symbol);
+        map_put(arena, &skills->literals, text_of(name), literal);
     }
     word = skills->module->order == ORDER_BIG ? words - 1 - word : word;
-    return (Term){TERM_MEMORY, (uint8_t)r->word_bits, .value = word * r->word_cells, symbol};
+    return (Term){TERM_MEMORY, (uint8_t)r->word_bits, .value = word * r->word_cells, literal->symbol};
+}
+
+void keep_if_literal(const Skills *skills, SsaSymbol *symbol) {
+    Literal *literal = map_get(&skills->literals, text_of(symbol->name));
+    if (literal && literal->symbol == symbol)
+        symbol->data = &literal->data;
+}
+
+// A number that the machine can load, but not have for a second operand, goes by way of a home.
+static bool needs_home_for_number(const Scribe *s, const Op *op) {
+    bool may_change_places = op->job != JOB_SUB && op->x.kind != TERM_NUMBER;
+    return op->y.kind == TERM_NUMBER && !may_change_places && (op->job < JOB_SHL || op->job > JOB_SAR) &&
+           !op->carries_in && !can_plan(s->r, op, 1);
 }
 
 void add_op(Scribe *s, Op op) {
     op.span = s->span;
-    if (!s->skills->loads_any_number && op.job < JOB_CALL && op.x.kind && !can_plan(s->r, &op, 1)) {
+    if (s->skills->loads_any_number) {
+        if (needs_home_for_number(s, &op))
+            op.y = copy_number(s, (Number){&op.y, 1}).words[0];
+    } else if (op.job < JOB_CALL && op.x.kind && !can_plan(s->r, &op, 1)) {
         op.x = op.x.kind == TERM_NUMBER ? literal(s, op.x) : op.x;
         op.y = op.y.kind == TERM_NUMBER && (op.job < JOB_SHL || op.job > JOB_SAR) ? literal(s, op.y)
                                                                                   : op.y;
@@ -101,7 +130,7 @@ void add_copies(Scribe *s, Number to, Number from) {
         add_op(s, (Op){JOB_COPY, to.words[i], from.words[i]});
 }
 
-Number copy_of(Scribe *s, Number from) {
+Number copy_number(Scribe *s, Number from) {
     Number copy = new_homes(s, from.count);
     add_copies(s, copy, from);
     return copy;

@@ -9,6 +9,12 @@ typedef struct {
     int count;
 } Number;
 
+// Where an instruction holds an address.
+typedef struct {
+    int offsets[2];      // in cells, of the word that takes each word of the pointer
+    uint64_t addends[2]; // the rest of those words
+} Patch;
+
 // A little routine behind the virtual registers, whose address operand is patched before each call.
 // It stands in for the pointers that a machine lacks.
 typedef struct {
@@ -16,8 +22,7 @@ typedef struct {
     bool is_store;
     uint64_t address;
     VEC(uint64_t) words; // as they start
-    int offsets[2];      // in cells, of the word that takes each word of the pointer
-    uint64_t addends[2]; // the rest of those words
+    Patch operand, back; // the second is in the jump that ends it, on a machine without calls
 } Thunk;
 
 // What the machine can do, as the planner finds.
@@ -61,9 +66,11 @@ void end_op_block(Scribe *s, OpBlock *first, OpBlock *second);
 
 // To write a function anew, its blocks are taken, and each in turn is started again, empty. The
 // second gives what the block was.
-OpBlocks take_blocks(Scribe *s);
+OpBlocks take_op_blocks(Scribe *s);
 OpBlock rewrite_op_block(Scribe *s, OpBlock *block);
 
+SsaSymbol *new_return_label(Scribe *s);
+Number label_number(Scribe *s, SsaSymbol *label);
 Term new_home(Scribe *s);
 Number new_number(Scribe *s, int count); // its words are not filled in
 Number new_homes(Scribe *s, int count);
@@ -71,7 +78,10 @@ Number constant_number(Scribe *s, int count, uint64_t value);
 Number homes_from(Scribe *s, int first, int count);
 void add_op(Scribe *s, Op op);
 void add_copies(Scribe *s, Number to, Number from); // a missing word leaves any value
-Number copy_of(Scribe *s, Number from);
+Number copy_number(Scribe *s, Number from);
+
+// The literals that `add_op` makes have no data until an instruction names them.
+void keep_if_literal(const Skills *skills, SsaSymbol *symbol);
 
 // Folds where it can, and gives the result.
 Term add_job(Scribe *s, Job job, Term x, Term y);
@@ -100,13 +110,13 @@ typedef struct {
 
 // The address as one number, with another base.
 Number add_pointer(Scribe *s, const Address *address, Term base);
-bool can_reach(Scribe *s, const Address *address, SsaAccess access, bool is_store);
+bool can_reach_address(Scribe *s, const Address *address, SsaAccess access, bool is_store);
 Number add_load(Scribe *s, const Address *address, SsaAccess access, bool is_big_endian);
 void add_load_to(Scribe *s, const Address *address, SsaAccess access, bool is_big_endian,
                  Number value);
 void add_store(Scribe *s, const Address *address, SsaAccess access, bool is_big_endian,
                Number value);
-void add_patch(Scribe *s, const Thunk *thunk, Number pointer);
+void add_patch(Scribe *s, const Thunk *thunk, const Patch *patch, Number pointer);
 
 // Moves the stack in software by that many cells.
 void add_stack_move(Scribe *s, int64_t cells);

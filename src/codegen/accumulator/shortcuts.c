@@ -116,11 +116,11 @@ static void rewrite_ops(Finisher *f, const Ops *ops) {
 }
 
 void take_shortcuts(Scribe *s, const Estate *estate) {
-    OpBlocks blocks = take_blocks(s);
+    OpBlocks blocks = take_op_blocks(s);
     EACH (block, blocks) {
         OpBlock old = rewrite_op_block(s, *block);
         rewrite_ops(&(Finisher){s, estate}, &old.ops);
         end_op_block(s, old.next[0], old.next[1]);
     }
-    relink_blocks(s->function);
+    relink_op_blocks(s->function);
 }

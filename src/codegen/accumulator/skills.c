@@ -30,7 +30,7 @@ static uint64_t word_at(const Repertoire *r, const uint64_t *cells) {
 }
 
 // Finds the word of the instruction that each word of an address is added to.
-static bool find_patches(const Repertoire *r, const Variant *variant, Thunk *thunk) {
+static bool find_patches(const Repertoire *r, const Variant *variant, int start, Patch *patch) {
     uint64_t plain[MAX_FORM_CELLS], full[MAX_FORM_CELLS];
     uint64_t last =
         bit_mask(MAX(r->machine->pc_bits, bits_needed(r->convention->virtuals.stack_end - 1)));
@@ -41,24 +41,27 @@ static bool find_patches(const Repertoire *r, const Variant *variant, Thunk *thu
             return false;
         for (int at = 0; at + r->word_cells <= length && found == i; at++)
             if (word_at(r, full + at) - word_at(r, plain + at) == part) {
-                thunk->offsets[found] = at;
-                thunk->addends[found++] = word_at(r, plain + at);
+                patch->offsets[found] = start + at;
+                patch->addends[found++] = word_at(r, plain + at);
             }
     }
     return found == r->pointer_words;
 }
 
-static Thunk *add_thunk(Skills *skills, const Variant *variant, bool returns) {
+// `last` follows the variant, unless it is NULL.
+static Thunk *add_thunk(Skills *skills, const Variant *variant, const Variant *last) {
     enum { FEWEST_WORDS_LEFT = 16 };
     Repertoire *r = skills->r;
     uint64_t cells[3 * MAX_FORM_CELLS] = {0};
     Thunk thunk = {0};
-    if (!variant->instruction.form || !find_patches(r, variant, &thunk))
+    if (!variant->instruction.form || !find_patches(r, variant, 0, &thunk.operand))
         return NULL;
     int length = variant->instruction.form->length;
     encode(variant, 0, cells);
-    if (returns && encode(&r->return_from_call, 0, cells + length))
-        length += r->return_from_call.instruction.form->length;
+    if (last && last->field != NONE && !find_patches(r, last, length, &thunk.back))
+        return NULL;
+    if (last && encode(last, 0, cells + length))
+        length += last->instruction.form->length;
     for (int at = 0; at < length; at += r->word_cells)
         PUSH(r->arena, thunk.words, word_at(r, cells + at));
     if (r->virtual_words < thunk.words.count + FEWEST_WORDS_LEFT)
@@ -71,21 +74,23 @@ static Thunk *add_thunk(Skills *skills, const Variant *variant, bool returns) {
 
 static void add_jump_thunk(Skills *skills) {
     EACH (jump, skills->r->jumps)
-        if (!jump->anchor && add_thunk(skills, &jump->variant, false))
+        if (!jump->anchor && add_thunk(skills, &jump->variant, NULL))
             return;
-    add_thunk(skills, &skills->r->push_address, true);
+    add_thunk(skills, &skills->r->push_address, &skills->r->return_from_call);
 }
 
 // The repertoire gains the call of the thunk, as an action.
 static void add_access_thunk(Skills *skills, int bits, bool is_store) {
-    EACH (item, skills->r->actions[JOB_COPY]) {
+    const Repertoire *r = skills->r;
+    const Variant *last = r->call_depth ? &r->return_from_call : jump_to_any_address(r);
+    EACH (item, r->actions[JOB_COPY]) {
         Action action = **item;
         Spot memory = is_store ? action.result : action.x,
              other = is_store ? action.x : action.result;
         bool is_plain = memory.kind == SPOT_MEMORY && other.kind == SPOT_REGISTER &&
                         action.mode.base == BASE_FIELD && action.mode.index == NONE &&
                         action.mode.bits == bits;
-        Thunk *thunk = is_plain ? add_thunk(skills, &action.variant, true) : NULL;
+        Thunk *thunk = is_plain ? add_thunk(skills, &action.variant, last) : NULL;
         if (!thunk)
             continue;
         thunk->bits = bits;
@@ -102,8 +107,7 @@ static void add_thunks(Skills *skills) {
     Term home = home_term(HOME_ARGUMENTS);
     Op jump = jump_through_callee(r);
     int cell_bits = r->convention->memory->cells.bits;
-    if (r->machine->code != r->convention->memory || !r->return_from_call.instruction.form ||
-        !way_to_any_address(r))
+    if (r->machine->code != r->convention->memory || !call_to_any_address(r) || !jump_to_any_address(r))
         return;
     for (int bits = cell_bits; bits <= r->word_bits; bits += cell_bits) {
         Term memory = through_pointer(r, HOME_POINTERS, bits);

@@ -71,11 +71,12 @@ static Step variant_step(const Backend *b, const Variant *variant, Span span) {
     return step;
 }
 
-static Step call_step(const Backend *b, Term callee, Span span) {
-    const Variant *way = callee.symbol ? NULL : way_to_any_address(b->r);
+static Step call_step(const Backend *b, Term callee, SsaSymbol *back, bool is_jump, Span span) {
+    const Variant *way = callee.symbol || !callee.kind ? NULL
+                         : is_jump ? jump_to_any_address(b->r) : call_to_any_address(b->r);
     Step step = way ? variant_step(b, way, span) : (Step){.span = span};
-    step.kind = STEP_CALL;
-    step.call = CLONE(b->r->arena, Call, callee.symbol);
+    step.kind = is_jump && !back ? STEP_TAIL_CALL : STEP_CALL;
+    step.call = CLONE(b->r->arena, Call, callee.symbol, back);
     if (way)
         step.operands[way->field] = callee.value;
     return step;
@@ -84,12 +85,15 @@ static Step call_step(const Backend *b, Term callee, Span span) {
 static Step step_of(const Backend *b, const Deed *deed) {
     const Repertoire *r = b->r;
     const Action *action = deed->action;
-    Span span = deed->op->span;
+    const Op *op = deed->op;
+    Span span = op->span;
     if (!action)
-        return deed->op->job == JOB_CALL ? call_step(b, deed->op->x, span)
+        return op->job == JOB_CALL || op->is_jump ? call_step(b, op->x, op->back, op->is_jump, span)
                                          : variant_step(b, &r->return_from_call, span);
-    if (action->mode.base == BASE_THUNK)
-        return call_step(b, number_term((int64_t)action->thunk), span);
+    if (action->mode.base == BASE_THUNK) {
+        SsaSymbol *back = (deed->read.is_patched ? deed->read : deed->written).symbol;
+        return call_step(b, number_term((int64_t)action->thunk), back, back, span);
+    }
     Step step = variant_step(b, &action->variant, span);
     int field = action->variant.field;
     if (field == NONE || action->has_port)
@@ -97,7 +101,9 @@ static Step step_of(const Backend *b, const Deed *deed) {
     bool is_word =
         r->pointer_words > 1 && (action->x.kind == SPOT_FIELD || action->y.kind == SPOT_FIELD);
     step.operands[field] = deed->number.value;
-    if (deed->number.symbol)
+    if (!deed->number.symbol)
+        return step;
+    keep_if_literal(&b->skills, deed->number.symbol);
         step.reference = CLONE(
             r->arena, Reference, field, deed->number.symbol,
             .part = {.shift = deed->number.shift, .bits = is_word ? (uint8_t)r->word_bits : 0});
@@ -133,7 +139,7 @@ static void add_branch(const Backend *b, Routine *routine, const OpBlock *from, 
 
 // A call just before a return becomes a jump.
 static void add_step(Routine *routine, Block *block, Step step, bool returns) {
-    if (returns && ends_with(block, STEP_CALL) && !LAST(block->steps).rule)
+    if (returns && ends_with(block, STEP_CALL) && !LAST(block->steps).rule && !LAST(block->steps).call->back)
         LAST(block->steps).kind = STEP_TAIL_CALL;
     else
         PUSH(routine->arena, block->steps, step);
@@ -147,8 +153,10 @@ void fill_routine(Backend *b, Routine *routine, const OpFunction *function, cons
         const OpBlock *from = function->blocks.items[i];
         Block *block = routine->blocks.items[i];
         EACH (deed, code[i].deeds) {
+            if (!deed->action && is_planned_return(deed->op))
+                continue;
             add_step(routine, block, step_of(b, deed),
-                     deed->op->job == JOB_RETURN && b->r->goal != SSA_AS_WRITTEN);
+                     deed->op->job == JOB_RETURN && !deed->op->is_jump && b->r->goal != SSA_AS_WRITTEN);
             block->span = deed->op->span;
         }
         if (from->next[1])

@@ -3,7 +3,7 @@
 
 #include "codegen/target/pattern.h"
 
-enum { MOST_VARIANTS = 1024, TRIAL_ADDRESS = 0x60, SKIPPED_CELLS = 2 };
+enum { MOST_VARIANTS = 1024, SKIPPED_CELLS = 2 };
 
 int pointer_words_of(const Machine *machine) {
     const Convention *convention = machine->convention;
@@ -11,13 +11,20 @@ int pointer_words_of(const Machine *machine) {
     return (bits + convention->virtuals.word_bits - 1) / convention->virtuals.word_bits;
 }
 
-const Variant *way_to_any_address(const Repertoire *r) {
-    const Transfers *ways = r->calls.count ? &r->calls : &r->jumps;
+static const Variant *way_to_any_address(const Repertoire *r, const Transfers *ways) {
     EACH (way, *ways)
         if (!way->anchor && way->variant.instruction.form->fields.items[way->variant.field].bits >=
                                 r->machine->pc_bits)
             return &way->variant;
     return NULL;
+}
+
+const Variant *jump_to_any_address(const Repertoire *r) {
+    return way_to_any_address(r, &r->jumps);
+}
+
+const Variant *call_to_any_address(const Repertoire *r) {
+    return way_to_any_address(r, r->calls.count ? &r->calls : &r->jumps);
 }
 
 static void insert_by_cost(Arena *arena, Actions *actions, const Action *action) {
@@ -55,6 +62,10 @@ Trial fresh_trial(Survey *s, bool has_addresses) {
     memcpy(s->box.registers, s->start, sizeof *s->start * s->machine->registers.count);
     s->box.written.count = s->start_written;
     s->salt = random_next(&s->seed);
+    return further_trial(s, has_addresses);
+}
+
+Trial further_trial(Survey *s, bool has_addresses) {
     Trial t = {.flags = (unsigned)(random_next(&s->seed) & bit_mask(s->r->flag_count))};
     for (int i = 0; i < s->r->register_count; i++)
         t.registers[i] = has_addresses || s->r->register_bits[i] > s->r->word_bits
@@ -100,9 +111,9 @@ static void read_state(const Survey *s, Trial *t) {
         t->flags_read |= (unsigned)box->was_read[s->flags[i].reg] << i;
     }
     t->pc = box->registers[s->machine->pc->var.index];
-    t->stack = box->registers[stack->var.index];
-    t->moves_stack = t->stack != s->start[stack->var.index];
-    t->reads_stack = box->was_read[stack->var.index];
+    t->stack_step = stack ? box->registers[stack->var.index] - s->start[stack->var.index] : 0;
+    t->moves_stack = t->stack_step;
+    t->reads_stack = stack && box->was_read[stack->var.index];
     t->changes_more = false;
     for (size_t i = 0; i < s->machine->registers.count; i++)
         t->changes_more |= !s->is_scrap[i] && box->registers[i] != s->start[i];
@@ -114,7 +125,7 @@ bool run_trial(Survey *s, const Variant *variant, Trial *t) {
     Instruction instruction = variant->instruction;
     const Form *form = instruction.form;
     uint64_t cells[MAX_FORM_CELLS];
-    t->at = position_at(s->machine, TRIAL_ADDRESS, form->length);
+    t->at = position_at(s->machine, TRIAL_ADDRESS + t->offset, form->length);
     if (variant->field != NONE) {
         const Field *field = &form->fields.items[variant->field];
         int64_t written = (int64_t)t->number;
@@ -206,6 +217,7 @@ static void run_start(Survey *s, const Snippet *start) {
 static void prepare_state(Survey *s, const Snippet *start) {
     const Machine *machine = s->machine;
     const Convention *convention = s->r->convention;
+    if (convention->stack_pointer)
     s->box.registers[convention->stack_pointer->var.index] = convention->stack_start;
     run_start(s, start);
     s->start =
@@ -244,8 +256,9 @@ Repertoire *repertoire_of(Arena *arena, const Machine *machine, SsaGoal goal,
     Survey s = {r, machine, sandbox_new(scratch, machine, convention->memory)};
     prepare_state(&s, start);
     Variants variants = variants_of(&s);
-    find_flags(&s, &variants);
-    survey_transfers(&s, &variants);
+    survey_flags(&s, &variants);
+    survey_calls(&s, &variants);
+    survey_branches(&s, &variants);
     EACH (variant, variants) {
         survey_job(&s, variant);
         survey_stack(&s, variant);

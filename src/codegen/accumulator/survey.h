@@ -4,7 +4,12 @@
 #include "codegen/accumulator/repertoire.h"
 #include "isa/sandbox.h"
 
-enum { CORNERS = 5 }; // the edge values that no run of trials may leave to chance
+enum {
+    CORNERS = 5, // the edge values that no run of trials may leave to chance
+    FLOW_TRIALS = 32,
+    TRIAL_ADDRESS = 0x60,
+    TRIAL_DESTINATION = 0x70,
+};
 
 typedef struct {
     int reg, bit;
@@ -30,10 +35,11 @@ typedef struct {
 typedef struct {
     uint64_t registers[MAX_ACCUMULATORS], number;
     unsigned flags;
+    int offset; // of the instruction from TRIAL_ADDRESS
     Position at;
 
     SandboxEnd end;
-    uint64_t after[MAX_ACCUMULATORS], pc, stack;
+    uint64_t after[MAX_ACCUMULATORS], pc, stack_step;
     unsigned flags_after;
     unsigned read, flags_read;                   // a bit for each
     bool reads_stack, moves_stack, changes_more; // than those above, and memory
@@ -42,6 +48,7 @@ typedef struct {
 // Sets the sandbox back, and gives a state with small numbers in the registers; or if
 // `has_addresses`, with addresses in them. Cells that it reads will hold addresses too.
 Trial fresh_trial(Survey *s, bool has_addresses);
+Trial further_trial(Survey *s, bool has_addresses); // leaves the sandbox as it is
 
 // Gives the registers and flags values at which results and carries change.
 void sharpen_trial(Survey *s, Trial *t, unsigned kept_registers);
@@ -66,7 +73,7 @@ typedef struct {
     bool has_addresses, reads, writes, jumps;
 } Reach;
 
-bool find_reach(Survey *s, const Variant *variant, Reach *reach);
+bool survey_reach(Survey *s, const Variant *variant, Reach *reach);
 uint64_t address_in_trial(const Survey *s, const Variant *variant, const Mode *mode,
                           const Trial *t);
 uint64_t number_for_address(Survey *s, const Reach *reach);
@@ -76,8 +83,19 @@ bool logged_value(const Survey *s, const TouchLog *log, uint64_t address, int bi
                   uint64_t *value);
 
 // survey_flow.c
-void find_flags(Survey *s, const Variants *variants);
-void survey_transfers(Survey *s, const Variants *variants);
+void survey_flags(Survey *s, const Variants *variants);
+void survey_branches(Survey *s, const Variants *variants);
+void keep_transfer(Arena *arena, Transfers *list, Transfer transfer); // in the order of cost
+
+// Whether it ran and left the flags and registers alone, with TRIAL_DESTINATION for its operand.
+bool run_transfer(Survey *s, const Transfer *transfer, Trial *t);
+
+static inline bool may_transfer(const Variant *variant) {
+    return variant->instruction.form->jumps || variant->instruction.form->skips;
+}
+
+// survey_calls.c
+void survey_calls(Survey *s, const Variants *variants);
 void survey_stack(Survey *s, const Variant *variant);
 
 // survey_jobs.c

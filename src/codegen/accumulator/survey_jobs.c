@@ -279,7 +279,7 @@ static bool study_variant(Study *study, bool is_count) {
 
 void survey_job(Survey *s, const Variant *variant) {
     Reach reach;
-    if (!find_reach(s, variant, &reach))
+    if (!survey_reach(s, variant, &reach))
         return;
     const Mode *mode = &reach.mode;
     if (reach.jumps) {

@@ -123,7 +123,7 @@ static bool take_samples(Survey *s, const Variant *variant, Reach *reach, Sample
     return true;
 }
 
-bool find_reach(Survey *s, const Variant *variant, Reach *reach) {
+bool survey_reach(Survey *s, const Variant *variant, Reach *reach) {
     Sample samples[MODE_TRIALS];
     bool touches = false, has_run = false;
     for (int attempt = 0; attempt < 2; attempt++) {

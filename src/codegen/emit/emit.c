@@ -16,8 +16,8 @@ static void put_step(Emitter *e, Station *station, Span routine_span) {
     } else if (step->kind == STEP_TEXT) {
         put_line(e, (CodeLine){CODE_TEXT, step->span});
         e->address += (uint64_t)step->operands[0];
-    } else if (step->kind == STEP_CALL && e->compiler->return_pusher) {
-        put_pushed_call(e, step, &station->route);
+    } else if (step->kind == STEP_CALL && (step->call->back || e->compiler->return_pusher)) {
+        put_call_by_jump(e, step, &station->route);
     } else if (station->route.label) {
         put_jump(e, step->kind == STEP_CALL ? &target->calls : &target->jumps, &station->route,
                  step->span);

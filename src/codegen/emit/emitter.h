@@ -84,7 +84,7 @@ CodeOperand *put_instruction(Emitter *e, const Rule *rule, const int64_t *values
 // reach.c
 void put_jump(Emitter *e, const Rules *rules, Route *route, Span span);
 void put_branch(Emitter *e, const Step *step, Route *route);
-void put_pushed_call(Emitter *e, const Step *step, Route *route);
+void put_call_by_jump(Emitter *e, const Step *step, Route *route);
 void put_relays(Emitter *e, const Station *station);
 
 // Completes the transfers' operands. True if it had to change a route.

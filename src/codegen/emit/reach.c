@@ -146,15 +146,17 @@ void put_branch(Emitter *e, const Step *step, Route *route) {
     put_label(e, past, step->span);
 }
 
-void put_pushed_call(Emitter *e, const Step *step, Route *route) {
+// The return address is pushed here, unless earlier steps have stored it.
+void put_call_by_jump(Emitter *e, const Step *step, Route *route) {
     Span span = step->span;
     const Rule *pusher = e->compiler->return_pusher;
-    int back = label_nearby(e);
-    put_instruction(e, pusher, (int64_t[MAX_OPERANDS]){0}, span)[pusher->destination_operand]
-        .label = back;
+    int back = step->call->back ? label_of(e, step->call->back) : label_nearby(e);
+    if (!step->call->back)
+        put_instruction(e, pusher, (int64_t[MAX_OPERANDS]){0}, span)[pusher->destination_operand]
+            .label = back;
     if (step->rule)
         put_rule(e, step);
-    else
+    else if (route->label)
         put_jump(e, &e->target->jumps, route, span);
     put_label(e, back, span);
 }

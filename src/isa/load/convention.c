@@ -278,12 +278,12 @@ static void settle_abi(Parser *p, Convention *convention) {
 
 static void settle(Parser *p, const Plan *plan) {
     Convention *convention = plan->convention;
-    if (!convention->stack_pointer)
+    if (!convention->stack_pointer && !plan->virtual_span.length)
         fail_at(p, convention->span, "a convention needs a line such as `stack pointer SP`");
     if (!convention->memory)
         fail_at(p, convention->span,
                 "a convention needs a line such as `globals in ram at 0x1000..0x1FFF`");
-    if (convention->link == convention->stack_pointer)
+    if (convention->link && convention->link == convention->stack_pointer)
         fail_at(p, convention->span, "the link register cannot be the stack pointer");
     if (plan->virtual_span.length) {
         convention->registers = plan->listed;
