@@ -29,7 +29,8 @@ bool steps_are_equal(const Step *a, const Step *b) {
     if (a->kind != b->kind || a->rule != b->rule || a->holds_status != b->holds_status ||
         a->table != b->table || memcmp(a->operands, b->operands, sizeof a->operands) != 0)
         return false;
-    return (!is_call(a) || (a->call->symbol == b->call->symbol && a->call->back == b->call->back)) &&
+    return (!is_call(a) ||
+            (a->call->symbol == b->call->symbol && a->call->back == b->call->back)) &&
            references_are_equal(a->reference, b->reference);
 }
 

@@ -13,7 +13,7 @@ typedef VEC(Block *) Blocks;
 
 typedef struct {
     SsaSymbol *symbol; // NULL if an instruction calls through a register
-    SsaSymbol *back; // not NULL: the call is a jump, or nothing, and this label follows it
+    SsaSymbol *back;   // not NULL: the call is a jump, or nothing, and this label follows it
     Routine *callee;   // NULL if the module does not define it
     bool is_known;     // `callee` is all that runs, so its needs count and not the ABI's
     bool uses_stack;   // for arguments or results

@@ -236,6 +236,34 @@ def test_longjmp_is_refused_where_assembly_could_leave_addresses_on_the_stack(cw
     assert "leads to `longjmp`" in cw.run("run", "-t", "6502", "p.c", "q.s", status=1).stderr
 
 
+def test_addresses_of_data_may_be_shorter_than_those_of_code(cw):
+    cw.write("cpu.isa", HIDDEN.read_text().replace("4096", "256").replace(" a  ", " a:12")
+             .replace("ram[concat(HIGH, LOW)[11:0]]", "ram[LOW]").replace("0xFFF", "0xFF")
+             .replace("0xC00", "64"))
+    cw.write("p.c", 'int putchar(int);\nchar text[] = "abc";\n'
+             "void back(char *p) { if (*p) back(p + 1), putchar(*p); }\n"
+             "int main(void) { back(text); }\n")
+    assert cw.run("run", "cpu.isa", "-O0", "p.c").stdout == "cba"
+
+
+def test_constants_that_neither_code_nor_image_can_hold_are_refused(cw):
+    cw.write("cpu.isa", HIDDEN.read_text().replace('{n:i8}"     = 0x01 n', '{n:u4}" = 0x010 n'))
+    cw.write("p.ssl", "print 99;\n")
+    assert "loads any word as a constant" in cw.run("check", "cpu.isa").stdout
+    assert "loads any word as a constant" in cw.run("run", "cpu.isa", "p.ssl", status=1).stderr
+
+
+def test_code_that_outgrows_the_memory_is_told_by_how_much(cw):
+    cw.write("p.c", "volatile long x;\nint main(void) {" + "x += 77777;" * 400 + "}\n")
+    assert "too many" in cw.run("run", "-t", SKIPPER, "p.c", status=1).stderr
+
+
+def test_a_test_of_an_address(cw):
+    cw.write("p.c", "__attribute__((weak)) extern int absent;\n"
+             "int main(void) { return &absent ? 1 : 7; }\n")
+    cw.run("run", "-t", HIDDEN, "p.c", status=7)
+
+
 def test_calls_nest_deeper_than_a_hidden_stack(cw):
     cw.write("p.c", "int putchar(int);\nvoid f0(void) {}\n" + "".join(
         f"void f{i + 1}(void) {{ f{i}(); putchar('{i}'); }}\n" for i in range(9))

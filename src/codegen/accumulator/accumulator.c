@@ -82,7 +82,8 @@ static void end_with_jump(Backend *b, Routine *routine) {
     const Thunk *thunk = thunk_for(&b->skills, 0, false);
     Scribe s = new_scribe(&b->skills, routine->arena, HOME_ARGUMENTS);
     start_op_block(&s, new_op_block(&s));
-    add_op(&s, (Op){JOB_RETURN, .x = thunk ? number_term((int64_t)thunk->address) : (Term){0}, .is_jump = true});
+    add_op(&s, (Op){JOB_RETURN, .x = thunk ? number_term((int64_t)thunk->address) : (Term){0},
+                    .is_jump = true});
     finish_routine(b, routine, s.function);
 }
 
@@ -145,7 +146,8 @@ static int compile_function(Backend *b, Routine *routine, uint64_t *slots_end) {
     if (routine->function->calls_setjmp)
         save_round_setjmps(&s, c->diags);
     const CallGroup *group = group_of_function(&b->graph, routine->function);
-    if (save_round_calls(&s, !routine->is_entry && group->is_cyclic && !group->takes_return_address))
+    if (save_round_calls(&s,
+                         !routine->is_entry && group->is_cyclic && !group->takes_return_address))
         prune_ops(s.function);
     if (c->module->goal != SSA_AS_WRITTEN)
         gather_ops(&s);
@@ -181,7 +183,8 @@ static void plan_calls_of(Backend *b) {
             group_of_function(&b->graph, function)->unwinds) {
             diag_error(c->diags, function->symbol->span,
                        "`%s` leads to `longjmp`, which on this machine needs the whole program "
-                       "as sources, without objects or assembly", function->symbol->name);
+                       "as sources, without objects or assembly",
+                       function->symbol->name);
             return;
         }
 }

@@ -22,7 +22,8 @@ struct Backend {
 // accumulator.c. It is made on first need, and is NULL if the convention has no such text.
 SsaSymbol *routine_of_text(Backend *b, ConventionText text);
 
-// Readies a jump to an address. Gives the code that jumps there; or nothing if that `may_be_inline`.
+// Readies a jump to an address. Gives the code that jumps there; or nothing if that
+// `may_be_inline`.
 Term prepare_jump(Backend *b, Scribe *s, Number address, bool may_be_inline);
 
 // lower.c. The function's static slots start at `*slots_end`, which is moved past them.

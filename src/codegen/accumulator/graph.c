@@ -55,8 +55,7 @@ static void add_edges(Search *s, const SsaFunction *function) {
             if (is_call && calls_builtin(value, "longjmp"))
                 node->calls_longjmp = true;
             else if (is_call && !calls_builtin(value, "setjmp"))
-                PUSH(s->arena, node->edges,
-                     node_of_call(&s->graph, value));
+                PUSH(s->arena, node->edges, node_of_call(&s->graph, value));
             for (int i = is_call && ssa_callee(value); i < value->operand_count; i++)
                 if (value->operands[i]->kind == SSA_ADDRESS)
                     note_pointer(s, value->operands[i]->symbol);

@@ -6,14 +6,14 @@
 // Functions that can all lead to each other, or one alone.
 typedef struct {
     VEC(SsaFunction *) functions;
-    VEC(int) callees;   // other groups
-    bool is_cyclic;     // so one of them may be entered while it runs
-    bool takes_all;     // it leads to code outside the module, which may use any home
-    bool unwinds;  // it leads to `longjmp`
+    VEC(int) callees;          // other groups
+    bool is_cyclic;            // so one of them may be entered while it runs
+    bool takes_all;            // it leads to code outside the module, which may use any home
+    bool unwinds;              // it leads to `longjmp`
     bool takes_return_address; // as a first argument, since the machine's own calls will not do
     int call_depth;            // of the machine's own calls while it runs, that of itself too
-    int homes_end;      // above the homes that it uses, with its callees
-    uint64_t slots_end; // likewise, in the static frames
+    int homes_end;             // above the homes that it uses, with its callees
+    uint64_t slots_end;        // likewise, in the static frames
 } CallGroup;
 
 typedef struct {

@@ -1,6 +1,7 @@
 // Says what a machine lacks, in its designer's words.
 #include "codegen/select/lacks.h"
 #include "codegen/accumulator/backend.h"
+#include "codegen/emit/data.h"
 
 static bool goes_through_pointer(const Op *op) {
     return op->to.kind == TERM_MEMORY ? op->to.homes[POINTER_LOW]
@@ -39,8 +40,8 @@ const char *describe_op(Arena *arena, const Repertoire *r, const Op *op) {
         [JOB_JUMP] = "jumps to an address that lies in a register or in memory",
     };
     if (op->asks)
-        return op->asks == FLAG_ZERO ? "branches if a result is zero"
-                                     : "branches on a carry, or on the sign of a result";
+        return op->asks == FLAG_ZERO ? "branches to a label if a result is zero"
+                                     : "branches to a label on a carry, or on the sign of a result";
     return op->job == JOB_COPY || !jobs[op->job] ? describe_copy(arena, r, op) : jobs[op->job];
 }
 
@@ -92,6 +93,9 @@ CVerdict accumulator_verdict(Backend *b) {
     const Span *texts = b->r->convention->texts;
     CVerdict verdict = {lacks_for_c(b), texts[TEXT_PUT].length || b->r->actions[JOB_PUT].count,
                         texts[TEXT_GET].length || b->r->actions[JOB_GET].count};
+    plan_data(b->compiler);
+    if (!b->skills.loads_any_number && !b->compiler->data->constants.is_in_image)
+        PUSH(b->r->arena, verdict.lacks, LACKS_CONSTANTS);
     EACH (lack, verdict.lacks)
         *lack = text_join(b->r->arena, "an instruction that ", *lack);
     return verdict;

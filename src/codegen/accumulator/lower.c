@@ -38,7 +38,7 @@ static void lower_value(Lowerer *l, SsaValue *const *item) {
     case SSA_JUMP: lower_jump(l, value->block); break;
     case SSA_BRANCH:
         branch_on_test(l, value->operands[0], l->starts[successors[0]->index],
-                  l->starts[successors[1]->index]);
+                       l->starts[successors[1]->index]);
         break;
     case SSA_RETURN: lower_return(l, value); break;
     default: break;

@@ -120,6 +120,7 @@ void lower_access(Lowerer *l, const SsaValue *value) {
     Number loaded =
         in_data_order(l, add_load(l->s, &address, access, l->module->order == ORDER_BIG), access);
     if (access.bits < value->bits)
-        loaded = extended_number(l, loaded, access.bits, words_for(l, value->bits), access.is_signed);
+        loaded =
+            extended_number(l, loaded, access.bits, words_for(l, value->bits), access.is_signed);
     define_number(l, value, loaded, access.bits < value->bits && !access.is_signed);
 }

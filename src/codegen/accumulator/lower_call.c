@@ -41,7 +41,8 @@ static int most_words(const Lowerer *l, const SsaSignature *signature, bool has_
 }
 
 int count_argument_words(const Lowerer *l) {
-    int most = MAX(most_words(l, &l->function->signature, takes_return_address(l)), words_for(l, CHARACTER_BITS));
+    int most = MAX(most_words(l, &l->function->signature, takes_return_address(l)),
+                   words_for(l, CHARACTER_BITS));
     EACH_VALUE(value, l->function) {
         const SsaValue *call = *value;
         if (call->kind != SSA_CALL)
@@ -108,7 +109,8 @@ static Number stack_pointer(const Lowerer *l) {
 
 // Gives the new top of the stack.
 static Number reserve(Lowerer *l, Number size, uint64_t alignment) {
-    Number top = add_sum(l->s, JOB_SUB, stack_pointer(l), resized_number(l, size, l->s->r->pointer_words));
+    Number top =
+        add_sum(l->s, JOB_SUB, stack_pointer(l), resized_number(l, size, l->s->r->pointer_words));
     Number mask = constant_number(l->s, top.count, -alignment);
     for (int i = 0; i < top.count; i++)
         top.words[i] = add_job(l->s, JOB_AND, top.words[i], mask.words[i]);
@@ -136,7 +138,8 @@ void lower_entry(Lowerer *l) {
     if (takes_return_address(l))
         l->return_address = copy_number(l->s, next_port(l, &taken, pointer_bits(l)));
     for (size_t i = 0; i < signature->parameters.count; i++)
-        parameters[i] = copy_number(l->s, next_port(l, &taken, signature->parameters.items[i].bits));
+        parameters[i] =
+            copy_number(l->s, next_port(l, &taken, signature->parameters.items[i].bits));
     if (signature->is_variadic)
         l->unnamed = copy_number(l->s, next_port(l, &taken, pointer_bits(l)));
     EACH (value, l->function->blocks.items[0]->values)
@@ -168,10 +171,12 @@ void lower_stack_value(Lowerer *l, const SsaValue *value) {
                    resized_number(l, clean_number(l, value->operands[0]), l->s->r->pointer_words));
     else if (value->kind == SSA_RESERVE)
         define_number(l, value,
-               reserve(l, clean_number(l, value->operands[0]), FRAME_ALIGNMENT(l->module)), true);
+                      reserve(l, clean_number(l, value->operands[0]), FRAME_ALIGNMENT(l->module)),
+                      true);
     else
-        define_number(l, value, value->kind == SSA_UNNAMED ? l->unnamed : copy_number(l->s, stack_pointer(l)),
-               true);
+        define_number(l, value,
+                      value->kind == SSA_UNNAMED ? l->unnamed : copy_number(l->s, stack_pointer(l)),
+                      true);
 }
 
 // Gives the address of the first.
@@ -203,7 +208,8 @@ static bool lower_builtin(Lowerer *l, SsaValue *const *item) {
     const SsaValue *call = *item;
     int int_words = words_for(l, l->module->address_bits);
     if (calls_builtin(call, "longjmp") && call->operand_count == 3) {
-        lower_longjmp(l, pointer_operand(l, call, 1), resized_number(l, clean_number(l, call->operands[2]), int_words));
+        lower_longjmp(l, pointer_operand(l, call, 1),
+                      resized_number(l, clean_number(l, call->operands[2]), int_words));
         return true;
     }
     if (!calls_builtin(call, "setjmp") || call->operand_count != 2)
@@ -284,9 +290,9 @@ void lower_request(Lowerer *l, const SsaValue *request) {
         Number result = call_routine(l, routine, request);
         if (result.count)
             define_number(l, request,
-                   extended_number(l, result, CHARACTER_BITS,
-                            MAX(words_for(l, request->bits), result.count), true),
-                   false);
+                          extended_number(l, result, CHARACTER_BITS,
+                                          MAX(words_for(l, request->bits), result.count), true),
+                          false);
     } else if (request->operand_count) {
         Job job = halts ? JOB_HALT : service == IR_PUT_BYTE ? JOB_PUT : JOB_PRINT;
         add_op(l->s, (Op){job, .x = clean_number(l, request->operands[0]).words[0]});

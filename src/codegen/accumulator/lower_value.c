@@ -52,8 +52,9 @@ Number clean_number(Lowerer *l, const SsaValue *value) {
         return constant_number(l->s, count, value->kind == SSA_CONSTANT ? value->constant : 0);
     Address address = address_of_placeless(l, value);
     Number whole = resized_number(l, address_number(l, &address), count);
-    return value->bits < l->module->address_bits ? extended_number(l, whole, value->bits, count, false)
-                                                 : whole;
+    return value->bits < l->module->address_bits
+               ? extended_number(l, whole, value->bits, count, false)
+               : whole;
 }
 
 Number loose_number(Lowerer *l, const SsaValue *value) {
@@ -82,7 +83,7 @@ static bool is_natural(const Lowerer *l, const SsaValue *user, int index) {
 static Number signed_operand(Lowerer *l, const SsaValue *user, int index, int count) {
     return is_natural(l, user, index) ? resized_number(l, clean_operand(l, user, index), count)
                                       : extended_number(l, loose_operand(l, user, index),
-                                                 user->operands[index]->bits, count, true);
+                                                        user->operands[index]->bits, count, true);
 }
 
 // ---- Tests
@@ -129,7 +130,7 @@ void branch_on_test(Lowerer *l, const SsaValue *test, OpBlock *yes, OpBlock *no)
     } else {
         OpBlock *undecided = new_op_block(l->s);
         branch_on_test(l, test->operands[0], test->op == IR_AND ? undecided : yes,
-                  test->op == IR_AND ? no : undecided);
+                       test->op == IR_AND ? no : undecided);
         start_op_block(l->s, undecided);
         branch_on_test(l, test->operands[1], yes, no);
     }
@@ -205,17 +206,19 @@ void lower_operation(Lowerer *l, const SsaValue *value) {
     IrOp op = value->op;
     if (is_comparison(value) || is_logic(value)) {
         if (l->values[value->id].is_wanted)
-            define_number(l, value,
-                   choose(l, value, constant_number(l->s, 1, 1), constant_number(l->s, 1, 0)),
-                   true);
+            define_number(
+                l, value,
+                choose(l, value, constant_number(l->s, 1, 1), constant_number(l->s, 1, 0)), true);
     } else if (op == IR_SELECT) {
         Number if_so = clean_number(l, value->operands[1]);
-        define_number(l, value, choose(l, value->operands[0], if_so, clean_number(l, value->operands[2])),
-               true);
+        define_number(l, value,
+                      choose(l, value->operands[0], if_so, clean_number(l, value->operands[2])),
+                      true);
     } else if (op == IR_ZEXT || op == IR_LSHR) {
-        define_number(l, value, op == IR_ZEXT ? clean_operand(l, value, 0) : shifted(l, value), true);
+        define_number(l, value, op == IR_ZEXT ? clean_operand(l, value, 0) : shifted(l, value),
+                      true);
     } else {
         define_number(l, value, loose_result(l, value),
-               op == IR_AND && value->operands[1]->kind == SSA_CONSTANT);
+                      op == IR_AND && value->operands[1]->kind == SSA_CONSTANT);
     }
 }

@@ -28,7 +28,7 @@ typedef struct {
     bool moves_stack;
     Number old_stack;
     Number return_address; // if the function takes one
-    Number unnamed; // the address of the function's own unnamed arguments
+    Number unnamed;        // the address of the function's own unnamed arguments
 } Lowerer;
 
 // That of a pointer, which `va_arg` takes for granted.

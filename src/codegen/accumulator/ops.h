@@ -25,7 +25,8 @@ typedef struct {
     uint8_t bits;  // in memory
     uint8_t shift; // a number with a symbol is the word of that address from this bit up
     bool is_volatile;
-    bool is_patched; // it lies wherever a thunk has been made to reach, which comes back to `symbol`
+    bool
+        is_patched; // it lies wherever a thunk has been made to reach, which comes back to `symbol`
     int homes[TERM_HOMES];
     int64_t value;
     SsaSymbol *symbol;
@@ -42,9 +43,9 @@ typedef struct {
     int reads_words, writes_words; // from HOME_ARGUMENTS on
     int floor;                     // the callee leaves the homes from this one on alone
     bool reenters;                 // unless it may come back to this function
-    bool is_jump;  // the return address is a value, and not the machine's concern
-    SsaSymbol *back; // the label that follows such a call
-    bool is_setjmp;  // a call of nothing, whose first argument and result is the `jmp_buf`
+    bool is_jump;                  // the return address is a value, and not the machine's concern
+    SsaSymbol *back;               // the label that follows such a call
+    bool is_setjmp; // a call of nothing, whose first argument and result is the `jmp_buf`
 } Op;
 
 typedef VEC(Op) Ops;

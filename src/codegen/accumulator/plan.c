@@ -55,7 +55,8 @@ static bool fit_number(const Action *action, Term *number, int bits) {
 // A place in the memory for data needs only the bits that that has.
 static bool fit_address(const Repertoire *r, const Action *action, Term *number) {
     int bits = r->pointer_words * r->word_bits;
-    return fit_number(action, number, number->symbol ? MIN(bits, r->convention->memory->address_bits) : bits);
+    return fit_number(action, number,
+                      number->symbol ? MIN(bits, r->convention->memory->address_bits) : bits);
 }
 
 static bool bring_and_lock(Plan *p, int reg, Term term) {
@@ -121,7 +122,10 @@ static bool reach(Plan *p, const Action *action, Term term, Term *number) {
         return false;
     if (mode->base != BASE_FIELD)
         return pointer && !index && bring_pointer(p, mode, term);
-    if (pointer && (index || r->pointer_words > 1))
+    // Only code may need the high word of a pointer.
+    bool needs_high =
+        r->pointer_words > 1 && (!term.bits || r->convention->memory->address_bits > r->word_bits);
+    if (pointer && (index || needs_high))
         return false;
     index = MAX(index, pointer);
     return mode->index == NONE ? !index : index && bring_and_lock(p, mode->index, home_term(index));

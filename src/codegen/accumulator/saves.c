@@ -131,7 +131,8 @@ static void rewrite_block(Saver *v, const Ops *ops, const Crossings *crossings) 
 // The machine's own stack would hold too few return addresses for a deep recursion.
 static bool has_shallow_stack(const Repertoire *r) {
     enum { SHALLOW_BITS = 8 };
-    return r->actions[JOB_PUSH].count && r->actions[JOB_POP].count && r->convention->stack_pointer->var.bits <= SHALLOW_BITS;
+    return r->actions[JOB_PUSH].count && r->actions[JOB_POP].count &&
+           r->convention->stack_pointer->var.bits <= SHALLOW_BITS;
 }
 
 bool save_round_calls(Scribe *s, bool nests) {

@@ -96,25 +96,30 @@ static Term literal(Scribe *s, Term number) {
         map_put(arena, &skills->literals, text_of(name), literal);
     }
     word = skills->module->order == ORDER_BIG ? words - 1 - word : word;
-    return (Term){TERM_MEMORY, (uint8_t)r->word_bits, .value = word * r->word_cells, literal->symbol};
+    return (Term){TERM_MEMORY, (uint8_t)r->word_bits, .value = word * r->word_cells,
+                  literal->symbol};
 }
 
-void keep_if_literal(const Skills *skills, SsaSymbol *symbol) {
+bool keep_if_literal(const Skills *skills, SsaSymbol *symbol) {
     Literal *literal = map_get(&skills->literals, text_of(symbol->name));
-    if (literal && literal->symbol == symbol)
-        symbol->data = &literal->data;
+    if (!literal || literal->symbol != symbol)
+        return false;
+    symbol->data = &literal->data;
+    return true;
 }
 
 // A number that the machine can load, but not have for a second operand, goes by way of a home.
 static bool needs_home_for_number(const Scribe *s, const Op *op) {
     bool may_change_places = op->job != JOB_SUB && op->x.kind != TERM_NUMBER;
-    return op->y.kind == TERM_NUMBER && !may_change_places && (op->job < JOB_SHL || op->job > JOB_SAR) &&
-           !op->carries_in && !can_plan(s->r, op, 1);
+    return op->y.kind == TERM_NUMBER && !may_change_places &&
+           (op->job < JOB_SHL || op->job > JOB_SAR) && !op->carries_in && !can_plan(s->r, op, 1);
 }
 
 void add_op(Scribe *s, Op op) {
     op.span = s->span;
     if (s->skills->loads_any_number) {
+        if (op.job == JOB_COPY && op.asks && op.x.kind == TERM_NUMBER)
+            op.x = copy_number(s, (Number){&op.x, 1}).words[0];
         if (needs_home_for_number(s, &op))
             op.y = copy_number(s, (Number){&op.y, 1}).words[0];
     } else if (op.job < JOB_CALL && op.x.kind && !can_plan(s->r, &op, 1)) {

@@ -80,8 +80,8 @@ void add_op(Scribe *s, Op op);
 void add_copies(Scribe *s, Number to, Number from); // a missing word leaves any value
 Number copy_number(Scribe *s, Number from);
 
-// The literals that `add_op` makes have no data until an instruction names them.
-void keep_if_literal(const Skills *skills, SsaSymbol *symbol);
+// The literals that `add_op` makes have no data until an instruction names them. True if it is one.
+bool keep_if_literal(const Skills *skills, SsaSymbol *symbol);
 
 // Folds where it can, and gives the result.
 Term add_job(Scribe *s, Job job, Term x, Term y);

@@ -7,7 +7,8 @@ enum { LABEL, STACK, FIRST_HOME, END = 39 }; // in pointers; see runtime/include
 
 static void transfer(Scribe *s, Number buffer, int place, Number value, bool saves) {
     Address address = {number_term(place * s->r->word_cells), buffer};
-    (saves ? add_store : add_load_to)(s, &address, (SsaAccess){value.count * s->r->word_bits, .is_volatile = true}, false, value);
+    (saves ? add_store : add_load_to)(
+        s, &address, (SsaAccess){value.count * s->r->word_bits, .is_volatile = true}, false, value);
 }
 
 static Number stack_pointer(Scribe *s) {
@@ -33,7 +34,8 @@ Number lower_setjmp(Lowerer *l, Number buffer, int words) {
 
 void lower_longjmp(Lowerer *l, Number buffer, Number value) {
     Scribe *s = l->s;
-    Number label = new_homes(s, buffer.count), stack = new_homes(s, buffer.count), result = copy_number(s, value);
+    Number label = new_homes(s, buffer.count), stack = new_homes(s, buffer.count),
+           result = copy_number(s, value);
     OpBlock *zero = new_op_block(s), *rest = new_op_block(s);
     add_comparison(s, IR_EQ, value, constant_number(s, value.count, 0), zero, rest);
     start_op_block(s, zero);
@@ -52,7 +54,8 @@ void lower_longjmp(Lowerer *l, Number buffer, Number value) {
 static void transfer_homes(Scribe *s, const Homes *homes, bool saves) {
     Number buffer = copy_number(s, homes_from(s, HOME_ARGUMENTS, s->r->pointer_words));
     for (int i = 0; i < (int)homes->count; i++)
-        transfer(s, buffer, FIRST_HOME * buffer.count + i, homes_from(s, homes->items[i], 1), saves);
+        transfer(s, buffer, FIRST_HOME * buffer.count + i, homes_from(s, homes->items[i], 1),
+                 saves);
 }
 
 // By operation: for a `setjmp`, the homes that are live through it.
@@ -81,7 +84,8 @@ void save_round_setjmps(Scribe *s, Diags *diags) {
             if ((int)kept[i].count > room)
                 diag_error(diags, s->span,
                            "a `jmp_buf` has room for %d words of variables, but %zu are in use "
-                           "here; make some of them `volatile`", room, kept[i].count);
+                           "here; make some of them `volatile`",
+                           room, kept[i].count);
             if (kept[i].count)
                 transfer_homes(s, &kept[i], true);
             PUSH(s->arena, s->block->ops, old.ops.items[i]);

@@ -107,7 +107,8 @@ static void add_thunks(Skills *skills) {
     Term home = home_term(HOME_ARGUMENTS);
     Op jump = jump_through_callee(r);
     int cell_bits = r->convention->memory->cells.bits;
-    if (r->machine->code != r->convention->memory || !call_to_any_address(r) || !jump_to_any_address(r))
+    if (r->machine->code != r->convention->memory || !call_to_any_address(r) ||
+        !jump_to_any_address(r))
         return;
     for (int bits = cell_bits; bits <= r->word_bits; bits += cell_bits) {
         Term memory = through_pointer(r, HOME_POINTERS, bits);

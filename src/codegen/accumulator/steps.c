@@ -1,6 +1,8 @@
 // Hands the chosen instructions on as a routine, for the layout and the emitter that both back
 // ends share. Its rules say no more than those need.
 #include "codegen/accumulator/backend.h"
+#include "codegen/emit/data.h"
+#include "codegen/select/lacks.h"
 
 static const Rule *plain_rule(const Backend *b, const Form *form) {
     const Rule **rule = &b->rules[form->index];
@@ -73,7 +75,8 @@ static Step variant_step(const Backend *b, const Variant *variant, Span span) {
 
 static Step call_step(const Backend *b, Term callee, SsaSymbol *back, bool is_jump, Span span) {
     const Variant *way = callee.symbol || !callee.kind ? NULL
-                         : is_jump ? jump_to_any_address(b->r) : call_to_any_address(b->r);
+                         : is_jump                     ? jump_to_any_address(b->r)
+                                                       : call_to_any_address(b->r);
     Step step = way ? variant_step(b, way, span) : (Step){.span = span};
     step.kind = is_jump && !back ? STEP_TAIL_CALL : STEP_CALL;
     step.call = CLONE(b->r->arena, Call, callee.symbol, back);
@@ -89,7 +92,7 @@ static Step step_of(const Backend *b, const Deed *deed) {
     Span span = op->span;
     if (!action)
         return op->job == JOB_CALL || op->is_jump ? call_step(b, op->x, op->back, op->is_jump, span)
-                                         : variant_step(b, &r->return_from_call, span);
+                                                  : variant_step(b, &r->return_from_call, span);
     if (action->mode.base == BASE_THUNK) {
         SsaSymbol *back = (deed->read.is_patched ? deed->read : deed->written).symbol;
         return call_step(b, number_term((int64_t)action->thunk), back, back, span);
@@ -103,10 +106,12 @@ static Step step_of(const Backend *b, const Deed *deed) {
     step.operands[field] = deed->number.value;
     if (!deed->number.symbol)
         return step;
-    keep_if_literal(&b->skills, deed->number.symbol);
-        step.reference = CLONE(
-            r->arena, Reference, field, deed->number.symbol,
-            .part = {.shift = deed->number.shift, .bits = is_word ? (uint8_t)r->word_bits : 0});
+    if (keep_if_literal(&b->skills, deed->number.symbol) &&
+        !b->compiler->data->constants.is_in_image)
+        report_lack(b->compiler, span, LACKS_CONSTANTS);
+    step.reference =
+        CLONE(r->arena, Reference, field, deed->number.symbol,
+              .part = {.shift = deed->number.shift, .bits = is_word ? (uint8_t)r->word_bits : 0});
     return step;
 }
 
@@ -139,7 +144,8 @@ static void add_branch(const Backend *b, Routine *routine, const OpBlock *from, 
 
 // A call just before a return becomes a jump.
 static void add_step(Routine *routine, Block *block, Step step, bool returns) {
-    if (returns && ends_with(block, STEP_CALL) && !LAST(block->steps).rule && !LAST(block->steps).call->back)
+    if (returns && ends_with(block, STEP_CALL) && !LAST(block->steps).rule &&
+        !LAST(block->steps).call->back)
         LAST(block->steps).kind = STEP_TAIL_CALL;
     else
         PUSH(routine->arena, block->steps, step);
@@ -156,7 +162,8 @@ void fill_routine(Backend *b, Routine *routine, const OpFunction *function, cons
             if (!deed->action && is_planned_return(deed->op))
                 continue;
             add_step(routine, block, step_of(b, deed),
-                     deed->op->job == JOB_RETURN && !deed->op->is_jump && b->r->goal != SSA_AS_WRITTEN);
+                     deed->op->job == JOB_RETURN && !deed->op->is_jump &&
+                         b->r->goal != SSA_AS_WRITTEN);
             block->span = deed->op->span;
         }
         if (from->next[1])

@@ -218,7 +218,7 @@ static void prepare_state(Survey *s, const Snippet *start) {
     const Machine *machine = s->machine;
     const Convention *convention = s->r->convention;
     if (convention->stack_pointer)
-    s->box.registers[convention->stack_pointer->var.index] = convention->stack_start;
+        s->box.registers[convention->stack_pointer->var.index] = convention->stack_start;
     run_start(s, start);
     s->start =
         arena_copy(s->box.arena, s->box.registers, sizeof *s->start * machine->registers.count);

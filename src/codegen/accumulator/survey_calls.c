@@ -64,7 +64,8 @@ static void guard_link(Survey *s, const Pair *pair) {
     const uint64_t *called = arena_copy(s->box.arena, s->box.registers, sizeof *called * count);
     run_half(s, pair, &pair->back, RETURN_OFFSET, &t);
     for (size_t i = 0; i < count; i++)
-        if (s->box.was_read[i] && called[i] != s->start[i] && s->machine->registers.items[i]->is_hidden)
+        if (s->box.was_read[i] && called[i] != s->start[i] &&
+            s->machine->registers.items[i]->is_hidden)
             s->is_scrap[i] = false;
 }
 

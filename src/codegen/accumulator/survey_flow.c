@@ -9,11 +9,13 @@ static bool leaves_memory_alone(const Survey *s, const Trial *t) {
 
 bool run_transfer(Survey *s, const Transfer *transfer, Trial *t) {
     const Variant *variant = &transfer->variant;
-    Position at = position_at(s->machine, TRIAL_ADDRESS + t->offset, variant->instruction.form->length);
+    Position at =
+        position_at(s->machine, TRIAL_ADDRESS + t->offset, variant->instruction.form->length);
     t->number = TRIAL_DESTINATION - (transfer->anchor == ANCHOR_NONE   ? 0
-                               : transfer->anchor == ANCHOR_HERE ? at.here
-                                                                 : at.next);
-    return run_trial(s, variant, t) && t->end == SANDBOX_RAN && !s->box.request && is_idle_trial(s, t);
+                                     : transfer->anchor == ANCHOR_HERE ? at.here
+                                                                       : at.next);
+    return run_trial(s, variant, t) && t->end == SANDBOX_RAN && !s->box.request &&
+           is_idle_trial(s, t);
 }
 
 static bool is_tracked(const Survey *s, FlagPlace place) {

@@ -39,12 +39,12 @@ static uint64_t address_from(const Survey *s, const Variant *variant, const Mode
     address += mode->low == NONE ? 0 : t->registers[mode->low];
     address += mode->high == NONE ? 0 : t->registers[mode->high] << r->word_bits;
     address += mode->index == NONE ? 0 : t->registers[mode->index];
-    return address & address_mask(s);
+    return address;
 }
 
 uint64_t address_in_trial(const Survey *s, const Variant *variant, const Mode *mode,
                           const Trial *t) {
-    return address_from(s, variant, mode, t, &s->box.reads);
+    return address_from(s, variant, mode, t, &s->box.reads) & address_mask(s);
 }
 
 uint64_t number_for_address(Survey *s, const Reach *reach) {
@@ -61,7 +61,7 @@ static bool explains(const Survey *s, const Variant *variant, Reach *reach, cons
     uint64_t address = address_from(s, variant, &reach->mode, &sample->trial, &sample->reads),
              value;
     if (reach->jumps)
-        return !reads && !writes && sample->trial.pc == address;
+        return !reads && !writes && sample->trial.pc == (address & bit_mask(s->machine->pc_bits));
     int bits = reach->mode.bits = MAX(reads, writes) * cell_bits;
     reach->reads = reads > 0;
     reach->writes = writes > 0;

@@ -141,7 +141,7 @@ static Room room_for_code(const Compiler *c, uint64_t origin) {
     const Machine *machine = c->target->machine;
     const Convention *convention = c->target->convention;
     const DataPlan *plan = c->data;
-    Room room = {MIN(machine->code->cells.count - 1, bit_mask(machine->pc_bits)) + 1, ""};
+    Room room = {end_of_code_memory(machine), ""};
     if (machine->code != convention->memory || !(c->options->is_first || plan->knows_addresses))
         return room;
     uint64_t taken = plan->is_low ? c->module->address_limit : plan->end;
@@ -171,7 +171,7 @@ static void put_code(Emitter *e) {
         bool can_move =
             c->data->is_low && c->options->is_first && origin < c->module->address_limit;
         // Jumps cannot be measured in code that leaves the memory.
-        bool is_measurable = end <= room.end || (*room.before && !can_move);
+        bool is_measurable = end <= (can_move ? room.end : end_of_code_memory(c->target->machine));
         if (is_measurable && !e->has_failed && extend_routes(e, pass))
             continue;
         if (end <= room.end || e->has_failed)

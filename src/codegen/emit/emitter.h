@@ -70,6 +70,10 @@ static inline LabelPlace *label_place(const Emitter *e, int label) {
     return &e->places.items[label - 1];
 }
 
+static inline uint64_t end_of_code_memory(const Machine *machine) {
+    return MIN(machine->code->cells.count - 1, bit_mask(machine->pc_bits)) + 1;
+}
+
 // lines.c
 int new_label(Emitter *e);
 int label_of(Emitter *e, const SsaSymbol *symbol);

@@ -39,8 +39,7 @@ static bool reaches(const Emitter *e, const Rule *rule, uint64_t from, uint64_t 
 }
 
 static bool reaches_everywhere(const Emitter *e, const Rule *rule) {
-    const Machine *machine = e->target->machine;
-    uint64_t end = MIN(machine->code->cells.count - 1, bit_mask(machine->pc_bits)) + 1;
+    uint64_t end = end_of_code_memory(e->target->machine);
     uint64_t last = (end - MIN(end, (uint64_t)rule->form->length + 1)) / 8 * 8,
              half = last / 16 * 8;
     int64_t operand;

@@ -279,7 +279,9 @@ static void settle_abi(Parser *p, Convention *convention) {
 static void settle(Parser *p, const Plan *plan) {
     Convention *convention = plan->convention;
     if (!convention->stack_pointer && !plan->virtual_span.length)
-        fail_at(p, convention->span, "a convention needs a line such as `stack pointer SP`");
+        fail_at(p, convention->span,
+                "a convention needs a line such as `stack pointer SP`; or `virtual registers at "
+                "0x00..0x3F`, which needs no stack");
     if (!convention->memory)
         fail_at(p, convention->span,
                 "a convention needs a line such as `globals in ram at 0x1000..0x1FFF`");

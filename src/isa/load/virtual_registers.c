@@ -28,8 +28,8 @@ static int word_of_registers(Parser *p, const Convention *convention) {
         word = MIN(word, (*reg)->var.bits);
     EACH (item, convention->registers) {
         const Register *reg = *item;
-        if (reg->var.is_fixed || reg == p->loader->machine->pc || reg == convention->stack_pointer ||
- reg == convention->link)
+        if (reg->var.is_fixed || reg == p->loader->machine->pc ||
+            reg == convention->stack_pointer || reg == convention->link)
             fail_at(p, convention->span, "`%s` is not free to be one of the `registers`",
                     reg->var.name);
         if (reg->var.bits != word && reg->var.bits != 2 * word)
@@ -68,9 +68,10 @@ void settle_virtual_registers(Parser *p, Convention *convention, Span line) {
         fail_at(p, line, "these addresses lie outside `%s`", convention->memory->cells.name);
     if (virtuals->first <= convention->last_global && convention->first_global <= virtuals->last)
         fail_at(p, line, "the virtual registers cannot lie among the globals");
-    if (convention->frame_pointer || convention->arguments.count ||
-        convention->results.count || convention->preserved.count)
+    if (convention->frame_pointer || convention->arguments.count || convention->results.count ||
+        convention->preserved.count)
         fail_at(p, line,
-                "arguments and results lie in the virtual registers, so no real register can be given a role");
+                "arguments and results lie in the virtual registers, so no real register can be "
+                "given a role");
     take_stack(p, convention);
 }
