@@ -59,6 +59,8 @@ static void collect_forms(Assembler *as, const SyntaxNode *node, Strings *forms)
     if (!node || forms->count > 10 * MOST_FORMS_SHOWN)
         return;
     EACH (ending, node->endings) {
+        if (ending->form->plain) // the prefix is shown once, alone
+            continue;
         Writer out = writer_in_memory(as->arena);
         write_char(&out, '`');
         form_write_syntax(&out, as->dialect, ending->form, ending->spelling);

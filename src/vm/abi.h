@@ -35,6 +35,14 @@ static inline bool area_holds(Area area, uint64_t address) {
     return address - area.start < area.size;
 }
 
+// Whether any assembler takes it as a label.
+static inline bool is_plain_name(const char *name) {
+    const char *at = name;
+    while (is_name_char(*at))
+        at++;
+    return is_name_start(*name) && !*at;
+}
+
 // Whether `byte` is the first of those that lead to its form.
 static inline bool starts_form(const Abi *abi, int byte) {
     return abi->forms[byte] && abi->forms[byte]->fixed[0] == (uint64_t)byte;

@@ -13,9 +13,7 @@ typedef struct {
 // Whether it is a name and then operands with commas between them, as a macro's call is.
 static bool suits_macro(const Form *form) {
     const Spelling *parts = form->spellings.items;
-    bool is_fit = is_name_start(*form->mnemonic);
-    for (const char *at = form->mnemonic; *at; at++)
-        is_fit &= is_name_char(*at);
+    bool is_fit = is_plain_name(form->mnemonic);
     for (size_t i = 0; i < parts->count; i++) {
         const char *wanted = i == 0 ? form->mnemonic : i + 1 < parts->count ? "," : "";
         is_fit &= text_is(text_trim(text_of(parts->items[i].text)), wanted);

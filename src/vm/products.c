@@ -90,13 +90,6 @@ void write_opdesc(Arena *scratch, const Abi *abi, const Runtime *runtime, Writer
     write_string(out, ")\n");
 }
 
-static bool is_plain_name(const char *name) {
-    const char *at = name;
-    while (is_name_char(*at))
-        at++;
-    return is_name_start(*name) && !*at;
-}
-
 void write_vice_labels(Arena *scratch, const Abi *abi, const Runtime *runtime, Writer *out) {
     (void)scratch;
     EACH (variable, abi->machine->variables)

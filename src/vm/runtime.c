@@ -68,9 +68,7 @@ static Part quoted_part(const Composer *c, const char *label, HostCode code, Rou
 
 static const char *handler_label(const Composer *c, int opcode) {
     const char *mnemonic = c->abi->forms[opcode]->mnemonic;
-    bool is_fit = true;
-    for (const char *at = mnemonic; *at; at++)
-        is_fit &= is_name_char(*at);
+    bool is_fit = is_plain_name(mnemonic);
     for (int earlier = 0; earlier < opcode; earlier++)
         is_fit &=
             !c->abi->forms[earlier] || strcmp(c->abi->forms[earlier]->mnemonic, mnemonic) != 0;

@@ -207,6 +207,23 @@ grows:  grow 1
         assert results(cw, "-t", "acheron", "p.s", f"--on-host={mode}")[:4] == b"\x34\x12" * 2
 
 
+def test_a_pointer_may_overwrite_itself(cw):
+    cw.write("p.s", "start: grow 2\nwith r0\nldrptr r0\nwith r1\nsetp $1234\nstm r0\n"
+             "with r0\nstma $400\nnative\nrts\n")
+    for mode in MODES:
+        assert results(cw, "-t", "acheron", "p.s", f"--on-host={mode}")[:2] == b"\x34\x12"
+
+
+def test_objects_link_with_both_kinds_of_code(cw):
+    cw.write("a.s", ".export start\n.import f, data\nstart: grow 1\nwith r0\nldma data\ncall f\n"
+             "native\nlda data+1\nsta $402\nlda #>data\nsta $403\nrts\n")
+    cw.write("b.s", ".export f, data\nf: with r0\nstma $400\nret\ndata: .word $1234\n")
+    cw.run("build", "-t", "acheron", "-c", "a.s", "b.s")
+    for files in ["a.s", "b.s"], ["a.o", "b.o"]:
+        stored = results(cw, "-t", "acheron", *files, "--on-host=interpret")
+        assert stored[:4] == b"\x34\x12\x12\x20"
+
+
 def test_named_function_alone_is_translated(cw):
     def cycles(mode):
         cw.run("run", "-t", "acheron", VECTORS / "b3_string.s", f"--on-host={mode}",

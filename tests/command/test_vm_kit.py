@@ -1,10 +1,12 @@
 """`vm build` and `vm check`, and what a user changes in a virtual machine's description."""
+import os
 import re
 import subprocess
 
 import pytest
 
 from conftest import ROOT
+from random_semantics import random_description, random_uses
 from test_acheron import BENCHMARKS, FIGURES, VECTORS, expected
 
 ACHERON = (ROOT / "targets/acheron.isa").read_text()
@@ -259,3 +261,13 @@ def test_bad_usage(cw):
                                              status=2).stderr
     assert "vm build" in cw.run("vm", status=2).stderr
     cw.run("run", "-t", "acheron", "p.s", "--on-host=interpret", "--org", "0x1100", status=1)
+
+
+@pytest.mark.parametrize("seed", range(150 if os.environ.get("COREWRIGHT_LONG") else 6))
+def test_random_semantics_mean_the_same_on_the_host(cw, seed):
+    cw.write("my.isa", random_description(seed))
+    cw.write("p.s", random_uses(seed))
+    run = ["run", "my.isa", "p.s", "--dump", "0x400:128"]
+    wanted = cw.run(*run).stdout
+    for mode in "interpret", "native":
+        assert cw.run(*run, f"--on-host={mode}").stdout == wanted, mode

@@ -66,6 +66,7 @@ static Version *version_for(Translator *t, const Site *site, Context context) {
     if (version)
         return version;
     version = CLONE(t->arena, Version, site, context, new_label(&t->coder.listing));
+    LAST(t->coder.listing.labels) = site->owner;
     PUSH(t->arena, plan->versions, version);
     PUSH(t->arena, t->versions, version);
     return version;
@@ -225,6 +226,7 @@ static void write_versions(Translator *t, size_t *done) {
         for (Version *v = t->versions.items[*done]; v && !v->is_written; v = t->preferred) {
             v->is_written = true;
             t->preferred = NULL;
+            t->coder.listing.prefix = v->site->owner;
             t->coder.now = knowledge_of(t->flow->abi, v->context);
             emit_label(&t->coder, v->label);
             write_block(t, v->site);
@@ -269,9 +271,11 @@ static Entry write_entry(Translator *t, const Site *site, const Version *version
 static void open_translator(Translator *t, const char *prefix) {
     t->coder = (Coder){t->arena,
                        t->flow->abi,
-                       {t->arena, prefix, .label_count = 1},
+                       {t->arena, prefix},
                        .finish = finish_site,
+                       t->flow->points_at_registers,
                        .context = t};
+    new_label(&t->coder.listing); // so that 0 can stand for none
 }
 
 // What the program's start does not lead to is translated without knowing the window.
@@ -308,6 +312,7 @@ Translation translate_program(Arena *arena, const Flow *flow) {
         open_translator(&t, "native");
         write_all_blocks(&t);
     } while (t.has_learnt);
+    t.coder.listing.prefix = "native_entry";
     Translation translation = {0};
     EACH (site, flow->sites)
         if (t.plans[(*site)->index].landing)

@@ -58,6 +58,7 @@ struct Coder {
     Listing listing;
     bool is_handler; // X holds `pptr`; otherwise it holds `rptr`, unless that is a number
     Finisher *finish;
+    bool points_at_registers; // some pointer may, even at itself
     void *context;
     const char *problem; // what could not be translated
     Knowledge now;

@@ -30,6 +30,19 @@ static void find_sites(Arena *arena, Flow *flow, const Program *program, const u
         }
 }
 
+static void name_sites(Arena *arena, const Flow *flow, const Program *program) {
+    EACH (symbol, program->symbols) {
+        Site *site = symbol->memory != NO_MEMORY && symbol->value < MEMORY_BYTES
+                         ? site_at(flow, (uint32_t)symbol->value)
+                         : NULL;
+        if (site && is_plain_name(symbol->name))
+            site->owner = text_join(arena, "native_", symbol->name);
+    }
+    const char *latest = "native";
+    EACH (site, flow->sites)
+        latest = (*site)->owner = (*site)->owner ? (*site)->owner : latest;
+}
+
 static Site *reach(Flow *flow, const Site *from, uint32_t address) {
     Site *site = site_at(flow, address);
     if (site)
@@ -146,6 +159,7 @@ Flow *flow_of(Arena *arena, const Abi *abi, const Program *program, const bool *
     Flow *flow = CLONE(arena, Flow, abi, .at = NEW_ARRAY(arena, Site *, MEMORY_BYTES),
                        (uint32_t)program->entry);
     find_sites(arena, flow, program, bytes);
+    name_sites(arena, flow, program);
     find_addresses(flow, program, bytes);
     for (uint32_t address = 0; address < MEMORY_BYTES; address++)
         if (changed[address] && flow->at[address])

@@ -12,6 +12,7 @@ struct Site {
     uint32_t address, next;
     uint8_t opcode;
     Span span;
+    const char *owner; // names its native code after the label above it, as profiles show
     const Form *form;
     IrBody body;
 
@@ -41,6 +42,7 @@ typedef struct {
     uint32_t entry;
     const Site *escape; // one that may lead to bytes that were not written as bytecode; or NULL
     Live live_at_landings;
+    bool points_at_registers; // some instruction gives the address of one
 } Flow;
 
 // The program has its lines. `changed` says which bytes a trial run has changed.
@@ -61,5 +63,5 @@ Sites function_at(Arena *arena, const Flow *flow, Site *start);
 // sites.c. Decodes the instruction at `address`, and says what it does. NULL if there is none.
 Site *read_site(Arena *arena, const Abi *abi, const uint8_t *bytes, uint32_t address);
 
-// Marks the sites whose bytes this one takes as data, or as an address.
+// Marks the sites whose bytes this one takes as data, and notes if it gives a register's address.
 void mark_references(Flow *flow, const Site *site);

@@ -9,7 +9,7 @@ enum { BRANCH_BYTES = 2, JUMP_BYTES = 3, MOST_HOPS = 8 };
 static const char scratch_prefix[] = "scratch+";
 
 const char *label_name(const Listing *listing, int label) {
-    return arena_printf(listing->arena, "%s_%d", listing->prefix, label);
+    return arena_printf(listing->arena, "%s_%d", listing->labels.items[label], label);
 }
 
 int scratch_needed(const char *first, const char *second) {
@@ -129,7 +129,7 @@ static void write_line(Writer *out, const Listing *listing, const Line *line) {
 }
 
 const char *listing_text(Listing *listing, uint32_t *size) {
-    size_t *homes = NEW_ARRAY(listing->arena, size_t, listing->label_count + 1);
+    size_t *homes = NEW_ARRAY(listing->arena, size_t, listing->labels.count + 1);
     EACH (line, listing->lines)
         if (line->kind == LINE_LABEL)
             homes[line->label] = (size_t)(line - listing->lines.items);

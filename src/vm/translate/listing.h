@@ -18,13 +18,14 @@ typedef struct {
 
 typedef struct {
     Arena *arena;
-    const char *prefix; // of its labels
+    const char *prefix; // of the labels that are made now
     VEC(Line) lines;
-    int label_count;
+    Strings labels; // the prefix of each
 } Listing;
 
 static inline int new_label(Listing *listing) {
-    return listing->label_count++;
+    PUSH(listing->arena, listing->labels, listing->prefix);
+    return (int)listing->labels.count - 1;
 }
 
 const char *label_name(const Listing *listing, int label);

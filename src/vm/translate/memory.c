@@ -38,7 +38,8 @@ static Pointer take_pointer(Coder *c, const IrExpr *address, int count) {
     return (Pointer){{2, {base.bytes[0], byte_of(&base, 1)}}, has_offset ? (int)offset->value : 0};
 }
 
-// The operand that reaches `count` bytes. `written` is changed between them, and may be NULL.
+// The operand that reaches `count` bytes. `written` is changed between them: unknown bytes if that
+// may be anything, and NULL if nothing is.
 static const char *aim(Coder *c, Pointer *pointer, int count, const Bytes *written) {
     Byte low = pointer->base.bytes[0];
     bool is_in_place = (low.kind == BYTE_AT_X || (low.kind == BYTE_CELL && low.n < PAGE - 1)) &&
@@ -187,7 +188,7 @@ static void store_through_pointer(Coder *c, const IrStmt *store, int count) {
     Bytes value = addressable(c, evaluate_whole(c, store->value));
     Pointer pointer = take_pointer(c, store->subscript, count);
     protect_from(c, (Byte){0});
-    const char *operand = aim(c, &pointer, count, NULL);
+    const char *operand = aim(c, &pointer, count, c->points_at_registers ? &(Bytes){0} : NULL);
     for (int i = 0; i < count; i++) {
         load_a(c, value.bytes[i]);
         reach(c, "sta", operand, pointer.offset + i);

@@ -147,7 +147,18 @@ static void mark_data(void *context, const IrExpr *e) {
     }
 }
 
+// Other than as the address of a load.
+static bool is_made_of_window(const Abi *abi, const IrExpr *e) {
+    bool is_made = is_load_of(e, abi->rptr) || is_load_of(e, abi->pptr);
+    for (int i = 0; e->op != IR_LOAD && i < ir_ops[e->op].operand_count; i++)
+        is_made |= is_made_of_window(abi, e->operands[i]);
+    return is_made;
+}
+
 void mark_references(Flow *flow, const Site *site) {
+    EACH (s, site->body)
+        flow->points_at_registers |=
+            s->kind == IR_STORE && s->value->bits > 8 && is_made_of_window(flow->abi, s->value);
     if (!site->is_opaque) // the semantics may only be looking for a place to stop
         visit_body(&site->body, mark_data, flow);
 }
