@@ -237,8 +237,9 @@ def test_longjmp_is_refused_where_assembly_could_leave_addresses_on_the_stack(cw
 
 
 def test_addresses_of_data_may_be_shorter_than_those_of_code(cw):
-    cw.write("cpu.isa", HIDDEN.read_text().replace("4096", "256").replace(" a  ", " a:12")
-             .replace("ram[concat(HIGH, LOW)[11:0]]", "ram[LOW]").replace("0xFFF", "0xFF")
+    cw.write("cpu.isa", HIDDEN.read_text().replace(" a  ", " a:12")
+             .replace("4096 cells of 8 bits", "256 cells of 8 bits { write 0xFF { put(value) } }")
+             .replace("ram[concat(HIGH, LOW)[11:0]]", "ram[LOW]").replace("0xFFF", "0xFE")
              .replace("0xC00", "64"))
     cw.write("p.c", 'int putchar(int);\nchar text[] = "abc";\n'
              "void back(char *p) { if (*p) back(p + 1), putchar(*p); }\n"

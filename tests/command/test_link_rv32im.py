@@ -1,6 +1,8 @@
 """For RV32IM, our objects and our linker work with those of GNU and LLVM, and under QEMU."""
+import os
 import re
 import sys
+from itertools import cycle, product
 
 import pytest
 from conftest import ROOT
@@ -38,10 +40,13 @@ def section(cw, executable, name):
     return cw.bytes("section")
 
 
-@each_workload
-@pytest.mark.parametrize("options", [
+GCC_OPTIONS = [
     "", "-mno-relax", "-mcmodel=medany -mexplicit-relocs -fcommon", "-g -falign-functions=32",
-    "-g -gz -ffunction-sections -fdata-sections -fasynchronous-unwind-tables"])
+    "-g -gz -ffunction-sections -fdata-sections -fasynchronous-unwind-tables"]
+
+
+@pytest.mark.parametrize("name, options", product(CHECKSUMS, GCC_OPTIONS)
+                         if "COREWRIGHT_LONG" in os.environ else zip(CHECKSUMS, cycle(GCC_OPTIONS)))
 def test_we_link_objects_of_gcc(cw, name, options):
     cw.tool(*GCC, *options.split(), "-c", START, WORKLOADS / f"{name}.c")
     removal = ["--gc-sections"] * ("sections" in options)

@@ -61,7 +61,7 @@ stack:  .word text, 1
     assert cw.bytes("a.prg").startswith(header(entry=0x207))
     assert cw.tool("sim65", "a.prg") == b"hi\n"
     assert cw.run("run", "a.prg").stdout == "hi\n"
-    assert cw.run("run", "-t", "6502", "a.s").stdout == ""
+    assert cw.run("run", "-t", "6502", "a.s").stdout == "hi\n"
     assert cw.run("run", "-t", "6502", "a.s", "--set", "sim65_version=2").stdout == "hi\n"
 
 

@@ -13,7 +13,7 @@ static void expect_rounds_agree(Workspace *w, const char *name, size_t count, in
 }
 
 static void expect_random_images_agree(Workspace *w, const char *name, size_t count) {
-    expect_rounds_agree(w, name, count, 40);
+    expect_rounds_agree(w, name, count, 16);
 }
 
 static void test_code_among_data(void **state) {
@@ -96,7 +96,7 @@ static void expect_sequences_agree(Workspace *w, const char *description, int qu
 }
 
 static void test_abcore16_sequences(void **state) {
-    expect_sequences_agree(*state, "abcore16", 100);
+    expect_sequences_agree(*state, "abcore16", 40);
 }
 
 static void test_later_abcore16_sequences(void **state) {

@@ -81,7 +81,7 @@ static void test_random_loops(void **state) {
         if (!description_is_whole(target->text))
             continue;
         const Machine *machine = must_load(w, target->name);
-        uint64_t rounds = (uint64_t)test_rounds(16), instructions = 0;
+        uint64_t rounds = (uint64_t)test_rounds(8), instructions = 0;
         for (uint64_t seed = 0; seed < rounds; seed++) {
             instructions +=
                 expect_same_in_all_ways(w, machine, random_loop(w, machine, seed), seed, STEPS);

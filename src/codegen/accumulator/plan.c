@@ -122,9 +122,7 @@ static bool reach(Plan *p, const Action *action, Term term, Term *number) {
         return false;
     if (mode->base != BASE_FIELD)
         return pointer && !index && bring_pointer(p, mode, term);
-    // Only code may need the high word of a pointer.
-    bool needs_high =
-        r->pointer_words > 1 && (!term.bits || r->convention->memory->address_bits > r->word_bits);
+    bool needs_high = term.bits ? !data_takes_one_word(r) : r->pointer_words > 1;
     if (pointer && (index || needs_high))
         return false;
     index = MAX(index, pointer);

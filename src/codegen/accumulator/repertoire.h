@@ -119,6 +119,11 @@ typedef struct {
     uint64_t call_step; // what a call adds to the stack pointer
 } Repertoire;
 
+// For its address; then only code may need the high word of a pointer.
+static inline bool data_takes_one_word(const Repertoire *r) {
+    return r->pointer_words == 1 || r->convention->memory->address_bits <= r->word_bits;
+}
+
 // Of a convention that has virtual registers.
 int pointer_words_of(const Machine *machine);
 

@@ -87,7 +87,7 @@ static bool take_sample(Study *study, bool is_count) {
     // wrap.
     sharpen_trial(s, t,
                   register_bit(reach->mode.low) | register_bit(reach->mode.high) |
-                      (s->r->pointer_words == 1 ? register_bit(reach->mode.index) : 0));
+                      (data_takes_one_word(s->r) ? register_bit(reach->mode.index) : 0));
     if (study->variant->field != NONE)
         t->number = pick_number(study, t, is_count);
     if (reach->reads)

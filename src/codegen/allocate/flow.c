@@ -95,7 +95,8 @@ static void find_loops(Routine *routine) {
         nests[i] = (Nest){-1, i};
     for (int i = count; i--;)
         gather_loop(routine, nests, i, &pending);
-    Block **blocks = arena_copy(routine->arena, routine->blocks.items, count * sizeof(Block *));
+    Block **blocks =
+        arena_copy(routine->arena, routine->blocks.items, routine->blocks.count * sizeof(Block *));
     for (int i = 0; i < count; i++) {
         Nest *nest = &nests[i], *outer = nest->header < 0 ? NULL : &nests[nest->header];
         int *cursor = outer ? &outer->next : &next, place = *cursor;
