@@ -81,6 +81,7 @@ typedef struct {
     bool is_piped, uses_clk2x; // by a directive
     int clocks_per, unroll;    // 0: not given
     JvVariables accumulators;  // of an unrolled one: it only adds to them, or XORs, ORs or ANDs
+    VEC(IrOp) joins;        // which of those, for each
 } Loop;
 
 typedef enum {

@@ -64,3 +64,7 @@ Range range_assuming(Range a, Orders orders, Range b);
 // Holds every result of an operation other than a select, on operands that stand in one of
 // `orders`. With one operand, `b` is `a`.
 Range range_of_operation(IrOp op, int bits, int operand_bits, Range a, Range b, Orders orders);
+
+// The same for an operation of the structured form (ir/ir.h), from the ranges of its operands.
+struct IrExpr;
+Range range_of_expression(const struct IrExpr *e, Range first, Range second);

@@ -96,8 +96,14 @@ static void add_accumulator(Finder *f, const Node *update, const Binding *bindin
                   "in its loop `%.*s` may only be updated, by `+=` and `-=` or by one of `^=`, "
                   "`|=` and `&=`, and not otherwise read",
                   TEXT_ARGS(f->name));
-    else if (binding->value.type->leaf_count == 1) // the limbs of a wider one carry into each other
-        PUSH(l->arena, f->loop->accumulators, leaves[0]);
+    if (f->uses || binding->value.type->leaf_count > 1) // limbs carry into each other
+        return;
+    PUSH(l->arena, f->loop->accumulators, leaves[0]);
+    PUSH(l->arena, f->loop->joins,
+         f->family == '+'   ? IR_ADD
+         : f->family == '^' ? IR_XOR
+         : f->family == '|' ? IR_OR
+                            : IR_AND);
 }
 
 static bool find_accumulators(const Node *node, void *context) {

@@ -1,0 +1,222 @@
+// Writes expressions. Each has just the width that its place needs and is unsigned, so that
+// Verilog's rules for widening and for signs never come into play.
+#include "hdl/scope.h"
+
+enum { LONGEST_INLINE = 72 };
+
+#define TEXT(...) arena_printf(scope->arena, __VA_ARGS__)
+
+static const char *const operators[IR_OP_COUNT] = {
+    [IR_NOT] = "~",  [IR_NEG] = "-",   [IR_ADD] = "+",   [IR_SUB] = "-",    [IR_UDIV] = "/",
+    [IR_SDIV] = "/", [IR_UREM] = "%",  [IR_SREM] = "%",  [IR_AND] = "&",    [IR_OR] = "|",
+    [IR_XOR] = "^",  [IR_SHL] = "<<",  [IR_LSHR] = ">>", [IR_ASHR] = ">>>", [IR_EQ] = "==",
+    [IR_NE] = "!=",  [IR_ULT] = "<",   [IR_ULE] = "<=",  [IR_SLT] = "<",    [IR_SLE] = "<="};
+
+static const char *operation(Scope *scope, Net *net);
+
+static const char *literal(Scope *scope, int bits, uint64_t value) {
+    value &= bit_mask(bits);
+    return TEXT(bits == 1 ? "%d'b%llu" : value < 1000 ? "%d'd%llu" : "%d'h%llx", bits,
+                (unsigned long long)value);
+}
+
+static const char *without_brackets(Scope *scope, const char *text) {
+    return *text == '(' ? text_copy(scope->arena, (Text){text + 1, strlen(text) - 2}) : text;
+}
+
+static const char *new_wire(Scope *scope, int bits, const char *value) {
+    const char *name = hdl_claim_name(scope, text_join(scope->arena, scope->stem, "_t"));
+    write_format(&scope->declarations, "  %s;\n", hdl_declaration(scope->arena, bits, name));
+    write_format(scope->assignments, "  assign %s = %s;\n", name, without_brackets(scope, value));
+    return name;
+}
+
+static void enter(Scope *scope, Net *net) {
+    if (net->scope != scope)
+        net->name = net->product_name = NULL;
+    net->scope = scope;
+}
+
+static bool is_bare(const char *text) {
+    while (is_name_char(*text))
+        text++;
+    return !*text;
+}
+
+// All its bits.
+static const char *whole(Scope *scope, Net *net, bool needs_name) {
+    if (net->e.op == IR_VAR)
+        return hdl_local(scope, hdl_signal_of(&net->e))->name;
+    enter(scope, net);
+    const char *text = net->name ? net->name : operation(scope, net);
+    bool is_wiring = net->e.op >= IR_ZEXT && net->e.op <= IR_TRUNC && *text != '(';
+    if (!is_bare(text) && (needs_name || strlen(text) > LONGEST_INLINE ||
+                           (net->uses > 1 && !is_wiring && strpbrk(text, "(~-"))))
+        text = new_wire(scope, net->width, text);
+    return net->name = text;
+}
+
+static const char *part_of(Scope *scope, const char *name, int width, int low, int count) {
+    return count == width ? name
+           : count == 1   ? TEXT("%s[%d]", name, low)
+                          : TEXT("%s[%d:%d]", name, low + count - 1, low);
+}
+
+// `count` bits from `low` up. Above its own come zeros, or its sign.
+static const char *slice(Scope *scope, const IrExpr *e, int low, int count, bool is_signed) {
+    Net *net = net_resolved(e);
+    uint64_t value;
+    if (net_is_constant(net, &value))
+        return literal(scope, count,
+                       is_signed  ? (uint64_t)(sign_extend(value, e->bits) >> MIN(low, 63))
+                       : low < 64 ? value >> low
+                                  : 0);
+    IrOp op = net->e.op;
+    if (op >= IR_ZEXT && op <= IR_TRUNC && low + count <= e->bits &&
+        (low + count <= net->width || op != IR_TRUNC))
+        return slice(scope, net->e.operands[0], low, count, op == IR_SEXT);
+    int own = MAX(0, MIN(count, net->width - low));
+    int signs = range_is_natural(net->range) ? 0
+                : is_signed                  ? count - own
+                                             : MAX(0, MIN(count, e->bits - low) - own);
+    int zeros = count - own - signs;
+    if (zeros == count)
+        return literal(scope, count, 0);
+    const char *name = whole(scope, net, own < net->width || (signs && net->width > 1));
+    if (own == count)
+        return part_of(scope, name, net->width, low, own);
+    const char *sign = signs ? part_of(scope, name, net->width, net->width - 1, 1) : "";
+    return TEXT("{%s%s%s%s}", zeros ? TEXT("%d'd0, ", zeros) : "",
+                signs > 1 ? TEXT("{%d{%s}}", signs, sign) : sign, signs && own ? ", " : "",
+                own ? part_of(scope, name, net->width, low, own) : "");
+}
+
+static const char *operand(Scope *scope, const Net *net, int index, int bits) {
+    return slice(scope, net->e.operands[index], 0, bits, false);
+}
+
+static const char *signed_if(Scope *scope, bool is_signed, const char *text) {
+    return is_signed ? TEXT("$signed(%s)", without_brackets(scope, text)) : text;
+}
+
+// On a wire of its own, which sets its width. Each factor has only the bits that it needs.
+static const char *product(Scope *scope, const Net *net, int bits) {
+    const Net *factors[] = {net_resolved(net->e.operands[0]), net_resolved(net->e.operands[1])};
+    bool is_signed = net->e.op != IR_UMULH &&
+                     !(range_is_natural(factors[0]->range) && range_is_natural(factors[1]->range));
+    const char *texts[2];
+    for (int i = 0; i < 2; i++)
+        texts[i] = slice(scope, &factors[i]->e, 0, MIN(bits, net_bits_as(factors[i], is_signed)),
+                         is_signed);
+    return new_wire(scope, bits,
+                    TEXT("(%s * %s)", signed_if(scope, is_signed, texts[0]),
+                         signed_if(scope, is_signed, texts[1])));
+}
+
+// Both halves of a product come from one multiplier.
+static const char *half_of_product(Scope *scope, Net *upper, int low, int count) {
+    int bits = upper->e.bits + upper->width;
+    enter(scope, upper);
+    if (!upper->product_name)
+        upper->product_name = product(scope, upper, bits);
+    return part_of(scope, upper->product_name, bits, low, count);
+}
+
+static const char *shift(Scope *scope, const Net *net) {
+    const Net *by = net_resolved(net->e.operands[1]);
+    IrOp op = net->e.op;
+    uint64_t count;
+    if (!net_is_constant(by, &count)) {
+        const char *value = operand(scope, net, 0, net->width),
+                   *distance = operand(scope, net, 1, net_bits_as(by, false));
+        return op == IR_ASHR && net_operands(net).is_signed
+                   ? TEXT("{%s >>> %s}", signed_if(scope, true, value), distance)
+                   : TEXT("(%s %s %s)", value, op == IR_SHL ? "<<" : ">>", distance);
+    }
+    int distance = (int)MIN(count, IR_MAX_BITS);
+    if (op != IR_SHL || !distance)
+        return slice(scope, net->e.operands[0], distance, net->width, op == IR_ASHR);
+    return distance >= net->width
+               ? literal(scope, net->width, 0)
+               : TEXT("{%s, %d'd0}", operand(scope, net, 0, net->width - distance), distance);
+}
+
+// A comparison, or a division by a constant. Braces keep what is round it from changing its sign.
+static const char *on_whole_operands(Scope *scope, const Net *net) {
+    IrOp op = net->e.op;
+    Operands operands = net_operands(net);
+    operands.bits = ir_ops[op].is_test ? operands.bits : net->width;
+    bool is_signed =
+        operands.is_signed && (op == IR_SLT || op == IR_SLE || op == IR_SDIV || op == IR_SREM);
+    const char *a = signed_if(scope, is_signed, operand(scope, net, 0, operands.bits)),
+               *b = signed_if(scope, is_signed, operand(scope, net, 1, operands.bits));
+    return TEXT(is_signed && !ir_ops[op].is_test ? "{%s %s %s}" : "(%s %s %s)", a, operators[op], b);
+}
+
+static const char *load(Scope *scope, const Net *net) {
+    const IrArray *array = net->e.array;
+    const char *name = array->kind == IR_TABLE ? map_get_pointer(&scope->known, array)
+                                               : hdl_local(scope, hdl_memory_of(array))->name;
+    int bits = array->kind == IR_TABLE
+                   ? net_bits_as(net, !range_is_natural(net->range))
+                   : hdl_net_of_signal(scope->netlist, hdl_memory_of(array))->width;
+    if (!name) {
+        name = hdl_claim_name(scope, array->name);
+        map_put_pointer(scope->arena, &scope->known, array, name);
+        hdl_declare_array(scope, name, bits, array, array->values);
+    }
+    const char *element =
+        TEXT("%s[%s]", name, without_brackets(scope, operand(scope, net, 0, address_bits(array))));
+    return net->width <= bits
+               ? part_of(scope, element, bits, 0, net->width)
+               : TEXT("{{%d{%s}}, %s}", net->width - bits,
+                      range_is_natural(net->range) ? "1'b0" : TEXT("%s[%d]", element, bits - 1),
+                      element);
+}
+
+static const char *choice(Scope *scope, const Net *net) {
+    const char *test = operand(scope, net, 0, 1), *yes = operand(scope, net, 1, net->width);
+    return TEXT("(%s ? %s : %s)", test, yes, operand(scope, net, 2, net->width));
+}
+
+static const char *binary(Scope *scope, const Net *net) {
+    const char *a = operand(scope, net, 0, net->width);
+    uint64_t value;
+    if (net_resolved(net->e.operands[0])->e.op == net->e.op)
+        a = without_brackets(scope, a);
+    if (net->e.op == IR_ADD && net_is_constant(net_resolved(net->e.operands[1]), &value) &&
+        sign_extend(value, net->e.bits) < 0)
+        return TEXT("(%s - %s)", a, literal(scope, net->width, -value));
+    return TEXT("(%s %s %s)", a, operators[net->e.op], operand(scope, net, 1, net->width));
+}
+
+static const char *operation(Scope *scope, Net *net) {
+    IrOp op = net->e.op;
+    if (ir_ops[op].is_test || (op >= IR_UDIV && op <= IR_SREM))
+        return on_whole_operands(scope, net);
+    switch (op) {
+    case IR_LOAD: return load(scope, net);
+    case IR_NOT:
+    case IR_NEG: {
+        const char *a = operand(scope, net, 0, net->width);
+        return TEXT(*a == '~' || *a == '-' ? "%s(%s)" : "%s%s", operators[op], a);
+    }
+    case IR_ZEXT:
+    case IR_SEXT:
+    case IR_TRUNC: return slice(scope, net->e.operands[0], 0, net->width, op == IR_SEXT);
+    case IR_MUL:
+        return net->upper && net->upper->width ? half_of_product(scope, net->upper, 0, net->width)
+                                               : product(scope, net, net->width);
+    case IR_UMULH:
+    case IR_SMULH: return half_of_product(scope, net, net->e.bits, net->width);
+    case IR_SHL:
+    case IR_LSHR:
+    case IR_ASHR: return shift(scope, net);
+    case IR_SELECT: return choice(scope, net);
+    default: return binary(scope, net);
+    }
+}
+
+const char *hdl_text(Scope *scope, const IrExpr *e, int bits) {
+    return without_brackets(scope, slice(scope, &hdl_net(scope->netlist, e)->e, 0, bits, false));
+}

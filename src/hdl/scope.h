@@ -1,0 +1,41 @@
+// The text of one module, while it is being written.
+#pragma once
+
+#include "hdl/netlist.h"
+
+// A signal, as one module knows it.
+typedef struct {
+    const HdlSignal *signal;
+    const char *name;
+    enum { WITHIN, COMES_IN, GOES_OUT } way;
+} Local;
+
+struct Scope {
+    Arena *arena;
+    Netlist *netlist;
+    const HdlModule *module;
+    Scope *parent;
+    VEC(Scope *) parts;
+    const char *instance_name;
+
+    Map taken, known; // names; a Local by signal, and a name by table
+    VEC(Local *) locals;
+    Writer declarations;
+    Writer *assignments; // where the next one goes
+    const char *stem;    // for the names of the wires that the expression at hand needs
+};
+
+// Makes `name` legal, and unlike all others in the module.
+const char *hdl_claim_name(Scope *scope, const char *name);
+
+// Adds the ports that bring a signal here.
+Local *hdl_local(Scope *scope, const HdlSignal *signal);
+
+// `logic [7:0] name`
+const char *hdl_declaration(Arena *arena, int bits, const char *name);
+
+void hdl_declare_array(Scope *scope, const char *name, int bits, const IrArray *array,
+                       const uint64_t *contents);
+
+// An expression of just that many bits: the lowest of `e`, or `e` with zeros above.
+const char *hdl_text(Scope *scope, const IrExpr *e, int bits);
