@@ -76,8 +76,7 @@ def try_torture(target, source, options=()):
 def is_undefined(outcome, int_bits):
     if "not a multiple of the size" in outcome.reason:
         return points_into_packed_structure(outcome.source)
-    return int_bits == 16 and outcome.code_bytes and (
-        shifts_too_far(outcome.source) or points_into_packed_structure(outcome.source))
+    return int_bits == 16 and outcome.code_bytes and shifts_too_far(outcome.source)
 
 
 def try_csmith(target, seed, options=(), int_bits=None):
