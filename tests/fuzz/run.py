@@ -39,7 +39,8 @@ SUBJECTS = {
     "ssl": lambda: (files("tests/vectors/abcore16/ssl*/*.ssl", "examples/ssl/*.ssl")
                     + examples_in_docs(b"ssl"), len(TARGETS)),
     "ssa": lambda: (examples_in_docs(b"ssa"), len(TARGETS)),
-    "object": lambda: (built(PROGRAM, "-c", "-g") + built(PROGRAM, "-g", "-f", "elf"), len(TARGETS)),
+    "object": lambda: (built(PROGRAM, "-c", "-g") + built(PROGRAM, "-g", "-f", "elf"),
+                       len(TARGETS)),
     "image": lambda: ([image for name in FORMATS for image in built(PROGRAM, "-f", name)[:2]], 96),
     "javaverilog": lambda: ([re.sub(rb"\b%b\b" % path.stem.encode(), b"T", path.read_bytes())
                              for path in sorted(VECTORS.glob("javaverilog/*/*.jv"))], 1),

@@ -169,8 +169,7 @@ static void test_statements(void **state) {
         "switch (n + 2) { case 1: r = 1; case 2: r += 40; default: r += 2; break; case 3: r = 3; }",
         "switch (n + 9) { case 1: break; default: r = 40; case 2: r += 2; break; case 3: r = 3; }",
         "switch (n + 3) { default: r = 1; break; case 3: r = 40; case 4: r += 2; }",
-        "for (n = 0; n < 9; n++) { if (n == 7) break; switch (n) { case 0: continue; } r += 2 * n; "
-        "}",
+        "for (;; n++) { if (n == 7) break; switch (n) { case 0: continue; } r += 2 * n; }",
         "do { n++; if (n < 3) continue; r += 6 * n; } while (n < 4);",
         "r = 20; r = r + bump() + r;",
         "r = 40; r += bump() + 1;",
