@@ -95,10 +95,9 @@ static void try_sample(Arena *arena, Diags *diags, const Machine *machine, SsaMo
         add_once(arena, &lacks, machine->convention->link ? LACKS_LINKED_RETURN : LACKS_RETURN);
     EACH (lack, lacks)
         PUSH(arena, verdict->lacks, arena_printf(arena, "an instruction that %s", *lack));
-    if (lacks.count && target->word_bits < 16)
+    if (lacks.count && (target->word_bits < 16 || !target->jumps.count))
         PUSH(arena, verdict->lacks,
-             "or else a convention with `virtual registers`, which suits registers of under 16 "
-             "bits");
+             "or else a convention with `virtual registers`, which asks less of a CPU");
     verdict->writes = target->byte_writers.count || machine->convention->texts[TEXT_PUT].length;
     verdict->reads = target->byte_readers.count || machine->convention->texts[TEXT_GET].length;
 }

@@ -11,11 +11,12 @@ WORKLOADS = ROOT / "bench" / "workloads"
 CHECKSUMS = {row[0]: row[2] + "\n" for row in
              map(str.split, (WORKLOADS / "expected.txt").read_text().splitlines()) if row[1] == "1"}
 WREN = ROOT / "examples" / "wren" / "wren.isa"
-BARE, FAR, PAIRS, TWELVE, LINKER, HIDDEN, CALLLESS, SKIPPER = (
+BARE, FAR, PAIRS, TWELVE, LINKER, HIDDEN, CALLLESS, SKIPPER, INDIRECT = (
     ROOT / "tests" / "machines" / "accumulator" / f"{name}.isa"
-    for name in ("bare", "far", "pairs", "twelve", "linker", "hidden", "callless", "skipper"))
+    for name in ("bare", "far", "pairs", "twelve", "linker", "hidden", "callless", "skipper",
+                 "indirect"))
 INVENTED = [WREN, BARE, FAR, PAIRS]
-STACKLESS = [LINKER, HIDDEN, CALLLESS]
+STACKLESS = [LINKER, HIDDEN, CALLLESS, INDIRECT]
 LEVELS = ["-O2", "-Os", "-O0"]
 
 MIXTURE = r"""

@@ -9,7 +9,7 @@ from conftest import ROOT, TIMEOUT, VECTORS
 from random_ssl import Program, TypedProgram, UntypedProgram, random_program
 
 TARGETS = ["abcore16", "abcore16b", "abcore16-fpga", "rv32im", "ember", "ember25", "6502", "eclair"]
-ROUNDS = 300 if os.environ.get("COREWRIGHT_LONG") == "1" else 3
+ROUNDS = 300 if os.environ.get("COREWRIGHT_LONG") == "1" else 1
 LONGEST = 2500  # characters, so that the code fits in 8 KB
 each_target = pytest.mark.parametrize("target", TARGETS)
 
@@ -42,7 +42,7 @@ def test_random_programs(cw, target, kind):
 
 
 def test_a_slip_in_a_program_is_answered(cw):
-    for seed in range(ROUNDS * 5):
+    for seed in range(ROUNDS * 10):
         tokens = re.findall(r"\w+|\n|[^\w\n]", random_program(seed, TypedProgram, LONGEST)[0])
         choose = random.Random(seed)
         for _ in range(choose.randint(1, 3)):

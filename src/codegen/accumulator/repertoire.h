@@ -95,6 +95,7 @@ typedef struct {
     // For a branch: it is taken if a flag is set, or if a register has that meaning.
     int flag, reg;
     FlagUse condition;
+    const Action *loader; // of the label into the register that it goes to; NULL if it takes one
 } Transfer;
 
 typedef VEC(Transfer) Transfers;
@@ -113,6 +114,7 @@ typedef struct {
     Actions actions[JOB_COUNT];      // each by cost
     Actions loads[MAX_ACCUMULATORS]; // the copies to each register, and its steps by a constant
     Transfers branches, jumps, calls;
+    const Action *label_loader; // that some of those have, or NULL
     // These have no form if the machine lacks them. The first pushes its number for the second.
     Variant push_address, return_from_call;
     int call_depth; // calls that can be under way at once: 0, 1 with a link register, or ANY_DEPTH

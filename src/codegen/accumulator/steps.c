@@ -29,8 +29,7 @@ static const IrExpr *destination_of(const Repertoire *r, const Transfer *transfe
 }
 
 // Its other operands are in the rule, since a branch and its opposite share a step.
-static const Rule *transfer_rule(const Backend *b, const Transfer *transfer) {
-    const Variant *variant = &transfer->variant;
+static Rule *fixed_rule(const Backend *b, const Variant *variant) {
     Rule *rule = arena_copy(b->r->arena, plain_rule(b, variant->instruction.form), sizeof *rule);
     for (int i = 0; i < rule->operand_count; i++) {
         RegisterChoice *only = i == variant->field ? NULL : NEW(b->r->arena, RegisterChoice);
@@ -38,8 +37,15 @@ static const Rule *transfer_rule(const Backend *b, const Transfer *transfer) {
             only->codes[0] = (uint16_t)variant->instruction.operands[i];
         rule->operands[i].choice = only;
     }
-    rule->destination = transfer->skips ? NULL : destination_of(b->r, transfer);
-    rule->destination_operand = variant->field;
+    return rule;
+}
+
+static const Rule *transfer_rule(const Backend *b, const Transfer *transfer) {
+    Transfer first = transfer->loader ? (Transfer){transfer->loader->variant} : *transfer;
+    Rule *rule = fixed_rule(b, &first.variant);
+    rule->destination = first.skips ? NULL : destination_of(b->r, &first);
+    rule->destination_operand = first.variant.field;
+    rule->sequel = transfer->loader ? fixed_rule(b, &transfer->variant) : NULL;
     return rule;
 }
 

@@ -13,8 +13,9 @@ int pointer_words_of(const Machine *machine) {
 
 static const Variant *way_to_any_address(const Repertoire *r, const Transfers *ways) {
     EACH (way, *ways)
-        if (!way->anchor && way->variant.instruction.form->fields.items[way->variant.field].bits >=
-                                r->machine->pc_bits)
+        if (!way->anchor && !way->loader &&
+            way->variant.instruction.form->fields.items[way->variant.field].bits >=
+                r->machine->pc_bits)
             return &way->variant;
     return NULL;
 }
@@ -264,6 +265,7 @@ Repertoire *repertoire_of(Arena *arena, const Machine *machine, SsaGoal goal,
         survey_stack(&s, variant);
         survey_requests(&s, variant);
     }
+    survey_branches_to_register(&s, &variants);
     arena_free(scratch);
     return r;
 }

@@ -14,6 +14,8 @@ bool run_transfer(Survey *s, const Transfer *transfer, Trial *t) {
     t->number = TRIAL_DESTINATION - (transfer->anchor == ANCHOR_NONE   ? 0
                                      : transfer->anchor == ANCHOR_HERE ? at.here
                                                                        : at.next);
+    if (transfer->loader)
+        t->registers[transfer->loader->result.value] = TRIAL_DESTINATION;
     return run_trial(s, variant, t) && t->end == SANDBOX_RAN && !s->box.request &&
            is_idle_trial(s, t);
 }
@@ -91,6 +93,13 @@ static bool explains(const Survey *s, const Transfer *branch, const Trial *trial
     return true;
 }
 
+// A test of the very register that it goes to would pass for a jump at small addresses.
+static bool jumps_far(Survey *s, const Transfer *jump) {
+    Trial t = fresh_trial(s, false);
+    uint64_t last = t.registers[jump->loader->result.value] = bit_mask(s->machine->pc_bits);
+    return run_trial(s, &jump->variant, &t) && t.pc == last;
+}
+
 static void survey_branch(Survey *s, Transfer branch) {
     Repertoire *r = s->r;
     Trial trials[FLOW_TRIALS];
@@ -103,14 +112,19 @@ static void survey_branch(Survey *s, Transfer branch) {
             (t->pc != t->at.next && t->pc != TRIAL_DESTINATION && !branch.skips))
             return;
     }
-    if (explains(s, &branch, trials) && !branch.skips)
+    if (explains(s, &branch, trials) && !branch.skips && (!branch.loader || jumps_far(s, &branch)))
         keep_transfer(r->arena, &r->jumps, branch);
-    for (int guess = 0; guess < 2 * (r->flag_count + 2 * r->register_count); guess++) {
+    bool goes[2] = {false, false};
+    for (const Trial *t = trials; t < trials + FLOW_TRIALS; t++)
+        goes[t->pc != t->at.next] = true;
+    for (int guess = 0; goes[0] && goes[1] && guess < 2 * (r->flag_count + 2 * r->register_count);
+         guess++) {
         int subject = guess / 2 - r->flag_count;
         branch.flag = subject < 0 ? guess / 2 : NONE;
         branch.reg = subject < 0 ? NONE : subject / 2;
         branch.condition = (FlagUse){subject % 2 ? FLAG_SIGN : FLAG_ZERO, guess % 2};
-        if (explains(s, &branch, trials))
+        bool is_overwritten = branch.loader && branch.reg == (int)branch.loader->result.value;
+        if (!is_overwritten && explains(s, &branch, trials))
             keep_transfer(r->arena, &r->branches, branch);
     }
 }
@@ -124,4 +138,44 @@ void survey_branches(Survey *s, const Variants *variants) {
             for (; transfer.anchor <= ANCHOR_NEXT; transfer.anchor++)
                 survey_branch(s, transfer);
     }
+}
+
+static bool loads_any_label(const Survey *s, const Action *load) {
+    if (load->job != JOB_COPY || load->x.kind != SPOT_FIELD)
+        return false;
+    for (int flag = 0; flag < s->r->flag_count; flag++)
+        if (load->flags[flag].meaning != FLAG_KEPT)
+            return false;
+    const Field *field = &load->variant.instruction.form->fields.items[load->variant.field];
+    return field->bits >= s->machine->pc_bits && !field->type->is_signed;
+}
+
+static void drop_skips(Transfers *branches) {
+    size_t kept = 0;
+    EACH (branch, *branches)
+        if (!branch->skips)
+            branches->items[kept++] = *branch;
+    branches->count = kept;
+}
+
+// One register serves them all: the last that any can go to.
+void survey_branches_to_register(Survey *s, const Variants *variants) {
+    Repertoire *r = s->r;
+    if (r->pointer_words > 1 || (r->branches.count && r->jumps.count))
+        return;
+    size_t known = r->jumps.count + r->branches.count;
+    for (int reg = r->register_count; reg-- && !r->label_loader;)
+        EACH (load, r->loads[reg]) {
+            if (r->label_loader || !loads_any_label(s, *load))
+                continue;
+            EACH (variant, *variants) {
+                Transfer transfer = {*variant, .flag = NONE, NONE, .loader = *load};
+                transfer.variant.cost += (*load)->variant.cost;
+                if (variant->instruction.form->jumps && variant->field == NONE)
+                    survey_branch(s, transfer);
+            }
+            r->label_loader = r->jumps.count + r->branches.count > known ? *load : NULL;
+        }
+    if (r->label_loader) // a skip could not pass over both halves of a jump
+        drop_skips(&r->branches);
 }

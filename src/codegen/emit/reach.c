@@ -86,6 +86,8 @@ static Transfer *put_transfer(Emitter *e, const Rule *rule, const int64_t *value
         put_label(e, origin, span);
     transfer.operand = put_instruction(e, rule, values, span) + rule->destination_operand;
     *transfer.operand = origin ? distance_operand(e, rule, label, origin) : (CodeOperand){0, label};
+    if (rule->sequel)
+        put_instruction(e, rule->sequel, (int64_t[MAX_OPERANDS]){0}, span);
     PUSH(e->compiler->arena, e->transfers, transfer);
     return &LAST(e->transfers);
 }

@@ -79,7 +79,7 @@ typedef struct {
     const IrExpr *values[MAX_STATUS_REGISTERS];
 } Status;
 
-typedef struct {
+typedef struct Rule {
     const Form *form;
     int cost;
     int operand_count;
@@ -102,6 +102,8 @@ typedef struct {
 
     const IrExpr *destination; // of a jump; NULL if it skips the next instruction
     int destination_operand;
+    const struct Rule
+        *sequel; // not NULL: this one only loads the destination, and that one goes there
     const IrExpr *condition; // when it jumps or gives its value; for a skip, when it does not
 
     // A reader that stores its byte at `address` leaves this in `result` if there is none.
