@@ -5,6 +5,6 @@ export default [
   { ignores: ["build/"] },
   js.configs.recommended,
   { rules: { eqeqeq: "error", "prefer-const": "error", "max-len": ["error", 110] } },
-  { ignores: ["web/"], languageOptions: { globals: globals.node } },
-  { files: ["web/**"], languageOptions: { globals: globals.browser } },
+  { ignores: ["web/!(build).js"], languageOptions: { globals: globals.node } },
+  { files: ["web/*.js"], languageOptions: { globals: globals.browser } },
 ];

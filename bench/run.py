@@ -13,6 +13,7 @@ import accumulator
 import acheron
 import code_quality
 import compile_speed
+import live_errors
 import simulate
 import ssl_build
 from measure import BENCH, COREWRIGHT, GNU, LINEAR, Entrant, at_least, at_most, prints, race, run
@@ -272,6 +273,7 @@ BENCHMARKS = {
     "asm-others": assemble_others,
     "disasm": disassemble,
     "link": link,
+    "lsp": live_errors.after_a_key,
     "scaling": scaling,
 }
 

@@ -105,7 +105,8 @@ static char *prefer_huge_pages(char *data, size_t size) {
 
 static char *add_large(Arena *arena, size_t size) {
     // A table of a megabyte or more may stay mostly untouched, so it starts no slab.
-    bool suits_slab = LARGE_SIZE && size < (arena->slab_free ? SLAB_SIZE / 8 : HUGE_PAGE_SIZE / 2);
+    bool suits_slab =
+        LARGE_SIZE > 0 && size < (arena->slab_free ? SLAB_SIZE / 8 : HUGE_PAGE_SIZE / 2);
     arena->large_total += suits_slab ? size : 0;
     if (!suits_slab || arena->large_total < HUGE_PAGE_SIZE / 2)
         return add_block(arena, size);

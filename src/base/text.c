@@ -72,6 +72,15 @@ size_t character_length(const char *at) {
     return length;
 }
 
+size_t utf16_length(Text text) {
+    size_t units = 0;
+    for (size_t i = 0, bytes; i < text.length; i += bytes) {
+        bytes = character_length(text.start + i);
+        units += bytes == 4 ? 2 : 1;
+    }
+    return units;
+}
+
 uint32_t character_code(const char *at) {
     size_t length = character_length(at);
     if (length == 1)

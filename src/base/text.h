@@ -69,6 +69,9 @@ size_t blank_length(const char *at);
 // The size in bytes of the UTF-8 character at `at`; 1 if it is malformed.
 size_t character_length(const char *at);
 
+// How many UTF-16 units the characters take that start in the text.
+size_t utf16_length(Text text);
+
 // The code point at `at`; the byte itself if it is malformed.
 uint32_t character_code(const char *at);
 

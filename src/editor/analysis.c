@@ -1,6 +1,5 @@
 #include "editor/analysis.h"
 
-#include "driver/build.h"
 #include "driver/bundled.h"
 #include "driver/check.h"
 #include "driver/expectations.h"
@@ -104,7 +103,7 @@ static BuildRequest request_for(Analysis *a) {
     return request;
 }
 
-static bool build(Analysis *a, Diags *diags, const BuildRequest *request) {
+static const Build *build(Analysis *a, Diags *diags, const BuildRequest *request) {
     return a->machine->hosting
                ? build_hosted(a->arena, diags, a->machine, request, &(HostRequest){0})
                : build_program(a->arena, diags, a->machine, request);
@@ -184,6 +183,17 @@ void analysis_check(Analysis *a) {
         check_machine(a->arena, &a->diags, a->machine, &(CodegenOptions){0});
     else if (a->machine)
         build_root(a, false);
+}
+
+const Build *analysis_build(Analysis *a) {
+    analysis_load_machine(a);
+    BuildRequest *request = NEW(a->arena, BuildRequest);
+    *request = request_for(a);
+    request->takes_part = false;
+    request->options.keeps_symbols = request->options.keeps_lines = true;
+    request->debug_folder = "/";
+    request->optimization = SSA_AS_WRITTEN;
+    return a->machine ? build(a, &a->diags, request) : NULL;
 }
 
 void analysis_inquire(Analysis *a, const char *path, size_t offset) {

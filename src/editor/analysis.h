@@ -2,7 +2,7 @@
 // editor is told just what the command line would tell.
 #pragma once
 
-#include "asm/asm.h"
+#include "driver/build.h"
 #include "editor/workspace.h"
 
 typedef enum {
@@ -32,11 +32,14 @@ static inline void analysis_free(Analysis *analysis) {
     arena_free(analysis->arena);
 }
 
-// Each analysis is for one of these three.
+// Each analysis is for one of these four.
 void analysis_check(Analysis *analysis);
 
 // Fills the outline for a byte of a file that the root is or includes.
 void analysis_inquire(Analysis *analysis, const char *path, size_t offset);
+
+// Builds a whole program, with all that a debugger needs. NULL if it reported why not.
+const Build *analysis_build(Analysis *analysis);
 
 // Only finds and loads the machine.
 void analysis_load_machine(Analysis *analysis);

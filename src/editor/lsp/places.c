@@ -50,17 +50,6 @@ OpenFile *find_open_file(const Server *server, json_t *parameters) {
     return NULL;
 }
 
-static size_t units_of(size_t character_bytes) {
-    return character_bytes == 4 ? 2 : 1;
-}
-
-size_t utf16_length(Text text) {
-    size_t units = 0;
-    for (size_t i = 0, bytes; i < text.length; i += bytes)
-        units += units_of(bytes = character_length(text.start + i));
-    return units;
-}
-
 bool offset_of_position(Text text, json_t *position, size_t *offset) {
     json_int_t line, column;
     if (json_unpack(position, "{s:I,s:I}", "line", &line, "character", &column) || line < 0 ||
@@ -72,8 +61,8 @@ bool offset_of_position(Text text, json_t *position, size_t *offset) {
         line -= *at != '\0';
         at += at == end ? 0 : at[0] == '\r' && at[1] == '\n' ? 2 : 1;
     }
-    for (size_t bytes; column > 0 && at < end && *at != '\r' && *at != '\n'; at += bytes)
-        column -= (json_int_t)units_of(bytes = character_length(at));
+    for (; column > 0 && at < end && *at != '\r' && *at != '\n'; at += character_length(at))
+        column -= (json_int_t)utf16_length((Text){at, 1});
     *offset = (size_t)(at - text.start);
     return true;
 }

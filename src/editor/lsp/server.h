@@ -35,7 +35,6 @@ typedef json_t *Handler(Server *server, json_t *parameters);
 const char *path_of_uri(Arena *arena, const char *uri, const char *language);
 json_t *uri_of_path(const Server *server, const char *path);
 OpenFile *find_open_file(const Server *server, json_t *parameters); // by their `textDocument`
-size_t utf16_length(Text text);
 
 // A position past the end of its line, or of the text, means that end. False if it is malformed.
 bool offset_of_position(Text text, json_t *position, size_t *offset);
