@@ -14,4 +14,6 @@ int command_vm_build(Cli *cli, const Options *options);
 int command_vm_check(Cli *cli, const Options *options);
 int command_lsp(Cli *cli, const Options *options);
 int command_highlight(Cli *cli, const Options *options);
+int command_jv(Cli *cli, const Options *options);
+int command_jv_run(Cli *cli, const Options *options);
 int command_targets(Cli *cli, const Options *options);

@@ -30,6 +30,10 @@ static const Command commands[COMMAND_COUNT] = {
                           "write a virtual machine's runtime, include file and manual"},
     [COMMAND_VM_CHECK] = {"vm check", "[TARGET]", 0, 1, command_vm_check,
                           "run its handlers against their semantics"},
+    [COMMAND_JV] = {"jv", "FILE.jv", 1, 1, command_jv,
+                    "write a JavaVerilog core as Java, C and SystemVerilog"},
+    [COMMAND_JV_RUN] = {"jv run", "FILE.jv", 1, 1, command_jv_run,
+                        "run it on the samples of standard input"},
     [COMMAND_LSP] = {"lsp", "", 0, 0, command_lsp, "be an editor's language server"},
     [COMMAND_HIGHLIGHT] = {"highlight", "[TARGET]", 0, 1, command_highlight,
                            "write a TextMate grammar for its assembly, or with `-o X.vim` Vim's"},
@@ -83,14 +87,23 @@ static bool starts_longer_name(const char *word) {
     return false;
 }
 
+static bool is_command(const char *name) {
+    for (const Command *command = commands; command < commands + COMMAND_COUNT; command++)
+        if (strcmp(command->name, name) == 0)
+            return true;
+    return false;
+}
+
 static int perform(Cli *cli, const char *name, char **arguments, bool wants_help) {
-    if (starts_longer_name(name) && (!*arguments || **arguments == '-')) {
+    const char *two_words = arena_printf(cli->arena, "%s %s", name, *arguments ? *arguments : "");
+    bool takes_second = starts_longer_name(name) && (is_command(two_words) || !is_command(name));
+    if (takes_second && (!*arguments || **arguments == '-')) {
         bool is_asked = wants_help || (*arguments && strcmp(*arguments, "--help") == 0);
         write_overview(is_asked ? &cli->out : &cli->err);
         return is_asked ? STATUS_OK : STATUS_BAD_USAGE;
     }
-    if (starts_longer_name(name))
-        name = arena_printf(cli->arena, "%s %s", name, *arguments++);
+    name = takes_second ? two_words : name;
+    arguments += takes_second;
     CommandId id = find_command(cli, name);
     Options options = {.wants_help = wants_help};
     if (id == COMMAND_COUNT || !options_read(cli, id, arguments, &options))

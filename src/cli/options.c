@@ -15,6 +15,9 @@ enum {
     VM_CHECK = 1 << COMMAND_VM_CHECK,
     LSP = 1 << COMMAND_LSP,
     HIGHLIGHT = 1 << COMMAND_HIGHLIGHT,
+    JV_BUILD = 1 << COMMAND_JV,
+    JV_RUN = 1 << COMMAND_JV_RUN,
+    JV = JV_BUILD | JV_RUN,
     LOADING = RUN | BUILD | DISASM,
     ANY = (1 << COMMAND_COUNT) - 1,
 };
@@ -47,6 +50,16 @@ typedef enum {
     SCREEN,
     JOBS,
     JUNIT,
+    ARGUMENTS,
+    IEEE,
+    RUN_CHECKS,
+    OPENCL,
+    PLATFORMS,
+    PARAMS,
+    RAW,
+    BURSTS,
+    STALLS,
+    WAVES,
     HELP,
     // From here on, each describes one file.
     FORMAT,
@@ -73,7 +86,7 @@ static const Option table[OPTION_COUNT] = {
     [TARGET] = {"-t", "--target", "TARGET",
                 LOADING | TEST | CHECK | MANUAL | VM_BUILD | VM_CHECK | LSP | HIGHLIGHT,
                 "a bundled machine, or an .isa file"},
-    [OUTPUT] = {"-o", "--output", "PATH", LOADING | MANUAL | VM_BUILD | HIGHLIGHT,
+    [OUTPUT] = {"-o", "--output", "PATH", LOADING | JV | MANUAL | VM_BUILD | HIGHLIGHT,
                 "where to write; `-` is standard output"},
     [ALL] = {NULL, "--all", NULL, RUN | BUILD,
              "write every by-product, beside the source or in -o's folder"},
@@ -84,8 +97,8 @@ static const Option table[OPTION_COUNT] = {
                        "leave out the sections that nothing refers to"},
     [OPTIMIZE] = {"-O", NULL, "2|s|0", LOADING | TEST | VM_BUILD,
                   "compile for speed (the default), size, or as written"},
-    [INCLUDE] = {"-I", NULL, "DIR", LOADING | TEST | LSP, "look for included files there too"},
-    [DEFINE] = {"-D", NULL, "NAME[=N]", LOADING | TEST | LSP,
+    [INCLUDE] = {"-I", NULL, "DIR", LOADING | JV | TEST | LSP, "look for included files there too"},
+    [DEFINE] = {"-D", NULL, "NAME[=N]", LOADING | JV | TEST | LSP,
                 "define a constant, or a macro for C or SSL"},
     [ORIGIN] = {NULL, "--org", "ADDR", LOADING, "the address of code that names none"},
     [SECTION] = {NULL, "--section", "NAME=ADDR", LOADING, "where a section starts"},
@@ -97,7 +110,7 @@ static const Option table[OPTION_COUNT] = {
     [MAX_STEPS] = {NULL, "--max-steps", "N", RUN | TEST, "stop after N instructions"},
     [ENGINE] = {NULL, "--engine", "jit|interp", RUN | TEST, "translate (the default) or interpret"},
     [TRACE] = {NULL, "--trace", "FILE", RUN, "write a line for each instruction"},
-    [STATS] = {NULL, "--stats", NULL, RUN, "report instructions, cycles and code size"},
+    [STATS] = {NULL, "--stats", NULL, RUN | JV_RUN, "report instructions, cycles and code size"},
     [PROFILE] = {NULL, "--profile", NULL, RUN, "report the cost of each function and line"},
     [CALLGRIND] = {NULL, "--callgrind", "FILE", RUN, "write the profile in callgrind format"},
     [STATE] = {NULL, "--state", "FILE", RUN, "write the final registers and counts"},
@@ -105,6 +118,18 @@ static const Option table[OPTION_COUNT] = {
     [SCREEN] = {NULL, "--screen", "[DEVICE=]FILE", RUN, "save the final picture as a PNG"},
     [JOBS] = {"-j", "--jobs", "N", TEST, "how many tests run at once"},
     [JUNIT] = {NULL, "--junit", "FILE", TEST, "write the results as JUnit XML"},
+    [ARGUMENTS] = {NULL, "--new", "N,...", JV, "the arguments of the core's constructor"},
+    [IEEE] = {NULL, "--ieee", NULL, JV, "Java and C keep IEEE float and double in hardware code"},
+    [RUN_CHECKS] = {NULL, "--check", NULL, JV,
+                "Java and C stop at a division by zero, a bad index or a read past the end"},
+    [OPENCL] = {NULL, "--opencl", NULL, JV_BUILD, "write an OpenCL kernel too"},
+    [PLATFORMS] = {NULL, "--on", "PLATFORM,...", JV_RUN,
+                   "c (the default), java, verilator, icarus, all four, or opencl"},
+    [PARAMS] = {NULL, "--params", "FILE", JV_RUN, "what to set and get, and the blocks' lengths"},
+    [RAW] = {NULL, "--raw", NULL, JV_RUN, "samples are little-endian binary, in and out"},
+    [BURSTS] = {NULL, "--bursts", "N", JV_RUN, "cut a stream at random into bursts of at most N"},
+    [STALLS] = {NULL, "--stalls", "SEED", JV_RUN, "hold up the hardware's ports at random"},
+    [WAVES] = {NULL, "--vcd", "FILE", JV_RUN, "record the hardware's signals for a wave viewer"},
     [HELP] = {"-h", "--help", NULL, ANY, "show this"},
     [FORMAT] = {"-f", "--format", "FORMAT", LOADING | VM_BUILD,
                 "if the file's ending does not say"},
@@ -173,11 +198,41 @@ static bool take_definition(Parser *p, const char *value) {
     return *value != '=';
 }
 
+static bool take_arguments(Arena *arena, JvOptions *core, const char *value) {
+    char *rest = text_copy(arena, text_of(value));
+    for (const char *word; (word = strsep(&rest, ","));) {
+        Wide number;
+        if (!read_number(text_trim(text_of(word)), &number) || number < INT64_MIN || number > INT64_MAX)
+            return false;
+        PUSH(arena, core->arguments, (int64_t)number);
+    }
+    return true;
+}
+
+static bool take_jv_option(Arena *arena, JvRequest *request, OptionId id, const char *value) {
+    switch (id) {
+    case ARGUMENTS: return take_arguments(arena, &request->core, value);
+    case IEEE: request->core.keeps_ieee = true; return true;
+    case RUN_CHECKS: request->core.checks = true; return true;
+    case OPENCL: request->writes_opencl = true; return true;
+    case PLATFORMS: request->platforms = value; return true;
+    case PARAMS: request->params_path = value; return true;
+    case RAW: request->is_raw = true; return true;
+    case BURSTS: return read_bounded(text_of(value), 1, INT32_MAX, &request->longest_burst);
+    case STALLS:
+        request->has_stalls = true;
+        return read_bounded(text_of(value), 0, INT32_MAX, &request->stall_seed);
+    default: request->wave_path = value; return true;
+    }
+}
+
 static bool take_option(Parser *p, OptionId id, const char *value) {
     Arena *arena = p->cli->arena;
     Options *options = p->options;
     AsmOptions *assembly = &options->assembly;
     uint64_t number = 0;
+    if (id >= ARGUMENTS && id <= WAVES)
+        return take_jv_option(arena, &options->jv, id, value);
     switch (id) {
     case TARGET: options->target = value; return true;
     case OUTPUT: add_file(p, &options->outputs, value); return true;
@@ -295,7 +350,7 @@ static bool may_take_macros(const Parser *p) {
     EACH (file, p->options->operands)
         if (foreign_language(file->path) == LANGUAGE_C || is_compiled(file->path))
             return true;
-    return p->command == COMMAND_TEST;
+    return JV >> p->command & 1 || p->command == COMMAND_TEST;
 }
 
 bool options_read(Cli *cli, CommandId command, char **arguments, Options *options) {

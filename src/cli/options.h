@@ -4,6 +4,7 @@
 #include "asm/asm.h"
 #include "cli/cli.h"
 #include "ir/ssa.h"
+#include "jv/front.h"
 #include "object/layout.h"
 #include "sim/sim.h"
 #include "vm/join.h"
@@ -18,6 +19,8 @@ typedef enum {
     COMMAND_MANUAL,
     COMMAND_VM_BUILD,
     COMMAND_VM_CHECK,
+    COMMAND_JV,
+    COMMAND_JV_RUN,
     COMMAND_LSP,
     COMMAND_HIGHLIGHT,
     COMMAND_TARGETS,
@@ -39,6 +42,13 @@ typedef struct {
 } Dump;
 
 typedef struct {
+    JvOptions core; // without its folders and definitions
+    const char *platforms, *params_path, *wave_path;
+    bool writes_opencl, is_raw, has_stalls;
+    uint64_t stall_seed, longest_burst;
+} JvRequest;
+
+typedef struct {
     Files operands, outputs;
     FileOptions shared; // what was given before any file
     const char *target;
@@ -58,6 +68,8 @@ typedef struct {
     const char *trace_path, *state_path, *callgrind_path;
     VEC(Dump) dumps;
     Strings screens; // each is `FILE` or `NAME=FILE`
+
+    JvRequest jv;
 
     const char *junit_path;
     uint64_t jobs;

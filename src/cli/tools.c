@@ -39,7 +39,7 @@ static char *const *environment_with(Arena *arena, const char *variable) {
     return (char *const *)all.items;
 }
 
-static char *new_folder(Arena *arena) {
+char *new_temporary_folder(Arena *arena) {
     const char *parent = getenv("TMPDIR");
     return mkdtemp(text_join(arena, parent && *parent ? parent : "/tmp", "/corewright-XXXXXX"));
 }
@@ -47,6 +47,10 @@ static char *new_folder(Arena *arena) {
 static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *walk) {
     (void)status, (void)kind, (void)walk;
     return remove(path);
+}
+
+void remove_folder(const char *path) {
+    nftw(path, remove_entry, 4, FTW_DEPTH | FTW_PHYS);
 }
 
 // Gives an error number, or 0.
@@ -75,7 +79,7 @@ static int spawn(Arena *arena, const ToolRun *run, Process *process) {
 
 static Process start(Arena *arena, ToolRun *run) {
     Process process = {0, {-1, -1, -1}};
-    if (run->folder_option && !(process.folder = new_folder(arena))) {
+    if (run->folder_option && !(process.folder = new_temporary_folder(arena))) {
         run->problem = text_join(arena, "there is no temporary folder: ", strerror(errno));
         return process;
     }
@@ -104,7 +108,7 @@ static void finish(Arena *arena, ToolRun *run, const Process *process) {
     for (int i = 0; i < STREAM_COUNT; i++)
         close(process->streams[i]);
     if (process->folder)
-        nftw(process->folder, remove_entry, 4, FTW_DEPTH | FTW_PHYS);
+        remove_folder(process->folder);
 }
 
 // Waiting for the oldest can idle a core, so twice as many are started as there are cores.

@@ -42,6 +42,7 @@ typedef struct {
     bool is_rom, is_passive;
     bool is_in_hardware, is_written_by_hardware, is_written_by_setup; // constructors aside
     bool is_used_by_setup;
+    const Type *whole; // of what was declared, if it is that thing's first leaf
     Access access;
     uint32_t word, stride; // of a field on the bus: its first element, and from one to the next
 } JvVariable;
@@ -82,6 +83,11 @@ typedef struct {
     int clocks_per, unroll;    // 0: not given
     JvVariables accumulators;  // of an unrolled one: it only adds to them, or XORs, ORs or ANDs
     VEC(IrOp) joins;        // which of those, for each
+
+    // If all that it does is to fill a flow's block of scalars from a channel, or to send one.
+    // `length` is NULL in the Array flow.
+    const JvVariable *block, *length;
+    const Channel *channel;
 } Loop;
 
 typedef enum {
@@ -149,6 +155,7 @@ struct Instance {
 
     // Of a core.
     Flow flow;
+    int input_size; // ISIZE, in the flows that have it
     bool is_master, keeps_locals; // MC and AUTOLOCAL
     Routine *open, *close;
     // If it is the top core or in a master's chain: one call, with no parameters. A master's only
@@ -175,6 +182,7 @@ typedef struct {
     const char *name, *package; // the second may be NULL
     const Sources *sources;
     Instance *top;
+    bool has_checks;
     int input_bus_bits, output_bus_bits;
     int divide_clocks; // TASK_NONE, TASK_AUTO or a number
 

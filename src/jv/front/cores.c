@@ -166,6 +166,14 @@ static void set_to(Lowerer *l, const JvVariable *v, const IrExpr *value) {
     jv_emit(l, (IrStmt){IR_ASSIGN, .var = &v->var, ir_resize(l->arena, value, v->var.bits, false)});
 }
 
+static void note_copy(Loop *loop, Block block) {
+    if (!type_is_scalar(block.array.type->element))
+        return;
+    loop->block = block.port->elements[0];
+    loop->length = block.port->length;
+    loop->channel = block.port->channel;
+}
+
 static void fill_block(Lowerer *l, Block block) {
     const Port *port = block.port;
     Count count;
@@ -176,6 +184,7 @@ static void fill_block(Lowerer *l, Block block) {
         count.loop->trip_count = -1;
         leave_if_ended(l, count.branch.statement.label);
     }
+    note_copy(count.loop, block);
     read_into(l, block, index);
     if (port->length)
         set_to(l, port->length, with(l, IR_ADD, index, 1));
@@ -201,6 +210,7 @@ static void send_block(Lowerer *l, Block block) {
         l, &count,
         port->length ? ir_resize(l->arena, ir_var(l->arena, &port->length->var), 32, false)
                      : number_of(l, 32, (uint64_t)port->size));
+    note_copy(count.loop, block);
     Value packed = jv_cast(l, jv_read(l, jv_element(l, block.array, index, NULL)),
                            port->channel->element, l->span);
     jv_use_channel(l, ROUTINE_WRITE, port->channel, packed.leaves[0]);
@@ -244,6 +254,7 @@ void jv_build_run(Front *f, Instance *core, Channel *input, Channel *output) {
     core->run = l.routine;
     core->input = input;
     core->output = output;
+    core->input_size = core->flow == FLOW_STREAM ? 0 : jv_block_size(f, core, INPUT);
     l.span = method_named(core, "process")->head.span;
     if (core->is_master) {
         jv_build_chain(&l, method_named(core, "process"));

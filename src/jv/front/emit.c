@@ -95,6 +95,7 @@ JvVariable **jv_declare(Lowerer *l, const Type *type, const char *name, Role rol
     for (int i = 0; i < type->leaf_count; i++) {
         JvVariable *v = leaves[i] = declare_leaf(
             l, jv_leaf_type(l->f, type, i), leaf_name(l->arena, type, name, i), role, is_parameter);
+        v->whole = i ? NULL : type;
         if (role == ROLE_FIELD || role == ROLE_STATIC || role == ROLE_RESULT)
             v->initial = NEW_ARRAY(l->arena, uint64_t, count);
         if (type_is_memory(type))

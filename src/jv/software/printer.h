@@ -1,0 +1,206 @@
+// What the writers of C, OpenCL and Java share: one printer of names, expressions and statements.
+#pragma once
+
+#include "jv/software.h"
+#include "jv/template.h"
+
+typedef enum { DIALECT_C, DIALECT_OPENCL, DIALECT_JAVA } Dialect;
+
+// The types that a language computes in. Of two integers, an operator takes the later.
+typedef enum {
+    NATIVE_INT,
+    NATIVE_UINT, // Java has no unsigned ones
+    NATIVE_LONG,
+    NATIVE_ULONG,
+    NATIVE_TRUTH,
+    NATIVE_FLOAT,
+    NATIVE_DOUBLE,
+} Native;
+
+// From the tightest binding to the loosest.
+typedef enum {
+    LEVEL_ATOM,
+    LEVEL_UNARY,
+    LEVEL_PRODUCT,
+    LEVEL_SUM,
+    LEVEL_SHIFT,
+    LEVEL_COMPARISON,
+    LEVEL_BITS,
+    LEVEL_LOGIC,
+    LEVEL_CHOICE,
+} Level;
+
+typedef struct {
+    Wide low, high;
+} Bounds;
+
+// A printed expression. An integer has the low bits of the value that it stands for, and may have
+// anything above them. Its bounds tell when that needs mending, so most code has no casts or masks.
+typedef struct {
+    const char *text;
+    Level level;
+    Native native;
+    Bounds bounds;
+    const char *mark; // its outermost operator, if that has two operands
+} Code;
+
+// Where a variable is kept: `before`, then an array's subscript, then `after`.
+typedef struct {
+    const char *before, *after;
+    const char *declared; // the name under which it, or the struct that it starts, is declared
+    const Type *structure;
+    bool is_loose; // an accumulator that is cut to its width only when it is read
+
+    // Of a local.
+    int reads, writes, printed_writes, depth;
+    const IrStmt *folded; // a wire's assignment or call, which is printed where it is read
+    const Range *values;  // of a counter, within its loop
+} Home;
+
+typedef struct Exit Exit;
+
+typedef struct {
+    Arena *arena;
+    const JvProgram *program;
+    Dialect dialect;
+    Holes holes;
+    Map reserved, global_names, member_names;
+    Map homes;         // by variable
+    Map names;         // by routine, channel or struct
+    Map effects;       // by routine
+    Map words;         // how often each name occurs in the code so far
+    JvVariables members, tables;
+    bool has_reals;
+
+    // Of the routine at hand.
+    const Routine *routine;
+    Writer *out;
+    int indent, line, wires;
+    Map local_names;
+    JvVariables kept; // the fields that AUTOLOCAL holds in locals
+    Exit *exits;      // by label
+    int loop;         // the innermost one's label
+} Printer;
+
+static inline bool is_java(const Printer *p) {
+    return p->dialect == DIALECT_JAVA;
+}
+
+// ---- names.c
+
+Printer *jv_printer(Arena *arena, const JvProgram *program, Dialect dialect);
+
+// A name like `wanted` that the language allows and that `scope` does not have yet.
+const char *jv_claim(Printer *p, Map *scope, const char *wanted);
+const char *jv_member_name(const Printer *p, const char *name);
+const char *jv_routine_name(Printer *p, const Routine *routine);
+const char *jv_struct_name(Printer *p, const Type *type);
+const char *jv_channel_name(Printer *p, const Channel *channel);
+
+Home *jv_home(Printer *p, const JvVariable *v);
+void jv_name_locals(Printer *p, const IrVars *locals);
+
+// The bits of the type in which a scalar is kept, and that type.
+int jv_storage_bits(const Printer *p, const Type *type);
+const char *jv_storage(const Printer *p, const Type *type);
+
+void jv_count_words(Arena *arena, Map *counts, const char *text);
+int jv_word_count(const Map *counts, const char *word);
+
+// Of paragraphs that each define one `jv_` function, after those that it calls: all that the code
+// so far needs.
+const char *jv_needed(Printer *p, const char *library);
+
+// `text` as a string literal.
+const char *jv_quoted(const Printer *p, Text text);
+
+// "Gain.jv:12"
+const char *jv_source_line(const Printer *p, Span span);
+
+// ---- code.c
+
+Bounds jv_bounds(int bits, bool is_signed);
+Code jv_literal(const Printer *p, Wide value, bool is_hex);
+const char *jv_operand(const Printer *p, Code code, Level loosest);
+Code jv_prefixed(const Printer *p, const char *prefix, Code operand, Native native, Bounds bounds);
+Code jv_infix(const Printer *p, Code a, const char *mark, Code b, Native native, Bounds bounds);
+Code jv_as_native(const Printer *p, Code code, Native native);
+
+// Its low bits as a number. Java leaves an unsigned one of 64 bits signed.
+Code jv_exact(const Printer *p, Code code, int bits, bool is_signed);
+
+// These need get only the low `bits` of the result right.
+Code jv_arithmetic(const Printer *p, Code a, IrOp op, Code b, int bits);
+Code jv_bitwise(const Printer *p, Code a, IrOp op, Code b, int bits);
+Code jv_shifted_left(const Printer *p, Code a, Code count, int bits);
+Code jv_chosen(const Printer *p, Code test, Code yes, Code no, int bits);
+
+// These take exact operands.
+Code jv_shifted_right(const Printer *p, Code a, Code count, bool is_signed);
+Code jv_divided(const Printer *p, Code a, IrOp op, Code b);
+Code jv_compared(const Printer *p, Code a, const char *mark, Code b);
+Code jv_truth_literal(const Printer *p, bool holds);
+
+// A call of a helper with one operand or two, which gives a 64-bit integer.
+Code jv_helped(const Printer *p, const char *helper, Code a, const Code *b, bool is_signed);
+
+static inline bool code_is_constant(Code code) {
+    return code.native <= NATIVE_TRUTH && code.bounds.low == code.bounds.high;
+}
+
+// ---- expr.c
+
+// An integer with the low `bits` of `e`.
+Code jv_number(Printer *p, const IrExpr *e, int bits);
+Code jv_test(Printer *p, const IrExpr *e, bool is_negated);
+Code jv_typed(Printer *p, const IrExpr *e, const Type *type);
+Code jv_call(Printer *p, const IrStmt *call);
+
+// `subscript` is NULL unless it is an array.
+const char *jv_place(Printer *p, const JvVariable *v, const IrExpr *subscript);
+
+// The statement that gives it that value, without a semicolon.
+const char *jv_assignment(Printer *p, const JvVariable *v, const IrExpr *subscript,
+                          const IrExpr *value);
+
+// ---- real.c
+
+Code jv_real_literal(const Printer *p, const Type *type, uint64_t leaf);
+Code jv_real_call(Printer *p, const IrStmt *call);
+
+// ---- folding.c
+
+// Finds the wires of the routine at hand that can be printed where they are read.
+void jv_fold_wires(Printer *p);
+bool jv_is_folded(Printer *p, const IrStmt *statement);
+
+// The scalar fields that the routine at hand uses, and none of those that it calls.
+JvVariables jv_own_fields(Printer *p);
+
+// ---- stmt.c and routine.c
+
+// Prints a line, which points to the source unless `at` is nowhere.
+void jv_line(Printer *p, Span at, const char *format, ...) PRINTF_LIKE(3, 4);
+
+// Gives whether control can run off its end.
+bool jv_print_body(Printer *p, const Routine *routine);
+void jv_print_copies_back(Printer *p);
+
+// Those that the code so far needs, callees first.
+const char *jv_print_routines(Printer *p);
+
+// ---- core.c
+
+// Fills the holes that all dialects have: with the routines, the variables and the helpers.
+void jv_print_core(Printer *p, const char *skeleton, const char *channel_file,
+                   const char *helper_file);
+
+// Fills a hole with code, whose names then count as needed.
+void jv_fill_hole(Printer *p, const char *hole, const char *text);
+
+// ---- declarations.c
+
+const char *jv_print_statics(Printer *p);
+const char *jv_print_structs(Printer *p);
+const char *jv_print_members(Printer *p);
+const char *jv_print_tables(Printer *p);

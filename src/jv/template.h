@@ -1,0 +1,14 @@
+// The files of src/jv/text/ that end in `.in`: text with holes, which are written `${key}`.
+#pragma once
+
+#include "base/map.h"
+
+typedef struct {
+    Arena *arena;
+    Map values;
+} Holes;
+
+void jv_hole(Holes *holes, const char *key, const char *format, ...) PRINTF_LIKE(3, 4);
+
+// Every hole of the file must have a value.
+const char *jv_fill(const Holes *holes, const char *file);
