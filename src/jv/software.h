@@ -12,7 +12,6 @@ JvCFiles jv_write_c(Arena *arena, const JvProgram *program, const JvProgram *har
 const char *jv_write_java(Arena *arena, const JvProgram *program);
 const char *jv_write_opencl(Arena *arena, const JvProgram *hardware);
 
-// The words that a channel's window takes in the OpenCL kernel's `vars`.
-static inline int jv_window_words(const Channel *channel) {
-    return channel->window * (channel->element->bits > 32 ? 2 : 1);
-}
+// The words of the kernel's `vars` that come before the window of that channel; with the count of
+// channels, before the links.
+uint32_t jv_words_before(const JvProgram *hardware, size_t channel);

@@ -49,17 +49,25 @@ const char *jv_write_java(Arena *arena, const JvProgram *program) {
     return jv_fill(&p->holes, "Core.java.in");
 }
 
+uint32_t jv_words_before(const JvProgram *hardware, size_t channel) {
+    uint32_t words = hardware->word_end;
+    for (size_t i = 0; i < channel; i++) {
+        const Channel *earlier = hardware->channels.items[i];
+        words += (uint32_t)earlier->window * (earlier->element->bits > 32 ? 2 : 1);
+    }
+    return channel < hardware->channels.count ? words : (uint32_t)round_up(words, 2);
+}
+
 const char *jv_write_opencl(Arena *arena, const JvProgram *hardware) {
     Printer *p = jv_printer(arena, hardware, DIALECT_OPENCL);
     Writer channels = writer_in_memory(arena), places = writer_in_memory(arena),
            overflows = writer_in_memory(arena);
-    uint32_t word = hardware->word_end;
     int links = 0;
     EACH (channel, hardware->channels) {
         const char *name = jv_channel_name(p, *channel);
         write_format(&channels, "    jv_channel %s;\n", name);
-        write_format(&places, "    self->%s.window = vars + %u;\n", name, word);
-        word += (uint32_t)jv_window_words(*channel);
+        write_format(&places, "    self->%s.window = vars + %u;\n", name,
+                     jv_words_before(hardware, (size_t)(channel - hardware->channels.items)));
         if (!(*channel)->depth)
             continue;
         write_format(&places, "    jv_link(&self->%s, vars, %d, n + size);\n", name, links++);
@@ -71,7 +79,7 @@ const char *jv_write_opencl(Arena *arena, const JvProgram *hardware) {
     jv_fill_hole(p, "overflows", writer_string(&overflows));
     jv_fill_hole(p, "input_element", jv_storage(p, hardware->top->input->element));
     jv_fill_hole(p, "output_element", jv_storage(p, hardware->top->output->element));
-    jv_hole(&p->holes, "words", "%u", (unsigned)round_up(word, 2));
+    jv_hole(&p->holes, "words", "%u", jv_words_before(hardware, hardware->channels.count));
     jv_hole(&p->holes, "links", "%d", links);
     jv_print_core(p, "core.cl.in", "channel.cl.in", "helpers.c.in");
     return jv_fill(&p->holes, "core.cl.in");

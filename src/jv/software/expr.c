@@ -39,7 +39,7 @@ const char *jv_place(Printer *p, const JvVariable *v, const IrExpr *subscript) {
 static Code variable(Printer *p, const JvVariable *v, int bits) {
     const Home *home = jv_home(p, v);
     if (home->folded)
-        return home->folded->kind == IR_CALL ? jv_call(p, home->folded)
+        return home->folded->kind == IR_CALL ? jv_call_code(p, home->folded)
                                              : any_value(p, home->folded->value, bits);
     Type type = type_kept(p, v);
     Code code = stored(p, jv_place(p, v, NULL), &type);
@@ -234,7 +234,7 @@ Code jv_typed(Printer *p, const IrExpr *e, const Type *type) {
                                         : narrowed(p, jv_number(p, e, type->bits), type);
 }
 
-Code jv_call(Printer *p, const IrStmt *call) {
+Code jv_call_code(Printer *p, const IrStmt *call) {
     static const char *const verbs[] = {[ROUTINE_MORE] = "_more", "_read", "_past", "_write",
                                         "_forget"};
     const Routine *callee = routine_of(call->callee);

@@ -154,7 +154,7 @@ static inline bool code_is_constant(Code code) {
 Code jv_number(Printer *p, const IrExpr *e, int bits);
 Code jv_test(Printer *p, const IrExpr *e, bool is_negated);
 Code jv_typed(Printer *p, const IrExpr *e, const Type *type);
-Code jv_call(Printer *p, const IrStmt *call);
+Code jv_call_code(Printer *p, const IrStmt *call);
 
 // `subscript` is NULL unless it is an array.
 const char *jv_place(Printer *p, const JvVariable *v, const IrExpr *subscript);

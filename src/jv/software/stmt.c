@@ -253,7 +253,7 @@ static void print_call(Printer *p, const IrStmt *s) {
         home->printed_writes++;
         jv_line(p, s->span, "%s = %s;", place, value);
     } else if (callee->kind != ROUTINE_METHOD || s->callee->body.count) {
-        jv_line(p, s->span, "%s;", jv_call(p, s).text);
+        jv_line(p, s->span, "%s;", jv_call_code(p, s).text);
     }
 }
 
