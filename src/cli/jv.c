@@ -31,6 +31,7 @@ int command_jv(Cli *cli, const Options *options) {
     int kinds =
         JV_OUT_C | JV_OUT_JAVA | JV_OUT_HARDWARE | (options->jv.writes_opencl ? JV_OUT_OPENCL : 0);
     if (jv_build(cli->arena, &cli->diags, options->operands.items->path, &core, kinds, &build))
-        jv_save_files(cli, options->outputs.count ? options->outputs.items->path : "", &build.files);
+        jv_save_files(cli, options->outputs.count ? options->outputs.items->path : "",
+                      &build.files);
     return STATUS_OK;
 }

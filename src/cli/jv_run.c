@@ -43,7 +43,8 @@ static bool add_platform(Run *run, const char *name) {
 static int choose_platforms(Run *run) {
     const JvRequest *request = &run->options->jv;
     int kinds = 0;
-    char *names = text_copy(run->cli->arena, text_of(request->platforms ? request->platforms : "c"));
+    char *names =
+        text_copy(run->cli->arena, text_of(request->platforms ? request->platforms : "c"));
     for (const char *name; (name = strsep(&names, ","));)
         if (!add_platform(run, name))
             return 0;
@@ -66,10 +67,11 @@ static bool compile(Run *run, int kinds) {
     if (path && !(source && jv_read_params(cli->arena, &cli->diags, source, &run->params)))
         return false;
     JvOptions core = jv_options_of(run->options);
-    for (size_t i = 0; !run->options->jv.core.arguments.count && i < run->params.arguments.values.count; i++) {
+    for (size_t i = 0;
+         !run->options->jv.core.arguments.count && i < run->params.arguments.values.count; i++) {
         Wide number;
-        if (!jv_word_number(&cli->diags, run->params.arguments.values.items[i], INT64_MIN, INT64_MAX,
-                            &number))
+        if (!jv_word_number(&cli->diags, run->params.arguments.values.items[i], INT64_MIN,
+                            INT64_MAX, &number))
             return false;
         PUSH(cli->arena, core.arguments, (int64_t)number);
     }
@@ -129,8 +131,9 @@ static bool has_worked(Run *run, const Trial *trial, int step, const ToolRun *to
     Cli *cli = run->cli;
     bool is_run = step == JV_STEPS - 1, has_succeeded = tool_has_succeeded(tool);
     // What a core prints is the same everywhere, but only a simulator counts clocks.
-    bool is_shown = is_run && (trial == run->trials.items ||
-                               (run->options->shows_stats && trial->platform->outputs & JV_OUT_HARDWARE));
+    bool is_shown =
+        is_run && (trial == run->trials.items ||
+                   (run->options->shows_stats && trial->platform->outputs & JV_OUT_HARDWARE));
     if (is_shown || !has_succeeded)
         write_text(&cli->err, tool->messages);
     if (has_succeeded)
@@ -140,8 +143,8 @@ static bool has_worked(Run *run, const Trial *trial, int step, const ToolRun *to
         return fail(cli, "`--on %s` needs `%s`, which is not installed; on Debian, install %s",
                     trial->platform->name, program, packages);
     if (is_run)
-        return fail(cli, "the run on %s failed%s%s", trial->platform->name, tool->problem ? ": " : "",
-                    tool->problem ? tool->problem : "");
+        return fail(cli, "the run on %s failed%s%s", trial->platform->name,
+                    tool->problem ? ": " : "", tool->problem ? tool->problem : "");
     return fail(cli, "`%s` could not build the core for %s; on Debian that takes %s", program,
                 trial->platform->name, packages);
 }

@@ -121,7 +121,7 @@ static const Option table[OPTION_COUNT] = {
     [ARGUMENTS] = {NULL, "--new", "N,...", JV, "the arguments of the core's constructor"},
     [IEEE] = {NULL, "--ieee", NULL, JV, "Java and C keep IEEE float and double in hardware code"},
     [RUN_CHECKS] = {NULL, "--check", NULL, JV,
-                "Java and C stop at a division by zero, a bad index or a read past the end"},
+                    "Java and C stop at a division by zero, a bad index or a read past the end"},
     [OPENCL] = {NULL, "--opencl", NULL, JV_BUILD, "write an OpenCL kernel too"},
     [PLATFORMS] = {NULL, "--on", "PLATFORM,...", JV_RUN,
                    "c (the default), java, verilator, icarus, all four, or opencl"},
@@ -202,7 +202,8 @@ static bool take_arguments(Arena *arena, JvOptions *core, const char *value) {
     char *rest = text_copy(arena, text_of(value));
     for (const char *word; (word = strsep(&rest, ","));) {
         Wide number;
-        if (!read_number(text_trim(text_of(word)), &number) || number < INT64_MIN || number > INT64_MAX)
+        if (!read_number(text_trim(text_of(word)), &number) || number < INT64_MIN ||
+            number > INT64_MAX)
             return false;
         PUSH(arena, core->arguments, (int64_t)number);
     }

@@ -82,7 +82,7 @@ typedef struct {
     bool is_piped, uses_clk2x; // by a directive
     int clocks_per, unroll;    // 0: not given
     JvVariables accumulators;  // of an unrolled one: it only adds to them, or XORs, ORs or ANDs
-    VEC(IrOp) joins;        // which of those, for each
+    VEC(IrOp) joins;           // which of those, for each
 
     // If all that it does is to fill a flow's block of scalars from a channel, or to send one.
     // `length` is NULL in the Array flow.
@@ -155,7 +155,7 @@ struct Instance {
 
     // Of a core.
     Flow flow;
-    int input_size; // ISIZE, in the flows that have it
+    int input_size;               // ISIZE, in the flows that have it
     bool is_master, keeps_locals; // MC and AUTOLOCAL
     Routine *open, *close;
     // If it is the top core or in a master's chain: one call, with no parameters. A master's only

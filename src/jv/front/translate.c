@@ -141,7 +141,8 @@ static void lower_all(Front *f, Instance *top) {
 const JvProgram *jv_translate(Arena *arena, Diags *diags, const char *path,
                               const JvOptions *options) {
     size_t errors = diags->errors;
-    JvProgram *program = CLONE(arena, JvProgram, .sources = diags->sources, .has_checks = options->checks);
+    JvProgram *program =
+        CLONE(arena, JvProgram, .sources = diags->sources, .has_checks = options->checks);
     Front *f = CLONE(arena, Front, arena, diags, options, program, path);
     if (!load(f) || diags->errors > errors || !(program->top = make_top(f)))
         return NULL;

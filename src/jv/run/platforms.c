@@ -88,8 +88,14 @@ static void plan_opencl(Arena *arena, const JvProgram *program, const JvRunSetup
 const JvPlatform jv_platforms[JV_PLATFORM_COUNT] = {
     {"c", JV_OUT_C, plan_c, {"runner.c"}},
     {"java", JV_OUT_JAVA, plan_java, {"JvRunner.java"}},
-    {"verilator", JV_OUT_C | JV_OUT_HARDWARE, plan_verilator, {"runner.c", "simulator_bus.c", "bench.sv", "bench.cpp"}},
-    {"icarus", JV_OUT_C | JV_OUT_HARDWARE, plan_icarus, {"runner.c", "simulator_bus.c", "bench.sv"}},
+    {"verilator",
+     JV_OUT_C | JV_OUT_HARDWARE,
+     plan_verilator,
+     {"runner.c", "simulator_bus.c", "bench.sv", "bench.cpp"}},
+    {"icarus",
+     JV_OUT_C | JV_OUT_HARDWARE,
+     plan_icarus,
+     {"runner.c", "simulator_bus.c", "bench.sv"}},
     {"opencl", JV_OUT_C | JV_OUT_OPENCL, plan_opencl, {"runner.c", "opencl_bus.c"}},
 };
 
@@ -125,6 +131,7 @@ void jv_add_runner(Arena *arena, const JvPlatform *platform, JvBuild *build) {
         EACH (file, build->files)
             is_there |= strcmp(file->name, name) == 0;
         if (!is_there)
-            PUSH(arena, build->files, (JvFile){name, jv_fill(&holes, text_join(arena, name, ".in"))});
+            PUSH(arena, build->files,
+                 (JvFile){name, jv_fill(&holes, text_join(arena, name, ".in"))});
     }
 }

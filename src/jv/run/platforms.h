@@ -3,7 +3,14 @@
 
 #include "jv/outputs.h"
 
-typedef enum { JV_ON_C, JV_ON_JAVA, JV_ON_VERILATOR, JV_ON_ICARUS, JV_ON_OPENCL, JV_PLATFORM_COUNT } JvPlatformId;
+typedef enum {
+    JV_ON_C,
+    JV_ON_JAVA,
+    JV_ON_VERILATOR,
+    JV_ON_ICARUS,
+    JV_ON_OPENCL,
+    JV_PLATFORM_COUNT
+} JvPlatformId;
 
 enum { JV_STEPS = 3 }; // two that build, in any order; then the run, which reads the script
 

@@ -27,7 +27,8 @@ typedef struct {
 
 // As a constant may be: signed or not.
 static bool read_bits(Diags *diags, JvWord word, const Type *type, Wide *number) {
-    return jv_word_number(diags, word, type->kind == TYPE_BOOLEAN ? 0 : -((Wide)1 << (type->bits - 1)),
+    return jv_word_number(diags, word,
+                          type->kind == TYPE_BOOLEAN ? 0 : -((Wide)1 << (type->bits - 1)),
                           bit_mask(type->bits), number);
 }
 
@@ -37,8 +38,8 @@ bool jv_read_samples(Arena *arena, Diags *diags, const Source *source, const Typ
     for (const char *at = source->text.start; *(at += strspn(at, blanks));) {
         const char *end = at + strcspn(at, blanks);
         Wide number;
-        if (!read_bits(diags, (JvWord){text_between(at, end), source_span(source, at, end)}, element,
-                       &number)) {
+        if (!read_bits(diags, (JvWord){text_between(at, end), source_span(source, at, end)},
+                       element, &number)) {
             if (element->kind == TYPE_FIXED)
                 diag_note(diags, (Span){0}, "a `%s` is given as its raw", element->name);
             return false;
@@ -134,7 +135,8 @@ static void write_setting(Scripter *s, const JvParam *param) {
 
 static void write_reading(Scripter *s, const JvParam *param) {
     Scalars scalars = scalars_of(s, param, false);
-    for (size_t i = 0; i < scalars.count && (i < param->values.count || !param->values.count); i++) {
+    for (size_t i = 0; i < scalars.count && (i < param->values.count || !param->values.count);
+         i++) {
         const Scalar *scalar = &scalars.items[i];
         write_format(&s->out, "%c %s\n", scalar->type->kind == TYPE_IEEE ? 'G' : 'g', scalar->name);
         PUSH(s->arena, s->script->readings,
@@ -189,7 +191,8 @@ static void write_bursts(Scripter *s, uint64_t longest) {
             count = MIN(count, next_change(s)->position - s->sent);
         if (top->flow == FLOW_BUFFER)
             count = MIN(count, (uint64_t)top->input_size);
-        uint64_t cut = top->flow == FLOW_STREAM && longest ? random_next(&seed) % (longest + 1) : count;
+        uint64_t cut =
+            top->flow == FLOW_STREAM && longest ? random_next(&seed) % (longest + 1) : count;
         write_call(s, MIN(count, cut));
     } while (s->sent < s->input->count);
 }

@@ -1,5 +1,5 @@
-// Integer arithmetic on printed expressions. Each operation is done in a type that holds its result,
-// or else in one that wraps round, so that C never overflows.
+// Integer arithmetic on printed expressions. Each operation is done in a type that holds its
+// result, or else in one that wraps round, so that C never overflows.
 #include <inttypes.h>
 
 #include "jv/software/printer.h"
@@ -88,9 +88,9 @@ Code jv_prefixed(const Printer *p, const char *prefix, Code operand, Native nati
 
 static Level level_of(const char *mark) {
     bool is_doubled = mark[0] == mark[1];
-    return strchr("*/%", *mark)   ? LEVEL_PRODUCT
-           : strchr("+-", *mark)  ? LEVEL_SUM
-           : strchr("&|^", *mark) ? is_doubled ? LEVEL_LOGIC : LEVEL_BITS
+    return strchr("*/%", *mark)         ? LEVEL_PRODUCT
+           : strchr("+-", *mark)        ? LEVEL_SUM
+           : strchr("&|^", *mark)       ? is_doubled ? LEVEL_LOGIC : LEVEL_BITS
            : is_doubled && *mark != '=' ? LEVEL_SHIFT
                                         : LEVEL_COMPARISON;
 }
@@ -104,8 +104,8 @@ Code jv_infix(const Printer *p, Code a, const char *mark, Code b, Native native,
                   : level == LEVEL_COMPARISON ? LEVEL_SUM
                   : level == LEVEL_LOGIC      ? LEVEL_COMPARISON
                                               : LEVEL_UNARY;
-    bool chains = level <= LEVEL_SUM ||
-                  (level >= LEVEL_BITS && a.mark && strcmp(a.mark, mark) == 0);
+    bool chains =
+        level <= LEVEL_SUM || (level >= LEVEL_BITS && a.mark && strcmp(a.mark, mark) == 0);
     return (Code){arena_printf(p->arena, "%s %s %s", jv_operand(p, a, chains ? level : right), mark,
                                jv_operand(p, b, right)),
                   level, native, bounds, mark};
@@ -123,9 +123,9 @@ Code jv_as_native(const Printer *p, Code code, Native native) {
 
 Code jv_helped(const Printer *p, const char *helper, Code a, const Code *b, bool is_signed) {
     Native native = is_signed ? NATIVE_LONG : wrapping(p, 64);
-    return (Code){arena_printf(p->arena, "jv_%s(%s%s%s)", helper, a.text, b ? ", " : "",
-                               b ? b->text : ""),
-                  LEVEL_ATOM, native, all_of(native)};
+    return (Code){
+        arena_printf(p->arena, "jv_%s(%s%s%s)", helper, a.text, b ? ", " : "", b ? b->text : ""),
+        LEVEL_ATOM, native, all_of(native)};
 }
 
 static Code sign_extended(const Printer *p, Code code, int bits) {
@@ -133,7 +133,7 @@ static Code sign_extended(const Printer *p, Code code, int bits) {
         return jv_as_native(p, code, bits == 32 ? NATIVE_INT : NATIVE_LONG);
     if (bits == 8 || bits == 16)
         return jv_prefixed(p,
-                           is_java(p) ? bits == 8 ? "(byte)" : "(short)"
+                           is_java(p)  ? bits == 8 ? "(byte)" : "(short)"
                            : bits == 8 ? "(int8_t)"
                                        : "(int16_t)",
                            code, NATIVE_INT, jv_bounds(bits, true));
@@ -282,7 +282,8 @@ static Native balance(const Printer *p, Code *a, Code *b, int bits) {
         Code *code = i ? b : a, *other = i ? a : b;
         bool is_plain = is_unsigned(code->native) == is_unsigned(native) ||
                         (code_is_constant(*code) && code->bounds.low >= 0);
-        if (!is_plain || code->native > native || (code->native < native && other->native != native))
+        if (!is_plain || code->native > native ||
+            (code->native < native && other->native != native))
             *code = jv_as_native(p, *code, native);
     }
     return native;
@@ -293,7 +294,8 @@ Code jv_compared(const Printer *p, Code a, const char *mark, Code b) {
     bool may_be[] = {!is_same && a.bounds.low < b.bounds.high,
                      a.bounds.low <= b.bounds.high && b.bounds.low <= a.bounds.high,
                      !is_same && a.bounds.high > b.bounds.low};
-    bool holds_if[] = {is_unequal || *mark == '<', !is_unequal && mark[1], is_unequal || *mark == '>'};
+    bool holds_if[] = {is_unequal || *mark == '<', !is_unequal && mark[1],
+                       is_unequal || *mark == '>'};
     bool may_give[2] = {false, false};
     for (size_t i = 0; i < COUNT(may_be); i++)
         may_give[holds_if[i]] |= may_be[i];

@@ -37,7 +37,8 @@ static void print_first_value(Printer *p, const JvVariable *v, const IrExpr *ind
         return;
     if (count)
         jv_line(p, nowhere, "for (index = 0; index < %" PRIu64 "; index++)", count);
-    jv_line(p, nowhere, "%s%s;", count ? "    " : "", jv_assignment(p, v, count ? index : NULL, value));
+    jv_line(p, nowhere, "%s%s;", count ? "    " : "",
+            jv_assignment(p, v, count ? index : NULL, value));
 }
 
 // The compiler has run the constructors, so only their results are left.
@@ -52,8 +53,9 @@ static void print_construction(Printer *p) {
 }
 
 static bool is_listed(const Printer *p, const Setting *setting) {
-    return p->dialect == DIALECT_OPENCL ? setting->variable->is_in_hardware
-                                        : setting->path || (setting->variable->access && !is_java(p));
+    return p->dialect == DIALECT_OPENCL
+               ? setting->variable->is_in_hardware
+               : setting->path || (setting->variable->access && !is_java(p));
 }
 
 // The cases of the two `switch`es that reach each row of the table of settings.
@@ -66,8 +68,8 @@ static void print_accessors(Printer *p) {
         if (!is_listed(p, setting))
             continue;
         int bits = v->var.bits;
-        const IrExpr *held = v->array.count ? ir_load(p->arena, &v->array, bits, index)
-                                            : ir_var(p->arena, &v->var);
+        const IrExpr *held =
+            v->array.count ? ir_load(p->arena, &v->array, bits, index) : ir_var(p->arena, &v->var);
         p->out = loads;
         jv_line(p, nowhere, "case %d: return %s;", row,
                 jv_exact(p, jv_number(p, held, bits), bits, v->type->is_signed).text);
@@ -81,10 +83,11 @@ static void print_accessors(Printer *p) {
 }
 
 static const char *kind_of(const Type *type) {
-    return type->kind == TYPE_IEEE    ? "JV_IEEE"
-           : type->kind == TYPE_FIXED ? "JV_FIXED"
+    return type->kind == TYPE_IEEE      ? "JV_IEEE"
+           : type->kind == TYPE_FIXED   ? "JV_FIXED"
            : type->kind == TYPE_BOOLEAN ? "JV_BOOLEAN"
-           : type->is_signed ? "JV_SIGNED" : "JV_UNSIGNED";
+           : type->is_signed            ? "JV_SIGNED"
+                                        : "JV_UNSIGNED";
 }
 
 static const char *print_settings(Printer *p) {
@@ -97,8 +100,8 @@ static const char *print_settings(Printer *p) {
         const char *view =
             arena_printf(p->arena, "\"%s\", %s, %d, %d", setting->path ? setting->path : "",
                          kind_of(v->type), v->type->bits, v->type->fraction);
-        const char *place = arena_printf(p->arena, "%u, %u, %" PRIu64, v->word, v->stride,
-                                         MAX(v->array.count, 1));
+        const char *place =
+            arena_printf(p->arena, "%u, %u, %" PRIu64, v->word, v->stride, MAX(v->array.count, 1));
         if (is_java(p))
             jv_line(p, nowhere, "new JvSetting(%s),", view);
         else if (p->dialect == DIALECT_C)
@@ -135,7 +138,8 @@ static void print_constructor_head(Printer *p) {
                 jv_literal(p, MAX(compiled, 0), false).text);
         if (is_java(p))
             jv_line(p, nowhere,
-                    "    throw new IllegalArgumentException(\"argument %zu was compiled as %" PRId64 "\");",
+                    "    throw new IllegalArgumentException(\"argument %zu was compiled as %" PRId64
+                    "\");",
                     i, compiled);
         else
             jv_line(p, nowhere, "    return JV_ERANGE;");

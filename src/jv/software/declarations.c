@@ -28,8 +28,8 @@ static void print_static(Printer *p, Writer *out, const Static *s, const char *n
         name = text_join(p->arena, name, "_");
     map_put(p->arena, &p->global_names, text_of(name), p);
     if (is_java(p))
-        write_format(out, "    public static final %s %s = %s;%s\n", jv_storage(p, type), name, value,
-                     remark);
+        write_format(out, "    public static final %s %s = %s;%s\n", jv_storage(p, type), name,
+                     value, remark);
     else
         write_format(out, *value == '-' ? "#define %s (%s)%s\n" : "#define %s %s%s\n", name, value,
                      remark);
@@ -81,7 +81,8 @@ const char *jv_print_members(Printer *p) {
         if (!home->declared)
             continue;
         if (!is_java(p))
-            write_format(&out, "    %s %s%s; /* %s */\n", storage, home->declared, size, type->name);
+            write_format(&out, "    %s %s%s; /* %s */\n", storage, home->declared, size,
+                         type->name);
         else if (count)
             write_format(&out, "    private final %s[] %s = new %s%s; // %s\n", storage,
                          home->declared, storage, size, type->name);
@@ -108,11 +109,13 @@ static void print_list(Printer *p, Writer *out, const JvVariable *table) {
 
 static void print_packed(Printer *p, Writer *out, const JvVariable *table) {
     const char *name = jv_home(p, table)->declared, *storage = jv_storage(p, table->type);
-    write_format(out, "new %s[%" PRIu64 "];\n    static {\n        long[] v = jv_unpack(%s.length, \"",
+    write_format(out,
+                 "new %s[%" PRIu64 "];\n    static {\n        long[] v = jv_unpack(%s.length, \"",
                  storage, table->array.count, name);
     for (uint64_t i = 0; i < table->array.count; i++) {
         if (i && i % 8 == 0)
-            write_string(out, i % MOST_IN_JAVA_STRING ? "\"\n            + \"" : "\",\n            \"");
+            write_string(out,
+                         i % MOST_IN_JAVA_STRING ? "\"\n            + \"" : "\",\n            \"");
         bool is_signed = table->type->is_signed && table->type->kind != TYPE_IEEE;
         write_signed(out, is_signed ? sign_extend(table->initial[i], table->type->bits)
                                     : (int64_t)table->initial[i]);

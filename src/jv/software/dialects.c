@@ -71,8 +71,8 @@ const char *jv_write_opencl(Arena *arena, const JvProgram *hardware) {
         if (!(*channel)->depth)
             continue;
         write_format(&places, "    jv_link(&self->%s, vars, %d, n + size);\n", name, links++);
-        write_format(&overflows, "    if (self->%s.length > n + size)\n        *length = UINT_MAX;\n",
-                     name);
+        write_format(&overflows,
+                     "    if (self->%s.length > n + size)\n        *length = UINT_MAX;\n", name);
     }
     jv_fill_hole(p, "channel_members", writer_string(&channels));
     jv_fill_hole(p, "places", writer_string(&places));

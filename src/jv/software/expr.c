@@ -33,7 +33,8 @@ const char *jv_place(Printer *p, const JvVariable *v, const IrExpr *subscript) {
     if (code_is_constant(index) && (index.bounds.low < 0 || index.bounds.low >= v->array.count))
         index = jv_literal(p, 0, false); // under a guard that never holds
     return arena_printf(p->arena, "%s[%s]%s", home->before,
-                        (is_java(p) ? jv_as_native(p, index, NATIVE_INT) : index).text, home->after);
+                        (is_java(p) ? jv_as_native(p, index, NATIVE_INT) : index).text,
+                        home->after);
 }
 
 static Code variable(Printer *p, const JvVariable *v, int bits) {
@@ -74,9 +75,8 @@ static Code exact(Printer *p, const IrExpr *e, bool is_signed) {
 static Code comparison(Printer *p, const IrExpr *e, bool is_negated) {
     static const char *const marks[][2][2] = {
         // As it is, then negated; each also with its operands exchanged.
-        {{"==", "=="}, {"!=", "!="}}, {{"!=", "!="}, {"==", "=="}},
-        {{"<", ">"}, {">=", "<="}},   {{"<=", ">="}, {">", "<"}},
-        {{"<", ">"}, {">=", "<="}},   {{"<=", ">="}, {">", "<"}},
+        {{"==", "=="}, {"!=", "!="}}, {{"!=", "!="}, {"==", "=="}}, {{"<", ">"}, {">=", "<="}},
+        {{"<=", ">="}, {">", "<"}},   {{"<", ">"}, {">=", "<="}},   {{"<=", ">="}, {">", "<"}},
     };
     int bits = e->operands[0]->bits;
     Code a = jv_number(p, e->operands[0], bits), b = jv_number(p, e->operands[1], bits);
@@ -120,8 +120,8 @@ Code jv_test(Printer *p, const IrExpr *e, bool is_negated) {
                          jv_test(p, e->operands[2], is_negated), 1);
     Code code = any_value(p, e, 1);
     if (code.native != NATIVE_TRUTH)
-        return jv_compared(p, jv_exact(p, code, 1, false), is_negated ? "==" : "!=",
-                           jv_literal(p, 0, false));
+        return jv_compared(p, jv_exact(p, code, 1, false),
+                           is_negated ? "==" : "!=", jv_literal(p, 0, false));
     return is_negated ? jv_prefixed(p, "!", code, NATIVE_TRUTH, zero_or_one) : code;
 }
 
@@ -188,7 +188,8 @@ static Code any_value(Printer *p, const IrExpr *e, int bits) {
         const JvVariable *array = variable_of_array(e->array);
         return stored(p, jv_place(p, array, e->operands[0]), array->type);
     }
-    if (ir_ops[e->op].is_test || (e->bits == 1 && (e->op == IR_NOT || e->op == IR_AND || e->op == IR_OR)))
+    if (ir_ops[e->op].is_test ||
+        (e->bits == 1 && (e->op == IR_NOT || e->op == IR_AND || e->op == IR_OR)))
         return jv_test(p, e, false);
     if (e->op != IR_SELECT)
         return operation(p, e, bits);
@@ -235,16 +236,16 @@ Code jv_typed(Printer *p, const IrExpr *e, const Type *type) {
 }
 
 Code jv_call_code(Printer *p, const IrStmt *call) {
-    static const char *const verbs[] = {[ROUTINE_MORE] = "_more", "_read", "_past", "_write",
-                                        "_forget"};
+    static const char *const verbs[] = {
+        [ROUTINE_MORE] = "_more", "_read", "_past", "_write", "_forget"};
     const Routine *callee = routine_of(call->callee);
     if (callee->kind == ROUTINE_REAL)
         return jv_real_call(p, call);
     Writer out = writer_in_memory(p->arena);
     write_format(&out, "%s(%s",
-                 callee->channel ? text_join(p->arena, jv_channel_name(p, callee->channel),
-                                             verbs[callee->kind])
-                                 : jv_routine_name(p, callee),
+                 callee->channel
+                     ? text_join(p->arena, jv_channel_name(p, callee->channel), verbs[callee->kind])
+                     : jv_routine_name(p, callee),
                  is_java(p) ? "" : "self");
     for (size_t i = 0; i < call->callee->parameters.count; i++)
         write_format(

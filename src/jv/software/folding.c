@@ -139,8 +139,8 @@ static void fold_body(Printer *p, const IrBody *body) {
             continue;
         Home *home = jv_home(p, variable_of(s->var));
         int depth = search_in(p, s, NULL).depth + 1;
-        if (!home->reads ||
-            (home->reads == 1 && depth <= DEEPEST_FOLD && can_move(p, s, body->items + body->count))) {
+        if (!home->reads || (home->reads == 1 && depth <= DEEPEST_FOLD &&
+                             can_move(p, s, body->items + body->count))) {
             home->folded = s;
             home->depth = depth;
         }

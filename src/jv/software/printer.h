@@ -65,10 +65,10 @@ typedef struct {
     Dialect dialect;
     Holes holes;
     Map reserved, global_names, member_names;
-    Map homes;         // by variable
-    Map names;         // by routine, channel or struct
-    Map effects;       // by routine
-    Map words;         // how often each name occurs in the code so far
+    Map homes;   // by variable
+    Map names;   // by routine, channel or struct
+    Map effects; // by routine
+    Map words;   // how often each name occurs in the code so far
     JvVariables members, tables;
     bool has_reals;
 

@@ -24,16 +24,18 @@ Code jv_real_literal(const Printer *p, const Type *type, uint64_t leaf) {
         both.short_bits = (uint32_t)leaf;
     double number = is_float ? both.narrow : both.wide;
     if (isnan(number) || isinf(number))
-        return (Code){isnan(number) ? "(0.0 / 0.0)" : number < 0 ? "(-1.0 / 0.0)" : "(1.0 / 0.0)",
+        return (Code){isnan(number) ? "(0.0 / 0.0)"
+                      : number < 0  ? "(-1.0 / 0.0)"
+                                    : "(1.0 / 0.0)",
                       LEVEL_ATOM, native_of(type)};
     const char *digits;
     int precision = 6;
     do
         digits = arena_printf(p->arena, "%.*g", precision++, number);
     while ((is_float ? strtof(digits, NULL) : strtod(digits, NULL)) != number);
-    return (Code){
-        arena_printf(p->arena, "%s%s%s", digits, strpbrk(digits, ".e") ? "" : ".0", is_float ? "f" : ""),
-        *digits == '-' ? LEVEL_UNARY : LEVEL_ATOM, native_of(type)};
+    return (Code){arena_printf(p->arena, "%s%s%s", digits, strpbrk(digits, ".e") ? "" : ".0",
+                               is_float ? "f" : ""),
+                  *digits == '-' ? LEVEL_UNARY : LEVEL_ATOM, native_of(type)};
 }
 
 static Code converted(Printer *p, const IrExpr *e, const Type *from, const Type *to) {
@@ -74,8 +76,10 @@ Code jv_real_call(Printer *p, const IrStmt *call) {
     if (!is_name_start(*name))
         return jv_infix(p, a, name, b, strchr("<=", *name) ? NATIVE_TRUTH : a.native,
                         (Bounds){0, 1});
-    Code result = called(
-        p, library_name(p, name),
-        parameters->count > 1 ? arena_printf(p->arena, "%s, %s", a.text, b.text) : a.text, a.native);
-    return a.native == NATIVE_FLOAT ? jv_prefixed(p, "(float)", result, a.native, a.bounds) : result;
+    Code result =
+        called(p, library_name(p, name),
+               parameters->count > 1 ? arena_printf(p->arena, "%s, %s", a.text, b.text) : a.text,
+               a.native);
+    return a.native == NATIVE_FLOAT ? jv_prefixed(p, "(float)", result, a.native, a.bounds)
+                                    : result;
 }

@@ -6,8 +6,8 @@ static const Span nowhere = {0};
 // Until the routine has been printed, a kept field's home is a local.
 static void keep_fields(Printer *p) {
     const Routine *routine = p->routine;
-    bool keeps = p->dialect == DIALECT_C && routine->owner->keeps_locals && !p->program->has_checks &&
-                 strcmp(routine->function.name, "process") == 0;
+    bool keeps = p->dialect == DIALECT_C && routine->owner->keeps_locals &&
+                 !p->program->has_checks && strcmp(routine->function.name, "process") == 0;
     p->kept = keeps ? jv_own_fields(p) : (JvVariables){0};
     EACH (field, p->kept) {
         const char *name = jv_claim(p, &p->local_names, (*field)->name);
@@ -81,8 +81,9 @@ static const char *body_text(Printer *p) {
         return writer_string(&body);
     jv_print_copies_back(p);
     if (p->routine->result) // it never gets here, but a compiler cannot tell
-        jv_line(p, nowhere, "return %s;",
-                jv_typed(p, ir_const(p->arena, p->routine->result->bits, 0), p->routine->result).text);
+        jv_line(
+            p, nowhere, "return %s;",
+            jv_typed(p, ir_const(p->arena, p->routine->result->bits, 0), p->routine->result).text);
     return writer_string(&body);
 }
 

@@ -5,8 +5,8 @@ enum { COMMENT_COLUMN = 76, NO_LOOP = -1 };
 
 // How the `break`s to a label are printed.
 struct Exit {
-    int loop;          // which it continues, if it is the whole body of one; else NO_LOOP
-    const char *name;  // of its label, once one is needed
+    int loop;         // which it continues, if it is the whole body of one; else NO_LOOP
+    const char *name; // of its label, once one is needed
     bool is_reached;
 };
 
@@ -97,9 +97,10 @@ static void print_c_label(Printer *p, int label) {
 
 static bool breaks_to(const IrBody *body, int label) {
     EACH (s, *body)
-        if (s->kind == IR_BREAK ? s->label == label
-                                : s->kind >= IR_IF && s->kind <= IR_LOOP &&
-                                      (breaks_to(&s->body, label) || breaks_to(&s->otherwise, label)))
+        if (s->kind == IR_BREAK
+                ? s->label == label
+                : s->kind >= IR_IF && s->kind <= IR_LOOP &&
+                      (breaks_to(&s->body, label) || breaks_to(&s->otherwise, label)))
             return true;
     return false;
 }
@@ -134,7 +135,8 @@ static bool print_copy(Printer *p, const Loop *loop) {
     if (p->dialect != DIALECT_C || !loop->block ||
         loop->block->type->bits != lane_bits(loop->block->type))
         return false;
-    const char *channel = jv_channel_name(p, loop->channel), *block = jv_place(p, loop->block, NULL);
+    const char *channel = jv_channel_name(p, loop->channel),
+               *block = jv_place(p, loop->block, NULL);
     const char *size = wide_decimal(p->arena, loop->block->array.count);
     const char *length = loop->length ? jv_place(p, loop->length, NULL) : NULL;
     if (loop->channel == p->routine->owner->output)
@@ -226,7 +228,8 @@ static void print_message(Printer *p, const IrStmt *s) {
         const char *end = strchrnul(at, '%');
         bool is_percent = *end && end[1] == '%';
         if (end + is_percent > at)
-            jv_line(p, s->span, "jv_print_text(%s);", jv_quoted(p, text_between(at, end + is_percent)));
+            jv_line(p, s->span, "jv_print_text(%s);",
+                    jv_quoted(p, text_between(at, end + is_percent)));
         if (*end && !is_percent) {
             print_value(p, s->span, end[1], s->arguments[count],
                         variable_of(s->callee->parameters.items[count])->type);
@@ -243,8 +246,10 @@ static void print_call(Printer *p, const IrStmt *s) {
         if (p->dialect != DIALECT_OPENCL)
             print_message(p, s);
     } else if (callee->kind == ROUTINE_FAIL) {
-        const char *text = arena_printf(p->arena, "%s: %s", jv_source_line(p, s->span), callee->text);
-        jv_line(p, s->span, "jv_fail(%s%s);", is_java(p) ? "" : "self, ", jv_quoted(p, text_of(text)));
+        const char *text =
+            arena_printf(p->arena, "%s: %s", jv_source_line(p, s->span), callee->text);
+        jv_line(p, s->span, "jv_fail(%s%s);", is_java(p) ? "" : "self, ",
+                jv_quoted(p, text_of(text)));
     } else if (home && !home->folded) {
         const char *place = jv_place(p, variable_of(s->var), NULL);
         home->folded = s; // so that the result is brought to the wire's type
