@@ -1,0 +1,64 @@
+// Name.rpt: how fast each loop goes and why, and where each array is kept.
+#include "jv/hardware/graph.h"
+
+static void write_timing(Writer *out, const LoopNote *note) {
+    const Region *region = note->region;
+    const char *clock = region_is_fast(region) ? "2x clock" : "clock";
+    if (note->lanes > 1)
+        write_format(out, "%d lanes, ", note->lanes);
+    if (!note->is_innermost) {
+        write_string(out, "not pipelined, since it holds a loop, which sets its clocks per pass");
+        return;
+    }
+    write_format(out, "%s, %d %s%s per pass, depth %d",
+                 region->is_pipelined ? "pipelined" : "not pipelined", region->interval, clock,
+                 plural((uint64_t)region->interval), region->depth);
+    if (region->limit)
+        write_format(out, "; set by %s", region->limit);
+}
+
+static void write_loop(Writer *out, const Graph *g, const LoopNote *note) {
+    Location at = sources_locate(g->program->sources, note->loop->span);
+    // The framework's loops stand at the head of `process`.
+    Text word = sources_text(g->program->sources, note->loop->span);
+    bool is_own = text_is(word, "for") || text_is(word, "while") || text_is(word, "do");
+    write_format(out, "  %s:%d%s: ", path_file_name(at.source->path), at.line,
+                 is_own ? "" : " (moving blocks)");
+    if (note->region)
+        write_timing(out, note);
+    else
+        write_format(out, "unrolled into %d lane%s", note->lanes, plural((uint64_t)note->lanes));
+    write_char(out, '\n');
+}
+
+static void write_owner(Writer *out, const Instance *object) {
+    if (!object || !object->parent)
+        return;
+    write_owner(out, object->parent);
+    write_format(out, "%s.", object->name);
+}
+
+static void write_array(Writer *out, const Graph *g, const JvVariable *v) {
+    const Memory *memory = ((const Storage *)map_get_pointer(&g->storage, v))->memory;
+    write_string(out, "  ");
+    write_owner(out, v->owner);
+    write_format(out, "%s: %llu x %d bits, %s", v->name, (unsigned long long)v->array.count,
+                 v->array.bits,
+                 is_read_only(v) ? (memory ? "ROM" : "ROM, as logic")
+                 : memory        ? "RAM"
+                                 : "registers");
+    if (memory && memory->banks > 1)
+        write_format(out, " in %d banks", memory->banks);
+    write_string(out, memory && memory->is_fast ? ", on the 2x clock\n" : "\n");
+}
+
+void graph_write_report(Writer *out, const Graph *g) {
+    write_format(out, "%s\n\nLoops\n", g->program->name);
+    EACH (note, g->loops)
+        write_loop(out, g, note);
+    write_string(out, g->loops.count ? "\nArrays\n" : "  none\n\nArrays\n");
+    EACH (array, g->arrays)
+        write_array(out, g, *array);
+    if (!g->arrays.count)
+        write_string(out, "  none\n");
+}

@@ -1,0 +1,199 @@
+// The sequencer section: a bit for each stage that says whether a pass is in it, and the stalls.
+#include "jv/hardware/circuit.h"
+
+static const IrExpr *as_control(const IrExpr *signal, const char *port_name) {
+    hdl_signal_of(signal)->is_control = true;
+    hdl_signal_of(signal)->port_name = port_name;
+    return signal;
+}
+
+static const IrExpr *control_wire(Circuit *c, const Region *region, const char *ending,
+                                  const IrExpr *value) {
+    return as_control(hdl_wire(circuit_module(c, region->core->instance),
+                               text_join(c->arena, region->name, ending), 1, value),
+                      "enable");
+}
+
+static const IrExpr *control_register(Circuit *c, const Region *region, const char *ending,
+                                      int bits, uint64_t at_reset) {
+    const IrExpr *reg = hdl_reset_register(circuit_module(c, region->core->instance),
+                                           text_join(c->arena, region->name, ending), bits, at_reset);
+    hdl_signal_of(reg)->clock = region->stages->clock;
+    return as_control(reg, "valid");
+}
+
+static bool is_back_edge(const Region *region, const Exit *exit) {
+    return region->is_pipelined && exit->target == region;
+}
+
+static const IrExpr *is_taken(Circuit *c, const Exit *exit, int stage) {
+    return circuit_value(c, exit->op->guard->value, stage, exit->op->result.owner);
+}
+
+// ---- Stages
+
+static void declare_stages(Circuit *c, Region *region) {
+    Stages *s = region->stages =
+        CLONE(c->arena, Stages, NEW_ARRAY(c->arena, const IrExpr *, region->depth),
+              NEW_ARRAY(c->arena, const IrExpr *, region->depth), region->core->ports->go,
+              .last_of_front = -1, region_is_fast(region) ? c->fast_clock : c->top->clock);
+    EACH (op, region->ops)
+        if (op_is_input(*op))
+            s->last_of_front =
+                region->is_pipelined ? MAX(s->last_of_front, (*op)->stage) : region->depth - 1;
+    if (region_is_fast(region))
+        s->go = control_wire(c, region, "_go", NULL);
+    s->front_goes = s->last_of_front < 0 ? s->go : control_wire(c, region, "_fed", NULL);
+    bool starts_late = false;
+    EACH (exit, region->exits)
+        starts_late |= is_back_edge(region, exit) && exit->op->stage == region->interval;
+    for (int i = 0; i < region->depth; i++) {
+        const char *ending = arena_printf(c->arena, "_valid%d", i);
+        s->valid[i] = !i && starts_late
+                          ? control_wire(c, region, ending, NULL)
+                          : control_register(c, region, ending, 1,
+                                             !i && region == region->core->regions.items[0]);
+        s->fires[i] =
+            control_wire(c, region, arena_printf(c->arena, "_step%d", i),
+                         both_of(c, s->valid[i], i <= s->last_of_front ? s->front_goes : s->go));
+    }
+}
+
+static bool uses_a_ram_on_both_sides(const Region *region) {
+    int last = region->stages->last_of_front;
+    EACH (a, region->ops)
+        for (size_t i = 0; (*a)->memory && (*a)->stage <= last && i < region->ops.count; i++)
+            if (region->ops.items[i]->memory == (*a)->memory && region->ops.items[i]->stage > last)
+                return true;
+    return false;
+}
+
+// The front goes on only a whole number of intervals behind, so that no two passes meet at a port.
+static const IrExpr *is_in_step(Circuit *c, const Region *region) {
+    const Stages *s = region->stages;
+    if (region->interval == 1 || !uses_a_ram_on_both_sides(region))
+        return ir_const(c->arena, 1, 1);
+    uint64_t last = (uint64_t)region->interval - 1;
+    const IrExpr *lag = control_register(c, region, "_lag", bits_needed(last), 0);
+    hdl_update(lag, both_of(c, s->go, opposite_of(c, s->front_goes)),
+               ir_select(c->arena, equal_to(c, lag, last), ir_const(c->arena, lag->bits, 0),
+                         ir_binary(c->arena, IR_ADD, lag, ir_const(c->arena, lag->bits, 1))),
+               (Span){0});
+    return equal_to(c, lag, 0);
+}
+
+static void drive_stalls(Circuit *c, const Region *region) {
+    const Stages *s = region->stages;
+    const Ports *ports = region->core->ports;
+    int last = region->depth - 1;
+    Values wants = {0}, leaves = {0};
+    EACH (op, region->ops)
+        if (op_is_input(*op))
+            PUSH(c->arena, wants, circuit_is_due(c, *op));
+    const IrExpr *has_input = region == region->core->regions.items[0]
+                                  ? both_of(c, ports->has_input, ports->may_start)
+                                  : ports->has_input;
+    if (wants.count)
+        hdl_drive(s->front_goes,
+                  both_of(c, both_of(c, s->go, is_in_step(c, region)),
+                          either_of(c, has_input, opposite_of(c, circuit_any(c, 1, wants)))));
+    if (!region_is_fast(region))
+        return;
+    // A loop on the 2x clock ends on an edge of both.
+    EACH (exit, region->exits)
+        if (exit->target != region)
+            PUSH(c->arena, leaves, is_taken(c, exit, last));
+    hdl_drive(s->go, both_of(c, ports->go,
+                             either_of(c, c->is_on_edge,
+                                       opposite_of(c, both_of(c, s->valid[last],
+                                                              circuit_any(c, 1, leaves))))));
+}
+
+static void add_exits(Circuit *c, const Region *region) {
+    const Stages *s = region->stages;
+    EACH (exit, region->exits) {
+        int stage = is_back_edge(region, exit) ? region->interval - 1 : region->depth - 1;
+        if (exit->op->stage > stage)
+            continue;
+        bool is_crossing = region_is_fast(exit->target) && !region_is_fast(region);
+        PUSH(c->arena, exit->target->stages->starts,
+             circuit_slow_enable(c, is_crossing, both_of(c, s->fires[stage], is_taken(c, exit, stage))));
+    }
+}
+
+// If a loop's test is known only in the clock that the next pass starts, that pass needs no register
+// unless it has to wait.
+static const IrExpr *drive_late_start(Circuit *c, const Region *region) {
+    const Stages *s = region->stages;
+    const IrExpr *waits = control_register(c, region, "_waits", 1, 0);
+    EACH (exit, region->exits) {
+        if (!is_back_edge(region, exit))
+            continue;
+        const IrExpr *again = is_taken(c, exit, region->interval);
+        hdl_drive(s->valid[0], either_of(c, waits, both_of(c, s->valid[region->interval], again)));
+        PUSH(c->arena, region->stages->starts,
+             both_of(c, both_of(c, s->fires[region->interval], again), opposite_of(c, s->front_goes)));
+    }
+    return waits;
+}
+
+static void move_passes(Circuit *c, const Region *region) {
+    const Stages *s = region->stages;
+    const IrExpr *first =
+        hdl_signal_of(s->valid[0])->kind == HDL_WIRE ? drive_late_start(c, region) : s->valid[0];
+    const IrExpr *stays = s->last_of_front < 0 ? ir_const(c->arena, 1, 0)
+                                               : both_of(c, first, opposite_of(c, s->front_goes));
+    hdl_update(first, s->go, either_of(c, circuit_any(c, 1, s->starts), stays),
+               region->loop ? region->loop->span : (Span){0});
+    for (int i = 1; i < region->depth; i++)
+        hdl_update(s->valid[i], i <= s->last_of_front ? s->front_goes : s->go,
+                   i == s->last_of_front + 1 ? s->fires[i - 1] : s->valid[i - 1], (Span){0});
+}
+
+// ---- Streams
+
+static void drive_streams(Circuit *c, const Core *core) {
+    const Ports *ports = core->ports;
+    Values takes = {0};
+    Uses writes = {0};
+    const IrExpr *ends = ir_const(c->arena, 1, 0), *gives = ends;
+    EACH (region, core->regions)
+        EACH (item, (*region)->ops) {
+            const Op *op = *item;
+            if (op->kind == OP_READ || op->kind == OP_DROP)
+                PUSH(c->arena, takes,
+                     op->kind == OP_DROP
+                         ? circuit_enable(c, op)
+                         : both_of(c, circuit_enable(c, op), opposite_of(c, ports->input_ended)));
+            if (op->kind == OP_WRITE)
+                PUSH(c->arena, writes,
+                     (Use){circuit_is_due(c, op), circuit_enable(c, op),
+                           .value = circuit_value(c, op->value, op->stage, op->result.owner),
+                           op->result.var.span});
+            if (op->kind == OP_END) {
+                ends = circuit_is_due(c, op);
+                gives = circuit_enable(c, op);
+            }
+        }
+    Use write = writes.count ? circuit_chosen_use(c, writes)
+                             : (Use){.enable = gives, .value = ir_const(c->arena, ports->output->bits, 0)};
+    hdl_drive(as_control(ports->take, NULL), circuit_any(c, 1, takes));
+    hdl_drive(as_control(ports->give, NULL), either_of(c, write.enable, gives));
+    hdl_drive(as_control(ports->output_ended, NULL), ends);
+    hdl_drive(ports->output, write.value);
+    hdl_signal_of(ports->output)->var.span = write.span;
+}
+
+void circuit_add_core(Circuit *c, Core *core) {
+    as_control(core->ports->go, "enable");
+    EACH (region, core->regions)
+        declare_stages(c, *region);
+    EACH (region, core->regions) {
+        circuit_execute(c, *region);
+        drive_stalls(c, *region);
+        add_exits(c, *region);
+    }
+    EACH (region, core->regions)
+        move_passes(c, *region);
+    drive_streams(c, core);
+}

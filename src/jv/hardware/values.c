@@ -1,0 +1,228 @@
+// Operations, guards, and the paths that carry each variable's value to them.
+#include "jv/hardware/builder.h"
+
+// ---- Guards
+
+static const Guard *ancestor_at(const Guard *guard, int depth) {
+    while (guard->depth > depth)
+        guard = guard->parent;
+    return guard;
+}
+
+bool guard_implies(const Guard *a, const Guard *b) {
+    return ancestor_at(a, b->depth) == b;
+}
+
+// Moves both up to where they part. False if one implies the other.
+static bool find_fork(const Guard **a, const Guard **b) {
+    *a = ancestor_at(*a, (*b)->depth);
+    *b = ancestor_at(*b, (*a)->depth);
+    while ((*a)->parent != (*b)->parent) {
+        *a = (*a)->parent;
+        *b = (*b)->parent;
+    }
+    return *a != *b;
+}
+
+bool guards_exclude(const Guard *a, const Guard *b) {
+    return find_fork(&a, &b) && a->test && b->test && a->test->var == b->test->var &&
+           a->outcome != b->outcome;
+}
+
+const IrExpr *graph_add(Graph *g, Op op) {
+    Op *added = arena_copy(g->arena, &op, sizeof op);
+    bool is_computed = op.kind == OP_WIRE || op.kind == OP_STEP;
+    added->result.var.bits = is_computed ? op.value->bits : MAX(op.result.var.bits, 1);
+    added->result.range = is_computed ? jv_range_of(op.value) : range_full(added->result.var.bits);
+    PUSH(g->arena, op.region->ops, added);
+    return ir_var(g->arena, &added->result.var);
+}
+
+static const Guard *new_guard(Graph *g, Region *region, Guard guard) {
+    guard.depth = guard.parent->depth + 1;
+    guard.value = graph_add(g, (Op){{.name = "guard", .owner = (Instance *)region->core->instance},
+                                    OP_WIRE,
+                                    region,
+                                    .value = guard.value});
+    return arena_copy(g->arena, &guard, sizeof guard);
+}
+
+const Guard *guard_of_either(Graph *g, Region *region, const Guard *a, const Guard *b) {
+    const Guard *x = a, *y = b;
+    if (!find_fork(&x, &y))
+        return x;
+    if (x == a && y == b && guards_exclude(a, b))
+        return a->parent;
+    return new_guard(g, region,
+                     (Guard){x->parent, .value = ir_binary(g->arena, IR_OR, a->value, b->value)});
+}
+
+// ---- Values
+
+const IrExpr *build_op(Builder *b, Op op, const char *name, int bits) {
+    op.result = (JvVariable){{name, bits, .span = b->span}, .owner = b->owner, .name = name};
+    op.region = b->path.region;
+    op.guard = b->path.guard;
+    op.is_inner = b->is_in_task;
+    b->work++;
+    return graph_add(b->g, op);
+}
+
+static const IrExpr *new_wire(Builder *b, const char *name, const IrExpr *value) {
+    return build_op(b, (Op){.kind = OP_WIRE, .value = value}, name, value->bits);
+}
+
+const IrExpr *build_wire(Builder *b, const char *name, const IrExpr *value) {
+    return value->op == IR_CONST || value->op == IR_VAR ? value : new_wire(b, name, value);
+}
+
+const IrExpr *build_step(Builder *b, const char *name, const IrExpr *value) {
+    if (value->op == IR_CONST)
+        return value;
+    value = build_op(b, (Op){.kind = OP_WIRE, .value = value, .is_step = true}, name, value->bits);
+    return build_op(b, (Op){.kind = OP_STEP, .value = value}, name, value->bits);
+}
+
+const IrExpr *graph_early(const IrExpr *value) {
+    return value->op == IR_VAR && op_of(value)->kind == OP_STEP ? op_of(value)->value : value;
+}
+
+static const IrExpr *changed_value(const Path *path, size_t index) {
+    return index < path->values.count ? path->values.items[index] : NULL;
+}
+
+static const IrExpr *value_on(Builder *b, const Path *path, Home *home) {
+    const IrExpr *value = changed_value(path, home->index);
+    value = value ? value : map_get_pointer(&path->region->entries, home);
+    if (value)
+        return value;
+    const JvVariable *v = home->variable;
+    value = graph_add(b->g, (Op){{{home->name, v->var.bits}, .owner = v->owner, home->name},
+                                 OP_ENTRY,
+                                 path->region,
+                                 .home = home});
+    map_put_pointer(b->arena, &path->region->entries, home, value);
+    return value;
+}
+
+const IrExpr *build_get(Builder *b, Home *home) {
+    return value_on(b, &b->path, home);
+}
+
+void build_set(Builder *b, Home *home, const IrExpr *value) {
+    while (b->path.values.count <= home->index)
+        PUSH(b->arena, b->path.values, NULL);
+    b->path.values.items[home->index] = value;
+}
+
+static bool takes_a_clock(const Builder *b, const Home *home) {
+    Role role = home->variable->role;
+    return !b->is_function && role != ROLE_WIRE && role != ROLE_RESULT;
+}
+
+void build_assign(Builder *b, Home *home, const IrExpr *value) {
+    build_set(b, home,
+              takes_a_clock(b, home) ? build_step(b, home->name, value) : build_wire(b, NULL, value));
+}
+
+// ---- Paths
+
+static const Guard *narrowed(Builder *b, const IrExpr *test, bool outcome) {
+    const Guard *parent = b->path.guard;
+    const IrExpr *holds = outcome ? test : ir_unary(b->arena, IR_NOT, test);
+    return new_guard(
+        b->g, b->path.region,
+        (Guard){parent, test, outcome, .value = ir_binary(b->arena, IR_AND, parent->value, holds)});
+}
+
+Path build_leave(Builder *b) {
+    Path path = b->path;
+    b->path = (Path){0};
+    return path;
+}
+
+Path build_branch(Builder *b, const IrExpr *test) {
+    if (test->op == IR_CONST)
+        return test->value ? (Path){0} : build_leave(b);
+    bool outcome = test->op != IR_NOT;
+    test = outcome ? test : test->operands[0];
+    // The bus may change a home at any time, but all stages of a pass must agree on a test.
+    if (test->op != IR_VAR || op_of(test)->kind == OP_ENTRY)
+        test = new_wire(b, "test", test);
+    Path other = b->path;
+    UNSHARE(b->arena, other.values);
+    b->work += other.values.count / 32;
+    other.guard = narrowed(b, test, !outcome);
+    b->path.guard = narrowed(b, test, outcome);
+    return other;
+}
+
+// Holds on the path at hand, and not on the other.
+static const IrExpr *telling_test(Builder *b, const Path *other) {
+    const Guard *mine = b->path.guard, *theirs = other->guard;
+    if (!guards_exclude(mine, theirs))
+        return mine->value;
+    find_fork(&mine, &theirs);
+    return mine->outcome ? mine->test : ir_unary(b->arena, IR_NOT, mine->test);
+}
+
+// Steps that write one variable on the two paths become one step.
+static void merge(Builder *b, const Path *other) {
+    const IrExpr *test = telling_test(b, other);
+    Instance *owner = b->owner;
+    Span span = b->span;
+    b->path.guard = guard_of_either(b->g, other->region, b->path.guard, other->guard);
+    for (size_t i = 0; i < MAX(b->path.values.count, other->values.count); i++) {
+        if (changed_value(&b->path, i) == changed_value(other, i))
+            continue;
+        Home *home = b->g->homes.items[i];
+        const IrExpr *mine = build_get(b, home), *theirs = value_on(b, other, home),
+                     *newer = changed_value(&b->path, i) ? mine : theirs;
+        b->owner = home->variable->role == ROLE_FIELD ? home->variable->owner : owner;
+        b->span = newer->op == IR_VAR && newer->var->span.offset ? newer->var->span : span;
+        if (takes_a_clock(b, home)) {
+            mine = graph_early(mine);
+            theirs = graph_early(theirs);
+        }
+        if (!ir_equal(mine, theirs))
+            build_assign(b, home, ir_select(b->arena, test, mine, theirs));
+    }
+    b->owner = owner;
+    b->span = span;
+}
+
+void build_exit(Builder *b, Path path, Region *target) {
+    if (path.region)
+        PUSH(b->arena, path.region->exits, (Exit){path, target});
+}
+
+Region *build_region(Builder *b, const char *name) {
+    Region *region = CLONE(b->arena, Region, b->core, name);
+    PUSH(b->arena, b->core->regions, region);
+    build_exit(b, b->path, region);
+    b->path = (Path){region, CLONE(b->arena, Guard, .value = ir_const(b->arena, 1, 1))};
+    b->more = NULL;
+    return region;
+}
+
+void build_join(Builder *b, const Paths *paths) {
+    Region *region = b->path.region;
+    bool is_one_region = true;
+    EACH (path, *paths) {
+        region = region ? region : path->region;
+        is_one_region &= !path->region || path->region == region;
+    }
+    if (region && (!is_one_region || region->is_closed)) {
+        Region *after = build_region(b, "block");
+        EACH (path, *paths)
+            build_exit(b, *path, after);
+        return;
+    }
+    // The last to part are the first to meet, which gives back the guards that they came from.
+    for (size_t i = paths->count; i--;) {
+        if (!b->path.region)
+            b->path = paths->items[i];
+        else if (paths->items[i].region)
+            merge(b, &paths->items[i]);
+    }
+}
