@@ -49,9 +49,8 @@ static const char *whole(Scope *scope, Net *net, bool needs_name) {
         return hdl_local(scope, hdl_signal_of(&net->e))->name;
     enter(scope, net);
     const char *text = net->name ? net->name : operation(scope, net);
-    bool is_wiring = net->e.op >= IR_ZEXT && net->e.op <= IR_TRUNC && *text != '(';
-    if (!is_bare(text) && (needs_name || strlen(text) > LONGEST_INLINE ||
-                           (net->uses > 1 && !is_wiring && strpbrk(text, "(~-"))))
+    bool is_long = strlen(text) > LONGEST_INLINE && net != scope->root;
+    if (!is_bare(text) && (needs_name || is_long || (net->uses > 1 && strchr(text, '('))))
         text = new_wire(scope, net->width, text);
     return net->name = text;
 }
@@ -75,6 +74,10 @@ static const char *slice(Scope *scope, const IrExpr *e, int low, int count, bool
     if (op >= IR_ZEXT && op <= IR_TRUNC && low + count <= e->bits &&
         (low + count <= net->width || op != IR_TRUNC))
         return slice(scope, net->e.operands[0], low, count, op == IR_SEXT);
+    if ((op == IR_LSHR || op == IR_ASHR) && low + count <= net->width &&
+        net_is_constant(net_resolved(net->e.operands[1]), &value))
+        return slice(scope, net->e.operands[0], low + (int)MIN(value, IR_MAX_BITS), count,
+                     op == IR_ASHR);
     int own = MAX(0, MIN(count, net->width - low));
     int signs = range_is_natural(net->range) ? 0
                 : is_signed                  ? count - own
@@ -105,9 +108,12 @@ static const char *product(Scope *scope, const Net *net, int bits) {
     bool is_signed = net->e.op != IR_UMULH &&
                      !(range_is_natural(factors[0]->range) && range_is_natural(factors[1]->range));
     const char *texts[2];
-    for (int i = 0; i < 2; i++)
-        texts[i] = slice(scope, &factors[i]->e, 0, MIN(bits, net_bits_as(factors[i], is_signed)),
-                         is_signed);
+    for (int i = 0; i < 2; i++) {
+        int width = MIN(bits, net_bits_as(factors[i], is_signed));
+        texts[i] = slice(scope, &factors[i]->e, 0, width, is_signed);
+        if (!is_signed && strchr("(~-", *texts[i])) // or it would be worked out at the full width
+            texts[i] = new_wire(scope, width, texts[i]);
+    }
     return new_wire(scope, bits,
                     TEXT("(%s * %s)", signed_if(scope, is_signed, texts[0]),
                          signed_if(scope, is_signed, texts[1])));
@@ -218,5 +224,6 @@ static const char *operation(Scope *scope, Net *net) {
 }
 
 const char *hdl_text(Scope *scope, const IrExpr *e, int bits) {
-    return without_brackets(scope, slice(scope, &hdl_net(scope->netlist, e)->e, 0, bits, false));
+    scope->root = hdl_net(scope->netlist, e);
+    return without_brackets(scope, slice(scope, &scope->root->e, 0, bits, false));
 }

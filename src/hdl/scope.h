@@ -22,7 +22,8 @@ struct Scope {
     VEC(Local *) locals;
     Writer declarations;
     Writer *assignments; // where the next one goes
-    const char *stem;    // for the names of the wires that the expression at hand needs
+    const Net *root;     // the expression at hand
+    const char *stem;    // for the names of the wires that it needs
 };
 
 // Makes `name` legal, and unlike all others in the module.

@@ -1,5 +1,6 @@
 #include "jv/outputs.h"
 
+#include "jv/hardware.h"
 #include "jv/software.h"
 
 static void add_file(Arena *arena, JvBuild *build, const char *ending, const char *text) {
@@ -7,7 +8,11 @@ static void add_file(Arena *arena, JvBuild *build, const char *ending, const cha
 }
 
 static bool add_hardware(Arena *arena, Diags *diags, JvBuild *build) {
-    (void)diags;
+    Writer sv = writer_in_memory(arena), report = writer_in_memory(arena);
+    if (!jv_write_hardware(arena, diags, build->hardware, &sv, &report))
+        return false;
+    add_file(arena, build, ".sv", writer_string(&sv));
+    add_file(arena, build, ".rpt", writer_string(&report));
     add_file(arena, build, ".map", build->hardware->map);
     return true;
 }

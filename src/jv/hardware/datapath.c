@@ -6,7 +6,7 @@ static HdlModule *module_of(Circuit *c, const Op *op) {
 }
 
 static const IrExpr *new_register(Circuit *c, const Op *op, const char *ending) {
-    const char *name = op->result.name ? op->result.name : "term";
+    const char *name = op->result.name ? hdl_legal_name(c->arena, op->result.name) : "term";
     const IrExpr *reg =
         hdl_register(module_of(c, op), text_join(c->arena, name, ending), op->result.var.bits);
     hdl_signal_of(reg)->clock = op->region->stages->clock;
@@ -83,8 +83,15 @@ static const IrExpr *fresh_value(Circuit *c, Op *op) {
     case OP_READ: return ports->input;
     case OP_MORE:
     case OP_DROP: return opposite_of(c, ports->input_ended);
-    default: return op->signal = circuit_value(c, op->value, op->is_inner ? -1 : op->stage, op->result.owner);
+    default: break;
     }
+    op->signal = circuit_value(c, op->value, op->is_inner ? -1 : op->stage, op->result.owner);
+    if (op->is_guard) {
+        op->signal = hdl_wire(module_of(c, op), op->result.name, 1, op->signal);
+        hdl_signal_of(op->signal)->is_control = true;
+        hdl_signal_of(op->signal)->port_name = "guard";
+    }
+    return op->signal;
 }
 
 static const IrExpr *port_for(Circuit *c, Op *op, const IrExpr *value) {
@@ -118,7 +125,8 @@ static void add_register(Circuit *c, Op *op, int first_stage) {
     hdl_update(reg, moves_on(op->region, first_stage + (int)count * op->region->interval),
                count ? LAST(op->registers) : fresh_value(c, op),
                count ? (Span){0} : op->result.var.span);
-    hdl_signal_of(reg)->port_name = op->result.name;
+    hdl_signal_of(reg)->port_name = op->is_guard ? "guard" : op->result.name;
+    hdl_signal_of(reg)->is_control = op->is_guard;
     PUSH(c->arena, op->registers, reg);
 }
 

@@ -87,6 +87,7 @@ struct Op {
     int clocks;
     bool is_live;
     bool is_step;  // a wire that is one assignment's, and matters only under its guard
+    bool is_guard;
     bool is_inner; // a wire between the states of a task
 
     VEC(Edge) edges;

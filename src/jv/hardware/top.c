@@ -1,6 +1,7 @@
 // The top module: its ports, the adapters behind them, and the chain of cores between those.
 #include "jv/hardware.h"
 #include "jv/hardware/circuit.h"
+#include "jv/template.h"
 
 // A signal of an AXI interface. Its adapter has it under the same name, less the prefix.
 typedef struct {
@@ -179,15 +180,6 @@ static void build_top(Circuit *c) {
             circuit_finish_ram(c, *memory);
 }
 
-static void write_adapters(Writer *out, const char *file, const char *name) {
-    const char *text = jv_bundled_text(file);
-    for (const char *at; (at = strstr(text, "$name")); text = at + strlen("$name")) {
-        write_text(out, text_between(text, at));
-        write_string(out, name);
-    }
-    write_string(out, text);
-}
-
 bool jv_write_hardware(Arena *arena, Diags *diags, const JvProgram *program, Writer *sv,
                        Writer *report) {
     Graph *g = graph_build(arena, diags, program);
@@ -201,9 +193,11 @@ bool jv_write_hardware(Arena *arena, Diags *diags, const JvProgram *program, Wri
     build_top(&c);
     write_format(sv, "// Written by Corewright from %s.jv. %s.rpt gives its timing.\n", program->name,
                  program->name);
-    write_adapters(sv, "adapters.sv.in", program->name);
+    Holes holes = {arena};
+    jv_hole(&holes, "name", "%s", program->name);
+    write_string(sv, jv_fill(&holes, "adapters.sv.in"));
     if (g->cores.count > 1)
-        write_adapters(sv, "link.sv.in", program->name);
+        write_string(sv, jv_fill(&holes, "link.sv.in"));
     hdl_write(sv, c.top, program->sources);
     graph_write_report(report, g);
     return true;

@@ -38,12 +38,13 @@ const IrExpr *graph_add(Graph *g, Op op) {
     return ir_var(g->arena, &added->result.var);
 }
 
-static const Guard *new_guard(Graph *g, Region *region, Guard guard) {
+static const Guard *new_guard(Graph *g, Region *region, const char *name, Guard guard) {
     guard.depth = guard.parent->depth + 1;
-    guard.value = graph_add(g, (Op){{.name = "guard", .owner = (Instance *)region->core->instance},
+    guard.value = graph_add(g, (Op){{.name = name, .owner = (Instance *)region->core->instance},
                                     OP_WIRE,
                                     region,
-                                    .value = guard.value});
+                                    .value = guard.value,
+                                    .is_guard = true});
     return arena_copy(g->arena, &guard, sizeof guard);
 }
 
@@ -53,7 +54,7 @@ const Guard *guard_of_either(Graph *g, Region *region, const Guard *a, const Gua
         return x;
     if (x == a && y == b && guards_exclude(a, b))
         return a->parent;
-    return new_guard(g, region,
+    return new_guard(g, region, "either",
                      (Guard){x->parent, .value = ir_binary(g->arena, IR_OR, a->value, b->value)});
 }
 
@@ -127,11 +128,13 @@ void build_assign(Builder *b, Home *home, const IrExpr *value) {
 
 // ---- Paths
 
-static const Guard *narrowed(Builder *b, const IrExpr *test, bool outcome) {
+static const Guard *narrowed(Builder *b, const IrExpr *test, bool outcome, bool is_then) {
     const Guard *parent = b->path.guard;
     const IrExpr *holds = outcome ? test : ir_unary(b->arena, IR_NOT, test);
     return new_guard(
         b->g, b->path.region,
+        arena_printf(b->arena, "%s%d", is_then ? "then" : "else",
+                     sources_locate(b->g->program->sources, b->span).line),
         (Guard){parent, test, outcome, .value = ir_binary(b->arena, IR_AND, parent->value, holds)});
 }
 
@@ -152,8 +155,8 @@ Path build_branch(Builder *b, const IrExpr *test) {
     Path other = b->path;
     UNSHARE(b->arena, other.values);
     b->work += other.values.count / 32;
-    other.guard = narrowed(b, test, !outcome);
-    b->path.guard = narrowed(b, test, outcome);
+    other.guard = narrowed(b, test, !outcome, false);
+    b->path.guard = narrowed(b, test, outcome, true);
     return other;
 }
 
