@@ -7,6 +7,8 @@ static void count_step(Sim *sim, const Decoded *decoded, bool is_caught) {
     sim->events += is_caught ? sim->caught->is_interrupt : decoded->is_event;
     *sim->cycles += is_caught ? 0 : decoded->routine->cycles;
     remember_step(sim, decoded);
+    if (is_caught && sim->caught->is_interrupt && sim->calls.depth)
+        calls_note_interrupt(sim, decoded->address);
 }
 
 // Offers a fault to each `catch` that names it. Gives where the one that took it ended, or NULL.

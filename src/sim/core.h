@@ -3,6 +3,7 @@
 
 #include <signal.h>
 
+#include "sim/calls.h"
 #include "sim/console.h"
 #include "sim/decoded.h"
 
@@ -11,6 +12,7 @@ enum { HISTORY_LENGTH = 8 };
 typedef struct Jit Jit;
 typedef struct Log Log;
 typedef struct Profile Profile;
+typedef struct Snapshots Snapshots;
 typedef struct Step Step;
 
 // An instruction that has paused in a wait.
@@ -20,6 +22,13 @@ typedef struct {
     uint64_t pc;
     bool is_caught; // `op` is in a `catch`
 } Suspension;
+
+typedef struct {
+    AddressMap code;
+    uint64_t first_step;   // of the run, which no trap holds up
+    const Storage *stored; // NULL: no store was trapped in this run
+    uint64_t stored_index;
+} Traps;
 
 struct Sim {
     Arena *arena;
@@ -37,6 +46,9 @@ struct Sim {
     Log *log;
     Profile *profile;
     Step *step; // the one being recorded
+    Traps traps;
+    Calls calls;
+    Snapshots *snapshots;
 
     uint64_t steps, events; // the steps that were not events were instructions
     uint64_t *cycles;       // the slot of the machine's clock
@@ -55,8 +67,15 @@ static inline void remember_step(Sim *sim, const Decoded *decoded) {
     sim->history[sim->history_count++ % HISTORY_LENGTH] = decoded;
 }
 
+// The instruction under way, if there is one, is still completed.
+static inline void pause_run(Sim *sim, StopReason reason) {
+    sim->is_running = false;
+    sim->stop = (Stop){reason, sim->state.slots[sim->pc]};
+}
+
 static inline void store_cell(Sim *sim, Storage *storage, uint64_t index, uint64_t value) {
     cells_set(&storage->cells, index, value);
+    note_page(storage, index);
     if (storage->marks && storage->marks[index] & MARKS_THAT_TRAP)
         note_marked_store(sim, storage, index);
 }

@@ -1,5 +1,6 @@
 #include "sim/core.h"
 #include "sim/live_operand.h"
+#include "sim/probe.h"
 
 enum {
     MAX_CACHE_BYTES = 48 << 20,
@@ -102,13 +103,22 @@ static void add_fetches(Decoding *d, const Reading *reading, int count) {
     }
 }
 
-static void add_function(Decoding *d, const IrFunction *function, const uint64_t *values,
-                         const IrExpr **arguments) {
+static void fill_arguments(Decoding *d, const IrFunction *function, const uint64_t *values,
+                           const IrExpr **arguments) {
     for (size_t i = 0; i < function->parameters.count; i++)
         if (!arguments[i])
             arguments[i] =
                 ir_const(d->builder.scratch, function->parameters.items[i]->bits, values[i]);
+}
+
+static void add_function(Decoding *d, const IrFunction *function, const uint64_t *values,
+                         const IrExpr **arguments) {
+    fill_arguments(d, function, values, arguments);
     routine_add(&d->builder, function, arguments, false);
+}
+
+static bool may_change_calls(const Sim *sim, const Form *form) {
+    return sim->calls.depth && form->jumps;
 }
 
 static void add_event(Decoding *d, const Reading *reading, Event event) {
@@ -144,8 +154,8 @@ static void add_instruction(Decoding *d, const Reading *reading) {
     const Form *form = reading->instruction.form;
     uint64_t values[MAX_PARAMETERS] = {0}, live_masks[MAX_FORM_CELLS] = {0};
     const IrExpr *arguments[MAX_PARAMETERS] = {0};
-    instruction_arguments(&reading->instruction, (Position){d->decoded->address, reading->next},
-                          values);
+    Position at = {d->decoded->address, reading->next};
+    instruction_arguments(&reading->instruction, at, values);
     if (form->skips) {
         Reading skipped;
         read_with_places(d, reading->next, &skipped);
@@ -159,7 +169,11 @@ static void add_instruction(Decoding *d, const Reading *reading) {
     depend_on(d, reading, live_masks);
     d->builder.cycles = form->cycles;
     d->builder.keeps_branches = form->has_delay_slot;
-    add_function(d, form->semantics, values, arguments);
+    fill_arguments(d, form->semantics, values, arguments);
+    if (may_change_calls(d->sim, form))
+        calls_add_semantics(d->sim, &d->builder, &reading->instruction, at, arguments);
+    else
+        routine_add(&d->builder, form->semantics, arguments, false);
 }
 
 static void add_step_handler(Decoding *d, const Reading *reading) {
@@ -193,7 +207,7 @@ static void add_reading(Decoding *d, const Reading *reading) {
 static Routine **find_shared(const Decoding *d, const Reading *reading) {
     Sim *sim = d->sim;
     if (reading->status != DECODED || !reading->instruction.form->semantics ||
-        sim->fetcher.has_effects)
+        sim->fetcher.has_effects || may_change_calls(sim, reading->instruction.form))
         return NULL;
     for (int i = 0; i < reading->length; i++)
         if (is_volatile_cell(&reading->cells[i]))
@@ -251,7 +265,8 @@ static Decoded *decode(Sim *sim, uint64_t address, Decoded *latest) {
     read_with_places(&d, address, &reading);
     decoded->next = reading.next;
     decoded->routine = make_routine(&d, &reading);
-    decoded->is_plain = !d.checks.count && !decoded->is_event && !decoded->is_stale;
+    decoded->is_trap = sim->traps.code.count && sim_traps_code(sim, address);
+    decoded->is_plain = !d.checks.count && !decoded->is_event && !decoded->is_trap && !decoded->is_stale;
     if (d.checks.count || latest)
         *decoded_details(sim, decoded) =
             (Details){d.checks, reading.premise_count > 0, .variant = latest};

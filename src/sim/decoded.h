@@ -29,9 +29,11 @@ struct Decoded {
     Decoded *followers[2]; // what ran next the last time: in sequence, and after a jump
     uint32_t details;      // their number; 0: none
     int16_t chill;         // how many more runs it takes to be worth a block or a stretch
-    bool is_plain : 1;     // it has no checks, and is neither of the next two
+    bool is_plain : 1;     // it has no checks, and is none of the next three
     bool is_event : 1;     // it takes a step, but is not counted as an instruction
+    bool is_trap : 1;      // a run stops before it
     bool is_stale : 1;     // it must not be started again
+    bool is_outlived : 1;  // so are all its earlier variants
     bool is_translated : 1, starts_block : 1; // or likewise of a stretch
     uint8_t extent;                           // of the cells that it depends on
 };

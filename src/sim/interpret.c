@@ -15,6 +15,7 @@ static void store_cells(Sim *sim, Storage *storage, uint64_t address, int bits, 
 
 static ALWAYS_INLINE void store_byte(Sim *sim, Storage *storage, uint64_t address, uint64_t value) {
     ((uint8_t *)storage->cells.data)[address] = (uint8_t)value;
+    note_page(storage, address);
     if (storage->marks && storage->marks[address] & MARKS_THAT_TRAP)
         note_marked_store(sim, storage, address);
 }
@@ -29,6 +30,7 @@ static ALWAYS_INLINE uint64_t load_word(const Storage *storage, uint64_t address
 
 static inline void store_word(Sim *sim, Storage *storage, uint64_t address, uint32_t word) {
     uint32_t marks = 0;
+    note_page(storage, address);
     if (storage->marks)
         memcpy(&marks, storage->marks + address, sizeof marks);
     if (address + sizeof word > storage->cells.count || marks & MARKS_THAT_TRAP * 0x01010101U)
@@ -104,11 +106,11 @@ static ALWAYS_INLINE Op *turn_to_next(Sim *sim, Course *c, uint64_t *pc) {
     Decoded *done = c->decoded, *next = done->followers[0];
     sim->history[c->count++ % HISTORY_LENGTH] = done;
     *sim->cycles += done->routine->cycles;
-    if (c->count == c->last_count)
+    if (c->count == c->last_count || !sim->is_running)
         return NULL;
     if (!is_ready_at(next, *pc) && !is_ready_at(next = done->followers[1], *pc)) {
         next = decoded_after(sim, done, *pc);
-        if (!next || next->is_event)
+        if (!next || next->is_event || next->is_trap)
             return NULL;
     }
     if (next->chill) {
@@ -283,6 +285,10 @@ void interpret_rest(Sim *sim, Decoded *decoded, Op *op) {
 }
 
 void interpret_from(Sim *sim, Decoded *decoded, uint64_t until) {
+    if (decoded->is_trap && sim->steps != sim->traps.first_step) {
+        pause_run(sim, STOP_TRAP);
+        return;
+    }
     sim->state.slots[sim->pc] = decoded->next;
     if (decoded->is_event) {
         interpret_rest(sim, decoded, decoded->routine->ops);

@@ -56,7 +56,10 @@ Sim *sim_new(Arena *arena, Diags *diags, const Machine *machine, const Program *
         }
     }
     Sim *sim = CLONE(arena, Sim, arena, machine, program, machine->pc->var.index);
-    if (!state_open(&sim->state, machine, program, code_memories(machine))) {
+    uint32_t debugged = options->is_debugged ? (1U << machine->memories.count) - 1 : 0;
+    if (options->is_debugged)
+        sim->machine = calls_extend(arena, machine, &sim->calls);
+    if (!state_open(&sim->state, sim->machine, program, code_memories(machine), debugged)) {
         diag_error(diags, machine->span, "the host has no address space for the memories of `%s`",
                    machine->name);
         return NULL;
@@ -82,11 +85,6 @@ void sim_free(Sim *sim) {
         jit_free(sim->jit);
     arena_free(sim->decoded.arena);
     state_close(&sim->state);
-}
-
-static void pause_run(Sim *sim, StopReason reason) {
-    sim->is_running = false;
-    sim->stop = (Stop){reason, sim->state.slots[sim->pc]};
 }
 
 static void resume_instruction(Sim *sim) {
@@ -120,7 +118,9 @@ static void run_slice(Sim *sim, uint64_t limit) {
 
 Stop sim_run(Sim *sim, uint64_t steps) {
     uint64_t limit = sim->steps + MIN(steps, UINT64_MAX - sim->steps), flushed_at = sim->steps;
-    sim->is_running = sim->stop.reason == STOP_STEP_LIMIT || sim->stop.reason == STOP_INTERRUPTED;
+    sim->is_running = sim->stop.reason <= STOP_TRAP;
+    sim->traps.first_step = sim->steps;
+    sim->traps.stored = NULL;
     while (sim->is_running) {
         if (sim->steps == limit) {
             pause_run(sim, STOP_STEP_LIMIT);
@@ -135,6 +135,8 @@ Stop sim_run(Sim *sim, uint64_t steps) {
     }
     if (sim->stop.reason == STOP_INTERRUPTED)
         sim->is_stop_requested = false;
+    if (sim->stop.reason == STOP_TRAP)
+        sim->stop.address = sim->state.slots[sim->pc];
     if (!terminal_flush(&sim->terminal))
         pause_run(sim, STOP_OUTPUT_LOST);
     return sim->stop;
@@ -159,6 +161,7 @@ uint64_t sim_cycles(const Sim *sim) {
 const char *stop_name(Stop stop) {
     static const char *const names[] = {[STOP_STEP_LIMIT] = "step_limit",
                                         [STOP_INTERRUPTED] = "interrupted",
+                                        [STOP_TRAP] = "trap",
                                         [STOP_HALT] = "halt",
                                         [STOP_OUTPUT_LOST] = "output_lost"};
     return stop.reason == STOP_FAULT ? stop.fault->name : names[stop.reason];

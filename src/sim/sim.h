@@ -36,6 +36,7 @@ typedef struct {
 typedef struct {
     Engine engine;
     Console console;
+    bool is_debugged;        // probe.h may be used
     bool translates_at_once; // does not wait for code to get warm
     bool is_always_hasty;    // as it otherwise is only in a large program
     size_t code_cache_bytes; // 0: the default
@@ -43,7 +44,8 @@ typedef struct {
 
 typedef enum {
     STOP_STEP_LIMIT,  // also before the first run
-    STOP_INTERRUPTED, // by sim_request_stop. The run can go on after these two only.
+    STOP_INTERRUPTED, // by sim_request_stop
+    STOP_TRAP,        // see probe.h. The run can go on after these three only.
     STOP_HALT,
     STOP_FAULT,
     STOP_OUTPUT_LOST, // the console's writer failed

@@ -5,7 +5,7 @@
 
 enum {
     LARGE_MEMORY_CELLS = 1 << 20,
-    PAGE_BYTES = 4096,
+    MOST_COMPARED_CELLS = 1 << 17, // of a memory that a snapshot simply looks through
     // Each area starts this much further into its page than the one before. A load
     // waits for any earlier store whose address has the same low twelve bits.
     STAGGER_BYTES = 2112,
@@ -23,7 +23,7 @@ void *reserve_pages(size_t size) {
 }
 
 typedef struct {
-    size_t cells[MAX_MEMORIES], marks[MAX_MEMORIES]; // offsets; 0: none
+    size_t cells[MAX_MEMORIES], marks[MAX_MEMORIES], stored[MAX_MEMORIES]; // offsets; 0: none
     size_t size;
 } Layout;
 
@@ -39,7 +39,7 @@ static int held_bits(const IrArray *array) {
 }
 
 // Small memories come first, to lie within a short displacement of the slots.
-static Layout lay_out(const Machine *machine, uint32_t code_memories) {
+static Layout lay_out(const Machine *machine, uint32_t code_memories, uint32_t debugged_memories) {
     Layout layout = {0};
     add_area(&layout, (size_t)(MAX_CONSTANTS + MAX_SLOTS) * sizeof(uint64_t));
     for (int size_bits = 1; size_bits <= IR_MAX_BITS; size_bits++) {
@@ -48,8 +48,11 @@ static Layout lay_out(const Machine *machine, uint32_t code_memories) {
             if (bits_needed(array->count) != size_bits)
                 continue;
             size_t count = array->count + IR_MAX_BITS;
-            layout.cells[array->index] = add_area(&layout, count * cell_size(held_bits(array)));
-            if (code_memories >> array->index & 1)
+            size_t size = count * cell_size(held_bits(array));
+            if (debugged_memories >> array->index & 1 && count > MOST_COMPARED_CELLS)
+                layout.stored[array->index] = add_area(&layout, size / PAGE_BYTES + 1);
+            layout.cells[array->index] = add_area(&layout, size);
+            if ((code_memories | debugged_memories) >> array->index & 1)
                 layout.marks[array->index] = add_area(&layout, count);
         }
     }
@@ -60,6 +63,8 @@ static void load_image(Storage *storage, const Image *image) {
     size_t size = cell_size(storage->cells.bits);
     EACH (segment, image->segments) {
         assert(segment_end(segment) <= storage->cells.count);
+        for (size_t i = 0; i < segment->cells.count; i += PAGE_BYTES / size)
+            note_page(storage, segment->address + i);
         if (storage->cells.bits != storage->array->bits)
             for (size_t i = 0; i < segment->cells.count; i++)
                 cells_set(&storage->cells, segment->address + i, cells_get(&segment->cells, i));
@@ -79,8 +84,8 @@ static void add_mirror(Storage *storage) {
 }
 
 bool state_open(State *state, const Machine *machine, const Program *program,
-                uint32_t code_memories) {
-    Layout layout = lay_out(machine, code_memories);
+                uint32_t code_memories, uint32_t debugged_memories) {
+    Layout layout = lay_out(machine, code_memories, debugged_memories);
     char *mapping = reserve_pages(layout.size);
     if (!mapping)
         return false;
@@ -98,9 +103,12 @@ bool state_open(State *state, const Machine *machine, const Program *program,
         *storage = (Storage){
             .array = array,
             .cells = {held_bits(array), array->count, .data = mapping + layout.cells[i]},
-            .marks = layout.marks[i] ? (uint8_t *)mapping + layout.marks[i] : NULL,
+            .marks = code_memories >> i & 1 ? (uint8_t *)mapping + layout.marks[i] : NULL,
             .is_native = (size_t)array->bits == 8 * cell_size(held_bits(array)) &&
                          array->order == ORDER_LITTLE && __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__,
+            .spare_marks = (uint8_t *)mapping + layout.marks[i],
+            .stored = layout.stored[i] ? (uint8_t *)mapping + layout.stored[i] : NULL,
+            .page_shift = __builtin_ctzl(PAGE_BYTES / cell_size(held_bits(array))),
         };
         if (i < program->images.count)
             load_image(storage, &program->images.items[i]);

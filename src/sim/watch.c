@@ -52,10 +52,19 @@ static void forget_watchers(Sim *sim, const uint8_t *mark) {
             decoded_make_stale(sim, w->decoded);
 }
 
+static void trap_store(Sim *sim, const Storage *storage, uint64_t index) {
+    sim->traps.stored = storage;
+    sim->traps.stored_index = index;
+    sim->decoded.has_stale_translation |= !sim->jit; // which ends a stretch
+    pause_run(sim, STOP_TRAP);
+}
+
 void note_marked_store(Sim *sim, Storage *storage, uint64_t index) {
     uint8_t *mark = &storage->marks[index];
     if (*mark & MARK_MIRRORED)
         cells_set(&storage->cells, storage->cells.count + index, cells_get(&storage->cells, index));
+    if (*mark & MARK_WATCHED && sim->is_running)
+        trap_store(sim, storage, index);
     if (!(*mark & MARK_CODE))
         return;
     *mark = (*mark & ~MARK_CODE) + 1;

@@ -180,7 +180,7 @@ bool is_translatable(const Sim *sim, const Decoded *decoded) {
     EACH (check, checks)
         if (!check->cell.storage && !check->reg)
             return false;
-    return !decoded->is_event && !decoded->is_stale;
+    return !decoded->is_event && !decoded->is_trap && !decoded->is_stale;
 }
 
 static void enter_instruction(Builder *b, Decoded *decoded) {

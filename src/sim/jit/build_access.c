@@ -134,6 +134,11 @@ static bool check_marks(Builder *b, Op *op, Node *index, int count) {
     return true;
 }
 
+static void note_stored_page(Builder *b, const Storage *storage, Node *index) {
+    Node *page = with_constant(b, IR_LSHR, 64, index, (uint64_t)storage->page_shift);
+    add_store(b, element(NODE_STORE, storage->stored, 1, page, 0, 8), value_constant(b->values, 1));
+}
+
 static bool build_memory_access(Builder *b, Op *op) {
     const Storage *storage = op->storage;
     Node *index = read_slot(b, op->a);
@@ -153,6 +158,8 @@ static bool build_memory_access(Builder *b, Op *op) {
     }
     if (!check_marks(b, op, index, count))
         return false;
+    if (storage->stored)
+        note_stored_page(b, storage, index);
     store_cells(b, storage, index, op->bits,
                 with_constant(b, IR_AND, 64, read_slot(b, op->b), bit_mask(op->bits)));
     return true;
