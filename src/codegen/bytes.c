@@ -47,30 +47,36 @@ static void take_in_stack(Packing *packing, const Convention *convention, bool g
 }
 
 // This depends on the description alone, so that objects agree.
-static Packing packing_for(const Compiler *c) {
-    const Machine *machine = c->target->machine;
+static Packing packing_for(const Target *target, int pointer_bits) {
+    const Machine *machine = target->machine;
     const Convention *convention = machine->convention;
     Packing packing = {convention->memory->cells.bits, address_bits_of(machine), 0,
                        convention->first_global, convention->last_global + 1};
     if (has_virtual_registers(convention))
         take_in(&packing, 0, convention->virtuals.stack_end);
     else
-        take_in_stack(&packing, convention, c->target->stack.step <= 0);
+        take_in_stack(&packing, convention, target->stack.step <= 0);
     EACH (rule, machine->sections)
         if (rule->memory == convention->memory &&
             (rule->span.offset || rule == machine->sections.items))
             take_in(&packing,
                     MAX(rule->address, rule->memory == machine->code ? LEAST_CODE_CELLS : 0),
                     rule->address + 1);
-    int pointer_bits = c->module->address_bits;
     while (BYTE_BITS << (packing.shift + 1) <= MIN(packing.cell_bits, pointer_bits) &&
            packing.end <= (uint64_t)1 << (pointer_bits - packing.shift - 1))
         packing.shift++;
     return packing;
 }
 
+ByteLayout codegen_byte_layout(Arena *arena, const Machine *machine) {
+    ByteLayout layout = {pointer_bits_for(machine), address_bits_of(machine)};
+    if (machine->convention->memory->cells.bits >= 2 * BYTE_BITS)
+        layout.shift = packing_for(target_analyse(arena, machine), layout.pointer_bits).shift;
+    return layout;
+}
+
 static bool pack_bytes(Compiler *c) {
-    Packing packing = packing_for(c);
+    Packing packing = packing_for(c->target, c->module->address_bits);
     c->pointer_reach = (uint64_t)1 << (c->module->address_bits - packing.shift);
     ssa_prune(c->module);
     const SsaValue *misfit = ssa_pack_bytes(c->module, &c->traits, packing);

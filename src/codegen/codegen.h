@@ -42,6 +42,14 @@ typedef struct {
 const Code *codegen(Arena *arena, Diags *diags, const Machine *machine, SsaModule *module,
                     const CodegenOptions *options);
 
+// Of a machine that has a convention.
+typedef struct {
+    int pointer_bits, word_bits; // C's and SSL's
+    int shift;                   // a cell holds 2 to this power of C's bytes
+} ByteLayout;
+
+ByteLayout codegen_byte_layout(Arena *arena, const Machine *machine);
+
 // What about its memory keeps a machine from hosting C, as what it would need; or NULL.
 const char *codegen_obstacle_to_c(Arena *arena, const Machine *machine);
 

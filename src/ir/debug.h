@@ -4,6 +4,7 @@
 #pragma once
 
 #include "base/source.h"
+#include "ir/op.h"
 
 enum { MAX_DEBUG_SCOPE_DEPTH = 200 };
 
@@ -63,7 +64,44 @@ typedef struct {
     uint64_t offset;
 } DebugAddress;
 
-typedef enum { DEBUG_OPTIMISED_OUT, DEBUG_IN_FRAME, DEBUG_IN_DATA } DebugResidence;
+// Of a routine's code, from its start.
+typedef struct {
+    uint64_t start, end;
+} DebugRange;
+
+typedef enum {
+    DEBUG_NUMBER,
+    DEBUG_REGISTER, // with that number
+    DEBUG_FRAME,    // its address
+    DEBUG_CONTENTS, // of so many bytes at the operand
+    DEBUG_OPERATION,
+} DebugTermKind;
+
+typedef struct DebugTerm {
+    DebugTermKind kind;
+    IrOp op;
+    int64_t number;
+    const struct DebugTerm *operands[2];
+} DebugTerm;
+
+typedef struct {
+    const DebugTerm *term; // NULL: it is lost
+    uint64_t size;         // 0: all the rest
+    bool is_address;       // otherwise the term is its value
+} DebugPiece;
+
+// Where a variable is while the program is in a range of absolute addresses.
+typedef struct {
+    DebugRange range;
+    VEC(DebugPiece) pieces;
+} DebugPlace;
+
+typedef enum {
+    DEBUG_OPTIMISED_OUT,
+    DEBUG_IN_FRAME,
+    DEBUG_IN_DATA,
+    DEBUG_IN_PLACES, // only as it is read from a file
+} DebugResidence;
 
 typedef struct {
     const char *name;
@@ -75,13 +113,9 @@ typedef struct {
     union {
         int64_t frame_offset; // from the frame's address; see DebugFrame
         DebugAddress address; // in the convention's memory
+        VEC(DebugPlace) places;
     };
 } DebugVariable;
-
-// Of a routine's code, from its start.
-typedef struct {
-    uint64_t start, end;
-} DebugRange;
 
 struct DebugScope {
     Span span;                      // the code whose source starts in here belongs to it

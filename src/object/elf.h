@@ -54,6 +54,10 @@ bool elf_read_executable(Arena *arena, Diags *diags, const ElfMachine *machine, 
 // Adds the lines of its DWARF, as far as that is sound.
 void elf_read_lines(Arena *arena, const Executable *executable, LineRanges *ranges);
 
+// Likewise its variables and routines. `program` is what it was loaded into.
+void elf_read_debug_data(Arena *arena, const Executable *executable, const Program *program,
+                         DebugData *data);
+
 // The writers give NULL or, having written nothing, what ELF cannot hold.
 
 const char *elf_write_unit(Arena *scratch, const ElfMachine *machine, const Unit *unit,

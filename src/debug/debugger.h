@@ -1,0 +1,176 @@
+// The debugger's core, which the terminal, editors and the playground share. It runs a program
+// forwards and backwards, and says where that stands in the source. expression.h and format.h read
+// its data, and shell/shell.h takes gdb's commands.
+#pragma once
+
+#include "sim/sim.h"
+
+enum { DEFAULT_HISTORY_BYTES = 256 << 20 };
+
+typedef struct Debugger Debugger;
+
+// Is asked every few milliseconds of a run.
+typedef bool PauseAsker(void *context);
+
+// A zeroed one is the default.
+typedef struct {
+    Engine engine;
+    Console console; // sees each byte once, however often the run passes it
+    size_t history_bytes;
+    PauseAsker *wants_pause;
+    void *context;
+} DebuggerOptions;
+
+// The program should keep its symbols and lines, and be built with debug data. It stands before its
+// first instruction. Returns NULL if it reported an error. All the arguments must outlive it.
+Debugger *debugger_new(Arena *arena, Diags *diags, const Machine *machine, const Program *program,
+                       const DebuggerOptions *options);
+void debugger_free(Debugger *d);
+
+const Machine *debugger_machine(const Debugger *d);
+
+// For registers, cells, counts and disassembly (sim/probe.h). After a change, call the second,
+// which forgets what was to come.
+Sim *debugger_sim(const Debugger *d);
+void debugger_note_edit(Debugger *d);
+
+// ---- Places
+
+typedef struct {
+    const char *path; // NULL: not known. Equal paths are one pointer.
+    int number;
+} Line;
+
+typedef struct {
+    uint64_t address;
+    uint64_t place; // in the code memory, which differs in a bank
+} Spot;
+
+typedef VEC(Spot) Spots;
+
+typedef struct {
+    const char *name; // NULL: there is none
+    uint64_t offset;
+} Label;
+
+Line debugger_line_at(const Debugger *d, uint64_t address);
+Label debugger_label_at(const Debugger *d, const Memory *memory, uint64_t address);
+
+// The code of a line, or else of the first after it that has any. The path may lack folders.
+Spots debugger_find_line(const Debugger *d, Arena *arena, Line line);
+
+// Where the body of a function starts, or a label.
+Spots debugger_find_function(const Debugger *d, Arena *arena, Text name);
+
+// The text of a line's file; NULL if it cannot be read.
+const Source *debugger_source(Debugger *d, const char *path);
+
+// ---- Frames
+
+typedef struct {
+    uint64_t pc;   // where it goes on
+    uint64_t site; // of the instruction that it is in
+    uint64_t depth; // the calls that are open around it
+    Label function;
+    Line line;
+    const DebugRoutine *routine; // NULL unless it was compiled
+    bool has_address;
+    uint64_t address;    // see DebugFrame
+    uint64_t *registers; // by their indexes
+    bool *is_lost;       // likewise; NULL in the innermost frame
+} Frame;
+
+// The innermost is 0, and always there. NULL past the outermost. They last until the program moves.
+const Frame *debugger_frame(Debugger *d, size_t number);
+
+// ---- Breakpoints
+
+typedef enum {
+    BREAK_AT_CODE,
+    BREAK_ON_CHANGE, // of an expression
+    BREAK_ON_STORE,  // to its cells, even of what they already held
+} BreakKind;
+
+typedef struct Watch Watch;
+
+// Those who hold one may set the members of the second group.
+typedef struct {
+    int number;
+    BreakKind kind;
+    Spots spots;
+    const char *expression, *condition; // may be NULL
+    bool is_enabled, is_deleted;
+    uint64_t hits;
+    Watch *watch;
+
+    bool is_temporary;
+    uint64_t hits_to_ignore;
+    Strings commands;
+} Breakpoint;
+
+typedef VEC(Breakpoint *) Breakpoints;
+
+const Breakpoints *debugger_breakpoints(const Debugger *d);
+Breakpoint *debugger_break(Debugger *d, Spots spots);
+
+// Gives NULL, and sets `*problem`, if the expression has none or no value that can change.
+Breakpoint *debugger_watch(Debugger *d, BreakKind kind, const char *expression, const Frame *frame,
+                           const char **problem);
+
+// Gives what is wrong with the condition, or NULL. An empty one always holds.
+const char *debugger_set_condition(Debugger *d, Breakpoint *breakpoint, const char *condition);
+void debugger_enable(Debugger *d, Breakpoint *breakpoint, bool is_enabled);
+
+// It can still be read afterwards.
+void debugger_delete(Debugger *d, Breakpoint *breakpoint);
+
+// ---- Running
+
+typedef enum {
+    MOVE_CONTINUE,
+    MOVE_STEP, // to another line
+    MOVE_NEXT, // likewise, but over calls
+    MOVE_STEP_INSTRUCTION,
+    MOVE_NEXT_INSTRUCTION,
+    MOVE_FINISH, // out of the frame
+} Move;
+
+typedef enum { FORWARDS, BACKWARDS } Direction;
+
+typedef enum {
+    REST_ARRIVED,
+    REST_BREAKPOINT,
+    REST_OUT_OF_SCOPE, // the frame of a watched expression has gone, and so has the breakpoint
+    REST_PAUSED,
+    REST_HALTED,
+    REST_FAULTED, // the machine is as it was before that instruction
+    REST_HISTORY_START,
+} RestKind;
+
+// Why the program has come to rest. Its texts last until it moves again.
+typedef struct {
+    RestKind kind;
+    const Breakpoint *breakpoint;
+    const char *before, *after; // a watched value, in the order of the program's time
+    const char *problem;        // a fault, or why a condition has no value
+    int exit_status;
+} Rest;
+
+// `frame` is the number of the one to step in or to finish. Backwards, a watch stops before the
+// instruction that stores.
+Rest debugger_move(Debugger *d, Move move, Direction direction, size_t frame);
+
+// Goes back to the first instruction. False if history no longer reaches there.
+bool debugger_restart(Debugger *d);
+
+// Ends the current move soon. A signal handler may call it.
+void debugger_pause(Debugger *d);
+
+bool debugger_has_halted(const Debugger *d);
+
+typedef struct {
+    uint64_t first_step, step, last_step;
+    size_t bytes, most_bytes;
+} HistoryExtent;
+
+HistoryExtent debugger_history(const Debugger *d);

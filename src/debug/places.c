@@ -1,0 +1,95 @@
+// From addresses to lines and labels, and back.
+#include <limits.h>
+
+#include "debug/core.h"
+
+uint64_t place_of(const Debugger *d, uint64_t address) {
+    const Memory *code = d->machine->code;
+    int memory;
+    uint64_t index;
+    bool is_banked = d->atlas.locator.knows_banks && address - code->bank_address < code->bank_cells;
+    return is_banked && sim_locate_code(d->sim, address, &memory, &index) ? index : address;
+}
+
+const Row *row_at(const Debugger *d, uint64_t address) {
+    return atlas_row_at(&d->atlas, place_of(d, address));
+}
+
+Line debugger_line_at(const Debugger *d, uint64_t address) {
+    const Row *row = row_at(d, address);
+    return row ? row->line : (Line){0};
+}
+
+// A label of unknown size reaches as far as what was loaded behind it.
+static bool reaches(const Debugger *d, const FunctionRange *range, CodePlace place) {
+    const Program *program = d->atlas.program;
+    if (range->label->size || place.address == range->start.address)
+        return true;
+    if ((size_t)place.memory >= program->images.count)
+        return false;
+    const Image *image = &program->images.items[place.memory];
+    const Segment *segment = image_find(image, range->start.address);
+    return segment && place.address < segment_end(segment);
+}
+
+Label debugger_label_at(const Debugger *d, const Memory *memory, uint64_t address) {
+    bool is_code = memory == d->machine->code;
+    const DebugRoutine *routine = is_code ? atlas_routine_at(&d->atlas, address) : NULL;
+    if (routine && routine->function)
+        return (Label){routine->function->name, address - routine->start.offset};
+    CodePlace place = {memory->cells.index, is_code ? place_of(d, address) : address};
+    const FunctionRange *range = locate_function(&d->atlas.locator, place);
+    return range && reaches(d, range, place)
+               ? (Label){range->label->name, place.address - range->start.address}
+               : (Label){0};
+}
+
+static int first_line_from(const Atlas *atlas, Line line) {
+    int first = INT_MAX;
+    EACH (row, atlas->rows)
+        if (row->line.path == line.path && row->line.number >= line.number)
+            first = MIN(first, row->line.number);
+    return first;
+}
+
+static Spot body_of(const DebugRoutine *routine) {
+    uint64_t address = routine->start.offset + routine->body_start;
+    return (Spot){address, address};
+}
+
+// A line has one spot in each function, and one each time that a macro is used.
+Spots debugger_find_line(const Debugger *d, Arena *arena, Line line) {
+    const Atlas *atlas = &d->atlas;
+    const DebugRoutine *last = NULL;
+    Spots spots = {0};
+    line.path = atlas_find_path(atlas, line.path);
+    line.number = first_line_from(atlas, line);
+    EACH (row, atlas->rows) {
+        if (!is_same_line(row->line, line))
+            continue;
+        const DebugRoutine *routine = atlas_routine_at(atlas, row->start.address);
+        routine = routine && routine->function ? routine : NULL;
+        bool is_in_prologue = routine && row->start.address < body_of(routine).address;
+        if (!routine || routine != last)
+            PUSH(arena, spots, is_in_prologue ? body_of(routine) : row->start);
+        last = routine;
+    }
+    return spots;
+}
+
+Spots debugger_find_function(const Debugger *d, Arena *arena, Text name) {
+    Spots spots = {0};
+    EACH (routine, d->atlas.debug.routines)
+        if (routine->function && text_is(name, routine->function->name))
+            PUSH(arena, spots, body_of(routine));
+    const ProgramSymbol *label = spots.count ? NULL : program_find_symbol(d->atlas.program, name);
+    if (label && label->memory == d->machine->code->cells.index)
+        PUSH(arena, spots,
+             (Spot){label->value,
+                    label->bank_shift ? (uint32_t)(label->value + label->bank_shift) : label->value});
+    return spots;
+}
+
+const Source *debugger_source(Debugger *d, const char *path) {
+    return sources_find_or_read(d->atlas.sources, path);
+}

@@ -1,0 +1,144 @@
+// Values in the debugged program: where they lie, how they are read and set, and their parts.
+#pragma once
+
+#include "debug/debugger.h"
+
+// A memory as some language sees it. Its sizes and pointers count units, which are cells or bytes.
+typedef struct {
+    const Memory *memory;
+    int unit_bits;
+    int shift; // a cell holds 2 to this power units
+    CellOrder order;
+} Space;
+
+typedef enum {
+    HOME_NONE,     // it was worked out: it is `number`, or at `address` in so many `bytes`
+    HOME_MEMORY,   // at `address`
+    HOME_REGISTER, // like the first, but it can be set
+    HOME_LOST,     // optimised out
+} Home;
+
+typedef struct {
+    const DebugType *type; // NULL: void
+    Space space;           // also of what it points to
+    Home home;
+    uint64_t address, number;
+    const uint8_t *bytes;
+    const char *register_name;
+    int bits;      // 0: as many as its type has
+    int first_bit; // of a bit field
+    bool is_label; // a pointer to what takes `address` cells, if that is known
+} Value;
+
+typedef struct {
+    const Memory *memory;
+    uint64_t first, count;
+} CellRun;
+
+// What a value was found to depend on.
+typedef struct {
+    VEC(CellRun) runs;
+    bool has_registers, has_locals;
+} Footprint;
+
+// Start with the first three members set. After a problem, values are 0 and nothing is changed.
+typedef struct {
+    Debugger *d;
+    Arena *arena;
+    const Frame *frame;
+    Footprint *footprint; // may be NULL
+    bool is_read_only;
+    bool is_dry; // only names and types count: all that is read is 0
+    const char *problem; // the first
+} Evaluation;
+
+Value evaluation_fail(Evaluation *e, const char *format, ...) PRINTF_LIKE(2, 3);
+
+// ---- Spaces
+
+Space space_of_cells(const Memory *memory);
+
+// For the variables of a unit. With none, cells of the memory that holds data.
+Space space_for(const Debugger *d, const DebugUnit *unit);
+
+static inline uint64_t units_for(Space space, int bits) {
+    return (uint64_t)((bits + space.unit_bits - 1) / space.unit_bits);
+}
+
+// False if it lies outside the memory. What is beyond 64 bits is dropped.
+bool space_read(const Sim *sim, Space space, uint64_t address, uint64_t count, uint64_t *value);
+
+// ---- Types
+
+// Without its typedefs and qualifiers.
+const DebugType *type_bare(const DebugType *type);
+DebugTypeKind value_kind(Value value);
+uint64_t type_size(const DebugType *type);
+const DebugType *type_pointer_to(Evaluation *e, Space space, const DebugType *inner);
+
+static inline bool is_aggregate(DebugTypeKind kind) {
+    return kind == DEBUG_ARRAY || kind == DEBUG_STRUCT || kind == DEBUG_UNION || kind == DEBUG_COMPLEX;
+}
+
+// ---- Values
+
+Value value_of_integer(Evaluation *e, uint64_t number, int bits, bool is_signed);
+Value value_of_real(Evaluation *e, double real);
+Value value_at(Space space, const DebugType *type, uint64_t address);
+
+// The width of `int` where the evaluation stands.
+int int_bits(const Evaluation *e);
+int value_bits(Value value);
+bool value_is_signed(Value value);
+
+// The bits of a scalar; those extended by its sign; its value as a real number.
+uint64_t value_load(Evaluation *e, Value value);
+uint64_t value_integer(Evaluation *e, Value value);
+double value_real(Evaluation *e, Value value);
+bool value_is_true(Evaluation *e, Value value);
+
+// Two that differ have the same only by chance. It refuses one of over `most` units.
+uint64_t value_fingerprint(Evaluation *e, Value value, uint64_t most);
+
+// A scalar as it now is, which then stays so.
+Value value_fixed(Evaluation *e, Value value);
+Value value_convert(Evaluation *e, Value value, Value like);
+Value value_assign(Evaluation *e, Value target, Value source);
+
+Value value_address(Evaluation *e, Value value);
+Value value_decayed(Evaluation *e, Value value); // an array or a function becomes a pointer
+Value value_target(Evaluation *e, Value pointer);
+Value value_element(Evaluation *e, Value array, int64_t index);
+Value value_member(Value whole, const DebugMember *member);
+Value labelled_cells(Evaluation *e, Value label);
+
+// ---- variables.c
+
+typedef VEC(const DebugVariable *) DebugVariables;
+
+// Those of a frame's function that are in scope: the innermost first, and the parameters last.
+DebugVariables frame_variables(Arena *arena, const Frame *frame);
+
+// The variables of the frame's file, or of all files if it has none.
+DebugVariables frame_globals(const Debugger *d, Arena *arena, const Frame *frame);
+
+// Of one of those.
+Value value_of_variable(Evaluation *e, const DebugVariable *variable);
+
+// A variable, function, constant, label or memory; or else a register.
+Value value_named(Evaluation *e, Text name);
+
+// What follows a `$`: a register or an alias in any case, `pc`, `sp`, `cycles`, `instructions`, or
+// the number of a result.
+Value value_of_register(Evaluation *e, Text name);
+
+// What the frame's function has just returned, now that the program is behind the call. It has no
+// type if that is not known.
+Value value_returned(Evaluation *e, const DebugRoutine *routine);
+
+// Makes it `$N`, and gives N.
+size_t debugger_keep_result(Evaluation *e, Value value);
+
+// Offers every name that an expression could have there.
+typedef void NameTaker(void *context, const char *name);
+void offer_names(const Evaluation *e, NameTaker *take, void *context);
