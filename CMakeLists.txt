@@ -78,6 +78,7 @@ file(GLOB command_sources CONFIGURE_DEPENDS src/cli/*.c)
 add_executable(corewright ${command_sources})
 find_package(Threads REQUIRED)
 target_link_libraries(corewright PRIVATE corewright_library Threads::Threads)
+target_link_libraries(corewright PRIVATE edit tinfo bsd md) # likewise the last three
 if(COREWRIGHT_STATIC AND NOT COREWRIGHT_SANITIZE)
   target_link_options(corewright PRIVATE -static)
 endif()

@@ -6,6 +6,8 @@
 int command_run(Cli *cli, const Options *options);
 int command_build(Cli *cli, const Options *options);
 int command_disasm(Cli *cli, const Options *options);
+int command_debug(Cli *cli, const Options *options);
+int command_dap(Cli *cli, const Options *options);
 int command_test(Cli *cli, const Options *options);
 int command_new(Cli *cli, const Options *options);
 int command_check(Cli *cli, const Options *options);

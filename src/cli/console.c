@@ -64,15 +64,25 @@ Console standard_console(Cli *cli, Progress *progress) {
 static void on_interrupt(int signal_number) {
     (void)signal_number;
     is_interrupted = true;
-    sim_request_stop(running);
+    if (running)
+        sim_request_stop(running);
+}
+
+// The second is for a process that is stuck, as on a pipe that nobody reads.
+void catch_interrupts(void) {
+    is_interrupted = false;
+    sigaction(SIGINT, &(struct sigaction){.sa_handler = on_interrupt, .sa_flags = SA_RESETHAND}, NULL);
+}
+
+bool was_interrupted(void) {
+    return is_interrupted;
 }
 
 Stop run_interruptibly(Sim *sim, uint64_t steps, Progress *progress) {
     running = sim;
-    is_interrupted = false;
-    // A second Ctrl-C ends the process, should it be stuck on a pipe that nobody reads.
-    struct sigaction action = {.sa_handler = on_interrupt, .sa_flags = SA_RESETHAND}, before;
-    sigaction(SIGINT, &action, &before);
+    struct sigaction before;
+    sigaction(SIGINT, NULL, &before);
+    catch_interrupts();
     Stop stop = run_with_progress(progress, sim, steps);
     sigaction(SIGINT, &before, NULL);
     return stop;

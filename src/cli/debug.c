@@ -19,9 +19,11 @@ static void converse(Cli *cli, Shell *shell) {
         return;
     write_string(&cli->out, "The program stands at its start. `help` lists the commands.\n");
     shell_show_place(shell);
-    for (const char *line; !shell_has_quit(shell) && writer_flush(&cli->out) && (line = prompt_read(prompt));) {
+    for (const char *line;
+         !shell_has_quit(shell) && writer_flush(&cli->out) && (line = prompt_read(prompt));) {
         catch_interrupts();
-        const char *problem = text_trim(text_of(line)).length ? shell_execute(shell, line) : shell_repeat(shell);
+        const char *problem =
+            text_trim(text_of(line)).length ? shell_execute(shell, line) : shell_repeat(shell);
         if (problem)
             write_format(&cli->out, "error: %s\n", problem);
     }
@@ -43,24 +45,24 @@ static bool follow_script(Cli *cli, Shell *shell) {
         is_sound &= !problem;
     }
     free(line);
-    return shell_is_collecting(shell) ? fail(cli, "the script ends before the `end` of `commands`") : is_sound;
+    return shell_is_collecting(shell) ? fail(cli, "the script ends before the `end` of `commands`")
+                                      : is_sound;
 }
 
 int command_debug(Cli *cli, const Options *options) {
     bool is_typed = isatty(STDIN_FILENO);
     Console console = is_typed ? standard_console(cli, NULL) : (Console){&cli->out};
-    Debugger *d = load_debuggee(cli, options, (DebuggerOptions){.console = console, .wants_pause = wants_pause});
+    Debugger *d = load_debuggee(cli, options,
+                                (DebuggerOptions){.console = console, .wants_pause = wants_pause});
     if (!d)
         return STATUS_BAD_INPUT;
     show_diagnostics(cli);
     Shell *shell = shell_new(cli->arena, d, &cli->out);
     bool is_sound = true;
-    if (is_typed) {
-        catch_interrupts();
+    if (is_typed)
         converse(cli, shell);
-    } else {
+    else
         is_sound = follow_script(cli, shell);
-    }
     debugger_free(d);
     return is_sound ? STATUS_OK : STATUS_BAD_INPUT;
 }

@@ -15,7 +15,8 @@ static bool take_input(Cli *cli, const char *path, Console *console) {
     FileContents file = read_file(cli, cli->arena, path);
     if (!file.bytes)
         return fail(cli, "cannot read `%s`: %s", path, file.problem);
-    *console = (Console){console->output, read_text, CLONE(cli->arena, Text, file.bytes, file.size)};
+    *console =
+        (Console){console->output, read_text, CLONE(cli->arena, Text, file.bytes, file.size)};
     return true;
 }
 
@@ -36,7 +37,8 @@ Debugger *load_debuggee(Cli *cli, const Options *options, DebuggerOptions wanted
     if (!d)
         return NULL;
     EACH (setting, job->settings)
-        cli->is_misused |= !sim_set_named(debugger_sim(d), &cli->diags, text_of(setting->name), setting->value);
+        cli->is_misused |=
+            !sim_set_named(debugger_sim(d), &cli->diags, text_of(setting->name), setting->value);
     debugger_note_edit(d);
     if (!cli->is_misused)
         return d;

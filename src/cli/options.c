@@ -18,7 +18,8 @@ enum {
     JV_BUILD = 1 << COMMAND_JV,
     JV_RUN = 1 << COMMAND_JV_RUN,
     JV = JV_BUILD | JV_RUN,
-    LOADING = RUN | BUILD | DISASM,
+    DEBUG = 1 << COMMAND_DEBUG,
+    LOADING = RUN | BUILD | DISASM | DEBUG,
     ANY = (1 << COMMAND_COUNT) - 1,
 };
 
@@ -48,6 +49,8 @@ typedef enum {
     STATE,
     DUMP,
     SCREEN,
+    INPUT,
+    HISTORY,
     JOBS,
     JUNIT,
     ARGUMENTS,
@@ -86,7 +89,7 @@ static const Option table[OPTION_COUNT] = {
     [TARGET] = {"-t", "--target", "TARGET",
                 LOADING | TEST | CHECK | MANUAL | VM_BUILD | VM_CHECK | LSP | HIGHLIGHT,
                 "a bundled machine, or an .isa file"},
-    [OUTPUT] = {"-o", "--output", "PATH", LOADING | JV | MANUAL | VM_BUILD | HIGHLIGHT,
+    [OUTPUT] = {"-o", "--output", "PATH", RUN | BUILD | DISASM | JV | MANUAL | VM_BUILD | HIGHLIGHT,
                 "where to write; `-` is standard output"},
     [ALL] = {NULL, "--all", NULL, RUN | BUILD,
              "write every by-product, beside the source or in -o's folder"},
@@ -96,19 +99,19 @@ static const Option table[OPTION_COUNT] = {
     [REMOVE_UNUSED] = {NULL, "--gc-sections", NULL, RUN | BUILD,
                        "leave out the sections that nothing refers to"},
     [OPTIMIZE] = {"-O", NULL, "2|s|0", LOADING | TEST | VM_BUILD,
-                  "compile for speed (the default), size, or as written"},
+                  "compile for speed (the default), size, or as written (that of `debug`)"},
     [INCLUDE] = {"-I", NULL, "DIR", LOADING | JV | TEST | LSP, "look for included files there too"},
     [DEFINE] = {"-D", NULL, "NAME[=N]", LOADING | JV | TEST | LSP,
                 "define a constant, or a macro for C or SSL"},
     [ORIGIN] = {NULL, "--org", "ADDR", LOADING, "the address of code that names none"},
     [SECTION] = {NULL, "--section", "NAME=ADDR", LOADING, "where a section starts"},
     [RADIX] = {NULL, "--radix", "2|8|16", RUN | BUILD, "the base of the numbers in a listing"},
-    [ON_HOST] = {NULL, "--on-host", "MODE", RUN | BUILD,
+    [ON_HOST] = {NULL, "--on-host", "MODE", RUN | DEBUG | BUILD,
                  "add a virtual machine's runtime: interpret, specialize or native[:NAME,...]"},
     [LINE_ENDS] = {NULL, "--line-ends", "lf|crlf", VM_BUILD, "of the text files"},
-    [SET] = {NULL, "--set", "NAME=N", RUN | BUILD, "set a register before the run"},
+    [SET] = {NULL, "--set", "NAME=N", RUN | DEBUG | BUILD, "set a register before the run"},
     [MAX_STEPS] = {NULL, "--max-steps", "N", RUN | TEST, "stop after N instructions"},
-    [ENGINE] = {NULL, "--engine", "jit|interp", RUN | TEST, "translate (the default) or interpret"},
+    [ENGINE] = {NULL, "--engine", "jit|interp", RUN | DEBUG | TEST, "translate (the default) or interpret"},
     [TRACE] = {NULL, "--trace", "FILE", RUN, "write a line for each instruction"},
     [STATS] = {NULL, "--stats", NULL, RUN | JV_RUN, "report instructions, cycles and code size"},
     [PROFILE] = {NULL, "--profile", NULL, RUN, "report the cost of each function and line"},
@@ -116,6 +119,8 @@ static const Option table[OPTION_COUNT] = {
     [STATE] = {NULL, "--state", "FILE", RUN, "write the final registers and counts"},
     [DUMP] = {NULL, "--dump", "[MEMORY:]ADDR:COUNT", RUN, "print those cells after the run"},
     [SCREEN] = {NULL, "--screen", "[DEVICE=]FILE", RUN, "save the final picture as a PNG"},
+    [INPUT] = {NULL, "--input", "FILE", DEBUG, "what the program reads"},
+    [HISTORY] = {NULL, "--history", "MB", DEBUG, "the most memory for going back; 256 by default"},
     [JOBS] = {"-j", "--jobs", "N", TEST, "how many tests run at once"},
     [JUNIT] = {NULL, "--junit", "FILE", TEST, "write the results as JUnit XML"},
     [ARGUMENTS] = {NULL, "--new", "N,...", JV, "the arguments of the core's constructor"},
@@ -243,7 +248,7 @@ static bool take_option(Parser *p, OptionId id, const char *value) {
     case DEBUG_DATA: options->writes_debug_data = true; return true;
     case REMOVE_UNUSED: options->removes_unused = true; return true;
     case INCLUDE: PUSH(arena, assembly->include_folders, value); return true;
-    case OPTIMIZE: return read_optimization(value, &options->optimization);
+    case OPTIMIZE: options->has_optimization = true; return read_optimization(value, &options->optimization);
     case DEFINE: return take_definition(p, value);
     case ORIGIN:
         assembly->has_origin = true;
@@ -275,6 +280,8 @@ static bool take_option(Parser *p, OptionId id, const char *value) {
     case DUMP:
         PUSH(arena, options->dumps, (Dump){0});
         return read_dump(arena, value, &LAST(options->dumps));
+    case INPUT: options->input_path = value; return true;
+    case HISTORY: return read_bounded(text_of(value), 1, 1 << 20, &options->history_megabytes);
     case JOBS: return read_bounded(text_of(value), 1, 1024, &options->jobs);
     case JUNIT: options->junit_path = value; return true;
     default: options->wants_help = true; return true;

@@ -13,6 +13,7 @@ typedef enum {
     COMMAND_RUN,
     COMMAND_BUILD,
     COMMAND_DISASM,
+    COMMAND_DEBUG,
     COMMAND_TEST,
     COMMAND_NEW,
     COMMAND_CHECK,
@@ -22,6 +23,7 @@ typedef enum {
     COMMAND_JV,
     COMMAND_JV_RUN,
     COMMAND_LSP,
+    COMMAND_DAP,
     COMMAND_HIGHLIGHT,
     COMMAND_TARGETS,
     COMMAND_COUNT
@@ -55,6 +57,7 @@ typedef struct {
     bool wants_help, writes_all, stops_at_assembly, shows_stats, shows_profile;
     bool stops_at_objects, writes_debug_data, removes_unused;
     AsmOptions assembly;
+    bool has_optimization;
     SsaGoal optimization;
     Strings macros; // every -D as it was typed; `assembly` has those that are numbers
 
@@ -70,6 +73,9 @@ typedef struct {
     Strings screens; // each is `FILE` or `NAME=FILE`
 
     JvRequest jv;
+
+    const char *input_path;
+    uint64_t history_megabytes; // 0: the default
 
     const char *junit_path;
     uint64_t jobs;

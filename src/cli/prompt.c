@@ -4,6 +4,8 @@
 #include <histedit.h>
 #include <locale.h>
 
+#include "cli/console.h"
+
 enum { RECALLED_LINES = 1000, MOST_LISTED = 100 };
 
 struct Prompt {
@@ -46,7 +48,8 @@ static unsigned char complete(EditLine *editor, int key) {
     const char *line = text_copy(scratch, text_between(info->buffer, info->cursor));
     size_t start;
     Strings words = shell_complete(prompt->shell, scratch, line, &start);
-    size_t typed = strlen(line) - start, shared = words.count ? common_length(words.items[0], LAST(words)) : 0;
+    size_t typed = strlen(line) - start,
+           shared = words.count ? common_length(words.items[0], LAST(words)) : 0;
     if (shared > typed)
         el_insertstr(editor, text_copy(scratch, (Text){words.items[0] + typed, shared - typed}));
     else if (words.count > 1)
@@ -59,7 +62,8 @@ static unsigned char complete(EditLine *editor, int key) {
 
 Prompt *prompt_new(Cli *cli, Shell *shell) {
     setlocale(LC_CTYPE, "C.UTF-8");
-    Prompt *prompt = CLONE(cli->arena, Prompt, cli, shell, el_init("corewright", stdin, stdout, stderr), history_init());
+    Prompt *prompt = CLONE(cli->arena, Prompt, cli, shell,
+                           el_init("corewright", stdin, stdout, stderr), history_init());
     if (!prompt->editor || !prompt->history) {
         fail(cli, "cannot set up the terminal");
         return NULL;
@@ -87,6 +91,7 @@ void prompt_free(Prompt *prompt) {
 const char *prompt_read(Prompt *prompt) {
     const char *line = NULL;
     for (int count = -1; !line && count < 0;) {
+        catch_interrupts();
         errno = 0;
         line = el_gets(prompt->editor, &count);
         count = errno == EINTR ? count : 0;

@@ -99,9 +99,10 @@ static void add_source_line(Atlas *atlas, const SourceLine *line) {
     if (line->memory != atlas->machine->code->cells.index || (routine && !routine->function))
         return;
     bool is_first = routine && routine->start.offset == line->address;
-    Location at = sources_locate(atlas->sources,
-                                 is_first && !line->span.offset ? routine->function->span : line->span);
-    uint64_t place = line->bank_shift ? (uint32_t)(line->address + line->bank_shift) : line->address;
+    Location at = sources_locate(
+        atlas->sources, is_first && !line->span.offset ? routine->function->span : line->span);
+    uint64_t place =
+        line->bank_shift ? (uint32_t)(line->address + line->bank_shift) : line->address;
     add_row(atlas, (Spot){line->address, place}, line->count,
             (Line){at.source ? at.source->path : NULL, at.line});
 }
@@ -120,9 +121,11 @@ static void join_rows(Atlas *atlas) {
             kept->count = MIN(end, row ? row->start.place : end) - kept->start.place;
         if (!row)
             break;
-        bool starts_part = routine && (row->start.address == end ||
-                                       row->start.address == routine->start.offset + routine->body_start);
-        if (!starts_part && row->line.path == kept->line.path && row->line.number == kept->line.number &&
+        bool starts_part =
+            routine && (row->start.address == end ||
+                        row->start.address == routine->start.offset + routine->body_start);
+        if (!starts_part && row->line.path == kept->line.path &&
+            row->line.number == kept->line.number &&
             row->start.place == kept->start.place + kept->count)
             kept->count += row->count;
         else
@@ -208,9 +211,11 @@ static void measure_words(Atlas *atlas) {
     DebugData *debug = &atlas->debug;
     if (!debug->units.count)
         return;
-    ByteLayout layout = convention ? codegen_byte_layout(atlas->arena, atlas->machine) : (ByteLayout){32};
+    ByteLayout layout =
+        convention ? codegen_byte_layout(atlas->arena, atlas->machine) : (ByteLayout){32};
     atlas->byte_shift = layout.shift;
-    debug->address_bits = convention && counts_cells(debug->units.items[0]) ? layout.word_bits : layout.pointer_bits;
+    debug->address_bits =
+        convention && counts_cells(debug->units.items[0]) ? layout.word_bits : layout.pointer_bits;
 }
 
 Atlas atlas_new(Arena *arena, Sources *sources, const Machine *machine, const Program *program) {
@@ -219,7 +224,8 @@ Atlas atlas_new(Arena *arena, Sources *sources, const Machine *machine, const Pr
     EACH (executable, program->executables)
         elf_read_debug_data(arena, executable, program, &atlas.debug);
     if (atlas.debug.routines.count)
-        qsort(atlas.debug.routines.items, atlas.debug.routines.count, sizeof(DebugRoutine), by_start);
+        qsort(atlas.debug.routines.items, atlas.debug.routines.count, sizeof(DebugRoutine),
+              by_start);
     measure_words(&atlas);
     add_rows(&atlas);
     add_names(&atlas);

@@ -47,7 +47,8 @@ static bool can_go_back(const Walk *w) {
 // The last step in that stretch at which the program stood at an address with so many calls open.
 static bool find_visit(Debugger *d, uint64_t start, uint64_t end, Footstep wanted, uint64_t *step) {
     bool is_found = false;
-    for (history_go_to(&d->history, start); sim_steps(d->sim) < end; history_run(&d->history, end)) {
+    for (history_go_to(&d->history, start); sim_steps(d->sim) < end;
+         history_run(&d->history, end)) {
         if (current_address(d) == wanted.address && sim_call_depth(d->sim) == wanted.depth) {
             *step = sim_steps(d->sim);
             is_found = true;

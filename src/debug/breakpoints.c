@@ -8,6 +8,7 @@ struct Watch {
     Frame frame;   // in which its names are looked up, without registers
     bool is_local; // it ends with that frame,
     Spot exit;     // when the program comes here
+    Value place;   // if it has a type, it is watched in place of the expression
     Arena *arena;  // of what follows
     Footprint footprint;
     uint64_t fingerprint;
@@ -66,7 +67,8 @@ static void set_enabled_traps(Debugger *d) {
 static const Frame *frame_of(Debugger *d, const Watch *watch) {
     const Frame *frame = debugger_frame(d, 0);
     if (!watch->is_local)
-        return frame->routine == watch->frame.routine || !watch->frame.routine ? frame : &watch->frame;
+        return frame->routine == watch->frame.routine || !watch->frame.routine ? frame
+                                                                               : &watch->frame;
     for (size_t i = 1; frame && frame->depth > watch->frame.depth; i++)
         frame = debugger_frame(d, i);
     return frame && frame->routine == watch->frame.routine && watch->footprint.has_registers
@@ -76,7 +78,13 @@ static const Frame *frame_of(Debugger *d, const Watch *watch) {
 
 static bool has_same_cells(const Footprint *a, const Footprint *b) {
     return a->runs.count == b->runs.count &&
-           (!a->runs.count || memcmp(a->runs.items, b->runs.items, a->runs.count * sizeof(CellRun)) == 0);
+           (!a->runs.count ||
+            memcmp(a->runs.items, b->runs.items, a->runs.count * sizeof(CellRun)) == 0);
+}
+
+static Value watched_value(Evaluation *e, const char *expression) {
+    Value value = value_of_text(e, expression);
+    return value.is_label ? labelled_cells(e, value) : value;
 }
 
 // Takes the value as it now is. Gives why there is none, or NULL.
@@ -86,11 +94,7 @@ static const char *look_again(Debugger *d, Breakpoint *b) {
     watch->arena = arena_child(d->arena);
     watch->footprint = (Footprint){0};
     Evaluation e = {d, watch->arena, frame, .footprint = &watch->footprint, .is_read_only = true};
-    Value value = evaluate(&e, b->expression);
-    if (value.is_label)
-        value = labelled_cells(&e, value);
-    if (!e.problem && b->kind == BREAK_ON_STORE && value.home == HOME_MEMORY)
-        watch->footprint.runs.count = 0; // not the pointers that lead there
+    Value value = watch->place.type ? watch->place : watched_value(&e, b->expression);
     watch->fingerprint = e.problem ? 0 : value_fingerprint(&e, value, MAX_WATCHED_CELLS);
     e.footprint = NULL;
     watch->text = e.problem ? "<unreadable>" : value_text(&e, value, 0);
@@ -141,16 +145,18 @@ Breakpoint *debugger_watch(Debugger *d, BreakKind kind, const char *expression, 
     watch->frame.is_lost = NULL;
     Footprint first = {0};
     Evaluation e = {d, d->rest_arena, frame, .footprint = &first, .is_read_only = true};
-    Value value = evaluate(&e, expression);
+    Value value = watched_value(&e, expression);
     if (!e.problem)
-        value_fingerprint(&e, value.is_label ? labelled_cells(&e, value) : value, MAX_WATCHED_CELLS);
+        value_fingerprint(&e, value, MAX_WATCHED_CELLS);
     *problem = e.problem || first.runs.count || first.has_registers
                    ? e.problem
                    : arena_printf(e.arena, "`%s` is a constant, and cannot be watched", expression);
     if (*problem)
         return NULL;
+    if (kind != BREAK_ON_CHANGE && value.home == HOME_MEMORY)
+        watch->place = value_lasting(d->arena, value);
     watch->footprint.has_registers = first.has_registers;
-    watch->is_local = first.has_locals && frame->depth;
+    watch->is_local = first.has_locals && frame->depth && !watch->place.type;
     if (watch->is_local)
         watch->exit.address = sim_open_call(d->sim, frame->depth - 1).return_address;
     Breakpoint *b = CLONE(d->arena, Breakpoint, .kind = kind, .watch = watch,
@@ -163,7 +169,7 @@ const char *debugger_set_condition(Debugger *d, Breakpoint *b, const char *condi
     Frame frame = b->watch ? b->watch->frame : frame_at(d, b->spots.items->address);
     Evaluation e = {d, d->rest_arena, &frame, .is_dry = true};
     if (*condition)
-        value_is_true(&e, evaluate(&e, condition));
+        value_is_true(&e, value_of_text(&e, condition));
     if (!e.problem)
         b->condition = *condition ? text_copy(d->arena, text_of(condition)) : NULL;
     return e.problem;
@@ -193,9 +199,8 @@ static bool holds(Debugger *d, const Breakpoint *b, Rest *rest) {
     if (!b->condition)
         return true;
     const Frame *frame = b->watch ? frame_of(d, b->watch) : debugger_frame(d, 0);
-    debugger_frame(d, 0);
     Evaluation e = {d, d->moment.arena, frame, .is_read_only = true};
-    bool is_true = value_is_true(&e, evaluate(&e, b->condition));
+    bool is_true = value_is_true(&e, value_of_text(&e, b->condition));
     rest->problem = e.problem ? text_copy(d->rest_arena, text_of(e.problem)) : NULL;
     return is_true || e.problem;
 }
@@ -249,7 +254,7 @@ Rest check_code(Debugger *d) {
     uint64_t address = current_address(d);
     if (!sim_traps_code(d->sim, address) || sim_is_waiting(d->sim))
         return (Rest){0};
-    uint64_t place = place_of(d, address);
+    uint64_t place = code_place(d, address);
     EACH (b, d->breakpoints) {
         Rest rest = {REST_BREAKPOINT, *b};
         EACH (spot, (*b)->spots)

@@ -8,6 +8,7 @@ static bool show_new_output(void *context, const char *bytes, size_t size) {
     h->bytes_shown = MAX(h->bytes_shown, h->bytes_written);
     if (known == size || !h->outside.output)
         return true;
+    h->has_open_line = bytes[size - 1] != '\n';
     write_text(h->outside.output, (Text){bytes + known, size - known});
     return writer_flush(h->outside.output);
 }

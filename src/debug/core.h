@@ -21,17 +21,18 @@ struct Debugger {
     Sim *sim;
     Atlas atlas;
     History history;
+    uint64_t first_step; // a handler of the reset has taken one
     Breakpoints breakpoints;
     int last_number;
     Moment moment;
-    Arena *rest_arena; // for the texts of the latest Rest
+    Arena *rest_arena;  // for the texts of the latest Rest
     VEC(Value) results; // `$1` and so on
     volatile sig_atomic_t is_pause_requested;
     uint64_t work; // since the front end was last asked about a pause
 };
 
 uint64_t current_address(const Debugger *d);
-uint64_t place_of(const Debugger *d, uint64_t address);
+uint64_t code_place(const Debugger *d, uint64_t address);
 const Row *row_at(const Debugger *d, uint64_t address);
 
 // frames.c

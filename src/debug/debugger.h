@@ -53,10 +53,20 @@ typedef struct {
     uint64_t offset;
 } Label;
 
+// These go by the bank that is now mapped.
+Spot debugger_spot_at(const Debugger *d, uint64_t address);
 Line debugger_line_at(const Debugger *d, uint64_t address);
 Label debugger_label_at(const Debugger *d, const Memory *memory, uint64_t address);
 
-// The code of a line, or else of the first after it that has any. The path may lack folders.
+Line debugger_line_of(const Debugger *d, Spot spot);
+
+// That of `main`, or else the first that has code.
+Line debugger_main_line(const Debugger *d);
+
+// As lines have it; NULL if no code comes from such a file. The path may have other folders.
+const char *debugger_find_path(const Debugger *d, const char *path);
+
+// The code of a line, or else of the first after it that has any.
 Spots debugger_find_line(const Debugger *d, Arena *arena, Line line);
 
 // Where the body of a function starts, or a label.
@@ -65,11 +75,17 @@ Spots debugger_find_function(const Debugger *d, Arena *arena, Text name);
 // The text of a line's file; NULL if it cannot be read.
 const Source *debugger_source(Debugger *d, const char *path);
 
+// False if the file ends before that line.
+bool debugger_line_text(const Debugger *d, const Source *source, int number, Text *text);
+
+// As sim_disassemble does, with labels for the targets of jumps. `cells` may be NULL.
+uint64_t debugger_disassemble(const Debugger *d, uint64_t address, Writer *cells, Writer *text);
+
 // ---- Frames
 
 typedef struct {
-    uint64_t pc;   // where it goes on
-    uint64_t site; // of the instruction that it is in
+    uint64_t pc;    // where it goes on
+    uint64_t site;  // of the instruction that it is in
     uint64_t depth; // the calls that are open around it
     Label function;
     Line line;
@@ -88,7 +104,8 @@ const Frame *debugger_frame(Debugger *d, size_t number);
 typedef enum {
     BREAK_AT_CODE,
     BREAK_ON_CHANGE, // of an expression
-    BREAK_ON_STORE,  // to its cells, even of what they already held
+    BREAK_ON_PLACE,  // likewise, of the cells that it first stood for
+    BREAK_ON_STORE,  // to those, even of what they already held
 } BreakKind;
 
 typedef struct Watch Watch;
@@ -160,6 +177,19 @@ typedef struct {
 // instruction that stores.
 Rest debugger_move(Debugger *d, Move move, Direction direction, size_t frame);
 
+// Continues, unless there is a breakpoint right here.
+Rest debugger_start(Debugger *d);
+
+// Runs until the program comes to one of the spots, or leaves the frame.
+Rest debugger_run_to(Debugger *d, Spots spots, size_t frame);
+
+// Stays where it is unless `main` was compiled.
+Rest debugger_run_to_main(Debugger *d);
+
+// Goes back to the latest instruction that stored to an expression's cells or changed its register,
+// past all breakpoints. With REST_HISTORY_START there is none, and the program has not moved.
+Rest debugger_find_writer(Debugger *d, const char *expression, size_t frame, const char **problem);
+
 // Goes back to the first instruction. False if history no longer reaches there.
 bool debugger_restart(Debugger *d);
 
@@ -167,6 +197,9 @@ bool debugger_restart(Debugger *d);
 void debugger_pause(Debugger *d);
 
 bool debugger_has_halted(const Debugger *d);
+
+// Whether the program's output has stopped within a line, which the caller will now end.
+bool debugger_ends_open_line(Debugger *d);
 
 typedef struct {
     uint64_t first_step, step, last_step;

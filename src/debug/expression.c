@@ -61,12 +61,25 @@ typedef struct {
 } TypeWord;
 
 static const TypeWord type_words[] = {
-    {"const"}, {"volatile"}, {"int"}, {"signed"}, {"void"},
-    {"unsigned", 0, DEBUG_UNSIGNED}, {"char", 8}, {"short", 16}, {"long", 32},
-    {"float", 32, DEBUG_FLOAT}, {"double", 64, DEBUG_FLOAT},
-    {"int8_t", 8}, {"int16_t", 16}, {"int32_t", 32}, {"int64_t", 64},
-    {"uint8_t", 8, DEBUG_UNSIGNED}, {"uint16_t", 16, DEBUG_UNSIGNED},
-    {"uint32_t", 32, DEBUG_UNSIGNED}, {"uint64_t", 64, DEBUG_UNSIGNED},
+    {"const"},
+    {"volatile"},
+    {"int"},
+    {"signed"},
+    {"void"},
+    {"unsigned", 0, DEBUG_UNSIGNED},
+    {"char", 8},
+    {"short", 16},
+    {"long", 32},
+    {"float", 32, DEBUG_FLOAT},
+    {"double", 64, DEBUG_FLOAT},
+    {"int8_t", 8},
+    {"int16_t", 16},
+    {"int32_t", 32},
+    {"int64_t", 64},
+    {"uint8_t", 8, DEBUG_UNSIGNED},
+    {"uint16_t", 16, DEBUG_UNSIGNED},
+    {"uint32_t", 32, DEBUG_UNSIGNED},
+    {"uint64_t", 64, DEBUG_UNSIGNED},
 };
 
 static const TypeWord *take_type_word(Parser *p) {
@@ -101,7 +114,9 @@ static Value built_in_type(Parser *p, Space space, const char *start) {
     TypeWord whole = {"", 0, DEBUG_SIGNED};
     bool is_void = false, is_char = false;
     for (const TypeWord *word; (word = take_type_word(p));) {
-        whole.bits = word->bits == 32 && whole.bits == 32 ? 64 : word->bits ? word->bits : whole.bits;
+        whole.bits = word->bits == 32 && whole.bits == 32 ? 64
+                     : word->bits                         ? word->bits
+                                                          : whole.bits;
         whole.kind = word->kind ? word->kind : whole.kind;
         is_void |= strcmp(word->word, "void") == 0;
         is_char |= strcmp(word->word, "char") == 0;
@@ -110,8 +125,10 @@ static Value built_in_type(Parser *p, Space space, const char *start) {
     if (is_char)
         whole.kind = whole.kind == DEBUG_SIGNED ? DEBUG_SIGNED_CHAR : DEBUG_UNSIGNED_CHAR;
     const char *name = text_copy(p->e->arena, text_trim(text_between(start, p->at)));
-    return (Value){is_void ? NULL : CLONE(p->e->arena, DebugType, whole.kind, name, units_for(space, whole.bits)),
-                   space, .bits = whole.bits};
+    return (Value){
+        is_void ? NULL
+                : CLONE(p->e->arena, DebugType, whole.kind, name, units_for(space, whole.bits)),
+        space, .bits = whole.bits};
 }
 
 // Gives a value of that type in `*like`. If there is none, nothing is taken.
@@ -157,7 +174,8 @@ static Value parse_number(Parser *p) {
         return value_of_real(p->e, real);
     }
     int bits = int_bits(p->e), longs = 0;
-    for (char last; (last = to_lower(start[word.length - 1])) == 'u' || last == 'l'; word.length--) {
+    for (char last; (last = to_lower(start[word.length - 1])) == 'u' || last == 'l';
+         word.length--) {
         is_unsigned |= last == 'u';
         longs += last == 'l';
     }
@@ -165,7 +183,8 @@ static Value parse_number(Parser *p) {
     uint64_t octal = 0;
     bool is_octal = *start == '0' && word.length > 1 && is_digit(start[1]);
     if (is_octal ? !read_digits(word, 8, &octal) : !read_number(word, &number))
-        return evaluation_fail(p->e, "`%.*s` is not a number", TEXT_ARGS(text_between(start, p->at)));
+        return evaluation_fail(p->e, "`%.*s` is not a number",
+                               TEXT_ARGS(text_between(start, p->at)));
     uint64_t value = is_octal ? octal : (uint64_t)number;
     bits = MAX(bits, MIN(longs, 2) * 32);
     while (bits < 64 && bits_needed(value) + (!is_unsigned && *start != '0') > bits)
@@ -212,7 +231,8 @@ static bool find_member(Value whole, Text name, int depth, Value *found) {
         return false;
     EACH (member, type_bare(whole.type)->members) {
         *found = value_member(whole, member);
-        if (text_is(name, member->name) || (!*member->name && find_member(*found, name, depth - 1, found)))
+        if (text_is(name, member->name) ||
+            (!*member->name && find_member(*found, name, depth - 1, found)))
             return true;
     }
     return false;
@@ -240,7 +260,8 @@ static Value parse_postfix(Parser *p) {
         } else if (accept(p, ".") || accept(p, "->")) {
             value = parse_member(p, value);
         } else {
-            return *next(p) == '(' ? evaluation_fail(p->e, "the debugger cannot call functions") : value;
+            return *next(p) == '(' ? evaluation_fail(p->e, "the debugger cannot call functions")
+                                   : value;
         }
     }
 }
@@ -283,7 +304,9 @@ static Value parse_prefixed(Parser *p) {
 }
 
 static Value parse_nested(Parser *p, Value parse(Parser *)) {
-    Value value = ++p->nesting > MAX_NESTING ? evaluation_fail(p->e, "the expression is nested too deeply") : parse(p);
+    Value value = ++p->nesting > MAX_NESTING
+                      ? evaluation_fail(p->e, "the expression is nested too deeply")
+                      : parse(p);
     p->nesting--;
     return value;
 }
@@ -308,7 +331,8 @@ static Value parse_binary(Parser *p, int least_rank) {
         Value right = parse_binary(p, op->rank + 1);
         bool is_true = is_logical && value_is_true(e, right);
         e->is_dry = was_dry;
-        left = is_logical ? value_of_integer(e, is_settled ? op->rank == RANK_OR : is_true, int_bits(e), true)
+        left = is_logical ? value_of_integer(e, is_settled ? op->rank == RANK_OR : is_true,
+                                             int_bits(e), true)
                           : apply_binary(e, op, left, right);
     }
     return left;
@@ -348,7 +372,7 @@ static const Frame *lasting_frame(const Evaluation *e) {
     return copy;
 }
 
-Value evaluate(Evaluation *e, const char *text) {
+Value value_of_text(Evaluation *e, const char *text) {
     Parser p = {e, text};
     if (!e->is_read_only)
         e->frame = lasting_frame(e);
@@ -356,9 +380,9 @@ Value evaluate(Evaluation *e, const char *text) {
     return *next(&p) ? unexpected(&p, "an operator") : value;
 }
 
-Value evaluate_type(Evaluation *e, const char *text) {
+Value value_of_type_or_text(Evaluation *e, const char *text) {
     Parser p = {e, text};
     Value like;
     e->is_dry = true;
-    return parse_type(&p, own_space(&p), &like) && !*next(&p) ? like : evaluate(e, text);
+    return parse_type(&p, own_space(&p), &like) && !*next(&p) ? like : value_of_text(e, text);
 }

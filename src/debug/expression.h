@@ -3,7 +3,7 @@
 
 #include "debug/value.h"
 
-Value evaluate(Evaluation *e, const char *text);
+Value value_of_text(Evaluation *e, const char *text);
 
 // Also takes the name of a type, and then gives a value of that.
-Value evaluate_type(Evaluation *e, const char *text);
+Value value_of_type_or_text(Evaluation *e, const char *text);

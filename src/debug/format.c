@@ -9,7 +9,10 @@ enum { MAX_DEPTH = 20, LEAST_REPEATS = 10, MAX_COMPARED = 1 << 20 };
 // ---- Types
 
 static const char *keyword_of(DebugTypeKind kind) {
-    return kind == DEBUG_STRUCT ? "struct " : kind == DEBUG_UNION ? "union " : kind == DEBUG_ENUM ? "enum " : "";
+    return kind == DEBUG_STRUCT  ? "struct "
+           : kind == DEBUG_UNION ? "union "
+           : kind == DEBUG_ENUM  ? "enum "
+                                 : "";
 }
 
 static const char *declare(Arena *arena, const DebugType *type, const char *declarator, int depth);
@@ -34,7 +37,8 @@ static const char *declare(Arena *arena, const DebugType *type, const char *decl
     switch (type->kind) {
     case DEBUG_POINTER: declarator = text_join(arena, "*", declarator); break;
     case DEBUG_ARRAY:
-        declarator = arena_printf(arena, "%s[%s]", declarator, type->is_incomplete ? "" : wide_decimal(arena, type->size));
+        declarator = arena_printf(arena, "%s[%s]", declarator,
+                                  type->is_incomplete ? "" : wide_decimal(arena, type->size));
         break;
     case DEBUG_FUNCTION:
         declarator = arena_printf(arena, "%s(%s)", declarator, parameter_list(arena, type, depth));
@@ -42,11 +46,13 @@ static const char *declare(Arena *arena, const DebugType *type, const char *decl
     case DEBUG_CONST:
     case DEBUG_VOLATILE:
         if (!type->inner || type->inner->kind != DEBUG_POINTER)
-            return arena_printf(arena, "%s %s", qualifier, declare(arena, type->inner, declarator, depth - 1));
+            return arena_printf(arena, "%s %s", qualifier,
+                                declare(arena, type->inner, declarator, depth - 1));
         declarator = arena_printf(arena, " %s%s%s", qualifier, gap, declarator);
         break;
     default:
-        return arena_printf(arena, "%s%s%s%s", keyword_of(type->kind), *type->name ? type->name : "{...}", gap, declarator);
+        return arena_printf(arena, "%s%s%s%s", keyword_of(type->kind),
+                            *type->name ? type->name : "{...}", gap, declarator);
     }
     return declare(arena, type->inner, declarator, depth - 1);
 }
@@ -58,7 +64,8 @@ const char *type_text(Arena *arena, const DebugType *type) {
 const char *type_text_in_full(Arena *arena, const DebugType *type) {
     const char *stars = "";
     const DebugType *whole = type_bare(type);
-    for (; whole && whole->kind == DEBUG_POINTER && strlen(stars) < MAX_DEPTH; whole = type_bare(whole->inner))
+    for (; whole && whole->kind == DEBUG_POINTER && strlen(stars) < MAX_DEPTH;
+         whole = type_bare(whole->inner))
         stars = text_join(arena, *stars ? stars : " ", "*");
     if (!whole || whole->kind < DEBUG_ENUM)
         return type_text(arena, type_bare(type));
@@ -68,8 +75,9 @@ const char *type_text_in_full(Arena *arena, const DebugType *type) {
         if (whole->kind == DEBUG_ENUM)
             write_format(&out, "    %s = %" PRId64 ",\n", member->name, member->value);
         else
-            write_format(&out, "    %s%s%s;\n", declare(arena, member->type, member->name, MAX_DEPTH),
-                         member->bits ? " : " : "", member->bits ? wide_decimal(arena, member->bits) : "");
+            write_format(
+                &out, "    %s%s%s;\n", declare(arena, member->type, member->name, MAX_DEPTH),
+                member->bits ? " : " : "", member->bits ? wide_decimal(arena, member->bits) : "");
     }
     write_format(&out, "}%s", stars);
     return writer_string(&out);
@@ -107,9 +115,10 @@ static Label variable_at(const Debugger *d, Space space, uint64_t address) {
     EACH (unit, d->atlas.debug.units) {
         Space own = space_for(d, *unit);
         EACH (item, (*unit)->variables) {
-            uint64_t offset = (address << own.shift >> space.shift) - ((*item)->address.offset << own.shift);
-            if ((*item)->residence == DEBUG_IN_DATA && own.memory == space.memory && *(*item)->name &&
-                offset < type_size((*item)->type))
+            uint64_t offset =
+                (address << own.shift >> space.shift) - ((*item)->address.offset << own.shift);
+            if ((*item)->residence == DEBUG_IN_DATA && own.memory == space.memory &&
+                *(*item)->name && offset < type_size((*item)->type))
                 return (Label){(*item)->name, offset << space.shift >> own.shift};
         }
     }
@@ -160,7 +169,9 @@ static void write_number(Writer *out, Value value, uint64_t number, char format)
     case 'z': write_format(out, "0x%0*" PRIX64, hex_digits(bits), number); return;
     case 'o': write_format(out, "%#" PRIo64, number); return;
     case 't': write_binary(out, number, 1); return;
-    default: write_string(out, wide_decimal(out->arena, is_signed ? sign_extend(number, bits) : (Wide)number));
+    default:
+        write_string(
+            out, wide_decimal(out->arena, is_signed ? sign_extend(number, bits) : (Wide)number));
     }
     if (format == 'c') {
         write_string(out, " '");
@@ -193,7 +204,8 @@ static void write_scalar(Evaluation *e, Writer *out, Value value, char format) {
     else if (!format && name_of_number(value, number))
         write_string(out, name_of_number(value, number));
     else
-        write_number(out, value, number, (char)(!format && is_character(value.type) ? 'c' : format));
+        write_number(out, value, number,
+                     (char)(!format && is_character(value.type) ? 'c' : format));
 }
 
 // ---- Aggregates
@@ -212,7 +224,8 @@ static uint64_t count_repeats(Formatter *f, Value array, uint64_t first, uint64_
     uint64_t size = MAX(type_size(type_bare(array.type)->inner), 1), repeats = 1;
     uint64_t model = value_fingerprint(&e, value_element(&e, array, (int64_t)first), MAX_COMPARED);
     while (first + repeats < count && repeats < MAX_COMPARED / size &&
-           value_fingerprint(&e, value_element(&e, array, (int64_t)(first + repeats)), MAX_COMPARED) == model &&
+           value_fingerprint(&e, value_element(&e, array, (int64_t)(first + repeats)),
+                             MAX_COMPARED) == model &&
            !e.problem)
         repeats++;
     return repeats < LEAST_REPEATS ? 1 : repeats;
@@ -227,7 +240,8 @@ static bool is_text(const DebugType *element) {
 static void write_array(Formatter *f, Value array, int depth) {
     const DebugType *type = type_bare(array.type);
     if (!f->format && is_text(type->inner)) {
-        write_string_at(f->e, &f->out, value_element(f->e, array, 0), type->is_incomplete ? UINT64_MAX : type->size);
+        write_string_at(f->e, &f->out, value_element(f->e, array, 0),
+                        type->is_incomplete ? UINT64_MAX : type->size);
         return;
     }
     write_char(&f->out, '{');
@@ -258,7 +272,9 @@ static void write_members(Formatter *f, Value whole, int depth) {
 static void write_complex(Formatter *f, Value value) {
     DebugType half = {DEBUG_FLOAT, "", type_size(value.type) / 2};
     for (int64_t i = 0; i < 2; i++) {
-        write_scalar(f->e, &f->out, value_member(value, &(DebugMember){"", &half, i * 8 * (int64_t)half.size}), f->format);
+        write_scalar(f->e, &f->out,
+                     value_member(value, &(DebugMember){"", &half, i * 8 * (int64_t)half.size}),
+                     f->format);
         write_string(&f->out, i ? "i" : " + ");
     }
 }
@@ -268,7 +284,8 @@ static void write_value(Formatter *f, Value value, int depth) {
     if (value.home == HOME_LOST) {
         write_string(&f->out, value.register_name ? "<not saved>" : "<optimised out>");
     } else if (kind == DEBUG_UNKNOWN || !depth ||
-               (!is_aggregate(kind) && type_size(value.type) * (uint64_t)value.space.unit_bits >= 128)) {
+               (!is_aggregate(kind) &&
+                type_size(value.type) * (uint64_t)value.space.unit_bits >= 128)) {
         write_format(&f->out, "<%s>", type_text(f->out.arena, value.type));
     } else if (kind == DEBUG_FUNCTION) {
         write_format(&f->out, "{%s} ", type_text(f->out.arena, value.type));

@@ -165,7 +165,8 @@ static Rest step_line(Debugger *d, bool enters_calls) {
 }
 
 Rest move_forwards(Debugger *d, Move move, const Frame *frame) {
-    bool leaves_callees = move != MOVE_STEP && move != MOVE_STEP_INSTRUCTION && move != MOVE_CONTINUE;
+    bool leaves_callees =
+        move != MOVE_STEP && move != MOVE_STEP_INSTRUCTION && move != MOVE_CONTINUE;
     Rest rest = {0};
     if (debugger_has_halted(d))
         return (Rest){REST_HALTED, .exit_status = stop_exit_status(sim_stop(d->sim))};

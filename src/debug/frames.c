@@ -49,7 +49,8 @@ static void add_frame(Debugger *d, const Frame *found) {
     if (rule) {
         const IrVar *base = &numbered_register(d->machine, rule->base)->var;
         frame->has_address = true;
-        frame->address = (frame->registers[base->index] + (uint64_t)rule->offset) & bit_mask(base->bits);
+        frame->address =
+            (frame->registers[base->index] + (uint64_t)rule->offset) & bit_mask(base->bits);
     }
     PUSH(d->moment.arena, d->moment.frames, frame);
 }
@@ -67,7 +68,8 @@ static void add_innermost(Debugger *d) {
 static Frame blank_caller(Debugger *d, const Frame *callee) {
     const Convention *convention = d->machine->convention;
     size_t count = d->machine->registers.count;
-    Frame caller = {.registers = arena_copy(d->moment.arena, callee->registers, count * sizeof(uint64_t)),
+    Frame caller = {.registers =
+                        arena_copy(d->moment.arena, callee->registers, count * sizeof(uint64_t)),
                     .is_lost = NEW_ARRAY(d->moment.arena, bool, count)};
     if (callee->is_lost)
         memcpy(caller.is_lost, callee->is_lost, count);
@@ -90,7 +92,8 @@ static bool read_saved(const Debugger *d, uint64_t address, int bits, uint64_t *
 }
 
 // Gives whether it found the return address.
-static bool follow_rule(const Debugger *d, const Frame *callee, const DebugFrame *rule, Frame *caller) {
+static bool follow_rule(const Debugger *d, const Frame *callee, const DebugFrame *rule,
+                        Frame *caller) {
     const DebugRegisters *registers = callee->routine->registers;
     bool has_pc = false;
     for (size_t i = 0; i < registers->traced.count; i++) {
@@ -103,7 +106,8 @@ static bool follow_rule(const Debugger *d, const Frame *callee, const DebugFrame
             caller->is_lost[index] = !read_saved(d, callee->address + (uint64_t)save.frame_offset,
                                                  reg->var.bits, &caller->registers[index]);
         else
-            caller->is_lost[index] = save.fate == DEBUG_LOST || (callee->is_lost && callee->is_lost[index]);
+            caller->is_lost[index] =
+                save.fate == DEBUG_LOST || (callee->is_lost && callee->is_lost[index]);
         if (i == 0) {
             has_pc = !caller->is_lost[index];
             caller->pc = caller->registers[index];

@@ -2,7 +2,7 @@
 
 enum {
     LEAST_INTERVAL = 1 << 22, // in steps
-    STEPS_PER_BYTE = 4,       // that a snapshot looks at, which keeps snapshots cheap beside running
+    STEPS_PER_BYTE = 4, // that a snapshot looks at, which keeps snapshots cheap beside running
     MAX_CHECKPOINTS = 512,
     // Who goes back is likely to go further, so a long way to a step leaves a checkpoint near it.
     LONG_WAY = 1 << 17,
@@ -58,8 +58,9 @@ static void keep_within_bounds(History *h) {
 }
 
 static void add_checkpoint(History *h, bool is_edit) {
-    Checkpoint added = {sim_take_snapshot(h->sim), sim_steps(h->sim), is_edit, h->bytes_read,
-                        h->polls, h->bytes_written};
+    Checkpoint added = {
+        sim_take_snapshot(h->sim), sim_steps(h->sim), is_edit, h->bytes_read, h->polls,
+        h->bytes_written};
     size_t index = count_up_to(h, added.step);
     RESERVE(h->arena, h->checkpoints, 1);
     Checkpoint *at = &h->checkpoints.items[index];
@@ -105,7 +106,8 @@ Stop history_run(History *h, uint64_t until) {
 }
 
 static void run_to(History *h, uint64_t step) {
-    while (sim_steps(h->sim) < step && history_run(h, step).reason <= STOP_TRAP) {}
+    while (sim_steps(h->sim) < step && history_run(h, step).reason <= STOP_TRAP) {
+    }
 }
 
 void history_go_to(History *h, uint64_t step) {

@@ -29,6 +29,7 @@ typedef struct {
     VEC(int16_t) input;
     VEC(PollRun) poll_runs;
     uint64_t bytes_read, polls, bytes_written, bytes_shown;
+    bool has_open_line; // of what was shown
 } History;
 
 // console.c. The console for the simulator, which is to be set in `h` next.

@@ -63,7 +63,8 @@ static Value on_integers(Evaluation *e, const Operator *op, Value left, Value ri
     int bits = is_shift ? left.bits : MAX(left.bits, right.bits);
     bool is_signed = (value_is_signed(left) || left.bits < bits) &&
                      (is_shift || value_is_signed(right) || right.bits < bits);
-    uint64_t a = value_integer(e, left) & bit_mask(bits), b = value_integer(e, right) & bit_mask(bits);
+    uint64_t a = value_integer(e, left) & bit_mask(bits),
+             b = value_integer(e, right) & bit_mask(bits);
     if ((op->op == IR_UDIV || op->op == IR_UREM) && !b && !e->is_dry)
         return evaluation_fail(e, "division by zero");
     bool is_test = ir_ops[op->op].is_test;
@@ -79,7 +80,8 @@ static uint64_t stride_of(Value pointer) {
 
 static Value moved(Evaluation *e, Value pointer, uint64_t count) {
     pointer = value_fixed(e, pointer);
-    pointer.number = (value_load(e, pointer) + count * stride_of(pointer)) & bit_mask(value_bits(pointer));
+    pointer.number =
+        (value_load(e, pointer) + count * stride_of(pointer)) & bit_mask(value_bits(pointer));
     pointer.home = HOME_NONE;
     return pointer;
 }
@@ -89,8 +91,10 @@ static Value repeated(Evaluation *e, Value first, Value count) {
     int64_t length = (int64_t)value_integer(e, count);
     if (!e->is_dry && (first.home != HOME_MEMORY || length <= 0))
         return evaluation_fail(e, "`@` needs something in memory, and a count above 0");
-    return value_at(first.space, CLONE(e->arena, DebugType, DEBUG_ARRAY, "", (uint64_t)length, .inner = first.type),
-                    first.address);
+    return value_at(
+        first.space,
+        CLONE(e->arena, DebugType, DEBUG_ARRAY, "", (uint64_t)length, .inner = first.type),
+        first.address);
 }
 
 Value apply_binary(Evaluation *e, const Operator *op, Value left, Value right) {

@@ -3,21 +3,41 @@
 
 #include "debug/core.h"
 
-uint64_t place_of(const Debugger *d, uint64_t address) {
+uint64_t code_place(const Debugger *d, uint64_t address) {
     const Memory *code = d->machine->code;
     int memory;
     uint64_t index;
-    bool is_banked = d->atlas.locator.knows_banks && address - code->bank_address < code->bank_cells;
+    bool is_banked =
+        d->atlas.locator.knows_banks && address - code->bank_address < code->bank_cells;
     return is_banked && sim_locate_code(d->sim, address, &memory, &index) ? index : address;
 }
 
 const Row *row_at(const Debugger *d, uint64_t address) {
-    return atlas_row_at(&d->atlas, place_of(d, address));
+    return atlas_row_at(&d->atlas, code_place(d, address));
+}
+
+Spot debugger_spot_at(const Debugger *d, uint64_t address) {
+    return (Spot){address, code_place(d, address)};
+}
+
+Line debugger_line_of(const Debugger *d, Spot spot) {
+    const Row *row = atlas_row_at(&d->atlas, spot.place);
+    return row ? row->line : (Line){0};
 }
 
 Line debugger_line_at(const Debugger *d, uint64_t address) {
-    const Row *row = row_at(d, address);
-    return row ? row->line : (Line){0};
+    return debugger_line_of(d, debugger_spot_at(d, address));
+}
+
+Line debugger_main_line(const Debugger *d) {
+    const DebugRoutine *routine = atlas_routine_named(&d->atlas, text_of("main"));
+    if (routine)
+        return debugger_line_at(d, routine->start.offset + routine->body_start);
+    return d->atlas.rows.count ? d->atlas.rows.items->line : (Line){0};
+}
+
+const char *debugger_find_path(const Debugger *d, const char *path) {
+    return atlas_find_path(&d->atlas, path);
 }
 
 // A label of unknown size reaches as far as what was loaded behind it.
@@ -37,7 +57,7 @@ Label debugger_label_at(const Debugger *d, const Memory *memory, uint64_t addres
     const DebugRoutine *routine = is_code ? atlas_routine_at(&d->atlas, address) : NULL;
     if (routine && routine->function)
         return (Label){routine->function->name, address - routine->start.offset};
-    CodePlace place = {memory->cells.index, is_code ? place_of(d, address) : address};
+    CodePlace place = {memory->cells.index, is_code ? code_place(d, address) : address};
     const FunctionRange *range = locate_function(&d->atlas.locator, place);
     return range && reaches(d, range, place)
                ? (Label){range->label->name, place.address - range->start.address}
@@ -85,11 +105,38 @@ Spots debugger_find_function(const Debugger *d, Arena *arena, Text name) {
     const ProgramSymbol *label = spots.count ? NULL : program_find_symbol(d->atlas.program, name);
     if (label && label->memory == d->machine->code->cells.index)
         PUSH(arena, spots,
-             (Spot){label->value,
-                    label->bank_shift ? (uint32_t)(label->value + label->bank_shift) : label->value});
+             (Spot){label->value, label->bank_shift ? (uint32_t)(label->value + label->bank_shift)
+                                                    : label->value});
     return spots;
 }
 
 const Source *debugger_source(Debugger *d, const char *path) {
-    return sources_find_or_read(d->atlas.sources, path);
+    return strcmp(path, "-") != 0 ? sources_find_or_read(d->atlas.sources, path) : NULL;
+}
+
+bool debugger_line_text(const Debugger *d, const Source *source, int number, Text *text) {
+    Span start = sources_span_at(d->atlas.sources, source, number, 1);
+    if (!start.offset || start.offset - source->base == source->text.length)
+        return false;
+    *text = sources_locate(d->atlas.sources, start).line_text;
+    return true;
+}
+
+uint64_t debugger_disassemble(const Debugger *d, uint64_t address, Writer *cells, Writer *text) {
+    Instruction instruction;
+    uint64_t next = sim_disassemble(d->sim, address, cells, &instruction);
+    const char *labels[MAX_FIELDS] = {0};
+    if (!instruction.form) {
+        write_char(text, '?');
+        return next;
+    }
+    for (size_t i = 0; i < instruction.form->fields.count; i++) {
+        Label label =
+            instruction.form->fields.items[i].is_target
+                ? debugger_label_at(d, d->machine->code, (uint64_t)instruction.operands[i])
+                : (Label){0};
+        labels[i] = label.offset ? NULL : label.name;
+    }
+    instruction_write(text, d->machine->dialects.items[0], &instruction, 0, labels);
+    return next;
 }

@@ -86,13 +86,15 @@ static const DebugUnit *unit_of(const Frame *frame) {
 }
 
 int int_bits(const Evaluation *e) {
-    return unit_of(e->frame) && e->d->atlas.debug.address_bits ? e->d->atlas.debug.address_bits : 32;
+    return unit_of(e->frame) && e->d->atlas.debug.address_bits ? e->d->atlas.debug.address_bits
+                                                               : 32;
 }
 
 Value value_of_integer(Evaluation *e, uint64_t number, int bits, bool is_signed) {
     Space space = space_for(e->d, unit_of(e->frame));
-    const char *name = bits == int_bits(e) ? (is_signed ? "int" : "unsigned int")
-                                           : arena_printf(e->arena, "%sint%d_t", is_signed ? "" : "u", bits);
+    const char *name = bits == int_bits(e)
+                           ? (is_signed ? "int" : "unsigned int")
+                           : arena_printf(e->arena, "%sint%d_t", is_signed ? "" : "u", bits);
     return (Value){CLONE(e->arena, DebugType, is_signed ? DEBUG_SIGNED : DEBUG_UNSIGNED, name,
                          units_for(space, bits)),
                    space, .number = number & bit_mask(bits), .bits = bits};
@@ -174,7 +176,8 @@ uint64_t value_load(Evaluation *e, Value value) {
         return evaluation_fail(e, "a number or a pointer is needed here").number;
     if (value.home != HOME_MEMORY && value.home != HOME_LOST && !value.bytes)
         return value.number;
-    return read_units(e, value, 0, units_of(value)) >> value.first_bit & bit_mask(value_bits(value));
+    return read_units(e, value, 0, units_of(value)) >> value.first_bit &
+           bit_mask(value_bits(value));
 }
 
 uint64_t value_integer(Evaluation *e, Value value) {
@@ -201,7 +204,8 @@ double value_real(Evaluation *e, Value value) {
 }
 
 bool value_is_true(Evaluation *e, Value value) {
-    return value_kind(value) == DEBUG_FLOAT ? value_real(e, value) != 0 : value_integer(e, value) != 0;
+    return value_kind(value) == DEBUG_FLOAT ? value_real(e, value) != 0
+                                            : value_integer(e, value) != 0;
 }
 
 uint64_t value_fingerprint(Evaluation *e, Value value, uint64_t most) {
@@ -219,9 +223,11 @@ uint64_t value_fingerprint(Evaluation *e, Value value, uint64_t most) {
 
 Value value_fixed(Evaluation *e, Value value) {
     DebugTypeKind kind = value_kind(value);
-    if (is_aggregate(kind) || kind == DEBUG_FUNCTION || kind == DEBUG_UNKNOWN || value.home == HOME_LOST)
+    if (is_aggregate(kind) || kind == DEBUG_FUNCTION || kind == DEBUG_UNKNOWN ||
+        value.home == HOME_LOST)
         return value;
-    return (Value){value.type, value.space, .number = value_load(e, value), .bits = value_bits(value)};
+    return (Value){value.type, value.space, .number = value_load(e, value),
+                   .bits = value_bits(value)};
 }
 
 Value value_convert(Evaluation *e, Value value, Value like) {
@@ -270,7 +276,8 @@ Value value_address(Evaluation *e, Value value) {
         return value;
     if (value.home != HOME_MEMORY && !e->is_dry)
         return evaluation_fail(e, "that does not lie in memory, so it has no address");
-    return (Value){type_pointer_to(e, value.space, value.type), value.space, .number = value.address};
+    return (Value){type_pointer_to(e, value.space, value.type), value.space,
+                   .number = value.address};
 }
 
 Value value_decayed(Evaluation *e, Value value) {
@@ -283,9 +290,12 @@ Value value_decayed(Evaluation *e, Value value) {
 Value value_target(Evaluation *e, Value pointer) {
     pointer = value_decayed(e, pointer);
     uint64_t address = value_load(e, pointer);
-    const DebugType *type = value_kind(pointer) == DEBUG_POINTER
-                                ? type_bare(pointer.type)->inner
-                                : value_of_integer(e, 0, unit_of(e->frame) ? int_bits(e) : pointer.space.unit_bits, false).type;
+    const DebugType *type =
+        value_kind(pointer) == DEBUG_POINTER
+            ? type_bare(pointer.type)->inner
+            : value_of_integer(e, 0, unit_of(e->frame) ? int_bits(e) : pointer.space.unit_bits,
+                               false)
+                  .type;
     if (!type_bare(type))
         return evaluation_fail(e, "a pointer to `void` needs a cast");
     bool is_code = type_bare(type)->kind == DEBUG_FUNCTION;
@@ -319,6 +329,7 @@ Value value_member(Value whole, const DebugMember *member) {
 Value labelled_cells(Evaluation *e, Value label) {
     Value cells = value_target(e, label);
     if (label.address > 1)
-        cells.type = CLONE(e->arena, DebugType, DEBUG_ARRAY, "", label.address, .inner = cells.type);
+        cells.type =
+            CLONE(e->arena, DebugType, DEBUG_ARRAY, "", label.address, .inner = cells.type);
     return cells;
 }

@@ -48,7 +48,7 @@ typedef struct {
     const Frame *frame;
     Footprint *footprint; // may be NULL
     bool is_read_only;
-    bool is_dry; // only names and types count: all that is read is 0
+    bool is_dry;         // only names and types count: all that is read is 0
     const char *problem; // the first
 } Evaluation;
 
@@ -77,7 +77,8 @@ uint64_t type_size(const DebugType *type);
 const DebugType *type_pointer_to(Evaluation *e, Space space, const DebugType *inner);
 
 static inline bool is_aggregate(DebugTypeKind kind) {
-    return kind == DEBUG_ARRAY || kind == DEBUG_STRUCT || kind == DEBUG_UNION || kind == DEBUG_COMPLEX;
+    return kind == DEBUG_ARRAY || kind == DEBUG_STRUCT || kind == DEBUG_UNION ||
+           kind == DEBUG_COMPLEX;
 }
 
 // ---- Values
@@ -136,9 +137,23 @@ Value value_of_register(Evaluation *e, Text name);
 // type if that is not known.
 Value value_returned(Evaluation *e, const DebugRoutine *routine);
 
+// A copy that does not depend on its evaluation's arena.
+Value value_lasting(Arena *arena, Value value);
+
 // Makes it `$N`, and gives N.
 size_t debugger_keep_result(Evaluation *e, Value value);
 
 // Offers every name that an expression could have there.
 typedef void NameTaker(void *context, const char *name);
 void offer_names(const Evaluation *e, NameTaker *take, void *context);
+void offer_registers(const Machine *machine, NameTaker *take, void *context);
+
+typedef struct {
+    const char *name, *title; // the second also has its alias
+    bool is_flag;
+} RegisterName;
+
+typedef VEC(RegisterName) RegisterNames;
+
+// Those that are shown to people.
+RegisterNames register_names(Arena *arena, const Machine *machine);

@@ -35,7 +35,8 @@ static bool covers(const DebugScope *scope, uint64_t offset) {
     return false;
 }
 
-static void add_variables(Arena *arena, const DebugScope *scope, uint64_t offset, DebugVariables *all) {
+static void add_variables(Arena *arena, const DebugScope *scope, uint64_t offset,
+                          DebugVariables *all) {
     EACH (inner, scope->scopes)
         if (covers(*inner, offset))
             add_variables(arena, *inner, offset, all);
@@ -48,7 +49,8 @@ static void add_variables(Arena *arena, const DebugScope *scope, uint64_t offset
 DebugVariables frame_variables(Arena *arena, const Frame *frame) {
     DebugVariables all = {0};
     if (function_of(frame))
-        add_variables(arena, &function_of(frame)->scope, frame->site - frame->routine->start.offset, &all);
+        add_variables(arena, &function_of(frame)->scope, frame->site - frame->routine->start.offset,
+                      &all);
     return all;
 }
 
@@ -84,7 +86,8 @@ static bool work_out(Evaluation *e, const DebugTerm *term, uint64_t *value) {
     switch (term->kind) {
     case DEBUG_NUMBER: *value = (uint64_t)term->number; return true;
     case DEBUG_FRAME: *value = e->frame->address; return e->frame->has_address;
-    case DEBUG_REGISTER: return read_register(e, numbered_register(e->d->machine, term->number), value);
+    case DEBUG_REGISTER:
+        return read_register(e, numbered_register(e->d->machine, term->number), value);
     case DEBUG_CONTENTS: {
         DebugType type = {DEBUG_UNSIGNED, "", (uint64_t)term->number};
         Space space = space_for(e->d, function_of(e->frame) ? function_of(e->frame)->unit : NULL);
@@ -98,14 +101,16 @@ static bool work_out(Evaluation *e, const DebugTerm *term, uint64_t *value) {
     }
 }
 
-static bool read_piece(Evaluation *e, Space space, const DebugPiece *piece, uint8_t *bytes, uint64_t size) {
+static bool read_piece(Evaluation *e, Space space, const DebugPiece *piece, uint8_t *bytes,
+                       uint64_t size) {
     uint64_t number = 0;
     if (!piece->term || !work_out(e, piece->term, &number))
         return false;
     for (uint64_t i = 0; i < size; i++)
-        bytes[i] = (uint8_t)(piece->is_address ? value_load(e, value_at(space, &cell_type, number + i))
-                             : i < 8           ? number >> 8 * i
-                                               : 0);
+        bytes[i] =
+            (uint8_t)(piece->is_address ? value_load(e, value_at(space, &cell_type, number + i))
+                      : i < 8           ? number >> 8 * i
+                                        : 0);
     return true;
 }
 
@@ -170,7 +175,8 @@ Value value_of_variable(Evaluation *e, const DebugVariable *variable) {
 
 // ---- Registers
 
-static Value pointer_into(Evaluation *e, const Memory *memory, const DebugType *inner, uint64_t address) {
+static Value pointer_into(Evaluation *e, const Memory *memory, const DebugType *inner,
+                          uint64_t address) {
     Space space = space_of_cells(memory);
     return (Value){type_pointer_to(e, space, inner), space, .number = address};
 }
@@ -195,10 +201,12 @@ static Value alias_value(Evaluation *e, const Alias *alias) {
     if (place->op == IR_VAR)
         return register_value(e, e->d->machine->registers.items[place->var->index]);
     Value value = value_of_integer(e, sim_evaluate(e->d->sim, place), place->bits, false);
-    if (place->op == IR_LOAD && place->array->kind == IR_MEMORY && place->operands[0]->op == IR_CONST) {
+    if (place->op == IR_LOAD && place->array->kind == IR_MEMORY &&
+        place->operands[0]->op == IR_CONST) {
         Space space = space_of_cells(e->d->machine->memories.items[place->array->index]);
         return value_at(space,
-                        CLONE(e->arena, DebugType, DEBUG_UNSIGNED, value.type->name, units_for(space, place->bits)),
+                        CLONE(e->arena, DebugType, DEBUG_UNSIGNED, value.type->name,
+                              units_for(space, place->bits)),
                         place->operands[0]->value);
     }
     if (e->footprint)
@@ -226,7 +234,26 @@ static bool find_register(Evaluation *e, Text name, Value *value) {
     return reg;
 }
 
-static void offer_registers(const Machine *machine, NameTaker *take, void *context) {
+static const char *title_of(Arena *arena, const Machine *machine, const Register *reg) {
+    EACH (alias, machine->aliases)
+        if (alias->value->op == IR_VAR && alias->value->var == &reg->var)
+            return arena_printf(arena, "%s (%s)", reg->var.name, alias->name);
+    return reg->var.name;
+}
+
+RegisterNames register_names(Arena *arena, const Machine *machine) {
+    RegisterNames names = {0};
+    EACH (reg, machine->registers)
+        if (!(*reg)->is_hidden)
+            PUSH(arena, names,
+                 (RegisterName){(*reg)->var.name, title_of(arena, machine, *reg), (*reg)->is_flag});
+    EACH (alias, machine->aliases)
+        if (alias->value->op == IR_LOAD) // no register shows it
+            PUSH(arena, names, (RegisterName){alias->name, alias->name});
+    return names;
+}
+
+void offer_registers(const Machine *machine, NameTaker *take, void *context) {
     EACH (reg, machine->registers)
         if (!(*reg)->is_hidden)
             take(context, (*reg)->var.name);
@@ -250,7 +277,8 @@ Value value_of_register(Evaluation *e, Text name) {
         return value;
     if (text_is(name, "cycles") || text_is(name, "instructions")) {
         read_register(e, d->machine->clock, &number);
-        return value_of_integer(e, *name.start == 'c' ? sim_cycles(d->sim) : sim_instructions(d->sim), 64, false);
+        return value_of_integer(
+            e, *name.start == 'c' ? sim_cycles(d->sim) : sim_instructions(d->sim), 64, false);
     }
     Suggestion suggestion = {.wrong = name};
     offer_registers(d->machine, suggest, &suggestion);
@@ -265,7 +293,8 @@ Value value_returned(Evaluation *e, const DebugRoutine *routine) {
         return (Value){0};
     Value value = {routine->function->result, space_for(e->d, routine->function->unit)};
     int done = 0, bits = value_bits(value);
-    const RegisterList *results = convention->results.count ? &convention->results : &convention->registers;
+    const RegisterList *results =
+        convention->results.count ? &convention->results : &convention->registers;
     for (size_t i = 0; i < results->count && done < bits; done += results->items[i++]->var.bits)
         value.number |= sim_register(e->d->sim, results->items[i]) << done;
     value.number &= bit_mask(bits);
@@ -283,7 +312,8 @@ static const DebugVariable *variable_among(DebugVariables variables, Text name) 
 }
 
 static Value function_value(Evaluation *e, const DebugRoutine *routine) {
-    DebugType *type = CLONE(e->arena, DebugType, DEBUG_FUNCTION, "", .inner = routine->function->result);
+    DebugType *type =
+        CLONE(e->arena, DebugType, DEBUG_FUNCTION, "", .inner = routine->function->result);
     EACH (variable, routine->function->scope.variables)
         if ((*variable)->is_parameter)
             PUSH(e->arena, type->members, (DebugMember){"", (*variable)->type});
@@ -293,7 +323,8 @@ static Value function_value(Evaluation *e, const DebugRoutine *routine) {
 static Value symbol_value(Evaluation *e, const ProgramSymbol *symbol) {
     if (symbol->memory == NO_MEMORY)
         return value_of_integer(e, symbol->value, symbol->value >> 31 ? 64 : 32, true);
-    Value label = pointer_into(e, e->d->machine->memories.items[symbol->memory], &cell_type, symbol->value);
+    Value label =
+        pointer_into(e, e->d->machine->memories.items[symbol->memory], &cell_type, symbol->value);
     label.is_label = true;
     label.address = symbol->size;
     return label;
@@ -306,7 +337,8 @@ static bool find_declared(Evaluation *e, Text name, Value *value) {
     if (!variable && global && function_of(e->frame) && function_of(e->frame)->unit != global->unit)
         variable = variable_among(frame_globals(e->d, e->arena, e->frame), name);
     if (variable || global) {
-        *value = variable ? value_of_variable(e, variable) : value_in_unit(e, global->variable, global->unit);
+        *value = variable ? value_of_variable(e, variable)
+                          : value_in_unit(e, global->variable, global->unit);
         return true;
     }
     const Enumerator *enumerator = map_get(&atlas->enumerators, name);
@@ -345,13 +377,16 @@ Value value_named(Evaluation *e, Text name) {
         return symbol_value(e, symbol);
     const Memory *memory = machine_find_memory(e->d->machine, name);
     if (memory)
-        return value_at(space_of_cells(memory),
-                        CLONE(e->arena, DebugType, DEBUG_ARRAY, "", memory->cells.count, .inner = &cell_type), 0);
+        return value_at(
+            space_of_cells(memory),
+            CLONE(e->arena, DebugType, DEBUG_ARRAY, "", memory->cells.count, .inner = &cell_type),
+            0);
     if (find_register(e, name, &value))
         return value;
     Suggestion suggestion = {.wrong = name};
     offer_names(e, suggest, &suggestion);
-    return evaluation_fail(e, "there is no `%.*s` here%s", TEXT_ARGS(name), suggestion_hint(e->arena, &suggestion));
+    return evaluation_fail(e, "there is no `%.*s` here%s", TEXT_ARGS(name),
+                           suggestion_hint(e->arena, &suggestion));
 }
 
 void offer_names(const Evaluation *e, NameTaker *take, void *context) {
@@ -375,7 +410,8 @@ void offer_names(const Evaluation *e, NameTaker *take, void *context) {
     offer_registers(atlas->machine, take, context);
 }
 
-// Types that an expression made up go with its arena, so they are copied as far as they may be such.
+// Types that an expression made up go with its arena, so they are copied as far as they may be
+// such.
 static const DebugType *lasting_type(Arena *arena, const DebugType *type, int depth) {
     if (!type || !depth || type->kind >= DEBUG_ENUM || type->kind == DEBUG_TYPEDEF)
         return depth ? type : NULL;
@@ -386,12 +422,15 @@ static const DebugType *lasting_type(Arena *arena, const DebugType *type, int de
     return copy;
 }
 
+Value value_lasting(Arena *arena, Value value) {
+    value.type = lasting_type(arena, value.type, MAX_DEBUG_SCOPE_DEPTH);
+    if (value.bytes)
+        value.bytes = arena_copy(arena, value.bytes, value.number);
+    return value;
+}
+
 size_t debugger_keep_result(Evaluation *e, Value value) {
     Debugger *d = e->d;
-    value = value_fixed(e, value);
-    value.type = lasting_type(d->arena, value.type, MAX_DEBUG_SCOPE_DEPTH);
-    if (value.bytes)
-        value.bytes = arena_copy(d->arena, value.bytes, value.number);
-    PUSH(d->arena, d->results, value);
+    PUSH(d->arena, d->results, value_lasting(d->arena, value_fixed(e, value)));
     return d->results.count;
 }

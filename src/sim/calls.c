@@ -59,9 +59,9 @@ static const IrExpr *load(const Keeper *k, const IrExpr *cell) {
 }
 
 static void store(const Keeper *k, IrBody *body, const IrExpr *cell, const IrExpr *value) {
-    ir_append(k->arena, body,
-              (IrStmt){IR_STORE, .value = value, .array = &k->calls->stack->cells,
-                       .subscript = cell});
+    ir_append(
+        k->arena, body,
+        (IrStmt){IR_STORE, .value = value, .array = &k->calls->stack->cells, .subscript = cell});
 }
 
 static void set_depth(const Keeper *k, IrBody *body, const IrExpr *depth) {
@@ -133,7 +133,8 @@ void calls_add_semantics(Sim *sim, RoutineBuilder *builder, const Instruction *i
     Keeper k = keeper_for(sim, builder->scratch, form, at.next);
     IrBody before = {0}, after = {0};
     if (kind == JUMP_CALL && stack_pointer)
-        store(&k, &before, entry_cell(&k, k.depth, STACK_POINTER), value_of(k.arena, stack_pointer));
+        store(&k, &before, entry_cell(&k, k.depth, STACK_POINTER),
+              value_of(k.arena, stack_pointer));
     add_body(builder, before);
     size_t first = builder->ops.count;
     routine_add(builder, form->semantics, arguments, false);

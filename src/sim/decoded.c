@@ -266,7 +266,8 @@ static Decoded *decode(Sim *sim, uint64_t address, Decoded *latest) {
     decoded->next = reading.next;
     decoded->routine = make_routine(&d, &reading);
     decoded->is_trap = sim->traps.code.count && sim_traps_code(sim, address);
-    decoded->is_plain = !d.checks.count && !decoded->is_event && !decoded->is_trap && !decoded->is_stale;
+    decoded->is_plain =
+        !d.checks.count && !decoded->is_event && !decoded->is_trap && !decoded->is_stale;
     if (d.checks.count || latest)
         *decoded_details(sim, decoded) =
             (Details){d.checks, reading.premise_count > 0, .variant = latest};

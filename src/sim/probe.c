@@ -42,13 +42,13 @@ bool sim_is_waiting(const Sim *sim) {
     return sim->suspension.decoded;
 }
 
-uint64_t sim_disassemble(Sim *sim, uint64_t address, Writer *cells, Writer *text) {
+uint64_t sim_disassemble(Sim *sim, uint64_t address, Writer *cells, Instruction *instruction) {
     Reading reading;
     read_instruction(sim, address, &reading);
     if (cells)
         reading_write_cells(sim, cells, &reading);
-    if (text)
-        reading_write_text(sim, text, &reading);
+    if (instruction)
+        *instruction = reading.status == DECODED ? reading.instruction : (Instruction){0};
     return reading.length ? reading.next : position_at(sim->machine, address, 1).next;
 }
 

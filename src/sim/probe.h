@@ -20,8 +20,9 @@ uint64_t sim_steps(const Sim *sim);
 // Whether an instruction has begun, and waits for time to pass or for input.
 bool sim_is_waiting(const Sim *sim);
 
-// Writes what is at an address, and gives the next address. Either writer may be NULL.
-uint64_t sim_disassemble(Sim *sim, uint64_t address, Writer *cells, Writer *text);
+// Gives the address after what is at this one. The last two may be NULL. Cells that are no
+// instruction have no form.
+uint64_t sim_disassemble(Sim *sim, uint64_t address, Writer *cells, Instruction *instruction);
 
 // Where the cell lies that the program counter sees at `address`. False if it sees none.
 bool sim_locate_code(Sim *sim, uint64_t address, int *memory, uint64_t *index);

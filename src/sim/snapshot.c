@@ -161,8 +161,7 @@ static void restore_region(Sim *sim, Region *region, Page *page) {
 
 void sim_restore(Sim *sim, Snapshot *snapshot) {
     Snapshots *all = sim->snapshots;
-    memcpy(sim->state.slots, snapshot->registers,
-           sim->machine->registers.count * sizeof(uint64_t));
+    memcpy(sim->state.slots, snapshot->registers, sim->machine->registers.count * sizeof(uint64_t));
     find_suspects(sim);
     for (size_t i = 0; i < all->regions.count; i++) {
         Region *region = &all->regions.items[i];

@@ -75,8 +75,15 @@ bool read_count(Shell *s, const char *text, int64_t *count);
 // Code by a line, a function, a label or `*ADDRESS`. None if it failed.
 Spots read_location(Shell *s, const char *text);
 
+// The frame's line, or else that of `main`.
+Line default_line(Shell *s);
+
+// Whether the text is `N`, `+N`, `-N` or `FILE:N`.
+bool read_line_number(Shell *s, const char *text, Line *line);
+
 enum { DELETE, DISABLE, ENABLE };
-Action do_break, do_watch, do_condition, do_ignore, do_commands, do_change, do_clear, show_breakpoints;
+Action do_break, do_watch, do_condition, do_ignore, do_commands, do_change, do_clear,
+    show_breakpoints;
 
 // ---- running.c
 
@@ -96,6 +103,9 @@ Action do_backtrace, do_frame, do_list, do_disassemble, show_frame, show_line;
 
 // ---- data.c
 
+// Gives how many there are.
+size_t write_variables(Shell *s, bool are_parameters, const char *indent);
 void write_displays(Shell *s);
 void write_result(Shell *s, Evaluation *e, Value value, char letter);
-Action do_print, do_set, do_examine, do_type, do_display, do_undisplay, show_registers, show_variables, show_displays, show_symbol;
+Action do_print, do_set, do_examine, do_type, do_display, do_undisplay, show_registers,
+    show_variables, show_displays, show_symbol;

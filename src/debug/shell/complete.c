@@ -24,7 +24,7 @@ static void consider_members(Completion *c, Evaluation *e, const char *line, con
     const char *start = end;
     while (start > line && (is_name_char(start[-1]) || strchr(".->[]$", start[-1])))
         start--;
-    Value whole = evaluate_type(e, text_copy(c->arena, text_between(start, end)));
+    Value whole = value_of_type_or_text(e, text_copy(c->arena, text_between(start, end)));
     if (value_kind(whole) == DEBUG_POINTER)
         whole = value_target(e, whole);
     if (value_kind(whole) == DEBUG_STRUCT || value_kind(whole) == DEBUG_UNION)

@@ -13,7 +13,8 @@ static bool read_format(Shell *s, const char **text, const char *letters, Format
         return true;
     const char *at = *text + 1 + strspn(*text + 1, " ");
     size_t digits = strspn(at, "0123456789");
-    if (digits && (!read_digits((Text){at, digits}, 10, &format->count) || format->count > MAX_EXAMINED))
+    if (digits &&
+        (!read_digits((Text){at, digits}, 10, &format->count) || format->count > MAX_EXAMINED))
         return shell_fail(s, "at most %d items are shown at once", MAX_EXAMINED);
     for (at += digits; is_name_start(*at); at++) {
         if (strchr(sizes, *at))
@@ -34,7 +35,8 @@ void write_result(Shell *s, Evaluation *e, Value value, char letter) {
     if (!has_succeeded(s, e))
         return;
     write_format(s->out, "$%zu = ", debugger_keep_result(e, value));
-    if (value_kind(value) == DEBUG_POINTER && !letter && !value.is_label && !value.register_name && !strchr(text, '"'))
+    if (value_kind(value) == DEBUG_POINTER && !letter && !value.is_label && !value.register_name &&
+        !strchr(text, '"'))
         write_format(s->out, "(%s) ", type_text(s->scratch, value.type));
     write_format(s->out, "%s\n", text);
 }
@@ -44,7 +46,7 @@ void do_print(Shell *s, const char *arguments, int variant) {
     Format format;
     Evaluation e = evaluation_in(s, selected_frame(s));
     if (read_format(s, &arguments, FORMAT_LETTERS, &format))
-        write_result(s, &e, evaluate(&e, *arguments ? arguments : "$"), format.letter);
+        write_result(s, &e, value_of_text(&e, *arguments ? arguments : "$"), format.letter);
 }
 
 void do_set(Shell *s, const char *arguments, int variant) {
@@ -56,15 +58,16 @@ void do_set(Shell *s, const char *arguments, int variant) {
     Evaluation e = evaluation_in(s, selected_frame(s));
     if (!strchr(arguments, '='))
         evaluation_fail(&e, "expected `set var PLACE = EXPRESSION`");
-    evaluate(&e, arguments);
+    value_of_text(&e, arguments);
     has_succeeded(s, &e);
 }
 
 void do_type(Shell *s, const char *arguments, int variant) {
     Evaluation e = evaluation_in(s, selected_frame(s));
-    Value value = evaluate_type(&e, arguments);
+    Value value = value_of_type_or_text(&e, arguments);
     if (has_succeeded(s, &e))
-        write_format(s->out, "type = %s\n", (variant ? type_text_in_full : type_text)(s->scratch, value.type));
+        write_format(s->out, "type = %s\n",
+                     (variant ? type_text_in_full : type_text)(s->scratch, value.type));
 }
 
 size_t write_variables(Shell *s, bool are_parameters, const char *indent) {
@@ -74,7 +77,8 @@ size_t write_variables(Shell *s, bool are_parameters, const char *indent) {
         Evaluation e = evaluation_in(s, selected_frame(s));
         if ((*variable)->is_parameter != are_parameters)
             continue;
-        write_format(s->out, "%s%s = %s\n", indent, (*variable)->name, value_text(&e, value_of_variable(&e, *variable), 0));
+        write_format(s->out, "%s%s = %s\n", indent, (*variable)->name,
+                     value_text(&e, value_of_variable(&e, *variable), 0));
         count++;
     }
     return count;
@@ -102,7 +106,8 @@ static void write_register(Shell *s, Text name, const char *title) {
 
 void show_registers(Shell *s, const char *arguments, int variant) {
     (void)variant;
-    RegisterNames all = *arguments ? (RegisterNames){0} : register_names(s->scratch, debugger_machine(s->d));
+    RegisterNames all =
+        *arguments ? (RegisterNames){0} : register_names(s->scratch, debugger_machine(s->d));
     Writer flags = writer_in_memory(s->scratch);
     while (*arguments) {
         arguments += *arguments == '$';
@@ -112,7 +117,8 @@ void show_registers(Shell *s, const char *arguments, int variant) {
     EACH (reg, all) {
         Evaluation e = evaluation_in(s, selected_frame(s));
         if (reg->is_flag)
-            write_format(&flags, " %s=%s", reg->name, value_text(&e, value_of_register(&e, text_of(reg->name)), 0));
+            write_format(&flags, " %s=%s", reg->name,
+                         value_text(&e, value_of_register(&e, text_of(reg->name)), 0));
         else
             write_register(s, text_of(reg->name), reg->title);
     }
@@ -123,10 +129,13 @@ void show_registers(Shell *s, const char *arguments, int variant) {
 // ---- Memory
 
 static void aim_at(Shell *s, Evaluation *e, Value value, Format *format) {
-    value = is_aggregate(value_kind(value)) && value_kind(value) != DEBUG_ARRAY ? value_address(e, value) : value_decayed(e, value);
+    value = is_aggregate(value_kind(value)) && value_kind(value) != DEBUG_ARRAY
+                ? value_address(e, value)
+                : value_decayed(e, value);
     s->examined.address = value_integer(e, value);
     s->examined.space = value.space;
-    const DebugType *inner = value_kind(value) == DEBUG_POINTER ? type_bare(type_bare(value.type)->inner) : NULL;
+    const DebugType *inner =
+        value_kind(value) == DEBUG_POINTER ? type_bare(type_bare(value.type)->inner) : NULL;
     if (inner && inner->kind == DEBUG_FUNCTION)
         s->examined.space = space_of_cells(debugger_machine(s->d)->code);
     else if (inner && !format->bits && !is_aggregate(inner->kind) && !strchr("cs", format->letter))
@@ -136,14 +145,16 @@ static void aim_at(Shell *s, Evaluation *e, Value value, Format *format) {
 static void examine_one(Shell *s, Evaluation *e, Format format, uint64_t index) {
     Space space = s->examined.space;
     int bits = format.bits ? format.bits : format.letter == 'f' ? 32 : space.unit_bits;
-    uint64_t size = units_for(space, bits), in_row = format.letter == 's' ? 1 : (uint64_t)MIN(BITS_IN_ROW / bits, MOST_IN_ROW);
+    uint64_t size = units_for(space, bits),
+             in_row = format.letter == 's' ? 1 : (uint64_t)MIN(BITS_IN_ROW / bits, MOST_IN_ROW);
     DebugType type = {format.letter == 'f' ? DEBUG_FLOAT : DEBUG_UNSIGNED, "", size};
     Value value = value_at(space, &type, s->examined.address);
     Writer text = writer_in_memory(s->scratch);
     if (format.letter == 's')
         size *= write_string_at(e, &text, value, UINT64_MAX);
     else
-        write_string(&text, value_text(e, value, (char)(format.letter == 'x' ? 'z' : format.letter)));
+        write_string(&text,
+                     value_text(e, value, (char)(format.letter == 'x' ? 'z' : format.letter)));
     if (e->problem) {
         write_string(s->out, index % in_row ? "\n" : "");
         return;
@@ -152,7 +163,8 @@ static void examine_one(Shell *s, Evaluation *e, Format format, uint64_t index) 
         write_address(s->out, s->d, space, value.address);
         write_char(s->out, ':');
     }
-    write_format(s->out, "\t%s%s", writer_string(&text), (index + 1) % in_row && index + 1 < format.count ? "" : "\n");
+    write_format(s->out, "\t%s%s", writer_string(&text),
+                 (index + 1) % in_row && index + 1 < format.count ? "" : "\n");
     s->examined.address += size;
 }
 
@@ -166,11 +178,12 @@ void do_examine(Shell *s, const char *arguments, int variant) {
     format.letter = (char)(format.letter ? format.letter : last.letter ? last.letter : 'x');
     format = goes_on && last.count ? last : format;
     if (*arguments || !s->examined.space.memory)
-        aim_at(s, &e, evaluate(&e, arguments), &format);
+        aim_at(s, &e, value_of_text(&e, arguments), &format);
     s->examined.format = format;
     for (uint64_t i = 0; i < format.count && !e.problem; i++) {
         if (format.letter == 'i')
-            s->examined.address = write_instruction(s, s->examined.address & bit_mask(debugger_machine(s->d)->pc_bits), false);
+            s->examined.address = write_instruction(
+                s, s->examined.address & bit_mask(debugger_machine(s->d)->pc_bits), false);
         else
             examine_one(s, &e, format, i);
     }
@@ -181,7 +194,7 @@ void do_examine(Shell *s, const char *arguments, int variant) {
 void show_symbol(Shell *s, const char *arguments, int variant) {
     (void)variant;
     Evaluation e = evaluation_in(s, selected_frame(s));
-    Value value = value_decayed(&e, evaluate(&e, arguments));
+    Value value = value_decayed(&e, value_of_text(&e, arguments));
     if (value_kind(value) != DEBUG_POINTER)
         value.space = space_of_cells(debugger_machine(s->d)->code);
     const char *text = value_text(&e, value, 'a');
@@ -198,17 +211,21 @@ static void write_display(Shell *s, const Display *display) {
     if (display->routine && display->routine != e.frame->routine)
         return;
     read_format(s, &rest, FORMAT_LETTERS "si", &format);
-    bool is_of_memory = format.count != 1 || format.bits || format.letter == 'i' || format.letter == 's';
+    bool is_of_memory =
+        format.count != 1 || format.bits || format.letter == 'i' || format.letter == 's';
     write_format(s->out, "%d: %s%s%s%s", display->number, is_of_memory ? "x" : "", display->format,
                  *display->format ? " " : "", display->expression);
     if (is_of_memory) {
         write_char(s->out, '\n');
-        do_examine(s, arena_printf(s->scratch, "%s %s", display->format, display->expression), true);
+        do_examine(s, arena_printf(s->scratch, "%s %s", display->format, display->expression),
+                   true);
         return;
     }
     e.is_read_only = true;
-    Value value = evaluate(&e, display->expression);
-    write_format(s->out, " = %s\n", e.problem ? arena_printf(s->scratch, "<%s>", e.problem) : value_text(&e, value, format.letter));
+    Value value = value_of_text(&e, display->expression);
+    write_format(s->out, " = %s\n",
+                 e.problem ? arena_printf(s->scratch, "<%s>", e.problem)
+                           : value_text(&e, value, format.letter));
 }
 
 void write_displays(Shell *s) {
@@ -228,12 +245,14 @@ void do_display(Shell *s, const char *arguments, int variant) {
     }
     if (!read_format(s, &expression, FORMAT_LETTERS "si", &format))
         return;
-    evaluate(&e, expression);
+    value_of_text(&e, expression);
     if (!has_succeeded(s, &e))
         return;
     PUSH(s->arena, s->displays,
-         (Display){++s->last_display, text_copy(s->arena, text_trim(text_between(arguments, expression))),
-                   text_copy(s->arena, text_of(expression)), footprint.has_locals ? e.frame->routine : NULL});
+         (Display){++s->last_display,
+                   text_copy(s->arena, text_trim(text_between(arguments, expression))),
+                   text_copy(s->arena, text_of(expression)),
+                   footprint.has_locals ? e.frame->routine : NULL});
     write_display(s, &LAST(s->displays));
 }
 
@@ -256,5 +275,6 @@ void show_displays(Shell *s, const char *arguments, int variant) {
     (void)arguments, (void)variant;
     write_string(s->out, s->displays.count ? "" : "Nothing is displayed.\n");
     EACH (display, s->displays)
-        write_format(s->out, "%d: %s%s%s\n", display->number, display->format, *display->format ? " " : "", display->expression);
+        write_format(s->out, "%d: %s%s%s\n", display->number, display->format,
+                     *display->format ? " " : "", display->expression);
 }

@@ -18,14 +18,17 @@ static Standpoint standpoint(const Frame *frame) {
 static void write_hit(Shell *s, const Rest *rest) {
     const Breakpoint *b = rest->breakpoint;
     if (rest->problem)
-        write_format(s->out, "The condition of breakpoint %d has no value: %s\n", b->number, rest->problem);
+        write_format(s->out, "The condition of breakpoint %d has no value: %s\n", b->number,
+                     rest->problem);
     if (!b->watch)
-        write_format(s->out, "%s %d, ", b->is_temporary ? "Temporary breakpoint" : "Breakpoint", b->number);
+        write_format(s->out, "%s %d, ", b->is_temporary ? "Temporary breakpoint" : "Breakpoint",
+                     b->number);
     else if (b->number)
         write_format(s->out, "Watchpoint %d: %s\nOld value = %s\nNew value = %s\n", b->number,
                      b->expression, rest->before, rest->after);
     else
-        write_format(s->out, "%s went from %s to %s here:\n", b->expression, rest->before, rest->after);
+        write_format(s->out, "%s went from %s to %s here:\n", b->expression, rest->before,
+                     rest->after);
 }
 
 static void write_cause(Shell *s, const Rest *rest) {
@@ -33,10 +36,13 @@ static void write_cause(Shell *s, const Rest *rest) {
     case REST_ARRIVED: break;
     case REST_BREAKPOINT: write_hit(s, rest); break;
     case REST_OUT_OF_SCOPE:
-        write_format(s->out, "Watchpoint %d is deleted, as its frame has gone.\n", rest->breakpoint->number);
+        write_format(s->out, "Watchpoint %d is deleted, as its frame has gone.\n",
+                     rest->breakpoint->number);
         break;
     case REST_PAUSED: write_string(s->out, "Interrupted.\n"); break;
-    case REST_HALTED: write_format(s->out, "The program has halted with status %d.\n", rest->exit_status); break;
+    case REST_HALTED:
+        write_format(s->out, "The program has halted with status %d.\n", rest->exit_status);
+        break;
     case REST_FAULTED: write_format(s->out, "The machine stopped with %s\n", rest->problem); break;
     case REST_HISTORY_START: write_string(s->out, "This is the start of history.\n"); break;
     }
@@ -53,13 +59,15 @@ static void report(Shell *s, const Rest *rest, Standpoint from, bool shows_instr
     write_cause(s, rest);
     if (rest->kind == REST_HALTED)
         return;
-    bool has_left = to.depth != from.depth || to.routine != from.routine || to.line.path != from.line.path;
+    bool has_left =
+        to.depth != from.depth || to.routine != from.routine || to.line.path != from.line.path;
     write_place(s, rest->kind || has_left, shows_instruction || rest->kind == REST_FAULTED);
     write_displays(s);
 }
 
 static bool can_run(Shell *s) {
-    return !debugger_has_halted(s->d) || shell_fail(s, "the program has halted; go backwards, or `run` it again");
+    return !debugger_has_halted(s->d) ||
+           shell_fail(s, "the program has halted; go backwards, or `run` it again");
 }
 
 static void write_returned(Shell *s, const DebugRoutine *routine) {
@@ -83,7 +91,8 @@ void do_move(Shell *s, const char *arguments, int variant) {
         return;
     }
     Rest rest = {0};
-    for (RestKind passed = move == MOVE_CONTINUE ? REST_BREAKPOINT : REST_ARRIVED; count-- > 0; s->frame = 0)
+    for (RestKind passed = move == MOVE_CONTINUE ? REST_BREAKPOINT : REST_ARRIVED; count-- > 0;
+         s->frame = 0)
         if ((rest = debugger_move(s->d, move, direction, s->frame)).kind != passed)
             break;
     report(s, &rest, from, move == MOVE_STEP_INSTRUCTION || move == MOVE_NEXT_INSTRUCTION);
@@ -97,7 +106,9 @@ void do_run(Shell *s, const char *arguments, int variant) {
         shell_fail(s, "history no longer reaches the start; give more with `--history`");
         return;
     }
-    Rest rest = variant == TO_END ? debugger_start(s->d) : variant == TO_MAIN ? debugger_run_to_main(s->d) : (Rest){0};
+    Rest rest = variant == TO_END    ? debugger_start(s->d)
+                : variant == TO_MAIN ? debugger_run_to_main(s->d)
+                                     : (Rest){0};
     report(s, &rest, (Standpoint){UINT64_MAX}, false);
 }
 
@@ -107,9 +118,11 @@ void do_until(Shell *s, const char *arguments, int variant) {
     Spots spots = read_location(s, arguments);
     if (s->problem || !can_run(s))
         return;
-    Rest rest = *arguments ? debugger_run_to(s->d, spots, s->frame) : debugger_move(s->d, MOVE_NEXT, FORWARDS, s->frame);
-    for (const Frame *at; !*arguments && !rest.kind && (at = debugger_frame(s->d, 0))->depth == from.depth &&
-                          (at->line.path ? at->line.number <= from.line.number : at->pc <= from.pc);)
+    Rest rest = *arguments ? debugger_run_to(s->d, spots, s->frame)
+                           : debugger_move(s->d, MOVE_NEXT, FORWARDS, s->frame);
+    for (const Frame *at;
+         !*arguments && !rest.kind && (at = debugger_frame(s->d, 0))->depth == from.depth &&
+         (at->line.path ? at->line.number <= from.line.number : at->pc <= from.pc);)
         rest = debugger_move(s->d, MOVE_NEXT, FORWARDS, 0);
     report(s, &rest, from, false);
 }
@@ -130,7 +143,10 @@ void show_history(Shell *s, const char *arguments, int variant) {
     (void)arguments, (void)variant;
     HistoryExtent h = debugger_history(s->d);
     const Sim *sim = debugger_sim(s->d);
-    write_format(s->out, "%" PRIu64 " instructions have taken %" PRIu64 " cycles.\n", sim_instructions(sim), sim_cycles(sim));
-    write_format(s->out, "This is step %" PRIu64 ". History has steps %" PRIu64 " to %" PRIu64 ", in %zu of %zu KB.\n",
+    write_format(s->out, "%" PRIu64 " instructions have taken %" PRIu64 " cycles.\n",
+                 sim_instructions(sim), sim_cycles(sim));
+    write_format(s->out,
+                 "This is step %" PRIu64 ". History has steps %" PRIu64 " to %" PRIu64
+                 ", in %zu of %zu KB.\n",
                  h.step, h.first_step, h.last_step, h.bytes >> 10, h.most_bytes >> 10);
 }

@@ -107,7 +107,7 @@ Text take_argument(const char **text) {
 bool read_count(Shell *s, const char *text, int64_t *count) {
     Evaluation e = evaluation_in(s, selected_frame(s));
     if (*text)
-        *count = (int64_t)value_integer(&e, evaluate(&e, text));
+        *count = (int64_t)value_integer(&e, value_of_text(&e, text));
     return has_succeeded(s, &e);
 }
 
@@ -137,8 +137,8 @@ const Command *find_command(Shell *s, const Command *table, Text name) {
     if (count > 1)
         shell_fail(s, "`%s` may be any of %s", name.start, writer_string(&rivals));
     else if (!count)
-        shell_fail(s, "unknown %s `%.40s`%s", table == shell_topics ? "topic" : "command", name.start,
-                   *hint ? hint : "; `help` lists them");
+        shell_fail(s, "unknown %s `%.40s`%s", table == shell_topics ? "topic" : "command",
+                   name.start, *hint ? hint : "; `help` lists them");
     return count == 1 ? found : NULL;
 }
 
@@ -161,7 +161,8 @@ static void write_help(Shell *s, const Command *command, const char *prefix) {
 
 static void do_help(Shell *s, const char *arguments, int variant) {
     (void)variant;
-    const Command *only = *arguments ? find_command(s, shell_commands, take_argument(&arguments)) : NULL;
+    const Command *only =
+        *arguments ? find_command(s, shell_commands, take_argument(&arguments)) : NULL;
     for (const Command *command = shell_commands; command->name && !s->problem; command++)
         if (!only || command == only)
             write_help(s, command, "");
@@ -185,7 +186,8 @@ static void do_info(Shell *s, const char *arguments, int variant) {
 static void do_echo(Shell *s, const char *arguments, int variant) {
     (void)variant;
     while (*arguments) {
-        int byte = *arguments == '\\' && arguments[1] ? read_escape(&arguments) : (unsigned char)*arguments++;
+        int byte = *arguments == '\\' && arguments[1] ? read_escape(&arguments)
+                                                      : (unsigned char)*arguments++;
         write_char(s->out, (char)(byte < 0 ? '?' : byte));
     }
 }
@@ -202,17 +204,28 @@ static void do_nothing(Shell *s, const char *arguments, int variant) {
 // ---- Lines
 
 Shell *shell_new(Arena *arena, Debugger *d, Writer *out) {
-    return CLONE(arena, Shell, arena, arena_child(arena), d, out, .repeated = writer_in_memory(arena));
+    return CLONE(arena, Shell, arena, arena_child(arena), d, out,
+                 .repeated = writer_in_memory(arena));
+}
+
+static const Command *take_command(Shell *s, const char **rest) {
+    const char *start = *rest;
+    while (is_name_char(**rest) || **rest == '-')
+        ++*rest;
+    return find_command(s, shell_commands,
+                        *rest == start ? take_argument(rest) : text_between(start, *rest));
+}
+
+bool shell_knows_command(Shell *s, const char *line) {
+    return s->collecting || take_command(s, &line);
 }
 
 static void execute(Shell *s, const char *line) {
     const char *rest = line;
-    while (is_name_char(*rest) || *rest == '-')
-        rest++;
-    Text name = rest == line ? take_argument(&rest) : text_between(line, rest);
-    const Command *command = find_command(s, shell_commands, name);
-    bool repeats = command && (command->act == do_move || command->act == do_until || command->act == do_who ||
-                               (command->act == do_frame && command->variant));
+    const Command *command = take_command(s, &rest);
+    bool repeats =
+        command && (command->act == do_move || command->act == do_until || command->act == do_who ||
+                    (command->act == do_frame && command->variant));
     repeat_as(s, repeats ? line : "");
     perform(s, command, rest + strspn(rest, " \t"));
 }

@@ -14,6 +14,9 @@ const char *shell_execute(Shell *shell, const char *line);
 // What an empty line means when a person types it: a step again, or the next part of a listing.
 const char *shell_repeat(Shell *shell);
 
+// Whether a line starts with the name of a command.
+bool shell_knows_command(Shell *shell, const char *line);
+
 // Says where the program stands.
 void shell_show_place(Shell *shell);
 void shell_select_frame(Shell *shell, size_t number);

@@ -69,7 +69,8 @@ void do_backtrace(Shell *s, const char *arguments, int variant) {
     while (count < 0 && debugger_frame(s->d, total))
         total++;
     uint64_t wanted = count < 0 ? -(uint64_t)count : (uint64_t)count;
-    for (s->frame = total - MIN(total, wanted); wanted-- && debugger_frame(s->d, s->frame); s->frame++) {
+    for (s->frame = total - MIN(total, wanted); wanted-- && debugger_frame(s->d, s->frame);
+         s->frame++) {
         write_numbered_frame(s, s->frame);
         if (is_full)
             write_variables(s, false, "        ");
@@ -85,7 +86,10 @@ void do_frame(Shell *s, const char *arguments, int variant) {
         return;
     size_t number = variant ? s->frame + (size_t)variant * (size_t)count : (size_t)count;
     if (!debugger_frame(s->d, number)) {
-        shell_fail(s, "there is no frame %s", !variant ? arguments : variant > 0 ? "further out" : "further in");
+        shell_fail(s, "there is no frame %s",
+                   !variant      ? arguments
+                   : variant > 0 ? "further out"
+                                 : "further in");
         return;
     }
     s->frame = number;
@@ -146,7 +150,9 @@ static Line lines_to_list(Shell *s, const char *arguments, int *last) {
     if (!*arguments && s->listed.path)
         return s->listed;
     Text location = text_trim(comma ? text_between(arguments, comma) : text_of(arguments));
-    Line line = location.length && !text_is(location, "-") ? line_of_location(s, text_copy(s->scratch, location)) : default_line(s);
+    Line line = location.length && !text_is(location, "-")
+                    ? line_of_location(s, text_copy(s->scratch, location))
+                    : default_line(s);
     if (comma && comma[1])
         *last = line_of_location(s, comma + 1 + strspn(comma + 1, " ")).number;
     line.number = MAX(line.number - (comma ? 0 : LISTED_LINES / 2), 1);
@@ -194,15 +200,18 @@ uint64_t write_instruction(Shell *s, uint64_t address, bool shows_cells) {
     uint64_t next = debugger_disassemble(s->d, address, &cells, &text);
     write_string(s->out, address == selected_frame(s)->pc ? "=> " : "   ");
     write_address(s->out, s->d, code_space(s), address);
-    write_format(s->out, ":\t%s%s%s\n", shows_cells ? writer_string(&cells) : "", shows_cells ? "\t" : "", writer_string(&text));
+    write_format(s->out, ":\t%s%s%s\n", shows_cells ? writer_string(&cells) : "",
+                 shows_cells ? "\t" : "", writer_string(&text));
     return next;
 }
 
-static void write_instructions(Shell *s, uint64_t address, uint64_t end, size_t most, const char *options) {
+static void write_instructions(Shell *s, uint64_t address, uint64_t end, size_t most,
+                               const char *options) {
     Line last = {0};
     for (uint64_t next; address < end && most--; address = next) {
         Line line = debugger_line_at(s->d, address);
-        if (strpbrk(options, "sm") && line.path && (line.path != last.path || line.number != last.number))
+        if (strpbrk(options, "sm") && line.path &&
+            (line.path != last.path || line.number != last.number))
             write_source_line(s, last = line);
         next = write_instruction(s, address, strchr(options, 'r'));
         if (next <= address)
@@ -212,14 +221,16 @@ static void write_instructions(Shell *s, uint64_t address, uint64_t end, size_t 
 
 static uint64_t address_in(Shell *s, Text text) {
     Evaluation e = evaluation_in(s, selected_frame(s));
-    uint64_t address = value_integer(&e, evaluate(&e, text_copy(s->scratch, text)));
+    uint64_t address = value_integer(&e, value_of_text(&e, text_copy(s->scratch, text)));
     has_succeeded(s, &e);
     return address & bit_mask(debugger_machine(s->d)->pc_bits);
 }
 
 static uint64_t end_of_function(Shell *s, uint64_t start, Label label) {
     uint64_t end = start + label.offset;
-    for (size_t i = 0; i < MAX_INSTRUCTIONS && debugger_label_at(s->d, code_space(s).memory, end).name == label.name; i++) {
+    for (size_t i = 0; i < MAX_INSTRUCTIONS &&
+                       debugger_label_at(s->d, code_space(s).memory, end).name == label.name;
+         i++) {
         uint64_t next = sim_disassemble(debugger_sim(s->d), end, NULL, NULL);
         if (next <= end)
             return UINT64_MAX;
@@ -234,7 +245,9 @@ void do_disassemble(Shell *s, const char *arguments, int variant) {
     while (*arguments == '/')
         options = text_join(s->scratch, options, text_copy(s->scratch, take_argument(&arguments)));
     const char *comma = strchr(arguments, ',');
-    uint64_t start = !*arguments ? selected_frame(s)->site : address_in(s, comma ? text_between(arguments, comma) : text_of(arguments));
+    uint64_t start =
+        !*arguments ? selected_frame(s)->site
+                    : address_in(s, comma ? text_between(arguments, comma) : text_of(arguments));
     uint64_t end = comma ? address_in(s, text_of(comma + 1)) : UINT64_MAX;
     Label label = comma ? (Label){0} : debugger_label_at(s->d, code_space(s).memory, start);
     if (options[strspn(options, "/rsm")])
@@ -244,5 +257,6 @@ void do_disassemble(Shell *s, const char *arguments, int variant) {
     if (label.name)
         end = end_of_function(s, start -= label.offset, label);
     if (!s->problem)
-        write_instructions(s, start, end, comma || label.name ? MAX_INSTRUCTIONS : LISTED_INSTRUCTIONS, options);
+        write_instructions(s, start, end,
+                           comma || label.name ? MAX_INSTRUCTIONS : LISTED_INSTRUCTIONS, options);
 }

@@ -14,7 +14,7 @@ static Spots one_spot(Shell *s, uint64_t address) {
 
 static Spots spots_of_address(Shell *s, const char *expression) {
     Evaluation e = evaluation_in(s, selected_frame(s));
-    uint64_t address = value_integer(&e, evaluate(&e, expression));
+    uint64_t address = value_integer(&e, value_of_text(&e, expression));
     if (address > bit_mask(debugger_machine(s->d)->pc_bits))
         evaluation_fail(&e, "the program counter cannot hold 0x%" PRIX64, address);
     return has_succeeded(s, &e) ? one_spot(s, address) : (Spots){0};
@@ -34,7 +34,7 @@ static Spots spots_of_line(Shell *s, Line line) {
 static Spots spots_of_name(Shell *s, const char *name) {
     Spots spots = debugger_find_function(s->d, s->scratch, text_of(name));
     Evaluation e = evaluation_in(s, selected_frame(s));
-    Value value = spots.count ? (Value){0} : evaluate(&e, name);
+    Value value = spots.count ? (Value){0} : value_of_text(&e, name);
     if (spots.count || !has_succeeded(s, &e))
         return spots;
     if (value.space.memory == debugger_machine(s->d)->code && value.home != HOME_MEMORY)
@@ -123,9 +123,10 @@ void do_watch(Shell *s, const char *arguments, int variant) {
     bool is_of_place = text_is(first, "-l") || text_is(first, "-location");
     arguments = is_of_place ? rest : arguments;
     const char *expression = split_at_if(s, &arguments);
-    Breakpoint *b = s->problem ? NULL
-                               : debugger_watch(s->d, is_of_place ? BREAK_ON_PLACE : BREAK_ON_CHANGE,
-                                                expression, selected_frame(s), &problem);
+    Breakpoint *b = s->problem
+                        ? NULL
+                        : debugger_watch(s->d, is_of_place ? BREAK_ON_PLACE : BREAK_ON_CHANGE,
+                                         expression, selected_frame(s), &problem);
     if (problem)
         shell_fail(s, "%s", problem);
     else if (b && keep_with_condition(s, b, arguments))
@@ -232,7 +233,8 @@ static void write_breakpoint(Shell *s, const Breakpoint *b) {
 void show_breakpoints(Shell *s, const char *arguments, int variant) {
     (void)arguments, (void)variant;
     const Breakpoints *all = debugger_breakpoints(s->d);
-    write_string(s->out, all->count ? "Num Type        Disp Enb What\n" : "No breakpoints or watchpoints.\n");
+    write_string(s->out, all->count ? "Num Type        Disp Enb What\n"
+                                    : "No breakpoints or watchpoints.\n");
     EACH (b, *all)
         write_breakpoint(s, *b);
 }

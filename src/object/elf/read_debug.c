@@ -61,7 +61,8 @@ static DebugTypeKind kind_of(Dwarf_Die *die) {
 
 // Before DWARF 4, a bit field was counted from the high end of its word.
 static int64_t bit_offset_of(Dwarf_Die *member) {
-    uint64_t offset = 8 * number_of(member, DW_AT_data_member_location) + number_of(member, DW_AT_data_bit_offset);
+    uint64_t offset = 8 * number_of(member, DW_AT_data_member_location) +
+                      number_of(member, DW_AT_data_bit_offset);
     if (dwarf_hasattr(member, DW_AT_bit_offset))
         offset += 8 * number_of(member, DW_AT_byte_size) - number_of(member, DW_AT_bit_offset) -
                   number_of(member, DW_AT_bit_size);
@@ -74,9 +75,11 @@ static void add_members(DebugReader *r, Dwarf_Die *die, DebugType *type) {
         if (tag != DW_TAG_member && tag != DW_TAG_enumerator && tag != DW_TAG_formal_parameter &&
             tag != DW_TAG_unspecified_parameters)
             continue;
-        int64_t value = tag == DW_TAG_enumerator ? (int64_t)number_of(&child, DW_AT_const_value) : bit_offset_of(&child);
+        int64_t value = tag == DW_TAG_enumerator ? (int64_t)number_of(&child, DW_AT_const_value)
+                                                 : bit_offset_of(&child);
         PUSH(r->arena, type->members,
-             (DebugMember){name_of(r, &child), type_of(r, &child), value, (int)number_of(&child, DW_AT_bit_size)});
+             (DebugMember){name_of(r, &child), type_of(r, &child), value,
+                           (int)number_of(&child, DW_AT_bit_size)});
     }
 }
 
@@ -97,8 +100,8 @@ static void add_dimensions(DebugReader *r, Dwarf_Die *die, DebugType *array) {
 static const DebugType *read_type(DebugReader *r, Dwarf_Die *die) {
     if (dwarf_tag(die) == DW_TAG_restrict_type || dwarf_tag(die) == DW_TAG_atomic_type)
         return type_of(r, die);
-    DebugType *type = CLONE(r->arena, DebugType, kind_of(die), name_of(r, die), number_of(die, DW_AT_byte_size),
-                            dwarf_hasattr(die, DW_AT_declaration));
+    DebugType *type = CLONE(r->arena, DebugType, kind_of(die), name_of(r, die),
+                            number_of(die, DW_AT_byte_size), dwarf_hasattr(die, DW_AT_declaration));
     map_put_pointer(r->scratch, &r->types, die->addr, type);
     if (type->kind == DEBUG_POINTER && !type->size)
         type->size = sizeof(Elf32_Addr);
@@ -139,7 +142,8 @@ static bool is_variable(Dwarf_Die *die) {
 }
 
 // An inlined function becomes a scope, whose parameters are plain variables.
-static void read_scope(DebugReader *r, Dwarf_Die *die, uint64_t start, DebugScope *scope, int depth) {
+static void read_scope(DebugReader *r, Dwarf_Die *die, uint64_t start, DebugScope *scope,
+                       int depth) {
     Dwarf_Addr base, low, high;
     for (ptrdiff_t at = 0; depth && (at = dwarf_ranges(die, at, &base, &low, &high)) > 0;)
         PUSH(r->arena, scope->ranges, (DebugRange){low - start, high - start});
@@ -199,15 +203,20 @@ static void read_function(DebugReader *r, Dwarf_Die *unit_die, Dwarf_Die *die, D
     if (dwarf_ranges(die, 0, &base, &start, &end) <= 0 || start >= end || end > UINT32_MAX + 1ULL ||
         !image_find(r->code, start))
         return; // it is only declared, or the linker has dropped it
-    DebugFunction *function = CLONE(r->arena, DebugFunction, name_of(r, die), type_of(r, die),
-                                    .is_public = dwarf_hasattr_integrate(die, DW_AT_external), .unit = unit);
+    DebugFunction *function =
+        CLONE(r->arena, DebugFunction, name_of(r, die), type_of(r, die),
+              .is_public = dwarf_hasattr_integrate(die, DW_AT_external), .unit = unit);
     read_frame_base(r, die);
     read_scope(r, die, start, &function->scope, 0);
     PUSH(r->arena, unit->functions, function);
-    add_routine(r, (DebugRoutine){{DEBUG_ABSOLUTE, start}, end - start, find_body(unit_die, start, end - start), function});
+    add_routine(r, (DebugRoutine){{DEBUG_ABSOLUTE, start},
+                                  end - start,
+                                  find_body(unit_die, start, end - start),
+                                  function});
 }
 
-static void read_declarations(DebugReader *r, Dwarf_Die *unit_die, Dwarf_Die *parent, DebugUnit *unit, int depth) {
+static void read_declarations(DebugReader *r, Dwarf_Die *unit_die, Dwarf_Die *parent,
+                              DebugUnit *unit, int depth) {
     EACH_CHILD(child, parent) {
         r->frame_base = NULL;
         if (is_variable(&child))
@@ -222,7 +231,8 @@ static void read_declarations(DebugReader *r, Dwarf_Die *unit_die, Dwarf_Die *pa
 static void read_units(DebugReader *r, Dwarf *dwarf) {
     Dwarf_Die die;
     for (Dwarf_CU *at = NULL; dwarf_get_units(dwarf, at, &at, NULL, NULL, &die, NULL) == 0;) {
-        if (!die.addr || dwarf_tag(&die) != DW_TAG_compile_unit || dwarf_srclang(&die) == DW_LANG_Mips_Assembler)
+        if (!die.addr || dwarf_tag(&die) != DW_TAG_compile_unit ||
+            dwarf_srclang(&die) == DW_LANG_Mips_Assembler)
             continue;
         DebugUnit *unit = CLONE(r->arena, DebugUnit, name_of(r, &die),
                                 dwarf_srclang(&die) == DW_LANG_Rust ? DEBUG_RUST : DEBUG_C);
@@ -231,10 +241,14 @@ static void read_units(DebugReader *r, Dwarf *dwarf) {
     }
 }
 
-void elf_read_debug_data(Arena *arena, const Executable *executable, const Program *program, DebugData *data) {
+void elf_read_debug_data(Arena *arena, const Executable *executable, const Program *program,
+                         DebugData *data) {
     Elf *elf = elf_memory(executable->file.bytes, executable->file.size);
     Dwarf *dwarf = elf ? dwarf_begin_elf(elf, DWARF_C_READ, NULL) : NULL;
-    DebugReader r = {arena, arena_child(arena), data, &program->images.items[executable->code_memory],
+    DebugReader r = {arena,
+                     arena_child(arena),
+                     data,
+                     &program->images.items[executable->code_memory],
                      {dwarf ? dwarf_getcfi(dwarf) : NULL, elf ? dwarf_getcfi_elf(elf) : NULL}};
     if (dwarf)
         read_units(&r, dwarf);

@@ -36,7 +36,8 @@ static void push_number(Composer *c, uint64_t number) {
 
 static void apply(Composer *c, IrOp op, bool is_swapped) {
     const DebugTerm *second = ir_ops[op].operand_count == 2 ? pop(c) : NULL, *first = pop(c);
-    push(c, (DebugTerm){DEBUG_OPERATION, op, .operands = {is_swapped ? second : first, is_swapped ? first : second}});
+    push(c, (DebugTerm){DEBUG_OPERATION, op,
+                        .operands = {is_swapped ? second : first, is_swapped ? first : second}});
 }
 
 static void add_offset(Composer *c, uint64_t offset) {
@@ -53,11 +54,13 @@ static void push_register(Composer *c, uint64_t number, bool is_base, uint64_t o
 
 static IrOp operation_for(uint8_t atom) {
     static const IrOp table[] = {
-        [DW_OP_and] = IR_AND, [DW_OP_div] = IR_SDIV, [DW_OP_minus] = IR_SUB, [DW_OP_mod] = IR_UREM,
-        [DW_OP_mul] = IR_MUL, [DW_OP_neg] = IR_NEG, [DW_OP_not] = IR_NOT, [DW_OP_or] = IR_OR,
-        [DW_OP_plus] = IR_ADD, [DW_OP_shl] = IR_SHL, [DW_OP_shr] = IR_LSHR, [DW_OP_shra] = IR_ASHR,
-        [DW_OP_xor] = IR_XOR, [DW_OP_eq] = IR_EQ, [DW_OP_ne] = IR_NE, [DW_OP_lt] = IR_SLT,
-        [DW_OP_gt] = IR_SLT, [DW_OP_le] = IR_SLE, [DW_OP_ge] = IR_SLE};
+        [DW_OP_and] = IR_AND,  [DW_OP_div] = IR_SDIV, [DW_OP_minus] = IR_SUB,
+        [DW_OP_mod] = IR_UREM, [DW_OP_mul] = IR_MUL,  [DW_OP_neg] = IR_NEG,
+        [DW_OP_not] = IR_NOT,  [DW_OP_or] = IR_OR,    [DW_OP_plus] = IR_ADD,
+        [DW_OP_shl] = IR_SHL,  [DW_OP_shr] = IR_LSHR, [DW_OP_shra] = IR_ASHR,
+        [DW_OP_xor] = IR_XOR,  [DW_OP_eq] = IR_EQ,    [DW_OP_ne] = IR_NE,
+        [DW_OP_lt] = IR_SLT,   [DW_OP_gt] = IR_SLT,   [DW_OP_le] = IR_SLE,
+        [DW_OP_ge] = IR_SLE};
     return atom < COUNT(table) ? table[atom] : IR_CONST;
 }
 
@@ -71,7 +74,8 @@ static void compose_rare(Composer *c, const Dwarf_Op *op) {
     case DW_OP_deref:
     case DW_OP_deref_size:
         push(c, (DebugTerm){DEBUG_CONTENTS, .operands = {pop(c)},
-                            .number = op->atom == DW_OP_deref ? (int64_t)sizeof(Elf32_Addr) : (int64_t)op->number});
+                            .number = op->atom == DW_OP_deref ? (int64_t)sizeof(Elf32_Addr)
+                                                              : (int64_t)op->number});
         break;
     case DW_OP_fbreg:
         c->is_lost |= !c->r->frame_base;
@@ -103,7 +107,8 @@ static void add_piece(Composer *c, DebugPlace *place, uint64_t size) {
     *c = (Composer){c->r};
 }
 
-static DebugPlace read_place(DebugReader *r, Dwarf_Attribute *attribute, Dwarf_Op *ops, size_t count) {
+static DebugPlace read_place(DebugReader *r, Dwarf_Attribute *attribute, Dwarf_Op *ops,
+                             size_t count) {
     DebugPlace place = {0};
     Composer c = {r};
     Dwarf_Attribute other;
@@ -111,7 +116,8 @@ static DebugPlace read_place(DebugReader *r, Dwarf_Attribute *attribute, Dwarf_O
     for (size_t i = 0; i < count && count <= MAX_OPERATIONS; i++) {
         if (ops[i].atom == DW_OP_piece)
             add_piece(&c, &place, ops[i].number);
-        else if (ops[i].atom == DW_OP_addrx && !dwarf_getlocation_attr(attribute, &ops[i], &other) &&
+        else if (ops[i].atom == DW_OP_addrx &&
+                 !dwarf_getlocation_attr(attribute, &ops[i], &other) &&
                  !dwarf_formaddr(&other, &address))
             push_number(&c, address);
         else
@@ -129,7 +135,8 @@ void read_frame_base(DebugReader *r, Dwarf_Die *function) {
     Dwarf_Op *ops;
     size_t count;
     r->frame_base = NULL;
-    if (dwarf_attr(function, DW_AT_frame_base, &attribute) && !dwarf_getlocation(&attribute, &ops, &count))
+    if (dwarf_attr(function, DW_AT_frame_base, &attribute) &&
+        !dwarf_getlocation(&attribute, &ops, &count))
         r->frame_base = read_place(r, &attribute, ops, count).pieces.items->term;
 }
 
@@ -146,14 +153,16 @@ void read_residence(DebugReader *r, Dwarf_Die *die, DebugVariable *variable) {
     Dwarf_Word constant;
     if (!dwarf_formudata(dwarf_attr_integrate(die, DW_AT_const_value, &attribute), &constant)) {
         Dwarf_Op ops[] = {{DW_OP_constu, constant}, {DW_OP_stack_value}};
-        add_place(r, variable, read_place(r, &attribute, ops, COUNT(ops)), (DebugRange){0, UINT64_MAX});
+        add_place(r, variable, read_place(r, &attribute, ops, COUNT(ops)),
+                  (DebugRange){0, UINT64_MAX});
     }
     if (!dwarf_attr(die, DW_AT_location, &attribute))
         return;
     Dwarf_Addr base, start, end;
     Dwarf_Op *ops;
     size_t count;
-    for (ptrdiff_t at = 0; (at = dwarf_getlocations(&attribute, at, &base, &start, &end, &ops, &count)) > 0;) {
+    for (ptrdiff_t at = 0;
+         (at = dwarf_getlocations(&attribute, at, &base, &start, &end, &ops, &count)) > 0;) {
         DebugPlace place = read_place(r, &attribute, ops, count);
         const DebugPiece *piece = place.pieces.items;
         if (count == 1 && end == (Dwarf_Addr)-1 && piece->term && piece->is_address &&
@@ -202,15 +211,16 @@ static DebugFrame read_frame(DebugReader *r, Dwarf_Frame *row, const DebugRoutin
     for (size_t i = 0; i < traced; i++)
         saves[i] = read_save(row, routine->registers->traced.items[i]);
     bool has_base = !dwarf_frame_cfa(row, &ops, &count) && count == 1 && ops->atom == DW_OP_bregx;
-    return (DebugFrame){0, has_base ? (int)ops->number : -1,
-                        has_base ? (int64_t)ops->number2 : 0, saves};
+    return (DebugFrame){0, has_base ? (int)ops->number : -1, has_base ? (int64_t)ops->number2 : 0,
+                        saves};
 }
 
 static void add_frames(DebugReader *r, Dwarf_CFI *table, DebugRoutine *routine) {
     Rows rows = {0};
     Dwarf_Frame *row;
     for (Dwarf_Addr at = routine->start.offset, end;
-         at - routine->start.offset < routine->size && !dwarf_cfi_addrframe(table, at, &row); at = MAX(end, at + 1)) {
+         at - routine->start.offset < routine->size && !dwarf_cfi_addrframe(table, at, &row);
+         at = MAX(end, at + 1)) {
         dwarf_frame_info(row, NULL, &end, NULL);
         PUSH(r->scratch, rows, row);
     }
