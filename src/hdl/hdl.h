@@ -33,6 +33,7 @@ typedef struct {
     HdlModule *module;
     const char *port_name; // in other parts; NULL for its own name
     bool is_output;
+    bool is_opaque;  // nothing is concluded from its value, so parts that read it stay general
     bool is_control; // it is written in the section `Sequencer`
 
     const IrExpr *value;        // of a wire
@@ -81,6 +82,7 @@ struct HdlModule {
 
     HdlModule *parent; // of a part
     const char *instance_name;
+    const char *loop_name; // of a lane
     VEC(HdlModule *) parts;
 };
 
@@ -98,6 +100,10 @@ HdlModule *hdl_module(Arena *arena, const char *name);
 // A module with one instance, in `parent`. All parts of a module may read each other's signals, but
 // not memories, and get the ports that this takes. Parts that come out alike are written once.
 HdlModule *hdl_part(HdlModule *parent, const char *name, const char *instance_name);
+
+// A part that holds only registers. Neighbours that have one `loop_name`, and come out alike, are
+// instantiated by one generate loop.
+HdlModule *hdl_lane(HdlModule *parent, const char *name, const char *loop_name, int index);
 
 // Each gives the IR_VAR that reads the new signal. The value of a wire or an output may be NULL
 // until hdl_drive.

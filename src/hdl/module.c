@@ -23,6 +23,12 @@ HdlModule *hdl_part(HdlModule *parent, const char *name, const char *instance_na
     return LAST(parent->parts);
 }
 
+HdlModule *hdl_lane(HdlModule *parent, const char *name, const char *loop_name, int index) {
+    HdlModule *lane = hdl_part(parent, name, arena_printf(parent->arena, "%s%d", loop_name, index));
+    lane->loop_name = loop_name;
+    return lane;
+}
+
 const IrExpr *hdl_input(HdlModule *m, const char *name, int bits) {
     assert(!m->parent);
     return add_signal(m, HDL_INPUT, name, bits);

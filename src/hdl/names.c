@@ -71,7 +71,8 @@ Local *hdl_local(Scope *scope, const HdlSignal *signal) {
         local->name = arena_printf(scope->arena, "%s_%s", part->instance_name, inner->name);
     } else if (signal->module != scope->module) {
         hdl_local(scope->parent, signal);
-        local->name = signal->port_name ? signal->port_name : local->name;
+        const char *name = signal->port_name ? signal->port_name : local->name;
+        local->name = text_copy(scope->arena, (Text){name, strcspn(name, "[")}); // of any element
         local->way = COMES_IN;
     } else {
         local->way = signal->kind == HDL_INPUT ? COMES_IN : signal->is_output ? GOES_OUT : WITHIN;

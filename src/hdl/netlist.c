@@ -114,7 +114,8 @@ static Range range_of_elements(int bits, const uint64_t *values, uint64_t count)
 static Range range_of_signal(Netlist *netlist, const HdlSignal *signal) {
     if (signal->kind == HDL_WIRE) {
         assert(signal->value);
-        return range_of_source(netlist, signal->value);
+        Range range = range_of_source(netlist, signal->value);
+        return signal->is_opaque ? range_full(signal->var.bits) : range;
     }
     if (signal->kind == HDL_INPUT || signal->kind == HDL_PIN)
         return range_full(MIN(signal->var.bits, IR_MAX_BITS));

@@ -182,6 +182,66 @@ static void write_part(Writer *out, Scope *scope, const Draft *part) {
     write_string(out, "\n  );\n");
 }
 
+// The port of a lane that stands where `port` does in another.
+static const char *connected_in(Scope *scope, const Scope *lane, const Local *port) {
+    Local **same = lane->locals.items;
+    while (strcmp((*same)->name, port->name) != 0)
+        same++;
+    return hdl_local(scope, (*same)->signal)->name;
+}
+
+// What a port is connected to. Where the lanes differ, that is their share of a vector.
+static const char *lane_connection(Writer *out, Scope *scope, Scope *const *lanes, size_t count,
+                                   const Local *port) {
+    Arena *arena = scope->arena;
+    const char *first = connected_in(scope, lanes[0], port);
+    Writer all = writer_in_memory(arena);
+    bool differs = false;
+    for (size_t i = count; i--;) {
+        const char *name = connected_in(scope, lanes[i], port);
+        differs |= name != first;
+        write_format(&all, "%s%s", name, !i ? "" : (count - i) % 4 ? ", " : ",\n    ");
+    }
+    if (!differs)
+        return first;
+    int bits = width_of(scope, port->signal);
+    const char *vector =
+        hdl_claim_name(scope, arena_printf(arena, "%ss_%s", lanes[0]->module->loop_name, port->name));
+    write_format(out, "  %s;\n", hdl_declaration(arena, bits * (int)count, vector));
+    if (port->way == COMES_IN)
+        write_format(out, "  assign %s = {%s};\n", vector, writer_string(&all));
+    else
+        write_format(out, "  assign {%s} = %s;\n", writer_string(&all), vector);
+    return arena_printf(arena, "%s[%d * %s +: %d]", vector, bits, scope->stem, bits);
+}
+
+static void write_generate(Writer *out, Scope *scope, Scope *const *lanes, size_t count) {
+    Writer ports = writer_in_memory(scope->arena);
+    const char *index = scope->stem = hdl_claim_name(scope, "lane");
+    EACH (local, lanes[0]->locals)
+        if ((*local)->way != WITHIN)
+            write_format(&ports, "%s\n      .%s(%s)", ports.buffer.count ? "," : "", (*local)->name,
+                         lane_connection(out, scope, lanes, count, *local));
+    write_format(out, "  for (genvar %s = 0; %s < %zu; %s = %s + 1) begin : %s\n", index, index, count,
+                 index, index,
+                 hdl_claim_name(scope, text_join(scope->arena, lanes[0]->module->loop_name, "s")));
+    write_format(out, "    %s %s (%s\n    );\n  end\n", ((const Draft *)lanes[0])->type,
+                 lanes[0]->instance_name, writer_string(&ports));
+}
+
+static void write_lanes(Writer *out, Scope *scope) {
+    for (size_t first = 0, end; first < scope->parts.count; first = end) {
+        Scope *const *parts = scope->parts.items;
+        const char *type = ((const Draft *)parts[first])->type,
+                   *loop = parts[first]->module->loop_name;
+        for (end = first + 1; end < scope->parts.count && parts[end]->module->loop_name == loop &&
+                              ((const Draft *)parts[end])->type == type;)
+            end++;
+        if (loop && type)
+            write_generate(out, scope, parts + first, end - first);
+    }
+}
+
 static void write_section(Writer *out, const char *title, Section *section) {
     write_format(out, "\n  // %s\n", title);
     write_string(out, writer_string(&section->assignments));
@@ -209,9 +269,11 @@ static const char *module_text(Draft *d) {
     write_string(&out, writer_string(&scope->declarations));
     write_string(&out, writer_string(&d->instances));
     EACH (part, scope->parts)
-        write_part(&out, scope, (const Draft *)*part);
+        if (!(*part)->module->loop_name)
+            write_part(&out, scope, (const Draft *)*part);
     write_section(&out, "Sequencer", &d->sequencer);
     write_section(&out, "Execution", &d->execution);
+    write_lanes(&out, scope);
     if (scope->module->prints.count)
         write_format(&out, "`ifndef SYNTHESIS\n%s`endif\n", writer_string(&d->prints));
     write_string(&out, "endmodule\n");
@@ -223,6 +285,8 @@ static void write_modules(Writer *out, Scope *file, Draft *d) {
     const HdlModule *m = d->scope.module;
     EACH (part, d->scope.parts)
         write_modules(out, file, (Draft *)*part);
+    if (m->loop_name && !d->scope.locals.count)
+        return;
     const char *text = module_text(d);
     Text key = text_of(text_join(file->arena, m->name, text));
     d->type = map_get(&file->known, key);

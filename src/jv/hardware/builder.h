@@ -25,6 +25,7 @@ typedef struct {
     Span span;
 
     const Loop *loop;  // the innermost one that stays a loop
+    Lane *lane;
     bool is_function;  // assignments take no clock
     bool is_in_task;   // between the states of one
     int common_clocks; // of the function of CoreCommon at hand

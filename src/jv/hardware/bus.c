@@ -10,7 +10,6 @@ typedef struct {
     Circuit *c;
     const Bus *bus;
     const JvVariable *v;
-    HdlModule *module;
     Memory *memory;
 } Attachment;
 
@@ -42,10 +41,19 @@ static uint64_t word_of(const JvVariable *v, uint64_t element) {
 }
 
 static const IrExpr *new_latch(const Attachment *a, const char *ending) {
-    return hdl_register(a->module, text_join(a->c->arena, a->v->name, ending), 32);
+    return hdl_register(a->c->top, text_join(a->c->arena, a->v->name, ending), 32);
 }
 
 // ---- Writing
+
+// Addresses are decoded in the top module, so that objects of one class can share theirs.
+static const IrExpr *strobe(const Attachment *a, const char *name, const char *ending,
+                            const IrExpr *value) {
+    const IrExpr *wire =
+        hdl_wire(a->c->top, text_join(a->c->arena, hdl_legal_name(a->c->arena, name), ending), 1, value);
+    hdl_signal_of(wire)->is_control = true;
+    return wire;
+}
 
 // A variable of two words keeps the low one aside until the high one comes.
 static const IrExpr *written_value(const Attachment *a) {
@@ -56,8 +64,8 @@ static const IrExpr *written_value(const Attachment *a) {
     if (bits <= 32)
         return data;
     const IrExpr *low = new_latch(a, "_low");
-    hdl_update(low, both_of(c, bus->is_writing, decode(a, bus->write_word, 0).is_hit), bus->data,
-               (Span){0});
+    const IrExpr *is_set = both_of(c, bus->is_writing, decode(a, bus->write_word, 0).is_hit);
+    hdl_update(low, strobe(a, a->v->name, "_low_set", is_set), bus->data, (Span){0});
     return either_of(c, ir_binary(c->arena, IR_SHL, data, ir_const(c->arena, 8, 32)),
                      ir_resize(c->arena, low, bits, false));
 }
@@ -83,9 +91,8 @@ static void attach_writes(const Attachment *a) {
             continue;
         Home *home = graph_home(c->g, v, i);
         const IrExpr *is_set =
-            hdl_wire(c->top, text_join(c->arena, home->name, "_set"), 1,
-                     both_of(c, bus->is_writing, is_word(c, bus->write_word, word_of(v, i) + last)));
-        hdl_signal_of(is_set)->is_control = true;
+            strobe(a, home->name, "_set",
+                   both_of(c, bus->is_writing, is_word(c, bus->write_word, word_of(v, i) + last)));
         hdl_update(circuit_home(c, home), circuit_slow_enable(c, home->is_fast, is_set), value,
                    v->var.span);
     }
@@ -139,7 +146,7 @@ const IrExpr *circuit_add_variables(Circuit *c, const Bus *bus) {
         const JvVariable *v = setting->variable;
         if (v->access == ACCESS_NONE)
             continue;
-        Attachment a = {c, bus, v, circuit_module(c, v->owner), graph_storage(c->g, v)->memory};
+        Attachment a = {c, bus, v, graph_storage(c->g, v)->memory};
         attach_writes(&a);
         if (v->access == ACCESS_READ_WRITE)
             PUSH(c->arena, words, read_word(&a));

@@ -63,6 +63,7 @@ static inline const IrExpr *equal_to(const Circuit *c, const IrExpr *a, uint64_t
 // ---- objects.c
 
 HdlModule *circuit_module(Circuit *c, const Instance *instance);
+void circuit_add_lanes(Circuit *c);
 const IrExpr *circuit_home(Circuit *c, Home *home);
 
 // Makes `enable`, which lasts a whole clock, fit for something that may be on the 2x clock.

@@ -8,7 +8,8 @@ static HdlModule *module_of(Circuit *c, const Op *op) {
 static const IrExpr *new_register(Circuit *c, const Op *op, const char *ending) {
     const char *name = op->result.name ? hdl_legal_name(c->arena, op->result.name) : "term";
     const IrExpr *reg =
-        hdl_register(module_of(c, op), text_join(c->arena, name, ending), op->result.var.bits);
+        hdl_register(op->lane ? op->lane->module : module_of(c, op),
+                     text_join(c->arena, name, ending), op->result.var.bits);
     hdl_signal_of(reg)->clock = op->region->stages->clock;
     return reg;
 }
@@ -90,6 +91,11 @@ static const IrExpr *fresh_value(Circuit *c, Op *op) {
         op->signal = hdl_wire(module_of(c, op), op->result.name, 1, op->signal);
         hdl_signal_of(op->signal)->is_control = true;
         hdl_signal_of(op->signal)->port_name = "guard";
+    } else if (op->is_argument) {
+        op->signal = hdl_wire(module_of(c, op), text_join(c->arena, op->result.name, "_argument"),
+                              op->signal->bits, op->signal);
+        hdl_signal_of(op->signal)->is_opaque = true;
+        hdl_signal_of(op->signal)->port_name = op->result.name;
     }
     return op->signal;
 }
@@ -159,7 +165,16 @@ const IrExpr *circuit_is_due(Circuit *c, const Op *op) {
 }
 
 const IrExpr *circuit_enable(Circuit *c, const Op *op) {
-    return both_of(c, op->region->stages->fires[op->stage], operand(c, op, op->guard->value));
+    const Instance *core = op->region->core->instance;
+    const IrExpr *enable = both_of(c, op->region->stages->fires[op->stage],
+                                   circuit_value(c, op->guard->value, op->stage, core));
+    if (op->result.owner == core || enable->op == IR_VAR)
+        return enable;
+    enable = hdl_wire(circuit_module(c, core),
+                      text_join(c->arena, op->result.owner->name, "_enable"), 1, enable);
+    hdl_signal_of(enable)->is_control = true;
+    hdl_signal_of(enable)->port_name = "enable";
+    return enable;
 }
 
 // ---- Effects

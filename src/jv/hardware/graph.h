@@ -21,12 +21,21 @@ struct Guard {
     const IrExpr *value;
 };
 
+// One of the copies of a loop's body. It owns the registers of its steps.
+typedef struct {
+    const Instance *owner;
+    const char *loop_name; // all lanes of a loop have the same pointer
+    int index;
+    struct HdlModule *module;
+} Lane;
+
 typedef struct {
     const JvVariable *variable;
     const char *name;
     uint64_t element;
     size_t index;
     bool is_fast; // a loop on the 2x clock writes it
+    Lane *lane;   // of a partial result
     const IrExpr *signal;
 } Home;
 
@@ -78,6 +87,7 @@ struct Op {
     JvVariable result; // with its name, range, span and the object whose module has it
     OpKind kind;
     Region *region;
+    Lane *lane;
     const Guard *guard;
     const IrExpr *value, *address, *next;
     Home *home;
@@ -87,7 +97,7 @@ struct Op {
     int clocks;
     bool is_live;
     bool is_step;  // a wire that is one assignment's, and matters only under its guard
-    bool is_guard;
+    bool is_guard, is_argument; // the second: of an inner object
     bool is_inner; // a wire between the states of a task
 
     VEC(Edge) edges;
@@ -162,6 +172,7 @@ typedef struct {
     VEC(Memory *) memories;
     JvVariables arrays;
     VEC(LoopNote) loops;
+    VEC(Lane *) lanes;
     Map storage; // by variable
 } Graph;
 

@@ -105,7 +105,7 @@ static void finish_region(Graph *g, Region *region) {
         exit->op = op_of(graph_add(g, (Op){{.owner = (Instance *)region->core->instance},
                                            OP_EXIT,
                                            region,
-                                           exit->path.guard}));
+                                           .guard = exit->path.guard}));
     mark_region(&m, region);
     EACH (op, region->ops)
         if ((*op)->is_live)

@@ -1,11 +1,14 @@
 // Loops: their counters, unrolling and accumulators, and which of them are pipelined.
 #include "jv/hardware/builder.h"
 
+enum { MOST_LANES = 4096 };
+
 typedef struct {
     Builder *b;
     const IrStmt *statement;
     const Loop *loop;
     int lanes;
+    Lane *each; // NULL if the loop is neither unrolled nor on the 2x clock
     Home ***partials; // by accumulator and lane; NULL for one whose lanes form a chain
 } Unrolling;
 
@@ -31,8 +34,8 @@ static void split_accumulators(Unrolling *u) {
             continue; // a method might look at it
         u->partials[i] = NEW_ARRAY(b->arena, Home *, u->lanes);
         for (int lane = 0; lane < u->lanes; lane++) {
-            u->partials[i][lane] =
-                build_new_home(b, arena_printf(b->arena, "%s_lane%d", v->name, lane), v->type);
+            u->partials[i][lane] = build_new_home(b, v->name, v->type);
+            u->partials[i][lane]->lane = &u->each[lane];
             build_set(b, u->partials[i][lane],
                       ir_const(b->arena, v->var.bits,
                                u->loop->joins.items[i] == IR_AND ? UINT64_MAX : 0));
@@ -94,8 +97,11 @@ static void run_lanes(const Unrolling *u, bool needs_tests) {
     Builder *b = u->b;
     const Loop *loop = u->loop;
     const IrBody *body = &u->statement->body;
+    Lane *outer = b->lane;
     if (!loop->counter) {
+        b->lane = u->each ? u->each : outer;
         build_statements(b, body, 0, body->count);
+        b->lane = outer;
         return;
     }
     Home *counter = graph_home(b->g, loop->counter, 0);
@@ -104,10 +110,12 @@ static void run_lanes(const Unrolling *u, bool needs_tests) {
     // The lanes of a whole number of passes are never masked.
     bool masks = needs_tests && (loop->trip_count < 0 || loop->trip_count % u->lanes);
     for (int lane = 0; lane < u->lanes && b->path.region; lane++) {
+        b->lane = u->each ? &u->each[lane] : outer;
         swap_accumulators(u, lane);
         build_statements(b, body, (lane ? masks : needs_tests) ? 0 : loop->test_length,
                          body->count - loop->step_length);
         swap_accumulators(u, lane);
+        b->lane = outer;
         if (b->path.region)
             build_set(b, counter,
                       b->path.region == region || start->op == IR_CONST
@@ -133,12 +141,15 @@ static void check_directives(Builder *b, const Loop *loop, const Region *head, b
                   "a loop with `jvc.clk2x` cannot use a task, such as a division");
 }
 
+static const char *name_of(const Builder *b, const Loop *loop) {
+    return arena_printf(b->arena, "loop%d", sources_locate(b->g->program->sources, loop->span).line);
+}
+
 static void repeat(const Unrolling *u) {
     Builder *b = u->b;
     const Loop *loop = u->loop, *outer = b->loop;
     size_t first = b->core->regions.count, note = b->g->loops.count;
-    Location at = sources_locate(b->g->program->sources, loop->span);
-    Region *head = build_region(b, arena_printf(b->arena, "loop%d", at.line));
+    Region *head = build_region(b, name_of(b, loop));
     PUSH(b->arena, b->g->loops, (LoopNote){loop, head, u->lanes});
     b->loop = loop;
     run_lanes(u, true);
@@ -154,9 +165,25 @@ static void repeat(const Unrolling *u) {
     build_join(b, &b->frame->breaks[u->statement->label]);
 }
 
+static void add_lanes(Unrolling *u) {
+    Builder *b = u->b;
+    const char *name = text_join(b->arena, name_of(b, u->loop), "_lane");
+    u->each = NEW_ARRAY(b->arena, Lane, u->lanes + 1);
+    for (int i = 0; i < u->lanes; i++) {
+        u->each[i] = (Lane){b->owner, name, i};
+        PUSH(b->arena, b->g->lanes, &u->each[i]);
+    }
+}
+
 void build_loop(Builder *b, const IrStmt *statement, const Loop *loop) {
     bool vanishes = loop->unroll && loop->trip_count >= 0 && loop->trip_count <= loop->unroll;
     Unrolling u = {b, statement, loop, vanishes ? (int)loop->trip_count : MAX(loop->unroll, 1)};
+    if (u.lanes > MOST_LANES) {
+        jv_report(b->g->diags, "E17", loop->span, "a loop can have at most %d lanes", MOST_LANES);
+        return;
+    }
+    if (loop->unroll || loop->uses_clk2x)
+        add_lanes(&u);
     split_accumulators(&u);
     if (vanishes) {
         PUSH(b->arena, b->g->loops, (LoopNote){loop, NULL, u.lanes});

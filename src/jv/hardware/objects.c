@@ -76,11 +76,19 @@ HdlModule *circuit_module(Circuit *c, const Instance *instance) {
     return m;
 }
 
+void circuit_add_lanes(Circuit *c) {
+    EACH (lane, c->g->lanes) {
+        HdlModule *m = circuit_module(c, (*lane)->owner);
+        (*lane)->module = hdl_lane(m, arena_printf(c->arena, "%s_%s", m->name, (*lane)->loop_name),
+                                   (*lane)->loop_name, (*lane)->index);
+    }
+}
+
 const IrExpr *circuit_home(Circuit *c, Home *home) {
     if (home->signal)
         return home->signal;
     const JvVariable *v = home->variable;
-    HdlModule *m = circuit_module(c, v->owner);
+    HdlModule *m = home->lane ? home->lane->module : circuit_module(c, v->owner);
     home->signal = v->role == ROLE_FIELD && v->access == ACCESS_NONE
                        ? hdl_reset_register(m, home->name, v->var.bits,
                                             v->initial ? v->initial[home->element] : 0)

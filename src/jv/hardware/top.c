@@ -167,6 +167,7 @@ static void build_top(Circuit *c) {
     hdl_input(c->top, "s_axil_wstrb", 4);
     c->top->reset = hdl_pin(control, "clear", 1);
     circuit_module(c, program->top);
+    circuit_add_lanes(c);
     Bus bus = {hdl_pin(control, "writing", 1),
                ir_slice(c->arena, connection(control, "awaddr"), 2, 22), connection(control, "wdata"),
                hdl_pin(control, "reading", 1), ir_slice(c->arena, connection(control, "araddr"), 2, 22)};

@@ -64,6 +64,7 @@ const IrExpr *build_op(Builder *b, Op op, const char *name, int bits) {
     op.result = (JvVariable){{name, bits, .span = b->span}, .owner = b->owner, .name = name};
     op.region = b->path.region;
     op.guard = b->path.guard;
+    op.lane = b->lane && b->lane->owner == b->owner ? b->lane : NULL;
     op.is_inner = b->is_in_task;
     b->work++;
     return graph_add(b->g, op);

@@ -124,6 +124,10 @@ static void call(Builder *b, const IrStmt *statement) {
     Values arguments = {0};
     EACH (parameter, routine->function.parameters) {
         const IrExpr *value = build_value(b, statement->arguments[arguments.count]);
+        if (routine->kind == ROUTINE_METHOD && !routine->is_common && routine->owner != b->owner &&
+            value->op != IR_CONST)
+            value = build_op(b, (Op){.kind = OP_WIRE, .value = value, .is_argument = true},
+                             (*parameter)->name, value->bits);
         PUSH(b->arena, arguments,
              routine->channel ? value : build_wire(b, (*parameter)->name, value));
     }
