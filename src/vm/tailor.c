@@ -50,11 +50,12 @@ static int by_worth(const void *left, const void *right) {
                               : strcmp(a->translation.text, b->translation.text);
 }
 
+// A run goes past the start of another, which is then also in it.
 static size_t run_length(const Flow *flow, const Site *first) {
     size_t length = 1;
     for (const Site *site = first; site->goes_on && length < LONGEST_RUN; length++) {
         site = site_at(flow, site->next);
-        if (!site || !site->is_translatable || site->is_leader || 4 * site->runs < first->runs)
+        if (!site || !site->is_translatable || 4 * site->runs < first->runs)
             break;
     }
     return first->is_translatable ? length : 1;
@@ -75,12 +76,17 @@ void add_combined_instructions(Tailor *tailor) {
     EACH (site, flow->sites)
         total += (*site)->runs;
     VEC(Run) runs = {0};
-    for (size_t i = 0, length; i < flow->sites.count; i += length) {
+    for (size_t i = 0, covered_end = 0; i < flow->sites.count; i++) {
         const Site *first = flow->sites.items[i];
-        length = run_length(flow, first);
+        if (i < covered_end && !first->is_leader)
+            continue;
+        size_t length = run_length(flow, first);
+        covered_end = i + length;
         uint64_t saved = 0;
-        for (size_t later = 1; later < length; later++)
-            saved += flow->sites.items[i + later]->runs;
+        for (uint64_t later = 1, passes = first->runs; later < length; later++) {
+            passes = MIN(passes, flow->sites.items[i + later]->runs);
+            saved += passes;
+        }
         if (saved * LEAST_SHARE > total && first->runs > 1)
             PUSH(tailor->arena, runs,
                  (Run){translate_run(tailor->arena, flow, first, length), saved});

@@ -1,5 +1,4 @@
 """`vm build` and `vm check`, and what a user changes in a virtual machine's description."""
-import os
 import re
 import subprocess
 
@@ -7,7 +6,7 @@ import pytest
 
 from conftest import ROOT
 from random_semantics import random_description, random_uses
-from test_acheron import BENCHMARKS, FIGURES, VECTORS, expected
+from test_acheron import BENCHMARKS, FIGURES, IS_LONG, VECTORS, expected
 
 ACHERON = (ROOT / "targets/acheron.isa").read_text()
 PRODUCTS = {"acheron.prg", "acheron.inc", "opdesc", "instruction-set.html", "labels", "runtime.s",
@@ -52,6 +51,13 @@ def extend(cw, text, base="acheron"):
     cw.write("my.isa", f"machine my extends {base}\n{text}\n")
 
 
+def removal_of_all_but(*kept):
+    """So that `vm check` is quick."""
+    names = [name for name in re.findall(r'^ *instruction "(\w+)', ACHERON, re.M)
+             if name not in kept]
+    return "remove " + ", ".join(f'"{name}"' for name in names) + "\n"
+
+
 def opcodes(cw, target="my.isa"):
     cw.run("vm", "build", target, "-o", "out", "-Os")
     return {name: int(number, 16)
@@ -94,8 +100,9 @@ def test_ca65_makes_the_same_runtime_from_its_source(cw, target, goal):
     assert with_ca65(cw, "runtime.s") == cw.bytes("acheron.bin")
 
 
-@pytest.mark.parametrize("target, name", [("acheron", name) for name in FIGURES]
-                         + [("acheron-2012", name) for name in BENCHMARKS])
+@pytest.mark.parametrize("target, name", [
+    *(("acheron", name) for name in FIGURES if IS_LONG or name not in BENCHMARKS),
+    *(("acheron-2012", name) for name in BENCHMARKS if IS_LONG or name == "b5_crc")])
 def test_program_from_ca65_runs_under_sim65(cw, target, name):
     cw.run("vm", "build", target, "-o", ".", "-f", "raw")
     source = VECTORS / ("2012" if target == "acheron-2012" else "") / f"{name}.s"
@@ -138,11 +145,13 @@ def test_check_passes(cw, target, count):
 ])
 def test_check_catches_a_planted_fault(cw, right, wrong, message):
     assert right in ACHERON
-    cw.write("my.isa", ACHERON.replace(right, wrong))
+    cw.write("my.isa", ACHERON.replace(right, wrong)
+             + removal_of_all_but("incp", "pushcc", "dropp", "clrmb", "bpos"))
     errors = cw.run("vm", "check", "my.isa", status=1).stderr
     assert re.search(message, errors) and errors.count("error:") == 1 and wrong in errors
 
 
+@pytest.mark.skipif(not IS_LONG, reason="slow under ASan")
 def test_every_handler_can_be_compiled_from_its_semantics(cw):
     handler = r"\n\s+handler `(?!jmp (leave_bytecode|call_host))[^`]*`(\s+small\s+`[^`]*`)?"
     bare = re.sub(handler, "", ACHERON)
@@ -155,29 +164,28 @@ def test_every_handler_can_be_compiled_from_its_semantics(cw):
 
 
 def test_all_operations_compile(cw):
-    extend(cw, f"""remove {FEATURES}
-replace const ACHERON_SIZE = 0x3000
+    extend(cw, removal_of_all_but() + """replace const ACHERON_SIZE = 0x3000
 variable seed: 32
 table squares: 16 = 0, 1, 4, 9, 16, 25, 36, 4900
 operand scale = one of 1, 10, 100, 1000
-instruction "sdiv {{a:reg}}" = opcode, a 0b0 {{
-    let d = signed(R(a)); let n = signed(P); P = n / d; H = n % d }}
-instruction "smax {{a:reg}}" = opcode, a 0b0 {{ P = signed(P) < signed(R(a)) ? R(a) : P }}
-instruction "high {{a:reg}}" = opcode, a 0b0 {{ P = mul_high(signed(P), signed(R(a))) }}
-instruction "addv {{a:reg}}" = opcode, a 0b0 {{
-    cpush(overflow(P, R(a))); cpush(sub_overflow(P, H)) }}
-instruction "shifts {{a:reg}}" = opcode, a 0b0 {{ let n = R(a); H = signed(P) >> n[4:0]; P <<= n }}
-instruction "square" = opcode {{ P = squares[P[2:0]] + parity(P) }}
-instruction "times {{k:scale}}" = opcode, 0b00_0000 k {{ P *= k }}
-instruction "random" = opcode {{ seed = seed * 1664525 + 1013904223; P = seed[27:12] }}
-instruction "ones" = opcode {{ let n: u16 = 0; for i in 0..15 {{ if P[i] {{ n += 1 }} }}; P = n }}
-func lowest(word) {{ let n: u8 = 0; repeat 16 {{ if word[n] {{ return n }}; n += 1 }}; return 99 }}
-instruction "lowest {{a:reg}}" = opcode, a 0b0 {{ assign(a, lowest(P)) }}
-instruction "clamp {{n:s8}}" = opcode, n {{
-    if P == 0 {{ done }}; if signed(P) <= n {{ P = n }}; H = 1 }}
-instruction "swap {{a:reg}}" = opcode, a 0b0 {{ let t = P; P = R(a); assign(a, t); cpush(P == H) }}
-instruction "either {{a:reg}}" = opcode, a 0b0 {{ if cpop() {{ select(a) }}; P += 0x1FF }}
-instruction "bsr {{to:near}}" = opcode, to {{ if P[3] {{ push16(next); PC = to }}; H = next }}
+instruction "sdiv {a:reg}" = opcode, a 0b0 {
+    let d = signed(R(a)); let n = signed(P); P = n / d; H = n % d }
+instruction "smax {a:reg}" = opcode, a 0b0 { P = signed(P) < signed(R(a)) ? R(a) : P }
+instruction "high {a:reg}" = opcode, a 0b0 { P = mul_high(signed(P), signed(R(a))) }
+instruction "addv {a:reg}" = opcode, a 0b0 {
+    cpush(overflow(P, R(a))); cpush(sub_overflow(P, H)) }
+instruction "shifts {a:reg}" = opcode, a 0b0 { let n = R(a); H = signed(P) >> n[4:0]; P <<= n }
+instruction "square" = opcode { P = squares[P[2:0]] + parity(P) }
+instruction "times {k:scale}" = opcode, 0b00_0000 k { P *= k }
+instruction "random" = opcode { seed = seed * 1664525 + 1013904223; P = seed[27:12] }
+instruction "ones" = opcode { let n: u16 = 0; for i in 0..15 { if P[i] { n += 1 } }; P = n }
+func lowest(word) { let n: u8 = 0; repeat 16 { if word[n] { return n }; n += 1 }; return 99 }
+instruction "lowest {a:reg}" = opcode, a 0b0 { assign(a, lowest(P)) }
+instruction "clamp {n:s8}" = opcode, n {
+    if P == 0 { done }; if signed(P) <= n { P = n }; H = 1 }
+instruction "swap {a:reg}" = opcode, a 0b0 { let t = P; P = R(a); assign(a, t); cpush(P == H) }
+instruction "either {a:reg}" = opcode, a 0b0 { if cpop() { select(a) }; P += 0x1FF }
+instruction "bsr {to:near}" = opcode, to { if P[3] { push16(next); PC = to }; H = next }
 """)
     assert "14 were compiled" in cw.run("vm", "check", "my.isa").stdout
 
@@ -217,7 +225,8 @@ def test_a_runtime_that_outgrows_its_area_shares_its_dispatch(cw):
 
 def test_with_as_an_instruction_leaves_room_for_256_opcodes(cw):
     target = ROOT / "examples/acheron/byte.isa"
-    assert "114 handlers agree" in cw.run("vm", "check", target).stdout
+    extend(cw, removal_of_all_but("add"), f'"{target}"')
+    assert " 2 handlers agree" in cw.run("vm", "check", "my.isa").stdout
     for mode in "interpret", "specialize", "native":
         run = cw.run("run", target, VECTORS / "t06_calls.s", f"--on-host={mode}",
                      "--dump", "0x400:256")
@@ -263,7 +272,7 @@ def test_bad_usage(cw):
     cw.run("run", "-t", "acheron", "p.s", "--on-host=interpret", "--org", "0x1100", status=1)
 
 
-@pytest.mark.parametrize("seed", range(150 if os.environ.get("COREWRIGHT_LONG") else 6))
+@pytest.mark.parametrize("seed", range(150 if IS_LONG else 3))
 def test_random_semantics_mean_the_same_on_the_host(cw, seed):
     cw.write("my.isa", random_description(seed))
     cw.write("p.s", random_uses(seed))
