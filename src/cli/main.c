@@ -1,5 +1,7 @@
 // The `corewright` command: finds the command that is asked for, and gives help.
+#include <fcntl.h>
 #include <signal.h>
+#include <unistd.h>
 
 #include "cli/commands.h"
 #include "driver/file_type.h"
@@ -141,7 +143,18 @@ static int dispatch(Cli *cli, char **arguments) {
     return STATUS_OK;
 }
 
+// A file of ours would take the number of a closed stream, and with it all that is printed there.
+// The stand-ins give no input and take no output.
+static void fill_closed_streams(void) {
+    int descriptor;
+    do
+        descriptor = open("/dev/null", O_RDONLY);
+    while (descriptor >= 0 && descriptor <= STDERR_FILENO);
+    close(descriptor);
+}
+
 int main(int count, char **arguments) {
+    fill_closed_streams();
     signal(SIGXFSZ, SIG_IGN); // so that a file size limit is reported like a full disk
     Cli *cli = cli_new();
     int status = cli_finish(cli, dispatch(cli, arguments + (count > 0)));

@@ -173,3 +173,7 @@ void sim_finish_log(Sim *sim) {
     write_section(sim, sim->stop.reason == STOP_HALT ? LOG_HALTED : LOG_STOPPED, NULL);
     write_section(sim, LOG_END, NULL);
 }
+
+bool log_is_lost(const Log *log) {
+    return log->options.steps->has_failed;
+}

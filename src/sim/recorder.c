@@ -70,6 +70,12 @@ void record_rest(Sim *sim, Decoded *decoded, Op *op) {
         trace_write_step(sim, sim->step);
     if (is_logging(sim))
         log_write_effects(sim, sim->step);
+    if (is_record_lost(sim))
+        sim_request_stop(sim);
+}
+
+bool is_record_lost(const Sim *sim) {
+    return (sim->trace && sim->trace->has_failed) || (sim->log && log_is_lost(sim->log));
 }
 
 void record_step(Sim *sim) {

@@ -38,3 +38,7 @@ void trace_write_step(Sim *sim, const Step *step);
 bool log_wants_steps(const Log *log);
 void log_write_state(Sim *sim, const Step *step);
 void log_write_effects(Sim *sim, const Step *step);
+bool log_is_lost(const Log *log);
+
+// Whether the trace or the log could not be written, so that running on is of no use.
+bool is_record_lost(const Sim *sim);

@@ -137,7 +137,7 @@ Stop sim_run(Sim *sim, uint64_t steps) {
         sim->is_stop_requested = false;
     if (sim->stop.reason == STOP_TRAP)
         sim->stop.address = sim->state.slots[sim->pc];
-    if (!terminal_flush(&sim->terminal))
+    if (!terminal_flush(&sim->terminal) || is_record_lost(sim))
         pause_run(sim, STOP_OUTPUT_LOST);
     return sim->stop;
 }

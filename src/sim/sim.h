@@ -48,7 +48,7 @@ typedef enum {
     STOP_TRAP,        // see probe.h. The run can go on after these three only.
     STOP_HALT,
     STOP_FAULT,
-    STOP_OUTPUT_LOST, // the console's writer failed
+    STOP_OUTPUT_LOST, // the writer of the console, the trace or the log failed
 } StopReason;
 
 typedef struct {

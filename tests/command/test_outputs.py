@@ -1,6 +1,7 @@
 """An output appears whole or not at all, and never in the place of an input."""
 import os
 import resource
+import signal
 import subprocess
 
 import pytest
@@ -62,6 +63,35 @@ def test_lost_standard_output_is_an_error(tiny):
     with tiny.write("out", "").open() as read_only:
         result = tiny.run("run", "p.s", stdout=read_only, status=1)
     assert "cannot write to standard output" in result.stderr
+
+
+@pytest.mark.parametrize("path", ["/dev/full", "trace"])
+def test_a_lost_trace_ends_an_endless_run(tiny, path):
+    tiny.write("loop.s", "again: jmp again\n")
+    before = contents(tiny)
+    result = tiny.run(
+        "run", "loop.s", "--trace", path, status=1,
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (1000, 1000)))
+    assert f"cannot write `{path}`" in result.stderr
+    assert contents(tiny) == before
+
+
+@pytest.mark.parametrize("ignores_signal", [False, True])
+def test_a_closed_pipe_ends_an_endless_run(tiny, ignores_signal):
+    tiny.write("loop.s", "again: out\njmp again\n")
+    before = contents(tiny)
+    with tiny.start("run", "loop.s", stdout=subprocess.PIPE,
+                    restore_signals=not ignores_signal) as process:
+        assert process.stdout.readline() == b"0\n"
+        process.stdout.close()
+        assert process.wait(TIMEOUT) == (1 if ignores_signal else -signal.SIGPIPE)
+    assert contents(tiny) == before
+
+
+def test_no_file_takes_the_place_of_a_closed_stream(tiny):
+    tiny.run("run", "p.s", "--trace", "clean")
+    tiny.run("run", "p.s", "--trace", "trace", status=1, preexec_fn=lambda: os.close(1))
+    assert tiny.text("trace") == tiny.text("clean")
 
 
 def test_a_kill_leaves_the_old_file(tiny):
