@@ -29,10 +29,12 @@ static bool report_failure(Diags *diags, const char *path) {
 static bool fill_entry(Cli *cli, Diags *diags, const char *path, CacheFiller *fill, void *context) {
     const char *folder = path_beside(cli->arena, path, "");
     const char *draft = text_join(cli->arena, path, ".draft");
-    int lock = make_folder(cli, folder) ? open(folder, O_RDONLY | O_CLOEXEC) : -1;
+    // Tools inherit the lock, so one that outlives a killed build keeps others off the draft.
+    int lock = make_folder(cli, folder) ? open(folder, O_RDONLY) : -1;
     bool is_done = (lock >= 0 && flock(lock, LOCK_EX) == 0) || report_failure(diags, folder);
     if (is_done && access(path, F_OK) != 0)
         is_done = fill(context, draft) && (rename(draft, path) == 0 || report_failure(diags, path));
+    flock(lock, LOCK_UN);
     close(lock);
     return is_done;
 }

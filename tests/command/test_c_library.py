@@ -218,6 +218,22 @@ def test_builds_share_an_empty_cache_and_leave_it_whole(cw):
     assert all(path.stat().st_mtime_ns == time for path, time in members.items())
 
 
+def test_a_tool_that_outlives_its_build_keeps_the_cache_locked(cw):
+    cw.write("p.c", HEADERS + HELLO)
+    cw.write("bin/tar", "#!/bin/sh\necho > started\nread line < go\n").chmod(0o755)
+    os.mkfifo(cw / "started")
+    os.mkfifo(cw / "go")
+    environment = os.environ | {"COREWRIGHT_CACHE": str(cw / "cache"),
+                                "PATH": f"{cw / 'bin'}:{os.environ['PATH']}"}
+    with cw.start("run", "-t", "rv32im", "p.c", env=environment) as build:
+        cw.text("started")
+        build.kill()
+    is_locked = subprocess.run(["flock", "--nonblock", cw / "cache", "true"]).returncode == 1
+    cw.write("go", "\n")
+    assert is_locked
+    assert all(path.suffix == ".draft" for path in (cw / "cache").iterdir())
+
+
 def test_a_missing_newlib_is_named_with_its_package(cw):
     environment = os.environ | {"COREWRIGHT_CACHE": str(cw / "cache"),
                                 "COREWRIGHT_NEWLIB": str(cw / "none.tar.xz")}
