@@ -1,0 +1,62 @@
+"""A source of any language, as people save it, builds what the clean one does."""
+import re
+
+import pytest
+from conftest import ROOT
+
+# The sample, its command, and how a comment starts.
+LANGUAGES = {
+    "description": ("starter/starter.isa", "build -t starter.isa program.s -o out/p.bin", "//"),
+    "assembly": ("starter/hello.s", "build -t machine.isa hello.s -o out/p.bin", ";"),
+    "ssl": ("examples/ssl/collatz.ssl", "build collatz.ssl -o out/p.bin", "//"),
+    "c": ("examples/wren/squares.c", "build -t ember squares.c -o out/p.bin", "//"),
+    "javaverilog": ("tests/vectors/javaverilog/Fir16/Fir16.jv", "jv Fir16.jv -o out", "//"),
+}
+
+
+def indented_with(blank):
+    return lambda text, mark: re.sub(r"(?m)^ +", blank, text).encode()
+
+
+HABITS = {
+    "windows": lambda text, mark: text.replace("\n", "\r\n").encode("utf-8-sig"),
+    "old_mac": lambda text, mark: text.replace("\n", "\r").encode(),
+    "no_last_newline": lambda text, mark: f"{text}{mark} the end".encode(),
+    "trailing_blanks": lambda text, mark: text.replace("\n", " \t\n").encode(),
+    "page_break": lambda text, mark: text.replace("\n\n", "\n\f\n").encode(),
+    "tabs": indented_with("\t"),
+    "from_a_web_page": indented_with("\u00a0 \u00a0 "),
+    "accents": lambda text, mark: f"{text}{mark} Größe, µs, 日本語\n".encode(),
+    "accents_in_latin_1": lambda text, mark: f"{text}{mark} Größe, café\n".encode("latin-1"),
+}
+
+
+def build(cw, language, save, status=0):
+    sample, line, mark = LANGUAGES[language]
+    cw.write("machine.isa", (ROOT / "starter/starter.isa").read_text())
+    cw.write("program.s", (ROOT / "starter/hello.s").read_text())
+    cw.write((ROOT / sample).name, save((ROOT / sample).read_text(), mark))
+    (cw / "out").mkdir(exist_ok=True)
+    messages = cw.run(*line.split(), status=status).stderr
+    return messages, {path.name: path.read_bytes() for path in (cw / "out").iterdir()}
+
+
+@pytest.mark.parametrize("language", LANGUAGES)
+def test_habits_change_nothing(cw, language):
+    _, clean = build(cw, language, lambda text, mark: text)
+    assert clean
+    assert [name for name, habit in HABITS.items() if build(cw, language, habit)[1] != clean] == []
+
+
+@pytest.mark.parametrize("language", LANGUAGES)
+def test_utf_16_is_named(cw, language):
+    messages, files = build(cw, language, lambda text, mark: text.encode("utf-16"), status=1)
+    assert "UTF-16" in messages and not files
+
+
+def test_the_end_mark_of_dos(cw):
+    def save(text, mark):
+        return text + "\x1a"
+    for language in LANGUAGES.keys() - {"c"}:
+        assert build(cw, language, lambda text, mark: text) == build(cw, language, save)
+    assert "<U+001A>" in build(cw, "c", save, status=1)[0]  # clang refuses it
