@@ -111,6 +111,18 @@ static void compile_body(Assembler *as, Macro *macro, const AsmTokens *body) {
     }
 }
 
+// A body inside an expansion is stored anew each time, which source text does not bound.
+static void count_copied_body(Assembler *as, const Macro *macro, size_t tokens) {
+    enum { MAX_COPIED_TOKENS = 5000000 };
+    as->copied_tokens += tokens;
+    if (as->copied_tokens <= MAX_COPIED_TOKENS)
+        return;
+    asm_error(as, macro->span,
+              "the macros and repetitions that others define come to more than %d tokens",
+              MAX_COPIED_TOKENS);
+    as->has_given_up = true;
+}
+
 // The body is read even after an error in its first line, so that it causes no more.
 static bool take_body(Assembler *as, Macro *macro, const char *closer) {
     if (as->at->kind != ASM_END)
@@ -120,6 +132,8 @@ static bool take_body(Assembler *as, Macro *macro, const char *closer) {
         asm_error(as, macro->span, "this has no `%s`", closer);
         as->has_given_up = true;
     }
+    if (as->input->macro)
+        count_copied_body(as, macro, body.count);
     compile_body(as, macro, &body);
     return !as->has_failed;
 }

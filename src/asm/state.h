@@ -280,7 +280,7 @@ struct Assembler {
     bool has_own_instruction; // likewise; not one of the host's
     bool has_given_up;
     size_t earlier_errors; // in `diags`, from other work
-    uint64_t expanded_tokens, expansions;
+    uint64_t expanded_tokens, copied_tokens, expansions;
     VEC(Context) contexts;
     uint32_t context;
     VEC(Conditional) conditionals;

@@ -102,6 +102,7 @@ static void finish(Arena *arena, ToolRun *run, const Process *process) {
         continue;
     if (WIFSIGNALED(status))
         run->problem = strsignal(WTERMSIG(status));
+    run->has_crashed = WIFSIGNALED(status) && WTERMSIG(status) == SIGSEGV;
     run->status = WEXITSTATUS(status);
     run->output = read_stream(arena, process->streams[STDOUT_FILENO]);
     run->messages = read_stream(arena, process->streams[STDERR_FILENO]);

@@ -74,6 +74,9 @@ bool foreign_accept_run(const Foreign *foreign, const ToolRun *run, const char *
                    run->problem);
     else if (run->status)
         diag_error(foreign->diags, (Span){0}, "`%s` was not compiled", subject);
+    if (run->has_crashed)
+        diag_note(foreign->diags, (Span){0},
+                  "the usual cause is code that is nested or chained thousands deep");
     return tool_has_succeeded(run);
 }
 

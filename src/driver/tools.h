@@ -12,6 +12,7 @@ typedef struct {
     // What came of it. A zero follows each text.
     const char *problem; // why it did not start or did not end by itself; else NULL
     bool is_missing;     // there is no such program
+    bool has_crashed;
     int status;
     Text output, messages;
 } ToolRun;

@@ -162,6 +162,7 @@ void lower_in_order(Lowering *l, const Node *const *nodes, size_t count, Value *
 
 // False, with a message, if lowering has gone too deep or on for too long.
 bool take_step(Lowering *l, Span at);
+void take_no_more_steps(Lowering *l); // after an error about some other limit
 
 // lower_builtin.c. False if `call` names no built-in function.
 bool lower_builtin(Lowering *l, const Node *call, Value *result);

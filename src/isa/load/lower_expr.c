@@ -15,6 +15,10 @@ bool take_step(Lowering *l, Span at) {
     return l->depth <= MAX_LOWERING_DEPTH && steps < MAX_LOWERING_STEPS;
 }
 
+void take_no_more_steps(Lowering *l) {
+    l->loader->lowering_steps = MAX_LOWERING_STEPS;
+}
+
 static const Scope *find_in_scope(const Scope *scope, Text name) {
     while (scope && !text_equal(scope->name, name))
         scope = scope->outer;
@@ -212,7 +216,8 @@ void lower_in_order(Lowering *l, const Node *const *nodes, size_t count, Value *
         for (; effects.count && kept < i; kept++)
             values[kept] = keep_value(l, values[kept]);
         EACH (statement, effects)
-            emit_statement(l, *statement);
+            if (take_step(l, nodes[i]->span)) // each enclosing expression moves it once more
+                emit_statement(l, *statement);
     }
 }
 

@@ -1,7 +1,7 @@
 // Lowers statements, and expands the bodies of functions.
 #include "isa/load/lower.h"
 
-enum { MAX_UNROLLED = 4096, MAX_REPEAT_BITS = 16 };
+enum { MAX_UNROLLED = 4096, MAX_REPEAT_BITS = 16, MAX_NAMES_IN_SCOPE = 1024 };
 
 // A `return` whose value must wait for the type that all of them have in common.
 typedef struct {
@@ -64,6 +64,13 @@ static Value refuse_early_wrap(Lowering *l, const Node *node, Value value, int b
                           value.bits, bits, sign, bits, sign, value.bits);
 }
 
+static size_t count_names(const Scope *scope) {
+    size_t count = 0;
+    for (; scope; scope = scope->outer)
+        count++;
+    return count;
+}
+
 static void lower_let(Lowering *l, const Node *node) {
     Value value = lower_read(l, node->parts[0]);
     if (node->parts[1]) {
@@ -80,6 +87,11 @@ static void lower_let(Lowering *l, const Node *node) {
         value = (Value){VALUE_VARIABLE, value.bits, value.is_signed, .var = var};
     }
     bind_name(l, node->token->text, value);
+    if (count_names(l->scope) > MAX_NAMES_IN_SCOPE) {
+        lowering_error(l, node->span, "at most %d variables can be in scope; move some to a `func`",
+                       MAX_NAMES_IN_SCOPE);
+        take_no_more_steps(l);
+    }
 }
 
 void add_extra_cycles(Lowering *l, Value count, Span span) {

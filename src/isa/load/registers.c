@@ -1,7 +1,7 @@
 // Declarations of registers, flags and their other names.
 #include "isa/load/lower.h"
 
-enum { MAX_FILE_REGISTERS = 4096 };
+enum { MAX_FILE_REGISTERS = 4096, MAX_REGISTERS = 1 << 16 };
 
 typedef struct {
     Register model;
@@ -108,6 +108,11 @@ static void add_file(Loader *loader, Declaration *declaration, const RegisterPla
 void build_register(Parser *p, Declaration *declaration) {
     Loader *loader = p->loader;
     RegisterPlan plan = parse_plan(p, declaration);
+    if (loader->registers.count + MAX(plan.count, 1) > MAX_REGISTERS) {
+        fail_at(p, declaration->name->span,
+                "a machine has at most %d registers; use a `memory` for so many", MAX_REGISTERS);
+        plan.count = MIN(plan.count, 1);
+    }
     // The names of a broken file's registers are unknown, and so may be the program counter.
     loader->has_lost_declarations |= p->has_failed && (plan.count || !loader->machine->pc);
     if (plan.count) {
