@@ -136,12 +136,20 @@ static void note_hidden_marks(Assembler *as, const Matches *matches) {
         }
 }
 
+static bool runs_into_other_script(const AsmToken *token) {
+    return token->kind == ASM_WORD && token[1].kind == ASM_MARK && !token[1].follows_blank &&
+           (unsigned char)*token[1].start > 0x7F;
+}
+
 void report_mismatch(Assembler *as, const AsmToken *first, const Matches *matches) {
     const ParseFailure *failure = &matches->failure;
     bool is_in_expression = failure->token > matches->furthest ||
                             (failure->problem && failure->token == matches->furthest);
     if (diags_are_full(as->diags)) {
         asm_error(as, first->span, "this is not an instruction");
+    } else if (matches->furthest == first && runs_into_other_script(first)) {
+        asm_error(as, first[1].span, "a name is written in ASCII, so it cannot hold %s",
+                  describe_character(as->arena, first[1].start));
     } else if (matches->furthest == first && first->kind == ASM_WORD) {
         asm_error(as, first->span, "unknown %s `%.60s`%s",
                   *first->word->start == '.' ? "directive" : "instruction", first->word->start,

@@ -60,3 +60,12 @@ def test_the_end_mark_of_dos(cw):
     for language in LANGUAGES.keys() - {"c"}:
         assert build(cw, language, lambda text, mark: text) == build(cw, language, save)
     assert "<U+001A>" in build(cw, "c", save, status=1)[0]  # clang refuses it
+
+
+@pytest.mark.parametrize("line, character", [
+    ("größe: hlt", "U+00F6"), ("jmp größe", "U+00F6"), ("lda #−1", "U+2212"),
+    (".ascii “a”", "U+201C"),
+])
+def test_a_character_from_a_word_processor_is_named(tiny, line, character):
+    tiny.write("p.s", line)
+    assert character in tiny.run("build", "p.s", status=1).stderr
