@@ -13,6 +13,7 @@ import accumulator
 import acheron
 import code_quality
 import compile_speed
+import jv_software
 import live_errors
 import simulate
 import ssl_build
@@ -267,6 +268,8 @@ BENCHMARKS = {
     "ssl-code": ssl_build.against_the_original,
     "ssl-build": ssl_build.build_time,
     "compile-ir": compile_speed.from_ir,
+    "jv-c": jv_software.against_the_baseline,
+    "jv-compile": jv_software.compile_time,
     "startup": startup,
     "asm-rv32": assemble_rv32,
     "asm-6502": assemble_6502,
