@@ -134,8 +134,11 @@ static bool has_worked(Run *run, const Trial *trial, int step, const ToolRun *to
     bool is_shown =
         is_run && (trial == run->trials.items ||
                    (run->options->shows_stats && trial->platform->outputs & JV_OUT_HARDWARE));
+    const char *messages = tool->messages.start;
+    if (strncmp(messages, "VCD info:", strlen("VCD info:")) == 0) // Icarus names our own copy
+        messages = strchr(messages, '\n') + 1;
     if (is_shown || !has_succeeded)
-        write_text(&cli->err, tool->messages);
+        write_string(&cli->err, messages);
     if (has_succeeded)
         return true;
     const char *program = tool->arguments.items[0], *packages = trial->steps[step].packages;
@@ -159,14 +162,14 @@ static bool take_steps(Run *run, int first, int end) {
                  (ToolRun){trial->steps[step].command,
                            .input = end == JV_STEPS ? run->script.text : (Text){0}});
     tools_new(run->cli)->run(arena, tools.items, tools.count);
-    const ToolRun *tool = tools.items;
-    EACH (trial, run->trials)
-        for (int step = first; step < end; step++, tool++) {
-            if (!has_worked(run, trial, step, tool))
-                return false;
-            if (end == JV_STEPS)
-                trial->answer = jv_read_answer(arena, &run->script, tool->output.start);
-        }
+    EACH (tool, tools) {
+        int place = (int)(tool - tools.items);
+        Trial *trial = &run->trials.items[place / (end - first)];
+        if (!has_worked(run, trial, first + place % (end - first), tool))
+            return false;
+        if (end == JV_STEPS)
+            trial->answer = jv_read_answer(arena, &run->script, tool->output.start);
+    }
     return true;
 }
 

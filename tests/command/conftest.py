@@ -71,9 +71,10 @@ class Folder:
         if "stdin" not in options:
             options["input"] = input
         options.setdefault("stdout", subprocess.PIPE)
+        options.setdefault("timeout", TIMEOUT)
         result = subprocess.run(
             [COREWRIGHT, *map(str, arguments)], cwd=self.path, stderr=subprocess.PIPE,
-            encoding="utf-8", errors="replace", timeout=TIMEOUT, **options)
+            encoding="utf-8", errors="replace", **options)
         assert result.returncode == status, result.stderr + (result.stdout or "")
         return result
 

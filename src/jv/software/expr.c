@@ -194,7 +194,10 @@ static Code any_value(Printer *p, const IrExpr *e, int bits) {
     if (e->op != IR_SELECT)
         return operation(p, e, bits);
     Code test = jv_test(p, e->operands[0], false), yes = jv_number(p, e->operands[1], bits);
-    return jv_chosen(p, test, yes, jv_number(p, e->operands[2], bits), bits);
+    Code no = jv_number(p, e->operands[2], bits);
+    if (code_is_constant(yes) && !code_is_constant(no) && no.bounds.low >= 0 && e->bits < 32)
+        yes = jv_exact(p, yes, e->bits, false);
+    return jv_chosen(p, test, yes, no, bits);
 }
 
 // ---- Values of a declared type
@@ -235,12 +238,26 @@ Code jv_typed(Printer *p, const IrExpr *e, const Type *type) {
                                         : narrowed(p, jv_number(p, e, type->bits), type);
 }
 
+static Code batch_access(Printer *p, const IrStmt *call) {
+    const Routine *callee = routine_of(call->callee);
+    const Type *element = callee->channel->element;
+    if (callee->kind == ROUTINE_WRITE && p->batch_writes == 1)
+        return (Code){text_join(p->arena, "jv_made[jv_pass] = ", jv_typed(p, call->arguments[0], element).text)};
+    if (callee->kind == ROUTINE_WRITE)
+        return (Code){arena_printf(p->arena, "jv_made[%d * jv_pass + %d] = %s", p->batch_writes,
+                                   p->batch_written++, jv_typed(p, call->arguments[0], element).text)};
+    const char *age = callee->kind == ROUTINE_PAST ? exact(p, call->arguments[0], true).text : "0";
+    return stored(p, arena_printf(p->arena, "JV_PAST(jv_first, jv_pass, %s)", age), element);
+}
+
 Code jv_call_code(Printer *p, const IrStmt *call) {
     static const char *const verbs[] = {
         [ROUTINE_MORE] = "_more", "_read", "_past", "_write", "_forget"};
     const Routine *callee = routine_of(call->callee);
     if (callee->kind == ROUTINE_REAL)
         return jv_real_call(p, call);
+    if (callee->channel && p->batch_writes)
+        return batch_access(p, call);
     Writer out = writer_in_memory(p->arena);
     write_format(&out, "%s(%s",
                  callee->channel

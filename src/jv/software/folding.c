@@ -21,10 +21,6 @@ static void visit_reads(Printer *p, const IrStmt *s, Visitor *visit, void *conte
         visit_expression(p, s->arguments[i], visit, context);
 }
 
-static bool has_bodies(const IrStmt *s) {
-    return s->kind >= IR_IF && s->kind <= IR_LOOP;
-}
-
 static bool routine_has_effect(Printer *p, const Routine *routine);
 
 static bool has_effect(Printer *p, const IrBody *body) {

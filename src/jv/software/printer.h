@@ -80,10 +80,15 @@ typedef struct {
     JvVariables kept; // the fields that AUTOLOCAL holds in locals
     Exit *exits;      // by label
     int loop;         // the innermost one's label
+    int batch_writes, batch_written; // of a pass, within a loop that runs on batches
 } Printer;
 
 static inline bool is_java(const Printer *p) {
     return p->dialect == DIALECT_JAVA;
+}
+
+static inline bool has_bodies(const IrStmt *s) {
+    return s->kind >= IR_IF && s->kind <= IR_LOOP;
 }
 
 // ---- names.c
@@ -139,7 +144,7 @@ Code jv_chosen(const Printer *p, Code test, Code yes, Code no, int bits);
 Code jv_shifted_right(const Printer *p, Code a, Code count, bool is_signed);
 Code jv_divided(const Printer *p, Code a, IrOp op, Code b);
 Code jv_compared(const Printer *p, Code a, const char *mark, Code b);
-Code jv_truth_literal(const Printer *p, bool holds);
+Code jv_truth_literal(const Printer *p, bool is_true);
 
 // A call of a helper with one operand or two, which gives a 64-bit integer.
 Code jv_helped(const Printer *p, const char *helper, Code a, const Code *b, bool is_signed);
@@ -176,6 +181,11 @@ bool jv_is_folded(Printer *p, const IrStmt *statement);
 
 // The scalar fields that the routine at hand uses, and none of those that it calls.
 JvVariables jv_own_fields(Printer *p);
+
+// ---- batch.c
+
+// How many samples each pass of a loop writes, if it can run on batches; else 0.
+int jv_batch_writes(const Printer *p, const IrStmt *loop);
 
 // ---- stmt.c and routine.c
 

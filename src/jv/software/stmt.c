@@ -99,7 +99,7 @@ static bool breaks_to(const IrBody *body, int label) {
     EACH (s, *body)
         if (s->kind == IR_BREAK
                 ? s->label == label
-                : s->kind >= IR_IF && s->kind <= IR_LOOP &&
+                : has_bodies(s) &&
                       (breaks_to(&s->body, label) || breaks_to(&s->otherwise, label)))
             return true;
     return false;
@@ -171,6 +171,25 @@ static Shape shape_of(Printer *p, const IrStmt *s, const Loop *loop) {
     return shape;
 }
 
+static void print_batches(Printer *p, const IrStmt *s, const Shape *shape) {
+    const Channel *input = p->routine->owner->input, *output = p->routine->owner->output;
+    jv_line(p, s->span, "while (%s) {", shape->test);
+    p->indent++;
+    jv_line(p, s->span, "%s jv_made[%d * JV_BATCH];", jv_storage(p, output->element), p->batch_writes);
+    jv_line(p, s->span, "ptrdiff_t jv_pass, jv_count;");
+    jv_line(p, s->span, "const %s *jv_first = %s_batch(self, &jv_count);",
+            jv_storage(p, input->element), jv_channel_name(p, input));
+    jv_line(p, s->span, "for (jv_pass = 0; jv_pass < jv_count; jv_pass++) {");
+    p->batch_written = 0;
+    print_indented(p, shape->body);
+    jv_line(p, (Span){0}, "}");
+    jv_line(p, (Span){0}, "%s_send(self, jv_made, %d * (size_t)jv_count);", jv_channel_name(p, output),
+            p->batch_writes);
+    p->indent--;
+    jv_line(p, (Span){0}, "}");
+    p->batch_writes = 0;
+}
+
 // `start` is the assignment before it, which has not been printed; or NULL.
 static bool print_loop(Printer *p, const IrStmt *s, const IrStmt *start) {
     const Loop *loop = p->routine->loops.items[s->label];
@@ -180,6 +199,10 @@ static bool print_loop(Printer *p, const IrStmt *s, const IrStmt *start) {
     Shape shape = shape_of(p, s, loop);
     if (start && !shape.step)
         jv_line(p, start->span, "%s;", first);
+    if (!p->batch_writes && shape.test && (p->batch_writes = jv_batch_writes(p, s))) {
+        print_batches(p, s, &shape);
+        return true;
+    }
     int outer = p->loop, line = p->line;
     bool completes;
     p->loop = s->label;
@@ -257,6 +280,8 @@ static void print_call(Printer *p, const IrStmt *s) {
         home->folded = NULL;
         home->printed_writes++;
         jv_line(p, s->span, "%s = %s;", place, value);
+    } else if (callee->kind == ROUTINE_READ && p->batch_writes) {
+        jv_line(p, s->span, "(void)jv_first;");
     } else if (callee->kind != ROUTINE_METHOD || s->callee->body.count) {
         jv_line(p, s->span, "%s;", jv_call_code(p, s).text);
     }

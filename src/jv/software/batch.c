@@ -1,0 +1,61 @@
+// Finds the loops of a filter: each pass reads one sample into a window and writes a fixed number.
+// C runs those over a batch with no test of either stream, so that passes can be vectorised.
+#include "jv/software/printer.h"
+
+enum { MOST_WRITES = 8 };
+
+typedef struct {
+    int first_label; // of the statements inside the pass
+    int reads, writes;
+} Pass;
+
+static bool uses_channels(const IrBody *body) {
+    EACH (s, *body)
+        if (s->kind == IR_CALL ? routine_of(s->callee)->channel || uses_channels(&s->callee->body)
+                               : has_bodies(s) && (uses_channels(&s->body) || uses_channels(&s->otherwise)))
+            return true;
+    return false;
+}
+
+static bool is_regular_call(Pass *pass, const Routine *callee, bool always_runs) {
+    switch (callee->kind) {
+    case ROUTINE_READ: return always_runs && !pass->reads++;
+    case ROUTINE_PAST: return pass->reads;
+    case ROUTINE_WRITE: return always_runs && pass->writes++ < MOST_WRITES;
+    default: return !callee->channel && !uses_channels(&callee->function.body);
+    }
+}
+
+static bool is_regular(Pass *pass, const IrBody *body, bool always_runs) {
+    EACH (s, *body) {
+        if (s->kind == IR_RETURN || (s->kind == IR_BREAK && s->label < pass->first_label) ||
+            (s->kind == IR_CALL && !is_regular_call(pass, routine_of(s->callee), always_runs)) ||
+            (has_bodies(s) &&
+             !(is_regular(pass, &s->body, false) && is_regular(pass, &s->otherwise, false))))
+            return false;
+    }
+    return true;
+}
+
+static bool is_test_of_more(const IrBody *body, const Loop *loop) {
+    if (loop->test_length != 2 || loop->step_length || body->count < 3)
+        return false;
+    const IrStmt *call = &body->items[0], *test = &body->items[1];
+    return call->kind == IR_CALL && routine_of(call->callee)->kind == ROUTINE_MORE &&
+           test->kind == IR_IF && test->value->op == IR_NOT &&
+           test->value->operands[0]->op == IR_VAR && test->value->operands[0]->var == call->var;
+}
+
+int jv_batch_writes(const Printer *p, const IrStmt *s) {
+    const Instance *core = p->routine->owner;
+    if (p->dialect != DIALECT_C || p->program->has_checks || !core->input || !core->input->window ||
+        !is_test_of_more(&s->body, p->routine->loops.items[s->label]))
+        return 0;
+    IrBody body = {s->body.items + 2, s->body.count - 2};
+    Pass pass = {.first_label = s->label + 1};
+    if (body.count == 1 && body.items->kind == IR_BLOCK) {
+        pass.first_label = body.items->label + 1;
+        body = body.items->body;
+    }
+    return is_regular(&pass, &body, true) && pass.reads ? pass.writes : 0;
+}
