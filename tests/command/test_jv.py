@@ -210,7 +210,10 @@ def test_a_master_of_blocks(cw, flow, block):
             else "y[i] = x[2 - i] * 2;")
     cw.write("T.jv", f"""
         class Turn {head}
-          public void process({block} x, {block} y) {{ int i; for (i = 0; i < 3; i++) {{ {step} }} }}
+          public void process({block} x, {block} y) {{
+            int i;
+            for (i = 0; i < 3; i++) {{ {step} }}
+          }}
         }}
         public class T {head}
           static int MC = 1;
@@ -287,7 +290,7 @@ def test_bad_params_and_samples(gain, params, samples, message):
 
 
 def test_a_missing_tool_is_named_with_its_package(gain):
-    result = gain.run("jv", "run", "Gain.jv", "--on", "java", env={"PATH": str(gain.path)}, status=1)
+    result = gain.run("jv", "run", "Gain.jv", "--on", "java", env={"PATH": "."}, status=1)
     assert "needs `javac`" in result.stderr and "default-jdk-headless" in result.stderr
     assert "did you mean `icarus`" in run(gain, "Gain.jv", "--on", "icaurs", status=2).stderr
     assert "needs `--on verilator`" in run(gain, "Gain.jv", "--vcd", "w", status=2).stderr

@@ -28,7 +28,7 @@ def test_targets(cw):
     ("run", "expected `corewright run FILE...`"),
     ("run p.s --stat", "did you mean `--stats`?"),
     ("build p.s -org 5", "did you mean `--org`?"),
-    ("run p.s --vcd x", "unknown option `--vcd`"),
+    ("run p.s --wave x", "unknown option `--wave`"),
     ("build p.s --stats", "does not take `--stats`"),
     ("run p.s --stats=1", "takes no value"),
     ("run p.s --max-steps", "needs a value"),

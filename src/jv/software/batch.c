@@ -11,8 +11,9 @@ typedef struct {
 
 static bool uses_channels(const IrBody *body) {
     EACH (s, *body)
-        if (s->kind == IR_CALL ? routine_of(s->callee)->channel || uses_channels(&s->callee->body)
-                               : has_bodies(s) && (uses_channels(&s->body) || uses_channels(&s->otherwise)))
+        if (s->kind == IR_CALL
+                ? routine_of(s->callee)->channel || uses_channels(&s->callee->body)
+                : has_bodies(s) && (uses_channels(&s->body) || uses_channels(&s->otherwise)))
             return true;
     return false;
 }

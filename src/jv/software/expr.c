@@ -222,7 +222,7 @@ static Code real(Printer *p, const IrExpr *e, const Type *type) {
 static Code narrowed(Printer *p, Code code, const Type *type) {
     int bits = jv_storage_bits(p, type);
     // C's own conversion keeps the low bits, but it warns of a constant that changes.
-    if (!is_java(p) && bits == type->bits && !code_is_constant(code) && code.level != LEVEL_CHOICE)
+    if (!is_java(p) && bits == type->bits && !code_is_constant(code) && code.level < LEVEL_BITS)
         return code;
     code = jv_exact(p, code, type->bits, type->is_signed);
     const char *cast = arena_printf(p->arena, "(%s)", jv_storage(p, type));
@@ -242,10 +242,12 @@ static Code batch_access(Printer *p, const IrStmt *call) {
     const Routine *callee = routine_of(call->callee);
     const Type *element = callee->channel->element;
     if (callee->kind == ROUTINE_WRITE && p->batch_writes == 1)
-        return (Code){text_join(p->arena, "jv_made[jv_pass] = ", jv_typed(p, call->arguments[0], element).text)};
+        return (Code){text_join(
+            p->arena, "jv_made[jv_pass] = ", jv_typed(p, call->arguments[0], element).text)};
     if (callee->kind == ROUTINE_WRITE)
         return (Code){arena_printf(p->arena, "jv_made[%d * jv_pass + %d] = %s", p->batch_writes,
-                                   p->batch_written++, jv_typed(p, call->arguments[0], element).text)};
+                                   p->batch_written++,
+                                   jv_typed(p, call->arguments[0], element).text)};
     const char *age = callee->kind == ROUTINE_PAST ? exact(p, call->arguments[0], true).text : "0";
     return stored(p, arena_printf(p->arena, "JV_PAST(jv_first, jv_pass, %s)", age), element);
 }

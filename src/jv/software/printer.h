@@ -77,9 +77,9 @@ typedef struct {
     Writer *out;
     int indent, line, wires;
     Map local_names;
-    JvVariables kept; // the fields that AUTOLOCAL holds in locals
-    Exit *exits;      // by label
-    int loop;         // the innermost one's label
+    JvVariables kept;                // the fields that AUTOLOCAL holds in locals
+    Exit *exits;                     // by label
+    int loop;                        // the innermost one's label
     int batch_writes, batch_written; // of a pass, within a loop that runs on batches
 } Printer;
 
@@ -185,7 +185,7 @@ JvVariables jv_own_fields(Printer *p);
 // ---- batch.c
 
 // How many samples each pass of a loop writes, if it can run on batches; else 0.
-int jv_batch_writes(const Printer *p, const IrStmt *loop);
+int jv_batch_writes(const Printer *p, const IrStmt *s);
 
 // ---- stmt.c and routine.c
 

@@ -99,8 +99,7 @@ static bool breaks_to(const IrBody *body, int label) {
     EACH (s, *body)
         if (s->kind == IR_BREAK
                 ? s->label == label
-                : has_bodies(s) &&
-                      (breaks_to(&s->body, label) || breaks_to(&s->otherwise, label)))
+                : has_bodies(s) && (breaks_to(&s->body, label) || breaks_to(&s->otherwise, label)))
             return true;
     return false;
 }
@@ -175,7 +174,8 @@ static void print_batches(Printer *p, const IrStmt *s, const Shape *shape) {
     const Channel *input = p->routine->owner->input, *output = p->routine->owner->output;
     jv_line(p, s->span, "while (%s) {", shape->test);
     p->indent++;
-    jv_line(p, s->span, "%s jv_made[%d * JV_BATCH];", jv_storage(p, output->element), p->batch_writes);
+    jv_line(p, s->span, "%s jv_made[%d * JV_BATCH];", jv_storage(p, output->element),
+            p->batch_writes);
     jv_line(p, s->span, "ptrdiff_t jv_pass, jv_count;");
     jv_line(p, s->span, "const %s *jv_first = %s_batch(self, &jv_count);",
             jv_storage(p, input->element), jv_channel_name(p, input));
@@ -183,8 +183,8 @@ static void print_batches(Printer *p, const IrStmt *s, const Shape *shape) {
     p->batch_written = 0;
     print_indented(p, shape->body);
     jv_line(p, (Span){0}, "}");
-    jv_line(p, (Span){0}, "%s_send(self, jv_made, %d * (size_t)jv_count);", jv_channel_name(p, output),
-            p->batch_writes);
+    jv_line(p, (Span){0}, "%s_send(self, jv_made, %d * (size_t)jv_count);",
+            jv_channel_name(p, output), p->batch_writes);
     p->indent--;
     jv_line(p, (Span){0}, "}");
     p->batch_writes = 0;
