@@ -53,7 +53,7 @@ static const Recipe *encode_later(Assembler *as, const Choice *choice, TermRange
                        current_spot(as),
                        .length = (uint16_t)shortest->length,
                        .kind = PENDING_INSTRUCTION};
-    if (LAST(choice->options).recipe->length > shortest->length)
+    if (LAST(choice->options).recipe->length > shortest->length && !as->section->is_reserved)
         add_gap(as, (Gap){.kind = GAP_INSTRUCTION,
                           .size = pending.length,
                           .pending = (uint32_t)as->pendings.count,

@@ -299,3 +299,9 @@ def test_other_system_calls_are_faults(cw):
     cw.write("a.s", "li a0, 3; li a7, 64; ecall")
     cw.run("run", "-t", "rv32im", "a.s", "--state", "state", status=125)
     assert read_state(cw.text("state"))["stop"] == "bad_system_call"
+
+
+def test_an_instruction_of_open_length_in_a_reserved_section(cw):
+    cw.write("p.s", ".bss\nbnez s1, on\non:\n")
+    result = cw.run("build", "-t", "rv32im", "p.s", "-o", "p.bin", status=1)
+    assert "p.s:2:1: error: `.bss` only reserves cells" in result.stderr

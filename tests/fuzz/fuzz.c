@@ -38,10 +38,16 @@ static FileContents read_input(void *context, Arena *arena, const char *path) {
     return (FileContents){text_copy(arena, t->file), t->file.length, NULL, path};
 }
 
+// SSA text needs no tool, but goes the way of the languages that do.
+static void run_no_tools(Arena *arena, ToolRun *runs, size_t count) {
+    (void)arena, (void)runs, (void)count;
+}
+
 static const Program *build_and_run(Trial *t, const Machine *machine, BuildInput input) {
     BuildRequest request = {{&input, 1},
                             {.keeps_symbols = true, .keeps_lines = true},
                             (SsaGoal)(t->choice / COUNT(TARGETS) % 3)};
+    request.tools = &(Tools){run_no_tools};
     const Build *build = build_program(t->arena, &t->diags, machine, &request);
     Sim *sim = build ? sim_new(t->arena, &t->diags, machine, build->program,
                                &(SimOptions){.engine = ENGINE_INTERP})
