@@ -85,3 +85,13 @@ void ir_append(Arena *arena, IrBody *body, IrStmt statement) {
     else
         PUSH(arena, *body, statement);
 }
+
+bool ir_body_has_effects(const IrBody *body) {
+    EACH (s, *body) {
+        bool has_bodies = s->kind == IR_IF || s->kind == IR_BLOCK || s->kind == IR_LOOP;
+        if (s->kind == IR_STORE || s->kind == IR_HOST || (s->var && s->var->storage == IR_GLOBAL) ||
+            (has_bodies && (ir_body_has_effects(&s->body) || ir_body_has_effects(&s->otherwise))))
+            return true;
+    }
+    return false;
+}

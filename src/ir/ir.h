@@ -171,6 +171,9 @@ void ir_append(Arena *arena, IrBody *body, IrStmt statement);
 // Whether control never runs off the end of `body`.
 bool ir_body_leaves(const IrBody *body);
 
+// Whether it stores, assigns a global or asks the host.
+bool ir_body_has_effects(const IrBody *body);
+
 // The body of `function` for the given arguments, folded, with constants carried
 // through locals. A NULL argument leaves that parameter as it is. Parameters must
 // not be assigned in the body. The result uses the function's locals and labels.

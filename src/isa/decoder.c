@@ -55,14 +55,14 @@ static int fixed_bits(const Form *form) {
     return count;
 }
 
-static int by_specificity(const void *left, const void *right) {
+int forms_by_specificity(const void *left, const void *right) {
     const Form *a = *(const Form *const *)left, *b = *(const Form *const *)right;
     int order = fixed_bits(b) - fixed_bits(a);
     order = order ? order : !a->condition - !b->condition;
     return order ? order : a->index - b->index;
 }
 
-static bool can_agree(const Form *a, const Form *b) {
+bool forms_can_agree(const Form *a, const Form *b) {
     for (int i = 0; i < MIN(a->length, b->length); i++)
         if ((a->fixed[i] ^ b->fixed[i]) & a->mask[i] & b->mask[i])
             return false;
@@ -72,10 +72,10 @@ static bool can_agree(const Form *a, const Form *b) {
 static void make_leaf(const TreeBuilder *builder, DecodeNode *node, Forms forms) {
     *node = (DecodeNode){.forms = forms};
     if (forms.count > 1)
-        qsort(forms.items, forms.count, sizeof *forms.items, by_specificity);
+        qsort(forms.items, forms.count, sizeof *forms.items, forms_by_specificity);
     for (size_t i = 0; i < forms.count && !diags_are_full(builder->diags); i++)
         for (size_t j = i + 1; j < forms.count; j++)
-            if (can_agree(forms.items[i], forms.items[j]))
+            if (forms_can_agree(forms.items[i], forms.items[j]))
                 settle_overlap(builder->arena, builder->diags, builder->machine, &forms,
                                forms.items[i], forms.items[j]);
 }

@@ -9,6 +9,12 @@ struct DecodeNode {
     Forms forms;                // of a leaf: the most specific first
 };
 
+// Whether some cells have the fixed bits of both.
+bool forms_can_agree(const Form *a, const Form *b);
+
+// For qsort, of pointers to forms: the order in which the decoder tries them.
+int forms_by_specificity(const void *left, const void *right);
+
 // Builds the machine's decoder, and reports forms that share encodings.
 void decoder_build(Arena *arena, Diags *diags, Machine *machine);
 

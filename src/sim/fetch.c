@@ -29,14 +29,6 @@ uint32_t code_memories(const Machine *machine) {
                           : 1U << machine->code->cells.index;
 }
 
-static bool has_effects(const IrBody *body) {
-    EACH (s, *body)
-        if (s->kind == IR_STORE || s->kind == IR_HOST || (s->var && s->var->storage == IR_GLOBAL) ||
-            (has_bodies(s) && (has_effects(&s->body) || has_effects(&s->otherwise))))
-            return true;
-    return false;
-}
-
 void fetcher_open(Sim *sim) {
     const Machine *machine = sim->machine;
     if (!machine->fetch)
@@ -45,7 +37,7 @@ void fetcher_open(Sim *sim) {
     RoutineBuilder builder = {scratch, &sim->state, sim->pc, .is_dry = true};
     routine_add(&builder, machine->fetch, (const IrExpr *[]){NULL}, false);
     sim->fetcher = (Fetcher){routine_finish(&builder, sim->arena), sim->state.first_temporary,
-                             has_effects(&machine->fetch->body),
+                             ir_body_has_effects(&machine->fetch->body),
                              NEW_ARRAY(sim->arena, uint64_t, machine->registers.count)};
     // It keeps its temporaries to itself, so it can run in the midst of an instruction.
     sim->state.first_temporary = sim->state.slot_count;

@@ -1,0 +1,26 @@
+// A CPU's hardware: making its files, and running it or its trace beside the simulator.
+#pragma once
+
+#include <stdio.h>
+
+#include "cli/job.h"
+#include "hdl/cpu/system.h"
+#include "sim/check.h"
+
+// With the core's file and the test bench. NULL after an error.
+System *system_for(Cli *cli, const Machine *machine, const Options *options);
+
+typedef struct {
+    Witness witness;
+    FILE *lines;
+    char *line;
+    size_t capacity;
+    pid_t process;
+} Testimony;
+
+// These give NULL after an error.
+Testimony *testimony_of_file(Cli *cli, const char *path);
+// Starts the machine's core on the job's program. `settings` are to hold once it has been reset.
+Testimony *testimony_of_core(Cli *cli, const Job *job, uint64_t entry, const Settings *settings);
+
+void testimony_close(Testimony *testimony);
