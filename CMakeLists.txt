@@ -57,11 +57,12 @@ embed(bundled_parts targets/parts/*.isa)
 embed(starter_files starter/*)
 embed(bundled_runtime runtime)
 embed(bundled_jv src/jv/text)
+embed(bundled_hardware src/hdl/cpu/text)
 
 file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS src/*.c)
 list(FILTER library_sources EXCLUDE REGEX "/src/(api|cli|llvm|jv/text)/[^/]*$")
 add_library(corewright_library STATIC ${library_sources} bundled_targets.c bundled_devices.c
-            bundled_parts.c starter_files.c bundled_runtime.c bundled_jv.c)
+            bundled_parts.c starter_files.c bundled_runtime.c bundled_jv.c bundled_hardware.c)
 target_include_directories(corewright_library PUBLIC src)
 target_link_libraries(corewright_library PUBLIC dw elf jansson png z m) # the static ones need the last two
 set_target_properties(corewright_library PROPERTIES POSITION_INDEPENDENT_CODE ON

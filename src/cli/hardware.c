@@ -154,7 +154,7 @@ static bool read_bench_line(void *context, Text *line) {
 Testimony *testimony_of_core(Cli *cli, const Job *job, uint64_t entry, const Settings *settings) {
     Arena *arena = cli->arena;
     const Options *options = job->options;
-    Model model = {cli, system_for(cli, job->machine, options), options->core_engine == CORE_IN_ICARUS, options->waves_path};
+    Model model = {cli, system_for(cli, job->machine, options), options->core_engine == CORE_IN_ICARUS, options->jv.wave_path};
     const char *path = model.system ? model_path(&model) : NULL;
     if (!path)
         return NULL;
@@ -164,8 +164,8 @@ Testimony *testimony_of_core(Cli *cli, const Job *job, uint64_t entry, const Set
     add_arguments(arena, &arguments, path, "+lock_step", arena_printf(arena, "+waits=%" PRIu64, options->wait_states), NULL);
     if (options->has_step_limit)
         PUSH(arena, arguments, arena_printf(arena, "+steps=%" PRIu64, MIN(options->step_limit, INT64_MAX)));
-    if (options->waves_path)
-        PUSH(arena, arguments, text_join(arena, "+vcd=", options->waves_path));
+    if (options->jv.wave_path)
+        PUSH(arena, arguments, text_join(arena, "+vcd=", options->jv.wave_path));
     Writer image = writer_in_memory(arena);
     write_bench_image(&image, job->machine, job->build->program, entry, settings);
     Testimony *t = NEW(arena, Testimony);

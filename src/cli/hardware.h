@@ -2,6 +2,7 @@
 #pragma once
 
 #include <stdio.h>
+#include <sys/types.h>
 
 #include "cli/job.h"
 #include "hdl/cpu/system.h"

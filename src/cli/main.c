@@ -29,6 +29,8 @@ static const Command commands[COMMAND_COUNT] = {
                        "look for mistakes in a description, and list its free opcodes"},
     [COMMAND_MANUAL] = {"manual", "[TARGET]", 0, 1, command_manual,
                         "write a machine's manual as one HTML page"},
+    [COMMAND_RTL] = {"rtl", "[TARGET]", 0, SIZE_MAX, command_rtl,
+                     "write a CPU in SystemVerilog; files after the target are its program"},
     [COMMAND_VM_BUILD] = {"vm build", "[TARGET]", 0, 1, command_vm_build,
                           "write a virtual machine's runtime, include file and manual"},
     [COMMAND_VM_CHECK] = {"vm check", "[TARGET]", 0, 1, command_vm_check,

@@ -11,6 +11,7 @@ enum {
     TEST = 1 << COMMAND_TEST,
     CHECK = 1 << COMMAND_CHECK,
     MANUAL = 1 << COMMAND_MANUAL,
+    RTL = 1 << COMMAND_RTL,
     VM_BUILD = 1 << COMMAND_VM_BUILD,
     VM_CHECK = 1 << COMMAND_VM_CHECK,
     LSP = 1 << COMMAND_LSP,
@@ -19,7 +20,7 @@ enum {
     JV_RUN = 1 << COMMAND_JV_RUN,
     JV = JV_BUILD | JV_RUN,
     DEBUG = 1 << COMMAND_DEBUG,
-    LOADING = RUN | BUILD | DISASM | DEBUG,
+    LOADING = RUN | BUILD | DISASM | DEBUG | RTL,
     ANY = (1 << COMMAND_COUNT) - 1,
 };
 
@@ -51,6 +52,11 @@ typedef enum {
     SCREEN,
     INPUT,
     HISTORY,
+    CHECK_TRACE,
+    WAIT_STATES,
+    MULTIPLIER,
+    MEMORY_CELLS,
+    PIN,
     JOBS,
     JUNIT,
     ARGUMENTS,
@@ -111,7 +117,7 @@ static const Option table[OPTION_COUNT] = {
     [LINE_ENDS] = {NULL, "--line-ends", "lf|crlf", VM_BUILD, "of the text files"},
     [SET] = {NULL, "--set", "NAME=N", RUN | DEBUG | BUILD, "set a register before the run"},
     [MAX_STEPS] = {NULL, "--max-steps", "N", RUN | TEST, "stop after N instructions"},
-    [ENGINE] = {NULL, "--engine", "jit|interp", RUN | DEBUG | TEST, "translate (the default) or interpret"},
+    [ENGINE] = {NULL, "--engine", "NAME", RUN | DEBUG | TEST, "jit (the default), interp; or for `run` the core, in rtl or icarus"},
     [TRACE] = {NULL, "--trace", "FILE", RUN, "write a line for each instruction"},
     [STATS] = {NULL, "--stats", NULL, RUN | JV_RUN, "report instructions, cycles and code size"},
     [PROFILE] = {NULL, "--profile", NULL, RUN, "report the cost of each function and line"},
@@ -121,6 +127,11 @@ static const Option table[OPTION_COUNT] = {
     [SCREEN] = {NULL, "--screen", "[DEVICE=]FILE", RUN, "save the final picture as a PNG"},
     [INPUT] = {NULL, "--input", "FILE", DEBUG, "what the program reads"},
     [HISTORY] = {NULL, "--history", "MB", DEBUG, "the most memory for going back; 256 by default"},
+    [CHECK_TRACE] = {NULL, "--check-trace", "FILE", RUN, "compare each step with a hardware's trace"},
+    [WAIT_STATES] = {NULL, "--wait-states", "N", RUN, "let the core wait N clocks for each access"},
+    [MULTIPLIER] = {NULL, "--multiplier", "serial|parallel", RUN | RTL, "the core's; serial is small"},
+    [MEMORY_CELLS] = {NULL, "--cells", "N", RTL, "the most that a memory has on the board"},
+    [PIN] = {NULL, "--pin", "REGISTER", RTL, "bring it out of the top level"},
     [JOBS] = {"-j", "--jobs", "N", TEST, "how many tests run at once"},
     [JUNIT] = {NULL, "--junit", "FILE", TEST, "write the results as JUnit XML"},
     [ARGUMENTS] = {NULL, "--new", "N,...", JV, "the arguments of the core's constructor"},
@@ -134,7 +145,7 @@ static const Option table[OPTION_COUNT] = {
     [RAW] = {NULL, "--raw", NULL, JV_RUN, "samples are little-endian binary, in and out"},
     [BURSTS] = {NULL, "--bursts", "N", JV_RUN, "cut a stream at random into bursts of at most N"},
     [STALLS] = {NULL, "--stalls", "SEED", JV_RUN, "hold up the hardware's ports at random"},
-    [WAVES] = {NULL, "--vcd", "FILE", JV_RUN, "record the hardware's signals for a wave viewer"},
+    [WAVES] = {NULL, "--vcd", "FILE", RUN | JV_RUN, "record the hardware's signals for a wave viewer"},
     [HELP] = {"-h", "--help", NULL, ANY, "show this"},
     [FORMAT] = {"-f", "--format", "FORMAT", LOADING | VM_BUILD,
                 "if the file's ending does not say"},
@@ -232,6 +243,16 @@ static bool take_jv_option(Arena *arena, JvRequest *request, OptionId id, const 
     }
 }
 
+static bool take_engine(Parser *p, Text name) {
+    Options *options = p->options;
+    options->engine = text_is(name, "jit") ? ENGINE_JIT : ENGINE_INTERP;
+    options->core_engine = text_is(name, "rtl")      ? CORE_IN_VERILATOR
+                           : text_is(name, "icarus") ? CORE_IN_ICARUS
+                                                     : CORE_NONE;
+    return text_is(name, "jit") || text_is(name, "interp") ||
+           (options->core_engine && p->command == COMMAND_RUN);
+}
+
 static bool take_option(Parser *p, OptionId id, const char *value) {
     Arena *arena = p->cli->arena;
     Options *options = p->options;
@@ -268,9 +289,14 @@ static bool take_option(Parser *p, OptionId id, const char *value) {
     case MAX_STEPS:
         options->has_step_limit = true;
         return read_bounded(text_of(value), 0, UINT64_MAX, &options->step_limit);
-    case ENGINE:
-        options->engine = strcmp(value, "interp") == 0 ? ENGINE_INTERP : ENGINE_JIT;
-        return options->engine == ENGINE_INTERP || strcmp(value, "jit") == 0;
+    case ENGINE: return take_engine(p, text_of(value));
+    case CHECK_TRACE: options->checked_path = value; return true;
+    case WAIT_STATES: return read_bounded(text_of(value), 0, 1000, &options->wait_states);
+    case MULTIPLIER:
+        options->multiplies_in_parallel = strcmp(value, "parallel") == 0;
+        return options->multiplies_in_parallel || strcmp(value, "serial") == 0;
+    case MEMORY_CELLS: return read_bounded(text_of(value), 1, 1 << 22, &options->memory_cells);
+    case PIN: PUSH(arena, options->pins, value); return true;
     case TRACE: options->trace_path = value; return true;
     case STATS: options->shows_stats = true; return true;
     case PROFILE: options->shows_profile = true; return true;
@@ -350,8 +376,7 @@ static bool read_option(Parser *p, const char *argument) {
     return (file ? take_file_option(file, id, value) : take_option(p, id, value)) ||
            usage_error(cli, "`%s` takes %s, not `%s`", name,
                        id == ON_HOST ? "interpret, specialize, native or native:NAME,..."
-                                     : option->value,
-                       value);
+                                     : id == ENGINE ? (p->command == COMMAND_RUN ? "jit|interp|rtl|icarus" : "jit|interp") : option->value, value);
 }
 
 static bool may_take_macros(const Parser *p) {
@@ -372,6 +397,12 @@ bool options_read(Cli *cli, CommandId command, char **arguments, Options *option
         else if (!read_option(&p, argument))
             return false;
     }
+    if (command == COMMAND_RUN && !options->core_engine && (options->jv.wave_path || options->wait_states))
+        return usage_error(cli, "`--vcd` and `--wait-states` need `--engine rtl`");
+    if (options->core_engine && options->checked_path)
+        return usage_error(cli, "`--check-trace` checks other hardware; leave out `--engine`");
+    if ((options->core_engine || options->checked_path) && (options->shows_profile || options->callgrind_path))
+        return usage_error(cli, "a run that checks hardware cannot be profiled");
     if (command == COMMAND_BUILD && options->settings.count && !options->on_host.mode)
         return usage_error(cli, "`build` takes `--set` only with `--on-host`");
     return !p.textual_macro || may_take_macros(&p) ||

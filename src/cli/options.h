@@ -18,6 +18,7 @@ typedef enum {
     COMMAND_NEW,
     COMMAND_CHECK,
     COMMAND_MANUAL,
+    COMMAND_RTL,
     COMMAND_VM_BUILD,
     COMMAND_VM_CHECK,
     COMMAND_JV,
@@ -76,6 +77,12 @@ typedef struct {
 
     const char *input_path;
     uint64_t history_megabytes; // 0: the default
+
+    enum { CORE_NONE, CORE_IN_VERILATOR, CORE_IN_ICARUS } core_engine;
+    const char *checked_path;
+    uint64_t wait_states, memory_cells;
+    bool multiplies_in_parallel;
+    Strings pins;
 
     const char *junit_path;
     uint64_t jobs;

@@ -3,6 +3,7 @@
 
 #include "cli/commands.h"
 #include "cli/console.h"
+#include "cli/hardware.h"
 #include "cli/input.h"
 #include "cli/output.h"
 #include "cli/plan.h"
@@ -27,6 +28,10 @@ typedef struct {
     Profile *profile;
     Progress *progress;
     Screens screens;
+    Testimony *testimony;
+    Check *check;
+    uint64_t entry;    // as it was before the reset
+    Settings settings; // how the registers differ from those after a reset
 } Run;
 
 static bool add_dump(Run *run, const Dump *dump) {
@@ -50,6 +55,39 @@ static bool add_dump(Run *run, const Dump *dump) {
                            memory->cells.name, memory->cells.count - 1);
     PUSH(cli->arena, run->dumps, (DumpedCells){memory, (uint64_t)address, dump->count});
     return true;
+}
+
+static void apply_settings(Run *run) {
+    Cli *cli = run->cli;
+    const Machine *machine = run->job.machine;
+    const Program *program = run->job.build->program;
+    uint64_t *before = NEW_ARRAY(cli->arena, uint64_t, machine->registers.count);
+    EACH (reg, machine->registers)
+        before[(*reg)->var.index] = sim_register(run->sim, *reg);
+    EACH (setting, run->job.settings)
+        cli->is_misused |=
+            !sim_set_named(run->sim, &cli->diags, text_of(setting->name), setting->value);
+    run->entry = program_entry(machine, program);
+    EACH (reg, machine->registers) {
+        uint64_t value = sim_register(run->sim, *reg);
+        if (value == before[(*reg)->var.index] && !preset_value(&program->presets, (*reg)->var.name))
+            continue;
+        PUSH(cli->arena, run->settings, (Setting){*reg, value});
+        run->entry = *reg == machine->pc ? value : run->entry;
+    }
+}
+
+static bool start_check(Run *run) {
+    Cli *cli = run->cli;
+    const Options *options = run->options;
+    if (!options->checked_path && !options->core_engine)
+        return true;
+    run->testimony = options->checked_path
+                         ? testimony_of_file(cli, options->checked_path)
+                         : testimony_of_core(cli, &run->job, run->entry, &run->settings);
+    if (run->testimony)
+        run->check = sim_start_check(run->sim, &cli->diags, &run->testimony->witness);
+    return run->check;
 }
 
 static bool load(Run *run) {
@@ -78,10 +116,8 @@ static bool load(Run *run) {
         sim_new(cli->arena, &cli->diags, run->job.machine, run->job.build->program, sim_options);
     if (!run->sim)
         return false;
-    EACH (setting, run->job.settings)
-        cli->is_misused |=
-            !sim_set_named(run->sim, &cli->diags, text_of(setting->name), setting->value);
-    return !cli->is_misused;
+    apply_settings(run);
+    return !cli->is_misused && start_check(run);
 }
 
 // What does not depend on the run is committed before it, since it may never end.
@@ -135,7 +171,7 @@ static void write_stats(const Run *run) {
     const Image *code = &run->job.build->program->images.items[run->job.machine->code->cells.index];
     write_format(&run->cli->err,
                  "instructions=%" PRIu64 "\ncycles=%" PRIu64 "\ncode_bytes=%" PRIu64 "\n",
-                 sim_instructions(run->sim), sim_cycles(run->sim),
+                 sim_instructions(run->sim), run->options->core_engine ? check_clocks(run->check) : sim_cycles(run->sim),
                  (image_size(code) * (uint64_t)code->cell_bits + 7) / 8);
     if (run->job.build->runtime_bytes)
         write_format(&run->cli->err, "runtime_bytes=%u\n", run->job.build->runtime_bytes);
@@ -151,19 +187,27 @@ static int simulate(Run *run) {
     EACH (dump, run->dumps)
         sim_write_dump(run->sim, &cli->out, dump->memory, dump->address, dump->count);
     writer_flush(&cli->out);
-    if (stop.reason != STOP_OUTPUT_LOST) // cli_finish can also say why
+    bool agrees = !run->check || check_finish(run->check);
+    bool is_cut_off = run->check && check_has_ended_run(run->check);
+    if (agrees && options->checked_path)
+        tell(cli, "all %" PRIu64 " steps of the trace agree", check_steps(run->check));
+    if (stop.reason != STOP_OUTPUT_LOST && !is_cut_off) // cli_finish can also say why
         sim_report_stop(run->sim, &cli->diags);
     show_diagnostics(cli);
     if (options->shows_profile)
         profile_write_tables(run->profile, &cli->err);
     if (options->shows_stats)
         write_stats(run);
-    return is_written ? stop_exit_status(stop) : STATUS_BAD_INPUT;
+    if (!is_written || !agrees)
+        return STATUS_BAD_INPUT;
+    return is_cut_off ? STATUS_OK : stop_exit_status(stop);
 }
 
 int command_run(Cli *cli, const Options *options) {
     Run run = {cli, options};
     int status = load(&run) && start_files(&run) ? simulate(&run) : STATUS_BAD_INPUT;
+    if (run.testimony)
+        testimony_close(run.testimony);
     if (run.sim)
         sim_free(run.sim);
     return status;

@@ -18,4 +18,7 @@ extern const BundledFile bundled_runtime[];
 // And these by their names in src/jv/text/.
 extern const BundledFile bundled_jv[];
 
+// And these in src/hdl/cpu/text/.
+extern const BundledFile bundled_hardware[];
+
 const char *bundled_runtime_text(const char *path);

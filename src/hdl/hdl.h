@@ -41,6 +41,7 @@ typedef struct {
     const IrExpr *reset, *zero; // if not NULL: while the first holds, a register takes the second
     VEC(HdlUpdate) updates;
     const uint64_t *contents; // of a memory at power-up; may be NULL
+    bool is_read_apart;       // of a memory: no read that matters meets a write of the same element
 } HdlSignal;
 
 typedef struct {

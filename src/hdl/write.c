@@ -73,6 +73,8 @@ static void write_signal(Draft *d, const HdlSignal *signal) {
         write_format(scope->assignments, "  assign %s = %s;", scope->stem, value);
         end_line(d, scope->assignments, signal->var.span);
     }
+    if (signal->is_read_apart)
+        write_string(&scope->declarations, "  (* no_rw_check *)\n");
     if (signal->kind == HDL_MEMORY)
         hdl_declare_array(scope, scope->stem, bits, &signal->array, signal->contents);
     EACH (update, signal->updates)

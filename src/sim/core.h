@@ -9,6 +9,7 @@
 
 enum { HISTORY_LENGTH = 8 };
 
+typedef struct Check Check;
 typedef struct Jit Jit;
 typedef struct Log Log;
 typedef struct Profile Profile;
@@ -44,6 +45,7 @@ struct Sim {
     Jit *jit;           // NULL: all is interpreted
     Writer *trace;
     Log *log;
+    Check *check;
     Profile *profile;
     Step *step; // the one being recorded
     Traps traps;

@@ -9,7 +9,7 @@ static bool is_logging(const Sim *sim) {
 }
 
 bool is_recording(const Sim *sim) {
-    return sim->trace || is_logging(sim);
+    return sim->trace || sim->check || is_logging(sim);
 }
 
 static void note_register(Sim *sim, Slot slot) {
@@ -46,10 +46,10 @@ static void observe(void *context, const Op *op, uint64_t a) {
     case OP_STORE_CELLS: note_access(sim, EFFECT_WRITE, op, a, op->b); break;
     case OP_WRITE_FILE: note_register(sim, op->array->variables[a]->index); break;
     case OP_HOST:
-        if (op->service > IR_INPUT_NUMBER)
+        if (op->service == IR_TAKE_STEP)
             break;
         PUSH(sim->arena, sim->step->effects,
-             (Effect){EFFECT_HOST, op->bits, op->to == NO_SLOT ? a : sim->state.slots[op->to],
+             (Effect){op->service > IR_INPUT_NUMBER ? EFFECT_POLL : EFFECT_HOST, op->bits, op->to == NO_SLOT ? a : sim->state.slots[op->to],
                       .service = op->service});
         break;
     default: break;
@@ -70,6 +70,8 @@ void record_rest(Sim *sim, Decoded *decoded, Op *op) {
         trace_write_step(sim, sim->step);
     if (is_logging(sim))
         log_write_effects(sim, sim->step);
+    if (sim->check)
+        check_step(sim->check);
     if (is_record_lost(sim))
         sim_request_stop(sim);
 }

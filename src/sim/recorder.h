@@ -3,7 +3,8 @@
 
 #include "sim/core.h"
 
-typedef enum { EFFECT_SET, EFFECT_READ, EFFECT_WRITE, EFFECT_HOST } EffectKind;
+// EFFECT_POLL is a look at whether input has come.
+typedef enum { EFFECT_SET, EFFECT_READ, EFFECT_WRITE, EFFECT_HOST, EFFECT_POLL } EffectKind;
 
 typedef struct {
     EffectKind kind;
@@ -32,6 +33,8 @@ bool step_has_jumped(const Sim *sim, const Step *step);
 
 // As in `ram[1F]`, with `prefix` before the digits.
 void effect_write_place(Writer *out, const Effect *effect, const char *prefix);
+
+void check_step(Check *check);
 
 // trace.c and log.c write these.
 void trace_write_step(Sim *sim, const Step *step);

@@ -48,7 +48,7 @@ void start_file_read(Builder *b, const RegisterFile *file, int port, const IrExp
 }
 
 static const IrExpr *read_file(Builder *b, const RegisterFile *file, const IrExpr *index) {
-    const Signal *result = add_temporary(b, file->array->bits);
+    const Signal *result = new_temporary(b, file->array->bits);
     bool is_at_hand = true;
     EACH (thread, b->threads)
         is_at_hand &= at_hand(thread, file, index) != NULL;
@@ -133,7 +133,7 @@ static const IrExpr *load(Builder *b, const IrArray *array, int bits, const IrEx
     set_number(b, bus->read, 1);
     cut(b);
     cut(b);
-    const Signal *result = add_temporary(b, bits);
+    const Signal *result = new_temporary(b, bits);
     EACH (thread, b->threads)
         set_in(b, thread, result,
                reordered(b, array, bits_of(b, bus->read_data->value, 0, bits), true));
@@ -158,7 +158,7 @@ static const IrExpr *pick(Builder *b, const IrArray *array, const IrExpr *subscr
         atoms[i] = array->kind == IR_TABLE ? number(b, array->bits, array->values[i])
                    : array->variables[i]   ? read_register(b, array->variables[i])
                                            : NULL;
-    const Signal *result = add_temporary(b, array->bits);
+    const Signal *result = new_temporary(b, array->bits);
     EACH (thread, b->threads) {
         for (uint64_t i = 0; i < array->count; i++)
             values[i] = atoms[i] ? value_in(thread, atoms[i]) : NULL;

@@ -43,7 +43,7 @@ static void add_memory(System *system, Writer *top, const Bus *bus, const Image 
     if (!fold_image(image, depth, cells, NEW_ARRAY(arena, bool, depth)))
         diag_error(system->diags, (Span){0},
                    "on the board `%s` has %" PRIu64 " cells, at which its addresses wrap, and parts of "
-                   "the program would lie on each other; give a larger `--depth`, or move them with `--section`",
+                   "the program would lie on each other; give a larger `--cells`, or move them with `--section`",
                    array->name, depth);
     for (uint64_t bank = 0; bank < banks; bank++) {
         Writer out = writer_in_memory(arena);

@@ -50,7 +50,8 @@ typedef struct {
     Threads threads;
     Frame *frame;
     Span span;
-    const char *routine, *doc; // for the states that are made
+    const char *routine; // these two are for the states that are made
+    Span origin;
     bool is_catching;
     int next_port;
 
@@ -91,7 +92,7 @@ const char *state_name(Builder *b, const char *wish);
 const char *unique_name(Builder *b, const char *wish);
 Signal *add_signal(Builder *b, SignalKind kind, const char *name, int bits);
 Signal *add_port(Builder *b, SignalKind kind, const char *name, int bits, const char *doc);
-const Signal *add_temporary(Builder *b, int bits);
+const Signal *new_temporary(Builder *b, int bits);
 Signal *as_port(Signal *signal, const char *doc);
 void set_delay(const Signal *signal, int delay);
 
@@ -142,7 +143,7 @@ const RegisterFile *file_of_array(const Core *core, const IrArray *array, uint64
 // schedule.c
 
 // An expression of the current frame or of signals, as an atom.
-const IrExpr *evaluate(Builder *b, const IrExpr *e);
+const IrExpr *compute(Builder *b, const IrExpr *e);
 // Goes on with the threads that finish it, and gives those that decline.
 Threads run_function(Builder *b, const IrFunction *function, const IrExpr *const *arguments,
                      const Signal *result, bool is_dry);

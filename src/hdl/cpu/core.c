@@ -2,14 +2,14 @@
 // decoder, and the semantics of what that finds.
 #include "hdl/cpu/builder.h"
 
-static void name_routine(Builder *b, const char *name, const char *doc) {
+static void name_routine(Builder *b, const char *name, Span origin) {
     b->routine = name;
-    b->doc = doc;
+    b->origin = origin;
     b->next_port = 0;
 }
 
-static CoreState *begin_routine(Builder *b, const char *name, const char *doc) {
-    name_routine(b, name, doc);
+static CoreState *begin_routine(Builder *b, const char *name, Span origin) {
+    name_routine(b, name, origin);
     CoreState *state = add_state(b);
     begin_at(b, state);
     return state;
@@ -34,7 +34,7 @@ static void write_initial(Builder *b, const RegisterFile *file, const IrExpr *in
 
 // A file may be a block RAM, which has no reset.
 static void clear_file(Builder *b, const RegisterFile *file) {
-    const Signal *index = add_temporary(b, file->index->var.bits);
+    const Signal *index = new_temporary(b, file->index->var.bits);
     set_number(b, index, 0);
     CoreState *head = start_loop(b);
     write_initial(b, file, index->value, 0);
@@ -51,7 +51,7 @@ static void clear_file(Builder *b, const RegisterFile *file) {
 }
 
 static void build_reset(Builder *b, CoreState *first) {
-    name_routine(b, first->name, first->doc);
+    name_routine(b, first->name, first->span);
     begin_at(b, first);
     EACH (file, b->core->files)
         clear_file(b, *file);
@@ -134,15 +134,9 @@ static const IrExpr *find_after_next(Builder *b) {
     return kept(b, address_after(b, b->next->value, length));
 }
 
-static const char *syntax_of(Builder *b, const Form *form) {
-    Writer out = writer_in_memory(b->arena);
-    form_write_syntax(&out, b->machine->dialects.items[0], form, 0);
-    return writer_string(&out);
-}
-
 static Exit build_form(Builder *b, const Candidate *c) {
     const Form *form = c->form;
-    Exit exit = {c->wins, .target = begin_routine(b, form->mnemonic, syntax_of(b, form)),
+    Exit exit = {c->wins, .target = begin_routine(b, form->mnemonic, form->span),
                  .hint = c->claims};
     if (!form->semantics) {
         raise_fault(b, "no_semantics");
@@ -166,7 +160,7 @@ static Exit build_form(Builder *b, const Candidate *c) {
 }
 
 static Exit build_event(Builder *b, const IrExpr *guard, Event event, const char *name) {
-    Exit exit = {guard, .target = begin_routine(b, name, NULL)};
+    Exit exit = {guard, .target = begin_routine(b, name, (Span){0})};
     run_event(b, event);
     retire(b);
     return exit;
@@ -175,7 +169,7 @@ static Exit build_event(Builder *b, const IrExpr *guard, Event event, const char
 // The instruction runs into cells that cannot be read.
 static Exit build_cut_short(Builder *b, const IrExpr *guard) {
     const Machine *machine = b->machine;
-    Exit exit = {guard, .target = begin_routine(b, "cut_short", "the instruction is not whole")};
+    Exit exit = {guard, .target = begin_routine(b, "cut_short", (Span){0})};
     const Signal *count = add_signal(b, SIGNAL_OPERAND, NULL, b->decoded_available->bits);
     PUSH(b->arena, exit.transfers, (Transfer){count, b->decoded_available});
     const IrExpr *here = b->core->here->value;
@@ -242,7 +236,7 @@ static void step_on(Builder *b, const IrExpr *here, const IrExpr *length) {
 static void begin_step(Builder *b) {
     const Prefetcher *p = &b->core->prefetcher;
     const IrExpr *may_start = inverse(b, b->core->pause->value);
-    name_routine(b, b->start->name, b->start->doc);
+    name_routine(b, b->start->name, b->start->span);
     begin_at(b, b->start);
     wait_for(b, p->bus ? binary(b, IR_AND, p->is_ready->value, may_start) : may_start);
     set(b, b->core->here, program_counter(b)->value);
@@ -287,10 +281,10 @@ static void ring_alarms(Builder *b) {
         return;
     Threads others = fork_on(b, operate(b, IR_ULE, 1, read_register(b, &machine->deadline->var),
                                         read_register(b, &machine->clock->var), NULL));
-    name_routine(b, "alarm", "rings the alarms that are due");
+    name_routine(b, "alarm", (Span){0});
     cut(b);
     run_function(b, machine->ring_alarms, NULL, NULL, false);
-    name_routine(b, "step", "looks for interrupts");
+    name_routine(b, "step", (Span){0});
     join(b, others);
     cut(b);
 }
@@ -306,12 +300,12 @@ static void build_staged_step(Builder *b) {
                        binary(b, IR_ADD, clock, resized(b, b->spent->value, clock->bits, false)));
         set_number(b, b->spent, 0);
     }
-    name_routine(b, "fetch", "reads the instruction cell by cell");
+    name_routine(b, "fetch", (Span){0});
     gather_cells(b);
-    name_routine(b, "step", "looks for alarms and interrupts");
+    name_routine(b, "step", (Span){0});
     ring_alarms(b);
     run_event(b, EVENT_STEP);
-    name_routine(b, "decode", NULL);
+    name_routine(b, "decode", (Span){0});
     cut(b);
     const IrExpr *length = decode(b, b->cells, here).length;
     const Prefetcher *p = &b->core->prefetcher;
@@ -354,9 +348,9 @@ const Core *core_build(Arena *arena, Diags *diags, const Machine *machine) {
     declare_signals(b, can_prefetch(b));
     if (b->core->prefetcher.bus)
         build_prefetcher(b);
-    CoreState *reset = begin_routine(b, "reset", "sets the registers up");
-    b->start = begin_routine(b, "start", "waits for an instruction, and takes it");
-    b->stop = begin_routine(b, "stop", "after a halt or a fault");
+    CoreState *reset = begin_routine(b, "reset", (Span){0});
+    b->start = begin_routine(b, "start", (Span){0});
+    b->stop = begin_routine(b, "stop", (Span){0});
     go_to(b, b->stop);
     build_reset(b, reset);
     build_step(b);

@@ -53,7 +53,8 @@ typedef struct {
 } Exit;
 
 struct CoreState {
-    const char *name, *doc;
+    const char *name;
+    Span span;
     Transfers transfers; // whichever exit is taken
     VEC(Exit) exits;
     int index;

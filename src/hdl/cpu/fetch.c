@@ -82,7 +82,7 @@ static const IrExpr *follow(Route *route, const IrBody *body, const IrExpr *guar
 
 static Route route_of(Builder *b, const IrExpr *address) {
     const IrFunction *fetch = b->machine->fetch;
-    Route route = {b, address, add_temporary(b, b->machine->code->cells.bits)->value,
+    Route route = {b, address, new_temporary(b, b->machine->code->cells.bits)->value,
                    .faults = number(b, 1, 0), .is_plain = !b->machine->advance};
     if (!fetch) {
         route.index_bits = address->bits;
@@ -96,7 +96,7 @@ static Route route_of(Builder *b, const IrExpr *address) {
 }
 
 bool can_prefetch(Builder *b) {
-    return route_of(b, add_temporary(b, b->machine->pc_bits)->value).is_plain;
+    return route_of(b, new_temporary(b, b->machine->pc_bits)->value).is_plain;
 }
 
 // Whether the cell `offset` after `index` is within the memory, and within the program if that
@@ -173,8 +173,8 @@ static Threads fetch_cell(Builder *b, const IrExpr *address, const Signal *cell)
 }
 
 void fetch_slowly(Builder *b, const IrExpr *address) {
-    const Signal *at = add_temporary(b, address->bits), *count = b->available;
-    const Signal *cell = add_temporary(b, b->machine->code->cells.bits);
+    const Signal *at = new_temporary(b, address->bits), *count = b->available;
+    const Signal *cell = new_temporary(b, b->machine->code->cells.bits);
     set(b, at, address);
     set_number(b, count, 0);
     CoreState *head = start_loop(b);
@@ -193,12 +193,12 @@ void fetch_slowly(Builder *b, const IrExpr *address) {
 }
 
 void fetch_in_earnest(Builder *b, const IrExpr *count) {
-    const Signal *at = add_temporary(b, b->machine->pc_bits), *left = add_temporary(b, count->bits);
+    const Signal *at = new_temporary(b, b->machine->pc_bits), *left = new_temporary(b, count->bits);
     set(b, at, b->core->here->value);
     set(b, left, count);
     CoreState *head = start_loop(b);
     Threads finished = fork_on(b, with_number(b, IR_NE, left->value, 0));
-    run_function(b, b->machine->fetch, &at->value, add_temporary(b, b->machine->code->cells.bits),
+    run_function(b, b->machine->fetch, &at->value, new_temporary(b, b->machine->code->cells.bits),
                  false);
     set(b, left, with_number(b, IR_SUB, left->value, 1));
     set(b, at, address_after(b, at->value, number(b, 1, 1)));

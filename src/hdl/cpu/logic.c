@@ -1,6 +1,6 @@
 // A core's expressions and signals.
 #include "hdl/cpu/builder.h"
-#include "hdl/names.h"
+
 
 static int own_delay(const IrExpr *e) {
     int bits = e->operands[0]->bits;
@@ -124,9 +124,7 @@ const IrExpr *replaced(Builder *b, const IrExpr *e, Map *replacements) {
     return result;
 }
 
-const char *unique_name(Builder *b, const char *wish) {
-    return core_name(b->arena, &b->names, wish);
-}
+
 
 static Signal *new_signal(Builder *b, SignalKind kind, const char *name, int bits) {
     Signal *signal = CLONE(b->arena, Signal, {name, bits, IR_GLOBAL}, kind);
@@ -156,6 +154,6 @@ Signal *as_port(Signal *signal, const char *doc) {
     return signal;
 }
 
-const Signal *add_temporary(Builder *b, int bits) {
+const Signal *new_temporary(Builder *b, int bits) {
     return add_signal(b, SIGNAL_TEMPORARY, NULL, bits);
 }

@@ -30,14 +30,14 @@ static const IrExpr *on_own_logic(Builder *b, IrOp op, int bits, const IrExpr *x
         after = MAX(after, logic_of(result_in(b, thread, op, bits, atoms))->delay);
     if (after > MAX_DELAY && before)
         cut(b);
-    const Signal *result = add_temporary(b, bits);
+    const Signal *result = new_temporary(b, bits);
     EACH (thread, b->threads)
         set_in(b, thread, result, result_in(b, thread, op, bits, atoms));
     return result->value;
 }
 
 const IrExpr *kept(Builder *b, const IrExpr *x) {
-    const Signal *copy = add_temporary(b, x->bits);
+    const Signal *copy = new_temporary(b, x->bits);
     set(b, copy, x);
     return copy->value;
 }
@@ -107,7 +107,7 @@ static bool take_adder(Builder *b, const IrExpr *x, const IrExpr *y, bool subtra
 }
 
 static const IrExpr *atom_of(Builder *b, const IrExpr *value) {
-    const Signal *copy = add_temporary(b, value->bits);
+    const Signal *copy = new_temporary(b, value->bits);
     EACH (thread, b->threads)
         set_in(b, thread, copy, value);
     return copy->value;

@@ -6,7 +6,7 @@ static const IrExpr *evaluate_once(Builder *b, const IrExpr *e, Map *done);
 static const Signal *local_signal(Builder *b, const IrVar *var) {
     const Signal **local = &b->frame->locals[var->index];
     if (!*local)
-        *local = add_temporary(b, var->bits);
+        *local = new_temporary(b, var->bits);
     return *local;
 }
 
@@ -42,7 +42,7 @@ static const IrExpr *evaluate_once(Builder *b, const IrExpr *e, Map *done) {
     return atom;
 }
 
-const IrExpr *evaluate(Builder *b, const IrExpr *e) {
+const IrExpr *compute(Builder *b, const IrExpr *e) {
     return e ? evaluate_once(b, e, &(Map){0}) : NULL;
 }
 
@@ -81,7 +81,7 @@ static CoreState *catcher_of(Builder *b, const char *name) {
         return first;
     Builder outer = *b;
     b->routine = name;
-    b->doc = arena_printf(b->arena, "deals with `%s`", name);
+    b->origin = handlers.items[0]->span;
     b->is_catching = true;
     first = add_state(b);
     map_put(b->arena, &b->catchers, key, first);
@@ -95,7 +95,7 @@ static CoreState *catcher_of(Builder *b, const char *name) {
     stop_machine(b);
     b->threads = outer.threads;
     b->routine = outer.routine;
-    b->doc = outer.doc;
+    b->origin = outer.origin;
     b->is_catching = false;
     return first;
 }
@@ -127,7 +127,7 @@ static void assign(Builder *b, const IrVar *var, const IrExpr *value) {
 static void run_body(Builder *b, const IrBody *body);
 
 static void run_if(Builder *b, const IrStmt *s) {
-    Threads others = fork_on(b, evaluate(b, s->value));
+    Threads others = fork_on(b, compute(b, s->value));
     run_body(b, &s->body);
     Threads taken = b->threads;
     b->threads = others;
@@ -151,7 +151,7 @@ static void run_host(Builder *b, const IrStmt *s) {
     const IrExpr *answer =
         b->frame->is_dry || s->service == IR_TAKE_STEP
             ? number(b, s->var ? s->var->bits : 1, 0)
-            : ask_host(b, s->service, evaluate(b, s->value), s->var ? s->var->bits : 0);
+            : ask_host(b, s->service, compute(b, s->value), s->var ? s->var->bits : 0);
     if (s->var)
         assign(b, s->var, answer);
 }
@@ -161,12 +161,12 @@ static void run_statement(Builder *b, const IrStmt *s) {
     switch (s->kind) {
     case IR_ASSIGN:
         if (s->var != &b->machine->clock->var || b->spent)
-            assign(b, s->var, evaluate(b, s->value));
+            assign(b, s->var, compute(b, s->value));
         break;
     case IR_STORE:
         if (!frame->is_dry) {
-            const IrExpr *value = evaluate(b, s->value);
-            write_array(b, s->array, evaluate(b, s->subscript), value);
+            const IrExpr *value = compute(b, s->value);
+            write_array(b, s->array, compute(b, s->subscript), value);
         }
         break;
     case IR_IF: run_if(b, s); break;
@@ -175,7 +175,7 @@ static void run_statement(Builder *b, const IrStmt *s) {
     case IR_BREAK: park(b, &frame->breaks[s->label]); break;
     case IR_RETURN:
         if (s->value && frame->result)
-            set(b, frame->result, evaluate(b, s->value));
+            set(b, frame->result, compute(b, s->value));
         park(b, s->value && !frame->result ? &frame->declined : &frame->returned);
         break;
     case IR_HOST: run_host(b, s); break;
@@ -186,7 +186,7 @@ static void run_statement(Builder *b, const IrStmt *s) {
         } else if (s->kind == IR_FAULT) {
             raise_fault(b, s->fault->name);
         } else {
-            set_status(b, "halt", evaluate(b, s->value));
+            set_status(b, "halt", compute(b, s->value));
             stop_machine(b);
         }
         break;

@@ -209,6 +209,8 @@ static void declare_units(Builder *b) {
         declare_slow_unit(b, &core->divider, "divider", "quotient");
         core->divider.is_signed = add_signal(b, SIGNAL_CONTROL, "divider_is_signed", 1);
         core->divider.remainder = add_signal(b, SIGNAL_INPUT, "remainder", core->divider.bits);
+        set_delay(core->divider.result, SUM_DELAY);
+        set_delay(core->divider.remainder, SUM_DELAY);
     }
 }
 

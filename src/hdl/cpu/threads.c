@@ -4,7 +4,7 @@
 enum { MAX_THREADS = 4 }; // each has its own copy of the logic that follows
 
 CoreState *add_state(Builder *b) {
-    CoreState *state = CLONE(b->arena, CoreState, b->routine, b->doc);
+    CoreState *state = CLONE(b->arena, CoreState, b->routine, b->origin);
     PUSH(b->arena, b->core->states, state);
     return state;
 }

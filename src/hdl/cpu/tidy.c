@@ -157,9 +157,15 @@ static void share_registers(Builder *b) {
     }
 }
 
+// The exits that give a signal one value.
+typedef struct {
+    const IrExpr *value, *when;
+    size_t count;
+} Group;
+
 // For a signal that does not matter on the exits that leave it alone.
 static const IrExpr *value_for_all_exits(Builder *b, const CoreState *state, const Signal *signal) {
-    VEC(struct { const IrExpr *value, *when; size_t count; }) groups = {0};
+    VEC(Group) groups = {0};
     size_t commonest = 0;
     EACH (exit, state->exits) {
         const IrExpr *value = transfer_to(&exit->transfers, signal);
@@ -169,7 +175,7 @@ static const IrExpr *value_for_all_exits(Builder *b, const CoreState *state, con
         if (!value)
             continue;
         if (i == groups.count)
-            PUSH(b->arena, groups, (__typeof__(*groups.items)){value, number(b, 1, 0)});
+            PUSH(b->arena, groups, (Group){value, number(b, 1, 0)});
         groups.items[i].when = binary(b, IR_OR, groups.items[i].when, exit->hint ? exit->hint : exit->guard);
         commonest = ++groups.items[i].count > groups.items[commonest].count ? i : commonest;
     }
