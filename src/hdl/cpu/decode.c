@@ -17,10 +17,13 @@ static const IrExpr *has_opcode(Builder *b, const Form *form, const IrExpr *cons
     return all;
 }
 
-// Clears `*is_valid` where two pieces with the same bits disagree.
+// Clears `*is_valid` where a bit beyond the field is set, or two pieces with the same bits disagree.
 static const IrExpr *stored_field(Builder *b, const Form *form, int field,
                                   const IrExpr *const *cells, const IrExpr **is_valid) {
-    const IrExpr *stored = number(b, MAX(form->fields.items[field].bits, 1), 0);
+    int bits = MAX(form->fields.items[field].bits, 1), room = bits;
+    EACH (piece, form->pieces)
+        room = piece->field == field ? MAX(room, piece->field_shift + piece->bits) : room;
+    const IrExpr *stored = number(b, room, 0);
     EACH (piece, form->pieces)
         if (piece->field == field)
             stored = placed(b, stored, bits_of(b, cells[piece->cell], piece->cell_shift, piece->bits),
@@ -31,7 +34,9 @@ static const IrExpr *stored_field(Builder *b, const Form *form, int field,
                 b, IR_AND, *is_valid,
                 binary(b, IR_EQ, bits_of(b, cells[piece->cell], piece->cell_shift, piece->bits),
                        bits_of(b, stored, piece->field_shift, piece->bits)));
-    return stored;
+    if (room > bits)
+        *is_valid = binary(b, IR_AND, *is_valid, with_number(b, IR_EQ, bits_of(b, stored, bits, room - bits), 0));
+    return bits_of(b, stored, 0, bits);
 }
 
 static const IrExpr *tried_field(Builder *b, const Field *field, const IrExpr *stored,

@@ -1,0 +1,216 @@
+"""The generated cores, in lock step with the simulator and before the tools that take them."""
+import os
+import re
+import subprocess
+
+import pytest
+from conftest import COREWRIGHT, ROOT, TIMEOUT, VECTORS
+from random_programs import write_random_program
+
+LONG = "COREWRIGHT_LONG" in os.environ
+long_only = pytest.mark.skipif(not LONG, reason="takes minutes")
+ENGINE = "rtl" if LONG else "icarus"
+EXAMPLES = ROOT / "examples"
+GCD = VECTORS / "ssl" / "gcd.ssl"
+
+
+def example(name):
+    return EXAMPLES / name / f"{name}.isa"
+
+
+# Each CPU, with the bits of its code's cells and a program.
+CPUS = {
+    "abcore16": ("abcore16", 8, GCD),
+    "abcore16-fpga": ("abcore16-fpga", 8, VECTORS / "rev_b" / "bytes.sal"),
+    "ember": ("ember", 8, VECTORS.parent / "ember" / "run" / "modes.s"),
+    "eclair": ("eclair", 8, VECTORS.parent / "eclair" / "call_recursive.s"),
+    "rv32im": ("rv32im", 8, GCD),
+    "loaf8": (example("loaf8"), 8, EXAMPLES / "loaf8" / "sum.s"),
+    "dozen": (example("dozen"), 12, EXAMPLES / "dozen" / "greet.s"),
+    "pile16": (example("pile16"), 16, EXAMPLES / "pile16" / "factorial.s"),
+    "ticker": (example("ticker"), 8, EXAMPLES / "ticker" / "chase.s"),
+}
+
+
+def vectors():
+    ssl = sorted((VECTORS / "ssl").glob("*.ssl"))
+    sal = sorted((VECTORS / "sal").glob("*.sal"))
+    if not LONG:
+        return [("abcore16", path) for path in sal]
+    groups = {"abcore16": sal + ssl, "rv32im": ssl,
+              "abcore16-fpga": sal + ssl + sorted((VECTORS / "rev_b").glob("*.sal")),
+              "ember": ssl + sorted((VECTORS.parent / "ember" / "run").glob("*.s")),
+              "eclair": ssl + sorted((VECTORS.parent / "eclair").glob("*.s"))}
+    return [(target, path) for target, paths in groups.items() for path in paths]
+
+
+@pytest.fixture(autouse=True)
+def shared_cache(tmp_path_factory, monkeypatch):
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path_factory.getbasetemp() / "cores"))
+
+
+def outcome(cw, *arguments):
+    result = subprocess.run([COREWRIGHT, "run", *map(str, arguments), "--state", "state"],
+                            cwd=cw.path, input=b"7\n" * 999, capture_output=True,
+                            timeout=10 * TIMEOUT)
+    assert b"goes wrong" not in result.stderr, result.stderr.decode()
+    return result.returncode, result.stdout, result.stderr, cw.text("state")
+
+
+def assert_in_lock_step(cw, *arguments, options=(), steps=200_000 if LONG else 300):
+    arguments += ("--max-steps", steps)
+    assert outcome(cw, *arguments, "--engine", ENGINE, *options) == outcome(cw, *arguments)
+
+
+@pytest.mark.parametrize("waits", [0, 2])
+@pytest.mark.parametrize("cpu", CPUS)
+def test_a_program_with_and_without_wait_states(cw, cpu, waits):
+    target, _, program = CPUS[cpu]
+    assert_in_lock_step(cw, "-t", target, program, options=["--wait-states", waits])
+
+
+@pytest.mark.parametrize("target, path", vectors(), ids=lambda x: getattr(x, "stem", x))
+def test_vectors(cw, target, path):
+    assert_in_lock_step(cw, "-t", target, path)
+
+
+@pytest.mark.parametrize("seed", range(10 if LONG else 1))
+@pytest.mark.parametrize("cpu", CPUS)
+def test_random_programs(cw, cpu, seed):
+    target, bits, _ = CPUS[cpu]
+    count = write_random_program(cw, target, bits, seed, 100 if LONG else 40)
+    assert count >= 10
+    assert_in_lock_step(cw, "-t", target, "-f", "readmemh", "random.mem", steps=count + 20)
+
+
+def test_interrupts_follow_a_setting(cw):
+    program = VECTORS.parent / "eclair" / "branches.s"
+    assert_in_lock_step(cw, "-t", "eclair", program, "--set", "irq=4", "--set", "flags=1")
+
+
+def test_a_store_reaches_the_next_instruction(tiny):
+    tiny.write("p.s", "lda #1\nsta here\nhere: hlt\nhlt\n")
+    assert tiny.run("run", "p.s", "--engine", "icarus").stdout == "1\n"
+
+
+def test_the_parallel_multiplier_takes_fewer_clocks(cw):
+    cw.write("p.sal", "LOAD R0, #300\nMUL R0, R0\nOUT R0\nHALT\n")
+    clocks = [int(re.search(r"cycles=(\d+)", cw.run(
+        "run", "p.sal", "--engine", "icarus", "--stats", "--multiplier", kind).stderr)[1])
+        for kind in ("parallel", "serial")]
+    assert clocks[0] < clocks[1]
+
+
+def test_waves(tiny):
+    tiny.run("run", "p.s", "--engine", ENGINE, "--vcd", "p.vcd")
+    assert re.search(r"\$var \w+ +8 \S+ A ", tiny.text("p.vcd"))
+    assert "b00101010 " in tiny.text("p.vcd") or "b101010 " in tiny.text("p.vcd")
+
+
+def make(cw, *targets):
+    return subprocess.run(["make", "-s", "-C", "hw", *targets], cwd=cw.path, capture_output=True,
+                          text=True, check=True, timeout=20 * TIMEOUT)
+
+
+@pytest.mark.parametrize("cpu", CPUS if LONG else ["abcore16", "pile16"])
+def test_lint_has_no_warning(cw, cpu):
+    cw.run("rtl", CPUS[cpu][0], "-o", "hw")
+    assert make(cw, "lint").stderr == ""
+
+
+@long_only
+@pytest.mark.parametrize("cpu", CPUS)
+def test_synthesis_finds_no_latch(cw, cpu):
+    cw.run("rtl", CPUS[cpu][0], "-o", "hw")
+    make(cw, cpu.replace("-", "_") + ".json")
+    assert "Latch inferred" not in cw.text("hw/synthesis.log")
+    assert "SB_LUT4" in cw.text("hw/synthesis.log")
+
+
+def test_a_planted_fault_is_found_at_its_instruction(cw):
+    target, _, program = CPUS["loaf8"]
+    cw.run("rtl", target, program, "-o", "hw")
+    assert make(cw, "run").stdout.split() == "3 23 63 163 40 20 110".split()
+    check = ("run", program, "--check-trace", "hw/run.trace")
+    assert "all 44 steps" in cw.run(*check).stderr
+    core, count = re.subn(r"\bX \+ 8'[dh]0?1\b", "X + 8'd2", cw.text("hw/loaf8_core.sv"))
+    assert count == 1
+    cw.write("hw/loaf8_core.sv", core)
+    make(cw, "loaf8.vvp")
+    cw.tool("vvp", "-n", "hw/loaf8.vvp", "+image=hw/program.image", "+trace=hw/run.trace",
+            "+steps=50")
+    report = cw.run(*check, status=1).stderr
+    assert "step 7: `inx`" in report and "X is 0x2, and should be 0x1" in report
+    assert re.search(r"sum\.s:\d+:", report)
+
+
+LISTENER = """
+module listener;
+  logic clk = 0, uart_rx = 1, uart_tx, is_over;
+  logic [7:0] got;
+  logic [9:0] frame;
+  tiny_top #(.CLOCK_HZ(8), .BAUD(1)) top (.*);
+  always #1 clk = ~clk;
+  task send(input logic [7:0] c);
+    frame = {1'b1, c, 1'b0};
+    for (int i = 0; i < 10; i++) begin uart_rx = frame[i]; #16; end
+  endtask
+  initial begin #300 send("2"); send("0"); send("9"); send(10); #4000 $finish(0); end
+  always @(negedge uart_tx) begin
+    #8 for (int i = 0; i < 8; i++) #16 got[i] = uart_tx;
+    $write("%c", got);
+  end
+endmodule
+"""
+
+
+def test_the_top_level_talks_through_its_uart(tiny):
+    tiny.write("p.s", "in\nout\nlda #0\nout\nlda #'!'\nputc\nhlt\n")
+    tiny.run("rtl", "tiny.isa", "p.s", "-o", ".")
+    tiny.write("listener.sv", LISTENER)
+    tiny.tool("iverilog", "-g2012", "-o", "top", "listener.sv", "tiny_top.sv", "tiny_core.sv")
+    assert tiny.tool("vvp", "-n", "top") == b"209\n0\n!"
+
+
+@pytest.mark.parametrize("trace", [
+    "0 A=2A\n2\n3\n",
+    "\ufeff# from a logic analyser\r\n_,Address,a\r\n0.1,0x00,0x2a\r\n0.2,0x02,-",
+    "complete\n0 A=2a PC=2\nout=2a\n2 PC=3\n3 PC=4 stop=halt\n"])
+def test_traces_that_agree(tiny, trace):
+    tiny.write("t", trace)
+    assert "steps of the trace agree" in tiny.run("run", "p.s", "--check-trace", "t").stderr
+
+
+def test_our_own_trace_agrees(cw):
+    cw.run("run", GCD, "--trace", "t")
+    assert "agree" in cw.run("run", GCD, "--check-trace", "t").stderr
+
+
+@pytest.mark.parametrize("trace, message", [
+    ("0 A=2B\n", "p.s:1:1: error: the trace goes wrong at step 1"),
+    ("0\n3\n", "its address is 0x3, and should be 0x2"),
+    ("0 ram[10]=1\n", "it stores 0x1 in `ram[10]`"),
+    ("complete\n0 PC=2\n", "A is 0x0, and should be 0x2A"),
+    ("0 B=1\n", "t:1: the machine has no register `B`"),
+    ("0\n2 A=xx\n", "t:2: `xx` is no hexadecimal number"),
+    ("0\n2\n3\n4\n", "t:4: the trace goes on"),
+    ("", "the trace has no steps")])
+def test_traces_that_do_not(tiny, trace, message):
+    tiny.write("t", trace)
+    assert message in tiny.run("run", "p.s", "--check-trace", "t", status=1).stderr
+
+
+def test_what_cannot_be_hardware_is_named_with_its_line(tiny):
+    tiny.write("wide.isa", 'machine wide extends "tiny.isa"\nregister W: 64\n'
+                           'instruction "sq" = 0x30 { W = mul_high(W, W) }\n')
+    assert "wide.isa:3:" in tiny.run("rtl", "wide.isa", status=1).stderr
+    assert not (tiny / "wide-rtl").exists()
+
+
+def test_a_missing_tool_is_named_with_its_package(tiny):
+    result = tiny.run("run", "p.s", "--engine", "rtl", status=1, env={**os.environ, "PATH": ""})
+    assert "Debian's package is `verilator`" in result.stderr
+
+
+def test_a_program_that_the_board_cannot_hold_is_refused(cw):
+    assert "--cells" in cw.run("rtl", "abcore16", GCD, "--cells", 16, status=1).stderr
