@@ -13,6 +13,7 @@ int command_new(Cli *cli, const Options *options);
 int command_check(Cli *cli, const Options *options);
 int command_manual(Cli *cli, const Options *options);
 int command_rtl(Cli *cli, const Options *options);
+int command_microcode(Cli *cli, const Options *options);
 int command_vm_build(Cli *cli, const Options *options);
 int command_vm_check(Cli *cli, const Options *options);
 int command_lsp(Cli *cli, const Options *options);

@@ -31,6 +31,8 @@ static const Command commands[COMMAND_COUNT] = {
                         "write a machine's manual as one HTML page"},
     [COMMAND_RTL] = {"rtl", "[TARGET]", 0, SIZE_MAX, command_rtl,
                      "write a CPU in SystemVerilog; files after the target are its program"},
+    [COMMAND_MICROCODE] = {"microcode", "[TARGET]", 0, 1, command_microcode,
+ "write a control ROM's images, or its table"},
     [COMMAND_VM_BUILD] = {"vm build", "[TARGET]", 0, 1, command_vm_build,
                           "write a virtual machine's runtime, include file and manual"},
     [COMMAND_VM_CHECK] = {"vm check", "[TARGET]", 0, 1, command_vm_check,
@@ -122,7 +124,7 @@ static int perform(Cli *cli, const char *name, char **arguments, bool wants_help
     else if (options.operands.count > command->most)
         usage_error(cli, "`%s` is one argument too many for `%s`",
                     options.operands.items[command->most].path, name);
-    else if (options.outputs.count > 1 && (id != COMMAND_BUILD || options.writes_all))
+    else if (options.outputs.count > 1 && ((id != COMMAND_BUILD && id != COMMAND_MICROCODE) || options.writes_all))
         usage_error(cli, "`-o` may be given only once here");
     else
         return command->perform(cli, &options);

@@ -12,6 +12,7 @@ enum {
     CHECK = 1 << COMMAND_CHECK,
     MANUAL = 1 << COMMAND_MANUAL,
     RTL = 1 << COMMAND_RTL,
+    MICROCODE = 1 << COMMAND_MICROCODE,
     VM_BUILD = 1 << COMMAND_VM_BUILD,
     VM_CHECK = 1 << COMMAND_VM_CHECK,
     LSP = 1 << COMMAND_LSP,
@@ -93,9 +94,9 @@ typedef struct {
 
 static const Option table[OPTION_COUNT] = {
     [TARGET] = {"-t", "--target", "TARGET",
-                LOADING | TEST | CHECK | MANUAL | VM_BUILD | VM_CHECK | LSP | HIGHLIGHT,
+                LOADING | MICROCODE | TEST | CHECK | MANUAL | VM_BUILD | VM_CHECK | LSP | HIGHLIGHT,
                 "a bundled machine, or an .isa file"},
-    [OUTPUT] = {"-o", "--output", "PATH", RUN | BUILD | DISASM | JV | MANUAL | VM_BUILD | HIGHLIGHT,
+    [OUTPUT] = {"-o", "--output", "PATH", RUN | BUILD | DISASM | JV | RTL | MICROCODE | MANUAL | VM_BUILD | HIGHLIGHT,
                 "where to write; `-` is standard output"},
     [ALL] = {NULL, "--all", NULL, RUN | BUILD,
              "write every by-product, beside the source or in -o's folder"},
@@ -147,18 +148,18 @@ static const Option table[OPTION_COUNT] = {
     [STALLS] = {NULL, "--stalls", "SEED", JV_RUN, "hold up the hardware's ports at random"},
     [WAVES] = {NULL, "--vcd", "FILE", RUN | JV_RUN, "record the hardware's signals for a wave viewer"},
     [HELP] = {"-h", "--help", NULL, ANY, "show this"},
-    [FORMAT] = {"-f", "--format", "FORMAT", LOADING | VM_BUILD,
+    [FORMAT] = {"-f", "--format", "FORMAT", LOADING | MICROCODE | VM_BUILD,
                 "if the file's ending does not say"},
     [MEMORY] = {NULL, "--memory", "NAME", LOADING, "the memory that the file holds"},
     [RANGE] = {NULL, "--range", "FIRST..[LAST]", LOADING, "the cells that it holds"},
-    [WIDTH] = {NULL, "--width", "1..64", LOADING, "the bits in one of its words"},
-    [ENDIAN] = {NULL, "--endian", "little|big", LOADING, "the order of a word's bytes or cells"},
+    [WIDTH] = {NULL, "--width", "1..64", LOADING | MICROCODE, "the bits in one of its words"},
+    [ENDIAN] = {NULL, "--endian", "little|big", LOADING | MICROCODE, "the order of a word's bytes or cells"},
     [RELATIVE] = {NULL, "--relative", NULL, LOADING, "its addresses count from its first cell"},
-    [LANE] = {NULL, "--lane", "HIGH:LOW|K/N", BUILD,
+    [LANE] = {NULL, "--lane", "HIGH:LOW|K/N", BUILD | MICROCODE,
               "those bits of each word, or cell K of every N"},
-    [FILL] = {NULL, "--fill", "N|ones|none", BUILD, "what unset words hold"},
-    [DEPTH] = {NULL, "--depth", "WORDS", BUILD, "pad it to that size"},
-    [SPLIT] = {NULL, "--split", "WORDS", BUILD, "cut it into files of that size"},
+    [FILL] = {NULL, "--fill", "N|ones|none", BUILD | MICROCODE, "what unset words hold"},
+    [DEPTH] = {NULL, "--depth", "WORDS", BUILD | MICROCODE, "pad it to that size"},
+    [SPLIT] = {NULL, "--split", "WORDS", BUILD | MICROCODE, "cut it into files of that size"},
 };
 
 typedef struct {
@@ -175,7 +176,7 @@ static bool applies(const Option *option, CommandId command) {
 }
 
 static bool describes_outputs(CommandId command) {
-    return command == COMMAND_BUILD || command == COMMAND_VM_BUILD;
+    return command == COMMAND_BUILD || command == COMMAND_MICROCODE || command == COMMAND_VM_BUILD;
 }
 
 static void add_file(Parser *p, Files *files, const char *path) {

@@ -14,15 +14,11 @@ static const char *with_part(Arena *arena, const char *path, const char *part) {
     return arena_printf(arena, "%.*s.%s%s", TEXT_ARGS(stem), part, path + stem.length);
 }
 
-static bool write_image(Cli *cli, const Job *job, const char *path, const Layout *layout,
-                        const Memory *memory) {
-    const Build *build = job->build;
+bool write_image_file(Cli *cli, const char *path, const char *stream_name, const Layout *layout, const Space *space, const Image *image) {
     if (layout->part_depth && is_stream(path))
         return usage_error(cli, "`--split` makes several files, so it cannot write to `%s`", path);
     Arena *scratch = arena_child(cli->arena);
-    Space space = build_space(build, memory);
-    Roms roms = layout_arrange(scratch, &cli->diags, path, layout, &space,
-                               &build->program->images.items[memory->cells.index]);
+    Roms roms = layout_arrange(scratch, &cli->diags, path, layout, space, image);
     bool is_written = roms.count > 0;
     for (size_t i = 0; i < roms.count && is_written; i++) {
         const char *part = layout->part_depth
@@ -32,7 +28,7 @@ static bool write_image(Cli *cli, const Job *job, const char *path, const Layout
         is_written = out != NULL;
         if (out) {
             roms.items[i].name =
-                is_stream(part) ? job_name(cli, job)
+                is_stream(part) ? stream_name
                                 : text_copy(scratch, path_without_ending(path_file_name(part)));
             layout->format->write(out, &roms.items[i]);
             output_close(cli, out);
@@ -40,6 +36,13 @@ static bool write_image(Cli *cli, const Job *job, const char *path, const Layout
     }
     arena_free(scratch);
     return is_written;
+}
+
+static bool write_image(Cli *cli, const Job *job, const char *path, const Layout *layout,
+                        const Memory *memory) {
+    Space space = build_space(job->build, memory);
+    return write_image_file(cli, path, job_name(cli, job), layout, &space,
+                            &job->build->program->images.items[memory->cells.index]);
 }
 
 static bool names_a_memory(const Plan *plan) {

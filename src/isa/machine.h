@@ -19,6 +19,7 @@ typedef struct DecodeNode DecodeNode;
 typedef struct Dialect Dialect;
 typedef struct ElfFacts ElfFacts;
 typedef struct Hosting Hosting;
+typedef struct Microcode Microcode;
 typedef struct Products Products;
 typedef struct Provision Provision;
 
@@ -316,6 +317,7 @@ typedef struct {
     VEC(const Dialect *) dialects; // never empty; the first is the default
     const Products *products;
     const ElfFacts *elf;
+    const Microcode *microcode; // may be NULL
     const Convention *convention; // NULL if the machine has no compiler
     const Hosting *hosting;       // NULL unless it is a virtual machine
 } Machine;

@@ -146,6 +146,8 @@ void log_write_effects(Sim *sim, const Step *step) {
     reading_write_text(sim, out, &step->reading);
     const char *separator = ": ";
     EACH (effect, step->effects) {
+        if (effect->kind == EFFECT_POLL)
+            continue;
         write_string(out, separator);
         write_effect(out, effect);
         separator = ", ";

@@ -35,6 +35,7 @@ const DeclarationKind declaration_kinds[] = {
     {"prefix", NAMED_ONCE, build_prefix},
     {"instruction", NAMED_BY_STRING, build_instruction},
     {"timing", UNNAMED, build_timing},
+    {"microcode", NAMED_ONCE, build_microcode},
     {"pseudo", NAMED_BY_STRING, build_pseudo},
     {"convention", NAMED_ONCE, build_convention},
     {"pair", UNNAMED, build_pair},

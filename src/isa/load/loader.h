@@ -242,6 +242,7 @@ void build_pin(Parser *p, Declaration *declaration);
 void build_prefix(Parser *p, Declaration *declaration);
 void build_instruction(Parser *p, Declaration *declaration);
 void build_timing(Parser *p, Declaration *declaration);
+void build_microcode(Parser *p, Declaration *declaration);
 void build_pseudo(Parser *p, Declaration *declaration);
 void build_convention(Parser *p, Declaration *declaration);
 void build_pair(Parser *p, Declaration *declaration);
