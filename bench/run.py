@@ -13,6 +13,7 @@ import accumulator
 import acheron
 import code_quality
 import compile_speed
+import hardware
 import jv_software
 import live_errors
 import simulate
@@ -265,6 +266,8 @@ BENCHMARKS = {
     "code-rv32": code_quality.rv32,
     "code-6502": accumulator.against_cc65,
     "acheron": acheron.against_the_original,
+    "rtl-clocks": hardware.clocks,
+    "rtl-fpga": hardware.on_an_fpga,
     "ssl-code": ssl_build.against_the_original,
     "ssl-build": ssl_build.build_time,
     "compile-ir": compile_speed.from_ir,

@@ -27,16 +27,19 @@ System *system_for(Cli *cli, const Machine *machine, const Options *options) {
     const Core *core = core_build(cli->arena, &cli->diags, machine);
     if (!core)
         return NULL;
-    CoreOptions *core_options = CLONE(cli->arena, CoreOptions, options->multiplies_in_parallel, options->memory_cells);
+    CoreOptions *core_options =
+        CLONE(cli->arena, CoreOptions, options->multiplies_in_parallel, options->memory_cells);
     EACH (name, options->pins) {
         const Register *reg = machine_find_register(machine, text_of(*name));
         if (!reg || reg->is_hidden || !core->registers[reg->var.index]) {
-            usage_error(cli, "`--pin` takes a register that is in no file and not hidden, not `%s`", *name);
+            usage_error(cli, "`--pin` takes a register that is in no file and not hidden, not `%s`",
+                        *name);
             return NULL;
         }
         PUSH(cli->arena, core_options->pins, reg);
     }
-    System *system = CLONE(cli->arena, System, cli->arena, &cli->diags, core, core_options, .text_of = hardware_text);
+    System *system = CLONE(cli->arena, System, cli->arena, &cli->diags, core, core_options,
+                           .text_of = hardware_text);
     system_add_core(system);
     system_add_bench(system);
     return system;
@@ -56,7 +59,8 @@ static bool read_line(void *context, Text *line) {
 static void answer(void *context, uint64_t value) {
     const Testimony *t = context;
     char text[32];
-    send(fileno(t->lines), text, (size_t)snprintf(text, sizeof text, "%" PRIx64 "\n", value), MSG_NOSIGNAL);
+    send(fileno(t->lines), text, (size_t)snprintf(text, sizeof text, "%" PRIx64 "\n", value),
+         MSG_NOSIGNAL);
 }
 
 Testimony *testimony_of_file(Cli *cli, const char *path) {
@@ -81,12 +85,14 @@ static Strings compiler_arguments(const Model *model, const char *folder) {
     Arena *arena = model->cli->arena;
     Strings arguments = {0};
     if (model->uses_icarus)
-        add_arguments(arena, &arguments, "iverilog", "-g2012", "-o", text_join(arena, folder, "/bench"), NULL);
+        add_arguments(arena, &arguments, "iverilog", "-g2012", "-o",
+                      text_join(arena, folder, "/bench"), NULL);
     else
         add_arguments(arena, &arguments, "verilator", "--cc", "--exe", "--build", "-j", "0", "-O3",
                       "-Wno-fatal", "--x-initial", "0", "--prefix", "Vbench", "--top-module",
-                      text_join(arena, model->system->core->name, "_bench"), "--Mdir", folder, "-o", "bench",
-                      "-MAKEFLAGS", "OPT_FAST=-O1 OPT_GLOBAL=-O1", model->makes_waves ? "--trace" : NULL, NULL);
+                      text_join(arena, model->system->core->name, "_bench"), "--Mdir", folder, "-o",
+                      "bench", "-MAKEFLAGS", "OPT_FAST=-O1 OPT_GLOBAL=-O1",
+                      model->makes_waves ? "--trace" : NULL, NULL);
     EACH (file, model->system->files)
         if (!model->uses_icarus || ends_with_any_case(file->name, ".sv"))
             PUSH(arena, arguments, arena_printf(arena, "%s/%s", folder, file->name));
@@ -97,7 +103,8 @@ static bool compile_model(void *context, const char *folder) {
     const Model *model = context;
     Cli *cli = model->cli;
     EACH (file, model->system->files)
-        if (!cache_write(cli, &cli->diags, arena_printf(cli->arena, "%s/%s", folder, file->name), text_of(file->text)))
+        if (!cache_write(cli, &cli->diags, arena_printf(cli->arena, "%s/%s", folder, file->name),
+                         text_of(file->text)))
             return false;
     cache_show_progress(cli, "compiling the core");
     ToolRun run = {compiler_arguments(model, folder)};
@@ -105,7 +112,8 @@ static bool compile_model(void *context, const char *folder) {
     cache_show_progress(cli, NULL);
     const char *tool = run.arguments.items[0];
     if (run.is_missing)
-        return fail(cli, "this engine needs `%s`, which is not installed; Debian's package is `%s`", tool, tool);
+        return fail(cli, "this engine needs `%s`, which is not installed; Debian's package is `%s`",
+                    tool, tool);
     return tool_has_succeeded(&run) ||
            fail(cli, "`%s` could not compile the core%s: %s", tool,
                 model->uses_icarus ? "" : " (it needs the packages `make` and `g++`)",
@@ -114,10 +122,12 @@ static bool compile_model(void *context, const char *folder) {
 
 static const char *model_path(Model *model) {
     Arena *arena = model->cli->arena;
-    uint64_t key = key_with_program(arena, model->makes_waves, model->uses_icarus ? "iverilog" : "verilator");
+    uint64_t key =
+        key_with_program(arena, model->makes_waves, model->uses_icarus ? "iverilog" : "verilator");
     EACH (file, model->system->files)
         key = key_with_text(key, file->text);
-    const char *name = arena_printf(arena, "%s-%016" PRIx64, model->uses_icarus ? "icarus" : "verilator", key);
+    const char *name =
+        arena_printf(arena, "%s-%016" PRIx64, model->uses_icarus ? "icarus" : "verilator", key);
     const char *folder = cache_entry(model->cli, &model->cli->diags, name, compile_model, model);
     return folder ? text_join(arena, folder, "/bench") : NULL;
 }
@@ -137,7 +147,8 @@ static bool start_bench(Cli *cli, Testimony *t, Strings *arguments, Text image) 
     posix_spawnattr_t attributes; // Ctrl-C is for the run to deal with
     posix_spawnattr_init(&attributes);
     posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP);
-    int error = posix_spawnp(&t->process, arguments->items[0], &actions, &attributes, (char *const *)arguments->items, environ);
+    int error = posix_spawnp(&t->process, arguments->items[0], &actions, &attributes,
+                             (char *const *)arguments->items, environ);
     posix_spawn_file_actions_destroy(&actions);
     close(file);
     close(ends[1]);
@@ -148,22 +159,28 @@ static bool start_bench(Cli *cli, Testimony *t, Strings *arguments, Text image) 
 // Icarus announces its waves among the lines.
 static bool read_bench_line(void *context, Text *line) {
     bool has_line = read_line(context, line);
-    return has_line && strncmp(line->start, "VCD info", strlen("VCD info")) == 0 ? read_line(context, line) : has_line;
+    return has_line && strncmp(line->start, "VCD info", strlen("VCD info")) == 0
+               ? read_line(context, line)
+               : has_line;
 }
 
-Testimony *testimony_of_core(Cli *cli, const Job *job, uint64_t entry, const Settings *settings) {
+Testimony *testimony_of_core(Cli *cli, const Job *job, uint64_t entry,
+                             const RegisterValues *settings) {
     Arena *arena = cli->arena;
     const Options *options = job->options;
-    Model model = {cli, system_for(cli, job->machine, options), options->core_engine == CORE_IN_ICARUS, options->jv.wave_path};
+    Model model = {cli, system_for(cli, job->machine, options),
+                   options->core_engine == CORE_IN_ICARUS, options->jv.wave_path};
     const char *path = model.system ? model_path(&model) : NULL;
     if (!path)
         return NULL;
     Strings arguments = {0};
     if (model.uses_icarus)
         add_arguments(arena, &arguments, "vvp", "-n", NULL);
-    add_arguments(arena, &arguments, path, "+lock_step", arena_printf(arena, "+waits=%" PRIu64, options->wait_states), NULL);
+    add_arguments(arena, &arguments, path, "+lock_step",
+                  arena_printf(arena, "+waits=%" PRIu64, options->wait_states), NULL);
     if (options->has_step_limit)
-        PUSH(arena, arguments, arena_printf(arena, "+steps=%" PRIu64, MIN(options->step_limit, INT64_MAX)));
+        PUSH(arena, arguments,
+             arena_printf(arena, "+steps=%" PRIu64, MIN(options->step_limit, INT64_MAX)));
     if (options->jv.wave_path)
         PUSH(arena, arguments, text_join(arena, "+vcd=", options->jv.wave_path));
     Writer image = writer_in_memory(arena);

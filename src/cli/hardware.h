@@ -22,6 +22,7 @@ typedef struct {
 // These give NULL after an error.
 Testimony *testimony_of_file(Cli *cli, const char *path);
 // Starts the machine's core on the job's program. `settings` are to hold once it has been reset.
-Testimony *testimony_of_core(Cli *cli, const Job *job, uint64_t entry, const Settings *settings);
+Testimony *testimony_of_core(Cli *cli, const Job *job, uint64_t entry,
+                             const RegisterValues *settings);
 
 void testimony_close(Testimony *testimony);

@@ -20,7 +20,8 @@ static const Command commands[COMMAND_COUNT] = {
                        "write memory images, listings and maps"},
     [COMMAND_DISASM] = {"disasm", "FILE...", 1, SIZE_MAX, command_disasm,
                         "write source that assembles to the same cells"},
-    [COMMAND_DEBUG] = {"debug", "FILE...", 1, SIZE_MAX, command_debug, "run a program forwards and backwards, with gdb's commands"},
+    [COMMAND_DEBUG] = {"debug", "FILE...", 1, SIZE_MAX, command_debug,
+                       "run a program forwards and backwards, with gdb's commands"},
     [COMMAND_TEST] = {"test", "[PATH...]", 0, SIZE_MAX, command_test,
                       "check programs against the expectations in their comments"},
     [COMMAND_NEW] = {"new", "NAME", 1, 1, command_new,
@@ -32,7 +33,7 @@ static const Command commands[COMMAND_COUNT] = {
     [COMMAND_RTL] = {"rtl", "[TARGET]", 0, SIZE_MAX, command_rtl,
                      "write a CPU in SystemVerilog; files after the target are its program"},
     [COMMAND_MICROCODE] = {"microcode", "[TARGET]", 0, 1, command_microcode,
- "write a control ROM's images, or its table"},
+                           "write a control ROM's images, or its table"},
     [COMMAND_VM_BUILD] = {"vm build", "[TARGET]", 0, 1, command_vm_build,
                           "write a virtual machine's runtime, include file and manual"},
     [COMMAND_VM_CHECK] = {"vm check", "[TARGET]", 0, 1, command_vm_check,
@@ -124,7 +125,8 @@ static int perform(Cli *cli, const char *name, char **arguments, bool wants_help
     else if (options.operands.count > command->most)
         usage_error(cli, "`%s` is one argument too many for `%s`",
                     options.operands.items[command->most].path, name);
-    else if (options.outputs.count > 1 && ((id != COMMAND_BUILD && id != COMMAND_MICROCODE) || options.writes_all))
+    else if (options.outputs.count > 1 &&
+             ((id != COMMAND_BUILD && id != COMMAND_MICROCODE) || options.writes_all))
         usage_error(cli, "`-o` may be given only once here");
     else
         return command->perform(cli, &options);

@@ -14,9 +14,11 @@ static Image control_rom(Arena *arena, const Microcode *microcode) {
     return image;
 }
 
-static bool write_output(Cli *cli, const Machine *machine, const FileOptions *output, const Image *rom) {
-    if (output->format ? strcmp(output->format, "table") == 0
-                       : strcmp(output->path, "-") == 0 || ends_with_any_case(output->path, ".txt")) {
+static bool write_output(Cli *cli, const Machine *machine, const FileOptions *output,
+                         const Image *rom) {
+    if (output->format
+            ? strcmp(output->format, "table") == 0
+            : strcmp(output->path, "-") == 0 || ends_with_any_case(output->path, ".txt")) {
         Writer *out = output_open(cli, output->path);
         if (out) {
             microcode_write_table(out, machine);
@@ -28,7 +30,10 @@ static bool write_output(Cli *cli, const Machine *machine, const FileOptions *ou
     if (output->format && !find_file_type(cli, output->format, &type))
         return false;
     if (type.kind != FILE_IMAGE)
-        return usage_error(cli, "`%s` is neither an image nor a table; give `-f` with a format such as bin, or `table`", output->path);
+        return usage_error(
+            cli,
+            "`%s` is neither an image nor a table; give `-f` with a format such as bin, or `table`",
+            output->path);
     Layout layout = output->layout;
     layout.format = type.layout.format;
     Space space = {"microcode", rom->cell_bits, image_end(rom)};

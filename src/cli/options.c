@@ -96,7 +96,8 @@ static const Option table[OPTION_COUNT] = {
     [TARGET] = {"-t", "--target", "TARGET",
                 LOADING | MICROCODE | TEST | CHECK | MANUAL | VM_BUILD | VM_CHECK | LSP | HIGHLIGHT,
                 "a bundled machine, or an .isa file"},
-    [OUTPUT] = {"-o", "--output", "PATH", RUN | BUILD | DISASM | JV | RTL | MICROCODE | MANUAL | VM_BUILD | HIGHLIGHT,
+    [OUTPUT] = {"-o", "--output", "PATH",
+                RUN | BUILD | DISASM | JV | RTL | MICROCODE | MANUAL | VM_BUILD | HIGHLIGHT,
                 "where to write; `-` is standard output"},
     [ALL] = {NULL, "--all", NULL, RUN | BUILD,
              "write every by-product, beside the source or in -o's folder"},
@@ -118,7 +119,8 @@ static const Option table[OPTION_COUNT] = {
     [LINE_ENDS] = {NULL, "--line-ends", "lf|crlf", VM_BUILD, "of the text files"},
     [SET] = {NULL, "--set", "NAME=N", RUN | DEBUG | BUILD, "set a register before the run"},
     [MAX_STEPS] = {NULL, "--max-steps", "N", RUN | TEST, "stop after N instructions"},
-    [ENGINE] = {NULL, "--engine", "NAME", RUN | DEBUG | TEST, "jit (the default), interp; or for `run` the core, in rtl or icarus"},
+    [ENGINE] = {NULL, "--engine", "NAME", RUN | DEBUG | TEST,
+                "jit (the default), interp; or for `run` the core, in rtl or icarus"},
     [TRACE] = {NULL, "--trace", "FILE", RUN, "write a line for each instruction"},
     [STATS] = {NULL, "--stats", NULL, RUN | JV_RUN, "report instructions, cycles and code size"},
     [PROFILE] = {NULL, "--profile", NULL, RUN, "report the cost of each function and line"},
@@ -128,9 +130,11 @@ static const Option table[OPTION_COUNT] = {
     [SCREEN] = {NULL, "--screen", "[DEVICE=]FILE", RUN, "save the final picture as a PNG"},
     [INPUT] = {NULL, "--input", "FILE", DEBUG, "what the program reads"},
     [HISTORY] = {NULL, "--history", "MB", DEBUG, "the most memory for going back; 256 by default"},
-    [CHECK_TRACE] = {NULL, "--check-trace", "FILE", RUN, "compare each step with a hardware's trace"},
+    [CHECK_TRACE] = {NULL, "--check-trace", "FILE", RUN,
+                     "compare each step with a hardware's trace"},
     [WAIT_STATES] = {NULL, "--wait-states", "N", RUN, "let the core wait N clocks for each access"},
-    [MULTIPLIER] = {NULL, "--multiplier", "serial|parallel", RUN | RTL, "the core's; serial is small"},
+    [MULTIPLIER] = {NULL, "--multiplier", "serial|parallel", RUN | RTL,
+                    "the core's; serial is small"},
     [MEMORY_CELLS] = {NULL, "--cells", "N", RTL, "the most that a memory has on the board"},
     [PIN] = {NULL, "--pin", "REGISTER", RTL, "bring it out of the top level"},
     [JOBS] = {"-j", "--jobs", "N", TEST, "how many tests run at once"},
@@ -146,14 +150,16 @@ static const Option table[OPTION_COUNT] = {
     [RAW] = {NULL, "--raw", NULL, JV_RUN, "samples are little-endian binary, in and out"},
     [BURSTS] = {NULL, "--bursts", "N", JV_RUN, "cut a stream at random into bursts of at most N"},
     [STALLS] = {NULL, "--stalls", "SEED", JV_RUN, "hold up the hardware's ports at random"},
-    [WAVES] = {NULL, "--vcd", "FILE", RUN | JV_RUN, "record the hardware's signals for a wave viewer"},
+    [WAVES] = {NULL, "--vcd", "FILE", RUN | JV_RUN,
+               "record the hardware's signals for a wave viewer"},
     [HELP] = {"-h", "--help", NULL, ANY, "show this"},
     [FORMAT] = {"-f", "--format", "FORMAT", LOADING | MICROCODE | VM_BUILD,
                 "if the file's ending does not say"},
     [MEMORY] = {NULL, "--memory", "NAME", LOADING, "the memory that the file holds"},
     [RANGE] = {NULL, "--range", "FIRST..[LAST]", LOADING, "the cells that it holds"},
     [WIDTH] = {NULL, "--width", "1..64", LOADING | MICROCODE, "the bits in one of its words"},
-    [ENDIAN] = {NULL, "--endian", "little|big", LOADING | MICROCODE, "the order of a word's bytes or cells"},
+    [ENDIAN] = {NULL, "--endian", "little|big", LOADING | MICROCODE,
+                "the order of a word's bytes or cells"},
     [RELATIVE] = {NULL, "--relative", NULL, LOADING, "its addresses count from its first cell"},
     [LANE] = {NULL, "--lane", "HIGH:LOW|K/N", BUILD | MICROCODE,
               "those bits of each word, or cell K of every N"},
@@ -270,7 +276,9 @@ static bool take_option(Parser *p, OptionId id, const char *value) {
     case DEBUG_DATA: options->writes_debug_data = true; return true;
     case REMOVE_UNUSED: options->removes_unused = true; return true;
     case INCLUDE: PUSH(arena, assembly->include_folders, value); return true;
-    case OPTIMIZE: options->has_optimization = true; return read_optimization(value, &options->optimization);
+    case OPTIMIZE:
+        options->has_optimization = true;
+        return read_optimization(value, &options->optimization);
     case DEFINE: return take_definition(p, value);
     case ORIGIN:
         assembly->has_origin = true;
@@ -377,7 +385,10 @@ static bool read_option(Parser *p, const char *argument) {
     return (file ? take_file_option(file, id, value) : take_option(p, id, value)) ||
            usage_error(cli, "`%s` takes %s, not `%s`", name,
                        id == ON_HOST ? "interpret, specialize, native or native:NAME,..."
-                                     : id == ENGINE ? (p->command == COMMAND_RUN ? "jit|interp|rtl|icarus" : "jit|interp") : option->value, value);
+                       : id == ENGINE
+                           ? (p->command == COMMAND_RUN ? "jit|interp|rtl|icarus" : "jit|interp")
+                           : option->value,
+                       value);
 }
 
 static bool may_take_macros(const Parser *p) {
@@ -398,11 +409,13 @@ bool options_read(Cli *cli, CommandId command, char **arguments, Options *option
         else if (!read_option(&p, argument))
             return false;
     }
-    if (command == COMMAND_RUN && !options->core_engine && (options->jv.wave_path || options->wait_states))
+    if (command == COMMAND_RUN && !options->core_engine &&
+        (options->jv.wave_path || options->wait_states))
         return usage_error(cli, "`--vcd` and `--wait-states` need `--engine rtl`");
     if (options->core_engine && options->checked_path)
         return usage_error(cli, "`--check-trace` checks other hardware; leave out `--engine`");
-    if ((options->core_engine || options->checked_path) && (options->shows_profile || options->callgrind_path))
+    if ((options->core_engine || options->checked_path) &&
+        (options->shows_profile || options->callgrind_path))
         return usage_error(cli, "a run that checks hardware cannot be profiled");
     if (command == COMMAND_BUILD && options->settings.count && !options->on_host.mode)
         return usage_error(cli, "`build` takes `--set` only with `--on-host`");

@@ -26,7 +26,8 @@ bool plan_add_by_products(Cli *cli, const Job *job, bool has_log, Plan *plan);
 bool plan_build(Cli *cli, Job *job, const Plan *plan);
 
 // Writes one image, in as many parts as the layout says. A stream's is called `stream_name`.
-bool write_image_file(Cli *cli, const char *path, const char *stream_name, const Layout *layout, const Space *space, const Image *image);
+bool write_image_file(Cli *cli, const char *path, const char *stream_name, const Layout *layout,
+                      const Space *space, const Image *image);
 
 // Writes the files, but does not commit them.
 bool plan_write(Cli *cli, const Job *job, Plan *plan);

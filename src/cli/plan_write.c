@@ -14,7 +14,8 @@ static const char *with_part(Arena *arena, const char *path, const char *part) {
     return arena_printf(arena, "%.*s.%s%s", TEXT_ARGS(stem), part, path + stem.length);
 }
 
-bool write_image_file(Cli *cli, const char *path, const char *stream_name, const Layout *layout, const Space *space, const Image *image) {
+bool write_image_file(Cli *cli, const char *path, const char *stream_name, const Layout *layout,
+                      const Space *space, const Image *image) {
     if (layout->part_depth && is_stream(path))
         return usage_error(cli, "`--split` makes several files, so it cannot write to `%s`", path);
     Arena *scratch = arena_child(cli->arena);

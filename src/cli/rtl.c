@@ -36,7 +36,8 @@ int command_rtl(Cli *cli, const Options *options) {
         return STATUS_BAD_INPUT;
     const Program *program = job.build ? job.build->program : NULL;
     Writer image = writer_in_memory(cli->arena);
-    write_bench_image(&image, job.machine, program, program_entry(job.machine, program), &(Settings){0});
+    write_bench_image(&image, job.machine, program, program_entry(job.machine, program),
+                      &(RegisterValues){0});
     PUSH(cli->arena, system->files, (HdlFile){"program.image", writer_string(&image)});
     system_add_board(system, program);
     const char *folder = options->outputs.count ? options->outputs.items[0].path

@@ -30,8 +30,8 @@ typedef struct {
     Screens screens;
     Testimony *testimony;
     Check *check;
-    uint64_t entry;    // as it was before the reset
-    Settings settings; // how the registers differ from those after a reset
+    uint64_t entry;          // as it was before the reset
+    RegisterValues settings; // how the registers differ from those after a reset
 } Run;
 
 static bool add_dump(Run *run, const Dump *dump) {
@@ -70,9 +70,10 @@ static void apply_settings(Run *run) {
     run->entry = program_entry(machine, program);
     EACH (reg, machine->registers) {
         uint64_t value = sim_register(run->sim, *reg);
-        if (value == before[(*reg)->var.index] && !preset_value(&program->presets, (*reg)->var.name))
+        if (value == before[(*reg)->var.index] &&
+            !preset_value(&program->presets, (*reg)->var.name))
             continue;
-        PUSH(cli->arena, run->settings, (Setting){*reg, value});
+        PUSH(cli->arena, run->settings, (RegisterValue){*reg, value});
         run->entry = *reg == machine->pc ? value : run->entry;
     }
 }
@@ -171,7 +172,8 @@ static void write_stats(const Run *run) {
     const Image *code = &run->job.build->program->images.items[run->job.machine->code->cells.index];
     write_format(&run->cli->err,
                  "instructions=%" PRIu64 "\ncycles=%" PRIu64 "\ncode_bytes=%" PRIu64 "\n",
-                 sim_instructions(run->sim), run->options->core_engine ? check_clocks(run->check) : sim_cycles(run->sim),
+                 sim_instructions(run->sim),
+                 run->options->core_engine ? check_clocks(run->check) : sim_cycles(run->sim),
                  (image_size(code) * (uint64_t)code->cell_bits + 7) / 8);
     if (run->job.build->runtime_bytes)
         write_format(&run->cli->err, "runtime_bytes=%u\n", run->job.build->runtime_bytes);

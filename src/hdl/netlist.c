@@ -55,7 +55,8 @@ static const IrExpr *simpler(Arena *arena, const IrExpr *e) {
         return NULL;
     bool adds = e->op == IR_ADD_OVERFLOWS;
     const IrExpr *signs = ir_binary(arena, IR_XOR, a, adds ? ir_unary(arena, IR_NOT, b) : b),
-                 *change = ir_binary(arena, IR_XOR, a, ir_binary(arena, adds ? IR_ADD : IR_SUB, a, b));
+                 *change =
+                     ir_binary(arena, IR_XOR, a, ir_binary(arena, adds ? IR_ADD : IR_SUB, a, b));
     return ir_slice(arena, ir_binary(arena, IR_AND, signs, change), a->bits - 1, 1);
 }
 
@@ -180,8 +181,8 @@ Operands net_operands(const Net *net) {
     IrOp op = net->e.op;
     const Net *a = net_resolved(net->e.operands[0]),
               *b = op == IR_LSHR || op == IR_ASHR ? a : net_resolved(net->e.operands[1]);
-    bool is_signed = !(range_is_natural(a->range) && range_is_natural(b->range)) &&
-                     op != IR_LSHR && op != IR_UDIV && op != IR_UREM;
+    bool is_signed = !(range_is_natural(a->range) && range_is_natural(b->range)) && op != IR_LSHR &&
+                     op != IR_UDIV && op != IR_UREM;
     return (Operands){MAX(net_bits_as(a, is_signed), net_bits_as(b, is_signed)), is_signed};
 }
 
@@ -254,7 +255,8 @@ static void use(Netlist *netlist, const IrExpr *e, int bits, bool is_new) {
     if (net->e.op == IR_VAR)
         use_drivers(netlist, hdl_signal_of(&net->e), width, !old);
     if (net->e.op == IR_LOAD && net->e.array->kind != IR_TABLE)
-        use(netlist, &hdl_net_of_signal(netlist, hdl_memory_of(net->e.array))->e, IR_MAX_BITS, !old);
+        use(netlist, &hdl_net_of_signal(netlist, hdl_memory_of(net->e.array))->e, IR_MAX_BITS,
+            !old);
     for (int i = 0; i < ir_ops[net->e.op].operand_count; i++)
         use(netlist, net->e.operands[i], operand_bits(net, i), !old);
 }

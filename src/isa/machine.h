@@ -317,7 +317,7 @@ typedef struct {
     VEC(const Dialect *) dialects; // never empty; the first is the default
     const Products *products;
     const ElfFacts *elf;
-    const Microcode *microcode; // may be NULL
+    const Microcode *microcode;   // may be NULL
     const Convention *convention; // NULL if the machine has no compiler
     const Hosting *hosting;       // NULL unless it is a virtual machine
 } Machine;

@@ -29,7 +29,8 @@ static void write_variant(Writer *out, const Microcode *microcode, const MicroVa
         write_string(out, variant->mask ? "  when" : "  otherwise");
         EACH (part, microcode->parts)
             if (variant->mask >> part->place & 1)
-                write_format(out, " %s%s", variant->value >> part->place & 1 ? "" : "!", part->name);
+                write_format(out, " %s%s", variant->value >> part->place & 1 ? "" : "!",
+                             part->name);
         write_char(out, '\n');
     }
     EACH (step, variant->steps) {

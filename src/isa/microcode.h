@@ -40,8 +40,8 @@ typedef struct {
 struct Microcode {
     int word_bits, address_bits;
     VEC(RomPart) parts;
-    uint64_t idle;                // the word with no signal
-    uint64_t opcode_mask;         // the bits of an instruction's first cell that the ROM sees
+    uint64_t idle;                  // the word with no signal
+    uint64_t opcode_mask;           // the bits of an instruction's first cell that the ROM sees
     const MicroRoutine **by_opcode; // by those bits, moved together
     uint64_t opcode_count;
     // Where it does not fit the instructions. Only a ROM needs those mended, so a description that

@@ -44,7 +44,8 @@ static void PRINTF_LIKE(2, 3) refuse(Check *c, const char *format, ...) {
     va_list values;
     va_start(values, format);
     if (!c->has_failed)
-        diag_error(c->diags, (Span){0}, "%s: %s", place_of(c), arena_vprintf(c->sim->arena, format, values));
+        diag_error(c->diags, (Span){0}, "%s: %s", place_of(c),
+                   arena_vprintf(c->sim->arena, format, values));
     va_end(values);
     c->has_failed = true;
 }
@@ -58,8 +59,10 @@ static void report_step(Check *c) {
     reading_write_text(sim, &out, reading);
     write_string(&out, "` at ");
     sim_write_address(sim, &out, address);
-    diag_error(c->diags, program_source_at(sim->program, sim->machine->code->cells.index, address, 0),
-               "%s goes wrong at step %" PRIu64 ": %s", c->witness.name, c->steps + 1, writer_string(&out));
+    diag_error(c->diags,
+               program_source_at(sim->program, sim->machine->code->cells.index, address, 0),
+               "%s goes wrong at step %" PRIu64 ": %s", c->witness.name, c->steps + 1,
+               writer_string(&out));
     if (c->witness.path)
         diag_note(c->diags, (Span){0}, "that step is at %s", place_of(c));
 }
@@ -120,7 +123,8 @@ static void answer(Check *c, uint64_t service) {
 static bool is_written(const Check *c, CellWrite claim) {
     for (size_t i = 0; i < c->writes.count; i++) {
         const CellWrite *write = &c->writes.items[(c->writes_seen + i) % c->writes.count];
-        if (write->memory == claim.memory && write->address == claim.address && write->value == claim.value)
+        if (write->memory == claim.memory && write->address == claim.address &&
+            write->value == claim.value)
             return true;
     }
     EACH (effect, c->sim->step->effects)
@@ -135,9 +139,11 @@ static void claim_write(Check *c, Text place, const char *bracket, uint64_t valu
     CellWrite claim = {machine_find_memory(c->sim->machine, name), 0, value};
     if (!claim.memory)
         refuse(c, "the machine has no memory `%.*s`", TEXT_ARGS(name));
-    else if (read_hex(c, text_between(bracket + 1, place.start + place.length - 1), &claim.address) &&
+    else if (read_hex(c, text_between(bracket + 1, place.start + place.length - 1),
+                      &claim.address) &&
              !is_written(c, claim))
-        differ(c, "it stores 0x%" PRIX64 " in `%.*s`, which the instruction does not", value, TEXT_ARGS(place));
+        differ(c, "it stores 0x%" PRIX64 " in `%.*s`, which the instruction does not", value,
+               TEXT_ARGS(place));
     c->writes_seen++;
 }
 
@@ -152,7 +158,8 @@ static void claim_alias(Check *c, Text name, uint64_t value) {
     }
     EACH (reg, c->sim->machine->registers)
         suggestion_offer(&suggestion, text_of((*reg)->var.name));
-    refuse(c, "the machine has no register `%.*s`%s", TEXT_ARGS(name), suggestion_hint(c->sim->arena, &suggestion));
+    refuse(c, "the machine has no register `%.*s`%s", TEXT_ARGS(name),
+           suggestion_hint(c->sim->arena, &suggestion));
 }
 
 static const Register *register_named(Check *c, Text name) {
@@ -172,7 +179,8 @@ static void claim_stop(Check *c, Text name) {
     c->has_stop = true;
     if (sim->is_running || !text_is(name, stop_name(sim->stop)))
         differ(c, "it stops with `%.*s`, and should %s", TEXT_ARGS(name),
-               sim->is_running ? "go on" : arena_printf(sim->arena, "stop with `%s`", stop_name(sim->stop)));
+               sim->is_running ? "go on"
+                               : arena_printf(sim->arena, "stop with `%s`", stop_name(sim->stop)));
 }
 
 static void claim_number(Check *c, Text name, uint64_t value) {
@@ -252,7 +260,8 @@ static void read_line_of_step(Check *c) {
     for (Text word = next_line(c, &line); word.length; word = take_word(&line), column++) {
         const char *equals = memchr(word.start, '=', word.length);
         if (equals && equals > word.start)
-            claim(c, text_between(word.start, equals), text_between(equals + 1, word.start + word.length));
+            claim(c, text_between(word.start, equals),
+                  text_between(equals + 1, word.start + word.length));
         else if (column < c->columns.count)
             claim(c, text_of(c->columns.items[column]), word);
         else if (!column)
@@ -283,13 +292,15 @@ static void end_step(Check *c) {
         const IrVar *var = &(*item)->var;
         bool is_known = c->is_claimed[var->index] || (c->is_complete && !(*item)->is_hidden);
         if (is_known && !(is_at_fault && var->index == sim->pc))
-            expect(c, var->name, (c->is_claimed[var->index] ? c->claimed : sim->step->registers)[var->index],
+            expect(c, var->name,
+                   (c->is_claimed[var->index] ? c->claimed : sim->step->registers)[var->index],
                    sim->state.slots[var->index]);
     }
     if (!c->is_complete || c->has_failed)
         return;
     if (c->writes_seen != c->writes.count)
-        differ(c, "it stores %zu cell%s, and should store %zu", c->writes_seen, plural(c->writes_seen), c->writes.count);
+        differ(c, "it stores %zu cell%s, and should store %zu", c->writes_seen,
+               plural(c->writes_seen), c->writes.count);
     if (next_host_effect(c, &c->next_output, true))
         differ(c, "it should write to the console");
     if (!sim->is_running && !c->has_stop)
@@ -317,9 +328,10 @@ void check_step(Check *c) {
 bool check_finish(Check *c) {
     Text line;
     StopReason reason = c->sim->stop.reason;
-    if (c->witness.path && !c->has_failed && !c->has_ended && (reason == STOP_HALT || reason == STOP_FAULT) &&
-        next_line(c, &line).length)
-        refuse(c, "the trace goes on, but the program has stopped after %" PRIu64 " steps", c->steps);
+    if (c->witness.path && !c->has_failed && !c->has_ended &&
+        (reason == STOP_HALT || reason == STOP_FAULT) && next_line(c, &line).length)
+        refuse(c, "the trace goes on, but the program has stopped after %" PRIu64 " steps",
+               c->steps);
     if (c->has_ended && !c->steps)
         refuse(c, "the trace has no steps; each needs a line that starts with its address");
     return !c->has_failed;

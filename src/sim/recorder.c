@@ -49,8 +49,8 @@ static void observe(void *context, const Op *op, uint64_t a) {
         if (op->service == IR_TAKE_STEP)
             break;
         PUSH(sim->arena, sim->step->effects,
-             (Effect){op->service > IR_INPUT_NUMBER ? EFFECT_POLL : EFFECT_HOST, op->bits, op->to == NO_SLOT ? a : sim->state.slots[op->to],
-                      .service = op->service});
+             (Effect){op->service > IR_INPUT_NUMBER ? EFFECT_POLL : EFFECT_HOST, op->bits,
+                      op->to == NO_SLOT ? a : sim->state.slots[op->to], .service = op->service});
         break;
     default: break;
     }

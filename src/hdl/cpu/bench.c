@@ -17,7 +17,7 @@ static void write_image_line(Writer *out, int kind, uint64_t address, uint64_t v
 }
 
 void write_bench_image(Writer *out, const Machine *machine, const Program *program, uint64_t entry,
-                       const Settings *settings) {
+                       const RegisterValues *settings) {
     write_image_line(out, IMAGE_ENTRY, 0, entry);
     EACH (setting, *settings)
         write_image_line(out, IMAGE_REGISTER, (uint64_t)setting->reg->var.index, setting->value);
@@ -56,7 +56,8 @@ static void write_setter(Writer *out, const Core *core) {
 }
 
 static void write_file_tracer(Writer *out, const RegisterFile *file) {
-    write_format(out, "    if (%s)\n      case (%s)\n", file->write->var.name, file->index->var.name);
+    write_format(out, "    if (%s)\n      case (%s)\n", file->write->var.name,
+                 file->index->var.name);
     for (uint64_t i = 0; i < file->array->count; i++)
         write_format(out, "        %" PRIu64 ": $fwrite(trace, \"%s=%%h\\n\", %s);\n", i,
                      file->array->variables[i]->name, file->value->var.name);
@@ -65,11 +66,13 @@ static void write_file_tracer(Writer *out, const RegisterFile *file) {
 
 static void write_store_tracer(Writer *out, const Bus *bus) {
     const IrArray *cells = &bus->memory->cells;
-    write_format(out,
-                 "    for (int i = 0; %1$s_write && i < int'(%1$s_count); i++)\n"
-                 "      $fwrite(trace, \"%2$s[%%0h]=%%h\\n\", (64'(%1$s_address) + 64'(i)) %% 64'd%4$" PRIu64 ",\n"
-                 "              %1$s_write_data[i * %3$d +: %3$d]);\n",
-                 bus->name, cells->name, cells->bits, cells->count);
+    write_format(
+        out,
+        "    for (int i = 0; %1$s_write && i < int'(%1$s_count); i++)\n"
+        "      $fwrite(trace, \"%2$s[%%0h]=%%h\\n\", (64'(%1$s_address) + 64'(i)) %% 64'd%4$" PRIu64
+        ",\n"
+        "              %1$s_write_data[i * %3$d +: %3$d]);\n",
+        bus->name, cells->name, cells->bits, cells->count);
 }
 
 static void write_tracers(Writer *out, const Core *core) {
@@ -81,10 +84,11 @@ static void write_tracers(Writer *out, const Core *core) {
     write_string(out, "\n  task trace_registers;\n");
     EACH (reg, core->machine->registers)
         if (shown_signal(core, *reg))
-            write_format(out,
-                         "    if (steps == 0 || %1$s !== before_%1$s) $fwrite(trace, \" %2$s=%%h\", %1$s);\n"
-                         "    before_%1$s = %1$s;\n",
-                         shown_signal(core, *reg)->var.name, (*reg)->var.name);
+            write_format(
+                out,
+                "    if (steps == 0 || %1$s !== before_%1$s) $fwrite(trace, \" %2$s=%%h\", %1$s);\n"
+                "    before_%1$s = %1$s;\n",
+                shown_signal(core, *reg)->var.name, (*reg)->var.name);
     write_string(out, "  endtask\n\n  task trace_stores;\n");
     EACH (bus, core->buses)
         if ((*bus)->is_written)
@@ -115,9 +119,10 @@ void system_add_bench(System *system) {
     write_string(&out, ";\n");
     EACH (bus, core->buses)
         if (is_used(*bus))
-            write_memory_instance(system, &out, *bus, "sparse_memory",
-                                  arena_printf(system->arena, ".CELLS(64'd%" PRIu64 "), .NUMBER(%d)",
-                                               (*bus)->memory->cells.count, (*bus)->memory->cells.index));
+            write_memory_instance(
+                system, &out, *bus, "sparse_memory",
+                arena_printf(system->arena, ".CELLS(64'd%" PRIu64 "), .NUMBER(%d)",
+                             (*bus)->memory->cells.count, (*bus)->memory->cells.index));
     write_setter(&out, core);
     write_tracers(&out, core);
     write_format(&out, "%sendmodule\n", system->text_of("bench.svh"));

@@ -4,7 +4,7 @@
 #include "hdl/cpu/system.h"
 
 enum {
-    USUAL_BITS = 4096 * 8,  // of a memory, unless the program or the user asks for more
+    USUAL_BITS = 4096 * 8, // of a memory, unless the program or the user asks for more
     MOST_CELLS = 1 << 22,
 };
 
@@ -32,18 +32,22 @@ static uint64_t depth_for(const System *system, const Bus *bus, const Image *ima
     const IrArray *cells = &bus->memory->cells;
     uint64_t usual = MAX(USUAL_BITS / power_of_two_for((uint64_t)cells->bits), image_size(image));
     uint64_t wish = MIN(system->options->depth ? system->options->depth : usual, cells->count);
-    return MAX(power_of_two_for(MIN(wish, MOST_CELLS)), 2 * power_of_two_for((uint64_t)bus->read_lanes));
+    return MAX(power_of_two_for(MIN(wish, MOST_CELLS)),
+               2 * power_of_two_for((uint64_t)bus->read_lanes));
 }
 
 static void add_memory(System *system, Writer *top, const Bus *bus, const Image *image) {
     Arena *arena = system->arena;
     const IrArray *array = &bus->memory->cells;
-    uint64_t depth = depth_for(system, bus, image), banks = power_of_two_for((uint64_t)bus->read_lanes);
+    uint64_t depth = depth_for(system, bus, image),
+             banks = power_of_two_for((uint64_t)bus->read_lanes);
     uint64_t *cells = NEW_ARRAY(arena, uint64_t, depth);
     if (!fold_image(image, depth, cells, NEW_ARRAY(arena, bool, depth)))
         diag_error(system->diags, (Span){0},
-                   "on the board `%s` has %" PRIu64 " cells, at which its addresses wrap, and parts of "
-                   "the program would lie on each other; give a larger `--cells`, or move them with `--section`",
+                   "on the board `%s` has %" PRIu64
+                   " cells, at which its addresses wrap, and parts of "
+                   "the program would lie on each other; give a larger `--cells`, or move them "
+                   "with `--section`",
                    array->name, depth);
     for (uint64_t bank = 0; bank < banks; bank++) {
         Writer out = writer_in_memory(arena);
@@ -52,10 +56,12 @@ static void add_memory(System *system, Writer *top, const Bus *bus, const Image 
             write_char(&out, '\n');
         }
         PUSH(arena, system->files,
-             (HdlFile){arena_printf(arena, "%s.%02" PRIu64 ".hex", bus->name, bank), writer_string(&out)});
+             (HdlFile){arena_printf(arena, "%s.%02" PRIu64 ".hex", bus->name, bank),
+                       writer_string(&out)});
     }
-    write_memory_instance(system, top, bus, "block_memory",
-                          arena_printf(arena, ".DEPTH(%" PRIu64 "), .NAME(\"%s\")", depth, bus->name));
+    write_memory_instance(
+        system, top, bus, "block_memory",
+        arena_printf(arena, ".DEPTH(%" PRIu64 "), .NAME(\"%s\")", depth, bus->name));
 }
 
 static void write_pacing(Writer *out, const Core *core) {
@@ -64,11 +70,12 @@ static void write_pacing(Writer *out, const Core *core) {
         write_string(out, "  assign pause = 1'b0;\n");
         return;
     }
-    write_format(out,
-                 "\n  // Devices count the described cycles, so those must not run ahead of the real ones.\n"
-                 "  logic [63:0] ticks = 0;\n  always_ff @(posedge clk) begin\n"
-                 "    ticks <= ticks + 1;\n    pause <= %s > ticks;\n  end\n",
-                 clock->var.name);
+    write_format(
+        out,
+        "\n  // Devices count the described cycles, so those must not run ahead of the real ones.\n"
+        "  logic [63:0] ticks = 0;\n  always_ff @(posedge clk) begin\n"
+        "    ticks <= ticks + 1;\n    pause <= %s > ticks;\n  end\n",
+        clock->var.name);
 }
 
 static void write_heading(const System *system, Writer *out) {
@@ -77,7 +84,8 @@ static void write_heading(const System *system, Writer *out) {
                  "%s\n%s\n// `%s` on a board.\nmodule %s_top #(\n"
                  "  parameter int CLOCK_HZ = 12_000_000,\n  parameter int BAUD = 115_200\n) (\n"
                  "  input  logic clk,\n  input  logic uart_rx,\n  output logic uart_tx,\n",
-                 system->text_of("block_memory.sv"), system->text_of("uart_console.sv"), core->name, core->name);
+                 system->text_of("block_memory.sv"), system->text_of("uart_console.sv"), core->name,
+                 core->name);
     EACH (pin, system->options->pins)
         write_format(out, "  output logic [%d:0] pin_%s,\n", (*pin)->var.bits - 1,
                      core->registers[(*pin)->var.index]->var.name);
@@ -98,21 +106,28 @@ void system_add_board(System *system, const Program *program) {
                  "  assign rst = !age[6];\n  assign ready = 1'b1;\n  assign is_over = stopped;\n"
                  "  assign entry = %d'h%" PRIX64 ";\n  assign image_start = %d'h%" PRIX64 ";\n"
                  "  assign image_end = %d'h%" PRIX64 ";\n",
-                 machine->pc_bits, program_entry(machine, program), machine->pc_bits, image_start(code) & bit_mask(machine->pc_bits),
-                 core->image_end->var.bits, program ? MIN(image_end(code), bit_mask(core->image_end->var.bits)) : bit_mask(machine->pc_bits));
+                 machine->pc_bits, program_entry(machine, program), machine->pc_bits,
+                 image_start(code) & bit_mask(machine->pc_bits), core->image_end->var.bits,
+                 program ? MIN(image_end(code), bit_mask(core->image_end->var.bits))
+                         : bit_mask(machine->pc_bits));
     EACH (pin, system->options->pins)
-        write_format(&out, "  assign pin_%1$s = %1$s;\n", core->registers[(*pin)->var.index]->var.name);
+        write_format(&out, "  assign pin_%1$s = %1$s;\n",
+                     core->registers[(*pin)->var.index]->var.name);
     write_pacing(&out, core);
     EACH (bus, core->buses) {
         size_t index = (size_t)(*bus)->memory->cells.index;
         if (is_used(*bus))
-            add_memory(system, &out, *bus, program && index < program->images.count ? &program->images.items[index] : &empty);
+            add_memory(system, &out, *bus,
+                       program && index < program->images.count ? &program->images.items[index]
+                                                                : &empty);
     }
     write_format(&out,
-                 "\n  uart_console #(.BITS(%d), .SERVICES(8'h%X), .BIT_TIME(CLOCK_HZ / BAUD)) console (.*);\n"
+                 "\n  uart_console #(.BITS(%d), .SERVICES(8'h%X), .BIT_TIME(CLOCK_HZ / BAUD)) "
+                 "console (.*);\n"
                  "endmodule\n",
                  core->host.value->var.bits, core->services);
     add_file(system, "_top.sv", &out);
     PUSH(system->arena, system->files,
-         (HdlFile){"Makefile", arena_printf(system->arena, "NAME = %s\n%s", core->name, system->text_of("board.mk"))});
+         (HdlFile){"Makefile", arena_printf(system->arena, "NAME = %s\n%s", core->name,
+                                            system->text_of("board.mk"))});
 }

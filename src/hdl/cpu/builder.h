@@ -87,6 +87,7 @@ const IrExpr *applied(Builder *b, const IrExpr *e, const IrExpr *const *argument
 const IrExpr *replaced(Builder *b, const IrExpr *e, Map *replacements);
 
 void reserve_names(Builder *b);
+void label(Builder *b, const IrExpr *e, const char *prefix, const char *name);
 const char *state_name(Builder *b, const char *wish);
 // A name that is like `wish`, and that nothing else in the core has.
 const char *unique_name(Builder *b, const char *wish);

@@ -217,8 +217,12 @@ static void dispatch(Builder *b, const IrExpr *const *cells, const IrExpr *here,
     const IrExpr *is_short = is_cut_short(b, &decoding, cells, length), *always = number(b, 1, 1);
     const IrExpr *fits = inverse(b, binary(b, IR_ULT, b->decoded_available, length));
     fits = ir_is_const(is_short, 0) ? always : fits;
-    EACH (candidate, decoding.candidates)
+    label(b, fits, "", "is_whole");
+    label(b, decoding.is_claimed, "", "has_opcode");
+    EACH (candidate, decoding.candidates) {
+        label(b, candidate->wins, "is_", candidate->form->mnemonic);
         add_dispatch(b, &from, fits, build_form(b, candidate));
+    }
     const IrExpr *is_bad = binary(b, IR_AND, decoding.is_claimed, inverse(b, decoding.is_won));
     if (decoding.is_claimed != decoding.is_won)
         add_dispatch(b, &from, fits, build_event(b, is_bad, EVENT_BAD_OPERAND, "bad_operand"));
@@ -309,7 +313,8 @@ static void build_staged_step(Builder *b) {
     cut(b);
     const IrExpr *length = decode(b, b->cells, here).length;
     const Prefetcher *p = &b->core->prefetcher;
-    b->decoded_available = p->bus && p->available->op == IR_CONST ? p->available : b->available->value;
+    b->decoded_available =
+        p->bus && p->available->op == IR_CONST ? p->available : b->available->value;
     if (machine->fetch && ir_body_has_effects(&machine->fetch->body)) {
         Threads short_ones = fork_on(b, binary(b, IR_ULE, length, b->available->value));
         fetch_in_earnest(b, length);
@@ -326,8 +331,8 @@ static void build_step(Builder *b) {
         b->cells[i] = add_signal(b, SIGNAL_REGISTER, arena_printf(b->arena, "cell%d", i),
                                  machine->code->cells.bits)
                           ->value;
-    b->available = add_signal(b, SIGNAL_REGISTER, "cell_count",
-                              bits_needed((uint64_t)machine->longest_form));
+    b->available =
+        add_signal(b, SIGNAL_REGISTER, "cell_count", bits_needed((uint64_t)machine->longest_form));
     if (b->core->prefetcher.bus && !b->wraps_early && !b->spent && !machine->events[EVENT_STEP])
         build_direct_step(b);
     else

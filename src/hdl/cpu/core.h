@@ -49,7 +49,8 @@ typedef struct {
     const IrExpr *guard;
     Transfers transfers; // all at once
     CoreState *target;
-    const IrExpr *hint; // not NULL: less logic than the guard, and enough to tell it from the others
+    const IrExpr
+        *hint; // not NULL: less logic than the guard, and enough to tell it from the others
 } Exit;
 
 struct CoreState {
@@ -86,7 +87,7 @@ typedef struct {
     const Bus *bus; // NULL: there is no prefetcher, and the states fetch cell by cell
     const Signal *window[MAX_FORM_CELLS];
     const IrExpr *length, *available; // the latter counts the cells that could be read
-    const Signal *address;                     // of the cells that are arriving
+    const Signal *address;            // of the cells that are arriving
     const Signal *is_ready, *take, *jump;
     const Signal *arriving[MAX_FORM_CELLS];
     Transfers measures; // those two, from the arriving cells
@@ -106,7 +107,7 @@ typedef struct {
     const Machine *machine;
     const char *name;
     VEC(Signal *) signals;
-    VEC(CoreState *) states; // reset leads to the first
+    VEC(CoreState *) states;  // reset leads to the first
     const Signal **registers; // for each of the machine's; NULL if it is in a file, or left out
     VEC(RegisterFile *) files;
     VEC(Bus *) buses;
@@ -116,6 +117,7 @@ typedef struct {
     uint32_t services; // a bit for each IrService that it asks for
     const Signal *entry, *image_start, *image_end, *pause;
     const Signal *here, *retired, *stopped, *stop_code, *status;
+    Map labels;    // names for some expressions, to make the text readable
     Strings stops; // by stop code: "halt", and then the faults
 } Core;
 

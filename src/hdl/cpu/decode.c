@@ -17,7 +17,8 @@ static const IrExpr *has_opcode(Builder *b, const Form *form, const IrExpr *cons
     return all;
 }
 
-// Clears `*is_valid` where a bit beyond the field is set, or two pieces with the same bits disagree.
+// Clears `*is_valid` where a bit beyond the field is set, or two pieces with the same bits
+// disagree.
 static const IrExpr *stored_field(Builder *b, const Form *form, int field,
                                   const IrExpr *const *cells, const IrExpr **is_valid) {
     int bits = MAX(form->fields.items[field].bits, 1), room = bits;
@@ -26,8 +27,9 @@ static const IrExpr *stored_field(Builder *b, const Form *form, int field,
     const IrExpr *stored = number(b, room, 0);
     EACH (piece, form->pieces)
         if (piece->field == field)
-            stored = placed(b, stored, bits_of(b, cells[piece->cell], piece->cell_shift, piece->bits),
-                            piece->field_shift);
+            stored =
+                placed(b, stored, bits_of(b, cells[piece->cell], piece->cell_shift, piece->bits),
+                       piece->field_shift);
     EACH (piece, form->pieces)
         if (piece->field == field && form->repeats_bits)
             *is_valid = binary(
@@ -35,7 +37,8 @@ static const IrExpr *stored_field(Builder *b, const Form *form, int field,
                 binary(b, IR_EQ, bits_of(b, cells[piece->cell], piece->cell_shift, piece->bits),
                        bits_of(b, stored, piece->field_shift, piece->bits)));
     if (room > bits)
-        *is_valid = binary(b, IR_AND, *is_valid, with_number(b, IR_EQ, bits_of(b, stored, bits, room - bits), 0));
+        *is_valid = binary(b, IR_AND, *is_valid,
+                           with_number(b, IR_EQ, bits_of(b, stored, bits, room - bits), 0));
     return bits_of(b, stored, 0, bits);
 }
 
@@ -141,6 +144,8 @@ static void settle(Builder *b, Decoding *decoding, size_t index, const IrExpr *c
 }
 
 Decoding decode(Builder *b, const IrExpr *const *cells, const IrExpr *here) {
+    const char *prefix =
+        signal_of(cells[0]->var)->kind == SIGNAL_INPUT ? "arriving_is_" : "looks_like_";
     const Machine *machine = b->machine;
     Decoding decoding = {.is_claimed = number(b, 1, 0), .is_won = number(b, 1, 0)};
     const IrExpr **matches = NEW_ARRAY(b->arena, const IrExpr *, machine->forms.count);
@@ -152,6 +157,7 @@ Decoding decode(Builder *b, const IrExpr *const *cells, const IrExpr *here) {
     for (size_t i = 0; i < machine->forms.count; i++) {
         settle(b, &decoding, i, matches, cells);
         const Candidate *c = &decoding.candidates.items[i];
+        label(b, c->claims, prefix, c->form->mnemonic);
         const IrExpr **same = &has_length[c->form->length];
         *same = *same ? binary(b, IR_OR, *same, c->claims) : c->claims;
         decoding.is_claimed = binary(b, IR_OR, decoding.is_claimed, c->claims);

@@ -25,9 +25,10 @@ typedef struct {
 static const IrExpr *follow_load(Route *route, const IrExpr *e, const IrExpr *subscript) {
     Builder *b = route->builder;
     int bits = subscript ? bits_needed(ir_upper_bound(subscript)) : 0;
-    bool is_low_part = subscript && bits <= route->address->bits &&
-                       (subscript == resized(b, bits_of(b, route->address, 0, bits), subscript->bits, false) ||
-                        subscript == with_number(b, IR_AND, route->address, bit_mask(bits)));
+    bool is_low_part =
+        subscript && bits <= route->address->bits &&
+        (subscript == resized(b, bits_of(b, route->address, 0, bits), subscript->bits, false) ||
+         subscript == with_number(b, IR_AND, route->address, bit_mask(bits)));
     if (!is_low_part || e->array != &b->machine->code->cells ||
         (route->index_bits && route->index_bits != bits))
         return NULL;
@@ -107,9 +108,11 @@ static const IrExpr *is_within(Builder *b, const IrExpr *index, int offset) {
     if (b->machine->events[EVENT_END_OF_IMAGE]) {
         const IrExpr *end = core->image_end->value, *wide = resized(b, index, end->bits, false);
         const IrExpr *left = binary(b, IR_SUB, end, wide);
-        const IrExpr *is_before = binary(b, IR_ULT, wide, resized(b, core->image_start->value, end->bits, false));
+        const IrExpr *is_before =
+            binary(b, IR_ULT, wide, resized(b, core->image_start->value, end->bits, false));
         const IrExpr *is_outside = binary(b, IR_OR, is_before, binary(b, IR_ULT, end, wide));
-        return inverse(b, binary(b, IR_OR, is_outside, with_number(b, IR_ULE, left, (uint64_t)offset)));
+        return inverse(
+            b, binary(b, IR_OR, is_outside, with_number(b, IR_ULE, left, (uint64_t)offset)));
     }
     if (count > bit_mask(index->bits))
         return number(b, 1, 1);

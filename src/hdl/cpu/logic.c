@@ -1,7 +1,6 @@
 // A core's expressions and signals.
 #include "hdl/cpu/builder.h"
 
-
 static int own_delay(const IrExpr *e) {
     int bits = e->operands[0]->bits;
     bool has_constant = e->operands[1] && e->operands[1]->op == IR_CONST;
@@ -69,8 +68,9 @@ const IrExpr *inverse(Builder *b, const IrExpr *x) {
 
 const IrExpr *choice(Builder *b, const IrExpr *test, const IrExpr *yes, const IrExpr *no) {
     if (yes->bits == 1 && yes != no && (no->op == IR_CONST || yes->op == IR_CONST))
-        return no->op == IR_CONST ? (no->value ? binary(b, IR_OR, inverse(b, test), yes) : binary(b, IR_AND, test, yes))
- : choice(b, inverse(b, test), no, yes);
+        return no->op == IR_CONST ? (no->value ? binary(b, IR_OR, inverse(b, test), yes)
+                                               : binary(b, IR_AND, test, yes))
+                                  : choice(b, inverse(b, test), no, yes);
     return yes == no ? yes : intern(b, ir_select(b->arena, test, yes, no));
 }
 
@@ -123,8 +123,6 @@ const IrExpr *replaced(Builder *b, const IrExpr *e, Map *replacements) {
     map_put_pointer(b->arena, replacements, e, result);
     return result;
 }
-
-
 
 static Signal *new_signal(Builder *b, SignalKind kind, const char *name, int bits) {
     Signal *signal = CLONE(b->arena, Signal, {name, bits, IR_GLOBAL}, kind);

@@ -148,7 +148,8 @@ static void declare_registers(Builder *b) {
     EACH (item, machine->registers) {
         const IrVar *var = &(*item)->var;
         uint64_t unused = 0;
-        if (var->is_fixed || core_file_of(b->core, var, &unused) || (*item == machine->clock && !b->spent))
+        if (var->is_fixed || core_file_of(b->core, var, &unused) ||
+            (*item == machine->clock && !b->spent))
             continue;
         Signal *signal = add_signal(b, SIGNAL_REGISTER, var->name, var->bits);
         signal->var.initial = var->initial;
@@ -168,7 +169,8 @@ static void declare_bus(Builder *b, const Memory *memory, int lanes, bool is_pre
     bus->read = add_part(b, SIGNAL_PULSE, bus->name, "load", 1);
     bus->write = add_part(b, SIGNAL_PULSE, bus->name, "store", 1);
     bus->address = add_part(b, SIGNAL_PAYLOAD, bus->name, "at", MAX(memory->address_bits, 1));
-    bus->count = add_part(b, SIGNAL_PAYLOAD, bus->name, "cells", bits_needed((uint64_t)bus->read_lanes));
+    bus->count =
+        add_part(b, SIGNAL_PAYLOAD, bus->name, "cells", bits_needed((uint64_t)bus->read_lanes));
     bus->write_data = add_part(b, SIGNAL_PAYLOAD, bus->name, "stored", bus->lanes * cells->bits);
     bus->read_data = add_part(b, SIGNAL_INPUT, bus->name, "loaded", bus->lanes * cells->bits);
     PUSH(b->arena, b->core->buses, bus);

@@ -17,11 +17,12 @@ void add_file(System *system, const char *ending, Writer *text) {
 }
 
 static void write_legend(Writer *out, const Core *core) {
-    write_format(out,
-                 "// The CPU `%s`, which Corewright made from its description.\n//\n"
-                 "// It is in one state, `in_...`, for each clock. Nothing changes while `ready` is "
-                 "low.\n// What a bus reads is due in the next clock, as from a block RAM.\n//\n",
-                 core->name);
+    write_format(
+        out,
+        "// The CPU `%s`, which Corewright made from its description.\n//\n"
+        "// It is in one state, `in_...`, for each clock. Nothing changes while `ready` is "
+        "low.\n// What a bus reads is due in the next clock, as from a block RAM.\n//\n",
+        core->name);
     EACH (signal, core->signals)
         if ((*signal)->doc)
             write_format(out, "//   %-16s%s\n", (*signal)->var.name, (*signal)->doc);

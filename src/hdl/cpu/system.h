@@ -21,9 +21,9 @@ typedef VEC(HdlFile) HdlFiles;
 typedef struct {
     const Register *reg;
     uint64_t value;
-} Setting;
+} RegisterValue;
 
-typedef VEC(Setting) Settings;
+typedef VEC(RegisterValue) RegisterValues;
 
 typedef struct {
     Arena *arena;
@@ -45,7 +45,7 @@ void system_add_board(System *system, const Program *program);
 
 // What the test bench loads.
 void write_bench_image(Writer *out, const Machine *machine, const Program *program, uint64_t entry,
-                       const Settings *settings);
+                       const RegisterValues *settings);
 uint64_t program_entry(const Machine *machine, const Program *program);
 
 // ---- For the files of this folder

@@ -98,9 +98,9 @@ static const IrExpr *merged(Builder *b, const Signal *signal, const IrExpr *test
 
 static void merge(Builder *b, Thread *into, const Thread *other) {
     const Path *mine = into->path, *theirs = other->path;
-    bool are_siblings = mine && theirs && mine->parent == theirs->parent &&
-                        (theirs->test == inverse(b, mine->test) ||
-                         mine->test == inverse(b, theirs->test));
+    bool are_siblings =
+        mine && theirs && mine->parent == theirs->parent &&
+        (theirs->test == inverse(b, mine->test) || mine->test == inverse(b, theirs->test));
     const IrExpr *test = are_siblings ? mine->test : guard_of(b, mine);
     Transfers all = into->transfers, result = {0};
     UNSHARE(b->arena, all);
@@ -180,5 +180,6 @@ CoreState *start_loop(Builder *b) {
 void wait_for(Builder *b, const IrExpr *test) {
     Threads waiting = fork_on(b, test);
     EACH (thread, waiting)
-        PUSH(b->arena, thread->state->exits, (Exit){guard_of(b, thread->path), .target = thread->state});
+        PUSH(b->arena, thread->state->exits,
+             (Exit){guard_of(b, thread->path), .target = thread->state});
 }

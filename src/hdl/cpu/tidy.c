@@ -121,7 +121,8 @@ static Map find_homes(const Tidier *t) {
                     home = *other;
             if (!home) {
                 const char *kind = signal->kind == SIGNAL_OPERAND ? "operand" : "temporary";
-                home = add_signal(b, signal->kind, arena_printf(b->arena, "%s%d", kind, signal->var.bits),
+                home = add_signal(b, signal->kind,
+                                  arena_printf(b->arena, "%s%d", kind, signal->var.bits),
                                   signal->var.bits);
                 PUSH(b->arena, registers, home);
             }
@@ -176,7 +177,8 @@ static const IrExpr *value_for_all_exits(Builder *b, const CoreState *state, con
             continue;
         if (i == groups.count)
             PUSH(b->arena, groups, (Group){value, number(b, 1, 0)});
-        groups.items[i].when = binary(b, IR_OR, groups.items[i].when, exit->hint ? exit->hint : exit->guard);
+        groups.items[i].when =
+            binary(b, IR_OR, groups.items[i].when, exit->hint ? exit->hint : exit->guard);
         commonest = ++groups.items[i].count > groups.items[commonest].count ? i : commonest;
     }
     const IrExpr *result = groups.count ? groups.items[commonest].value : NULL;

@@ -52,6 +52,8 @@ static const IrExpr *net_of(Wiring *w, const IrExpr *e) {
     for (int i = 0; i < ir_ops[e->op].operand_count; i++)
         operands[i] = net_of(w, e->operands[i]);
     net = ir_rebuild(w->arena, e, operands);
+    const char *label = map_get_pointer(&w->core->labels, e);
+    net = label ? hdl_wire(w->m, label, net->bits, net) : net;
     map_put_pointer(w->arena, &w->nets, e, net);
     return net;
 }
@@ -74,6 +76,7 @@ static const IrExpr *declare(Wiring *w, const Signal *signal) {
                           ? hdl_reset_register(w->m, var->name, var->bits, var->initial)
                           : hdl_register(w->m, var->name, var->bits);
     hdl_signal_of(e)->is_output = signal->direction == PORT_OUT;
+    hdl_signal_of(e)->is_opaque = signal->direction == PORT_OUT && signal->kind == SIGNAL_REGISTER;
     return e;
 }
 
@@ -102,6 +105,15 @@ static bool has_one_value(const CoreState *state, const Transfer *transfer) {
     return true;
 }
 
+static const IrExpr *exit_wire(Wiring *w, const CoreState *state, const Exit *exit) {
+    const char *name = arena_printf(w->arena, "%s_to_%s", state->name + strlen("in_"),
+                                    exit->target->name + strlen("in_"));
+    const IrExpr *wire =
+        hdl_wire(w->m, name, 1, both(w, w->states[state->index], net_of(w, exit->guard)));
+    hdl_signal_of(wire)->is_control = true;
+    return wire;
+}
+
 static void wire_states(Wiring *w) {
     const Core *core = w->core;
     w->states = NEW_ARRAY(w->arena, const IrExpr *, core->states.count);
@@ -116,7 +128,7 @@ static void wire_states(Wiring *w) {
         EACH (transfer, state->transfers)
             add_driver(w, transfer, is_in, is_in);
         EACH (exit, state->exits) {
-            const IrExpr *when = state->exits.count > 1 ? both(w, is_in, net_of(w, exit->guard)) : is_in;
+            const IrExpr *when = state->exits.count > 1 ? exit_wire(w, state, exit) : is_in;
             PUSH(w->arena, ways_in[exit->target->index], when);
             EACH (transfer, exit->transfers)
                 add_driver(w, transfer, when, has_one_value(state, transfer) ? is_in : when);
@@ -134,11 +146,13 @@ static const IrExpr *driven_value(Wiring *w, const Signal *signal, const Drivers
         return drivers->items[0].value;
     VEC(const IrExpr *) terms = {0};
     EACH (driver, *drivers) {
-        const IrExpr *when = any_of(w, is_exact ? driver->whens.items : driver->states.items, driver->whens.count);
+        const IrExpr *when =
+            any_of(w, is_exact ? driver->whens.items : driver->states.items, driver->whens.count);
         if (!ir_is_const(driver->value, 0))
             PUSH(w->arena, terms,
-                 signal->var.bits == 1 ? both(w, when, driver->value)
-                                       : ir_select(w->arena, when, driver->value, zero(w, signal->var.bits)));
+                 signal->var.bits == 1
+                     ? both(w, when, driver->value)
+                     : ir_select(w->arena, when, driver->value, zero(w, signal->var.bits)));
     }
     return terms.count ? any_of(w, terms.items, terms.count) : zero(w, signal->var.bits);
 }
@@ -157,14 +171,16 @@ static void wire_signal(Wiring *w, const Signal *signal) {
         hdl_drive(net(w, signal), value);
     else
         update(w, net(w, signal),
-               is_exact || signal->kind == SIGNAL_PAYLOAD ? NULL : any_of(w, whens.items, whens.count), value);
+               is_exact || signal->kind == SIGNAL_PAYLOAD ? NULL
+                                                          : any_of(w, whens.items, whens.count),
+               value);
 }
 
 // ---- The units
 
 static void wire_file(Wiring *w, const RegisterFile *file) {
     const IrArray *array = hdl_memory(w->m, file->name, file->array->bits, file->array->count);
-    hdl_memory_of(array)->is_read_apart = true;
+    hdl_memory_of(array)->is_read_apart = hdl_memory_of(array)->is_opaque = true;
     hdl_store(array, both(w, w->ready, net(w, file->write)), net(w, file->index),
               net(w, file->value), file->array->span);
     for (int i = 0; i < READ_PORTS; i++)
@@ -179,9 +195,11 @@ static void wire_adder(Wiring *w, const CoreUnit *adder) {
     const IrExpr *carry = ir_resize(w->arena, subtracts, bits + 1, false);
     const IrExpr *a = ir_resize(w->arena, net(w, adder->a), bits + 1, false);
     const IrExpr *b = ir_resize(w->arena, net(w, adder->b), bits + 1, false);
-    b = ir_binary(w->arena, IR_XOR, shifted(w, IR_SHL, b, 1), ir_resize(w->arena, subtracts, bits + 1, true));
+    b = ir_binary(w->arena, IR_XOR, shifted(w, IR_SHL, b, 1),
+                  ir_resize(w->arena, subtracts, bits + 1, true));
     a = either(w, shifted(w, IR_SHL, a, 1), carry);
-    hdl_drive(net(w, adder->result), ir_slice(w->arena, ir_binary(w->arena, IR_ADD, a, b), 1, bits));
+    hdl_drive(net(w, adder->result),
+              ir_slice(w->arena, ir_binary(w->arena, IR_ADD, a, b), 1, bits));
 }
 
 // To shift left by n is to shift the value, with zeros below it, right by the rest of its width.
@@ -190,16 +208,21 @@ static void wire_shifter(Wiring *w, const CoreUnit *unit) {
     int count_bits = unit->b->var.bits - 1, span = 1 << count_bits;
     const IrExpr *goes_left = net(w, unit->mode), *count = net(w, unit->b);
     const IrExpr *a = net(w, unit->a);
-    const IrExpr *fill = ir_resize(arena, both(w, net(w, unit->is_signed), ir_slice(arena, a, unit->bits - 1, 1)), 2 * span, true);
+    const IrExpr *fill =
+        ir_resize(arena, both(w, net(w, unit->is_signed), ir_slice(arena, a, unit->bits - 1, 1)),
+                  2 * span, true);
     const IrExpr *wide = ir_resize(arena, a, 2 * span, false);
     const IrExpr *funnel = ir_select(arena, goes_left, shifted(w, IR_SHL, wide, span - 1),
                                      either(w, wide, shifted(w, IR_SHL, fill, unit->bits)));
-    const IrExpr *steps = ir_binary(arena, IR_XOR, count, ir_resize(arena, goes_left, count->bits, true));
+    const IrExpr *steps =
+        ir_binary(arena, IR_XOR, count, ir_resize(arena, goes_left, count->bits, true));
     for (int bit = count_bits; bit--;)
-        funnel = ir_select(arena, ir_slice(arena, steps, bit, 1), shifted(w, IR_LSHR, funnel, 1 << bit), funnel);
+        funnel = ir_select(arena, ir_slice(arena, steps, bit, 1),
+                           shifted(w, IR_LSHR, funnel, 1 << bit), funnel);
     const IrExpr *result = hdl_register(w->m, "shifter_result", unit->bits);
     update(w, result, NULL,
-           ir_resize(arena, ir_select(arena, ir_slice(arena, count, count_bits, 1), fill, funnel), unit->bits, false));
+           ir_resize(arena, ir_select(arena, ir_slice(arena, count, count_bits, 1), fill, funnel),
+                     unit->bits, false));
     hdl_drive(net(w, unit->result), result);
 }
 
@@ -209,13 +232,15 @@ static void wire_multiplier(Wiring *w, const CoreUnit *unit) {
     const IrExpr *a = hdl_register(w->m, "multiplicand", unit->bits);
     const IrExpr *b = hdl_register(w->m, "multiplier_rest", unit->bits);
     const IrExpr *product = hdl_register(w->m, "multiplier_sum", unit->bits);
-    const IrExpr *is_busy = hdl_reset_register(w->m, "multiplying", 1, 0), *start = net(w, unit->start);
+    const IrExpr *is_busy = hdl_reset_register(w->m, "multiplying", 1, 0),
+                 *start = net(w, unit->start);
     if (w->options->multiplies_in_parallel) {
         update(w, product, is_busy, ir_binary(arena, IR_MUL, a, b));
         update(w, is_busy, NULL, start);
     } else {
         const IrExpr *rest = shifted(w, IR_LSHR, b, 1);
-        update(w, product, both(w, is_busy, ir_slice(arena, b, 0, 1)), ir_binary(arena, IR_ADD, product, a));
+        update(w, product, both(w, is_busy, ir_slice(arena, b, 0, 1)),
+               ir_binary(arena, IR_ADD, product, a));
         update(w, product, start, zero(w, unit->bits));
         update(w, a, is_busy, shifted(w, IR_SHL, a, 1));
         update(w, b, is_busy, rest);
@@ -250,10 +275,12 @@ static const IrExpr *is_near(Wiring *w, const Bus *bus, const IrExpr *pc) {
     int near_bits = bits_needed((uint64_t)bus->read_lanes - 1);
     if (bits <= near_bits + 1)
         return ir_const(w->arena, 1, 1);
-    const IrExpr *distance = ir_binary(w->arena, IR_SUB, ir_slice(w->arena, net(w, bus->address), 0, bits),
-                                       ir_slice(w->arena, pc, 0, bits));
+    const IrExpr *distance =
+        ir_binary(w->arena, IR_SUB, ir_slice(w->arena, net(w, bus->address), 0, bits),
+                  ir_slice(w->arena, pc, 0, bits));
     const IrExpr *blocks = ir_slice(w->arena, distance, near_bits, bits - near_bits);
-    return negation(w, both(w, ir_is_nonzero(w->arena, blocks), ir_is_nonzero(w->arena, negation(w, blocks))));
+    return negation(
+        w, both(w, ir_is_nonzero(w->arena, blocks), ir_is_nonzero(w->arena, negation(w, blocks))));
 }
 
 static Request wire_prefetcher(Wiring *w, const Bus *bus, const IrExpr *const *cells) {
@@ -264,14 +291,20 @@ static Request wire_prefetcher(Wiring *w, const Bus *bus, const IrExpr *const *c
     const IrExpr *is_full = hdl_reset_register(w->m, "window_is_full", 1, 0);
     const IrExpr *is_arriving = hdl_reset_register(w->m, "cells_are_arriving", 1, 0);
     const IrExpr *stores = net(w, bus->write), *is_busy = either(w, net(w, bus->read), stores);
-    const IrExpr *is_kept = negation(w, hdl_wire(w->m, "window_is_stale", 1,
-                                                 either(w, net(w, p->jump), both(w, stores, is_near(w, bus, pc)))));
-    const IrExpr *fetches = hdl_wire(w->m, "fetches", 1,
-        both(w, negation(w, is_busy), either(w, take, negation(w, either(w, is_full, is_arriving)))));
-    const IrExpr *after = ir_binary(arena, IR_ADD, pc, ir_resize(arena, net_of(w, p->length), pc->bits, false));
-    const IrExpr *address = hdl_wire(w->m, "fetch_address", pc->bits, ir_select(arena, is_full, after, pc));
+    const IrExpr *is_kept =
+        negation(w, hdl_wire(w->m, "window_is_stale", 1,
+                             either(w, net(w, p->jump), both(w, stores, is_near(w, bus, pc)))));
+    const IrExpr *fetches =
+        hdl_wire(w->m, "fetches", 1,
+                 both(w, negation(w, is_busy),
+                      either(w, take, negation(w, either(w, is_full, is_arriving)))));
+    const IrExpr *after =
+        ir_binary(arena, IR_ADD, pc, ir_resize(arena, net_of(w, p->length), pc->bits, false));
+    const IrExpr *address =
+        hdl_wire(w->m, "fetch_address", pc->bits, ir_select(arena, is_full, after, pc));
     update(w, is_arriving, NULL, both(w, fetches, is_kept));
-    update(w, is_full, NULL, both(w, is_kept, either(w, is_arriving, both(w, is_full, negation(w, take)))));
+    update(w, is_full, NULL,
+           both(w, is_kept, either(w, is_arriving, both(w, is_full, negation(w, take)))));
     update(w, net(w, p->address), NULL, address);
     hdl_drive(net(w, p->is_ready), both(w, is_full, negation(w, stores)));
     for (int i = 0; i < machine->longest_form; i++) {
@@ -280,10 +313,13 @@ static Request wire_prefetcher(Wiring *w, const Bus *bus, const IrExpr *const *c
     }
     EACH (measure, p->measures)
         update(w, net(w, measure->signal), is_arriving, net_of(w, measure->value));
-    address = ir_resize(arena, ir_slice(arena, address, 0, p->index_bits), bus->address->var.bits, false);
-    return (Request){either(w, fetches, net(w, bus->read)), ir_select(arena, is_busy, net(w, bus->address), address),
-                     ir_select(arena, is_busy, net(w, bus->count),
-                               ir_const(arena, bus->count->var.bits, (uint64_t)machine->longest_form))};
+    address =
+        ir_resize(arena, ir_slice(arena, address, 0, p->index_bits), bus->address->var.bits, false);
+    return (Request){
+        either(w, fetches, net(w, bus->read)),
+        ir_select(arena, is_busy, net(w, bus->address), address),
+        ir_select(arena, is_busy, net(w, bus->count),
+                  ir_const(arena, bus->count->var.bits, (uint64_t)machine->longest_form))};
 }
 
 static void wire_bus(Wiring *w, const Bus *bus) {
@@ -291,7 +327,8 @@ static void wire_bus(Wiring *w, const Bus *bus) {
     const IrExpr *cells[MAX_FORM_CELLS], *data = NULL;
     for (int i = 0; i < bus->read_lanes; i++) {
         if (i % per_port == 0)
-            data = hdl_input(w->m, data_port_name(w->arena, bus, i), MIN(per_port, bus->read_lanes - i) * bits);
+            data = hdl_input(w->m, data_port_name(w->arena, bus, i),
+                             MIN(per_port, bus->read_lanes - i) * bits);
         if (!i)
             hdl_drive(net(w, bus->read_data), ir_resize(w->arena, data, bus->lanes * bits, false));
         cells[i] = ir_slice(w->arena, data, i % per_port * bits, bits);
@@ -299,9 +336,11 @@ static void wire_bus(Wiring *w, const Bus *bus) {
     Request request = bus == w->core->prefetcher.bus
                           ? wire_prefetcher(w, bus, cells)
                           : (Request){net(w, bus->read), net(w, bus->address), net(w, bus->count)};
-    const IrExpr *values[BUS_OUTPUTS] = {request.read, net(w, bus->write), request.address, request.count, net(w, bus->write_data)};
+    const IrExpr *values[BUS_OUTPUTS] = {request.read, net(w, bus->write), request.address,
+                                         request.count, net(w, bus->write_data)};
     for (int i = 0; i < BUS_OUTPUTS; i++)
-        hdl_output(w->m, arena_printf(w->arena, "%s_%s", bus->name, bus_outputs[i]), values[i]->bits, values[i]);
+        hdl_output(w->m, arena_printf(w->arena, "%s_%s", bus->name, bus_outputs[i]),
+                   values[i]->bits, values[i]);
 }
 
 HdlModule *core_module(Arena *arena, const Core *core, const CoreOptions *options) {

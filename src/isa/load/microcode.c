@@ -54,7 +54,8 @@ static bool touches(const Token *token) {
 static Text read_word(Parser *p, bool takes_equals) {
     const Token *first = peek(p);
     while (!at_end(p) && (p->at == first || touches(p->at)) && !token_is(p->at, ",") &&
-           !token_is(p->at, ";") && !token_is(p->at, "}") && (takes_equals || !token_is(p->at, "=")))
+           !token_is(p->at, ";") && !token_is(p->at, "}") &&
+           (takes_equals || !token_is(p->at, "=")))
         take_token(p);
     if (!at_end(p) ? p->at != first : first->kind != TOKEN_END && !p->has_failed)
         return sources_text(p->diags->sources, span_since(p, first));
@@ -65,13 +66,15 @@ static Text read_word(Parser *p, bool takes_equals) {
 static void add_signal(Parser *p, Author *a, Text name, uint64_t mask, uint64_t value) {
     if (map_get(&a->signals, name))
         fail_at(p, p->at[-1].span, "`%.*s` is declared twice", TEXT_ARGS(name));
-    map_put(p->arena, &a->signals, name, CLONE(p->arena, ControlSignal, text_copy(p->arena, name), mask, value));
+    map_put(p->arena, &a->signals, name,
+            CLONE(p->arena, ControlSignal, text_copy(p->arena, name), mask, value));
 }
 
 static uint64_t take_bits(Parser *p, Author *a, int low, int bits) {
     uint64_t mask = bit_mask(bits) << low;
     if (a->taken_bits & mask)
-        fail_at(p, p->at[-1].span, "bit %d of the control word is taken", __builtin_ctzll(a->taken_bits & mask));
+        fail_at(p, p->at[-1].span, "bit %d of the control word is taken",
+                __builtin_ctzll(a->taken_bits & mask));
     a->taken_bits |= mask;
     a->microcode->word_bits = MAX(a->microcode->word_bits, low + bits);
     return mask;
@@ -100,11 +103,13 @@ static void parse_field(Parser *p, void *context) {
     do {
         Text name = read_word(p, false);
         if (code > bit_mask(bits))
-            fail_at(p, p->at[-1].span, "a field of %d bit%s has no room for this", bits, plural((uint64_t)bits));
+            fail_at(p, p->at[-1].span, "a field of %d bit%s has no room for this", bits,
+                    plural((uint64_t)bits));
         if (!text_is(name, "_"))
             add_signal(p, a, name, mask, code << low);
         if (!text_is(name, "_") && !p->has_failed)
-            map_put(p->arena, &a->signals, text_of(arena_printf(p->arena, "%.*s=%.*s", TEXT_ARGS(field), TEXT_ARGS(name))),
+            map_put(p->arena, &a->signals,
+                    text_of(arena_printf(p->arena, "%.*s=%.*s", TEXT_ARGS(field), TEXT_ARGS(name))),
                     map_get(&a->signals, name));
         code++;
     } while (accept_words(p, ","));
@@ -147,7 +152,8 @@ static void parse_address(Parser *p, void *context) {
             expect_words(p, "]");
         }
         if (microcode->address_bits + part.bits > MAX_ROM_ADDRESS_BITS)
-            fail_at(p, name->span, "a control ROM has at most %d address bits", MAX_ROM_ADDRESS_BITS);
+            fail_at(p, name->span, "a control ROM has at most %d address bits",
+                    MAX_ROM_ADDRESS_BITS);
         if (p->has_failed)
             return;
         EACH (earlier, microcode->parts)
@@ -223,11 +229,11 @@ static void parse_operand(Parser *p, void *context) {
 }
 
 static void parse_line(Parser *p, void *context) {
-    static const Setting settings[] = {
-        {"address", parse_address},     {"signal", parse_signal},       {"field", parse_field},
-        {"exclusive", parse_exclusive}, {"sequence", parse_sequence},   {"fetch", parse_fetch},
-        {"end", parse_end},             {"otherwise", parse_otherwise}, {"operand", parse_operand},
-        {NULL}};
+    static const Setting settings[] = {{"address", parse_address},   {"signal", parse_signal},
+                                       {"field", parse_field},       {"exclusive", parse_exclusive},
+                                       {"sequence", parse_sequence}, {"fetch", parse_fetch},
+                                       {"end", parse_end},           {"otherwise", parse_otherwise},
+                                       {"operand", parse_operand},   {NULL}};
     if (peek(p)->kind == TOKEN_STRING)
         parse_rule(p, context, false);
     else
@@ -252,7 +258,8 @@ static void assert_signal(Parser *p, Expansion *x, Text name) {
         if (*other == signal)
             return;
         if (((*other)->mask & signal->mask) || ((*other)->groups & signal->groups))
-            fail_at(p, p->at[-1].span, "`%s` and `%s` cannot be in one step", (*other)->name, signal->name);
+            fail_at(p, p->at[-1].span, "`%s` and `%s` cannot be in one step", (*other)->name,
+                    signal->name);
     }
     step->mask |= signal->mask;
     step->value |= signal->value;
@@ -262,7 +269,8 @@ static void assert_signal(Parser *p, Expansion *x, Text name) {
 static bool is_named_at(const Author *a, const Rule *rule, Span span) {
     Text written = sources_text(a->loader->diags->sources, span), quoted = rule->name->text;
     return text_equal(written, string_inside(rule->name)) ||
-           (written.length >= quoted.length && memcmp(written.start, quoted.start, quoted.length) == 0);
+           (written.length >= quoted.length &&
+            memcmp(written.start, quoted.start, quoted.length) == 0);
 }
 
 static void expand(Expansion *x, Script script);
@@ -324,15 +332,17 @@ static MicroSteps steps_of(Author *a, const Form *form, Script script) {
     if (x.steps.count > 1ULL << a->step_bits)
         diag_error(a->loader->diags, script.at ? script.at[-1].span : a->span,
                    "%s takes %zu steps, and a step counter of %d bit%s has only %llu",
-                   form ? arena_printf(a->loader->arena, "`%s`", form->mnemonic) : "this", x.steps.count,
-                   a->step_bits, plural((uint64_t)a->step_bits), 1ULL << a->step_bits);
+                   form ? arena_printf(a->loader->arena, "`%s`", form->mnemonic) : "this",
+                   x.steps.count, a->step_bits, plural((uint64_t)a->step_bits),
+                   1ULL << a->step_bits);
     return x.steps;
 }
 
 static void PRINTF_LIKE(3, 4) add_misfit(const Author *a, Span span, const char *format, ...) {
     va_list values;
     va_start(values, format);
-    PUSH(a->loader->arena, a->microcode->misfits, (Remark){span, arena_vprintf(a->loader->arena, format, values)});
+    PUSH(a->loader->arena, a->microcode->misfits,
+         (Remark){span, arena_vprintf(a->loader->arena, format, values)});
     va_end(values);
 }
 
@@ -358,7 +368,8 @@ static void time_form(const Author *a, Form *form, const MicroRoutine *routine) 
         fewest = MIN(fewest, variant->steps.count);
     if (form->cycles != 1 && form->cycles != fewest && !form->has_extra_cycles)
         add_misfit(a, form->span,
-                   "`%s` is said to take %" PRIu64 " cycles, but its microcode has %" PRIu64 " steps; leave `cycles` out",
+                   "`%s` is said to take %" PRIu64 " cycles, but its microcode has %" PRIu64
+                   " steps; leave `cycles` out",
                    form->mnemonic, form->cycles, fewest);
     // Semantics that add cycles may do so on every way, and then only a stated count is right.
     if (form->cycles == 1)
@@ -372,17 +383,21 @@ static const MicroRoutine *routine_of(Author *a, Form *form) {
     for (int pass = 0; pass < 2; pass++) {
         EACH (rule, a->rules) {
             if (rule->is_operand || covers_all_inputs(routine) ||
-                !(pass ? text_is_any_case(string_inside(rule->name), form->mnemonic) : is_named_at(a, rule, form->span)))
+                !(pass ? text_is_any_case(string_inside(rule->name), form->mnemonic)
+                       : is_named_at(a, rule, form->span)))
                 continue;
             rule->is_used = true;
-            PUSH(arena, routine->variants, (MicroVariant){rule->mask, rule->value, steps_of(a, form, rule->script)});
+            PUSH(arena, routine->variants,
+                 (MicroVariant){rule->mask, rule->value, steps_of(a, form, rule->script)});
         }
     }
     if (covers_all_inputs(routine))
         time_form(a, form, routine);
     else
         add_misfit(a, form->span, "`%s` has no microcode%s", form->mnemonic,
-                   routine->variants.count ? " for some values of the inputs; add a line without `when`" : "");
+                   routine->variants.count
+                       ? " for some values of the inputs; add a line without `when`"
+                       : "");
     return routine;
 }
 
@@ -392,7 +407,8 @@ static bool are_alike(const MicroRoutine *x, const MicroRoutine *y) {
         if (v->mask != w->mask || v->value != w->value || v->steps.count != w->steps.count)
             return false;
         for (size_t j = 0; j < v->steps.count; j++)
-            if (v->steps.items[j].mask != w->steps.items[j].mask || v->steps.items[j].value != w->steps.items[j].value)
+            if (v->steps.items[j].mask != w->steps.items[j].mask ||
+                v->steps.items[j].value != w->steps.items[j].value)
                 return false;
     }
     return x->variants.count == y->variants.count;
@@ -417,7 +433,8 @@ static void place_routine(Author *a, const MicroRoutine *routine) {
             *place = routine;
         else if (!outranks(microcode, (*place)->form, form) && !are_alike(*place, routine))
             add_misfit(a, form->span,
-                       "the control ROM sees the same opcode for this and for `%s`, but their microcode differs",
+                       "the control ROM sees the same opcode for this and for `%s`, but their "
+                       "microcode differs",
                        (*place)->form->mnemonic);
     }
 }
@@ -428,7 +445,8 @@ void build_microcode(Parser *p, Declaration *declaration) {
     size_t errors = p->diags->errors;
     parse_lines(p, parse_line, &a);
     if (p->diags->errors == errors && (!microcode->opcode_mask || !microcode->word_bits))
-        diag_error(p->diags, a.span, "microcode needs signals, and a line such as `address opcode[7:0], step[2:0]`");
+        diag_error(p->diags, a.span,
+                   "microcode needs signals, and a line such as `address opcode[7:0], step[2:0]`");
     if (p->diags->errors > errors)
         return;
     MicroRoutine *other = NEW(p->arena, MicroRoutine);
