@@ -22,7 +22,7 @@ def nanoseconds() -> list[float]:
 
 
 def against_the_baseline() -> Iterator[bool]:
-    for flags, fir_goal in (["-O2"], 3), (["-O3", "-march=native"], 1):
+    for flags, fir_goal in (["-O2"], 3), (["-O3"], 1), (["-O3", "-march=native"], 1):
         run("gcc", *flags, VECTORS / "baseline" / "baseline.c", "-o", "baseline")
         for core, choice in ("Fir16", "-DFIR"), ("CrcCheck", "-DCRC"):
             run(*translation(core))

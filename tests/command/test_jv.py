@@ -137,6 +137,26 @@ def test_a_window_lasts_over_batches_and_bursts(cw, test, flags):
         padded[i] - padded[i + 1498] for i, n in enumerate(samples) if n != 77 or not test]
 
 
+def test_sums_that_are_added_in_pairs_hold_at_their_extremes(cw):
+    cw.write("T.jv", stream_core("static int WINDOW = 8;", """
+        int35 odd; long whole; int k;
+        while (isb.more()) {
+          isb.read();
+          for (k = 2; k < 8; k++) odd += isb.past(k) * isb.past(7 - k);
+          for (k = 0; k <= 3; k++) whole += (uint16) isb.past(k) * (uint15) (k - 4);
+          osb.write(odd); osb.write(whole + k);
+        }""", "short"))
+    samples = [-32768] * 9 + [32767] * 4 + [-1] * 9
+    window, odd, whole, expected = [0] * 8, 0, 0, []
+    for sample in samples:
+        window = [sample, *window[:-1]]
+        odd += sum(window[k] * window[7 - k] for k in range(2, 8))
+        whole += sum(window[k] % 2**16 * (2**15 + k - 4) for k in range(4))
+        expected += [(odd + 2**34) % 2**35 - 2**34, whole + 4]
+    assert run(cw, "T.jv", "-o", "out", samples=samples).samples == expected
+    assert cw.text("out/T.c").count("JV_ROLLED for") == 2
+
+
 def test_samples_that_were_not_read_do_not_reach_the_window(cw):
     cw.write("T.jv", stream_core("static int WINDOW = 2;", "isb.read(); osb.write(isb.past(1));"))
     cw.write("p", "blocks=3,0,2,1\n")

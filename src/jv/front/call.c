@@ -291,7 +291,7 @@ Value jv_call(Lowerer *l, const Node *call) {
         return result;
     if (!method) {
         Suggestion suggestion = {call->name};
-        if (class)
+        if (class && !diags_are_full(l->f->diags))
             map_suggest(&class->methods, &suggestion);
         return jv_wrong(l, "E3", call->token->span, "`%s` has no method `%.*s`%s",
                         class ? class->name : subject.type->name, TEXT_ARGS(call->name),

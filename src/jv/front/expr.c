@@ -50,8 +50,10 @@ static Value named(Lowerer *l, const Node *node) {
             l, "E2", node->span,
             "Java's library is not part of JavaVerilog; call `sin(x)` and `vprint` as in C");
     Suggestion suggestion = {name};
-    map_suggest(&l->locals, &suggestion);
-    map_suggest(&l->class->fields, &suggestion);
+    if (!diags_are_full(l->f->diags)) {
+        map_suggest(&l->locals, &suggestion);
+        map_suggest(&l->class->fields, &suggestion);
+    }
     return jv_wrong(l, "E3", node->span, "nothing is named `%.*s`%s", TEXT_ARGS(name),
                     suggestion_hint(l->arena, &suggestion));
 }
@@ -79,7 +81,8 @@ static Value member(Lowerer *l, const Node *node) {
         return whole;
     if (whole.class || whole.object) {
         part = member_of_object(l, whole, node);
-        map_suggest(&(whole.class ? whole.class : whole.object->class)->fields, &suggestion);
+        if (!part.type && !diags_are_full(l->f->diags))
+            map_suggest(&(whole.class ? whole.class : whole.object->class)->fields, &suggestion);
     }
     if (whole.type->kind == TYPE_ARRAY && text_is(node->name, "length"))
         return scalar(l, jv_integer(l->f, 32, true),

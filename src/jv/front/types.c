@@ -138,8 +138,10 @@ static const Type *type_named(Front *f, Text name, Span at, bool in_hardware) {
     if (text_is(name, "String") || text_is(name, "Object") || text_is(name, "Math"))
         return jv_wrong_type(f, "E2", at, "Java's library is not part of JavaVerilog");
     Suggestion suggestion = {name};
-    map_suggest(&f->types, &suggestion);
-    map_suggest(&f->classes, &suggestion);
+    if (!diags_are_full(f->diags)) {
+        map_suggest(&f->types, &suggestion);
+        map_suggest(&f->classes, &suggestion);
+    }
     return jv_wrong_type(f, "E3", at, "there is no type `%.*s`, and no file `%.*s.jv`%s",
                          TEXT_ARGS(name), TEXT_ARGS(name), suggestion_hint(f->arena, &suggestion));
 }

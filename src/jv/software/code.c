@@ -272,7 +272,7 @@ Code jv_divided(const Printer *p, Code a, IrOp op, Code b) {
     code.bounds = kept_in(NATIVE_LONG, is_quotient && b.bounds.low < 0
                                            ? joined(result, (Bounds){-result.high, -result.low})
                                            : result);
-    return code;
+    return code_is_constant(code) ? jv_literal(p, code.bounds.low, false) : code;
 }
 
 // Compilers warn where a comparison or a choice mixes signed and unsigned operands.

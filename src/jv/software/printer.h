@@ -187,6 +187,11 @@ JvVariables jv_own_fields(Printer *p);
 // How many samples each pass of a loop writes, if it can run on batches; else 0.
 int jv_batch_writes(const Printer *p, const IrStmt *s);
 
+// ---- sums.c
+
+// Prints a loop whose whole body is that statement, if it is a sum that gains by it.
+bool jv_print_paired_sum(Printer *p, const Loop *loop, const IrStmt *s);
+
 // ---- stmt.c and routine.c
 
 // Prints a line, which points to the source unless `at` is nowhere.

@@ -191,12 +191,16 @@ static void print_batches(Printer *p, const IrStmt *s, const Shape *shape) {
 }
 
 // `start` is the assignment before it, which has not been printed; or NULL.
-static bool print_loop(Printer *p, const IrStmt *s, const IrStmt *start) {
-    const Loop *loop = p->routine->loops.items[s->label];
+static bool print_passes(Printer *p, const IrStmt *s, const Loop *loop, const IrStmt *start) {
     if (print_copy(p, loop))
         return true;
     const char *first = start ? simple_statement(p, start) : "";
     Shape shape = shape_of(p, s, loop);
+    Statements pass = shape.body.count == 1 && shape.body.items[0]->kind == IR_BLOCK
+                          ? listed(p, &shape.body.items[0]->body)
+                          : shape.body;
+    if (shape.step && pass.count == 1 && jv_print_paired_sum(p, loop, pass.items[0]))
+        return true;
     if (start && !shape.step)
         jv_line(p, start->span, "%s;", first);
     if (!p->batch_writes && shape.test && (p->batch_writes = jv_batch_writes(p, s))) {
@@ -210,8 +214,6 @@ static bool print_loop(Printer *p, const IrStmt *s, const IrStmt *start) {
     const char *body = aside(p, shape.body, &completes), *name = p->exits[s->label].name;
     p->loop = outer;
     p->line = line;
-    if (loop->counter)
-        jv_home(p, loop->counter)->values = NULL;
     if (name && is_java(p))
         jv_line(p, (Span){0}, "%s:", name);
     if (shape.step)
@@ -226,6 +228,14 @@ static bool print_loop(Printer *p, const IrStmt *s, const IrStmt *start) {
     completes |= shape.body.count == 1 && shape.body.items[0]->kind == IR_BLOCK &&
                  p->exits[shape.body.items[0]->label].is_reached;
     return shape.test || (shape.last_test && completes) || p->exits[s->label].is_reached;
+}
+
+static bool print_loop(Printer *p, const IrStmt *s, const IrStmt *start) {
+    const Loop *loop = p->routine->loops.items[s->label];
+    bool completes = print_passes(p, s, loop, start);
+    if (loop->counter)
+        jv_home(p, loop->counter)->values = NULL;
+    return completes;
 }
 
 // ---- Calls
