@@ -4,8 +4,9 @@
 
 // What the statement adds to a local of more than 32 bits; or NULL.
 static const IrExpr *term_of(Printer *p, const IrStmt *s) {
-    if (s->kind != IR_ASSIGN || !(jv_home(p, variable_of(s->var))->is_loose ||
-                                  (s->var->bits == 64 && variable_of(s->var)->type->kind != TYPE_IEEE)))
+    if (s->kind != IR_ASSIGN ||
+        !(jv_home(p, variable_of(s->var))->is_loose ||
+          (s->var->bits == 64 && variable_of(s->var)->type->kind != TYPE_IEEE)))
         return NULL;
     const IrExpr *sum = s->value->op == IR_TRUNC ? s->value->operands[0] : s->value;
     if (sum->op != IR_ADD || s->var->storage != IR_LOCAL)
@@ -45,7 +46,8 @@ bool jv_print_paired_sum(Printer *p, const Loop *loop, const IrStmt *s) {
         values.low < 0 || values.high >= INT32_MAX)
         return false;
     Code bias = jv_literal(p, MAX(pair.high - INT32_MAX, 0), false);
-    Code both = jv_arithmetic(p, first, IR_ADD, term_ahead(p, loop->counter, half, term, s->var->bits), 32);
+    Code both =
+        jv_arithmetic(p, first, IR_ADD, term_ahead(p, loop->counter, half, term, s->var->bits), 32);
     both = bias.bounds.low ? jv_arithmetic(p, both, IR_SUB, bias, 32) : both;
     jv_line(p, loop->span, "JV_ROLLED for (%s = %d; %s < %d; %s++) {", k, (int)values.low, k,
             (int)(values.low + half), k);
