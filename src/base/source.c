@@ -73,6 +73,28 @@ static void index_lines(Arena *arena, Source *source) {
     PUSH(arena, source->line_starts, 0);
     for (const char *at = text; (at = strchr(at, '\n'));)
         PUSH(arena, source->line_starts, (uint32_t)(++at - text));
+    unsigned char bits = 0;
+    for (size_t i = 0; i < source->text.length; i++)
+        bits |= (unsigned char)text[i];
+    source->is_ascii = bits <= 0x7F;
+}
+
+// Without its line end. This and `column_at` avoid a walk: a generated file may be one line.
+static Text line_at(const Source *source, size_t index) {
+    size_t start = source->line_starts.items[index];
+    size_t end = index + 1 < source->line_starts.count ? source->line_starts.items[index + 1] - 1
+                                                       : source->text.length;
+    end -= end > start && source->text.start[end - 1] == '\r';
+    return (Text){source->text.start + start, end - start};
+}
+
+static int column_at(const Source *source, const char *line, const char *place) {
+    if (source->is_ascii)
+        return (int)(place - line) + 1;
+    int column = 1;
+    for (const char *at = line; at < place; at += character_length(at))
+        column++;
+    return column;
 }
 
 Location sources_locate(const Sources *sources, Span span) {
@@ -87,11 +109,9 @@ Location sources_locate(const Sources *sources, Span span) {
         size_t middle = (low + high) / 2;
         *(source->line_starts.items[middle] <= offset ? &low : &high) = middle;
     }
-    const char *line = source->text.start + source->line_starts.items[low];
-    int column = 1;
-    for (const char *at = line; at < source->text.start + offset; at += character_length(at))
-        column++;
-    return (Location){source, (int)low + 1, column, {line, strcspn(line, "\r\n")}};
+    Text line = line_at(source, low);
+    return (Location){source, (int)low + 1,
+                      column_at(source, line.start, source->text.start + offset), line};
 }
 
 const Source *sources_find_or_read(Sources *sources, const char *path) {

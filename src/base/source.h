@@ -17,6 +17,7 @@ typedef struct {
     Text text;     // without a byte-order mark; lines end in LF or CR LF; a zero follows
     uint32_t base; // the offset of the first character
     VEC(uint32_t) line_starts; // filled on first need
+    bool is_ascii;             // known once the lines are
 } Source;
 
 typedef struct {
