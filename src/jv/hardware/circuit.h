@@ -7,7 +7,7 @@
 // A core's side of its two streams. Each passes elements, and then a mark for the end of the call.
 typedef struct Ports {
     const IrExpr *may_start, *has_input, *input_ended, *input, *has_room;
-    const IrExpr *take, *give, *output_ended, *output; // wires that the core drives
+    const IrExpr *take, *give, *output_ended, *output; // it drives these; it gives if there is room
     const IrExpr *go;                                  // nothing holds up the whole core
 } Ports;
 
@@ -41,6 +41,8 @@ typedef struct {
     HdlModule *top;
     Map modules;                         // by instance
     const IrExpr *fast_clock, *is_on_edge; // the second: this edge of the 2x clock is one of both
+    const IrExpr *may_run;    // the bus is not taking a RAM's port
+    const IrExpr *late_reset; // for the variables: a register, since it reaches so many
     Map tables;
 } Circuit;
 

@@ -93,6 +93,8 @@ const IrExpr *circuit_home(Circuit *c, Home *home) {
                        ? hdl_reset_register(m, home->name, v->var.bits,
                                             v->initial ? v->initial[home->element] : 0)
                        : hdl_register(m, home->name, v->var.bits);
+    if (hdl_signal_of(home->signal)->reset)
+        hdl_signal_of(home->signal)->reset = c->late_reset;
     if (home->is_fast)
         hdl_signal_of(home->signal)->clock = c->fast_clock;
     return home->signal;

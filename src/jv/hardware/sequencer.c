@@ -152,11 +152,18 @@ static void move_passes(Circuit *c, const Region *region) {
 
 // ---- Streams
 
+// Whether an output happens, if there is room.
+static const IrExpr *is_offered(Circuit *c, const Op *op) {
+    return op->stage <= op->region->stages->last_of_front
+               ? circuit_enable(c, op)
+               : both_of(c, circuit_is_due(c, op), c->may_run);
+}
+
 static void drive_streams(Circuit *c, const Core *core) {
     const Ports *ports = core->ports;
     Values takes = {0};
     Uses writes = {0};
-    const IrExpr *ends = ir_const(c->arena, 1, 0), *gives = ends;
+    const IrExpr *ends = NULL;
     EACH (region, core->regions)
         EACH (item, (*region)->ops) {
             const Op *op = *item;
@@ -167,18 +174,16 @@ static void drive_streams(Circuit *c, const Core *core) {
                          : both_of(c, circuit_enable(c, op), opposite_of(c, ports->input_ended)));
             if (op->kind == OP_WRITE)
                 PUSH(c->arena, writes,
-                     (Use){circuit_is_due(c, op), circuit_enable(c, op),
+                     (Use){circuit_is_due(c, op), is_offered(c, op),
                            .value = circuit_value(c, op->value, op->stage, op->result.owner),
                            op->result.var.span});
-            if (op->kind == OP_END) {
-                ends = circuit_is_due(c, op);
-                gives = circuit_enable(c, op);
-            }
+            if (op->kind == OP_END)
+                ends = is_offered(c, op);
         }
     Use write = writes.count ? circuit_chosen_use(c, writes)
-                             : (Use){.enable = gives, .value = ir_const(c->arena, ports->output->bits, 0)};
+                             : (Use){.enable = ir_const(c->arena, 1, 0), .value = ir_const(c->arena, ports->output->bits, 0)};
     hdl_drive(as_control(ports->take, NULL), circuit_any(c, 1, takes));
-    hdl_drive(as_control(ports->give, NULL), either_of(c, write.enable, gives));
+    hdl_drive(as_control(ports->give, NULL), write.enable);
     hdl_drive(as_control(ports->output_ended, NULL), ends);
     hdl_drive(ports->output, write.value);
     hdl_signal_of(ports->output)->var.span = write.span;

@@ -86,8 +86,8 @@ static void add_link(Circuit *c, const Core *from, const Core *to) {
         link->name);
     from->ports->has_room = hdl_pin(adapter, "ready", 1);
     hdl_connect(adapter, "give", from->ports->give);
-    hdl_connect(adapter, "give_ended", from->ports->output_ended);
-    hdl_connect(adapter, "give_data", from->ports->output);
+    hdl_connect(adapter, "give_end", from->ports->output_ended);
+    hdl_connect(adapter, "given", from->ports->output);
     feed(c, adapter, to);
 }
 
@@ -101,13 +101,13 @@ static const IrExpr *add_output(Circuit *c, const Core *core) {
     add_stream_pins(c, adapter, bits, true);
     core->ports->has_room = hdl_pin(adapter, "ready", 1);
     hdl_connect(adapter, "give", core->ports->give);
-    hdl_connect(adapter, "ended", core->ports->output_ended);
+    hdl_connect(adapter, "give_end", core->ports->output_ended);
     hdl_connect(adapter, "data", ir_resize(c->arena, core->ports->output, lane, element->is_signed));
     return connection(adapter, "tvalid");
 }
 
 // Gives whether a call is in progress.
-static const IrExpr *add_chain(Circuit *c, const IrExpr *enable, const IrExpr *yields_to_bus) {
+static const IrExpr *add_chain(Circuit *c, const IrExpr *enable) {
     const Graph *g = c->g;
     Values busy = {0};
     EACH (core, g->cores) {
@@ -123,7 +123,7 @@ static const IrExpr *add_chain(Circuit *c, const IrExpr *enable, const IrExpr *y
     PUSH(c->arena, busy, add_output(c, LAST(g->cores)));
     EACH (core, g->cores) {
         hdl_drive((*core)->ports->go,
-                  both_of(c, (*core)->ports->has_room, opposite_of(c, yields_to_bus)));
+                  both_of(c, (*core)->ports->has_room, c->may_run));
         circuit_add_core(c, *core);
         PUSH(c->arena, busy, opposite_of(c, (*core)->regions.items[0]->stages->valid[0]));
     }
@@ -166,14 +166,15 @@ static void build_top(Circuit *c) {
     add_pins(c, control, "s_axil_", control_pins, COUNT(control_pins));
     hdl_input(c->top, "s_axil_wstrb", 4);
     c->top->reset = hdl_pin(control, "clear", 1);
+    c->late_reset = hdl_pin(control, "cleared", 1);
     circuit_module(c, program->top);
     circuit_add_lanes(c);
     Bus bus = {hdl_pin(control, "writing", 1),
                ir_slice(c->arena, connection(control, "awaddr"), 2, 22), connection(control, "wdata"),
                hdl_pin(control, "reading", 1), ir_slice(c->arena, connection(control, "araddr"), 2, 22)};
-    const IrExpr *is_busy =
-        add_chain(c, hdl_pin(control, "enable", 1),
-                  shares_a_port_with_bus(c->g) ? bus.is_writing : ir_const(c->arena, 1, 0));
+    c->may_run =
+        shares_a_port_with_bus(c->g) ? opposite_of(c, bus.is_writing) : ir_const(c->arena, 1, 1);
+    const IrExpr *is_busy = add_chain(c, hdl_pin(control, "enable", 1));
     hdl_connect(control, "idle", hdl_wire(c->top, "idle", 1, opposite_of(c, is_busy)));
     hdl_connect(control, "variable", hdl_wire(c->top, "read_back", 32, circuit_add_variables(c, &bus)));
     EACH (memory, c->g->memories)

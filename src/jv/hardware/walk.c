@@ -209,6 +209,7 @@ void build_statements(Builder *b, const IrBody *body, size_t first, size_t end) 
 static void finish_call(Builder *b) {
     Region *drain = build_region(b, "drain");
     drain->is_pipelined = true;
+    b->span = (Span){0};
     Path ended = build_branch(b, build_op(b, (Op){.kind = OP_DROP}, "dropped", 1));
     build_exit(b, b->path, drain);
     b->path = ended;
