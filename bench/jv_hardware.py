@@ -1,6 +1,7 @@
 """Generated SystemVerilog against modules that were written directly, on an iCE40 HX8K."""
 import json
 import statistics
+import subprocess
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -26,8 +27,8 @@ def luts(source: Path, top: str, prepare: str = "") -> int:
 
 def megahertz(top: str) -> float:
     def placed(seed: str) -> float:
-        run("nextpnr-ice40", "-q", "--hx8k", "--package", "ct256", "--pcf-allow-unconstrained",
-            "--json", f"{top}.json", "--seed", seed, "--report", "report.json")
+        subprocess.run(["nextpnr-ice40", "--hx8k", "--package", "ct256", "--json", f"{top}.json",
+                        "--seed", seed, "--report", "report.json"], check=True, capture_output=True)
         [clock] = json.loads(Path("report.json").read_text())["fmax"].values()
         return float(clock["achieved"])
     return statistics.median(map(placed, SEEDS))

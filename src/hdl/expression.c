@@ -78,6 +78,9 @@ static const char *slice(Scope *scope, const IrExpr *e, int low, int count, bool
         net_is_constant(net_resolved(net->e.operands[1]), &value))
         return slice(scope, net->e.operands[0], low + (int)MIN(value, IR_MAX_BITS), count,
                      op == IR_ASHR);
+    if (op == IR_AND && low + count <= net->width &&
+        net_is_constant(net_resolved(net->e.operands[1]), &value) && !(~value >> low & bit_mask(count)))
+        return slice(scope, net->e.operands[0], low, count, false);
     int own = MAX(0, MIN(count, net->width - low));
     int signs = range_is_natural(net->range) ? 0
                 : is_signed                  ? count - own
@@ -159,6 +162,16 @@ static const char *on_whole_operands(Scope *scope, const Net *net) {
     return TEXT(is_signed && !ir_ops[op].is_test ? "{%s %s %s}" : "(%s %s %s)", a, operators[op], b);
 }
 
+// Icarus would work out a subscript without letting it wrap, so that gets a wire.
+static const char *subscript(Scope *scope, const IrExpr *e, const IrArray *array) {
+    const char *text = slice(scope, e, 0, address_bits(array), false);
+    return strpbrk(text, "(~-") ? new_wire(scope, address_bits(array), text) : text;
+}
+
+const char *hdl_subscript(Scope *scope, const IrExpr *e, const IrArray *array) {
+    return subscript(scope, &hdl_net(scope->netlist, e)->e, array);
+}
+
 static const char *load(Scope *scope, const Net *net) {
     const IrArray *array = net->e.array;
     const char *name = array->kind == IR_TABLE ? map_get_pointer(&scope->known, array)
@@ -172,7 +185,7 @@ static const char *load(Scope *scope, const Net *net) {
         hdl_declare_array(scope, name, bits, array, array->values);
     }
     const char *element =
-        TEXT("%s[%s]", name, without_brackets(scope, operand(scope, net, 0, address_bits(array))));
+        TEXT("%s[%s]", name, subscript(scope, net->e.operands[0], array));
     return net->width <= bits
                ? part_of(scope, element, bits, 0, net->width)
                : TEXT("{{%d{%s}}, %s}", net->width - bits,
@@ -188,7 +201,8 @@ static const char *choice(Scope *scope, const Net *net) {
 static const char *binary(Scope *scope, const Net *net) {
     const char *a = operand(scope, net, 0, net->width);
     uint64_t value;
-    if (net_resolved(net->e.operands[0])->e.op == net->e.op)
+    const Net *first = net_resolved(net->e.operands[0]);
+    if (first->e.op == net->e.op && first->name == a)
         a = without_brackets(scope, a);
     if (net->e.op == IR_ADD && net_is_constant(net_resolved(net->e.operands[1]), &value) &&
         sign_extend(value, net->e.bits) < 0)

@@ -92,7 +92,7 @@ Net *net_resolved(const IrExpr *e) {
     uint64_t value;
     if (e->op == IR_SELECT && net_is_constant((const Net *)e->operands[0], &value))
         return net_resolved(e->operands[value ? 1 : 2]);
-    for (int i = 0; i < 2 && (e->op == IR_AND || e->op == IR_OR); i++)
+    for (int i = 0; i < 2 && ir_ops[e->op].associates && e->op != IR_MUL; i++)
         if (net_is_constant((const Net *)e->operands[i], &value) &&
             value == (e->op == IR_AND ? bit_mask(e->bits) : 0))
             return net_resolved(e->operands[!i]);

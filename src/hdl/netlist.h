@@ -31,7 +31,7 @@ Netlist *hdl_analyse(Arena *arena, const HdlModule *m);
 Net *hdl_net(Netlist *netlist, const IrExpr *e);
 Net *hdl_net_of_signal(Netlist *netlist, const HdlSignal *signal);
 
-// The net that stands for this one: the chosen arm, if it is a select with a constant test.
+// The net that stands for this one: an operand, if the other ones are constants that leave it be.
 Net *net_resolved(const IrExpr *net);
 
 bool net_is_constant(const Net *net, uint64_t *value);

@@ -40,3 +40,4 @@ void hdl_declare_array(Scope *scope, const char *name, int bits, const IrArray *
 
 // An expression of just that many bits: the lowest of `e`, or `e` with zeros above.
 const char *hdl_text(Scope *scope, const IrExpr *e, int bits);
+const char *hdl_subscript(Scope *scope, const IrExpr *e, const IrArray *array);

@@ -57,7 +57,7 @@ static void write_update(Draft *d, Writer *out, const HdlSignal *signal, HdlUpda
         write_format(out, "if (%s) ", hdl_text(scope, update.enable, 1));
     write_string(out, scope->stem);
     if (update.address)
-        write_format(out, "[%s]", hdl_text(scope, update.address, address_bits(&signal->array)));
+        write_format(out, "[%s]", hdl_subscript(scope, update.address, &signal->array));
     write_format(out, " <= %s;", hdl_text(scope, update.value, width_of(scope, signal)));
     end_line(d, out, update.span);
 }

@@ -95,14 +95,15 @@ Use circuit_chosen_use(const Circuit *c, Uses uses);
 // An expression of a region's operations, as the pass in that stage has it.
 const IrExpr *circuit_value(Circuit *c, const IrExpr *e, int stage, const Instance *user);
 
-// Whether an operation's stage holds a pass in which its guard holds.
-const IrExpr *circuit_is_due(Circuit *c, const Op *op);
-const IrExpr *circuit_enable(Circuit *c, const Op *op);
 void circuit_execute(Circuit *c, Region *region);
 
 // ---- sequencer.c and bus.c
 
 void circuit_add_core(Circuit *c, Core *core);
+
+// Whether an operation's stage holds a pass in which its guard holds; and that pass moves on.
+const IrExpr *circuit_is_due(Circuit *c, const Op *op);
+const IrExpr *circuit_enable(Circuit *c, const Op *op);
 
 // The signals of AXI4-Lite, in the clock of a handshake.
 typedef struct {

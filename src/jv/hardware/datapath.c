@@ -160,23 +160,6 @@ const IrExpr *circuit_value(Circuit *c, const IrExpr *e, int stage, const Instan
                             : ir_rebuild(c->arena, e, operands);
 }
 
-const IrExpr *circuit_is_due(Circuit *c, const Op *op) {
-    return both_of(c, op->region->stages->valid[op->stage], operand(c, op, op->guard->value));
-}
-
-const IrExpr *circuit_enable(Circuit *c, const Op *op) {
-    const Instance *core = op->region->core->instance;
-    const IrExpr *enable = both_of(c, op->region->stages->fires[op->stage],
-                                   circuit_value(c, op->guard->value, op->stage, core));
-    if (op->result.owner == core || enable->op == IR_VAR)
-        return enable;
-    enable = hdl_wire(circuit_module(c, core),
-                      text_join(c->arena, op->result.owner->name, "_enable"), 1, enable);
-    hdl_signal_of(enable)->is_control = true;
-    hdl_signal_of(enable)->port_name = "enable";
-    return enable;
-}
-
 // ---- Effects
 
 static void run_task(Circuit *c, const Op *task) {
@@ -208,7 +191,7 @@ static void print(Circuit *c, const Op *op) {
         }
         size_t index = print.arguments.count;
         const Type *type = variable_of(op->print->function.parameters.items[index])->type;
-        write_string(&format, *at == 'd' ? "%0d" : *at == 'x' ? "%0h" : "%f");
+        write_string(&format, *at == 'd' ? "%0d" : *at == 'x' ? "%h" : "%f");
         PUSH(c->arena, print.arguments,
              (HdlArgument){operand(c, op, ir_var(c->arena, &op->parts.items[index]->result.var)),
                            type->is_signed && *at != 'x', *at == 'f' ? type->fraction : 0});

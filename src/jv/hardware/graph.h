@@ -107,6 +107,7 @@ struct Op {
     Op *commit; // of an entry; or of a wire, if its home can serve as its register
 
     const IrExpr *signal, *port;
+    const IrExpr **dues; // of a guard, by stage
     Values registers; // each holds it for one more interval
 };
 

@@ -30,6 +30,49 @@ static const IrExpr *is_taken(Circuit *c, const Exit *exit, int stage) {
     return circuit_value(c, exit->op->guard->value, stage, exit->op->result.owner);
 }
 
+// ---- Enables
+
+// Makes a register hold whether a pass is in `stage`, and `test` held for it in the stage before.
+static void follow_pass(const Circuit *c, const Stages *s, const IrExpr *reg, int stage,
+                        const IrExpr *test) {
+    const IrExpr *comes = (stage == s->last_of_front + 1 ? s->fires : s->valid)[stage - 1];
+    hdl_update(reg, stage <= s->last_of_front ? s->front_goes : s->go, both_of(c, comes, test),
+               (Span){0});
+}
+
+// It is a register if the guard is known in time, since enables reach far.
+const IrExpr *circuit_is_due(Circuit *c, const Op *op) {
+    const Region *region = op->region;
+    const IrExpr *test = op->guard->value;
+    Op *guard = test->op == IR_VAR ? op_of(test) : NULL;
+    if (!guard || guard->stage == op->stage)
+        return both_of(c, region->stages->valid[op->stage],
+                       circuit_value(c, test, op->stage, region->core->instance));
+    if (!guard->dues)
+        guard->dues = NEW_ARRAY(c->arena, const IrExpr *, region->depth);
+    if (!guard->dues[op->stage]) {
+        guard->dues[op->stage] = control_register(
+            c, region, arena_printf(c->arena, "_valid%d_%s", op->stage, guard->result.name), 1, 0);
+        follow_pass(c, region->stages, guard->dues[op->stage], op->stage,
+                    circuit_value(c, test, op->stage - 1, region->core->instance));
+    }
+    return guard->dues[op->stage];
+}
+
+const IrExpr *circuit_enable(Circuit *c, const Op *op) {
+    const Stages *s = op->region->stages;
+    const Instance *core = op->region->core->instance;
+    if (op->guard->value->op == IR_CONST)
+        return s->fires[op->stage];
+    const IrExpr *enable =
+        both_of(c, circuit_is_due(c, op), op->stage <= s->last_of_front ? s->front_goes : s->go);
+    return op->result.owner == core
+               ? enable
+               : control_wire(c, op->region,
+                              arena_printf(c->arena, "_step%d_%s", op->stage, op->result.owner->name),
+                              enable);
+}
+
 // ---- Stages
 
 static void declare_stages(Circuit *c, Region *region) {
@@ -146,8 +189,7 @@ static void move_passes(Circuit *c, const Region *region) {
     hdl_update(first, s->go, either_of(c, circuit_any(c, 1, s->starts), stays),
                region->loop ? region->loop->span : (Span){0});
     for (int i = 1; i < region->depth; i++)
-        hdl_update(s->valid[i], i <= s->last_of_front ? s->front_goes : s->go,
-                   i == s->last_of_front + 1 ? s->fires[i - 1] : s->valid[i - 1], (Span){0});
+        follow_pass(c, s, s->valid[i], i, ir_const(c->arena, 1, 1));
 }
 
 // ---- Streams

@@ -172,6 +172,11 @@ static void build_top(Circuit *c) {
     Bus bus = {hdl_pin(control, "writing", 1),
                ir_slice(c->arena, connection(control, "awaddr"), 2, 22), connection(control, "wdata"),
                hdl_pin(control, "reading", 1), ir_slice(c->arena, connection(control, "araddr"), 2, 22)};
+    // Between reads it is a word beyond all variables.
+    bus.read_word = either_of(
+        c, ir_resize(c->arena, bus.read_word, 24, false),
+        ir_binary(c->arena, IR_SHL, ir_resize(c->arena, opposite_of(c, bus.is_reading), 24, false),
+                  ir_const(c->arena, 8, 23)));
     c->may_run =
         shares_a_port_with_bus(c->g) ? opposite_of(c, bus.is_writing) : ir_const(c->arena, 1, 1);
     const IrExpr *is_busy = add_chain(c, hdl_pin(control, "enable", 1));
