@@ -68,8 +68,8 @@ def test_a_vector_takes_no_more_clocks_than_it_may(cw, core):
 @pytest.mark.parametrize("core", CORES if LONG else ["Echo", "LowPass"])
 def test_yosys_finds_no_latch_and_no_loop(cw, core):
     translate(cw, core)
-    cw.tool("yosys", "-q", "-p", f"read_verilog -sv {core}.sv; hierarchy -top {core}; proc; flatten;"
-            "check -assert; select -assert-none t:$dlatch t:$adlatch t:$sr")
+    cw.tool("yosys", "-q", "-p", f"read_verilog -sv {core}.sv; hierarchy -top {core}; proc; "
+            "flatten; check -assert; select -assert-none t:$dlatch t:$adlatch t:$sr")
 
 
 def test_the_layout_has_a_module_for_each_class_and_a_generate_loop_for_lanes(cw):
