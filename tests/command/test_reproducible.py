@@ -28,6 +28,7 @@ def build_in(path, line, environment, time):
     "build -t ember -g words.c -o out/p.elf -o out/p.map -o out/p.lst",
     "manual ember -o out/ember.html",
     "vm build acheron -o out",
+    "rtl starter.isa -o out",
     "jv Fir16.jv -o out",
 ])
 def test_two_builds_give_the_same_bytes(tmp_path, line):
