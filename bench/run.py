@@ -13,6 +13,7 @@ import accumulator
 import acheron
 import code_quality
 import compile_speed
+import debugging
 import hardware
 import jv_software
 import live_errors
@@ -279,6 +280,8 @@ BENCHMARKS = {
     "asm-others": assemble_others,
     "disasm": disassemble,
     "link": link,
+    "debug-continue": debugging.continuing,
+    "debug-back": debugging.going_back,
     "lsp": live_errors.after_a_key,
     "scaling": scaling,
 }

@@ -154,7 +154,7 @@ Breakpoint *debugger_watch(Debugger *d, BreakKind kind, const char *expression, 
     if (*problem)
         return NULL;
     if (kind != BREAK_ON_CHANGE && value.home == HOME_MEMORY)
-        watch->place = value_lasting(d->arena, value);
+        watch->place = value_lasting(d->arena, value_pinned(&e, value));
     watch->footprint.has_registers = first.has_registers;
     watch->is_local = first.has_locals && frame->depth && !watch->place.type;
     if (watch->is_local)
@@ -167,7 +167,7 @@ Breakpoint *debugger_watch(Debugger *d, BreakKind kind, const char *expression, 
 
 const char *debugger_set_condition(Debugger *d, Breakpoint *b, const char *condition) {
     Frame frame = b->watch ? b->watch->frame : frame_at(d, b->spots.items->address);
-    Evaluation e = {d, d->rest_arena, &frame, .is_dry = true};
+    Evaluation e = {d, d->rest_arena, &frame, .is_read_only = true, .is_dry = true};
     if (*condition)
         value_is_true(&e, value_of_text(&e, condition));
     if (!e.problem)

@@ -63,9 +63,20 @@ Rest debugger_move(Debugger *d, Move move, Direction direction, size_t frame) {
     return rest;
 }
 
+static bool has_watches(const Debugger *d) {
+    EACH (b, d->breakpoints)
+        if ((*b)->watch)
+            return true;
+    return false;
+}
+
 Rest debugger_start(Debugger *d) {
     Rest rest = check_code(d);
-    return rest.kind && count_hit(d, &rest) ? rest : debugger_move(d, MOVE_CONTINUE, FORWARDS, 0);
+    if (rest.kind && count_hit(d, &rest))
+        return rest;
+    // Start-up code may map other cells to the addresses of variables.
+    rest = d->machine->fetch && has_watches(d) ? debugger_run_to_main(d) : (Rest){0};
+    return rest.kind ? rest : debugger_move(d, MOVE_CONTINUE, FORWARDS, 0);
 }
 
 static Rest run_to(Debugger *d, Spots spots, Move move, size_t frame) {
@@ -126,5 +137,5 @@ void debugger_pause(Debugger *d) {
 HistoryExtent debugger_history(const Debugger *d) {
     const History *h = &d->history;
     return (HistoryExtent){history_first_step(h), sim_steps(d->sim), h->last_step, history_bytes(h),
-                           h->most_bytes};
+                           h->most_bytes, h->bytes_written};
 }

@@ -204,6 +204,7 @@ bool debugger_ends_open_line(Debugger *d);
 typedef struct {
     uint64_t first_step, step, last_step;
     size_t bytes, most_bytes;
+    uint64_t bytes_written; // by the program, up to this step
 } HistoryExtent;
 
 HistoryExtent debugger_history(const Debugger *d);

@@ -86,7 +86,7 @@ static Frame blank_caller(Debugger *d, const Frame *callee) {
 
 static bool read_saved(const Debugger *d, uint64_t address, int bits, uint64_t *value) {
     Space space = space_of_cells(d->machine->convention->memory);
-    bool is_read = space_read(d->sim, space, address, units_for(space, bits), value);
+    bool is_read = space_read(d, space, address, units_for(space, bits), value);
     *value &= bit_mask(bits);
     return is_read;
 }

@@ -28,12 +28,23 @@ static int bit_in_cell(Space space, uint64_t address) {
     return (int)(address & bit_mask(space.shift)) * space.unit_bits;
 }
 
-bool space_read(const Sim *sim, Space space, uint64_t address, uint64_t count, uint64_t *value) {
+static CellRun cell_at(const Debugger *d, Space space, uint64_t address) {
+    const Machine *machine = d->machine;
+    CellRun cell = {space.memory, address >> space.shift, 1};
+    int memory;
+    if (machine->fetch && space.memory == machine->code && !space.is_physical &&
+        cell.first <= bit_mask(machine->pc_bits) && sim_locate_code(d->sim, cell.first, &memory, &cell.first))
+        cell.memory = machine->memories.items[memory];
+    return cell;
+}
+
+bool space_read(const Debugger *d, Space space, uint64_t address, uint64_t count, uint64_t *value) {
     *value = 0;
     if (count > 64 || !is_inside(space, address, count))
         return false;
     for (int i = 0; i < (int)count; i++, address++) {
-        uint64_t cell = sim_cell(sim, space.memory, address >> space.shift);
+        CellRun at = cell_at(d, space, address);
+        uint64_t cell = sim_cell(d->sim, at.memory, at.first);
         int low = part_at(space.order, i, (int)count) * space.unit_bits;
         if (low < 64)
             *value |= (cell >> bit_in_cell(space, address) & bit_mask(space.unit_bits)) << low;
@@ -41,13 +52,14 @@ bool space_read(const Sim *sim, Space space, uint64_t address, uint64_t count, u
     return true;
 }
 
-static void space_write(Sim *sim, Space space, uint64_t address, uint64_t count, uint64_t value) {
+static void space_write(const Debugger *d, Space space, uint64_t address, uint64_t count, uint64_t value) {
     for (int i = 0; i < (int)count; i++, address++) {
         int low = part_at(space.order, i, (int)count) * space.unit_bits;
         uint64_t mask = bit_mask(space.unit_bits) << bit_in_cell(space, address);
         uint64_t unit = low < 64 ? value >> low << bit_in_cell(space, address) : 0;
-        uint64_t cell = sim_cell(sim, space.memory, address >> space.shift);
-        sim_set_cell(sim, space.memory, address >> space.shift, (cell & ~mask) | (unit & mask));
+        CellRun at = cell_at(d, space, address);
+        uint64_t cell = sim_cell(d->sim, at.memory, at.first);
+        sim_set_cell(d->sim, at.memory, at.first, (cell & ~mask) | (unit & mask));
     }
 }
 
@@ -137,14 +149,13 @@ bool value_is_signed(Value value) {
     return kind == DEBUG_SIGNED || kind == DEBUG_SIGNED_CHAR;
 }
 
-static void note_cells(Evaluation *e, Space space, uint64_t address, uint64_t count) {
+static void note_cell(Evaluation *e, CellRun cell) {
     Footprint *footprint = e->footprint;
-    uint64_t first = address >> space.shift, end = ((address + count - 1) >> space.shift) + 1;
     CellRun *last = footprint->runs.count ? &LAST(footprint->runs) : NULL;
-    if (last && last->memory == space.memory && first - last->first <= last->count)
-        last->count = MAX(last->count, end - last->first);
+    if (last && last->memory == cell.memory && cell.first - last->first <= last->count)
+        last->count = MAX(last->count, cell.first + 1 - last->first);
     else
-        PUSH(e->arena, footprint->runs, (CellRun){space.memory, first, end - first});
+        PUSH(e->arena, footprint->runs, cell);
 }
 
 static uint64_t read_units(Evaluation *e, Value value, uint64_t offset, uint64_t count) {
@@ -156,11 +167,12 @@ static uint64_t read_units(Evaluation *e, Value value, uint64_t offset, uint64_t
     } else if (value.home != HOME_MEMORY) {
         for (uint64_t i = MIN(count, 8); i--;)
             number = number << 8 | (address + i < value.number ? value.bytes[address + i] : 0);
-    } else if (!space_read(e->d->sim, value.space, address, count, &number)) {
+    } else if (!space_read(e->d, value.space, address, count, &number)) {
         evaluation_fail(e, "address 0x%" PRIX64 " is outside `%s`", address,
                         value.space.memory->cells.name);
     } else if (e->footprint) {
-        note_cells(e, value.space, address, count);
+        for (uint64_t i = 0; i < count; i++)
+            note_cell(e, cell_at(e->d, value.space, address + i));
     }
     return number;
 }
@@ -230,6 +242,18 @@ Value value_fixed(Evaluation *e, Value value) {
                    .bits = value_bits(value)};
 }
 
+Value value_pinned(const Evaluation *e, Value value) {
+    int shift = value.space.shift;
+    uint64_t end = value.address + MAX(type_size(value.type), 1) - 1;
+    CellRun first = cell_at(e->d, value.space, value.address), last = cell_at(e->d, value.space, end);
+    if (first.memory != last.memory || last.first - first.first != (end >> shift) - (value.address >> shift))
+        return value;
+    value.address = first.first << shift | (value.address & bit_mask(shift));
+    value.space.memory = first.memory;
+    value.space.is_physical = true;
+    return value;
+}
+
 Value value_convert(Evaluation *e, Value value, Value like) {
     DebugTypeKind kind = value_kind(like);
     int bits = value_bits(like);
@@ -262,7 +286,7 @@ Value value_assign(Evaluation *e, Value target, Value source) {
     if (target.home == HOME_REGISTER)
         set_register(e, target.register_name, result.number);
     else
-        space_write(e->d->sim, target.space, target.address, units_of(target),
+        space_write(e->d, target.space, target.address, units_of(target),
                     (old & ~mask) | result.number << target.first_bit);
     if (!e->problem)
         debugger_note_edit(e->d);

@@ -9,6 +9,7 @@ typedef struct {
     int unit_bits;
     int shift; // a cell holds 2 to this power units
     CellOrder order;
+    bool is_physical; // otherwise, addresses in the code memory are mapped as instructions' are
 } Space;
 
 typedef enum {
@@ -66,7 +67,7 @@ static inline uint64_t units_for(Space space, int bits) {
 }
 
 // False if it lies outside the memory. What is beyond 64 bits is dropped.
-bool space_read(const Sim *sim, Space space, uint64_t address, uint64_t count, uint64_t *value);
+bool space_read(const Debugger *d, Space space, uint64_t address, uint64_t count, uint64_t *value);
 
 // ---- Types
 
@@ -103,6 +104,10 @@ uint64_t value_fingerprint(Evaluation *e, Value value, uint64_t most);
 
 // A scalar as it now is, which then stays so.
 Value value_fixed(Evaluation *e, Value value);
+
+// A value in memory that stays with its cells, whatever is later mapped to its address.
+Value value_pinned(const Evaluation *e, Value value);
+
 Value value_convert(Evaluation *e, Value value, Value like);
 Value value_assign(Evaluation *e, Value target, Value source);
 

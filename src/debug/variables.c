@@ -330,6 +330,12 @@ static Value symbol_value(Evaluation *e, const ProgramSymbol *symbol) {
     return label;
 }
 
+static Value memory_value(Evaluation *e, const Memory *memory) {
+    Space space = space_of_cells(memory);
+    space.is_physical = true;
+    return value_at(space, CLONE(e->arena, DebugType, DEBUG_ARRAY, "", memory->cells.count, .inner = &cell_type), 0);
+}
+
 static bool find_declared(Evaluation *e, Text name, Value *value) {
     const Atlas *atlas = &e->d->atlas;
     const DebugVariable *variable = variable_among(frame_variables(e->arena, e->frame), name);
@@ -377,10 +383,7 @@ Value value_named(Evaluation *e, Text name) {
         return symbol_value(e, symbol);
     const Memory *memory = machine_find_memory(e->d->machine, name);
     if (memory)
-        return value_at(
-            space_of_cells(memory),
-            CLONE(e->arena, DebugType, DEBUG_ARRAY, "", memory->cells.count, .inner = &cell_type),
-            0);
+        return memory_value(e, memory);
     if (find_register(e, name, &value))
         return value;
     Suggestion suggestion = {.wrong = name};

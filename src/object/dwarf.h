@@ -5,6 +5,10 @@
 #include "object/object.h"
 #include "object/unit.h"
 
+// DWARF cannot give a pointer a byte order of its own, so a little-endian variable on a big-endian
+// machine has its place in this attribute of ours, which other debuggers pass over.
+enum { DWARF_SWAPPED_LOCATION = 0x3C00 };
+
 typedef struct {
     const Sources *sources;
     const char *path, *folder; // of the main source, and the one that paths start from

@@ -125,12 +125,40 @@ static Keeper keeper_for(const Sim *sim, Arena *arena, const Form *form, uint64_
     return k;
 }
 
+static bool stores(const IrBody *body) {
+    EACH (s, *body) {
+        bool has_bodies = s->kind == IR_IF || s->kind == IR_BLOCK || s->kind == IR_LOOP;
+        if ((s->kind == IR_STORE && s->array->kind == IR_MEMORY) ||
+            (has_bodies && (stores(&s->body) || stores(&s->otherwise))))
+            return true;
+    }
+    return false;
+}
+
+// A jump is also a call if the instruction before it pushes the address after it.
+static bool follows_push_of_next(Sim *sim, Position at) {
+    for (uint64_t length = 1; length <= MIN((uint64_t)sim->machine->longest_form, at.here); length++) {
+        Instruction before;
+        if (sim_disassemble(sim, at.here - length, NULL, &before) != at.here || !before.form ||
+            !before.form->semantics || before.form->jumps)
+            continue;
+        for (size_t i = 0; i < before.form->fields.count; i++) {
+            const OperandType *type = before.form->fields.items[i].type;
+            if (type->kind == OPERAND_NUMBER && !type->memory && before.operands[i] == at.next &&
+                type->bits >= sim->machine->pc_bits && stores(&before.form->semantics->body))
+                return true;
+        }
+    }
+    return false;
+}
+
 void calls_add_semantics(Sim *sim, RoutineBuilder *builder, const Instruction *instruction,
                          Position at, const IrExpr *const *arguments) {
     const Form *form = instruction->form;
     const Register *stack_pointer = stack_pointer_of(sim->machine);
     JumpKind kind = jump_kind_of(builder->scratch, sim->machine, instruction, at);
     Keeper k = keeper_for(sim, builder->scratch, form, at.next);
+    kind = follows_push_of_next(sim, at) ? JUMP_CALL : kind;
     IrBody before = {0}, after = {0};
     if (kind == JUMP_CALL && stack_pointer)
         store(&k, &before, entry_cell(&k, k.depth, STACK_POINTER),

@@ -54,7 +54,7 @@ uint64_t sim_disassemble(Sim *sim, uint64_t address, Writer *cells, Instruction 
 
 bool sim_locate_code(Sim *sim, uint64_t address, int *memory, uint64_t *index) {
     CodeCell cell = {address};
-    if (peek_cell(sim, &cell) != CELL_READ || !cell.storage)
+    if (peek_cell(sim, &cell) == CELL_UNREADABLE || !cell.storage)
         return false;
     *memory = cell.storage->array->index;
     *index = cell.index;

@@ -266,16 +266,13 @@ json_t *on_completions(Adapter *a, const json_t *arguments, int variant) {
         MIN(text.length, (size_t)number_in(arguments, "column") - (size_t)a->first_column);
     shell_select_frame(a->shell, frame);
     json_t *targets = json_array();
-    bool has_blank = memchr(text.start, ' ', text.length);
-    for (int is_command = 0; is_command <= 1; is_command++) {
-        const char *line =
-            arena_printf(a->scratch, "%s%.*s", is_command ? "" : "print ", TEXT_ARGS(text));
-        Strings words = !is_command && has_blank
-                            ? (Strings){0}
-                            : shell_complete(a->shell, a->scratch, line, &start);
-        EACH (word, words)
-            json_array_append_new(targets, json_pack("{so}", "label", string_of(*word)));
-    }
+    const char *line = text_copy(a->scratch, text);
+    Strings words = shell_complete(a->shell, a->scratch, line, &start);
+    Strings names = start ? (Strings){0} : shell_complete(a->shell, a->scratch, text_join(a->scratch, "print ", line), &start);
+    EACH (name, names)
+        PUSH(a->scratch, words, *name);
+    EACH (word, words)
+        json_array_append_new(targets, json_pack("{so}", "label", string_of(*word)));
     return json_pack("{so}", "targets", targets);
 }
 

@@ -202,7 +202,8 @@ static void put_used_types(Entries *e) {
 
 static void put_location(Entries *e, const DebugVariable *variable) {
     bool is_in_frame = variable->residence == DEBUG_IN_FRAME;
-    size_t start = open_expression(e, DW_AT_location, is_in_frame ? DW_OP_fbreg : DW_OP_addr);
+    int attribute = e->d->unit->debug.is_swapped ? DWARF_SWAPPED_LOCATION : DW_AT_location;
+    size_t start = open_expression(e, attribute, is_in_frame ? DW_OP_fbreg : DW_OP_addr);
     if (is_in_frame)
         dwarf_leb(e->d, INFO, variable->frame_offset);
     else
@@ -219,11 +220,10 @@ static void put_variable(Entries *e, const DebugVariable *variable) {
     put_string(e, DW_AT_name, variable->name);
     put_type_use(e, variable->type);
     put_source(e, variable->span);
-    // DWARF cannot give a pointer a byte order of its own.
     bool has_place = variable->residence && !e->d->unit->debug.is_swapped;
     // gdb takes a public one that has no place for one that is defined elsewhere.
     put_flag(e, DW_AT_external, variable->is_public && has_place);
-    if (has_place)
+    if (variable->residence)
         put_location(e, variable);
     close_entry(e);
 }

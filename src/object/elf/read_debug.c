@@ -241,12 +241,22 @@ static void read_units(DebugReader *r, Dwarf *dwarf) {
     }
 }
 
+// libdw reads call frames only for machines that it knows, so it gets a copy that names one.
+static Elf *open_as_known(Arena *arena, FileContents file) {
+    char *bytes = arena_copy(arena, file.bytes, file.size), *machine = bytes + offsetof(Elf32_Ehdr, e_machine);
+    bool is_big_endian = bytes[EI_DATA] == ELFDATA2MSB;
+    machine[is_big_endian] = (char)EM_RISCV;
+    machine[!is_big_endian] = 0;
+    return elf_memory(bytes, file.size);
+}
+
 void elf_read_debug_data(Arena *arena, const Executable *executable, const Program *program,
                          DebugData *data) {
-    Elf *elf = elf_memory(executable->file.bytes, executable->file.size);
+    Arena *scratch = arena_child(arena);
+    Elf *elf = open_as_known(scratch, executable->file);
     Dwarf *dwarf = elf ? dwarf_begin_elf(elf, DWARF_C_READ, NULL) : NULL;
     DebugReader r = {arena,
-                     arena_child(arena),
+                     scratch,
                      data,
                      &program->images.items[executable->code_memory],
                      {dwarf ? dwarf_getcfi(dwarf) : NULL, elf ? dwarf_getcfi_elf(elf) : NULL}};
@@ -255,8 +265,8 @@ void elf_read_debug_data(Arena *arena, const Executable *executable, const Progr
     EACH (symbol, program->symbols)
         if (symbol->memory == executable->code_memory && symbol->size && !symbol->is_inner)
             add_routine(&r, (DebugRoutine){{DEBUG_ABSOLUTE, symbol->value}, symbol->size});
-    arena_free(r.scratch);
     dwarf_cfi_end(r.frame_tables[1]);
     dwarf_end(dwarf);
     elf_end(elf);
+    arena_free(scratch);
 }

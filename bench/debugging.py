@@ -1,0 +1,62 @@
+"""The debugger's benchmarks. Each yields whether its goals are met."""
+import re
+import statistics
+import subprocess
+import time
+from collections.abc import Iterator
+from pathlib import Path
+
+from measure import BENCH, COREWRIGHT, Command, Entrant, at_least, at_most, race, run
+from simulate import SIZES, compile_for_rv32
+
+BILLION = 10**9
+BACKWARDS = ("reverse-stepi", "reverse-next")
+
+
+def programs() -> Iterator[tuple[str, Command]]:
+    for target in "abcore16", "eclair", "ember", "rv32im":
+        arguments: Command = ["-t", target, BENCH / "rates" / f"{target}.s", "-D", "ROUNDS=1300"]
+        yield f"rates/{target}.s", arguments
+    for name in "calls", "interp", "sieve", "sort", "tree":
+        yield f"{name}.c on RV32IM", [compile_for_rv32(name, SIZES[name][-1])]
+
+
+def continuing() -> Iterator[bool]:
+    Path("script").write_text("break\ncontinue\n")  # at the first instruction, which runs once
+    for title, arguments in programs():
+        plain, debugged = race(f"{title}, with a breakpoint and history", [
+            Entrant("run", [COREWRIGHT, "run", *arguments], lambda output: True),
+            Entrant("continue", ["sh", "-c", '"$@" < script', "sh", COREWRIGHT, "debug", *arguments],
+                    lambda output: output.endswith(b"halted with status 0.\n"))], rounds=3)
+        yield at_least("share of the speed of `run`", plain.seconds / debugged.seconds, 0.5)
+
+
+def seconds_to_go_back(arguments: Command, command: str) -> float:
+    """The processor time of one command, at the end of the program."""
+    with subprocess.Popen([COREWRIGHT, "debug", *arguments], text=True, stdin=subprocess.PIPE,
+                          stdout=subprocess.PIPE) as process:
+        def count_after(line: str) -> int:
+            assert process.stdin and process.stdout
+            print(line, "print $instructions", sep="\n", file=process.stdin, flush=True)
+            return int(next(text for text in process.stdout if text.startswith("$")).split()[-1])
+
+        def seconds() -> float:
+            return time.clock_gettime(~process.pid << 3 | 2)  # what clock_getcpuclockid gives
+
+        end, start = count_after("continue"), seconds()
+        if not BILLION < count_after(command) < end:
+            raise SystemExit(f"{command} gave a wrong result")
+        return seconds() - start
+
+
+def going_back() -> Iterator[bool]:
+    for title, arguments in programs():
+        run(COREWRIGHT, "run", *arguments, "--state", "state")
+        count = int(re.findall(r"^instructions=(\d+)", Path("state").read_text(), re.M)[0])
+        if count <= BILLION:
+            continue
+        plain, = race(f"{title}, back from instruction {count:,}",
+                      [Entrant("run", [COREWRIGHT, "run", *arguments], lambda output: True)], 1)
+        for command in BACKWARDS:
+            seconds = statistics.median(seconds_to_go_back(arguments, command) for _ in range(3))
+            yield at_most(f"{command}, in million steps run", seconds / plain.seconds * count / 1e6, 50)
