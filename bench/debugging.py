@@ -10,6 +10,7 @@ from measure import BENCH, COREWRIGHT, Command, Entrant, at_least, at_most, race
 from simulate import SIZES, compile_for_rv32
 
 BILLION = 10**9
+WITH_SCRIPT = ("sh", "-c", 'exec "$@" < script', "sh")
 BACKWARDS = ("reverse-stepi", "reverse-next")
 
 
@@ -26,7 +27,7 @@ def continuing() -> Iterator[bool]:
     for title, arguments in programs():
         plain, debugged = race(f"{title}, with a breakpoint and history", [
             Entrant("run", [COREWRIGHT, "run", *arguments], lambda output: True),
-            Entrant("continue", ["sh", "-c", '"$@" < script', "sh", COREWRIGHT, "debug", *arguments],
+            Entrant("continue", [*WITH_SCRIPT, COREWRIGHT, "debug", *arguments],
                     lambda output: output.endswith(b"halted with status 0.\n"))], rounds=3)
         yield at_least("share of the speed of `run`", plain.seconds / debugged.seconds, 0.5)
 
@@ -59,4 +60,5 @@ def going_back() -> Iterator[bool]:
                       [Entrant("run", [COREWRIGHT, "run", *arguments], lambda output: True)], 1)
         for command in BACKWARDS:
             seconds = statistics.median(seconds_to_go_back(arguments, command) for _ in range(3))
-            yield at_most(f"{command}, in million steps run", seconds / plain.seconds * count / 1e6, 50)
+            millions = seconds / plain.seconds * count / 1e6
+            yield at_most(f"{command}, in million steps run", millions, 50)

@@ -136,6 +136,6 @@ void debugger_pause(Debugger *d) {
 
 HistoryExtent debugger_history(const Debugger *d) {
     const History *h = &d->history;
-    return (HistoryExtent){history_first_step(h), sim_steps(d->sim), h->last_step, history_bytes(h),
-                           h->most_bytes, h->bytes_written};
+    return (HistoryExtent){history_first_step(h), sim_steps(d->sim), h->last_step,
+                           history_bytes(h),      h->most_bytes,     h->bytes_written};
 }

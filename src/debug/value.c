@@ -33,7 +33,8 @@ static CellRun cell_at(const Debugger *d, Space space, uint64_t address) {
     CellRun cell = {space.memory, address >> space.shift, 1};
     int memory;
     if (machine->fetch && space.memory == machine->code && !space.is_physical &&
-        cell.first <= bit_mask(machine->pc_bits) && sim_locate_code(d->sim, cell.first, &memory, &cell.first))
+        cell.first <= bit_mask(machine->pc_bits) &&
+        sim_locate_code(d->sim, cell.first, &memory, &cell.first))
         cell.memory = machine->memories.items[memory];
     return cell;
 }
@@ -52,7 +53,8 @@ bool space_read(const Debugger *d, Space space, uint64_t address, uint64_t count
     return true;
 }
 
-static void space_write(const Debugger *d, Space space, uint64_t address, uint64_t count, uint64_t value) {
+static void space_write(const Debugger *d, Space space, uint64_t address, uint64_t count,
+                        uint64_t value) {
     for (int i = 0; i < (int)count; i++, address++) {
         int low = part_at(space.order, i, (int)count) * space.unit_bits;
         uint64_t mask = bit_mask(space.unit_bits) << bit_in_cell(space, address);
@@ -245,8 +247,10 @@ Value value_fixed(Evaluation *e, Value value) {
 Value value_pinned(const Evaluation *e, Value value) {
     int shift = value.space.shift;
     uint64_t end = value.address + MAX(type_size(value.type), 1) - 1;
-    CellRun first = cell_at(e->d, value.space, value.address), last = cell_at(e->d, value.space, end);
-    if (first.memory != last.memory || last.first - first.first != (end >> shift) - (value.address >> shift))
+    CellRun first = cell_at(e->d, value.space, value.address),
+            last = cell_at(e->d, value.space, end);
+    if (first.memory != last.memory ||
+        last.first - first.first != (end >> shift) - (value.address >> shift))
         return value;
     value.address = first.first << shift | (value.address & bit_mask(shift));
     value.space.memory = first.memory;

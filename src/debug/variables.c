@@ -333,7 +333,9 @@ static Value symbol_value(Evaluation *e, const ProgramSymbol *symbol) {
 static Value memory_value(Evaluation *e, const Memory *memory) {
     Space space = space_of_cells(memory);
     space.is_physical = true;
-    return value_at(space, CLONE(e->arena, DebugType, DEBUG_ARRAY, "", memory->cells.count, .inner = &cell_type), 0);
+    return value_at(
+        space,
+        CLONE(e->arena, DebugType, DEBUG_ARRAY, "", memory->cells.count, .inner = &cell_type), 0);
 }
 
 static bool find_declared(Evaluation *e, Text name, Value *value) {

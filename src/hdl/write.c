@@ -207,8 +207,8 @@ static const char *lane_connection(Writer *out, Scope *scope, Scope *const *lane
     if (!differs)
         return first;
     int bits = width_of(scope, port->signal);
-    const char *vector =
-        hdl_claim_name(scope, arena_printf(arena, "%ss_%s", lanes[0]->module->loop_name, port->name));
+    const char *vector = hdl_claim_name(
+        scope, arena_printf(arena, "%ss_%s", lanes[0]->module->loop_name, port->name));
     write_format(out, "  %s;\n", hdl_declaration(arena, bits * (int)count, vector));
     if (port->way == COMES_IN)
         write_format(out, "  assign %s = {%s};\n", vector, writer_string(&all));
@@ -224,8 +224,8 @@ static void write_generate(Writer *out, Scope *scope, Scope *const *lanes, size_
         if ((*local)->way != WITHIN)
             write_format(&ports, "%s\n      .%s(%s)", ports.buffer.count ? "," : "", (*local)->name,
                          lane_connection(out, scope, lanes, count, *local));
-    write_format(out, "  for (genvar %s = 0; %s < %zu; %s = %s + 1) begin : %s\n", index, index, count,
-                 index, index,
+    write_format(out, "  for (genvar %s = 0; %s < %zu; %s = %s + 1) begin : %s\n", index, index,
+                 count, index, index,
                  hdl_claim_name(scope, text_join(scope->arena, lanes[0]->module->loop_name, "s")));
     write_format(out, "    %s %s (%s\n    );\n  end\n", ((const Draft *)lanes[0])->type,
                  lanes[0]->instance_name, writer_string(&ports));

@@ -137,7 +137,8 @@ static bool stores(const IrBody *body) {
 
 // A jump is also a call if the instruction before it pushes the address after it.
 static bool follows_push_of_next(Sim *sim, Position at) {
-    for (uint64_t length = 1; length <= MIN((uint64_t)sim->machine->longest_form, at.here); length++) {
+    for (uint64_t length = 1; length <= MIN((uint64_t)sim->machine->longest_form, at.here);
+         length++) {
         Instruction before;
         if (sim_disassemble(sim, at.here - length, NULL, &before) != at.here || !before.form ||
             !before.form->semantics || before.form->jumps)

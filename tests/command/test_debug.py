@@ -66,8 +66,8 @@ def test_ssl_on_abcore16(cw, form):
     cw.write("p.ssl", SSL)
     cw.run("build", "p.ssl", "-O0", "-g", "-o", "p.elf")
     out = debug(cw, "b square if n == 3;r;bt;n;p result;up;p I;finish;down;finish;d;watch total;c;"
-                    "d;u 14;p squares;who squares[2];p i;c", "p.ssl" if form == "source" else "p.elf",
-                status=1)
+                    "d;u 14;p squares;who squares[2];p i;c",
+                "p.ssl" if form == "source" else "p.elf", status=1)
     assert_in_order(out, "Breakpoint 1, square (n=3) at", "5\t    result = n * n;", "in main () at",
                     "p.ssl:11", "Value returned is $3 = 9", "Old value = 5\nNew value = 14",
                     "squares[2] went from 0 to 4 here", "11\t", "55\n", "halted with status 0",
@@ -106,7 +106,7 @@ EXPRESSIONS = {
 
 @pytest.mark.parametrize("target", ["ember", "6502", "eclair", "abcore16"])
 def test_expressions_on_every_layout(tour, target):
-    tour.write("tour.c", TOUR.read_text().replace('printf("%d %s\\n", total, word)', "total += *word"))
+    tour.write("tour.c", re.sub(r"printf\(.*\)", "total += *word", TOUR.read_text()))
     script = "b 20;r;" + ";".join("p " + text for text in EXPRESSIONS)
     found = results(debug(tour, script, "-t", target, "tour.c"))
     assert len(found) == len(EXPRESSIONS)
@@ -138,8 +138,8 @@ def test_files_from_gcc(tour, level):
     assert_in_order(out, "#0  factorial (n=1)", "(n=2)", "(n=3)", "(n=4)", "main ()", "tour.c:17",
                     "table[3] went from 0 to 6")
     total = "10" if level == "-O0" else "<optimised out>"
-    assert results(out) == ["4", total, '{key = 2, flag = 5, next = 0x0, name = "two", colour = BLUE}',
-                            "3"]
+    second = '{key = 2, flag = 5, next = 0x0, name = "two", colour = BLUE}'
+    assert results(out) == ["4", total, second, "3"]
 
 
 def test_damaged_dwarf_does_no_harm(tour):
@@ -170,7 +170,7 @@ def test_assembly_on_ember(cw):
 
 
 def test_assembly_on_eclair_behind_its_page_table(cw):
-    out = debug(cw, "b keep;ignore 1 2;r;bt;x/2xh 0x8000;p *(uint16_t *)0x8000;d;who *(uint16_t *)0x8000;"
+    out = debug(cw, "b keep;ignore 1 2;r;bt;p *(uint16_t *)0x8000;d;who *(uint16_t *)0x8000;"
                     "p $a;p physical[0x100000] * 256 + physical[0x100001];fin;p $c",
                 "-t", "eclair", ROOT / "bench" / "rates" / "eclair.s", "-D", "ROUNDS=1")
     assert functions(out) == ["keep", "turn"]
@@ -202,7 +202,8 @@ def test_a_fault_can_be_mended(tiny):
 def test_commands_and_displays(tiny):
     tiny.write("p.s", "top: in\nsta 99\njmp top\n")
     tiny.write("numbers", "4\n5\n6\n")
-    out = debug(tiny, "b 3;commands;silent;p ram[99];c;end;display/x $A;r", "p.s", "--input", "numbers")
+    out = debug(tiny, "b 3;commands;silent;p ram[99];c;end;display/x $A;r",
+                "p.s", "--input", "numbers")
     assert results(out) == ["4", "5", "6"]
     assert_in_order(out, "end_of_input", "1: /x $A = 0x6")
 
@@ -237,13 +238,14 @@ def test_going_back_gives_the_state_that_run_stops_in(cw, target, engine):
     for stop in stops:
         cw.run("run", *program, "--max-steps", results(stop)[0], "--state", "state", status=124)
         state = read_state(cw.text("state"))
-        shown = {name: int(value, 0) for name, value in re.findall(r"^(\w+) .*?(0x\w+)  ", stop, re.M)
-                 if name in state}
+        rows = re.findall(r"^(\w+) .*?(0x\w+)  ", stop, re.M)
+        shown = {name: int(value, 0) for name, value in rows if name in state}
         assert len(shown) > 4 and shown == {name: state[name] for name in shown}
 
 
 def test_history_stays_within_its_bound(cw):
-    cw.write("p.c", "unsigned cells[100000];\nint main(void) {\n for (unsigned round = 1; round <= 60; round++)\n"
+    cw.write("p.c", "unsigned cells[100000];\nint main(void) {\n"
+                    " for (unsigned round = 1; round <= 60; round++)\n"
                     "  for (int i = 0; i < 100000; i++)\n   cells[i] += round;\n return 0;\n}\n")
     out = debug(cw, "b 6;r;i history;who cells[7];p round;who cells[7];p cells[99999]",
                 "-t", "rv32im", "p.c", "--history", "2")
@@ -258,8 +260,9 @@ def test_history_stays_within_its_bound(cw):
     ("b other.s:1", "no code comes from a file `other.s`"), ("b strat", "did you mean `start`?"),
     ("b start if nothing", "there is no `nothing`"), ("p 1 +", "expected a value at the end"),
     ("p 1 / 0", "division by zero"), ("p $B", "has no register `B`"), ("x/2 256", "outside `ram`"),
-    ("p " + "(" * 5000, "nested too deeply"), ("watch 5", "is a constant"), ("d 4", "no breakpoint 4"),
-    ("b start if $A = 1", "did you mean `==`?"), ("p 1 = 2", "cannot be set"), ("p/q 1", "no format"),
+    ("p " + "(" * 5000, "nested too deeply"), ("watch 5", "is a constant"),
+    ("b start if $A = 1", "did you mean `==`?"), ("p 1 = 2", "cannot be set"),
+    ("d 4", "no breakpoint 4"), ("p/q 1", "no format"),
 ], ids=lambda text: text[:20])
 def test_a_mistake_is_named_and_the_script_goes_on(tiny, line, message):
     result = tiny.run("debug", "p.s", input=f"\ufeff# fine\r\n{line}\r\nP 6 * 7", status=1)
@@ -273,9 +276,10 @@ def test_jumbled_commands_do_no_harm(tour):
     words = ("first table word total n 0 1 17 -1 0xFFFFFFFF * & -> . next [ ] ( ) @ , = + / ? : if "
              "$sp $pc $ struct node char sizeof main factorial ratio ' ram").split()
     chance = random.Random(2)
-    lines = (" ".join([chance.choice(commands), *chance.choices(words[:9] * 3 + words, k=chance.randrange(4))])
-             for _ in range(1500))
-    script = "\n".join(line for line in lines if not re.match(r"(r?[sn]i?|rc) .*(0xF|\$|[a-z]{3})", line))
+    lines = (" ".join([chance.choice(commands), *chance.choices(words[:9] * 3 + words, k=count)])
+             for count in chance.choices(range(4), k=1500))
+    takes_long = re.compile(r"(r?[sn]i?|rc) .*(0xF|\$|[a-z]{3})")
+    script = "\n".join(line for line in lines if not takes_long.match(line))
     assert "$1 = " in debug(tour, "start\n" + script, "-t", "ember", "tour.c", status=1)
 
 

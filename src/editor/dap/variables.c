@@ -268,7 +268,9 @@ json_t *on_completions(Adapter *a, const json_t *arguments, int variant) {
     json_t *targets = json_array();
     const char *line = text_copy(a->scratch, text);
     Strings words = shell_complete(a->shell, a->scratch, line, &start);
-    Strings names = start ? (Strings){0} : shell_complete(a->shell, a->scratch, text_join(a->scratch, "print ", line), &start);
+    Strings names =
+        start ? (Strings){0}
+              : shell_complete(a->shell, a->scratch, text_join(a->scratch, "print ", line), &start);
     EACH (name, names)
         PUSH(a->scratch, words, *name);
     EACH (word, words)

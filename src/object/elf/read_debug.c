@@ -243,7 +243,8 @@ static void read_units(DebugReader *r, Dwarf *dwarf) {
 
 // libdw reads call frames only for machines that it knows, so it gets a copy that names one.
 static Elf *open_as_known(Arena *arena, FileContents file) {
-    char *bytes = arena_copy(arena, file.bytes, file.size), *machine = bytes + offsetof(Elf32_Ehdr, e_machine);
+    char *bytes = arena_copy(arena, file.bytes, file.size),
+         *machine = bytes + offsetof(Elf32_Ehdr, e_machine);
     bool is_big_endian = bytes[EI_DATA] == ELFDATA2MSB;
     machine[is_big_endian] = (char)EM_RISCV;
     machine[!is_big_endian] = 0;

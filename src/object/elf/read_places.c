@@ -157,7 +157,8 @@ void read_residence(DebugReader *r, Dwarf_Die *die, DebugVariable *variable) {
         add_place(r, variable, read_place(r, &attribute, ops, COUNT(ops)),
                   (DebugRange){0, UINT64_MAX});
     }
-    if (!dwarf_attr(die, DW_AT_location, &attribute) && !dwarf_attr(die, DWARF_SWAPPED_LOCATION, &attribute))
+    if (!dwarf_attr(die, DW_AT_location, &attribute) &&
+        !dwarf_attr(die, DWARF_SWAPPED_LOCATION, &attribute))
         return;
     attribute.code = DW_AT_location; // libdw takes no other for one
     Dwarf_Addr base, start, end;
