@@ -157,6 +157,25 @@ def test_sums_that_are_added_in_pairs_hold_at_their_extremes(cw):
     assert cw.text("out/T.c").count("JV_ROLLED for") == 2
 
 
+def test_a_method_that_is_too_long_for_java_is_cut_up(cw):
+    cw.write("T.jv", stream_core("""
+        uint4096 w = 3;
+        long square(int n) {
+          int i;
+          boolean is_odd;
+          for (i = 0; i < 9; i++) { w = w * w + n; is_odd ^= w[0] == 1; if (i == n) break; }
+          return is_odd ? w[2000 +: 32] : w[4000 +: 33];
+        }""", "while (isb.more()) osb.write(square(isb.read()));"))
+    w, expected = 3, []
+    for n in 20, 2, 3:
+        is_odd = 0
+        for _ in range(min(9, n + 1)):
+            w = (w * w + n) % 2**4096
+            is_odd ^= w & 1
+        expected.append((w >> 2000) % 2**32 if is_odd else (w >> 4000) % 2**33)
+    assert run(cw, "T.jv", "--on", "java", samples=[20, 2, 3]).samples == expected
+
+
 def test_samples_that_were_not_read_do_not_reach_the_window(cw):
     cw.write("T.jv", stream_core("static int WINDOW = 2;", "isb.read(); osb.write(isb.past(1));"))
     cw.write("p", "blocks=3,0,2,1\n")

@@ -46,6 +46,7 @@ static bool routine_has_effect(Printer *p, const Routine *routine) {
 
 static void count_read(Printer *p, const JvVariable *v, void *context) {
     (void)context;
+    p->operations++;
     if (v->role <= ROLE_LOCAL)
         jv_home(p, v)->reads++;
 }
@@ -65,6 +66,7 @@ static bool is_odd_sum(const IrStmt *s) {
 
 static void count_uses(Printer *p, const IrBody *body) {
     EACH (s, *body) {
+        p->operations++;
         visit_reads(p, s, count_read, NULL);
         if (s->var && s->var->storage != IR_GLOBAL) {
             Home *home = jv_home(p, variable_of(s->var));

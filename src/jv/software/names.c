@@ -162,9 +162,10 @@ void jv_name_locals(Printer *p, const IrVars *locals) {
                             jv_claim(p, &p->local_names, name));
             i += (size_t)structure->leaf_count - 1;
         } else if (!home->folded && (v->role != ROLE_WIRE || home->reads || home->writes)) {
-            home->before = home->declared = jv_claim(
-                p, &p->local_names,
+            home->declared = jv_claim(
+                p, p->parts ? &p->member_names : &p->local_names,
                 v->role == ROLE_WIRE ? arena_printf(p->arena, "t%d", ++p->wires) : v->name);
+            home->before = text_join(p->arena, p->parts ? self_of(p) : "", home->declared);
         }
     }
 }

@@ -81,6 +81,11 @@ typedef struct {
     Exit *exits;                     // by label
     int loop;                        // the innermost one's label
     int batch_writes, batch_written; // of a pass, within a loop that runs on batches
+
+    // A Java method holds 64 KB. So a long routine has its locals in fields, and runs of its
+    // statements in methods of their own.
+    int operations; // statements, and reads of variables
+    Writer *parts; // NULL unless it is so long
 } Printer;
 
 static inline bool is_java(const Printer *p) {

@@ -1,6 +1,8 @@
 // Prints routines: their heads, their locals, and the fields that AUTOLOCAL keeps among those.
 #include "jv/software/printer.h"
 
+enum { MOST_IN_METHOD = 1500 };
+
 static const Span nowhere = {0};
 
 // Until the routine has been printed, a kept field's home is a local.
@@ -44,7 +46,21 @@ static void declare_locals(Printer *p, const Map *words) {
     }
 }
 
-// C compilers warn of these. Java keeps no struct, whose members would be counted one by one.
+static void declare_as_fields(Printer *p, const IrVars *variables) {
+    EACH (item, *variables) {
+        const JvVariable *v = variable_of(*item);
+        const Home *home = jv_home(p, v);
+        if (!home->declared)
+            continue;
+        write_format(p->parts, "    private %s %s;\n", jv_storage(p, v->type), home->declared);
+        if (v->role != ROLE_WIRE)
+            jv_line(p, nowhere, "%s = %s;", home->before,
+                    v->var.storage == IR_PARAMETER ? home->declared
+                    : v->type->kind == TYPE_BOOLEAN ? "false" : "0");
+    }
+}
+
+// C compilers warn of these.
 static void excuse_unread(Printer *p, const IrVars *variables, const Map *words) {
     for (size_t i = 0; i < variables->count; i++) {
         const Home *home = jv_home(p, variable_of(variables->items[i]));
@@ -65,7 +81,7 @@ static void print_head(Printer *p) {
     EACH (parameter, routine->function.parameters)
         write_format(&parameters, "%s%s %s", parameters.buffer.count ? ", " : "",
                      jv_storage(p, variable_of(*parameter)->type),
-                     jv_place(p, variable_of(*parameter), NULL));
+                     jv_home(p, variable_of(*parameter))->declared);
     p->line = 0;
     jv_line(p, routine->function.span, "%s %s %s(%s) {", is_java(p) ? "private" : "static",
             routine->result ? jv_storage(p, routine->result) : "void", jv_routine_name(p, routine),
@@ -91,22 +107,31 @@ static const char *print_routine(Printer *p, const Routine *routine) {
     const IrFunction *function = &routine->function;
     p->routine = routine;
     p->local_names = (Map){0};
-    p->wires = 0;
+    p->operations = 0;
     keep_fields(p);
     jv_fold_wires(p);
+    p->parts = is_java(p) && p->operations > MOST_IN_METHOD ? CLONE(p->arena, Writer, p->arena) : NULL;
+    p->wires = p->parts ? (int)p->member_names.count : 0;
     jv_name_locals(p, &function->parameters);
     jv_name_locals(p, &function->locals);
     const char *body = body_text(p);
     Map words = {0};
     jv_count_words(p->arena, &words, body);
     jv_count_words(p->arena, &p->words, body);
+    if (p->parts)
+        jv_count_words(p->arena, &p->words, text_copy(p->arena, text_of(writer_string(p->parts))));
 
     Writer out = writer_in_memory(p->arena);
     p->out = &out;
     p->indent--;
     print_head(p);
     p->indent++;
-    declare_locals(p, &words);
+    if (p->parts) {
+        declare_as_fields(p, &function->parameters);
+        declare_as_fields(p, &function->locals);
+    } else {
+        declare_locals(p, &words);
+    }
     if (!is_java(p)) {
         excuse_unread(p, &function->parameters, &words);
         excuse_unread(p, &function->locals, &words);
@@ -114,6 +139,8 @@ static const char *print_routine(Printer *p, const Routine *routine) {
             jv_line(p, nowhere, "(void)self;");
     }
     write_format(&out, "%s%s}\n\n", body, is_java(p) ? "    " : "");
+    if (p->parts)
+        write_format(&out, "%s\n", writer_string(p->parts));
     EACH (field, p->kept)
         map_put_pointer(p->arena, &p->homes, *field, map_get_pointer(&p->names, *field));
     return writer_string(&out);

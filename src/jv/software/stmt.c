@@ -1,4 +1,6 @@
 // Prints statements.
+#include <limits.h>
+
 #include "jv/software/printer.h"
 
 enum { COMMENT_COLUMN = 76, NO_LOOP = -1 };
@@ -319,7 +321,7 @@ static bool starts_loop(const Printer *p, const IrStmt *s, const IrStmt *next) {
 }
 
 // Java refuses what cannot be reached, so this follows its rules for that.
-static bool print_statements(Printer *p, Statements list) {
+static bool print_run(Printer *p, Statements list) {
     bool completes = true;
     for (size_t i = 0; i < list.count && completes; i++) {
         bool is_start = i + 1 < list.count && starts_loop(p, list.items[i], list.items[i + 1]);
@@ -328,6 +330,46 @@ static bool print_statements(Printer *p, Statements list) {
         i += is_start;
     }
     return completes;
+}
+
+// `inner` is the least label of the statements round `s` that are looked at too.
+static bool stays_inside(const IrStmt *s, int inner) {
+    if (!has_bodies(s))
+        return s->kind != IR_RETURN && (s->kind != IR_BREAK || s->label >= inner);
+    inner = s->kind == IR_IF ? inner : MIN(inner, s->label);
+    for (size_t i = 0; i < s->body.count + s->otherwise.count; i++)
+        if (!stays_inside(i < s->body.count ? &s->body.items[i] : &s->otherwise.items[i - s->body.count], inner))
+            return false;
+    return true;
+}
+
+static void print_part(Printer *p, Statements list) {
+    const char *name = jv_claim(p, &p->global_names, text_join(p->arena, jv_routine_name(p, p->routine), "_part"));
+    Writer *outer = p->out, text = writer_in_memory(p->arena);
+    int indent = p->indent;
+    p->out = &text;
+    p->indent = 2;
+    print_run(p, list);
+    p->out = outer;
+    p->indent = indent;
+    write_format(p->parts, "    private void %s() {\n%s    }\n\n", name, writer_string(&text));
+    jv_line(p, list.items[0]->span, "%s();", name);
+}
+
+static bool print_statements(Printer *p, Statements list) {
+    enum { SHORTEST_PART = 4, LONGEST_PART = 100 };
+    if (!p->parts)
+        return print_run(p, list);
+    for (size_t i = 0, count; i < list.count; i += MAX(count, 1)) {
+        for (count = 0; i + count < list.count && count < LONGEST_PART &&
+                        stays_inside(list.items[i + count], INT_MAX);)
+            count++;
+        if (count >= SHORTEST_PART)
+            print_part(p, (Statements){list.items + i, count});
+        else if (!print_run(p, (Statements){list.items + i, MAX(count, 1)}))
+            return false;
+    }
+    return true;
 }
 
 bool jv_print_body(Printer *p, const Routine *routine) {
