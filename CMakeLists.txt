@@ -59,8 +59,13 @@ embed(bundled_runtime runtime)
 embed(bundled_jv src/jv/text)
 embed(bundled_hardware src/hdl/cpu/text)
 
+if(EMSCRIPTEN)
+  include(cmake/web.cmake)
+  return()
+endif()
+
 file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS src/*.c)
-list(FILTER library_sources EXCLUDE REGEX "/src/(api|cli|llvm|jv/text)/[^/]*$")
+list(FILTER library_sources EXCLUDE REGEX "/src/(api|cli|llvm|playground|jv/text)/[^/]*$")
 add_library(corewright_library STATIC ${library_sources} bundled_targets.c bundled_devices.c
             bundled_parts.c starter_files.c bundled_runtime.c bundled_jv.c bundled_hardware.c)
 target_include_directories(corewright_library PUBLIC src)

@@ -24,6 +24,11 @@ if(COREWRIGHT_FUZZ)
   target_link_libraries(fuzz PRIVATE fuzz_subjects -fsanitize=fuzzer)
 endif()
 
+# The playground's engine is also compiled for the host, for the warnings and for clang-tidy.
+file(GLOB playground_sources CONFIGURE_DEPENDS ../src/playground/*.c)
+add_library(playground OBJECT ${playground_sources})
+target_link_libraries(playground PRIVATE corewright_library)
+
 # Each command/test_*.py drives the executable as a user would.
 find_program(PYTEST NAMES pytest-3 pytest REQUIRED)
 file(GLOB command_tests CONFIGURE_DEPENDS command/test_*.py)
