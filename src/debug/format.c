@@ -131,6 +131,7 @@ void write_address(Writer *out, const Debugger *d, Space space, uint64_t address
         label = debugger_label_at(d, space.memory, address >> space.shift);
         label.offset = label.offset << space.shift | (address & bit_mask(space.shift));
     }
+    label.name = label.name && *label.name == '.' ? NULL : label.name; // a compiler's own
     write_string(out, "0x");
     write_hex(out, address, MIN(hex_digits(space.memory->address_bits + space.shift), 8));
     if (label.name && label.offset)

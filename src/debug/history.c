@@ -51,8 +51,8 @@ static void keep_within_bounds(History *h) {
     while (h->checkpoints.count > 1 &&
            (h->checkpoints.count > MAX_CHECKPOINTS || history_bytes(h) > h->most_bytes)) {
         size_t index = least_missed(h);
-        if (!index && h->checkpoints.items[1].step > sim_steps(h->sim))
-            return; // the present must stay within reach
+        if (!index && sim_steps(h->sim) < h->last_step)
+            return; // history does not lose its start while someone looks into it
         drop(h, index);
     }
 }
@@ -131,7 +131,8 @@ uint64_t history_first_step(const History *h) {
 }
 
 uint64_t history_checkpoint_before(const History *h, uint64_t step) {
-    return h->checkpoints.items[count_up_to(h, step - 1) - 1].step;
+    size_t count = count_up_to(h, step - 1);
+    return count ? h->checkpoints.items[count - 1].step : step - 1;
 }
 
 size_t history_bytes(const History *h) {

@@ -49,7 +49,7 @@ void history_go_to(History *h, uint64_t step);
 
 uint64_t history_first_step(const History *h);
 
-// The step of the latest checkpoint before that one, which is not the first.
+// The step of the latest checkpoint before that one, which is above 0.
 uint64_t history_checkpoint_before(const History *h, uint64_t step);
 
 size_t history_bytes(const History *h);

@@ -5,7 +5,7 @@
 #include "sim/jump_kind.h"
 #include "sim/probe.h"
 
-// The stack's memory starts with hints: by the low bits of a return address, the depth of the
+// The stack's memory starts with hints: by the low bits of a return address, the depth within the
 // latest call that has it. With those, a return that leaves several calls needs no search.
 enum { BITS = 32, HINT_CELLS = 1 << 12 };
 
@@ -75,7 +75,8 @@ static IrStmt call_statement(const Keeper *k, uint64_t site, uint64_t return_add
           ir_const(arena, BITS, (uint32_t)(return_address + 1)));
     store(k, &call.body, entry_cell(k, k->depth, SITE), ir_const(arena, BITS, (uint32_t)site));
     store(k, &call.body, entry_cell(k, k->depth, TARGET), k->target);
-    store(k, &call.body, ir_const(arena, BITS, return_address % HINT_CELLS), k->depth);
+    store(k, &call.body, ir_const(arena, BITS, return_address % HINT_CELLS),
+          with(k, IR_ADD, k->depth, 1));
     set_depth(k, &call.body, with(k, IR_ADD, k->depth, 1));
     return call;
 }
@@ -85,15 +86,19 @@ static const IrExpr *returns_from(const Keeper *k, const IrExpr *depth) {
                      with(k, IR_ADD, k->target, 1));
 }
 
+// A jump through a table mostly finds no hint, and so costs little.
 static IrStmt return_statement(const Keeper *k) {
     const IrExpr *latest = with(k, IR_SUB, k->depth, 1);
     const IrExpr *hint = load(k, with(k, IR_AND, k->target, HINT_CELLS - 1));
-    const IrExpr *is_open = ir_binary(k->arena, IR_AND, returns_from(k, hint),
-                                      ir_binary(k->arena, IR_ULT, hint, k->depth));
+    const IrExpr *hinted = with(k, IR_SUB, hint, 1);
+    const IrExpr *is_open = ir_binary(k->arena, IR_AND, returns_from(k, hinted),
+                                      ir_binary(k->arena, IR_ULT, hinted, k->depth));
     IrStmt choice = {IR_IF, .value = returns_from(k, latest)};
+    IrStmt search = {IR_IF, .value = ir_is_nonzero(k->arena, hint)};
     set_depth(k, &choice.body, latest);
-    set_depth(k, &choice.otherwise, ir_select(k->arena, is_open, hint, k->depth));
-    return choice;
+    set_depth(k, &choice.otherwise, ir_select(k->arena, is_open, hinted, k->depth));
+    ir_append(k->arena, &search.body, choice);
+    return search;
 }
 
 static void add_body(RoutineBuilder *builder, IrBody body) {
@@ -190,7 +195,7 @@ void calls_note_interrupt(Sim *sim, uint64_t address) {
                                          stack_pointer ? sim_register(sim, stack_pointer) : 0};
     for (size_t i = 0; i < ENTRY_CELLS; i++)
         sim_set_cell(sim, sim->calls.stack, entry_at(depth) + i, entry[i]);
-    sim_set_cell(sim, sim->calls.stack, address % HINT_CELLS, depth);
+    sim_set_cell(sim, sim->calls.stack, address % HINT_CELLS, depth + 1);
     sim_set_register(sim, sim->calls.depth, depth + 1);
 }
 

@@ -195,8 +195,8 @@ def test_an_image_has_only_instructions(tiny):
 
 def test_a_fault_can_be_mended(tiny):
     tiny.write("p.s", "lda #7\nbad: .byte 0xEE\nhlt\n")
-    assert_in_order(debug(tiny, "c;c;set *bad = 1;c", "p.s"), "fault `illegal_instruction`", "2\tbad",
-                    "fault `illegal_instruction`", "7\nThe program has halted")
+    assert_in_order(debug(tiny, "c;c;set *bad = 1;c", "p.s"), "fault `illegal_instruction`",
+                    "2\tbad", "fault `illegal_instruction`", "7\nThe program has halted")
 
 
 def test_commands_and_displays(tiny):

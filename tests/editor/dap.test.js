@@ -36,7 +36,8 @@ class Client extends DebugClient {
 
   /** As `REASON FUNCTION:LINE`. */
   async stopAfter(command, parameters = {}) {
-    const [event] = await Promise.all([this.waitForEvent("stopped"), this.send(command, { threadId, ...parameters })]);
+    const [event] = await Promise.all([this.waitForEvent("stopped"),
+      this.send(command, { threadId, ...parameters })]);
     [this.frame] = (await this.ask("stackTrace", { threadId })).stackFrames;
     return `${event.body.reason} ${this.frame.name}:${this.frame.line}`;
   }
@@ -74,7 +75,8 @@ test("breakpoints, steps in both directions, output and the end", async (t) => {
   assert.equal(await client.stopAfter("stepBack"), "step factorial:10");
   await client.ask("setFunctionBreakpoints", { breakpoints: [{ name: "main" }] });
   assert.equal(await client.stopAfter("reverseContinue"), "breakpoint main:14");
-  const [, exited] = await Promise.all([client.assertOutput("stdout", "34 hello\n"), client.waitForEvent("exited"),
+  const [, exited] = await Promise.all([client.assertOutput("stdout", "34 hello\n"),
+    client.waitForEvent("exited"),
     client.waitForEvent("terminated"), client.continueRequest({ threadId })]);
   assert.equal(exited.body.exitCode, 3);
   await client.quit();
@@ -90,18 +92,21 @@ test("variables are shown, set, watched and read as memory", async (t) => {
   const { next } = await client.children(globals.first);
   const second = await client.children(next);
   assert.deepEqual([next.type, second.name.value, second.colour.value], ["struct node *", '"two"', "BLUE"]);
-  await client.ask("setVariable", { variablesReference: next.variablesReference, name: "key", value: "6 * 7" });
+  await client.ask("setVariable", { variablesReference: next.variablesReference, name: "key",
+    value: "6 * 7" });
   assert.equal(await client.value(second.key.evaluateName, "hover"), "42");
   const { data } = await client.ask("readMemory", { memoryReference: second.name.memoryReference, count: 4 });
   assert.equal(Buffer.from(data, "base64").toString(), "two\0");
-  const { dataId } = await client.ask("dataBreakpointInfo", { variablesReference: globals.table.variablesReference, name: "[3]" });
+  const { dataId } = await client.ask("dataBreakpointInfo",
+    { variablesReference: globals.table.variablesReference, name: "[3]" });
   await client.ask("setDataBreakpoints", { breakpoints: [{ dataId }] });
   assert.match(await client.stopAfter("continue"), /^data breakpoint main:1[78]$/);
   assert.equal(await client.value("table[3]"), "6");
   await assert.rejects(client.children(next), /no longer/);
   assert.match(await client.value("bt", "repl"), /^#0 {2}main/);
   await assert.rejects(client.value("total = 1", "hover"), /nothing can be set/);
-  assert.deepEqual((await client.ask("completions", { text: "first.ne", column: 9 })).targets, [{ label: "next" }]);
+  assert.deepEqual((await client.ask("completions", { text: "first.ne", column: 9 })).targets,
+    [{ label: "next" }]);
   await client.quit();
 });
 
@@ -110,11 +115,13 @@ test("a program that loops takes breakpoints and pauses", async (t) => {
   await client.open("loop.s");
   await client.configurationDoneRequest();
   assert.equal((await client.ask("threads")).threads[0].name, "ember");
-  assert.equal(await client.stopAfter("setBreakpoints", { source: client.source, breakpoints: [{ line: 3 }] }), "breakpoint again:3");
+  assert.equal(await client.stopAfter("setBreakpoints",
+    { source: client.source, breakpoints: [{ line: 3 }] }), "breakpoint again:3");
   await client.ask("setBreakpoints", { source: client.source, breakpoints: [] });
   const { instructions } = await client.ask("disassemble", {
     memoryReference: client.frame.instructionPointerReference, instructionOffset: -1, instructionCount: 2 });
-  assert.deepEqual(instructions.map((i) => [i.line, i.instruction]), [[2, "add r1, r1, $0001"], [3, "bra again"]]);
+  assert.deepEqual(instructions.map((i) => [i.line, i.instruction]),
+    [[2, "add r1, r1, $0001"], [3, "bra again"]]);
   assert.equal(await client.stopAfter("stepBack", { granularity: "instruction" }), "step again:2");
   await client.continueRequest({ threadId });
   assert.match(await client.stopAfter("pause"), /^pause again/);
@@ -126,15 +133,18 @@ test("mistakes get errors, and the adapter lives on", async (t) => {
   const client = new Client(t, { "bad.s": "frobnicate\n", "wild.s": ".word 0\n" });
   let replies = "";
   client.process.stdout.on("data", (bytes) => (replies += bytes));
-  client.process.stdin.write("Content-Length: 5\r\n\r\n{oops" + "Length: 0\r\n\r\n" + "Content-Length: 2\r\n\r\n{}");
+  client.process.stdin.write("Content-Length: 5\r\n\r\n{oops" + "Length: 0\r\n\r\n");
+  client.process.stdin.write("Content-Length: 2\r\n\r\n{}");
   await assert.rejects(client.ask("stackTrace"), /no program has been launched/);
   assert.match(replies, /is not JSON.*no `Content-Length`.*expected a request/s);
   await assert.rejects(client.ask("levitate"), /not supported/);
   await assert.rejects(client.launchRequest({ program: 5 }), /take strings/);
-  await assert.rejects(client.launchRequest({ program: "bad.s", cwd: client.folder, target: "ember" }), /bad\.s:1:1: error/);
+  await assert.rejects(client.launchRequest({ program: "bad.s", cwd: client.folder, target: "ember" }),
+    /bad\.s:1:1: error/);
   await client.open("wild.s", { target: "rv32im" });
   assert.match(await client.stopAfter("configurationDone"), /^exception /);
-  for (const command of ["variables", "setVariable", "disassemble", "readMemory", "setBreakpoints", "evaluate"])
+  for (const command of ["variables", "setVariable", "disassemble", "readMemory", "setBreakpoints",
+    "evaluate"])
     await assert.rejects(client.ask(command, "nonsense"));
   await client.quit();
 });

@@ -93,6 +93,9 @@ Action do_move, do_run, do_until, do_who, show_history;
 
 // ---- source.c
 
+// Debug data gives whole paths, of which the name is enough.
+const char *shown_path(Line line);
+
 void write_frame(Shell *s, const Frame *frame, bool shows_address);
 void write_source_line(Shell *s, Line line);
 

@@ -14,6 +14,10 @@ static void write_pc(Shell *s, uint64_t address) {
     write_format(s->out, "0x%0*" PRIX64, hex_digits(debugger_machine(s->d)->pc_bits), address);
 }
 
+const char *shown_path(Line line) {
+    return *line.path == '/' ? path_file_name(line.path) : line.path;
+}
+
 // ---- Frames
 
 static void write_arguments(Shell *s, const Frame *frame) {
@@ -39,7 +43,7 @@ void write_frame(Shell *s, const Frame *frame, bool shows_address) {
     write_arguments(s, frame);
     write_char(s->out, ')');
     if (frame->line.path)
-        write_format(s->out, " at %s:%d", frame->line.path, frame->line.number);
+        write_format(s->out, " at %s:%d", shown_path(frame->line), frame->line.number);
     write_char(s->out, '\n');
 }
 

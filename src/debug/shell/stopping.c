@@ -99,7 +99,7 @@ static void write_spot(Shell *s, const Breakpoint *b) {
     Line line = debugger_line_of(s->d, *b->spots.items);
     write_address(s->out, s->d, space_of_cells(machine->code), b->spots.items->address);
     if (line.path)
-        write_format(s->out, ": %s:%d", line.path, line.number);
+        write_format(s->out, ": %s:%d", shown_path(line), line.number);
     if (b->spots.count > 1)
         write_format(s->out, " (%zu places)", b->spots.count);
 }
