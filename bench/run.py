@@ -15,6 +15,7 @@ import code_quality
 import compile_speed
 import debugging
 import hardware
+import jv_hardware
 import jv_software
 import live_errors
 import simulate
@@ -273,6 +274,7 @@ BENCHMARKS = {
     "ssl-build": ssl_build.build_time,
     "compile-ir": compile_speed.from_ir,
     "jv-c": jv_software.against_the_baseline,
+    "jv-hardware": jv_hardware.against_baselines,
     "jv-compile": jv_software.compile_time,
     "startup": startup,
     "asm-rv32": assemble_rv32,

@@ -2,7 +2,8 @@
 //
 // Build at any convenient widths and share expressions freely. The writer merges equal logic, drops
 // what no output needs, keeps only the bits that ranges and uses call for, and makes names legal
-// and distinct. What it writes is accepted by Icarus, Verilator and Yosys alike.
+// and distinct. Only a chain of many thousand operations needs wires along it, since an expression
+// is followed by recursion. What it writes is accepted by Icarus, Verilator and Yosys alike.
 #pragma once
 
 #include "ir/ir.h"

@@ -4,6 +4,7 @@
 #include <assert.h>
 
 enum { ROUNDS = 3 }; // a register in a loop of logic starts from its range of the round before
+enum { DEEPEST = 1000 }; // beyond which a signal is put off, to spare the stack
 
 // ---- Merging
 
@@ -161,9 +162,15 @@ static Range range_of(Netlist *netlist, const IrExpr *e) {
     Net *net = (Net *)e;
     if (net->round == netlist->round)
         return net->range;
+    if (e->op == IR_VAR && netlist->depth > DEEPEST) {
+        PUSH(netlist->arena, netlist->put_off, (PutOff){net});
+        return net->range;
+    }
     net->round = netlist->round;
+    netlist->depth++;
     // Both the old range and the new one hold, and what was once constant must stay so.
     Range fresh = fresh_range(netlist, e), both = range_assuming(fresh, IS_EQUAL, net->range);
+    netlist->depth--;
     return net->range = range_is_empty(both) ? fresh : both;
 }
 
@@ -252,13 +259,17 @@ static void use(Netlist *netlist, const IrExpr *e, int bits, bool is_new) {
     if (width <= old)
         return;
     net->width = width;
-    if (net->e.op == IR_VAR)
+    netlist->depth++;
+    if (net->e.op == IR_VAR && netlist->depth > DEEPEST)
+        PUSH(netlist->arena, netlist->put_off, (PutOff){net, !old});
+    else if (net->e.op == IR_VAR)
         use_drivers(netlist, hdl_signal_of(&net->e), width, !old);
     if (net->e.op == IR_LOAD && net->e.array->kind != IR_TABLE)
         use(netlist, &hdl_net_of_signal(netlist, hdl_memory_of(net->e.array))->e, IR_MAX_BITS,
             !old);
     for (int i = 0; i < ir_ops[net->e.op].operand_count; i++)
         use(netlist, net->e.operands[i], operand_bits(net, i), !old);
+    netlist->depth--;
 }
 
 // ---- From the outputs
@@ -268,6 +279,13 @@ static void visit(Netlist *netlist, const IrExpr *e) {
         range_of_source(netlist, e);
     else
         use_source(netlist, e, e->bits, true);
+    while (netlist->put_off.count) {
+        PutOff next = netlist->put_off.items[--netlist->put_off.count];
+        if (netlist->round <= ROUNDS)
+            range_of(netlist, &next.net->e);
+        else
+            use_drivers(netlist, hdl_signal_of(&next.net->e), next.net->width, next.is_new);
+    }
 }
 
 static void visit_roots(Netlist *netlist, const HdlModule *m) {

@@ -20,9 +20,15 @@ struct Net {
 };
 
 typedef struct {
+    Net *net;
+    bool is_new;
+} PutOff;
+
+typedef struct {
     Arena *arena;
     Map by_expression, by_shape;
-    int round;
+    int round, depth;
+    VEC(PutOff) put_off;
 } Netlist;
 
 // Finds the width of every net that a module and its parts need.

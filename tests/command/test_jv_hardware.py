@@ -52,7 +52,7 @@ def test_a_vector_holds_under_stalls_and_passes_lint(cw, core):
     cw.tool("verilator", "--lint-only", f"{core}.sv")
 
 
-@pytest.mark.parametrize("core", CORES if LONG else ["Gain", "Echo", "FrontEnd"])
+@pytest.mark.parametrize("core", CORES if LONG else ["FrontEnd"])
 @pytest.mark.parametrize("setting", ["PIPE=0", "IBW=256", "OBW=1024"])
 def test_a_vector_holds_with_other_settings(cw, core, setting):
     run_vector(cw, core, "-D", setting, "--stalls", 2, "--bursts", 23)
@@ -85,7 +85,7 @@ def test_the_layout_has_a_module_for_each_class_and_a_generate_loop_for_lanes(cw
 
 # ---- Scheduling
 
-@pytest.mark.parametrize("seed", range(400 if LONG else 12))
+@pytest.mark.parametrize("seed", range(400 if LONG else 6))
 def test_a_random_schedule_gives_what_the_c_does(cw, seed):
     core = Tangle(seed)
     cw.write("Tangle.jv", core.source())

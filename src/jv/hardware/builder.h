@@ -3,8 +3,6 @@
 
 #include "jv/hardware/graph.h"
 
-enum { MOST_REGISTERS = 16 }; // in an array whose subscripts vary
-
 typedef VEC(Path) Paths;
 
 // A call that is being expanded.

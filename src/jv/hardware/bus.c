@@ -146,7 +146,12 @@ const IrExpr *circuit_add_variables(Circuit *c, const Bus *bus) {
         const JvVariable *v = setting->variable;
         if (v->access == ACCESS_NONE)
             continue;
-        Attachment a = {c, bus, v, graph_storage(c->g, v)->memory};
+        Storage *storage = graph_storage(c->g, v);
+        if (!storage->homes && !storage->memory && v->array.count > MOST_REGISTERS) {
+            storage->memory = CLONE(c->arena, Memory, v, 1); // only code that never runs names it
+            PUSH(c->arena, c->g->memories, storage->memory);
+        }
+        Attachment a = {c, bus, v, storage->memory};
         attach_writes(&a);
         if (v->access == ACCESS_READ_WRITE)
             PUSH(c->arena, words, read_word(&a));

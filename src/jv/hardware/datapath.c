@@ -96,6 +96,8 @@ static const IrExpr *fresh_value(Circuit *c, Op *op) {
                               op->signal->bits, op->signal);
         hdl_signal_of(op->signal)->is_opaque = true;
         hdl_signal_of(op->signal)->port_name = op->result.name;
+    } else if (op->nesting == MOST_NESTING) {
+        op->signal = hdl_wire(module_of(c, op), "term", op->signal->bits, op->signal);
     }
     return op->signal;
 }

@@ -8,6 +8,9 @@
 
 #include "jv/front.h"
 
+enum { MOST_REGISTERS = 16 }; // in an array whose subscripts vary
+enum { MOST_NESTING = 32 };
+
 typedef struct Op Op;
 typedef struct Region Region;
 
@@ -95,6 +98,7 @@ struct Op {
     const Routine *print;
     Ops parts;
     int clocks;
+    int nesting; // of wires within wires, since the last that gets a name
     bool is_live;
     bool is_step;  // a wire that is one assignment's, and matters only under its guard
     bool is_guard, is_argument; // the second: of an inner object
@@ -219,7 +223,8 @@ void graph_write_report(Writer *out, const Graph *g);
 
 // ---- For the scheduler
 
-void graph_add_edges(Graph *g, Region *region);
+// False if it reported an error.
+bool graph_add_edges(Graph *g, Region *region);
 
 // Whether the first address less the second is a known constant, modulo 2 to the `*bits`.
 bool graph_address_gap(const Op *a, const Op *b, uint64_t *gap, int *bits);

@@ -1,6 +1,8 @@
 // What must come before what: within a pass, and from one pass of a pipelined loop to the next.
 #include "jv/hardware/graph.h"
 
+enum { MOST_USES = 2048 }; // each is compared with all others
+
 static void add_edge(Graph *g, Op *from, Op *to, int clocks, int passes) {
     PUSH(g->arena, to->edges, (Edge){from, clocks, passes});
 }
@@ -85,8 +87,9 @@ static void order_across_passes(Graph *g, const Ops *ordered, Op *op) {
                      op->memory ? graph_passes_to_collision(*other, op) : 1);
 }
 
-void graph_add_edges(Graph *g, Region *region) {
+bool graph_add_edges(Graph *g, Region *region) {
     Ops ordered = {0};
+    int uses = 0;
     EACH (item, region->ops) {
         Op *op = *item;
         if (!op->is_inner)
@@ -95,10 +98,18 @@ void graph_add_edges(Graph *g, Region *region) {
             order_commit(g, op);
         if (op->kind == OP_PRINT || op->kind >= OP_AWAIT || (op->memory && op->memory->is_written))
             PUSH(g->arena, ordered, op);
+        if ((op->kind == OP_PRINT || op->kind >= OP_AWAIT || op->memory) && ++uses > MOST_USES) {
+            jv_report(g->diags, "E20", op->result.var.span,
+                      "this comes after more than %d uses of streams and memories with no loop "
+                      "between them; use a loop that is not unrolled",
+                      MOST_USES);
+            return false;
+        }
     }
     for (size_t i = 0; i < ordered.count; i++) {
         order_within_pass(g, &ordered, i);
         if (region->is_pipelined)
             order_across_passes(g, &ordered, ordered.items[i]);
     }
+    return true;
 }

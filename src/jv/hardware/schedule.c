@@ -2,6 +2,7 @@
 #include "jv/hardware/graph.h"
 
 enum { NEVER = 1 << 20 }; // the interval of passes that do not overlap
+enum { FEW_ACCESSES = 32 };
 
 typedef struct {
     Graph *g;
@@ -180,22 +181,30 @@ static bool settle(Scheduler *s) {
 
 // ---- Placing
 
-// Moves one access that wants its port on the same clock as another. NULL if there is none.
+// Moves one of two accesses, if they want their port on the same clock. Gives that one.
+static Op *part_pair(const Scheduler *s, Op *earlier, Op *later) {
+    if (!use_one_port(earlier, later) || (earlier->stage - later->stage) % s->interval)
+        return NULL;
+    bool can_share = can_share_a_clock(earlier, later);
+    if (can_share && earlier->stage == later->stage)
+        return NULL;
+    Op *moved = can_share && earlier->stage < later->stage ? earlier : later;
+    moved->stage = can_share ? MAX(earlier->stage, later->stage) : later->stage + 1;
+    moved->cause = NULL;
+    return moved;
+}
+
+// One move may part other pairs too, so a few accesses are moved one at a time. NULL if none moved.
 static Op *part_rivals(const Scheduler *s) {
+    Op *last = NULL;
     EACH (later, s->accesses)
         for (Op **earlier = s->accesses.items; earlier < later; earlier++) {
-            Op *a = *earlier, *b = *later;
-            if (!use_one_port(a, b) || (a->stage - b->stage) % s->interval)
-                continue;
-            bool can_share = can_share_a_clock(a, b);
-            if (can_share && a->stage == b->stage)
-                continue;
-            Op *moved = can_share && a->stage < b->stage ? a : b;
-            moved->stage = can_share ? MAX(a->stage, b->stage) : b->stage + 1;
-            moved->cause = NULL;
-            return moved;
+            Op *moved = part_pair(s, *earlier, *later);
+            if (moved && s->accesses.count <= FEW_ACCESSES)
+                return moved;
+            last = moved ? moved : last;
         }
-    return NULL;
+    return last;
 }
 
 static bool knows_exit_in_time(Scheduler *s) {
@@ -208,7 +217,8 @@ static bool knows_exit_in_time(Scheduler *s) {
 }
 
 static bool attempt(Scheduler *s, int interval) {
-    size_t moves = 0, most_moves = 16 + 4 * s->accesses.count * s->accesses.count;
+    size_t count = s->accesses.count, moves = 0,
+           most_moves = count <= FEW_ACCESSES ? 16 + 4 * count * count : 64;
     s->interval = interval;
     EACH (op, s->region->ops) {
         (*op)->stage = 0;
@@ -219,7 +229,7 @@ static bool attempt(Scheduler *s, int interval) {
         if (!moved)
             return knows_exit_in_time(s);
         if (++moves > most_moves && interval < NEVER) {
-            need(s, interval + 1, port_name(s, moved));
+            need(s, interval + 1 + interval / FEW_ACCESSES, port_name(s, moved));
             break;
         }
     }
@@ -253,7 +263,8 @@ static void share_registers(const Region *region) {
 
 static void schedule_region(Graph *g, Region *region) {
     Scheduler s = {g, region, .least = 1};
-    graph_add_edges(g, region);
+    if (!graph_add_edges(g, region))
+        return;
     EACH (op, region->ops)
         if (is_ram_access(*op)) {
             (*op)->memory->is_fast |= region_is_fast(region);

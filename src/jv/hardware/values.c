@@ -29,11 +29,21 @@ bool guards_exclude(const Guard *a, const Guard *b) {
            a->outcome != b->outcome;
 }
 
+static int nesting_of(const IrExpr *e) {
+    int most = e->op == IR_VAR ? op_of(e)->nesting % MOST_NESTING : 0;
+    for (int i = 0; i < ir_ops[e->op].operand_count; i++) {
+        int nesting = nesting_of(e->operands[i]);
+        most = MAX(most, nesting);
+    }
+    return most;
+}
+
 const IrExpr *graph_add(Graph *g, Op op) {
     Op *added = arena_copy(g->arena, &op, sizeof op);
     bool is_computed = op.kind == OP_WIRE || op.kind == OP_STEP;
     added->result.var.bits = is_computed ? op.value->bits : MAX(op.result.var.bits, 1);
     added->result.range = is_computed ? jv_range_of(op.value) : range_full(added->result.var.bits);
+    added->nesting = op.kind == OP_WIRE ? nesting_of(op.value) + 1 : 0;
     PUSH(g->arena, op.region->ops, added);
     return ir_var(g->arena, &added->result.var);
 }
