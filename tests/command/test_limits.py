@@ -72,7 +72,6 @@ REFUSED = {
     "choices.jv": ("1000 deep", core("if (x == 1) x = 2; else " * MANY + "x = 1;")),
     "statics.jv": ("100 deep",
                    core("x = s0;", chain("static int s{0} = s{1};", 200) + "static int s200 = 1;")),
-    "lanes.jv": ("4096 lanes", core("for (x = 0; x < 9999; x++) // jvc.unroll=5000\nb.write(x);")),
     "writes.jv": ("2048 uses", core("b.write(x);" * 3000)),
     "array.jv": ("1048576 elements", core("", "int[][] t = new int[1000000][1000000];")),
 }

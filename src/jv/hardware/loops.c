@@ -1,8 +1,6 @@
 // Loops: their counters, unrolling and accumulators, and which of them are pipelined.
 #include "jv/hardware/builder.h"
 
-enum { MOST_LANES = 4096 };
-
 typedef struct {
     Builder *b;
     const IrStmt *statement;
@@ -178,10 +176,6 @@ static void add_lanes(Unrolling *u) {
 void build_loop(Builder *b, const IrStmt *statement, const Loop *loop) {
     bool vanishes = loop->unroll && loop->trip_count >= 0 && loop->trip_count <= loop->unroll;
     Unrolling u = {b, statement, loop, vanishes ? (int)loop->trip_count : MAX(loop->unroll, 1)};
-    if (u.lanes > MOST_LANES) {
-        jv_report(b->g->diags, "E17", loop->span, "a loop can have at most %d lanes", MOST_LANES);
-        return;
-    }
     if (loop->unroll || loop->uses_clk2x)
         add_lanes(&u);
     split_accumulators(&u);
