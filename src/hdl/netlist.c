@@ -137,6 +137,8 @@ static Range range_of_signal(Netlist *netlist, const HdlSignal *signal) {
             range_of_source(netlist, update->address);
         range = range_union(range, range_of_source(netlist, update->value));
     }
+    if (signal->is_opaque)
+        return range_full(signal->var.bits);
     return range_is_empty(range) ? range_between(signal->var.bits, 0, 0) : range;
 }
 

@@ -122,7 +122,7 @@ void system_add_board(System *system, const Program *program) {
                                                                 : &empty);
     }
     write_format(&out,
-                 "\n  uart_console #(.BITS(%d), .SERVICES(8'h%X), .BIT_TIME(CLOCK_HZ / BAUD)) "
+                 "\n  uart_console #(.BITS(%d), .SERVICES(16'h%X), .BIT_TIME(CLOCK_HZ / BAUD)) "
                  "console (.*);\n"
                  "endmodule\n",
                  core->host.value->var.bits, core->services);

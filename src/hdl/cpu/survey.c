@@ -75,7 +75,7 @@ static void note_statement(void *context, const IrStmt *s) {
     if (s->kind == IR_STORE)
         note_access(survey, s->array, s->value->bits);
     if (s->kind == IR_HOST)
-        survey->host_bits = MAX(survey->host_bits, s->value ? s->value->bits : s->var->bits);
+        survey->host_bits = MAX(survey->host_bits, MAX(s->value ? s->value->bits : 0, s->var ? s->var->bits : 0));
 }
 
 static void survey_function(Survey *survey, const IrFunction *function) {
@@ -219,7 +219,7 @@ static void declare_units(Builder *b) {
 static void declare_host(Builder *b, int bits) {
     b->core->host = (HostPort){
         add_port(b, SIGNAL_REGISTER, "host_request", 1, "stays high until `host_is_done`"),
-        add_port(b, SIGNAL_REGISTER, "host_service", 3, NULL),
+        add_port(b, SIGNAL_REGISTER, "host_service", 4, NULL),
         add_port(b, SIGNAL_REGISTER, "host_value", bits, NULL),
         add_port(b, SIGNAL_INPUT, "host_is_done", 1, NULL),
         add_port(b, SIGNAL_INPUT, "host_answer", bits, NULL)};

@@ -89,6 +89,9 @@ static void gather_named(Gatherer *gatherer, Parser *p, const Reading *from, boo
         reading.source = open_bundled(p, &reading.identity);
     } else {
         const char *path = path_beside(p->arena, from->source->path, expect_text(p, "a file name"));
+        // The file reader makes a core's `device`, since that takes the JavaVerilog compiler.
+        if (!is_parent && ends_with_any_case(path, ".jv"))
+            path = text_join(p->arena, path, ".isa");
         if (!p->has_failed)
             reading.source = diags_load_source(p->diags, path, name->span, &reading.identity);
     }

@@ -51,15 +51,15 @@
   assign pause = !bench_is_set;
   assign ready = rst || !uses_memory || bench_waited == bench_waits;
 
-  task set_registers;
-    open_image;
-    while ($fscanf(bench_file, "%h %h %h", bench_kind, bench_at, bench_value) == 3)
-      if (int'(bench_kind) == REGISTER) set_register(int'(bench_at), bench_value);
-    $fclose(bench_file);
+  // The registers come first in the image, and take a clock each.
+  task set_next_register;
+    bench_got = $fscanf(bench_file, "%h %h %h", bench_kind, bench_at, bench_value);
+    if (bench_got == 3 && int'(bench_kind) == REGISTER) set_register(int'(bench_at), bench_value);
+    else bench_is_set <= 1;
   endtask
 
   task serve;
-    bench_value = 1;
+    bench_value = 0;
     if (host_service <= 2) begin
       if (trace != 0 && bench_runs) $fwrite(trace, "out=%h\n", host_value);
       if (!bench_is_locked)
@@ -103,10 +103,10 @@
       if (trace != 0 && bench_runs) trace_stores;
       host_is_done <= host_request && !host_is_done;
       if (host_request && !host_is_done) serve;
+      if (bench_runs && !bench_is_set) set_next_register;
       if (retired && !bench_runs) begin
-        set_registers;
+        open_image;
         bench_runs <= 1;
-        bench_is_set <= 1;
       end else if (retired) begin
         if (trace != 0) trace_step;
         steps = steps + 1;

@@ -1,15 +1,16 @@
 // The console on a serial line, with 8 data bits, no parity and one stop bit.
 module uart_console #(
   parameter int BITS = 16, BIT_TIME = 104,
-  parameter logic [7:0] SERVICES = 8'hFF  // a bit for each that the core asks for
+  parameter logic [15:0] SERVICES = 16'hFFFF  // a bit for each that the core asks for
 ) (
   input  logic clk, rst, uart_rx, host_request,
-  input  logic [2:0] host_service,
+  input  logic [3:0] host_service,
   input  logic [BITS-1:0] host_value,
   output logic uart_tx, host_is_done,
   output logic [BITS-1:0] host_answer
 );
-  localparam logic [2:0] PRINT = 0, PRINT_SIGNED = 1, PUT = 2, GET = 3, INPUT = 4, READY = 5, AWAIT = 6;
+  localparam int PRINT = 0, PRINT_SIGNED = 1, PUT = 2, GET = 3, INPUT = 4, READY = 5, AWAIT = 6,
+                 ASK = 8;  // which nothing here serves
   localparam int TIME_BITS = $clog2(BIT_TIME + 1), DIGITS = BITS * 3 / 10 + 1;
 
   // Sending
@@ -59,7 +60,7 @@ module uart_console #(
 
   localparam logic [1:0] IDLE = 0, CONVERT = 1, SPELL = 2, READ = 3;
   logic [1:0] phase;
-  wire [7:0] asked = host_request && !host_is_done && !takes && can_send ? SERVICES & 8'd1 << host_service : 0;
+  wire [15:0] asked = host_request && !host_is_done && !takes && can_send ? SERVICES & 16'd1 << host_service : 0;
   wire is_negative = asked[PRINT_SIGNED] && host_value[BITS-1];
   assign host_answer = number;
 
@@ -68,11 +69,12 @@ module uart_console #(
     if (phase == IDLE) begin
       {digits, has_digit, left} <= {(4 * DIGITS + 1)'(0), 7'(BITS)};
       number <= asked[GET] ? BITS'(incoming) : asked[READY] || asked[AWAIT] ? BITS'(has_byte)
-              : asked[INPUT] ? 0 : is_negative ? -host_value : host_value;
+              : asked[INPUT] || asked[ASK] ? 0 : is_negative ? -host_value : host_value;
       outgoing <= is_negative ? "-" : host_value[7:0];
       sends <= asked[PUT] || is_negative;
       takes <= asked[GET] && has_byte;
-      host_is_done <= asked[PUT] || asked[READY] || ((asked[GET] || asked[AWAIT]) && has_byte);
+      host_is_done <= asked[PUT] || asked[READY] || asked[ASK]
+                   || ((asked[GET] || asked[AWAIT]) && has_byte);
       if (asked[PRINT] || asked[PRINT_SIGNED]) phase <= CONVERT;
       if (asked[INPUT]) phase <= READ;
     end else if (phase == CONVERT && SERVICES[1:0] != 0) begin
