@@ -9,7 +9,7 @@ from measure import COREWRIGHT, at_least, at_most, run
 PROGRAMS = sorted((Path(__file__).resolve().parents[1] / "tests/vectors/abcore16/ssl").glob("*.ssl"))
 
 # Revision A with the clocks of the original's core, which abcore16-fpga also has.
-TIMED = """machine timed extends abcore16
+TIMED = """machine abcore16 extends abcore16
 replace func branch(to) { jump(to); cycles += 1 }
 """
 

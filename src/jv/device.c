@@ -32,14 +32,16 @@ static const char *new_name(Describer *d, const void *thing, const char *wish) {
     Writer out = writer_in_memory(d->arena);
     for (const char *c = wish ? wish : ""; *c; c++)
         write_char(&out, (char)(is_name_char(*c) ? *c : '_'));
-    const char *name = arena_printf(d->arena, "%s%s_%zu", wish && is_name_start(*wish) ? "" : "v", writer_string(&out), d->names.count);
+    const char *name = arena_printf(d->arena, "%s%s_%zu", wish && is_name_start(*wish) ? "" : "v",
+                                    writer_string(&out), d->names.count);
     map_put_pointer(d->arena, &d->names, thing, name);
     return name;
 }
 
 static void declare_array(Describer *d, const char *name, int bits, uint64_t count) {
     if (count > MOST_REGISTERS)
-        write_format(&d->members, "    memory %s: %" PRIu64 " cells of %d bits\n", name, count, bits);
+        write_format(&d->members, "    memory %s: %" PRIu64 " cells of %d bits\n", name, count,
+                     bits);
     else
         write_format(&d->members, "    register %s[%" PRIu64 "]: %d, hidden\n", name, count, bits);
 }
@@ -88,16 +90,36 @@ static const char *var_name(Describer *d, Scope *scope, const IrVar *var) {
 
 static void write_expr(Describer *d, Scope *scope, const IrExpr *e) {
     // `@` stands for the next operand.
-    static const char *const patterns[IR_OP_COUNT] = {
-        [IR_LOAD] = "[@]", [IR_NOT] = "~@", [IR_NEG] = "-@", [IR_ZEXT] = "@", [IR_SEXT] = "signed(@)",
-        [IR_TRUNC] = "@", [IR_ADD] = "@ + @", [IR_SUB] = "@ - @", [IR_MUL] = "@ * @",
-        [IR_UMULH] = "mul_high(@, @)", [IR_SMULH] = "mul_high(signed(@), signed(@))",
-        [IR_UDIV] = "@ / @", [IR_SDIV] = "signed(@) / signed(@)", [IR_UREM] = "@ % @",
-        [IR_SREM] = "signed(@) % signed(@)", [IR_AND] = "@ & @", [IR_OR] = "@ | @", [IR_XOR] = "@ ^ @",
-        [IR_SHL] = "@ << @", [IR_LSHR] = "@ >> @", [IR_ASHR] = "signed(@) >> @", [IR_EQ] = "@ == @",
-        [IR_NE] = "@ != @", [IR_ULT] = "@ < @", [IR_ULE] = "@ <= @", [IR_SLT] = "signed(@) < signed(@)",
-        [IR_SLE] = "signed(@) <= signed(@)", [IR_ADD_OVERFLOWS] = "overflow(@, @)",
-        [IR_SUB_OVERFLOWS] = "sub_overflow(@, @)", [IR_SELECT] = "@ ? @ : @"};
+    static const char *const patterns[IR_OP_COUNT] = {[IR_LOAD] = "[@]",
+                                                      [IR_NOT] = "~@",
+                                                      [IR_NEG] = "-@",
+                                                      [IR_ZEXT] = "@",
+                                                      [IR_SEXT] = "signed(@)",
+                                                      [IR_TRUNC] = "@",
+                                                      [IR_ADD] = "@ + @",
+                                                      [IR_SUB] = "@ - @",
+                                                      [IR_MUL] = "@ * @",
+                                                      [IR_UMULH] = "mul_high(@, @)",
+                                                      [IR_SMULH] = "mul_high(signed(@), signed(@))",
+                                                      [IR_UDIV] = "@ / @",
+                                                      [IR_SDIV] = "signed(@) / signed(@)",
+                                                      [IR_UREM] = "@ % @",
+                                                      [IR_SREM] = "signed(@) % signed(@)",
+                                                      [IR_AND] = "@ & @",
+                                                      [IR_OR] = "@ | @",
+                                                      [IR_XOR] = "@ ^ @",
+                                                      [IR_SHL] = "@ << @",
+                                                      [IR_LSHR] = "@ >> @",
+                                                      [IR_ASHR] = "signed(@) >> @",
+                                                      [IR_EQ] = "@ == @",
+                                                      [IR_NE] = "@ != @",
+                                                      [IR_ULT] = "@ < @",
+                                                      [IR_ULE] = "@ <= @",
+                                                      [IR_SLT] = "signed(@) < signed(@)",
+                                                      [IR_SLE] = "signed(@) <= signed(@)",
+                                                      [IR_ADD_OVERFLOWS] = "overflow(@, @)",
+                                                      [IR_SUB_OVERFLOWS] = "sub_overflow(@, @)",
+                                                      [IR_SELECT] = "@ ? @ : @"};
     Writer *out = &scope->out;
     if (e->op == IR_VAR) {
         write_string(out, var_name(d, scope, e->var));
@@ -123,7 +145,8 @@ static const char *channel_name(Describer *d, const Channel *channel) {
     if (name)
         return name;
     name = new_name(d, channel, channel->name);
-    int bits = channel->element->bits, head_bits = bits_needed((uint64_t)MAX(channel->window, 2) - 1);
+    int bits = channel->element->bits,
+        head_bits = bits_needed((uint64_t)MAX(channel->window, 2) - 1);
     declare_array(d, text_join(d->arena, name, "_data"), bits, BURST);
     if (channel->window)
         declare_array(d, text_join(d->arena, name, "_window"), bits, 1ULL << head_bits);
@@ -132,17 +155,20 @@ static const char *channel_name(Describer *d, const Channel *channel) {
                  "    func %1$s_more() => %1$s_taken != %1$s_count\n"
                  "    func %1$s_empty() { %1$s_count = 0; %1$s_taken = 0 }\n"
                  "    func %1$s_write(element: u%2$d) {\n"
-                 "        if %1$s_count == %3$d { fault burst_too_long \"a core's burst has at most %3$d elements\" }\n"
+                 "        if %1$s_count == %3$d { fault burst_too_long \"a core's burst has at "
+                 "most %3$d elements\" }\n"
                  "        %1$s_data[%1$s_count[7:0]] = element\n        %1$s_count += 1\n    }\n"
                  "    func %1$s_read() {\n        if !%1$s_more() { return u%2$d(0) }\n"
                  "        let element = %1$s_data[%1$s_taken[7:0]]\n        %1$s_taken += 1\n",
                  name, bits, BURST);
     if (channel->window)
         write_format(&d->members,
-                     "        %1$s_head += 1\n        %1$s_window[%1$s_head] = element\n        return element\n    }\n"
+                     "        %1$s_head += 1\n        %1$s_window[%1$s_head] = element\n        "
+                     "return element\n    }\n"
                      "    register %1$s_head: %2$d, hidden\n"
                      "    func %1$s_past(age) => %1$s_window[%1$s_head - u%2$d(age)]\n"
-                     "    func %1$s_forget() { repeat %3$d { %1$s_head += 1; %1$s_window[%1$s_head] = 0 } }\n",
+                     "    func %1$s_forget() { repeat %3$d { %1$s_head += 1; "
+                     "%1$s_window[%1$s_head] = 0 } }\n",
                      name, head_bits, 1 << head_bits);
     else
         write_format(&d->members, "        return element\n    }\n    func %s_forget() {}\n", name);
@@ -169,7 +195,8 @@ static void write_call(Describer *d, Scope *scope, const IrStmt *s) {
 static const char *list_of(Describer *d, Scope *scope, const IrVars *vars, const char *mark) {
     Writer out = writer_in_memory(d->arena);
     EACH (var, *vars)
-        write_format(&out, "%s%s%s", var == vars->items ? "" : ", ", mark, var_name(d, scope, *var));
+        write_format(&out, "%s%s%s", var == vars->items ? "" : ", ", mark,
+                     var_name(d, scope, *var));
     return writer_string(&out);
 }
 
@@ -184,8 +211,8 @@ static void write_block(Describer *d, Scope *outer, const IrStmt *s) {
     const char *name = new_name(d, s, s->kind == IR_LOOP ? "loop" : "block");
     const char *result = d->function->result_bits ? "result" : "";
     const char *comma = *result && inner.locals.count ? ", " : "";
-    write_format(&d->members, "    func %s(%s%s%s%s) {\n", name, list_of(d, outer, &inner.locals, "ref "), comma,
-                 *result ? "ref " : "", result);
+    write_format(&d->members, "    func %s(%s%s%s%s) {\n", name,
+                 list_of(d, outer, &inner.locals, "ref "), comma, *result ? "ref " : "", result);
     if (s->kind == IR_LOOP)
         write_format(&d->members,
                      "        repeat %1$d {\n%2$s        }\n"
@@ -194,12 +221,15 @@ static void write_block(Describer *d, Scope *outer, const IrStmt *s) {
     else
         write_string(&d->members, writer_string(&inner.out));
     write_string(&d->members, "        return u16(0)\n    }\n");
-    write_format(&outer->out, "let %1$s_end = %1$s(%2$s%3$s%4$s)", name, list_of(d, outer, &inner.locals, ""), comma, result);
+    write_format(&outer->out, "let %1$s_end = %1$s(%2$s%3$s%4$s)", name,
+                 list_of(d, outer, &inner.locals, ""), comma, result);
     outer->escapes |= inner.escapes;
     if (inner.escapes && outer->label < 0)
         write_format(&outer->out, "\n        if %s_end { return %s }", name, result);
     else if (inner.escapes)
-        write_format(&outer->out, "\n        if %1$s_end { return %1$s_end == %2$d ? u16(0) : %1$s_end }", name, outer->label + 1);
+        write_format(&outer->out,
+                     "\n        if %1$s_end { return %1$s_end == %2$d ? u16(0) : %1$s_end }", name,
+                     outer->label + 1);
 }
 
 static void write_return(Describer *d, Scope *scope, const IrStmt *s) {
@@ -259,7 +289,8 @@ static void write_method(Describer *d, const IrFunction *function, const char *n
     write_body(d, &scope, &function->body);
     d->function = outer;
     Writer *out = &d->members;
-    write_format(out, "    func %s(%s) {\n", name, list_of(d, &scope, &function->parameters, "given_"));
+    write_format(out, "    func %s(%s) {\n", name,
+                 list_of(d, &scope, &function->parameters, "given_"));
     EACH (item, scope.locals) {
         const char *local = map_get_pointer(&d->names, *item);
         write_format(out, "        let %s: u%d = %s\n", local, (*item)->bits,
@@ -267,12 +298,16 @@ static void write_method(Describer *d, const IrFunction *function, const char *n
     }
     if (function->result_bits)
         write_format(out, "        let result: u%d = 0\n", function->result_bits);
-    write_format(out, "%s%s    }\n", writer_string(&scope.out), function->result_bits ? "        return result\n" : "");
+    write_format(out, "%s%s    }\n", writer_string(&scope.out),
+                 function->result_bits ? "        return result\n" : "");
 }
 
 static const char *routine_name(Describer *d, const Routine *routine, Span wanted_at) {
-    static const char *const endings[] = {[ROUTINE_MORE] = "_more", [ROUTINE_READ] = "_read", [ROUTINE_PAST] = "_past",
-                                          [ROUTINE_WRITE] = "_write", [ROUTINE_FORGET] = "_forget"};
+    static const char *const endings[] = {[ROUTINE_MORE] = "_more",
+                                          [ROUTINE_READ] = "_read",
+                                          [ROUTINE_PAST] = "_past",
+                                          [ROUTINE_WRITE] = "_write",
+                                          [ROUTINE_FORGET] = "_forget"};
     if (routine->channel && routine->kind <= ROUTINE_FORGET)
         return text_join(d->arena, channel_name(d, routine->channel), endings[routine->kind]);
     const char *name = map_get_pointer(&d->names, routine);
@@ -280,14 +315,16 @@ static const char *routine_name(Describer *d, const Routine *routine, Span wante
         return name;
     name = new_name(d, routine, routine->function.name);
     if (routine->kind == ROUTINE_REAL)
-        diag_error(d->diags, wanted_at,
-                   "a core that is attached to a CPU can use floating point only in its constructor");
+        diag_error(
+            d->diags, wanted_at,
+            "a core that is attached to a CPU can use floating point only in its constructor");
     write_method(d, &routine->function, name);
     return name;
 }
 
 static const char *call_of(Describer *d, const Routine *routine) {
-    return routine ? text_join(d->arena, routine_name(d, routine, routine->function.span), "()") : "";
+    return routine ? text_join(d->arena, routine_name(d, routine, routine->function.span), "()")
+                   : "";
 }
 
 static void write_settings(Describer *d, const JvProgram *program, Writer *out) {
@@ -298,12 +335,14 @@ static void write_settings(Describer *d, const JvProgram *program, Writer *out) 
         if (!setting->path)
             continue;
         const char *place = variable->array.count
-                                ? arena_printf(d->arena, "%s[address - %" PRIu64 "]", array_name(d, &variable->array), first)
+                                ? arena_printf(d->arena, "%s[address - %" PRIu64 "]",
+                                               array_name(d, &variable->array), first)
                                 : var_name(d, NULL, &variable->var);
         write_format(out,
                      "    read %1$" PRIu64 "..%2$" PRIu64 " => %3$ssigned(%4$s)\n"
                      "    write %1$" PRIu64 "..%2$" PRIu64 " { %4$s = u%5$d(%3$ssigned(value)) }\n",
-                     first, first + count - 1, variable->type->is_signed ? "" : "un", place, variable->type->bits);
+                     first, first + count - 1, variable->type->is_signed ? "" : "un", place,
+                     variable->type->bits);
         first += count;
     }
 }
@@ -311,15 +350,19 @@ static void write_settings(Describer *d, const JvProgram *program, Writer *out) 
 static void write_handlers(Describer *d, const JvProgram *program, Writer *out) {
     const Instance *top = program->top;
     const char *input = channel_name(d, top->input), *output = channel_name(d, top->output);
-    write_format(out, "    write 0 { %s_write(u%d(%ssigned(value))) }\n    read 0 => %ssigned(%s_read())\n    write 1 {\n",
+    write_format(out,
+                 "    write 0 { %s_write(u%d(%ssigned(value))) }\n    read 0 => "
+                 "%ssigned(%s_read())\n    write 1 {\n",
                  input, top->input->element->bits, top->input->element->is_signed ? "" : "un",
                  top->output->element->is_signed ? "" : "un", output);
     EACH (channel, program->channels)
         if (*channel != top->input)
             write_format(out, "        %s_empty()\n", channel_name(d, *channel));
-    write_format(out, "        %1$s\n        %2$s_empty()\n    }\n    read 1 => %3$s_count - %3$s_taken\n",
-                 call_of(d, top->run), input, output);
-    write_format(out, "    write 2 { if value { %s } else { %s } }\n", call_of(d, top->open), call_of(d, top->close));
+    write_format(
+        out, "        %1$s\n        %2$s_empty()\n    }\n    read 1 => %3$s_count - %3$s_taken\n",
+        call_of(d, top->run), input, output);
+    write_format(out, "    write 2 { if value { %s } else { %s } }\n", call_of(d, top->open),
+                 call_of(d, top->close));
     write_settings(d, program, out);
 }
 
@@ -334,5 +377,6 @@ const char *jv_describe_device(Arena *arena, Diags *diags, const char *path) {
     return diags->errors > errors
                ? NULL
                : arena_printf(arena, "device %s {\n%s    on reset {\n%s    }\n%s}\n", program->name,
-                              writer_string(&d.members), writer_string(&d.reset), writer_string(&handlers));
+                              writer_string(&d.members), writer_string(&d.reset),
+                              writer_string(&handlers));
 }

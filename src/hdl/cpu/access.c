@@ -45,6 +45,9 @@ void start_file_read(Builder *b, const RegisterFile *file, int port, const IrExp
     set_number(b, file->ports[port].read, 1);
     set(b, file->ports[port].index, index);
     set(b, file->ports[port].holds, index);
+    EACH (thread, b->threads)
+        for (size_t i = 0; i < COUNT(b->factors); i++)
+            forget(&thread->transfers, b->factors[i]);
 }
 
 static const IrExpr *read_file(Builder *b, const RegisterFile *file, const IrExpr *index) {
@@ -200,6 +203,15 @@ void write_array(Builder *b, const IrArray *array, const IrExpr *subscript, cons
         write_one_of(b, array, subscript, value);
 }
 
+// The core does not wait for output to be done, so the request before may still stand.
+static void await_host(Builder *b) {
+    const IrExpr *is_asking = b->core->host.request->value;
+    Threads unhindered = fork_on(b, is_asking);
+    cut(b);
+    wait_for(b, inverse(b, is_asking));
+    join(b, unhindered);
+}
+
 const IrExpr *ask_host(Builder *b, IrService service, const IrExpr *value, int answer_bits) {
     const HostPort *host = &b->core->host;
     int bits = host->value->var.bits;
@@ -207,13 +219,15 @@ const IrExpr *ask_host(Builder *b, IrService service, const IrExpr *value, int a
     value = value ? widened(b, value, bits, service == IR_PRINT_SIGNED)
                   : number(b, bits, bit_mask(answer_bits));
     b->core->services |= 1U << service;
-    if (is_set_anywhere(b, host->request)) // it must fall between two requests
+    if (is_set_anywhere(b, host->request))
         cut(b);
+    await_host(b);
     set(b, host->value, value);
     set_number(b, host->service, service);
     set_number(b, host->request, 1);
+    if (!answer_bits)
+        return NULL;
     cut(b);
     wait_for(b, host->is_done->value);
-    set_number(b, host->request, 0);
-    return answer_bits ? widened(b, kept(b, host->answer->value), answer_bits, false) : NULL;
+    return widened(b, kept(b, host->answer->value), answer_bits, false);
 }

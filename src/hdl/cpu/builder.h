@@ -60,6 +60,7 @@ typedef struct {
     const IrExpr *decoded_available; // how many of the cells that the decoder sees were readable
     bool wraps_early;                // the program counter wraps before the memory does
     const IrExpr *cells[MAX_FORM_CELLS]; // registers for the instruction that is being decoded
+    const Signal *factors[2];            // notes of what the multiplier last took, from factor_key
     const Signal *spent; // cycles that the clock has yet to count; NULL if nothing reads it
 } Builder;
 

@@ -170,6 +170,41 @@ static void run_unit(Builder *b, const CoreUnit *unit, const IrExpr *x, const Ir
     wait_for(b, inverse(b, unit->is_busy->value));
 }
 
+// Stands for the lowest `bits` bits of a factor, if those are a file's port; else NULL. A port
+// keeps its value until it reads again.
+static const IrExpr *factor_key(Builder *b, const Thread *thread, const IrExpr *atom, int bits) {
+    const IrExpr *value = value_in(thread, atom);
+    value = value->op == IR_ZEXT || value->op == IR_SEXT ? value->operands[0] : value;
+    for (size_t i = 0; i < b->core->files.count * READ_PORTS; i++)
+        if (value == b->core->files.items[i / READ_PORTS]->ports[i % READ_PORTS].value->value &&
+            bits <= value->bits)
+            return number(b, IR_MAX_BITS, i);
+    return NULL;
+}
+
+// Semantics often want a product twice: whole for the flags, and its low half as the result.
+static bool has_product(Builder *b, const IrExpr *const factors[2]) {
+    EACH (thread, b->threads) {
+        for (int i = 0; i < 2; i++) {
+            const IrExpr *key = factor_key(b, thread, factors[i], factors[i]->bits);
+            if (!key || key != transfer_to(&thread->transfers, b->factors[i]))
+                return false;
+        }
+    }
+    return true;
+}
+
+static void note_factors(Builder *b, const IrExpr *const factors[2]) {
+    EACH (thread, b->threads) {
+        for (int i = 0; i < 2; i++) {
+            const IrExpr *key = factor_key(b, thread, factors[i], 1);
+            forget(&thread->transfers, b->factors[i]);
+            if (key)
+                set_in(b, thread, b->factors[i], key);
+        }
+    }
+}
+
 static const IrExpr *multiply(Builder *b, IrOp op, const IrExpr *x, const IrExpr *y) {
     const CoreUnit *unit = &b->core->multiplier;
     const IrExpr *factor = constant_of(b, y);
@@ -183,7 +218,11 @@ static const IrExpr *multiply(Builder *b, IrOp op, const IrExpr *x, const IrExpr
                    2 * x->bits);
         return x;
     }
-    run_unit(b, unit, x, y, op == IR_SMULH);
+    const IrExpr *factors[2] = {x, y};
+    if (op != IR_MUL || !has_product(b, factors)) {
+        note_factors(b, factors);
+        run_unit(b, unit, x, y, op == IR_SMULH);
+    }
     return slice(b, unit->result->value, op == IR_MUL ? 0 : x->bits, x->bits);
 }
 

@@ -75,7 +75,8 @@ static void note_statement(void *context, const IrStmt *s) {
     if (s->kind == IR_STORE)
         note_access(survey, s->array, s->value->bits);
     if (s->kind == IR_HOST)
-        survey->host_bits = MAX(survey->host_bits, MAX(s->value ? s->value->bits : 0, s->var ? s->var->bits : 0));
+        survey->host_bits =
+            MAX(survey->host_bits, MAX(s->value ? s->value->bits : 0, s->var ? s->var->bits : 0));
 }
 
 static void survey_function(Survey *survey, const IrFunction *function) {
@@ -192,6 +193,8 @@ static void declare_slow_unit(Builder *b, CoreUnit *unit, const char *name, cons
 
 static void declare_units(Builder *b) {
     Core *core = b->core;
+    for (size_t i = 0; i < COUNT(b->factors); i++)
+        b->factors[i] = add_signal(b, SIGNAL_NOTE, NULL, IR_MAX_BITS);
     if (core->adder.bits) {
         declare_operands(b, &core->adder, "adder", core->adder.bits);
         core->adder.mode = add_signal(b, SIGNAL_CONTROL, "adder_subtracts", 1);

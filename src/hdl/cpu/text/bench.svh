@@ -12,7 +12,7 @@
   logic [63:0] bench_kind, bench_at, bench_value;
   longint bench_clocks = 0, bench_limit;
   int bench_file, bench_waits, bench_waited = 0, bench_silence = 0, bench_got, bench_age = 0;
-  bit bench_is_locked, bench_runs = 0, bench_is_set = 0;
+  bit bench_is_locked, bench_runs = 0, bench_is_set = 0, bench_has_answer = 0;
 
   task open_image;
     if (!$value$plusargs("image=%s", bench_path)) bench_path = "program.image";
@@ -22,7 +22,6 @@
 
   initial begin
     is_over = 0;
-    host_is_done = 0;
     host_answer = 0;
     image_start = 0;
     image_end = 0;
@@ -49,6 +48,7 @@
 
   assign rst = bench_age < 2;
   assign pause = !bench_is_set;
+  assign host_is_done = host_request && (host_service <= 2 || bench_has_answer);
   assign ready = rst || !uses_memory || bench_waited == bench_waits;
 
   // The registers come first in the image, and take a clock each.
@@ -101,8 +101,8 @@
     if (bench_silence == PATIENCE) $fatal(1, "the core does not finish an instruction");
     if (ready && !rst && !is_over) begin
       if (trace != 0 && bench_runs) trace_stores;
-      host_is_done <= host_request && !host_is_done;
-      if (host_request && !host_is_done) serve;
+      bench_has_answer <= host_request && !host_is_done;
+      if (host_request && !bench_has_answer) serve;
       if (bench_runs && !bench_is_set) set_next_register;
       if (retired && !bench_runs) begin
         open_image;
