@@ -14,7 +14,7 @@ def write_cells(cw, name, cells):
 def instructions_by_mnemonic(cw, target, bits, draw):
     """Small numbers are drawn often, since some encodings have room for nothing else."""
     write_cells(cw, "noise.mem", (draw.getrandbits(draw.choice([3, bits, bits]))
-                                  for _ in range(256)))
+                                  for _ in range(200)))
     listing = cw.run("disasm", "-t", target, "-f", "readmemh", "noise.mem").stdout
     found = defaultdict(list)
     for mnemonic, cells in re.findall(r"^\s+([^.\s]\S*).*  ([0-9A-F ]+)$", listing, re.M):

@@ -32,6 +32,11 @@ CPUS = {
 }
 
 
+MACHINES = ROOT / "tests" / "machines"
+ODD_MACHINES = sorted(MACHINES.glob("*.isa"))
+COMPILED_FOR = ["6502", "abcore16b", "ember25", example("wren"), *sorted(MACHINES.glob("*/*.isa"))]
+
+
 def vectors():
     ssl = sorted((VECTORS / "ssl").glob("*.ssl"))
     sal = sorted((VECTORS / "sal").glob("*.sal"))
@@ -57,9 +62,10 @@ def outcome(cw, *arguments):
     return result.returncode, result.stdout, result.stderr, cw.text("state")
 
 
-def assert_in_lock_step(cw, *arguments, options=(), steps=200_000 if LONG else 300):
+def assert_in_lock_step(cw, *arguments, options=(), engine=ENGINE,
+                        steps=200_000 if LONG else 300):
     arguments += ("--max-steps", steps)
-    assert outcome(cw, *arguments, "--engine", ENGINE, *options) == outcome(cw, *arguments)
+    assert outcome(cw, *arguments, "--engine", engine, *options) == outcome(cw, *arguments)
 
 
 @pytest.mark.parametrize("waits", [0, 2])
@@ -81,6 +87,25 @@ def test_random_programs(cw, cpu, seed):
     count = write_random_program(cw, target, bits, seed, 100 if LONG else 40)
     assert count >= 10
     assert_in_lock_step(cw, "-t", target, "-f", "readmemh", "random.mem", steps=count + 20)
+
+
+def test_output_under_a_condition_is_written_once(cw):
+    assert_in_lock_step(cw, "-t", "ember", GCD)
+
+
+@long_only
+@pytest.mark.parametrize("target", COMPILED_FOR, ids=lambda x: getattr(x, "stem", x))
+def test_other_machines(cw, target):
+    assert_in_lock_step(cw, "-t", target, GCD, engine="icarus", steps=1000)
+
+
+@pytest.mark.parametrize("seed", range(5) if LONG else [0])
+@pytest.mark.parametrize("target", ODD_MACHINES, ids=lambda path: path.stem)
+def test_noise_on_machines_with_odd_features(cw, target, seed):
+    bits = int(re.search(r"cells of (\d+) bits", target.read_text())[1])
+    count = write_random_program(cw, target, bits, seed, 40)
+    assert_in_lock_step(cw, "-t", target, "-f", "readmemh", "random.mem", engine="icarus",
+                        steps=count + 50)
 
 
 def test_interrupts_follow_a_setting(cw):
@@ -200,11 +225,24 @@ def test_traces_that_do_not(tiny, trace, message):
     assert message in tiny.run("run", "p.s", "--check-trace", "t", status=1).stderr
 
 
-def test_what_cannot_be_hardware_is_named_with_its_line(tiny):
-    tiny.write("wide.isa", 'machine wide extends "tiny.isa"\nregister W: 64\n'
-                           'instruction "sq" = 0x30 { W = mul_high(W, W) }\n')
-    assert "wide.isa:3:" in tiny.run("rtl", "wide.isa", status=1).stderr
-    assert not (tiny / "wide-rtl").exists()
+@pytest.mark.parametrize("bits", [33, 64])
+def test_high_halves_of_wide_products(tiny, bits):
+    tiny.write("wide.isa", f'''machine wide extends "tiny.isa"
+register V: {bits} = 0x1_F00D_FACE
+register W: {bits} = {(1 << bits) - 0x1234_5677}
+instruction "mix" = 0x30 {{
+    V = V * W ^ mul_high(V, W)
+    W = mul_high(signed(V), signed(W)) - V
+}}''')
+    tiny.write("p.s", "mix\n" * 6 + "hlt\n")
+    assert_in_lock_step(tiny, "-t", "wide.isa", "p.s", engine="icarus")
+
+
+def test_what_cannot_be_hardware_is_named_with_its_line(cw):
+    cw.write("bare.isa", "machine bare\nmemory rom: 4 cells of 8 bits\n")
+    report = cw.run("rtl", "bare.isa", status=1).stderr
+    assert "bare.isa:1:" in report and "cannot be hardware" in report
+    assert cw.names() == {"bare.isa"}
 
 
 def test_a_missing_tool_is_named_with_its_package(tiny):

@@ -219,12 +219,12 @@ const IrExpr *ask_host(Builder *b, IrService service, const IrExpr *value, int a
     value = value ? widened(b, value, bits, service == IR_PRINT_SIGNED)
                   : number(b, bits, bit_mask(answer_bits));
     b->core->services |= 1U << service;
-    if (is_set_anywhere(b, host->request))
+    if (is_set_anywhere(b, host->start))
         cut(b);
     await_host(b);
     set(b, host->value, value);
     set_number(b, host->service, service);
-    set_number(b, host->request, 1);
+    set_number(b, host->start, 1);
     if (!answer_bits)
         return NULL;
     cut(b);

@@ -100,7 +100,7 @@ typedef struct {
 } CoreUnit;
 
 typedef struct {
-    const Signal *request, *service, *value, *is_done, *answer;
+    const Signal *start, *request, *service, *value, *is_done, *answer;
 } HostPort;
 
 typedef struct {

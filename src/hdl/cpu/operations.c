@@ -205,19 +205,44 @@ static void note_factors(Builder *b, const IrExpr *const factors[2]) {
     }
 }
 
+static const IrExpr *in_full(Builder *b, IrOp op, const IrExpr *x, const IrExpr *y) {
+    return operate(b, op, IR_MAX_BITS, x, y, NULL);
+}
+
+static const IrExpr *half_of(Builder *b, const IrExpr *x, int half) {
+    return widened(b, slice(b, x, half * IR_MAX_BITS / 2, IR_MAX_BITS / 2), IR_MAX_BITS, false);
+}
+
+// By halves, since the whole product is wider than a value can be. With the first factor moved to
+// the top, the upper word of the product is what is wanted.
+static const IrExpr *high_product(Builder *b, const IrExpr *x, const IrExpr *y, bool is_signed) {
+    int bits = x->bits;
+    const IrExpr *factors[2] = {in_full(b, IR_SHL, widened(b, x, IR_MAX_BITS, false),
+                                        number(b, 8, (uint64_t)(IR_MAX_BITS - bits))),
+                                widened(b, y, IR_MAX_BITS, is_signed)};
+    const IrExpr *zero = number(b, IR_MAX_BITS, 0), *sum = zero;
+    for (int i = 0; i < 2; i++) {
+        const IrExpr *part = half_of(b, factors[0], i);
+        const IrExpr *low = in_full(b, IR_ADD, in_full(b, IR_MUL, part, half_of(b, factors[1], 0)),
+                                    half_of(b, sum, 0));
+        const IrExpr *carried = in_full(b, IR_ADD, half_of(b, low, 1), half_of(b, sum, 1));
+        sum = in_full(b, IR_ADD, in_full(b, IR_MUL, part, half_of(b, factors[1], 1)), carried);
+    }
+    for (int i = 0; is_signed && i < 2; i++)
+        sum = in_full(b, IR_SUB, sum,
+                      operate(b, IR_SELECT, IR_MAX_BITS, slice(b, factors[i], IR_MAX_BITS - 1, 1),
+                              factors[!i], zero));
+    return widened(b, sum, bits, false);
+}
+
 static const IrExpr *multiply(Builder *b, IrOp op, const IrExpr *x, const IrExpr *y) {
     const CoreUnit *unit = &b->core->multiplier;
     const IrExpr *factor = constant_of(b, y);
     if (op == IR_MUL && factor && is_power_of_two(factor->value))
         return on_own_logic(b, IR_SHL, x->bits, x,
                             number(b, 8, (uint64_t)bits_needed(factor->value) - 1), NULL);
-    if (op != IR_MUL && 2 * x->bits > IR_MAX_BITS) {
-        diag_error(b->diags, b->span,
-                   "this cannot be hardware: the multiplier's product has at most 64 bits, and "
-                   "this one has %d; multiply by halves",
-                   2 * x->bits);
-        return x;
-    }
+    if (op != IR_MUL && 2 * x->bits > IR_MAX_BITS)
+        return high_product(b, x, y, op == IR_SMULH);
     const IrExpr *factors[2] = {x, y};
     if (op != IR_MUL || !has_product(b, factors)) {
         note_factors(b, factors);

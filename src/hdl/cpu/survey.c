@@ -61,7 +61,7 @@ static void note_expr(void *context, const IrExpr *e) {
     case IR_ASHR: widen_unit(&core->shifter, varies ? e->bits : 0, WIDEST_SHARED); break;
     case IR_MUL: widen_unit(&core->multiplier, e->bits, IR_MAX_BITS); break;
     case IR_UMULH:
-    case IR_SMULH: widen_unit(&core->multiplier, 2 * e->bits, IR_MAX_BITS); break;
+    case IR_SMULH: widen_unit(&core->multiplier, MIN(2 * e->bits, IR_MAX_BITS), IR_MAX_BITS); break;
     case IR_UDIV:
     case IR_SDIV:
     case IR_UREM:
@@ -221,6 +221,7 @@ static void declare_units(Builder *b) {
 
 static void declare_host(Builder *b, int bits) {
     b->core->host = (HostPort){
+        add_signal(b, SIGNAL_STROBE, "host_start", 1),
         add_port(b, SIGNAL_REGISTER, "host_request", 1, "stays high until `host_is_done`"),
         add_port(b, SIGNAL_REGISTER, "host_service", 4, NULL),
         add_port(b, SIGNAL_REGISTER, "host_value", bits, NULL),

@@ -350,6 +350,7 @@ HdlModule *core_module(Arena *arena, const Core *core, const CoreOptions *option
         map_put_pointer(arena, &w.nets, (*signal)->value, declare(&w, *signal));
     wire_states(&w);
     update(&w, net(&w, core->host.request), net(&w, core->host.is_done), zero(&w, 1));
+    update(&w, net(&w, core->host.request), net(&w, core->host.start), ir_const(arena, 1, 1));
     EACH (signal, core->signals)
         wire_signal(&w, *signal);
     EACH (file, core->files)
