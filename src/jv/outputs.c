@@ -17,6 +17,16 @@ static bool add_hardware(Arena *arena, Diags *diags, JvBuild *build) {
     return true;
 }
 
+// Any other name is changed where it has to be, but the host's calls are named after the core.
+static bool has_usable_name(Diags *diags, const JvProgram *core) {
+    const char *language = jv_language_that_takes(diags->sources->arena, core->name);
+    if (language)
+        jv_report(diags, "E3", core->top->run->function.span,
+                  "`%s` has another meaning in the generated %s; give the core another name",
+                  core->name, language);
+    return !language;
+}
+
 bool jv_build(Arena *arena, Diags *diags, const char *path, const JvOptions *options, int kinds,
               JvBuild *build) {
     JvOptions plain = *options;
@@ -27,7 +37,8 @@ bool jv_build(Arena *arena, Diags *diags, const char *path, const JvOptions *opt
         build->software = jv_translate(arena, &again, path, options);
         *diags = build->software ? *diags : again;
     }
-    if (!build->software || (kinds & JV_OUT_HARDWARE && !add_hardware(arena, diags, build)))
+    if (!build->software || !has_usable_name(diags, build->software) ||
+        (kinds & JV_OUT_HARDWARE && !add_hardware(arena, diags, build)))
         return false;
     if (kinds & JV_OUT_C) {
         JvCFiles c = jv_write_c(arena, build->software, build->hardware);

@@ -12,6 +12,9 @@ JvCFiles jv_write_c(Arena *arena, const JvProgram *program, const JvProgram *har
 const char *jv_write_java(Arena *arena, const JvProgram *program);
 const char *jv_write_opencl(Arena *arena, const JvProgram *hardware);
 
+// "C" or "Java", if a core cannot have that name there; else NULL.
+const char *jv_language_that_takes(Arena *arena, const char *name);
+
 // The words of the kernel's `vars` that come before the window of that channel; with the count of
 // channels, before the links.
 uint32_t jv_words_before(const JvProgram *hardware, size_t channel);

@@ -12,9 +12,32 @@ void jv_hole(Holes *holes, const char *key, const char *format, ...) {
     va_end(values);
 }
 
+const char *jv_java_class(const Holes *holes, const char *name) {
+    return strcmp(name, map_get(&holes->values, text_of("name"))) == 0
+               ? text_join(holes->arena, "java.lang.", name)
+               : name;
+}
+
+// A core may be called `Double`.
+static const char *with_full_names(const Holes *holes, const char *text) {
+    const char *name = map_get(&holes->values, text_of("name"));
+    if (!strstr(" Double Float Integer Long Math String StringBuilder System ",
+                arena_printf(holes->arena, " %s ", name)))
+        return text;
+    Writer out = writer_in_memory(holes->arena);
+    for (const char *end; *text; text = end) {
+        for (end = text + 1; is_name_char(*text) && is_name_char(*end);)
+            end++;
+        Text word = text_between(text, end);
+        write_text(&out, text_is(word, name) ? text_of(jv_java_class(holes, name)) : word);
+    }
+    return writer_string(&out);
+}
+
 const char *jv_fill(const Holes *holes, const char *file) {
     Writer out = writer_in_memory(holes->arena);
     const char *rest = jv_bundled_text(file);
+    rest = strstr(file, ".java") ? with_full_names(holes, rest) : rest;
     for (const char *hole; (hole = strstr(rest, "${"));) {
         write_text(&out, text_between(rest, hole));
         rest = strchr(hole, '}') + 1;

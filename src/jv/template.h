@@ -12,3 +12,6 @@ void jv_hole(Holes *holes, const char *key, const char *format, ...) PRINTF_LIKE
 
 // Every hole of the file must have a value.
 const char *jv_fill(const Holes *holes, const char *file);
+
+// How Java code names a class of `java.lang`, which the core of the hole `name` may hide.
+const char *jv_java_class(const Holes *holes, const char *name);

@@ -157,6 +157,7 @@ def test_sums_that_are_added_in_pairs_hold_at_their_extremes(cw):
     assert cw.text("out/T.c").count("JV_ROLLED for") == 2
 
 
+@pytest.mark.skipif(not LONG, reason="it is slow to compile")
 def test_a_method_that_is_too_long_for_java_is_cut_up(cw):
     cw.write("T.jv", stream_core("""
         uint4096 w = 3;
@@ -211,6 +212,14 @@ def test_reserved_names_long_tables_reals_and_printing(cw):
         assert result.samples == [2001**2 - 9 + 14, -4 + 18 + 1]
         assert result.stderr == (
             f'0.333333 -8.000000 ??/ "%"\n{2**64 - 2001} 02f 667.000000 1\n')
+
+
+def test_the_name_of_a_core(cw):
+    for name in "Double", "Stream":
+        cw.write(f"{name}.jv", stream_core("", "osb.write(2 * isb.read());", name=name))
+    assert run(cw, "Double.jv", "--on", SOFTWARE, samples=[4]).samples == [8]
+    assert "E3: `Stream` has another meaning in the generated Java" in cw.run(
+        "jv", "Stream.jv", status=1).stderr
 
 
 def test_autolocal_fields_are_seen_by_calls_and_after_each_return(cw):

@@ -170,6 +170,16 @@ void jv_name_locals(Printer *p, const IrVars *locals) {
     }
 }
 
+const char *jv_language_that_takes(Arena *arena, const char *name) {
+    Map words = {0};
+    jv_count_words(arena, &words, jv_bundled_text("c.words"));
+    jv_count_words(arena, &words, "EOF FILE NAN NULL jv runner");
+    if (jv_word_count(&words, name))
+        return "C";
+    jv_count_words(arena, &words, "Stream JvChannel JvRunner JvSetting java");
+    return jv_word_count(&words, name) ? "Java" : NULL;
+}
+
 static void reserve_global(Printer *p, const char *name) {
     map_put(p->arena, &p->global_names, text_of(name), p);
 }

@@ -58,7 +58,9 @@ static const char *library_name(const Printer *p, const char *name) {
     if (!is_java(p))
         return name;
     bool is_missing = strstr(" round exp2 log2 fmod ", arena_printf(p->arena, " %s ", name));
-    return text_join(p->arena, is_missing ? "jv_" : "Math.", strcmp(name, "fabs") ? name : "abs");
+    return is_missing ? text_join(p->arena, "jv_", name)
+                      : arena_printf(p->arena, "%s.%s", jv_java_class(&p->holes, "Math"),
+                                     strcmp(name, "fabs") ? name : "abs");
 }
 
 Code jv_real_call(Printer *p, const IrStmt *call) {
