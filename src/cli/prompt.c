@@ -76,7 +76,7 @@ Prompt *prompt_new(Cli *cli, Shell *shell) {
     el_set(prompt->editor, EL_SIGNAL, 1);
     el_set(prompt->editor, EL_PROMPT, prompt_text);
     el_set(prompt->editor, EL_HIST, history, prompt->history);
-    el_set(prompt->editor, EL_ADDFN, "complete", "complete a word", complete);
+    el_wset(prompt->editor, EL_ADDFN, L"complete", L"complete a word", complete); // el_set leaks
     el_set(prompt->editor, EL_BIND, "^I", "complete", NULL);
     el_set(prompt->editor, EL_BIND, "^R", "em-inc-search-prev", NULL);
     el_set(prompt->editor, EL_BIND, "^W", "ed-delete-prev-word", NULL);

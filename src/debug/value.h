@@ -28,7 +28,7 @@ typedef struct {
     const char *register_name;
     int bits;      // 0: as many as its type has
     int first_bit; // of a bit field
-    bool is_label; // a pointer to what takes `address` cells, if that is known
+    bool is_label; // the address of what takes `address` cells, if that is known
 } Value;
 
 typedef struct {

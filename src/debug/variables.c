@@ -320,14 +320,15 @@ static Value function_value(Evaluation *e, const DebugRoutine *routine) {
     return value_at(space_of_cells(e->d->machine->code), type, routine->start.offset);
 }
 
+// In assembly, a constant often names a cell too.
 static Value symbol_value(Evaluation *e, const ProgramSymbol *symbol) {
-    if (symbol->memory == NO_MEMORY)
-        return value_of_integer(e, symbol->value, symbol->value >> 31 ? 64 : 32, true);
-    Value label =
-        pointer_into(e, e->d->machine->memories.items[symbol->memory], &cell_type, symbol->value);
-    label.is_label = true;
-    label.address = symbol->size;
-    return label;
+    Value value = symbol->memory == NO_MEMORY
+                      ? value_of_integer(e, symbol->value, symbol->value >> 31 ? 64 : 32, true)
+                      : pointer_into(e, e->d->machine->memories.items[symbol->memory], &cell_type,
+                                     symbol->value);
+    value.is_label = true;
+    value.address = symbol->size;
+    return value;
 }
 
 static Value memory_value(Evaluation *e, const Memory *memory) {

@@ -8,7 +8,7 @@ import shutil
 import subprocess
 
 import pytest
-from conftest import ROOT, TIMEOUT, read_state
+from conftest import ROOT, TIMEOUT, TINY, read_state
 
 TOUR = ROOT / "tests" / "vectors" / "debug" / "tour.c"
 WORKLOADS = ROOT / "bench" / "workloads"
@@ -185,6 +185,27 @@ def test_assembly_on_acheron(cw):
     assert functions(out) == ["square", "start"]
     assert results(out) == ["12", "60", "5"]
     assert_in_order(out, "New value = 60", "5\t stma", "Breakpoint 1", "cstack")
+
+
+def test_an_interrupt_is_a_frame(cw):
+    out = debug(cw, "b tick;r;bt;fin;d;c", ROOT / "examples" / "ticker" / "chase.s")
+    assert functions(out) == ["tick", "sleep"]
+    assert_in_order(out, "sleep ()", "lda TIMER_COUNT", "!\n", "halted")
+
+
+def test_who_wrote_a_named_cell_even_the_same_value(tiny):
+    tiny.write("p.s", "COUNT = 99\nlda #5\nsta COUNT\nsta COUNT\nhlt\n")
+    assert_in_order(debug(tiny, "c;who COUNT;who COUNT;who COUNT", "p.s"), "from 5 to 5", "4\tsta",
+                    "from 0 to 5", "3\tsta", "Nothing has written COUNT")
+
+
+def test_delay_slots(tiny):
+    tiny.write("tiny.isa", TINY + 'register L: 8\ninstruction "ret" = 0x30 { delayed PC = L }\n'
+               'instruction "call {to:u8}" = 0x31, to { L = next + 1; delayed PC = to }\n')
+    tiny.write("p.s", "main: call f\nout\nhlt\nf: lda #1\nret\nlda #2\n")
+    out = debug(tiny, "n;p $A;starti;s;bt;fin;p $A", "p.s")
+    assert (results(out), functions(out)) == (["2", "2"], ["f", "main"])
+    assert out.count("3\thlt") == 2
 
 
 def test_an_image_has_only_instructions(tiny):
