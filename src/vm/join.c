@@ -4,8 +4,10 @@
 #include "vm/stepper.h"
 #include "vm/tailor.h"
 
-// Of the host, in the trial run. Profiling steps through them, and is slower.
-enum { PROFILED_STEPS = 6000000, WATCHED_STEPS = 20000000 };
+// Of the host, in the trial run. Stepping counts them and sees what they read, and is slower.
+enum { PROFILED_STEPS = 6000000, STEPPED_STEPS = 500000, WATCHED_STEPS = 20000000 };
+
+enum { EXIT_ADDRESS = 0xFFF9 }; // a simulator ends a run here, with the status in A
 
 typedef struct {
     Arena *arena;
@@ -41,18 +43,21 @@ static void write_setting(const Joiner *j, const NamedValue *setting, Writer *ou
                      variable->name, i);
 }
 
-// A simulator ends a run at $FFF9, with the status in A.
+static uint32_t variable_bytes(const Abi *abi) {
+    return abi->zero_page.start + abi->zero_page.size - abi->rstack_top;
+}
+
 static const char *start_code(const Joiner *j) {
     const Abi *abi = j->abi;
     const Program *program = j->guest->program;
     Writer out = writer_in_memory(j->arena);
     write_format(&out,
                  "run_and_exit:\n\t\tldx #$FF\n\t\ttxs\n\t\tjsr run_program\n\t\tlda #0\n"
-                 "\t\tjmp $FFF9\n"
+                 "\t\tjmp $%04X\n"
                  "run_program:\n\t\tcld\n\t\tlda #0\n\t\tldx #%u\n"
                  ":\t\tsta rstackTop,x\n\t\tdex\n\t\tbpl :-\n"
                  "\t\tlda #rstackTop\n\t\tsta rptr\n\t\tsta pptr\n",
-                 abi->zero_page.start + abi->zero_page.size - abi->rstack_top - 1);
+                 EXIT_ADDRESS, variable_bytes(abi) - 1);
     EACH (setting, j->request->settings)
         write_setting(j, setting, &out);
     unsigned entry = (unsigned)program->entry;
@@ -107,7 +112,7 @@ static const Build *join(const Joiner *j, RuntimePlan plan) {
 
 typedef struct {
     uint64_t *runs; // of the instruction at each address
-    bool *changed;
+    bool *touched;  // read or written as data
 } Trial;
 
 // Runs the start of the program, interpreted and without input.
@@ -120,12 +125,14 @@ static bool run_trial(const Joiner *j, const Build *build, bool counts, Trial *t
         return false;
     const Cells *memory = sim_cells(stepper.sim, j->abi->host->code);
     const uint8_t *before = arena_copy(j->arena, memory->data, MEMORY_BYTES);
-    for (uint64_t steps = PROFILED_STEPS; counts && stepper_run_to_dispatch(&stepper, &steps);)
+    stepper.touched = trial->touched;
+    uint64_t steps = counts ? PROFILED_STEPS : STEPPED_STEPS;
+    while (stepper_run_to_dispatch(&stepper, &steps))
         trial->runs[stepper_bytecode_address(&stepper)]++;
     if (!counts)
         sim_run(stepper.sim, WATCHED_STEPS);
     for (uint32_t address = 0; address < MEMORY_BYTES; address++)
-        trial->changed[address] = cells_get(memory, address) != before[address];
+        trial->touched[address] |= cells_get(memory, address) != before[address];
     sim_free(stepper.sim);
     return true;
 }
@@ -162,7 +169,8 @@ static bool choose_sites(const Joiner *j, const Flow *flow) {
     EACH (item, flow->sites) {
         Site *site = *item;
         site->is_chosen |= !has_traps && !j->request->functions.count;
-        if (site->is_chosen && site->is_data)
+        bool follows_data = site->index && item[-1]->is_data && item[-1]->next == site->address;
+        if (site->is_chosen && site->is_data && !follows_data)
             diag_warning(j->diags, site->span,
                          "this stays interpreted, since the program reads or changes its bytes");
     }
@@ -179,7 +187,7 @@ static uint32_t room_for_native_code(const Joiner *j, const Tailor *tailor, cons
     const Abi *abi = j->abi;
     uint32_t apart = 0, end = abi->runtime.start + abi->runtime.size;
     for (uint32_t at = abi->translated.start;
-         apart < abi->translated.size && at < MEMORY_BYTES && !trial->changed[at] &&
+         apart < abi->translated.size && at < MEMORY_BYTES && !trial->touched[at] &&
          !image_find(j->guest->program->images.items, at);
          at++)
         apart++;
@@ -219,7 +227,7 @@ static const Build *tailor_to_program(const Joiner *j, const Build *whole, Runti
     Trial trial;
     if (!run_trial(j, whole, j->request->mode == HOST_SPECIALIZE, &trial))
         return NULL;
-    Flow *flow = flow_of(j->arena, j->abi, j->guest->program, trial.changed);
+    Flow *flow = flow_of(j->arena, j->abi, j->guest->program, j->diags->sources, trial.touched);
     if (!flow->sites.count) {
         diag_warning(
             j->diags, (Span){0},
@@ -268,12 +276,36 @@ static const Build *build_guest(Joiner *j, const BuildRequest *given, const Runt
     return build;
 }
 
+static bool keeps_clear_of(const Joiner *j, Area area) {
+    EACH (segment, j->guest->program->images.items->segments)
+        if (segment->address < area.start + area.size && segment_end(segment) > area.start) {
+            diag_error(j->diags, (Span){0},
+                       "the program at 0x%04X..0x%04X overlaps %s at 0x%04X; move it, as with "
+                       "`--org`",
+                       (unsigned)segment->address, (unsigned)segment_end(segment) - 1, area.name,
+                       area.start);
+            return false;
+        }
+    return true;
+}
+
+static bool is_well_placed(const Joiner *j) {
+    const Abi *abi = j->abi;
+    return keeps_clear_of(
+               j, (Area){"the machine's variables", abi->rstack_top, variable_bytes(abi)}) &&
+           keeps_clear_of(j, (Area){"`ZPTEMP`", abi->temporaries, TEMPORARY_BYTES}) &&
+           (!j->request->mode ||
+            keeps_clear_of(j, (Area){"the address that ends a run", EXIT_ADDRESS, 1}));
+}
+
 const Build *build_hosted(Arena *arena, Diags *diags, const Machine *machine,
                           const BuildRequest *request, const HostRequest *hosting) {
     Joiner j = {arena, diags, abi_of(arena, diags, machine), hosting};
     RuntimePlan plan = {request->optimization == SSA_FOR_SIZE,
                         .has_room_for_opcodes = hosting->mode > HOST_INTERPRET};
     j.guest = j.abi ? build_guest(&j, request, &plan) : NULL;
+    if (j.guest && j.guest->program && !is_well_placed(&j))
+        return NULL;
     if (!j.guest || !hosting->mode)
         return j.guest;
     if (!j.guest->program || !j.guest->program->has_entry) {

@@ -8,6 +8,7 @@ typedef struct {
     const Abi *abi;
     Sim *sim; // for the caller to free
     const Register *x, *y, *s;
+    bool *touched; // if not NULL: set for each address that is used as data
 } Stepper;
 
 // False if it reported an error. The host has no input, and its output is dropped.

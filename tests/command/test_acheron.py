@@ -2,6 +2,7 @@
 import csv
 import os
 import re
+from itertools import cycle, product
 
 import pytest
 
@@ -17,7 +18,14 @@ BENCHMARKS = [name for name, row in FIGURES.items() if row["kind"] == "bench"]
 MODES = ["interpret", "specialize", "native"]
 START = ["--set", "gptr=0x600", "--set", "dsptr=0x800"]
 IS_LONG = bool(os.environ.get("COREWRIGHT_LONG"))
-SEEDS = 300 if IS_LONG else 3
+long_only = pytest.mark.skipif(not IS_LONG, reason="slow under ASan")
+SEEDS = 300 if IS_LONG else 1
+
+
+def sample(cases, *quick):
+    """All the cases in a long run, and else the few that are named."""
+    return list(cases if IS_LONG else quick)
+
 
 # sim65 shows no memory, so this writes the results' page. It is linked behind the program.
 SHOW_RESULTS = """
@@ -40,18 +48,13 @@ def expected(name):
     return bytes.fromhex((VECTORS / f"{name}.expect").read_text()).ljust(256, b"\0")
 
 
-def skip_slow_trial(name, mode):
-    if mode == "specialize" and name in BENCHMARKS[:-1] and not IS_LONG:
-        pytest.skip("profiling a benchmark is slow under ASan")
-
-
 def results(cw, *arguments):
     run = cw.run("run", *arguments, *START, "--dump", "0x400:256")
     assert run.stderr == ""
     return bytes.fromhex(run.stdout)
 
 
-@pytest.mark.parametrize("name", BYTECODE)
+@pytest.mark.parametrize("name", sample(BYTECODE, *(n for n in BYTECODE if n not in BENCHMARKS)))
 def test_vector_at_vm_level(cw, name):
     source = VECTORS / f"{name}.s"
     cw.run("build", "-t", "acheron", source, "-o", "p.bin")
@@ -74,13 +77,13 @@ def test_opcodes_are_numbered_as_in_the_original(cw):
         f"opcode_{name} = ${opcode.upper()}" for opcode, name, *_ in rows]
 
 
-@pytest.mark.parametrize("mode", MODES)
-@pytest.mark.parametrize("name", FIGURES)
+@pytest.mark.parametrize("name, mode", sample(
+    product(FIGURES, MODES),
+    *zip((name for name in FIGURES if name not in BENCHMARKS), cycle(reversed(MODES)))))
 def test_vector_on_the_host(cw, name, mode):
     """Under sim65, the call that ends the run is turned into one that first shows the results."""
     arguments = ["-t", "acheron", VECTORS / f"{name}.s", f"--on-host={mode}"]
-    skip_slow_trial(name, mode)
-    if IS_LONG or name in ("t06_calls", "t07_except", "t10_loop", "t13_native"):
+    if IS_LONG or name in ("t06_calls", "t13_native"):
         assert results(cw, *arguments, "--org", "0x2345", "-Os") == expected(name)
     cw.write("show.s", SHOW_RESULTS)
     cw.run("build", *arguments, "show.s", *START, "-o", "p.sim65", "-o", "p.sym")
@@ -93,10 +96,9 @@ def test_vector_on_the_host(cw, name, mode):
     assert cw.tool("sim65", "shown.sim65") == expected(name)
 
 
-@pytest.mark.parametrize("mode", [None, *MODES])
-@pytest.mark.parametrize("name", BENCHMARKS)
+@pytest.mark.parametrize("name, mode", sample(
+    product(BENCHMARKS, [None, *MODES]), ("b1_fib", None), ("b5_crc", "native")))
 def test_benchmark_in_the_style_of_2012(cw, name, mode):
-    skip_slow_trial(name, mode)
     on_host = [f"--on-host={mode}"] if mode else []
     source = VECTORS / "2012" / f"{name}.s"
     assert results(cw, "-t", "acheron-2012", source, *on_host) == expected(name)
@@ -121,6 +123,7 @@ def test_long_straight_code_and_far_branches(cw):
             700 + 3 * 240).to_bytes(2, "little")
 
 
+@long_only
 def test_native_code_keeps_to_its_room(cw):
     cold = "with r1\nadd r0\n" * 900
     cw.write("p.s", f"start: grow 3\nwith r0\nsetp 3\nwith r1\nclrp\n{cold}with r2\nsetp 9999\n"
@@ -182,6 +185,33 @@ def test_code_that_changes_itself_stays_interpreted(cw, change):
     assert "warning: this stays interpreted" in run.stderr and "setp8 1" in run.stderr
 
 
+@pytest.mark.parametrize("mode", ["specialize", "native"])
+def test_code_that_is_read_through_a_pointer_keeps_its_bytes(cw, mode):
+    cw.write("p.s", "start: grow 4\nwith r1\nclrp\nwith r2\nsetp 20\ncall here\nhere: with r0\n"
+             "popp\nsum: with r0\nldmb r3\nwith r1\nadd r3\nwith r0\nincp\nwith r2\n"
+             "decloopi 1, sum\nwith r1\nstma $400\nnative\nrts\n")
+    run = ["run", "-t", "acheron", "p.s", "--dump", "0x400:2"]
+    hosted = cw.run(*run, f"--on-host={mode}")
+    assert hosted.stdout == cw.run(*run).stdout
+    assert hosted.stderr.count("stays interpreted") == (mode == "native")
+
+
+def test_a_change_that_the_trial_does_not_see_is_found_by_its_label(cw):
+    cw.write("p.s", "start: grow 2\nwith r0\nldma $400\nbz patched\nwith r1\nsetp patched\n"
+             "with r0\nstmbi r1, 2\npatched: with r0\nsetp8 1\nstma $402\nnative\nrts\n")
+    errors = cw.run("build", "-t", "acheron", "p.s", "--on-host=native", "-o", "p.prg").stderr
+    assert "warning: this stays interpreted" in errors and "setp8 1" in errors
+
+
+@pytest.mark.parametrize("options, use", [
+    (["--org", "0x84"], "the machine's variables at 0x0085"),
+    (["--org", "0xFFF8", "--on-host=interpret"], "the address that ends a run"),
+])
+def test_a_program_may_not_cover_what_the_machine_needs(cw, options, use):
+    cw.write("p.s", "grow 1\nnative\nrts\n")
+    assert f"overlaps {use}" in cw.run("run", "-t", "acheron", "p.s", *options, status=1).stderr
+
+
 def test_bytecode_written_as_data_keeps_its_handlers(cw):
     cw.write("p.s", "start: grow 1\nwith r0\nclrp\n.byte 5, 6\nstma $400\nnative\nrts\n")
     for mode in "specialize", "native":
@@ -232,6 +262,7 @@ def test_objects_link_with_both_kinds_of_code(cw):
         assert stored[:4] == b"\x34\x12\x12\x20"
 
 
+@long_only
 def test_named_function_alone_is_translated(cw):
     def cycles(mode):
         cw.run("run", "-t", "acheron", VECTORS / "b3_string.s", f"--on-host={mode}",
@@ -275,7 +306,7 @@ def test_instruction_trap_sees_every_instruction(cw, goal):
         [7, 0, 2, 5, 5, 8, 15, 11, 0])
 
 
-@pytest.mark.parametrize("mode", MODES)
+@pytest.mark.parametrize("mode", sample(MODES, "native"))
 def test_exception_trap_runs_before_unwinding(cw, mode):
     cw.write("p.s", """
 start:  grow 2
@@ -326,7 +357,7 @@ outer:  stma $400
         assert results(cw, "-t", "acheron", "p.s", f"--on-host={mode}")[0] == 7
 
 
-@pytest.mark.parametrize("mode", MODES)
+@pytest.mark.parametrize("mode", sample(MODES, "interpret"))
 def test_timer_switches_tasks(cw, mode):
     folder = ROOT / "examples/acheron"
     run = cw.run("run", "-t", folder / "timed.isa", folder / "tasks.s", f"--on-host={mode}",

@@ -1,12 +1,13 @@
 """`vm build` and `vm check`, and what a user changes in a virtual machine's description."""
 import re
 import subprocess
+from itertools import product
 
 import pytest
 
 from conftest import ROOT
 from random_semantics import random_description, random_uses
-from test_acheron import BENCHMARKS, FIGURES, IS_LONG, VECTORS, expected
+from test_acheron import BENCHMARKS, FIGURES, IS_LONG, VECTORS, expected, long_only, sample
 
 ACHERON = (ROOT / "targets/acheron.isa").read_text()
 PRODUCTS = {"acheron.prg", "acheron.inc", "opdesc", "instruction-set.html", "labels", "runtime.s",
@@ -93,16 +94,16 @@ def test_products(cw):
     assert cw.bytes("raw/opdesc") == cw.bytes("bin/opdesc").replace(b"\n", b"\r\n")
 
 
-@pytest.mark.parametrize("goal", ["-O2", "-Os"])
-@pytest.mark.parametrize("target", ["acheron", "acheron-2012"])
+@pytest.mark.parametrize("target, goal", sample(
+    product(["acheron", "acheron-2012"], ["-O2", "-Os"]), ("acheron", "-O2")))
 def test_ca65_makes_the_same_runtime_from_its_source(cw, target, goal):
     cw.run("vm", "build", target, "-o", ".", "-f", "raw", goal)
     assert with_ca65(cw, "runtime.s") == cw.bytes("acheron.bin")
 
 
-@pytest.mark.parametrize("target, name", [
-    *(("acheron", name) for name in FIGURES if IS_LONG or name not in BENCHMARKS),
-    *(("acheron-2012", name) for name in BENCHMARKS if IS_LONG or name == "b5_crc")])
+@pytest.mark.parametrize("target, name", sample(
+    [*product(["acheron"], FIGURES), *product(["acheron-2012"], BENCHMARKS)],
+    ("acheron", "t09_branch"), ("acheron", "t13_native"), ("acheron-2012", "b5_crc")))
 def test_program_from_ca65_runs_under_sim65(cw, target, name):
     cw.run("vm", "build", target, "-o", ".", "-f", "raw")
     source = VECTORS / ("2012" if target == "acheron-2012" else "") / f"{name}.s"
@@ -129,7 +130,8 @@ def test_ca65_keeps_cheap_labels_and_checks_ranges(cw):
     assert refusal.returncode and "p.s(3): Error: ba: `to` is out of range" in refusal.stderr
 
 
-@pytest.mark.parametrize("target, count", [("acheron", 113), ("acheron-2012", 92)])
+@pytest.mark.parametrize("target, count", sample(
+    [("acheron", 113), ("acheron-2012", 92)], ("acheron-2012", 92)))
 def test_check_passes(cw, target, count):
     report = cw.run("vm", "check", "-t", target).stdout
     assert report.count(f" {count} handlers agree") == 2
@@ -151,7 +153,7 @@ def test_check_catches_a_planted_fault(cw, right, wrong, message):
     assert re.search(message, errors) and errors.count("error:") == 1 and wrong in errors
 
 
-@pytest.mark.skipif(not IS_LONG, reason="slow under ASan")
+@long_only
 def test_every_handler_can_be_compiled_from_its_semantics(cw):
     handler = r"\n\s+handler `(?!jmp (leave_bytecode|call_host))[^`]*`(\s+small\s+`[^`]*`)?"
     bare = re.sub(handler, "", ACHERON)
@@ -163,6 +165,7 @@ def test_every_handler_can_be_compiled_from_its_semantics(cw):
         assert bytes.fromhex(run.stdout) == expected("t07_except")
 
 
+@long_only
 def test_all_operations_compile(cw):
     extend(cw, removal_of_all_but() + """replace const ACHERON_SIZE = 0x3000
 variable seed: 32
@@ -208,7 +211,7 @@ def test_features_switch_off(cw):
     assert len(cw.bytes("out/acheron.prg")) - 2 < 1800
     assert "rstackTop = $8A\n" in cw.text("out/acheron.inc")
     assert "Trap" not in cw.text("out/acheron.inc")
-    for feature in FEATURES.split(", "):
+    for feature in sample(FEATURES.split(", "), "traps"):
         extend(cw, f"remove {feature}")
         cw.run("vm", "build", "my.isa", "-o", "out")
 
@@ -272,7 +275,7 @@ def test_bad_usage(cw):
     cw.run("run", "-t", "acheron", "p.s", "--on-host=interpret", "--org", "0x1100", status=1)
 
 
-@pytest.mark.parametrize("seed", range(150 if IS_LONG else 3))
+@pytest.mark.parametrize("seed", range(150 if IS_LONG else 1))
 def test_random_semantics_mean_the_same_on_the_host(cw, seed):
     cw.write("my.isa", random_description(seed))
     cw.write("p.s", random_uses(seed))

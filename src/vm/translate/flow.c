@@ -1,5 +1,7 @@
 #include "vm/translate/flow.h"
 
+#include "vm/runtime.h"
+
 enum { RTS = 0x60, MOST_PREDICTIONS = 12, LONGEST_HOST_INSTRUCTION = 3 };
 
 static const uint8_t *flat_bytes(Arena *arena, const Image *image) {
@@ -85,6 +87,39 @@ static void find_addresses(const Flow *flow, const Program *program, const uint8
     }
 }
 
+// Whether its source names a label of bytecode, and not just a number that may equal an address.
+static bool names_bytecode(Arena *arena, const Flow *flow, const Program *program, Text source) {
+    Map words = {0};
+    collect_words(arena, source, &words);
+    EACH (symbol, program->symbols)
+        if (symbol->memory != NO_MEMORY && symbol->value < MEMORY_BYTES &&
+            flow->at[symbol->value] && map_get(&words, text_of(symbol->name)))
+            return true;
+    return false;
+}
+
+// The address of bytecode in a register is a pointer to data, unless a computed jump may be its
+// use. The pointer is taken to reach as far as the next label.
+static void find_pointers(Arena *arena, const Flow *flow, const Program *program,
+                          const Sources *sources) {
+    bool has_computed_jump = false;
+    EACH (site, flow->sites)
+        has_computed_jump |= (*site)->is_computed && !(*site)->is_return;
+    EACH (site, flow->sites)
+        EACH (s, (*site)->body) {
+            if (s->kind != IR_STORE || s->value->op != IR_CONST || (*site)->is_call)
+                continue;
+            uint32_t address = (uint32_t)(s->value->value % MEMORY_BYTES);
+            Site *named = s->value->bits > 8 ? flow->at[address] : NULL;
+            if (!named || (has_computed_jump && named->address == address) ||
+                !names_bytecode(arena, flow, program, sources_text(sources, (*site)->span)))
+                continue;
+            for (const char *owner = named->owner; named && named->owner == owner;
+                 named = site_at(flow, named->next))
+                named->is_data = true;
+        }
+}
+
 static void add_unseen(Arena *arena, Sites *found, bool *is_seen, Site *site) {
     if (site && !is_seen[site->index]) {
         is_seen[site->index] = true;
@@ -154,7 +189,8 @@ static void find_liveness(Flow *flow) {
     }
 }
 
-Flow *flow_of(Arena *arena, const Abi *abi, const Program *program, const bool *changed) {
+Flow *flow_of(Arena *arena, const Abi *abi, const Program *program, const Sources *sources,
+              const bool *touched) {
     const uint8_t *bytes = flat_bytes(arena, program->images.items);
     Flow *flow = CLONE(arena, Flow, abi, .at = NEW_ARRAY(arena, Site *, MEMORY_BYTES),
                        (uint32_t)program->entry);
@@ -162,8 +198,9 @@ Flow *flow_of(Arena *arena, const Abi *abi, const Program *program, const bool *
     name_sites(arena, flow, program);
     find_addresses(flow, program, bytes);
     for (uint32_t address = 0; address < MEMORY_BYTES; address++)
-        if (changed[address] && flow->at[address])
+        if (touched[address] && flow->at[address])
             flow->at[address]->is_data = true;
+    find_pointers(arena, flow, program, sources);
     EACH (site, flow->sites)
         mark_references(flow, *site);
     EACH (site, flow->sites) {

@@ -45,8 +45,9 @@ typedef struct {
     bool points_at_registers; // some instruction gives the address of one
 } Flow;
 
-// The program has its lines. `changed` says which bytes a trial run has changed.
-Flow *flow_of(Arena *arena, const Abi *abi, const Program *program, const bool *changed);
+// The program has its lines. `touched` says which bytes a trial run has used as data.
+Flow *flow_of(Arena *arena, const Abi *abi, const Program *program, const Sources *sources,
+              const bool *touched);
 
 static inline Site *site_at(const Flow *flow, uint32_t address) {
     Site *site = flow->at[address];
