@@ -4,9 +4,9 @@ import subprocess
 from collections.abc import Iterator
 from pathlib import Path
 
-from measure import COREWRIGHT, at_least, at_most, run
+from measure import BENCH, COREWRIGHT, at_least, at_most, run
 
-PROGRAMS = sorted((Path(__file__).resolve().parents[1] / "tests/vectors/abcore16/ssl").glob("*.ssl"))
+PROGRAMS = sorted((BENCH.parent / "tests/vectors/abcore16/ssl").glob("*.ssl"))
 
 # Revision A with the clocks of the original's core, which abcore16-fpga also has.
 TIMED = """machine abcore16 extends abcore16
@@ -15,7 +15,7 @@ replace func branch(to) { jump(to); cycles += 1 }
 
 
 def original_timings() -> str:
-    board = (Path(__file__).resolve().parents[1] / "targets/abcore16-fpga.isa").read_text()
+    board = (BENCH.parent / "targets/abcore16-fpga.isa").read_text()
     later = r',\s*"(EI|DI|RETI|STORIB|STORB|LOADIB|LOADB|STORBFR|LOADBFR)"'
     return "".join(re.findall(r"^timing .*\n(?: .*\n)*", re.sub(later, "", board), re.M))
 
@@ -32,7 +32,8 @@ def clocks() -> Iterator[bool]:
     ratios = []
     for program in PROGRAMS:
         run(COREWRIGHT, "build", "-t", "abcore16", program, "-o", "p.elf")
-        ours, theirs = stats("p.elf", "-t", "abcore16", "--engine", "rtl"), stats("p.elf", "-t", "timed.isa")
+        ours = stats("p.elf", "-t", "abcore16", "--engine", "rtl")
+        theirs = stats("p.elf", "-t", "timed.isa")
         risc = stats(program, "-t", "rv32im", "--engine", "rtl")
         ratios.append(ours["cycles"] / theirs["cycles"])
         print(f"  {program.stem:<16}{ours['instructions']:8}{ours['cycles']:9}{theirs['cycles']:9}"

@@ -68,9 +68,9 @@ def assert_in_lock_step(cw, *arguments, options=(), engine=ENGINE,
     assert outcome(cw, *arguments, "--engine", engine, *options) == outcome(cw, *arguments)
 
 
-@pytest.mark.parametrize("waits", [0, 2])
+@pytest.mark.parametrize("waits", [0, 2] if LONG else [1])
 @pytest.mark.parametrize("cpu", CPUS)
-def test_a_program_with_and_without_wait_states(cw, cpu, waits):
+def test_a_program_with_wait_states(cw, cpu, waits):
     target, _, program = CPUS[cpu]
     assert_in_lock_step(cw, "-t", target, program, options=["--wait-states", waits])
 
@@ -238,7 +238,14 @@ instruction "mix" = 0x30 {{
     assert_in_lock_step(tiny, "-t", "wide.isa", "p.s", engine="icarus")
 
 
-def test_what_cannot_be_hardware_is_named_with_its_line(cw):
+def test_what_cannot_be_hardware_is_named_with_its_line(tiny):
+    tiny.write("long.isa", 'machine long extends "tiny.isa"\ninstruction "x" = 0x30 {\n'
+               + "A = ram[A];" * 2000 + "\n}\n")
+    report = tiny.run("rtl", "long.isa", status=1).stderr
+    assert "long.isa:3:" in report and "cannot be hardware" in report
+
+
+def test_a_machine_without_a_program_counter_is_refused(cw):
     cw.write("bare.isa", "machine bare\nmemory rom: 4 cells of 8 bits\n")
     report = cw.run("rtl", "bare.isa", status=1).stderr
     assert "bare.isa:1:" in report and "cannot be hardware" in report

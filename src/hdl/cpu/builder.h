@@ -7,12 +7,18 @@
 
 #include "hdl/cpu/core.h"
 
-enum { SUM_DELAY = 5 };
+enum {
+    SUM_DELAY = 5,
+    MAX_DELAY = 8, // in one clock
+    MAX_ROUTINE_STATES = 2000,
+    MAX_STATES = 50000,
+};
 
 // An expression that exists once, so that equal ones have one address and become one wire.
 typedef struct {
     IrExpr expr;
     int delay;      // roughly in levels of logic
+    int depth;      // in operations, even those that are next to free
     bool is_stable; // it keeps its value all through an instruction
 } Logic;
 
@@ -52,7 +58,8 @@ typedef struct {
     Span span;
     const char *routine; // these two are for the states that are made
     Span origin;
-    bool is_catching;
+    size_t first_state; // of this routine
+    bool is_catching, is_too_large;
     int next_port;
 
     CoreState *start, *stop;
@@ -118,6 +125,7 @@ Threads fork_on(Builder *b, const IrExpr *test);
 void join(Builder *b, Threads others);
 void go_to(Builder *b, CoreState *target);
 void cut(Builder *b);
+void cut_if_crowded(Builder *b);   // with too much logic for one clock
 CoreState *start_loop(Builder *b); // a cut, to a state that can be gone to again
 // Stays in the current state, which has just begun, until `test` holds.
 void wait_for(Builder *b, const IrExpr *test);

@@ -6,6 +6,7 @@ static void name_routine(Builder *b, const char *name, Span origin) {
     b->routine = name;
     b->origin = origin;
     b->next_port = 0;
+    b->first_state = b->core->states.count;
 }
 
 static CoreState *begin_routine(Builder *b, const char *name, Span origin) {

@@ -28,6 +28,7 @@ static void assess(Logic *logic) {
     for (int i = 0; i < ir_ops[e->op].operand_count; i++) {
         const Logic *operand = logic_of(e->operands[i]);
         logic->delay = MAX(logic->delay, operand->delay + own_delay(e));
+        logic->depth = MAX(logic->depth, operand->depth + 1);
         logic->is_stable &= operand->is_stable;
     }
 }

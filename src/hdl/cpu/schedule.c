@@ -194,9 +194,25 @@ static void run_statement(Builder *b, const IrStmt *s) {
     }
 }
 
+static bool is_too_large(Builder *b) {
+    size_t count = b->core->states.count;
+    if (b->is_too_large || (count - b->first_state <= MAX_ROUTINE_STATES && count <= MAX_STATES))
+        return b->is_too_large;
+    diag_error(b->diags, b->span,
+               "this cannot be hardware: a core has at most %d states, and %d for one instruction; "
+               "a `repeat` takes fewer than a `for`",
+               MAX_STATES, MAX_ROUTINE_STATES);
+    return b->is_too_large = true;
+}
+
 static void run_body(Builder *b, const IrBody *body) {
     for (size_t i = 0; i < body->count && b->threads.count; i++) {
         b->span = body->items[i].span.length ? body->items[i].span : b->span;
+        if (is_too_large(b)) {
+            b->threads = (Threads){0};
+            return;
+        }
+        cut_if_crowded(b);
         run_statement(b, &body->items[i]);
     }
 }

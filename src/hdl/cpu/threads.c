@@ -1,7 +1,12 @@
 // Forking, joining and cutting the ways through an instruction.
 #include "hdl/cpu/builder.h"
 
-enum { MAX_THREADS = 4 }; // each has its own copy of the logic that follows
+enum {
+    MAX_THREADS = 4, // each has its own copy of the logic that follows
+    MAX_DEPTH = 64,
+    MAX_TRANSFERS = 512,
+    MAX_CARRIED = MAX_TRANSFERS / 4,
+};
 
 CoreState *add_state(Builder *b) {
     CoreState *state = CLONE(b->arena, CoreState, b->routine, b->origin);
@@ -162,12 +167,29 @@ void cut(Builder *b) {
         return;
     Transfers carried = {0};
     EACH (transfer, b->threads.items[0].transfers)
-        if (lasts(b, transfer))
+        if (carried.count < MAX_CARRIED && lasts(b, transfer))
             PUSH(b->arena, carried, *transfer);
     CoreState *state = add_state(b);
     go_to(b, state);
     begin_at(b, state);
     b->threads.items[0].transfers = carried;
+}
+
+static bool is_crowded(Builder *b, const Thread *thread) {
+    EACH (transfer, thread->transfers)
+        if (logic_of(transfer->value)->delay > MAX_DELAY + 2 ||
+            logic_of(transfer->value)->depth > MAX_DEPTH)
+            return true;
+    return thread->transfers.count > MAX_TRANSFERS ||
+           logic_of(guard_of(b, thread->path))->depth > MAX_DEPTH;
+}
+
+void cut_if_crowded(Builder *b) {
+    bool is_any_crowded = false;
+    EACH (thread, b->threads)
+        is_any_crowded |= is_crowded(b, thread);
+    if (is_any_crowded)
+        cut(b);
 }
 
 CoreState *start_loop(Builder *b) {
