@@ -153,9 +153,9 @@ const char *playground_load(const char *input) {
                 .console = writer_streaming(a->arena, keep_output, NULL),
                 .output = writer_in_memory(a->arena)};
     const Build *build = analysis_build(a);
-    if (build && check_size(&a->diags, build->machine))
-        run.debugger =
-            debugger_new(a->arena, &a->diags, build->machine, build->program, &run.options);
+    if (!build || !check_size(&a->diags, build->machine))
+        return failure_answer(a);
+    run.debugger = debugger_new(a->arena, &a->diags, build->machine, build->program, &run.options);
     if (!run.debugger)
         return failure_answer(a);
     run.viewed = build->machine->code;
