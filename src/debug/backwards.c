@@ -108,14 +108,13 @@ static void walk_line(Walk *w, Footstep at, bool enters_calls) {
         uint64_t step = w->step;
         Footstep before = walk_back(w, at.depth, enters_calls, true);
         bool is_same = is_in_body(w->d, before) && is_same_line(before.row->line, at.row->line);
-        if (before.depth > at.depth && at.address != at.row->start.address && before.row) {
-            at = before; // the line was not begun there, but returned to
-        } else if (before.depth == at.depth && is_same) {
-            at = before;
-        } else {
+        bool is_returned_to =
+            before.depth > at.depth && before.row && at.address != at.row->start.address;
+        if (!is_returned_to && !(is_same && before.depth == at.depth)) {
             w->step = step;
             return;
         }
+        at = before;
     }
 }
 

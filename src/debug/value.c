@@ -153,8 +153,8 @@ bool value_is_signed(Value value) {
 
 static void note_cell(Evaluation *e, CellRun cell) {
     Footprint *footprint = e->footprint;
-    CellRun *last = footprint->runs.count ? &LAST(footprint->runs) : NULL;
-    if (last && last->memory == cell.memory && cell.first - last->first <= last->count)
+    CellRun none = {0}, *last = footprint->runs.count ? &LAST(footprint->runs) : &none;
+    if (last->memory == cell.memory && cell.first - last->first <= last->count)
         last->count = MAX(last->count, cell.first + 1 - last->first);
     else
         PUSH(e->arena, footprint->runs, cell);

@@ -54,7 +54,7 @@ static json_t *set_one(Adapter *a, const json_t *wanted, int variant, const char
                                          : NULL;
     if (b && (problem = set_conditions(a, b, wanted)))
         debugger_delete(a->d, b);
-    if (problem)
+    if (!b || problem)
         return json_pack("{sb so}", "verified", false, "message", string_of(problem));
     PUSH(a->arena, a->entries, (Entry){text_copy(a->arena, text_of(group)), b});
     Line line = spots.count ? debugger_line_of(a->d, *spots.items) : (Line){0};
