@@ -51,13 +51,14 @@ static void add_bench_options(Arena *arena, const JvRunSetup *setup, Strings *co
         PUSH(arena, *command, text_join(arena, "+vcd=", inside(arena, setup, "waves", ".vcd")));
 }
 
+// Verilator's signed product overflows a C++ `int`, so that must wrap round.
 static void plan_verilator(Arena *arena, const JvProgram *program, const JvRunSetup *setup,
                            JvStep *steps) {
     plan_runner(arena, program, setup, "verilator", "simulator_bus", steps);
     steps[1].packages = "verilator, g++ and make";
     add_arguments(arena, &steps[1].command, "verilator", "--cc", "--exe", "--build", "-j", "2",
                   "-Wno-fatal", "-Wno-lint", "-Wno-style", "--top-module", "jv_bench", "-CFLAGS",
-                  "-DVL_USER_FINISH", "-MAKEFLAGS", "OPT_FAST=-O1 OPT_GLOBAL=-O0", "-Mdir",
+                  "-DVL_USER_FINISH -fwrapv", "-MAKEFLAGS", "OPT_FAST=-O1 OPT_GLOBAL=-O0", "-Mdir",
                   inside(arena, setup, "model", ""), inside(arena, setup, "bench", ".sv"),
                   inside(arena, setup, program->name, ".sv"), inside(arena, setup, "bench", ".cpp"),
                   setup->records_waves ? "--trace" : NULL, NULL);
