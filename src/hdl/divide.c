@@ -37,11 +37,11 @@ const IrExpr *hdl_division_result(Arena *arena, IrOp op, const IrExpr *a, const 
     const IrExpr *result =
         ir_resize(arena, is_quotient ? division.quotient : division.rest, a->bits, false);
     if (op == IR_SDIV || op == IR_SREM)
-        result = negated_if(arena,
-                            is_quotient
-                                ? ir_binary(arena, IR_XOR, top_bit(arena, a), top_bit(arena, b))
-                                : top_bit(arena, a),
-                            result);
+        result =
+            negated_if(arena,
+                       is_quotient ? ir_binary(arena, IR_XOR, top_bit(arena, a), top_bit(arena, b))
+                                   : top_bit(arena, a),
+                       result);
     return ir_select(arena, ir_is_nonzero(arena, division.divisor), result,
                      is_quotient ? ir_const(arena, a->bits, 0) : a);
 }

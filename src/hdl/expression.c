@@ -7,17 +7,19 @@ enum { LONGEST_INLINE = 72 };
 #define TEXT(...) arena_printf(scope->arena, __VA_ARGS__)
 
 static const char *const operators[IR_OP_COUNT] = {
-    [IR_NOT] = "~",  [IR_NEG] = "-",   [IR_ADD] = "+",   [IR_SUB] = "-",    [IR_UDIV] = "/",
-    [IR_SDIV] = "/", [IR_UREM] = "%",  [IR_SREM] = "%",  [IR_AND] = "&",    [IR_OR] = "|",
-    [IR_XOR] = "^",  [IR_SHL] = "<<",  [IR_LSHR] = ">>", [IR_ASHR] = ">>>", [IR_EQ] = "==",
-    [IR_NE] = "!=",  [IR_ULT] = "<",   [IR_ULE] = "<=",  [IR_SLT] = "<",    [IR_SLE] = "<="};
+    [IR_NOT] = "~",  [IR_NEG] = "-",  [IR_ADD] = "+",   [IR_SUB] = "-",    [IR_UDIV] = "/",
+    [IR_SDIV] = "/", [IR_UREM] = "%", [IR_SREM] = "%",  [IR_AND] = "&",    [IR_OR] = "|",
+    [IR_XOR] = "^",  [IR_SHL] = "<<", [IR_LSHR] = ">>", [IR_ASHR] = ">>>", [IR_EQ] = "==",
+    [IR_NE] = "!=",  [IR_ULT] = "<",  [IR_ULE] = "<=",  [IR_SLT] = "<",    [IR_SLE] = "<="};
 
 static const char *operation(Scope *scope, Net *net);
 
 static const char *literal(Scope *scope, int bits, uint64_t value) {
     value &= bit_mask(bits);
-    return TEXT(bits == 1 ? "%d'b%llu" : value < 1000 ? "%d'd%llu" : "%d'h%llx", bits,
-                (unsigned long long)value);
+    return TEXT(bits == 1      ? "%d'b%llu"
+                : value < 1000 ? "%d'd%llu"
+                               : "%d'h%llx",
+                bits, (unsigned long long)value);
 }
 
 static const char *without_brackets(Scope *scope, const char *text) {
@@ -79,7 +81,8 @@ static const char *slice(Scope *scope, const IrExpr *e, int low, int count, bool
         return slice(scope, net->e.operands[0], low + (int)MIN(value, IR_MAX_BITS), count,
                      op == IR_ASHR);
     if (op == IR_AND && low + count <= net->width &&
-        net_is_constant(net_resolved(net->e.operands[1]), &value) && !(~value >> low & bit_mask(count)))
+        net_is_constant(net_resolved(net->e.operands[1]), &value) &&
+        !(~value >> low & bit_mask(count)))
         return slice(scope, net->e.operands[0], low, count, false);
     int own = MAX(0, MIN(count, net->width - low));
     int signs = range_is_natural(net->range) ? 0
@@ -159,7 +162,8 @@ static const char *on_whole_operands(Scope *scope, const Net *net) {
         operands.is_signed && (op == IR_SLT || op == IR_SLE || op == IR_SDIV || op == IR_SREM);
     const char *a = signed_if(scope, is_signed, operand(scope, net, 0, operands.bits)),
                *b = signed_if(scope, is_signed, operand(scope, net, 1, operands.bits));
-    return TEXT(is_signed && !ir_ops[op].is_test ? "{%s %s %s}" : "(%s %s %s)", a, operators[op], b);
+    return TEXT(is_signed && !ir_ops[op].is_test ? "{%s %s %s}" : "(%s %s %s)", a, operators[op],
+                b);
 }
 
 // Icarus would work out a subscript without letting it wrap, so that gets a wire.
@@ -184,8 +188,7 @@ static const char *load(Scope *scope, const Net *net) {
         map_put_pointer(scope->arena, &scope->known, array, name);
         hdl_declare_array(scope, name, bits, array, array->values);
     }
-    const char *element =
-        TEXT("%s[%s]", name, subscript(scope, net->e.operands[0], array));
+    const char *element = TEXT("%s[%s]", name, subscript(scope, net->e.operands[0], array));
     return net->width <= bits
                ? part_of(scope, element, bits, 0, net->width)
                : TEXT("{{%d{%s}}, %s}", net->width - bits,

@@ -3,7 +3,7 @@
 
 #include <assert.h>
 
-enum { ROUNDS = 3 }; // a register in a loop of logic starts from its range of the round before
+enum { ROUNDS = 3 };     // a register in a loop of logic starts from its range of the round before
 enum { DEEPEST = 1000 }; // beyond which a signal is put off, to spare the stack
 
 // ---- Merging

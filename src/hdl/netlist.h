@@ -38,7 +38,7 @@ Net *hdl_net(Netlist *netlist, const IrExpr *e);
 Net *hdl_net_of_signal(Netlist *netlist, const HdlSignal *signal);
 
 // The net that stands for this one: an operand, if the other ones are constants that leave it be.
-Net *net_resolved(const IrExpr *net);
+Net *net_resolved(const IrExpr *e);
 
 bool net_is_constant(const Net *net, uint64_t *value);
 

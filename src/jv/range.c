@@ -2,7 +2,8 @@
 
 Range jv_range_of(const IrExpr *e) {
     if (e->op == IR_CONST)
-        return range_between(e->bits, sign_extend(e->value, e->bits), sign_extend(e->value, e->bits));
+        return range_between(e->bits, sign_extend(e->value, e->bits),
+                             sign_extend(e->value, e->bits));
     if (e->op == IR_VAR || e->op == IR_LOAD)
         return e->op == IR_VAR ? variable_of(e->var)->range : range_full(e->bits);
     if (e->op == IR_SELECT)

@@ -10,6 +10,7 @@ from random_schedules import Tangle
 LONG = "COREWRIGHT_LONG" in os.environ
 VECTORS = ROOT / "tests" / "vectors" / "javaverilog"
 CORES = sorted(path.parent.name for path in VECTORS.glob("*/params.txt"))
+OWN = ROOT / "tests" / "command" / "jv"
 SIMULATORS = "icarus,verilator" if LONG else "icarus"
 
 
@@ -137,7 +138,8 @@ def test_the_list_of_tasks_changes_no_result(cw, listed, directive):
         osb.write(isqrt(x) + x % (int9) x);
         osb.write(bits(exp(fptxBits(x >> 12))) + x / 7 + x % -16);
     }}"""))
-    samples = [0, 1, -1, -2**31, 2**31 - 1, 512, -1048576] + [n**7 % 2**32 - 2**31 for n in range(30)]
+    samples = [0, 1, -1, -2**31, 2**31 - 1, 512, -1048576]
+    samples += [n**7 % 2**32 - 2**31 for n in range(30)]
     simulate(cw, "T.jv", "\n".join(map(str, samples)), "--stalls", 4, on="c,icarus")
 
 
@@ -153,18 +155,31 @@ def test_a_directive_that_its_loop_does_not_allow(cw, body, words):
     assert cw.names() == {"T.jv"}
 
 
+@pytest.mark.parametrize("core", ["Chain", "Corners"])
+@pytest.mark.parametrize("pipe", [1, 0] if LONG else [1])
+def test_what_the_vectors_leave_out_gives_what_the_c_does(cw, core, pipe):
+    samples = "".join(f"{n**5 % 2000 - 1000}\n" for n in range(90))
+    result = simulate(cw, OWN / f"{core}.jv", samples, "--stalls", 6, "--bursts", 26, "-D",
+                      f"PIPE={pipe}", "-o", ".", on=f"c,{SIMULATORS}")
+    assert len(set(result.stdout.split())) > 20
+    cw.tool("verilator", "--lint-only", f"{core}.sv")
+
+
 def test_vprint_prints_in_a_simulation(cw):
     cw.write("T.jv", stream_core("static boolean VERBOSE = true;", r"""
-        while (isb.more()) { x = isb.read(); vprint("\"%d\" %x %f 5%%\n", x, (uint12) x, x * (fptx) 0.25); }
-    """))
-    assert '"-3" ffd -0.750000 5%\n"10" 00a 2.500000 5%\n' in simulate(cw, "T.jv", "-3\n10\n").stderr
+        while (isb.more()) {
+          x = isb.read();
+          vprint("\"%d\" %x %f 5%%\n", x, (uint12) x, x * (fptx) 0.25);
+        }"""))
+    printed = simulate(cw, "T.jv", "-3\n10\n").stderr
+    assert '"-3" ffd -0.750000 5%\n"10" 00a 2.500000 5%\n' in printed
 
 
 # ---- The ports
 
 def test_the_bus_and_the_streams_while_a_call_runs(cw):
     for name in "Live.jv", "live_bench.sv":
-        shutil.copy(ROOT / "tests" / "command" / "jv" / name, cw.path)
+        shutil.copy(OWN / name, cw.path)
     cw.run("jv", "Live.jv", "-o", ".")
     cw.tool("iverilog", "-g2012", "-o", "bench", "live_bench.sv", "Live.sv")
     assert cw.tool("vvp", "-n", "bench") == b"all held\n"

@@ -104,7 +104,8 @@ int graph_passes_to_collision(const Op *earlier, const Op *later) {
     for (int i = 0; i < address.count; i++)
         if (!add_growth(&growth, address.terms[i].e, address.terms[i].factor))
             return 1;
-    while (passes < MOST_PASSES && (gap + (uint64_t)passes * growth.constant) & bit_mask(growth.bits))
+    while (passes < MOST_PASSES &&
+           (gap + (uint64_t)passes * growth.constant) & bit_mask(growth.bits))
         passes++;
     return passes;
 }

@@ -22,7 +22,7 @@ typedef struct {
     Instance *owner;
     Span span;
 
-    const Loop *loop;  // the innermost one that stays a loop
+    const Loop *loop; // the innermost one that stays a loop
     Lane *lane;
     bool is_function;  // assignments take no clock
     bool is_in_task;   // between the states of one

@@ -29,11 +29,13 @@ static Decoded decode(const Attachment *a, const IrExpr *word, uint32_t half) {
     const IrExpr *offset = ir_binary(c->arena, IR_SUB, ir_resize(c->arena, word, bits, false),
                                      ir_const(c->arena, bits, v->word + half)),
                  *stride = ir_const(c->arena, bits, v->stride);
-    const IrExpr *is_within = both_of(
-        c, equal_to(c, ir_slice(c->arena, word, bits, word->bits), 0),
-        ir_binary(c->arena, IR_ULE, offset, ir_const(c->arena, bits, (v->array.count - 1) * v->stride)));
-    return (Decoded){both_of(c, is_within, equal_to(c, ir_binary(c->arena, IR_UREM, offset, stride), 0)),
-                     ir_binary(c->arena, IR_UDIV, offset, stride)};
+    const IrExpr *is_within =
+        both_of(c, equal_to(c, ir_slice(c->arena, word, bits, word->bits), 0),
+                ir_binary(c->arena, IR_ULE, offset,
+                          ir_const(c->arena, bits, (v->array.count - 1) * v->stride)));
+    return (Decoded){
+        both_of(c, is_within, equal_to(c, ir_binary(c->arena, IR_UREM, offset, stride), 0)),
+        ir_binary(c->arena, IR_UDIV, offset, stride)};
 }
 
 static uint64_t word_of(const JvVariable *v, uint64_t element) {
@@ -49,8 +51,8 @@ static const IrExpr *new_latch(const Attachment *a, const char *ending) {
 // Addresses are decoded in the top module, so that objects of one class can share theirs.
 static const IrExpr *strobe(const Attachment *a, const char *name, const char *ending,
                             const IrExpr *value) {
-    const IrExpr *wire =
-        hdl_wire(a->c->top, text_join(a->c->arena, hdl_legal_name(a->c->arena, name), ending), 1, value);
+    const IrExpr *wire = hdl_wire(
+        a->c->top, text_join(a->c->arena, hdl_legal_name(a->c->arena, name), ending), 1, value);
     hdl_signal_of(wire)->is_control = true;
     return wire;
 }
@@ -80,9 +82,10 @@ static void attach_writes(const Attachment *a) {
         Ram *ram = circuit_ram(c, a->memory);
         Decoded at = decode(a, bus->write_word, last);
         PUSH(c->arena, ram->writes,
-             (Use){bus->is_writing,
-                   circuit_slow_enable(c, a->memory->is_fast, both_of(c, bus->is_writing, at.is_hit)),
-                   at.element, value, v->var.span});
+             (Use){
+                 bus->is_writing,
+                 circuit_slow_enable(c, a->memory->is_fast, both_of(c, bus->is_writing, at.is_hit)),
+                 at.element, value, v->var.span});
         return;
     }
     Home **homes = graph_storage(c->g, v)->homes;

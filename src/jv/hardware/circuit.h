@@ -11,8 +11,8 @@ typedef struct Ports {
     const IrExpr *go;                                  // nothing holds up the whole core
 } Ports;
 
-// The sequencer of one region. Its stages up to the last that takes input are its front, which waits
-// for that input while the passes behind it finish.
+// The sequencer of one region. Its stages up to the last that takes input are its front, which
+// waits for that input while the passes behind it finish.
 typedef struct Stages {
     const IrExpr **valid, **fires; // by stage: it holds a pass; which moves on at this edge
     const IrExpr *go, *front_goes;
@@ -39,9 +39,9 @@ typedef struct {
     Graph *g;
     Arena *arena;
     HdlModule *top;
-    Map modules;                         // by instance
+    Map modules;                           // by instance
     const IrExpr *fast_clock, *is_on_edge; // the second: this edge of the 2x clock is one of both
-    const IrExpr *may_run;    // the bus is not taking a RAM's port
+    const IrExpr *may_run;                 // the bus is not taking a RAM's port
     const IrExpr *late_reset; // for the variables: a register, since it reaches so many
     Map tables;
 } Circuit;
@@ -84,7 +84,8 @@ const IrExpr *circuit_bank_output(const Circuit *c, const Memory *memory,
 
 // A register for each bank, to be given to circuit_read_ram.
 const IrExpr **circuit_ram_outputs(Circuit *c, const Memory *memory, const char *ending);
-void circuit_read_ram(const Circuit *c, const Memory *memory, const IrExpr *const *outputs, Uses reads);
+void circuit_read_ram(const Circuit *c, const Memory *memory, const IrExpr *const *outputs,
+                      Uses reads);
 void circuit_finish_ram(Circuit *c, Memory *memory);
 
 // The value of the use that is chosen.

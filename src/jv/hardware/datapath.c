@@ -7,9 +7,8 @@ static HdlModule *module_of(Circuit *c, const Op *op) {
 
 static const IrExpr *new_register(Circuit *c, const Op *op, const char *ending) {
     const char *name = op->result.name ? hdl_legal_name(c->arena, op->result.name) : "term";
-    const IrExpr *reg =
-        hdl_register(op->lane ? op->lane->module : module_of(c, op),
-                     text_join(c->arena, name, ending), op->result.var.bits);
+    const IrExpr *reg = hdl_register(op->lane ? op->lane->module : module_of(c, op),
+                                     text_join(c->arena, name, ending), op->result.var.bits);
     hdl_signal_of(reg)->clock = op->region->stages->clock;
     return reg;
 }
@@ -107,7 +106,8 @@ static const IrExpr *port_for(Circuit *c, Op *op, const IrExpr *value) {
         return value;
     if (!op->port) {
         const char *name = op->result.name ? op->result.name : "result";
-        op->port = hdl_wire(module_of(c, op), text_join(c->arena, name, "_now"), value->bits, value);
+        op->port =
+            hdl_wire(module_of(c, op), text_join(c->arena, name, "_now"), value->bits, value);
         hdl_signal_of(op->port)->port_name = name;
         hdl_signal_of(op->port)->var.span = op->result.var.span;
     }
@@ -166,14 +166,14 @@ const IrExpr *circuit_value(Circuit *c, const IrExpr *e, int stage, const Instan
 
 static void run_task(Circuit *c, const Op *task) {
     const IrExpr **fires = task->region->stages->fires + task->stage;
-    const IrExpr *iterates =
-        hdl_wire(module_of(c, task), "task_runs", 1,
-                 circuit_any(c, 1, (Values){fires + 1, (size_t)task->clocks}));
+    const IrExpr *iterates = hdl_wire(module_of(c, task), "task_runs", 1,
+                                      circuit_any(c, 1, (Values){fires + 1, (size_t)task->clocks}));
     hdl_signal_of(iterates)->is_control = true;
     EACH (part, task->parts) {
         if (!(*part)->is_live)
             continue;
-        const IrExpr *reg = fresh_value(c, *part), *next = circuit_value(c, (*part)->next, -1, task->result.owner);
+        const IrExpr *reg = fresh_value(c, *part),
+                     *next = circuit_value(c, (*part)->next, -1, task->result.owner);
         hdl_update(reg, fires[0], operand(c, task, (*part)->value), task->result.var.span);
         if (next != reg)
             hdl_update(reg, iterates, next, task->result.var.span);

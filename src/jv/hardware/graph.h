@@ -100,9 +100,9 @@ struct Op {
     int clocks;
     int nesting; // of wires within wires, since the last that gets a name
     bool is_live;
-    bool is_step;  // a wire that is one assignment's, and matters only under its guard
+    bool is_step;               // a wire that is one assignment's, and matters only under its guard
     bool is_guard, is_argument; // the second: of an inner object
-    bool is_inner; // a wire between the states of a task
+    bool is_inner;              // a wire between the states of a task
 
     VEC(Edge) edges;
     int stage;
@@ -112,7 +112,7 @@ struct Op {
 
     const IrExpr *signal, *port;
     const IrExpr **dues; // of a guard, by stage
-    Values registers; // each holds it for one more interval
+    Values registers;    // each holds it for one more interval
 };
 
 // A way through the code so far.

@@ -6,7 +6,7 @@ typedef struct {
     const IrStmt *statement;
     const Loop *loop;
     int lanes;
-    Lane *each; // NULL if the loop is neither unrolled nor on the 2x clock
+    Lane *each;       // NULL if the loop is neither unrolled nor on the 2x clock
     Home ***partials; // by accumulator and lane; NULL for one whose lanes form a chain
 } Unrolling;
 
@@ -15,9 +15,10 @@ typedef struct {
 static bool calls_a_method(const IrBody *body) {
     EACH (statement, *body) {
         const Routine *callee = statement->kind == IR_CALL ? routine_of(statement->callee) : NULL;
-        if (callee ? callee->kind == ROUTINE_METHOD && !callee->is_common
-                   : statement->kind >= IR_IF && statement->kind <= IR_LOOP &&
-                         (calls_a_method(&statement->body) || calls_a_method(&statement->otherwise)))
+        if (callee
+                ? callee->kind == ROUTINE_METHOD && !callee->is_common
+                : statement->kind >= IR_IF && statement->kind <= IR_LOOP &&
+                      (calls_a_method(&statement->body) || calls_a_method(&statement->otherwise)))
             return true;
     }
     return false;
@@ -130,17 +131,19 @@ static bool wants_pipeline(const Builder *b, const Loop *loop) {
 
 static void check_directives(Builder *b, const Loop *loop, const Region *head, bool is_innermost) {
     if (!is_innermost && (loop->is_piped || loop->uses_clk2x))
-        jv_report(b->g->diags, "E17", loop->span,
-                  "this loop holds another, or calls a method that has one, so it cannot %s; unroll "
-                  "the inner loop fully, or move the directive to it",
-                  loop->is_piped ? "be pipelined" : "use the 2x clock");
+        jv_report(
+            b->g->diags, "E17", loop->span,
+            "this loop holds another, or calls a method that has one, so it cannot %s; unroll "
+            "the inner loop fully, or move the directive to it",
+            loop->is_piped ? "be pipelined" : "use the 2x clock");
     else if (loop->uses_clk2x && head->has_task)
         jv_report(b->g->diags, "E17", loop->span,
                   "a loop with `jvc.clk2x` cannot use a task, such as a division");
 }
 
 static const char *name_of(const Builder *b, const Loop *loop) {
-    return arena_printf(b->arena, "loop%d", sources_locate(b->g->program->sources, loop->span).line);
+    return arena_printf(b->arena, "loop%d",
+                        sources_locate(b->g->program->sources, loop->span).line);
 }
 
 static void repeat(const Unrolling *u) {

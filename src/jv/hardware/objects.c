@@ -5,7 +5,8 @@
 
 static const char *declare_name(HdlModule *m, const char *name) {
     bool is_port = !strcmp(name, "clk") || !strcmp(name, "clk2x") || !strcmp(name, "rst") ||
-                   !strncmp(name, "s_axi", 5) || !strncmp(name, "m_axi", 5) || !strcmp(name, m->name);
+                   !strncmp(name, "s_axi", 5) || !strncmp(name, "m_axi", 5) ||
+                   !strcmp(name, m->name);
     PUSH(m->arena, m->declared_names,
          hdl_legal_name(m->arena, is_port ? text_join(m->arena, name, "_") : name));
     return LAST(m->declared_names);

@@ -43,10 +43,10 @@ static void order_commit(Graph *g, Op *commit) {
 // ---- Streams, prints and memories
 
 static bool share_order(const Op *a, const Op *b) {
-    return a->memory           ? a->memory == b->memory
-           : op_is_input(a)    ? op_is_input(b)
-           : op_is_output(a)   ? op_is_output(b)
-                               : a->kind == b->kind;
+    return a->memory         ? a->memory == b->memory
+           : op_is_input(a)  ? op_is_input(b)
+           : op_is_output(a) ? op_is_output(b)
+                             : a->kind == b->kind;
 }
 
 static bool is_only_a_look(const Op *op) {

@@ -82,7 +82,8 @@ void circuit_read_ram(const Circuit *c, const Memory *memory, const IrExpr *cons
     for (int i = 0; i < memory->banks && reads.count; i++) {
         Use use = use_of_bank(c, memory, reads, i);
         hdl_update(outputs[i], use.enable,
-                   ir_load(c->arena, memory->ram->banks[i], outputs[i]->bits, use.address), use.span);
+                   ir_load(c->arena, memory->ram->banks[i], outputs[i]->bits, use.address),
+                   use.span);
     }
 }
 

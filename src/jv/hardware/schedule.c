@@ -1,4 +1,5 @@
-// Gives each operation its stage, as early as it can be, and each pipelined loop the least interval.
+// Gives each operation its stage, as early as it can be, and each pipelined loop the least
+// interval.
 #include "jv/hardware/graph.h"
 
 enum { NEVER = 1 << 20 }; // the interval of passes that do not overlap
@@ -75,8 +76,8 @@ static const char *port_name(const Scheduler *s, const Op *op) {
     if (!op->memory)
         return op->kind == OP_READ ? "the input stream" : "the output stream";
     const char *name = op->memory->variable->name;
-    return arena_printf(s->g->arena, "the %s port of `%.*s`", op->kind == OP_LOAD ? "read" : "write",
-                        (int)strcspn(name, "["), name);
+    return arena_printf(s->g->arena, "the %s port of `%.*s`",
+                        op->kind == OP_LOAD ? "read" : "write", (int)strcspn(name, "["), name);
 }
 
 static void count_calls(Scheduler *s) {
@@ -246,8 +247,8 @@ static void pipeline(Scheduler *s) {
         s->limit = "`jvc.clocksPer`";
     else if (asked && asked != s->least)
         jv_report(s->g->diags, "E18", loop->span,
-                  "this loop needs at least %d clocks a pass, not %d, because of %s", s->least, asked,
-                  s->limit);
+                  "this loop needs at least %d clocks a pass, not %d, because of %s", s->least,
+                  asked, s->limit);
 }
 
 // A step whose variable is committed in the same clock needs no register besides the home.

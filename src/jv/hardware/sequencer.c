@@ -16,8 +16,9 @@ static const IrExpr *control_wire(Circuit *c, const Region *region, const char *
 
 static const IrExpr *control_register(Circuit *c, const Region *region, const char *ending,
                                       int bits, uint64_t at_reset) {
-    const IrExpr *reg = hdl_reset_register(circuit_module(c, region->core->instance),
-                                           text_join(c->arena, region->name, ending), bits, at_reset);
+    const IrExpr *reg =
+        hdl_reset_register(circuit_module(c, region->core->instance),
+                           text_join(c->arena, region->name, ending), bits, at_reset);
     hdl_signal_of(reg)->clock = region->stages->clock;
     return as_control(reg, "valid");
 }
@@ -66,11 +67,11 @@ const IrExpr *circuit_enable(Circuit *c, const Op *op) {
         return s->fires[op->stage];
     const IrExpr *enable =
         both_of(c, circuit_is_due(c, op), op->stage <= s->last_of_front ? s->front_goes : s->go);
-    return op->result.owner == core
-               ? enable
-               : control_wire(c, op->region,
-                              arena_printf(c->arena, "_step%d_%s", op->stage, op->result.owner->name),
-                              enable);
+    return op->result.owner == core ? enable
+                                    : control_wire(c, op->region,
+                                                   arena_printf(c->arena, "_step%d_%s", op->stage,
+                                                                op->result.owner->name),
+                                                   enable);
 }
 
 // ---- Stages
@@ -146,10 +147,11 @@ static void drive_stalls(Circuit *c, const Region *region) {
     EACH (exit, region->exits)
         if (exit->target != region)
             PUSH(c->arena, leaves, is_taken(c, exit, last));
-    hdl_drive(s->go, both_of(c, ports->go,
-                             either_of(c, c->is_on_edge,
-                                       opposite_of(c, both_of(c, s->valid[last],
-                                                              circuit_any(c, 1, leaves))))));
+    hdl_drive(
+        s->go,
+        both_of(c, ports->go,
+                either_of(c, c->is_on_edge,
+                          opposite_of(c, both_of(c, s->valid[last], circuit_any(c, 1, leaves))))));
 }
 
 static void add_exits(Circuit *c, const Region *region) {
@@ -160,12 +162,13 @@ static void add_exits(Circuit *c, const Region *region) {
             continue;
         bool is_crossing = region_is_fast(exit->target) && !region_is_fast(region);
         PUSH(c->arena, exit->target->stages->starts,
-             circuit_slow_enable(c, is_crossing, both_of(c, s->fires[stage], is_taken(c, exit, stage))));
+             circuit_slow_enable(c, is_crossing,
+                                 both_of(c, s->fires[stage], is_taken(c, exit, stage))));
     }
 }
 
-// If a loop's test is known only in the clock that the next pass starts, that pass needs no register
-// unless it has to wait.
+// If a loop's test is known only in the clock that the next pass starts, that pass needs no
+// register unless it has to wait.
 static const IrExpr *drive_late_start(Circuit *c, const Region *region) {
     const Stages *s = region->stages;
     const IrExpr *waits = control_register(c, region, "_waits", 1, 0);
@@ -175,7 +178,8 @@ static const IrExpr *drive_late_start(Circuit *c, const Region *region) {
         const IrExpr *again = is_taken(c, exit, region->interval);
         hdl_drive(s->valid[0], either_of(c, waits, both_of(c, s->valid[region->interval], again)));
         PUSH(c->arena, region->stages->starts,
-             both_of(c, both_of(c, s->fires[region->interval], again), opposite_of(c, s->front_goes)));
+             both_of(c, both_of(c, s->fires[region->interval], again),
+                     opposite_of(c, s->front_goes)));
     }
     return waits;
 }
@@ -223,7 +227,8 @@ static void drive_streams(Circuit *c, const Core *core) {
                 ends = is_offered(c, op);
         }
     Use write = writes.count ? circuit_chosen_use(c, writes)
-                             : (Use){.enable = ir_const(c->arena, 1, 0), .value = ir_const(c->arena, ports->output->bits, 0)};
+                             : (Use){.enable = ir_const(c->arena, 1, 0),
+                                     .value = ir_const(c->arena, ports->output->bits, 0)};
     hdl_drive(as_control(ports->take, NULL), circuit_any(c, 1, takes));
     hdl_drive(as_control(ports->give, NULL), write.enable);
     hdl_drive(as_control(ports->output_ended, NULL), ends);

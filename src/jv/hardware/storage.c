@@ -105,9 +105,9 @@ const IrExpr *build_load(Builder *b, const JvVariable *array, const IrExpr *subs
     }
     if (subscript->op == IR_CONST)
         return chosen(b, array, subscript, MIN(subscript->value, array->array.count - 1), 0);
-    return build_wire(b, NULL,
-                      chosen(b, array, build_wire(b, NULL, subscript), 0,
-                             bits_needed(array->array.count - 1)));
+    return build_wire(
+        b, NULL,
+        chosen(b, array, build_wire(b, NULL, subscript), 0, bits_needed(array->array.count - 1)));
 }
 
 void build_store(Builder *b, const JvVariable *array, const IrExpr *subscript,

@@ -1,5 +1,5 @@
-// What is worked out a bit at a time: division, and the loops of CoreCommon. Each is a round that is
-// applied to a state, and is built as plain logic, as a unit that iterates, or as a pipeline.
+// What is worked out a bit at a time: division, and the loops of CoreCommon. Each is a round that
+// is applied to a state, and is built as plain logic, as a unit that iterates, or as a pipeline.
 #include "hdl/hdl.h"
 #include "jv/hardware/builder.h"
 
@@ -92,7 +92,8 @@ const IrExpr *build_division(Builder *b, IrOp op, const IrExpr *dividend, const 
     bool is_signed = op == IR_SDIV || op == IR_SREM, is_common = b->frame->routine->is_common;
     dividend = build_wire(b, NULL, dividend);
     divisor = build_wire(b, NULL, divisor);
-    const IrExpr *top = magnitude(b, dividend, is_signed), *bottom = magnitude(b, divisor, is_signed),
+    const IrExpr *top = magnitude(b, dividend, is_signed),
+                 *bottom = magnitude(b, divisor, is_signed),
                  *rest = ir_const(b->arena, bottom->bits, 0);
     if (is_common) { // its one division has a quotient of 32 bits
         rest = ir_slice(b->arena, dividend, 32, bottom->bits);

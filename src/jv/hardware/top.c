@@ -11,10 +11,10 @@ typedef struct {
 } Pin;
 
 static const Pin control_pins[] = {
-    {"awaddr", 24},      {"awvalid", 1},     {"awready", 1, true}, {"wdata", 32},
+    {"awaddr", 24},      {"awvalid", 1},      {"awready", 1, true}, {"wdata", 32},
     {"wvalid", 1},       {"wready", 1, true}, {"bresp", 2, true},   {"bvalid", 1, true},
-    {"bready", 1},       {"araddr", 24},     {"arvalid", 1},       {"arready", 1, true},
-    {"rdata", 32, true}, {"rresp", 2, true}, {"rvalid", 1, true},  {"rready", 1}};
+    {"bready", 1},       {"araddr", 24},      {"arvalid", 1},       {"arready", 1, true},
+    {"rdata", 32, true}, {"rresp", 2, true},  {"rvalid", 1, true},  {"rready", 1}};
 
 static const IrExpr *connection(const HdlInstance *adapter, const char *port) {
     EACH (item, adapter->connections)
@@ -57,7 +57,8 @@ static Ports *new_ports(Circuit *c, const Instance *core) {
     HdlModule *m = circuit_module(c, core);
     return CLONE(c->arena, Ports, ir_const(c->arena, 1, 1), .take = hdl_wire(m, "take", 1, NULL),
                  hdl_wire(m, "give", 1, NULL), hdl_wire(m, "give_end", 1, NULL),
-                 hdl_wire(m, "given", core->output->element->bits, NULL), hdl_wire(m, "go", 1, NULL));
+                 hdl_wire(m, "given", core->output->element->bits, NULL),
+                 hdl_wire(m, "go", 1, NULL));
 }
 
 static void feed(Circuit *c, HdlInstance *adapter, const Core *core) {
@@ -72,8 +73,8 @@ static void add_input(Circuit *c, const Core *core) {
     const Type *element = core->instance->input->element;
     int bits = c->g->program->input_bus_bits;
     HdlInstance *adapter = new_adapter(c, "input",
-                                       arena_printf(c->arena, ".BUS(%d), .LANE(%d), .BITS(%d)", bits,
-                                                    lane_bits(element), element->bits),
+                                       arena_printf(c->arena, ".BUS(%d), .LANE(%d), .BITS(%d)",
+                                                    bits, lane_bits(element), element->bits),
                                        "in");
     add_stream_pins(c, adapter, bits, false);
     feed(c, adapter, core);
@@ -82,7 +83,8 @@ static void add_input(Circuit *c, const Core *core) {
 static void add_link(Circuit *c, const Core *from, const Core *to) {
     const Channel *link = to->instance->input;
     HdlInstance *adapter = new_adapter(
-        c, "link", arena_printf(c->arena, ".BITS(%d), .DEPTH(%d)", link->element->bits, link->depth),
+        c, "link",
+        arena_printf(c->arena, ".BITS(%d), .DEPTH(%d)", link->element->bits, link->depth),
         link->name);
     from->ports->has_room = hdl_pin(adapter, "ready", 1);
     hdl_connect(adapter, "give", from->ports->give);
@@ -102,7 +104,8 @@ static const IrExpr *add_output(Circuit *c, const Core *core) {
     core->ports->has_room = hdl_pin(adapter, "ready", 1);
     hdl_connect(adapter, "give", core->ports->give);
     hdl_connect(adapter, "give_end", core->ports->output_ended);
-    hdl_connect(adapter, "data", ir_resize(c->arena, core->ports->output, lane, element->is_signed));
+    hdl_connect(adapter, "data",
+                ir_resize(c->arena, core->ports->output, lane, element->is_signed));
     return connection(adapter, "tvalid");
 }
 
@@ -122,8 +125,7 @@ static const IrExpr *add_chain(Circuit *c, const IrExpr *enable) {
     }
     PUSH(c->arena, busy, add_output(c, LAST(g->cores)));
     EACH (core, g->cores) {
-        hdl_drive((*core)->ports->go,
-                  both_of(c, (*core)->ports->has_room, c->may_run));
+        hdl_drive((*core)->ports->go, both_of(c, (*core)->ports->has_room, c->may_run));
         circuit_add_core(c, *core);
         PUSH(c->arena, busy, opposite_of(c, (*core)->regions.items[0]->stages->valid[0]));
     }
@@ -170,8 +172,9 @@ static void build_top(Circuit *c) {
     circuit_module(c, program->top);
     circuit_add_lanes(c);
     Bus bus = {hdl_pin(control, "writing", 1),
-               ir_slice(c->arena, connection(control, "awaddr"), 2, 22), connection(control, "wdata"),
-               hdl_pin(control, "reading", 1), ir_slice(c->arena, connection(control, "araddr"), 2, 22)};
+               ir_slice(c->arena, connection(control, "awaddr"), 2, 22),
+               connection(control, "wdata"), hdl_pin(control, "reading", 1),
+               ir_slice(c->arena, connection(control, "araddr"), 2, 22)};
     // Between reads it is a word beyond all variables.
     bus.read_word = either_of(
         c, ir_resize(c->arena, bus.read_word, 24, false),
@@ -181,7 +184,8 @@ static void build_top(Circuit *c) {
         shares_a_port_with_bus(c->g) ? opposite_of(c, bus.is_writing) : ir_const(c->arena, 1, 1);
     const IrExpr *is_busy = add_chain(c, hdl_pin(control, "enable", 1));
     hdl_connect(control, "idle", hdl_wire(c->top, "idle", 1, opposite_of(c, is_busy)));
-    hdl_connect(control, "variable", hdl_wire(c->top, "read_back", 32, circuit_add_variables(c, &bus)));
+    hdl_connect(control, "variable",
+                hdl_wire(c->top, "read_back", 32, circuit_add_variables(c, &bus)));
     EACH (memory, c->g->memories)
         if ((*memory)->ram)
             circuit_finish_ram(c, *memory);
@@ -198,8 +202,8 @@ bool jv_write_hardware(Arena *arena, Diags *diags, const JvProgram *program, Wri
         return false;
     Circuit c = {g, arena, hdl_module(arena, program->name)};
     build_top(&c);
-    write_format(sv, "// Written by Corewright from %s.jv. %s.rpt gives its timing.\n", program->name,
-                 program->name);
+    write_format(sv, "// Written by Corewright from %s.jv. %s.rpt gives its timing.\n",
+                 program->name, program->name);
     Holes holes = {arena};
     jv_hole(&holes, "name", "%s", program->name);
     write_string(sv, jv_fill(&holes, "adapters.sv.in"));

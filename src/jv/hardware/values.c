@@ -134,7 +134,8 @@ static bool takes_a_clock(const Builder *b, const Home *home) {
 
 void build_assign(Builder *b, Home *home, const IrExpr *value) {
     build_set(b, home,
-              takes_a_clock(b, home) ? build_step(b, home->name, value) : build_wire(b, NULL, value));
+              takes_a_clock(b, home) ? build_step(b, home->name, value)
+                                     : build_wire(b, NULL, value));
 }
 
 // ---- Paths

@@ -17,7 +17,7 @@ const IrExpr *build_value(Builder *b, const IrExpr *e) {
     }
     if (e->op == IR_LOAD)
         return build_load(b, variable_of_array(e->array), operands[0]);
-    if (e->op >= IR_UDIV && e->op <= IR_SREM && operands[1]->op != IR_CONST)
+    if (e->op >= IR_UDIV && e->op <= IR_SREM && operands[1] && operands[1]->op != IR_CONST)
         return build_division(b, e->op, operands[0], operands[1]);
     return ir_rebuild(b->arena, e, operands);
 }
