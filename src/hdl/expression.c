@@ -113,16 +113,21 @@ static const char *product(Scope *scope, const Net *net, int bits) {
     const Net *factors[] = {net_resolved(net->e.operands[0]), net_resolved(net->e.operands[1])};
     bool is_signed = net->e.op != IR_UMULH &&
                      !(range_is_natural(factors[0]->range) && range_is_natural(factors[1]->range));
+    int widths[] = {MIN(bits, net_bits_as(factors[0], is_signed)),
+                    MIN(bits, net_bits_as(factors[1], is_signed))};
+    bool shows_signs = is_signed && MIN(widths[0], widths[1]) < bits;
     const char *texts[2];
     for (int i = 0; i < 2; i++) {
-        int width = MIN(bits, net_bits_as(factors[i], is_signed));
-        texts[i] = slice(scope, &factors[i]->e, 0, width, is_signed);
-        if (!is_signed && strchr("(~-", *texts[i])) // or it would be worked out at the full width
-            texts[i] = new_wire(scope, width, texts[i]);
+        texts[i] = slice(scope, &factors[i]->e, 0, widths[i], is_signed);
+        if (!shows_signs && strchr("(~-", *texts[i])) // or it would be worked out at the full width
+            texts[i] = new_wire(scope, widths[i], texts[i]);
     }
-    return new_wire(scope, bits,
-                    TEXT("(%s * %s)", signed_if(scope, is_signed, texts[0]),
-                         signed_if(scope, is_signed, texts[1])));
+    // Verilator's model of a signed product that overflows is undefined C++.
+    int full = shows_signs ? MAX(bits, widths[0] + widths[1]) : bits;
+    const char *name = new_wire(scope, full,
+                                TEXT("(%s * %s)", signed_if(scope, shows_signs, texts[0]),
+                                     signed_if(scope, shows_signs, texts[1])));
+    return full == bits ? name : new_wire(scope, bits, part_of(scope, name, full, 0, bits));
 }
 
 // Both halves of a product come from one multiplier.
