@@ -214,6 +214,28 @@ def test_reserved_names_long_tables_reals_and_printing(cw):
             f'0.333333 -8.000000 ??/ "%"\n{2**64 - 2001} 02f 667.000000 1\n')
 
 
+def test_each_way_to_write_a_counted_loop_can_be_unrolled(cw):
+    loops = {"i = 0; i < n; i = i + 2": range(0, 7, 2), "i = 1; 8 >= i; i = 3 + i": range(1, 9, 3),
+             "i = n; 0 < i; i = i - 1": range(7, 0, -1), "i = 0; i + 1 < n; i += 2": range(0, 6, 2),
+             "i = 0; i * i <= n; i++": range(3), "i = 0; 6 != i; ++i": range(6)}
+    body = "".join(f"s = 0; for ({head}) // jvc.unroll=2\n s += i * i;\n"
+                   "osb.write(s); osb.write(i);\n" for head in loops)
+    cw.write("T.jv", stream_core("", f"int i, s, n = isb.read();\n{body}"))
+    assert run(cw, "T.jv", "--on", "c,icarus", samples=[7]).samples == [
+        n for r in loops.values() for n in (sum(i * i for i in r), r[-1] + r.step)]
+
+
+def test_hexadecimal_reals(cw):
+    cw.write("T.jv", stream_core("", "osb.write((int) (0x1.8p3 + 0X.4P+4f) + 0x1e+2);"))
+    assert run(cw, "T.jv", samples=[0]).samples == [12 + 4 + 30 + 2]
+
+
+@pytest.mark.parametrize("member", ["S s;", "int a = 1;"])
+def test_a_struct_that_nothing_uses_is_checked(cw, member):
+    cw.write("T.jv", stream_core("", "") + f"class S extends DataTypes {{ {member} }}")
+    assert "error E12" in cw.run("jv", "T.jv", "-o", "out", status=1).stderr
+
+
 def test_the_name_of_a_core(cw):
     for name in "Double", "Stream":
         cw.write(f"{name}.jv", stream_core("", "osb.write(2 * isb.read());", name=name))

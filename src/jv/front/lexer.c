@@ -90,11 +90,11 @@ static bool read_integer(Lexer *l, JvToken *token) {
 }
 
 static bool read_number_token(Lexer *l, JvToken *token) {
-    char after = to_lower(l->at[strspn(l->at, "0123456789")]);
-    return (l->at[strspn(l->at, "0123456789")] == '.' || after == 'e' || after == 'f' ||
-                    after == 'd'
-                ? read_real
-                : read_integer)(l, token);
+    bool is_hex = l->at[0] == '0' && to_lower(l->at[1]) == 'x';
+    const char *after = is_hex ? l->at + 2 + strspn(l->at + 2, "0123456789abcdefABCDEF.")
+                               : l->at + strspn(l->at, "0123456789");
+    bool is_real = *after && strchr(is_hex ? "p" : ".efd", to_lower(*after));
+    return (is_real ? read_real : read_integer)(l, token);
 }
 
 // Gives -1 if there is no such escape.

@@ -23,12 +23,27 @@ typedef struct {
     const IrExpr *bound;
 } Counting;
 
+static bool is_name(const Node *node, void *name) {
+    return node->kind == NODE_NAME && text_equal(node->name, *(Text *)name);
+}
+
+// What `i += n`, `i = i - n` or `i = n + i` adds or takes away. NULL for any other assignment.
+static const Node *amount_of(const Node *step, bool *is_taken) {
+    Text counter = step->parts[0]->name;
+    const Node *sum =
+        step->parts[1]->kind == NODE_BINARY && !step->name.length ? step->parts[1] : step;
+    *is_taken = text_is(sum->name, "-");
+    if (!*is_taken && !text_is(sum->name, "+"))
+        return NULL;
+    if (is_name(sum->parts[0], &counter))
+        return sum->parts[1];
+    return !*is_taken && is_name(sum->parts[1], &counter) ? sum->parts[0] : NULL;
+}
+
 static JvVariable *counter_of(Lowerer *l, const Node *node) {
     const Node *step = only_item(node->parts[LOOP_STEPS]), *test = node->parts[LOOP_TEST];
-    if (!step || step->parts[0]->kind != NODE_NAME ||
-        !(text_is(step->name, "+") || text_is(step->name, "-")) || !test ||
-        test->kind != NODE_BINARY || test->parts[0]->kind != NODE_NAME ||
-        !text_equal(test->parts[0]->name, step->parts[0]->name))
+    if (!step || step->parts[0]->kind != NODE_NAME || !test || test->kind != NODE_BINARY ||
+        !jv_any_node(test, is_name, &step->parts[0]->name))
         return NULL;
     const Binding *local = map_get(&l->locals, step->parts[0]->name);
     bool is_plain = local && local->value.place && local->value.type->kind == TYPE_INTEGER &&
@@ -58,22 +73,33 @@ static Interval all_of(const Type *type) {
     return (Interval){type->is_signed ? -most - 1 : 0, most};
 }
 
+// Leaves `bound` NULL unless the counter itself runs towards it, as it does not in `i + 1 < n`.
+// False if the test is no plain comparison of integers.
+static bool find_bound(Lowerer *l, const Node *test, Text counter, Counting *c) {
+    const IrExpr *left = aside(l, test->parts[0]), *right = aside(l, test->parts[1]);
+    if (!left || !right)
+        return false;
+    bool is_left = is_name(test->parts[0], &counter), is_less = is_left == (c->stride > 0);
+    c->ends_on_equality = text_is(test->name, "!=");
+    c->is_inclusive = text_is(test->name, is_less ? "<=" : ">=");
+    if ((is_left || is_name(test->parts[1], &counter)) &&
+        (c->ends_on_equality || c->is_inclusive || text_is(test->name, is_less ? "<" : ">")))
+        c->bound = is_left ? right : left;
+    return true;
+}
+
 static Counting find_counting(Lowerer *l, const Node *node) {
     Counting c = {counter_of(l, node)};
     if (!c.counter)
         return c;
-    const Node *step = only_item(node->parts[LOOP_STEPS]);
-    const IrExpr *stride = aside(l, step->parts[1]);
-    Text op = node->parts[LOOP_TEST]->name;
-    c.bound = aside(l, node->parts[LOOP_TEST]->parts[1]);
-    if (!stride || stride->op != IR_CONST || !c.bound ||
+    bool is_taken;
+    const Node *step = only_item(node->parts[LOOP_STEPS]), *amount = amount_of(step, &is_taken);
+    const IrExpr *stride = amount ? aside(l, amount) : NULL;
+    if (!stride || stride->op != IR_CONST || !stride->value ||
         stride->value + INT32_MAX > 2 * (uint64_t)INT32_MAX)
         return (Counting){0};
-    c.stride = (int64_t)stride->value * (*step->name.start == '-' ? -1 : 1);
-    c.ends_on_equality = text_is(op, "!=");
-    c.is_inclusive = text_is(op, c.stride > 0 ? "<=" : ">=");
-    if (!c.stride ||
-        !(c.ends_on_equality || c.is_inclusive || text_is(op, c.stride > 0 ? "<" : ">")))
+    c.stride = (int64_t)stride->value * (is_taken ? -1 : 1);
+    if (!find_bound(l, node->parts[LOOP_TEST], step->parts[0]->name, &c))
         return (Counting){0};
     const IrStmt *last =
         l->body->count && only_item(node->parts[LOOP_START]) ? &LAST(*l->body) : NULL;
@@ -178,7 +204,7 @@ static bool lower_passes(Lowerer *l, const Node *node, Loop *loop, const Countin
     lower_test(l, tests_last ? NULL : node->parts[LOOP_TEST]);
     loop->test_length = l->body->count;
     // The range holds only in the body, and a wire that is made there keeps it.
-    if (c->counter && find_values(c, &values, &loop->trip_count))
+    if (c->bound && find_values(c, &values, &loop->trip_count))
         c->counter->range = range_between(c->counter->type->bits, values.low, values.high);
     bool leaves = lower_body(l, node->parts[LOOP_BODY]);
     if (c->counter) {

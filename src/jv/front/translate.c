@@ -96,6 +96,18 @@ static void check_unused(Front *f, Instance *instance) {
     }
 }
 
+// A struct that nothing uses is checked too. A class of statics alone is no struct.
+static void check_structs(Front *f) {
+    for (size_t i = 0; i < f->class_list.count; i++) {
+        const Class *class = f->class_list.items[i];
+        bool has_member = false;
+        EACH (field, class->tree->fields)
+            has_member |= !field->is_static;
+        if (class->kind == CLASS_DATA && has_member && !class->is_bundled)
+            jv_resolve_type(f, &(TypeName){class->tree->name, .span = class->tree->span}, true);
+    }
+}
+
 static void check_inner_core(Front *f, Instance *core) {
     Object *object = object_of(core);
     if (!object->is_opened && !f->diags->errors)
@@ -135,6 +147,7 @@ static void lower_all(Front *f, Instance *top) {
             check_unused(f, instance);
     }
     forget_idle_runs(f);
+    check_structs(f);
     jv_list_statics(f);
 }
 
