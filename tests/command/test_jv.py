@@ -236,6 +236,12 @@ def test_a_struct_that_nothing_uses_is_checked(cw, member):
     assert "error E12" in cw.run("jv", "T.jv", "-o", "out", status=1).stderr
 
 
+def test_a_method_is_not_called_on_a_class(cw):
+    cw.write("T.jv", stream_core("", "osb.write(C.one());")
+             + "class C extends Component { static int one() { return 1; } }")
+    assert "make a field of the class `C`" in cw.run("jv", "T.jv", "-o", "out", status=1).stderr
+
+
 def test_the_name_of_a_core(cw):
     for name in "Double", "Stream":
         cw.write(f"{name}.jv", stream_core("", "osb.write(2 * isb.read());", name=name))

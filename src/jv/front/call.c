@@ -281,6 +281,11 @@ Value jv_call(Lowerer *l, const Node *call) {
                                    : (Value){l->f->nothing, .object = l->self};
     if (is_wrong(subject) || subject.port)
         return subject.port ? jv_call_port(l, subject, call) : subject;
+    if (subject.class && !subject.object)
+        return jv_wrong(l, "E2", call->span,
+                        "a method is called on an object, not on its class; make a field of the "
+                        "class `%s`, and call `%.*s` on that",
+                        subject.class->name, TEXT_ARGS(call->name));
     Class *class = subject.object ? subject.object->class : call->parts[0] ? NULL : l->class;
     const Method *method = class ? map_get(&class->methods, call->name) : NULL;
     Value result = !call->parts[0] && !method ? jv_call_builtin(l, call)

@@ -204,7 +204,7 @@ static bool lower_passes(Lowerer *l, const Node *node, Loop *loop, const Countin
     lower_test(l, tests_last ? NULL : node->parts[LOOP_TEST]);
     loop->test_length = l->body->count;
     // The range holds only in the body, and a wire that is made there keeps it.
-    if (c->bound && find_values(c, &values, &loop->trip_count))
+    if (c->counter && c->bound && find_values(c, &values, &loop->trip_count))
         c->counter->range = range_between(c->counter->type->bits, values.low, values.high);
     bool leaves = lower_body(l, node->parts[LOOP_BODY]);
     if (c->counter) {
