@@ -113,7 +113,9 @@ static const IrExpr *match(Builder *b, Candidate *c, const IrExpr *const *cells,
     for (int i = 0; i < (int)form->fields.count; i++) {
         const Field *field = &form->fields.items[i];
         const IrExpr *stored = stored_field(b, form, i, cells, &matches);
-        matches = binary(b, IR_AND, matches, is_valid_field(b, field, stored));
+        const IrExpr *is_valid = is_valid_field(b, field, stored);
+        label(b, is_valid, "has_valid_", field->name);
+        matches = binary(b, IR_AND, matches, is_valid);
         c->arguments[PARAMETER_FIELDS + i] = field_value(b, field, stored, c->arguments);
     }
     return form->condition ? binary(b, IR_AND, matches, applied(b, form->condition, c->arguments))

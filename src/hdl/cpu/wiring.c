@@ -38,10 +38,19 @@ static const IrExpr *shifted(const Wiring *w, IrOp op, const IrExpr *x, int coun
     return ir_binary(w->arena, op, x, ir_const(w->arena, 8, (uint64_t)count));
 }
 
+// A row reads better than a tree, and synthesis balances it. Only a long one is halved.
 static const IrExpr *any_of(const Wiring *w, const IrExpr *const *terms, size_t count) {
+    enum { LONGEST_ROW = 16 };
     if (count <= 1)
         return count ? terms[0] : zero(w, 1);
-    return either(w, any_of(w, terms, count / 2), any_of(w, terms + count / 2, count - count / 2));
+    size_t first = count > LONGEST_ROW ? count / 2 : count - 1;
+    return either(w, any_of(w, terms, first), any_of(w, terms + first, count - first));
+}
+
+static const IrExpr *named_any_of(const Wiring *w, const Signal *signal, const char *what,
+                                  const IrExpr *const *terms, size_t count) {
+    const IrExpr *any = any_of(w, terms, count);
+    return count > 2 ? hdl_wire(w->m, text_join(w->arena, signal->var.name, what), 1, any) : any;
 }
 
 static const IrExpr *net_of(Wiring *w, const IrExpr *e) {
@@ -147,7 +156,8 @@ static const IrExpr *driven_value(Wiring *w, const Signal *signal, const Drivers
     VEC(const IrExpr *) terms = {0};
     EACH (driver, *drivers) {
         const IrExpr *when =
-            any_of(w, is_exact ? driver->whens.items : driver->states.items, driver->whens.count);
+            named_any_of(w, signal, "_case", is_exact ? driver->whens.items : driver->states.items,
+                         driver->whens.count);
         if (!ir_is_const(driver->value, 0))
             PUSH(w->arena, terms,
                  signal->var.bits == 1
@@ -171,8 +181,9 @@ static void wire_signal(Wiring *w, const Signal *signal) {
         hdl_drive(net(w, signal), value);
     else
         update(w, net(w, signal),
-               is_exact || signal->kind == SIGNAL_PAYLOAD ? NULL
-                                                          : any_of(w, whens.items, whens.count),
+               is_exact || signal->kind == SIGNAL_PAYLOAD
+                   ? NULL
+                   : named_any_of(w, signal, "_is_set", whens.items, whens.count),
                value);
 }
 
