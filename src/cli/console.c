@@ -71,7 +71,8 @@ static void on_interrupt(int signal_number) {
 // The second is for a process that is stuck, as on a pipe that nobody reads.
 void catch_interrupts(void) {
     is_interrupted = false;
-    sigaction(SIGINT, &(struct sigaction){.sa_handler = on_interrupt, .sa_flags = SA_RESETHAND}, NULL);
+    sigaction(SIGINT, &(struct sigaction){.sa_handler = on_interrupt, .sa_flags = SA_RESETHAND},
+              NULL);
 }
 
 bool was_interrupted(void) {

@@ -28,8 +28,8 @@ typedef struct {
     int first_leaf;
 } Member;
 
-// Leaves: a wide integer's limbs, the lowest first; a struct's members, and the elements of an array
-// in a struct, in order. Any other array has the leaves of one element, each an array itself.
+// Leaves: a wide integer's limbs, the lowest first; a struct's members, and the elements of an
+// array in a struct, in order. Any other array has the leaves of one element, each an array itself.
 struct Type {
     TypeKind kind;
     const char *name; // as a source would write it

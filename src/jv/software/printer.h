@@ -85,7 +85,7 @@ typedef struct {
     // A Java method holds 64 KB. So a long routine has its locals in fields, and runs of its
     // statements in methods of their own.
     int operations; // statements, and reads of variables
-    Writer *parts; // NULL unless it is so long
+    Writer *parts;  // NULL unless it is so long
 } Printer;
 
 static inline bool is_java(const Printer *p) {

@@ -55,8 +55,9 @@ static void declare_as_fields(Printer *p, const IrVars *variables) {
         write_format(p->parts, "    private %s %s;\n", jv_storage(p, v->type), home->declared);
         if (v->role != ROLE_WIRE)
             jv_line(p, nowhere, "%s = %s;", home->before,
-                    v->var.storage == IR_PARAMETER ? home->declared
-                    : v->type->kind == TYPE_BOOLEAN ? "false" : "0");
+                    v->var.storage == IR_PARAMETER  ? home->declared
+                    : v->type->kind == TYPE_BOOLEAN ? "false"
+                                                    : "0");
     }
 }
 
@@ -110,7 +111,8 @@ static const char *print_routine(Printer *p, const Routine *routine) {
     p->operations = 0;
     keep_fields(p);
     jv_fold_wires(p);
-    p->parts = is_java(p) && p->operations > MOST_IN_METHOD ? CLONE(p->arena, Writer, p->arena) : NULL;
+    p->parts =
+        is_java(p) && p->operations > MOST_IN_METHOD ? CLONE(p->arena, Writer, p->arena) : NULL;
     p->wires = p->parts ? (int)p->member_names.count : 0;
     jv_name_locals(p, &function->parameters);
     jv_name_locals(p, &function->locals);

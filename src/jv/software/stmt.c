@@ -338,13 +338,16 @@ static bool stays_inside(const IrStmt *s, int inner) {
         return s->kind != IR_RETURN && (s->kind != IR_BREAK || s->label >= inner);
     inner = s->kind == IR_IF ? inner : MIN(inner, s->label);
     for (size_t i = 0; i < s->body.count + s->otherwise.count; i++)
-        if (!stays_inside(i < s->body.count ? &s->body.items[i] : &s->otherwise.items[i - s->body.count], inner))
+        if (!stays_inside(i < s->body.count ? &s->body.items[i]
+                                            : &s->otherwise.items[i - s->body.count],
+                          inner))
             return false;
     return true;
 }
 
 static void print_part(Printer *p, Statements list) {
-    const char *name = jv_claim(p, &p->global_names, text_join(p->arena, jv_routine_name(p, p->routine), "_part"));
+    const char *name =
+        jv_claim(p, &p->global_names, text_join(p->arena, jv_routine_name(p, p->routine), "_part"));
     Writer *outer = p->out, text = writer_in_memory(p->arena);
     int indent = p->indent;
     p->out = &text;
