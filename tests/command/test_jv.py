@@ -225,6 +225,19 @@ def test_each_way_to_write_a_counted_loop_can_be_unrolled(cw):
         n for r in loops.values() for n in (sum(i * i for i in r), r[-1] + r.step)]
 
 
+def test_a_field_may_count_a_loop(cw):
+    cw.write("T.jv", stream_core("int k, s; void add() { s += k; } void skip() { k++; }", """
+        for (k = 0; k < 5; k++) // jvc.unroll=2
+            add();
+        osb.write(s); osb.write(k); k = isb.read(); add(); osb.write(s);
+        for (k = 0; k < 5; k++) { osb.write(k); skip(); }
+        for (k = 1; k < 4; k++) // jvc.unroll=4
+            osb.write(k);
+        osb.write(k);"""))
+    assert run(cw, "T.jv", "--on", "c,icarus", samples=[-99]).samples == [
+        10, 5, -89, 0, 2, 4, 1, 2, 3, 4]
+
+
 def test_hexadecimal_reals(cw):
     cw.write("T.jv", stream_core("", "osb.write((int) (0x1.8p3 + 0X.4P+4f) + 0x1e+2);"))
     assert run(cw, "T.jv", samples=[0]).samples == [12 + 4 + 30 + 2]

@@ -130,7 +130,7 @@ void jv_direct_loop(Lowerer *l, const Node *node, Loop *loop, bool can_unroll) {
     loop->unroll = number_of_directive(l, unroll);
     if (loop->unroll && !can_unroll)
         jv_report(l->f->diags, "E17", unroll->span,
-                  "only a counted `for` can be unrolled: one local variable, a constant stride, a "
+                  "only a counted `for` can be unrolled: one variable, a constant stride, a "
                   "bound that its body leaves alone, and no `break` or `return`");
     if (loop->unroll)
         jv_any_node(node->parts[LOOP_BODY], find_accumulators,

@@ -45,11 +45,14 @@ static JvVariable *counter_of(Lowerer *l, const Node *node) {
     if (!step || step->parts[0]->kind != NODE_NAME || !test || test->kind != NODE_BINARY ||
         !jv_any_node(test, is_name, &step->parts[0]->name))
         return NULL;
-    const Binding *local = map_get(&l->locals, step->parts[0]->name);
-    bool is_plain = local && local->value.place && local->value.type->kind == TYPE_INTEGER &&
-                    local->value.type->bits + !local->value.type->is_signed <= 64;
-    return is_plain && !jv_any_node(node->parts[LOOP_BODY], assigns_name, &step->parts[0]->name)
-               ? local->value.place->candidates.items->leaves[0]
+    Text *name = &step->parts[0]->name;
+    const Binding *named = map_get(&l->locals, *name);
+    if (!named && l->self)
+        named = map_get(&object_of(l->self)->bindings, *name);
+    bool is_plain = named && named->value.place && named->value.type->kind == TYPE_INTEGER &&
+                    named->value.type->bits + !named->value.type->is_signed <= 64;
+    return is_plain && !jv_any_node(node->parts[LOOP_BODY], assigns_name, name)
+               ? named->value.place->candidates.items->leaves[0]
                : NULL;
 }
 
@@ -154,13 +157,13 @@ static bool stays(const IrExpr *e, const IrBody *body) {
     return e->op != IR_LOAD || !writes(body, variable_of_array(e->array));
 }
 
-static bool test_stays(const IrBody *body, const Loop *loop) {
+static bool test_stays(const IrBody *body, const Loop *loop, const JvVariable *counter) {
     IrBody rest = {body->items + loop->test_length,
                    body->count - loop->test_length - loop->step_length};
     for (size_t i = 0; i < loop->test_length; i++)
         if (!stays(body->items[i].value, &rest))
             return false;
-    return true;
+    return !writes(&rest, counter);
 }
 
 // Labels from `inner` on belong to statements within.
@@ -203,14 +206,17 @@ static bool lower_passes(Lowerer *l, const Node *node, Loop *loop, const Countin
     Range outer = c->counter ? c->counter->range : range_empty();
     lower_test(l, tests_last ? NULL : node->parts[LOOP_TEST]);
     loop->test_length = l->body->count;
-    // The range holds only in the body, and a wire that is made there keeps it.
+    loop->values = outer;
     if (c->counter && c->bound && find_values(c, &values, &loop->trip_count))
-        c->counter->range = range_between(c->counter->type->bits, values.low, values.high);
+        loop->values = range_between(c->counter->type->bits, values.low, values.high);
+    // The range holds only in the body, and a wire that is made there keeps it. A field gets none,
+    // since methods that are first lowered in the body are called from elsewhere too.
+    bool is_local = c->counter && c->counter->role == ROLE_LOCAL;
+    if (is_local)
+        c->counter->range = loop->values;
     bool leaves = lower_body(l, node->parts[LOOP_BODY]);
-    if (c->counter) {
-        loop->values = c->counter->range;
+    if (is_local)
         c->counter->range = outer;
-    }
     size_t before = l->body->count;
     jv_statement(l, node->parts[LOOP_STEPS]);
     loop->step_length = l->body->count - before;
@@ -228,7 +234,7 @@ void jv_loop(Lowerer *l, const Node *node) {
     l->body = &whole.statement.body;
     bool leaves = lower_passes(l, node, loop, &counting);
     bool is_counted = counting.counter && loop->step_length == 1 && loop->test_length &&
-                      test_stays(l->body, loop);
+                      test_stays(l->body, loop, counting.counter);
     loop->counter = is_counted ? counting.counter : NULL;
     loop->stride = counting.stride;
     loop->trip_count = is_counted && !leaves ? loop->trip_count : -1;
