@@ -32,13 +32,15 @@ def first_to_go(cw, target, program):
     steps = re.findall(rb"\b([0-9A-F]+)  [0-9A-F]{2}.*", trace)
     lines = [line for line in trace.splitlines() if re.search(rb"[0-9A-F]  [0-9A-F]{2}", line)]
     for index, line in enumerate(lines[:len(program) - 1]):
+        if b" caught=interrupt" in line:  # which is no instruction's doing
+            return None
         if re.search(rb" (stop|pc|caught)=", line, re.I):
             return index
     return None if len(steps) >= len(program) - 1 else max(len(steps) - 1, 0)
 
 
 def write_random_program(cw, target, bits, seed, length):
-    """Leaves `random.mem`, which runs straight through, and gives its count of instructions."""
+    """Leaves `random.mem`, which runs straight until any interrupt, and gives its length."""
     draw = random.Random(seed)
     pool = defaultdict(list)
     for _ in range(length // 2):
