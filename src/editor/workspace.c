@@ -110,9 +110,13 @@ static const char *find_includer(const Workspace *workspace, Arena *arena, const
 
 const char *workspace_find_root(const Workspace *workspace, Arena *arena, const char *path) {
     Strings passed = {0};
-    for (const char *next = path; next; next = find_includer(workspace, arena, path, &passed))
-        PUSH(arena, passed, path = next);
-    return text_copy(arena, text_of(path));
+    for (;;) {
+        PUSH(arena, passed, path);
+        const char *includer = find_includer(workspace, arena, path, &passed);
+        if (!includer)
+            return text_copy(arena, text_of(path));
+        path = includer;
+    }
 }
 
 const char *path_tidy(Arena *arena, const char *path) {

@@ -87,7 +87,7 @@ static void try_object(Trial *t) {
 }
 
 static void try_image(Trial *t) {
-    size_t count = 0;
+    size_t count = 1;
     while (image_formats[count])
         count++;
     const ImageFormat *format = image_formats[t->choice / COUNT(TARGETS) % count];
@@ -105,7 +105,7 @@ static void try_javaverilog(Trial *t) {
 static void prepare(void) {
     static const struct {
         const char *name;
-        void (*try)(Trial *t);
+        void (*attempt)(Trial *t);
     } subjects[] = {{"description", try_description},
                     {"assembly", try_assembly},
                     {"ssl", try_ssl},
@@ -115,20 +115,20 @@ static void prepare(void) {
                     {"javaverilog", try_javaverilog}};
     const char *name = getenv("FUZZ_SUBJECT");
     for (size_t i = 0; i < COUNT(subjects) && name; i++)
-        subject = strcmp(name, subjects[i].name) == 0 ? subjects[i].try : subject
-            ;
+        if (strcmp(name, subjects[i].name) == 0)
+            subject = subjects[i].attempt;
     if (!subject)
         abort();
     lasting.arena = arena_new(NULL);
     for (size_t i = 0; i < COUNT(TARGETS); i++)
         machines[i] = target_load(lasting.arena, &(Diags){&lasting}, TARGETS[i]);
-    EACH (source,
-          lasting.files) // lines are found on first need, and must not lie in a trial's arena
+    // Lines are found on first need, and must not lie in a trial's arena.
+    EACH (source, lasting.files)
         sources_locate(&lasting, (Span){(*source)->base});
 }
 
-int LLVMFuzzerTestOneInput(const uint8_t *data,
-                           size_t size); // NOLINT(readability-identifier-naming)
+// NOLINTNEXTLINE(readability-identifier-naming): libFuzzer gives the name.
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     if (!subject)
