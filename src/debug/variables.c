@@ -372,6 +372,13 @@ static void respell(void *context, const char *name) {
     r->found = !r->found && text_is_any_case(r->wanted, name) ? name : r->found;
 }
 
+static bool has_compiled_functions(const Atlas *atlas) {
+    EACH (routine, atlas->debug.routines)
+        if (routine->function)
+            return true;
+    return false;
+}
+
 Value value_named(Evaluation *e, Text name) {
     Value value;
     if (find_declared(e, name, &value))
@@ -382,13 +389,17 @@ Value value_named(Evaluation *e, Text name) {
     if (other.found && find_declared(e, text_of(other.found), &value))
         return value;
     const ProgramSymbol *symbol = program_find_symbol(e->d->atlas.program, name);
-    if (symbol && (symbol->memory != NO_MEMORY || !find_register(e, name, &value)))
+    if (symbol)
         return symbol_value(e, symbol);
     const Memory *memory = machine_find_memory(e->d->machine, name);
     if (memory)
         return memory_value(e, memory);
+    // A variable `n` that is out of scope must not pass for the flag.
     if (find_register(e, name, &value))
-        return value;
+        return has_compiled_functions(&e->d->atlas)
+                   ? evaluation_fail(e, "there is no `%.*s` here; the register is `$%.*s`",
+                                     TEXT_ARGS(name), TEXT_ARGS(name))
+                   : value;
     Suggestion suggestion = {.wrong = name};
     offer_names(e, suggest, &suggestion);
     return evaluation_fail(e, "there is no `%.*s` here%s", TEXT_ARGS(name),

@@ -121,6 +121,12 @@ def test_callers_without_frame_information(tour, target):
     assert_in_order(out, "$1 = 4", "18\t", "Old value = 0\nNew value = 1")
 
 
+def test_a_variable_out_of_scope_is_not_taken_for_a_flag(tour):
+    out = debug(tour, "start;p n;p $n < 2", "-t", "ember", "tour.c", status=1)
+    assert "there is no `n` here; the register is `$n`" in out
+    assert results(out) == ["1"]
+
+
 def test_a_watch_on_a_local_ends_with_its_frame(tour):
     out = debug(tour, "b 10 if n == 2;r;d;watch rest;c;c;i b", "-t", "ember", "tour.c")
     assert_in_order(out, "New value = 1\nfactorial (n=2)", "Watchpoint 2 is deleted", "main ()",
@@ -167,6 +173,17 @@ def test_assembly_on_ember(cw):
     assert functions(out) == ["twice", "again"]
     assert_in_order(out, "3\t sub", "$1 = 2", "r1          0x00000002", "Old value = 4",
                     "=> 0x", "<twice>:\tadd r2, r2")
+
+
+def test_a_deep_frame_keeps_its_number_apart(cw):
+    cw.write("p.s", "start: call start\n")
+    out = debug(cw, "si 102;f 100", "-t", "abcore16", "p.s")
+    assert "#100 0x" in out
+
+
+def test_a_constant_comes_before_a_flag_of_its_name(cw):
+    cw.write("p.s", "N = 3\nstart: ldi r1, N + 1\n halt\n")
+    assert results(debug(cw, "n;p N;p $N;p r1", "-t", "ember", "p.s")) == ["3", "0", "4"]
 
 
 def test_assembly_on_eclair_behind_its_page_table(cw):

@@ -48,7 +48,7 @@ void write_frame(Shell *s, const Frame *frame, bool shows_address) {
 }
 
 static void write_numbered_frame(Shell *s, size_t number) {
-    write_format(s->out, "#%-3zu", number);
+    write_format(s->out, "#%-2zu ", number);
     write_frame(s, debugger_frame(s->d, number), number > 0);
 }
 
