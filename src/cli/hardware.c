@@ -36,7 +36,11 @@ System *system_for(Cli *cli, const Machine *machine, const Options *options) {
                         *name);
             return NULL;
         }
-        PUSH(cli->arena, core_options->pins, reg);
+        bool is_new = true;
+        EACH (pin, core_options->pins)
+            is_new &= *pin != reg;
+        if (is_new)
+            PUSH(cli->arena, core_options->pins, reg);
     }
     System *system = CLONE(cli->arena, System, cli->arena, &cli->diags, core, core_options,
                            .text_of = hardware_text);
@@ -164,10 +168,21 @@ static bool read_bench_line(void *context, Text *line) {
                : has_line;
 }
 
+static Writer *open_waves(Cli *cli, const char *path) {
+    Writer *waves = output_open(cli, path);
+    if (waves != &cli->out && waves != &cli->err)
+        return waves;
+    usage_error(cli, "`--vcd` needs a file of its own, not `%s`", path);
+    return NULL;
+}
+
 Testimony *testimony_of_core(Cli *cli, const Job *job, uint64_t entry,
                              const RegisterValues *settings) {
     Arena *arena = cli->arena;
     const Options *options = job->options;
+    Testimony *t = NEW(arena, Testimony);
+    if (options->jv.wave_path && !(t->waves = open_waves(cli, options->jv.wave_path)))
+        return NULL;
     Model model = {cli, system_for(cli, job->machine, options),
                    options->core_engine == CORE_IN_ICARUS, options->jv.wave_path};
     const char *path = model.system ? model_path(&model) : NULL;
@@ -181,19 +196,22 @@ Testimony *testimony_of_core(Cli *cli, const Job *job, uint64_t entry,
     if (options->has_step_limit)
         PUSH(arena, arguments,
              arena_printf(arena, "+steps=%" PRIu64, MIN(options->step_limit, INT64_MAX)));
-    if (options->jv.wave_path)
-        PUSH(arena, arguments, text_join(arena, "+vcd=", options->jv.wave_path));
+    if (t->waves)
+        PUSH(arena, arguments, text_join(arena, "+vcd=", output_path_for_child(cli, t->waves)));
     Writer image = writer_in_memory(arena);
     write_bench_image(&image, job->machine, job->build->program, entry, settings);
-    Testimony *t = NEW(arena, Testimony);
     t->witness = (Witness){"the core", NULL, t, read_bench_line, answer};
     return start_bench(cli, t, &arguments, text_of(writer_string(&image))) ? t : NULL;
 }
 
 // A bench that is still running ends as it next writes.
-void testimony_close(Testimony *t) {
+bool testimony_close(Cli *cli, Testimony *t) {
     fclose(t->lines);
     free(t->line);
     while (t->process && waitpid(t->process, NULL, 0) < 0 && errno == EINTR)
         continue;
+    if (!t->waves)
+        return true;
+    output_close(cli, t->waves);
+    return outputs_commit(cli);
 }

@@ -17,6 +17,7 @@ typedef struct {
     char *line;
     size_t capacity;
     pid_t process;
+    Writer *waves; // which the process writes
 } Testimony;
 
 // These give NULL after an error.
@@ -25,4 +26,5 @@ Testimony *testimony_of_file(Cli *cli, const char *path);
 Testimony *testimony_of_core(Cli *cli, const Job *job, uint64_t entry,
                              const RegisterValues *settings);
 
-void testimony_close(Testimony *testimony);
+// Gives false if the waves could not be saved.
+bool testimony_close(Cli *cli, Testimony *testimony);

@@ -384,7 +384,8 @@ static bool read_option(Parser *p, const char *argument) {
         return false;
     return (file ? take_file_option(file, id, value) : take_option(p, id, value)) ||
            usage_error(cli, "`%s` takes %s, not `%s`", name,
-                       id == ON_HOST ? "interpret, specialize, native or native:NAME,..."
+                       id == ON_HOST        ? "interpret, specialize, native or native:NAME,..."
+                       : id == MEMORY_CELLS ? "a number from 1 to 4194304"
                        : id == ENGINE
                            ? (p->command == COMMAND_RUN ? "jit|interp|rtl|icarus" : "jit|interp")
                            : option->value,

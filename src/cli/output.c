@@ -159,6 +159,11 @@ void output_make_executable(Cli *cli, const Writer *out) {
                    (status.st_mode & 0777) | (status.st_mode & 0444) >> 2);
 }
 
+// Without a dot in it, Icarus would add an ending.
+const char *output_path_for_child(Cli *cli, const Writer *out) {
+    return arena_printf(cli->arena, "/dev/fd/./%d", ((const Stream *)out->context)->descriptor);
+}
+
 void output_close(Cli *cli, Writer *out) {
     writer_flush(out);
     EACH (output, cli->outputs)

@@ -18,6 +18,9 @@ bool is_stream(const char *path);
 // Lets those who may read the file also execute it, as emulators require.
 void output_make_executable(Cli *cli, const Writer *out);
 
+// A path by which a child process can write this output in our place.
+const char *output_path_for_child(Cli *cli, const Writer *out);
+
 // Marks an output as complete.
 void output_close(Cli *cli, Writer *out);
 

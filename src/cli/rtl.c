@@ -1,10 +1,20 @@
 // `corewright rtl`
 #include "cli/commands.h"
 #include "cli/hardware.h"
+#include "cli/input.h"
 #include "cli/output.h"
 
+// The other files have names that are ours alone.
+static bool spares_makefile(Cli *cli, const char *folder) {
+    const char *path = path_in(cli->arena, folder, "Makefile");
+    const char *text = peek_at_file(cli->arena, path);
+    return !*text || strstr(text, "$(NAME)_core.sv") ||
+           fail(cli, "will not replace `%s`, which `rtl` did not write; give `-o` another folder",
+                path);
+}
+
 static bool write_files(Cli *cli, const char *folder, const HdlFiles *files) {
-    if (!make_folder(cli, folder))
+    if (!spares_makefile(cli, folder) || !make_folder(cli, folder))
         return false;
     EACH (file, *files) {
         Writer *out = output_open(cli, arena_printf(cli->arena, "%s/%s", folder, file->name));

@@ -192,7 +192,10 @@ static int simulate(Run *run) {
     bool agrees = !run->check || check_finish(run->check);
     bool is_cut_off = run->check && check_has_ended_run(run->check);
     if (agrees && options->checked_path)
-        tell(cli, "all %" PRIu64 " steps of the trace agree", check_steps(run->check));
+        tell(cli, "all %" PRIu64 " steps of the trace agree%s", check_steps(run->check),
+             check_has_seen_values(run->check)
+                 ? ""
+                 : ", but only addresses were checked; a value is written `NAME=VALUE`");
     if (stop.reason != STOP_OUTPUT_LOST && !is_cut_off) // cli_finish can also say why
         sim_report_stop(run->sim, &cli->diags);
     show_diagnostics(cli);
@@ -208,8 +211,8 @@ static int simulate(Run *run) {
 int command_run(Cli *cli, const Options *options) {
     Run run = {cli, options};
     int status = load(&run) && start_files(&run) ? simulate(&run) : STATUS_BAD_INPUT;
-    if (run.testimony)
-        testimony_close(run.testimony);
+    if (run.testimony && !testimony_close(cli, run.testimony))
+        status = STATUS_BAD_INPUT;
     if (run.sim)
         sim_free(run.sim);
     return status;

@@ -16,7 +16,7 @@ struct Check {
     Witness witness;
     Map registers;   // by their names as written
     Strings columns; // of a table; none if each value has its name
-    bool is_complete, has_failed, has_ended;
+    bool is_complete, has_failed, has_ended, has_seen_values;
     uint64_t line, steps, clocks;
 
     // Of the current step.
@@ -186,6 +186,7 @@ static void claim_stop(Check *c, Text name) {
 static void claim_number(Check *c, Text name, uint64_t value) {
     const char *bracket = memchr(name.start, '[', name.length);
     const Register *reg = bracket || text_is(name, "clocks") ? NULL : register_named(c, name);
+    c->has_seen_values |= reg || !text_is_any_case(name, "address");
     if (reg) {
         c->claimed[reg->var.index] = value;
         c->is_claimed[reg->var.index] = true;
@@ -343,6 +344,10 @@ uint64_t check_steps(const Check *c) {
 
 uint64_t check_clocks(const Check *c) {
     return c->clocks;
+}
+
+bool check_has_seen_values(const Check *c) {
+    return c->has_seen_values || c->is_complete;
 }
 
 bool check_has_ended_run(const Check *c) {

@@ -22,6 +22,7 @@ Check *sim_start_check(Sim *sim, Diags *diags, const Witness *witness);
 // After the run. Reports a witness that goes on, and gives whether all agreed.
 bool check_finish(Check *check);
 
-uint64_t check_steps(const Check *check);  // that agreed
-uint64_t check_clocks(const Check *check); // as the witness last gave them
+uint64_t check_steps(const Check *check);       // that agreed
+uint64_t check_clocks(const Check *check);      // as the witness last gave them
+bool check_has_seen_values(const Check *check); // other than addresses
 bool check_has_ended_run(const Check *check);

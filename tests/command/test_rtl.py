@@ -132,6 +132,28 @@ def test_waves(tiny):
     assert "b00101010 " in tiny.text("p.vcd") or "b101010 " in tiny.text("p.vcd")
 
 
+@pytest.mark.parametrize("path, status, message", [
+    ("p.s", 1, "it is an input"), ("none/p.vcd", 1, "cannot write"), ("-", 2, "of its own")])
+def test_waves_with_no_place_to_go(tiny, path, status, message):
+    source = tiny.text("p.s")
+    assert message in tiny.run("run", "p.s", "--engine", ENGINE, "--vcd", path,
+                               status=status).stderr
+    assert tiny.text("p.s") == source
+
+
+def test_only_our_own_makefile_is_replaced(tiny):
+    for _ in range(2):
+        tiny.run("rtl", "tiny.isa", "-o", "hw")
+    tiny.write("Makefile", "mine:\n")
+    assert "will not replace" in tiny.run("rtl", "tiny.isa", "-o", ".", status=1).stderr
+    assert tiny.text("Makefile") == "mine:\n"
+
+
+def test_a_pin_named_twice_is_one_port(tiny):
+    tiny.run("rtl", "tiny.isa", "--pin", "A", "--pin", "a", "-o", ".")
+    assert len(re.findall(r"output .* pin_A\b", tiny.text("tiny_top.sv"))) == 1
+
+
 def make(cw, *targets):
     return subprocess.run(["make", "-s", "-C", "hw", *targets], cwd=cw.path, capture_output=True,
                           text=True, check=True, timeout=20 * TIMEOUT)
@@ -204,6 +226,13 @@ def test_the_top_level_talks_through_its_uart(tiny):
 def test_traces_that_agree(tiny, trace):
     tiny.write("t", trace)
     assert "steps of the trace agree" in tiny.run("run", "p.s", "--check-trace", "t").stderr
+
+
+@pytest.mark.parametrize("trace, has_values", [("0 A = 55\n", False), ("0 A=2A\n", True)])
+def test_a_trace_in_which_no_value_was_found_says_so(tiny, trace, has_values):
+    tiny.write("t", trace)
+    report = tiny.run("run", "p.s", "--check-trace", "t").stderr
+    assert ("only addresses were checked" not in report) == has_values
 
 
 def test_our_own_trace_agrees(cw):
