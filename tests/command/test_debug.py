@@ -341,8 +341,10 @@ def test_a_person_at_a_terminal(tiny):
         press(b"77\n", b"2\tout", b"(cw) ")
         press(b"\n", b"77", b"breakpoint 1, forever", b"(cw) ")
         press(b"c\n", b"c\r\n")
-        while not select.select([keyboard], [], [], 0.5)[0]:
-            process.send_signal(2)
+        # Keys that come early are echoed twice, so wait for quiet and not for a text.
+        while select.select([keyboard], [], [], 1)[0]:
+            os.read(keyboard, 4096)
+        process.send_signal(2)
         press(b"", b"Interrupted", b"(cw) ")
         press(b"p 5 + 5\n", b"$1 = 10", b"(cw) ")
         press(b"\x1b[A0\n", b"$2 = 55", b"(cw) ")

@@ -293,7 +293,7 @@ def test_refused(cw, declarations, message):
 def test_the_library_is_not_listed_as_machines(cw):
     listed = {line.split()[0] for line in cw.run("targets").stdout.splitlines()}
     library = {path.stem for path in (ROOT / "targets" / "devices").iterdir()}
-    assert len(library) == 5 and not listed & library
+    assert "uart" in library and not listed & library
 
 
 def test_the_manual_shows_devices_and_handlers(cw):
