@@ -200,6 +200,8 @@ static bool describes_image(const BuildInput *input) {
 // On its host, a virtual machine's variables are set by the code that starts the program.
 static const Build *build_for_runtime(Cli *cli, Job *job) {
     HostRequest request = job->options->on_host;
+    CommandId command = job->options->command;
+    request.is_run = command != COMMAND_BUILD && command != COMMAND_DISASM;
     job->settings = (NamedValues){0};
     EACH (setting, job->options->settings) {
         bool is_variable = request.mode && find_variable_named(job->machine, setting->name);

@@ -401,6 +401,7 @@ static bool may_take_macros(const Parser *p) {
 
 bool options_read(Cli *cli, CommandId command, char **arguments, Options *options) {
     Parser p = {cli, command, options, arguments};
+    options->command = command;
     for (bool takes_options = true; *p.next;) {
         const char *argument = *p.next++;
         if (!takes_options || argument[0] != '-' || !argument[1])

@@ -53,6 +53,7 @@ typedef struct {
 } JvRequest;
 
 typedef struct {
+    CommandId command;
     Files operands, outputs;
     FileOptions shared; // what was given before any file
     const char *target;

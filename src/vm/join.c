@@ -304,7 +304,7 @@ const Build *build_hosted(Arena *arena, Diags *diags, const Machine *machine,
     RuntimePlan plan = {request->optimization == SSA_FOR_SIZE,
                         .has_room_for_opcodes = hosting->mode > HOST_INTERPRET};
     j.guest = j.abi ? build_guest(&j, request, &plan) : NULL;
-    if (j.guest && j.guest->program && !is_well_placed(&j))
+    if ((hosting->mode || hosting->is_run) && j.guest && j.guest->program && !is_well_placed(&j))
         return NULL;
     if (!j.guest || !hosting->mode)
         return j.guest;

@@ -10,6 +10,7 @@ typedef struct {
     HostMode mode;
     Strings functions;    // to translate; none: all
     NamedValues settings; // of the machine's variables
+    bool is_run;          // what is only built or disassembled may be a dump of all memory
 } HostRequest;
 
 // Gives the program the addresses of the runtime's entry points, and builds it. With a mode, the

@@ -86,7 +86,7 @@ for (const [sample, description] of SAMPLES)
 
 test("memory does not grow with edits", async (t) => {
   const editor = await Editor.start(t, { "m.isa": readProjectFile("examples/loaf8/loaf8.isa") }, {},
-    { ASAN_OPTIONS: "quarantine_size_mb=0" });
+    { ASAN_OPTIONS: "quarantine_size_mb=0:malloc_context_size=0" });
   async function kilobytesAfter(rounds) {
     while (rounds--) {
       await editor.open("p.s", readProjectFile("examples/loaf8/sum.s"));
