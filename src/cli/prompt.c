@@ -92,6 +92,8 @@ const char *prompt_read(Prompt *prompt) {
     const char *line = NULL;
     for (int count = -1; !line && count < 0;) {
         catch_interrupts();
+        // Else the prompt shows first, and a key that follows at once is echoed twice or lost.
+        el_set(prompt->editor, EL_PREP_TERM, 1);
         errno = 0;
         line = el_gets(prompt->editor, &count);
         count = errno == EINTR ? count : 0;

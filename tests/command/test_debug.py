@@ -341,7 +341,6 @@ def test_a_person_at_a_terminal(tiny):
         press(b"77\n", b"2\tout", b"(cw) ")
         press(b"\n", b"77", b"breakpoint 1, forever", b"(cw) ")
         press(b"c\n", b"c\r\n")
-        # Keys that come early are echoed twice, so wait for quiet and not for a text.
         while select.select([keyboard], [], [], 1)[0]:
             os.read(keyboard, 4096)
         process.send_signal(2)
