@@ -56,7 +56,7 @@ def test_a_vector_holds_under_stalls_and_passes_lint(cw, core):
 @pytest.mark.parametrize("core", CORES if LONG else ["FrontEnd"])
 @pytest.mark.parametrize("setting", ["PIPE=0", "IBW=256", "OBW=1024"])
 def test_a_vector_holds_with_other_settings(cw, core, setting):
-    run_vector(cw, core, "-D", setting, "--stalls", 2, "--bursts", 23)
+    run_vector(cw, core, "-D", setting, "--stalls", 2, "--bursts", 23, on=SIMULATORS)
 
 
 @pytest.mark.parametrize("core", [core for core in CORES if parameter(core, "clocks")])
