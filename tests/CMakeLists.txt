@@ -16,8 +16,8 @@ foreach(source IN LISTS unit_tests)
 endforeach()
 target_link_libraries(test_library PRIVATE libcorewright)
 
-# Without libFuzzer it is only compiled, so that it is checked like the rest.
-add_library(fuzz_subjects OBJECT fuzz/fuzz.c)
+# Without libFuzzer these are only compiled, so that they are checked like the rest.
+add_library(fuzz_subjects OBJECT fuzz/fuzz.c fuzz/files.c fuzz/conversations.c)
 target_link_libraries(fuzz_subjects PUBLIC corewright_library)
 if(COREWRIGHT_FUZZ)
   add_executable(fuzz)

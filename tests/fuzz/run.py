@@ -1,68 +1,47 @@
-"""Fuzzes the readers of files under sanitizers, from seeds that are made of the project's own."""
+"""Fuzzes the readers of files and messages under sanitizers."""
 import argparse
 import hashlib
 import os
 import re
 import subprocess
-from pathlib import Path
 
-ROOT = Path(__file__).resolve().parents[2]
-BUILD = ROOT / "build" / "fuzz"
-VECTORS = ROOT / "tests" / "vectors"
-TARGETS = ["abcore16", "6502", "rv32im", "ember", "eclair", "abcore16-fpga"]  # as in fuzz.c
-FORMATS = ["bin", "prg", "sim65", "ihex", "srec", "readmemh", "readmemb", "coe", "mif", "logisim"]
-PROGRAM = ROOT / "examples" / "ssl" / "primes.ssl"
+from seeds import BUILD, SUBJECTS
+
 LONGEST = 20_000
 
 
-def files(*patterns):
-    return [path.read_bytes() for pattern in patterns for path in sorted(ROOT.glob(pattern))]
+def corpus_of(subject):
+    """It is kept for the next run, and an input that fails is put beside it."""
+    corpus = BUILD / "corpus" / subject
+    make_seeds, choices = SUBJECTS[subject]
+    corpus.mkdir(parents=True, exist_ok=True)
+    for seed in (seed + bytes([choice]) for seed in make_seeds() for choice in choices):
+        (corpus / hashlib.sha1(seed).hexdigest()).write_bytes(seed)
+    return corpus
 
 
-def built(*options):
-    results = (subprocess.run([BUILD / "corewright", "build", "-t", target, *options, "-o", "-"],
-                              capture_output=True) for target in TARGETS)
-    return [result.stdout for result in results if not result.returncode]
-
-
-def examples_in_docs(language):
-    return [block for page in files("docs/*.md")
-            for block in re.findall(rb"```%b\b.*?\n(.*?)```" % language, page, re.S)]
-
-
-# Each gives its seeds, and how many choices its last byte has.
-SUBJECTS = {
-    "description": lambda: (files("targets/*.isa", "examples/*/*.isa", "tests/machines/**/*.isa")
-                            + examples_in_docs(b"isa"), 1),
-    "assembly": lambda: (files("bench/rates/*.s", "tests/vectors/ember/*/*.s")[:30]
-                         + examples_in_docs(b"asm") + built(PROGRAM, "-S"), len(TARGETS)),
-    "ssl": lambda: (files("tests/vectors/abcore16/ssl*/*.ssl", "examples/ssl/*.ssl")
-                    + examples_in_docs(b"ssl"), len(TARGETS)),
-    "ssa": lambda: (examples_in_docs(b"ssa"), len(TARGETS)),
-    "object": lambda: (built(PROGRAM, "-c", "-g") + built(PROGRAM, "-g", "-f", "elf"),
-                       len(TARGETS)),
-    "image": lambda: ([image for name in FORMATS for image in built(PROGRAM, "-f", name)[:2]], 96),
-    "javaverilog": lambda: ([re.sub(rb"\b%b\b" % path.stem.encode(), b"T", path.read_bytes())
-                             for path in sorted(VECTORS.glob("javaverilog/*/*.jv"))], 1),
-}
+def children_seconds():
+    return os.times().children_user + os.times().children_system
 
 
 def fuzz(subject, seconds):
-    """Keeps its corpus for the next run, and an input that fails beside that."""
-    corpus = BUILD / "corpus" / subject
-    if not corpus.exists():
-        corpus.mkdir(parents=True)
-        seeds, choices = SUBJECTS[subject]()
-        for seed in (seed + bytes([choice]) for seed in seeds for choice in range(choices)):
-            (corpus / hashlib.sha1(seed).hexdigest()).write_bytes(seed)
-    result = subprocess.run(
-        [BUILD / "tests" / "fuzz", corpus, f"-max_total_time={seconds}", f"-max_len={LONGEST}",
-         "-timeout=60", "-rss_limit_mb=4096", f"-artifact_prefix={corpus}-"],
-        env=os.environ | {"FUZZ_SUBJECT": subject}, capture_output=True, errors="replace")
-    lines = result.stderr.splitlines()
-    print(f"{subject}:", "\n".join(line for line in lines if not line.startswith("#"))[-4000:]
-          if result.returncode else lines[-1], flush=True)
-    return not result.returncode
+    """The seconds are of CPU time, so it starts again if other work took some."""
+    corpus = corpus_of(subject)
+    start, inputs = children_seconds(), 0
+    while (spent := children_seconds() - start) < seconds:
+        result = subprocess.run(
+            [BUILD / "tests" / "fuzz", corpus, f"-max_total_time={int(seconds - spent) + 10}",
+             f"-max_len={LONGEST}", "-timeout=120", "-rss_limit_mb=4096",
+             f"-artifact_prefix={corpus}-"],
+            env=os.environ | {"FUZZ_SUBJECT": subject}, capture_output=True, errors="replace")
+        if result.returncode:
+            report = re.sub(r"(?m)^(#\d|\tNEW_FUNC).*\n", "", result.stderr)
+            print(f"{subject}: FAILED\n{report[-6000:]}", flush=True)
+            return False
+        count, edges = re.search(r"#(\d+)\s+DONE\s+cov: (\d+)", result.stderr).groups()
+        inputs += int(count)
+    print(f"{subject}: {inputs:,} inputs in {spent:.0f} s reached {int(edges):,} edges", flush=True)
+    return True
 
 
 def main():
