@@ -65,7 +65,7 @@ if(EMSCRIPTEN)
 endif()
 
 file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS src/*.c)
-list(FILTER library_sources EXCLUDE REGEX "/src/(api|cli|llvm|playground|jv/text)/[^/]*$")
+list(FILTER library_sources EXCLUDE REGEX "/src/(api|cli|cli/commands|cli/host|llvm|playground|jv/text)/[^/]*$")
 add_library(corewright_library STATIC ${library_sources} bundled_targets.c bundled_devices.c
             bundled_parts.c starter_files.c bundled_runtime.c bundled_jv.c bundled_hardware.c)
 target_include_directories(corewright_library PUBLIC src)
@@ -80,7 +80,7 @@ target_link_libraries(libcorewright PRIVATE corewright_library)
 set_target_properties(libcorewright PROPERTIES OUTPUT_NAME corewright C_VISIBILITY_PRESET hidden
                       VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
 
-file(GLOB command_sources CONFIGURE_DEPENDS src/cli/*.c)
+file(GLOB_RECURSE command_sources CONFIGURE_DEPENDS src/cli/*.c)
 add_executable(corewright ${command_sources})
 find_package(Threads REQUIRED)
 target_link_libraries(corewright PRIVATE corewright_library Threads::Threads)

@@ -4,8 +4,8 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "cli/input.h"
-#include "cli/output.h"
+#include "cli/host/input.h"
+#include "cli/host/output.h"
 
 static void out_of_memory(void) {
     fputs("error: out of memory\n", stderr);

@@ -3,9 +3,9 @@
 #include <errno.h>
 #include <unistd.h>
 
-#include "cli/input.h"
-#include "cli/library.h"
-#include "cli/tools.h"
+#include "cli/host/input.h"
+#include "cli/host/library.h"
+#include "cli/host/tools.h"
 #include "driver/bundled.h"
 #include "driver/objects.h"
 #include "driver/target.h"

@@ -4,8 +4,8 @@
 #include "driver/target.h"
 #include "isa/convention.h"
 
-#include "cli/input.h"
-#include "cli/output.h"
+#include "cli/host/input.h"
+#include "cli/host/output.h"
 
 // Options on the command line come before what the description says of that ending.
 static bool apply_options(Cli *cli, const Job *job, const FileOptions *options, FileType *type) {

@@ -1,7 +1,7 @@
 // Writes the files of a plan.
 #include "asm/disasm.h"
-#include "cli/input.h"
-#include "cli/output.h"
+#include "cli/host/input.h"
+#include "cli/host/output.h"
 #include "cli/plan.h"
 #include "driver/objects.h"
 #include "driver/target.h"

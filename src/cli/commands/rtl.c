@@ -1,0 +1,58 @@
+// `corewright rtl`
+#include "cli/commands/commands.h"
+#include "cli/commands/hardware.h"
+#include "cli/host/input.h"
+#include "cli/host/output.h"
+
+// The other files have names that are ours alone.
+static bool spares_makefile(Cli *cli, const char *folder) {
+    const char *path = path_in(cli->arena, folder, "Makefile");
+    const char *text = peek_at_file(cli->arena, path);
+    return !*text || strstr(text, "$(NAME)_core.sv") ||
+           fail(cli, "will not replace `%s`, which `rtl` did not write; give `-o` another folder",
+                path);
+}
+
+static bool write_files(Cli *cli, const char *folder, const HdlFiles *files) {
+    if (!spares_makefile(cli, folder) || !make_folder(cli, folder))
+        return false;
+    EACH (file, *files) {
+        Writer *out = output_open(cli, arena_printf(cli->arena, "%s/%s", folder, file->name));
+        if (!out)
+            return false;
+        write_string(out, file->text);
+        output_close(cli, out);
+    }
+    return outputs_commit(cli);
+}
+
+// The operands are the target, unless `-t` gives it, and then a program's files.
+static bool prepare(Cli *cli, const Options *given, Job *job) {
+    Options *options = arena_copy(cli->arena, given, sizeof *given);
+    if (!options->target && options->operands.count) {
+        options->target = options->operands.items++->path;
+        options->operands.count--;
+    }
+    if (options->operands.count)
+        return job_prepare(cli, options, job) && job_build(cli, job);
+    job->machine = choose_described_machine(cli, options);
+    return job->machine;
+}
+
+int command_rtl(Cli *cli, const Options *options) {
+    Job job = {0};
+    System *system = prepare(cli, options, &job) ? system_for(cli, job.machine, options) : NULL;
+    if (!system)
+        return STATUS_BAD_INPUT;
+    const Program *program = job.build ? job.build->program : NULL;
+    Writer image = writer_in_memory(cli->arena);
+    write_bench_image(&image, job.machine, program, program_entry(job.machine, program),
+                      &(RegisterValues){0});
+    PUSH(cli->arena, system->files, (HdlFile){"program.image", writer_string(&image)});
+    system_add_board(system, program);
+    const char *folder = options->outputs.count ? options->outputs.items[0].path
+                                                : text_join(cli->arena, system->core->name, "-rtl");
+    if (!cli->diags.errors && write_files(cli, folder, &system->files) && !options->outputs.count)
+        tell(cli, "the hardware is in `%s`", folder);
+    return STATUS_OK;
+}
