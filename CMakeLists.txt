@@ -59,6 +59,11 @@ embed(bundled_runtime runtime)
 embed(bundled_jv src/jv/text)
 embed(bundled_hardware src/hdl/cpu/text)
 
+# The playground's engine does without these sources. tests/ links the same choice for the host.
+string(JOIN "|" not_in_playground
+       "/src/(api|cli|hdl|jv|llvm)/" /src/debug/shell/ "/src/editor/(dap|lsp|rpc|grammar)"
+       "/src/object/(elf|dwarf)/" "/src/sim/(jit/|picture)")
+
 if(EMSCRIPTEN)
   include(cmake/web.cmake)
   return()

@@ -1,10 +1,6 @@
 # The playground's engine, for `emcmake cmake`: the stages that need no library, as WebAssembly.
-foreach(folder asm base codegen debug driver editor ir isa lang link manual object playground sim vm)
-  file(GLOB_RECURSE found CONFIGURE_DEPENDS src/${folder}/*.c)
-  list(APPEND engine_sources ${found})
-endforeach()
-list(FILTER engine_sources EXCLUDE REGEX
-     "/src/(debug/shell/|editor/(dap|lsp|rpc|grammar)|object/(elf|dwarf)/|sim/(jit/|picture))")
+file(GLOB_RECURSE engine_sources CONFIGURE_DEPENDS src/*.c)
+list(FILTER engine_sources EXCLUDE REGEX ${not_in_playground})
 
 file(STRINGS src/playground/playground.h exports REGEX "playground_[a-z_]+\\(")
 list(TRANSFORM exports REPLACE ".*(playground_[a-z_]+).*" "_\\1")

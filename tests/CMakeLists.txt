@@ -24,10 +24,13 @@ if(COREWRIGHT_FUZZ)
   target_link_libraries(fuzz PRIVATE fuzz_subjects -fsanitize=fuzzer)
 endif()
 
-# The playground's engine is also compiled for the host, for the warnings and for clang-tidy.
+# The playground's engine, linked for the host from just the objects that a browser gets.
 file(GLOB playground_sources CONFIGURE_DEPENDS ../src/playground/*.c)
-add_library(playground OBJECT ${playground_sources})
-target_link_libraries(playground PRIVATE corewright_library)
+add_executable(test_playground playground/test_playground.c ${playground_sources}
+               "$<FILTER:$<TARGET_OBJECTS:corewright_library>,EXCLUDE,${not_in_playground}>")
+target_include_directories(test_playground PRIVATE ../src)
+target_link_libraries(test_playground PRIVATE ${CMOCKA} jansson m)
+add_test(NAME playground COMMAND test_playground)
 
 # Each command/test_*.py drives the executable as a user would.
 find_program(PYTEST NAMES pytest-3 pytest REQUIRED)
