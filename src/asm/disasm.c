@@ -287,8 +287,7 @@ static void write_annotations(Disassembler *d, uint64_t place) {
             return;
         write_format(d->out, "%*s%s ", note->is_below ? COMMENT_COLUMN : 0, "",
                      d->dialect->comment_marks.items[0]);
-        for (const char *c = note->text; *c; c++) // a name from a file must not leave its comment
-            write_char(d->out, (char)((unsigned char)*c < ' ' ? '?' : *c));
+        write_printable(d->out, text_of(note->text)); // a file's name must not leave its comment
         write_string(d->out, note->is_below ? "\n" : ":\n");
     }
 }
@@ -364,9 +363,24 @@ static void write_section_name(const Disassembler *d, const UnitSection *section
     write_string(d->out, "\"\n");
 }
 
+typedef VEC(const UnitSymbol *) Labels;
+
+static const Labels *labels_by_section(Arena *arena, const Unit *unit) {
+    Labels *labels = NEW_ARRAY(arena, Labels, unit->sections.count);
+    EACH (symbol, unit->symbols)
+        if (symbol->section >= 0 && *symbol->name)
+            PUSH(arena, labels[symbol->section], symbol);
+    return labels;
+}
+
 void disassemble_unit(Arena *scratch, const Machine *machine, const Dialect *dialect,
                       const Unit *unit, Writer *out) {
     Disassembler *d = open_disassembler(scratch, machine, dialect, out);
+    const Labels *labels = labels_by_section(d->as.arena, unit);
+    const Relocation *relocations[MAX_RELOCATION_NUMBER + 1];
+    memcpy(relocations, machine->elf->relocations, sizeof relocations);
+    EACH (own, unit->relocations)
+        relocations[own->type] = relocation_from_text(scratch, own->text, own->type);
     for (int number = 0; number < (int)unit->sections.count; number++) {
         const UnitSection *section = &unit->sections.items[number];
         if (section->memory == NO_MEMORY || !section->size)
@@ -375,13 +389,11 @@ void disassemble_unit(Arena *scratch, const Machine *machine, const Dialect *dia
         d->is_code = section->is_code && d->memory == machine->code;
         d->label_prefix = arena_printf(scratch, "L%d_", number);
         write_section_name(d, section);
-        EACH (symbol, unit->symbols)
-            if (symbol->section == number && *symbol->name)
-                annotate(d, section->is_reserved ? 0 : symbol->value, false, symbol->name);
+        EACH (label, labels[number])
+            annotate(d, section->is_reserved ? 0 : (*label)->value, false, (*label)->name);
         EACH (fixup, section->fixups)
             annotate(d, fixup->offset, true,
-                     describe_fixup(scratch, unit, fixup,
-                                    unit_relocation(scratch, machine, unit, fixup->type)));
+                     describe_fixup(scratch, unit, fixup, relocations[fixup->type]));
         write_image(d, &(Image){section->cells.bits, {&(Segment){0, section->cells}, 1}}, false);
         if (section->is_reserved) {
             open_line(d);

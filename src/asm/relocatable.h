@@ -47,10 +47,6 @@ const Option *fit_symbolic(Assembler *as, const Pending *pending, PatchedLine *l
 // unit.c
 Unit *finish_unit(Assembler *as);
 
-// The unit's own relocation of that number, or else the machine's; NULL if there is none.
-const Relocation *unit_relocation(Arena *arena, const Machine *machine, const Unit *unit,
-                                  uint32_t type);
-
 // `R_NAME: symbol+4`. `relocation` is NULL if it is unknown.
 const char *describe_fixup(Arena *arena, const Unit *unit, const Fixup *fixup,
                            const Relocation *relocation);

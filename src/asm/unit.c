@@ -151,20 +151,9 @@ static void add_fixup(UnitMaker *m, Spot line, int offset, const Relocation *rel
                                        describe_fixup(m->as->arena, m->unit, &fixup, relocation))});
 }
 
-const Relocation *unit_relocation(Arena *arena, const Machine *machine, const Unit *unit,
-                                  uint32_t type) {
-    EACH (own, unit->relocations)
-        if (own->type == type)
-            return relocation_from_text(arena, own->text, type);
-    return type <= MAX_RELOCATION_NUMBER ? machine->elf->relocations[type] : NULL;
-}
-
 const char *describe_fixup(Arena *arena, const Unit *unit, const Fixup *fixup,
                            const Relocation *relocation) {
-    const UnitSymbol *symbol = &unit->symbols.items[fixup->symbol];
-    const char *name = *symbol->name || symbol->section < 0
-                           ? symbol->name
-                           : unit->sections.items[symbol->section].name;
+    const char *name = unit_symbol_name(unit, fixup->symbol);
     const char *kind = relocation ? relocation_describe(arena, relocation)
                                   : arena_printf(arena, "relocation %" PRIu32, fixup->type);
     if (!*name)

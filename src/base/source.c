@@ -2,6 +2,8 @@
 
 #include <assert.h>
 
+#include "base/search.h"
+
 static const char *why_not_text(const char *bytes, size_t size) {
     if (size > MAX_SOURCE_BYTES)
         return "it is larger than 1 GiB";
@@ -60,12 +62,9 @@ const char *path_beside(Arena *arena, const char *path, const char *name) {
 const Source *sources_find(const Sources *sources, Span span) {
     if (!span.offset)
         return NULL;
-    size_t low = 0, high = sources->files.count;
-    while (high - low > 1) {
-        size_t middle = (low + high) / 2;
-        *(sources->files.items[middle]->base <= span.offset ? &low : &high) = middle;
-    }
-    return sources->files.items[low];
+    Source *const *files = sources->files.items;
+    size_t started = COUNT_WHILE(i, sources->files.count, files[i]->base <= span.offset);
+    return started ? files[started - 1] : NULL;
 }
 
 static void index_lines(Arena *arena, Source *source) {
@@ -73,13 +72,13 @@ static void index_lines(Arena *arena, Source *source) {
     PUSH(arena, source->line_starts, 0);
     for (const char *at = text; (at = strchr(at, '\n'));)
         PUSH(arena, source->line_starts, (uint32_t)(++at - text));
-    unsigned char bits = 0;
-    for (size_t i = 0; i < source->text.length; i++)
-        bits |= (unsigned char)text[i];
-    source->is_ascii = bits <= 0x7F;
+    for (uint32_t i = 0; i < source->text.length; i++)
+        for (size_t rest = text[i] & 0x80 ? character_length(text + i) - 1 : 0; rest; rest--)
+            PUSH(arena, source->continuations, ++i);
 }
 
-// Without its line end. This and `column_at` avoid a walk: a generated file may be one line.
+// Without its line end. This and `characters_before` avoid a walk: a generated file may be one
+// line.
 static Text line_at(const Source *source, size_t index) {
     size_t start = source->line_starts.items[index];
     size_t end = index + 1 < source->line_starts.count ? source->line_starts.items[index + 1] - 1
@@ -88,13 +87,9 @@ static Text line_at(const Source *source, size_t index) {
     return (Text){source->text.start + start, end - start};
 }
 
-static int column_at(const Source *source, const char *line, const char *place) {
-    if (source->is_ascii)
-        return (int)(place - line) + 1;
-    int column = 1;
-    for (const char *at = line; at < place; at += character_length(at))
-        column++;
-    return column;
+static size_t characters_before(const Source *source, uint32_t offset) {
+    return offset -
+           COUNT_WHILE(i, source->continuations.count, source->continuations.items[i] < offset);
 }
 
 Location sources_locate(const Sources *sources, Span span) {
@@ -104,14 +99,10 @@ Location sources_locate(const Sources *sources, Span span) {
     if (!source->line_starts.count)
         index_lines(sources->arena, source);
     uint32_t offset = span.offset - source->base;
-    size_t low = 0, high = source->line_starts.count;
-    while (high - low > 1) {
-        size_t middle = (low + high) / 2;
-        *(source->line_starts.items[middle] <= offset ? &low : &high) = middle;
-    }
-    Text line = line_at(source, low);
-    return (Location){source, (int)low + 1,
-                      column_at(source, line.start, source->text.start + offset), line};
+    const uint32_t *starts = source->line_starts.items;
+    size_t line = COUNT_WHILE(i, source->line_starts.count, starts[i] <= offset);
+    size_t column = characters_before(source, offset) - characters_before(source, starts[line - 1]);
+    return (Location){source, (int)line, (int)column + 1, line_at(source, line - 1)};
 }
 
 const Source *sources_find_or_read(Sources *sources, const char *path) {

@@ -16,8 +16,8 @@ typedef struct {
     const char *path;
     Text text;     // without a byte-order mark; lines end in LF or CR LF; a zero follows
     uint32_t base; // the offset of the first character
-    VEC(uint32_t) line_starts; // filled on first need
-    bool is_ascii;             // known once the lines are
+    // Offsets, filled on first need. The latter are the bytes of a character after its first.
+    VEC(uint32_t) line_starts, continuations;
 } Source;
 
 typedef struct {

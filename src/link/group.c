@@ -22,19 +22,34 @@ static const char *table_of(const char *name) {
 }
 
 // Entries without a priority come last.
-static uint64_t priority_of(const Part *part, const char *table) {
-    const char *suffix = part->section->name + strlen(table);
-    return *suffix ? strtoull(suffix + 1, NULL, 10) : UINT64_MAX;
+static uint64_t priority_of(const Part *part) {
+    const char *dot = strchr(part->section->name + 1, '.');
+    return dot ? strtoull(dot + 1, NULL, 10) : UINT64_MAX;
 }
 
-static void insert_part(Group *group, Part *part, const char *table) {
-    Part **link = group->last ? &group->last->next : &group->first;
-    if (table && group->last && priority_of(part, table) < priority_of(group->last, table))
-        for (link = &group->first; priority_of(*link, table) <= priority_of(part, table);)
-            link = &(*link)->next;
-    part->next = *link;
-    *link = part;
-    group->last = part->next ? group->last : part;
+static void append_part(Group *group, Part *part) {
+    *(group->last ? &group->last->next : &group->first) = part;
+    group->last = part;
+    part->next = NULL;
+}
+
+static int by_priority(const void *left, const void *right) {
+    const Part *a = *(Part *const *)left, *b = *(Part *const *)right;
+    if (priority_of(a) != priority_of(b))
+        return priority_of(a) < priority_of(b) ? -1 : 1;
+    return a->module != b->module ? (a->module > b->module) - (a->module < b->module)
+                                  : (a > b) - (a < b);
+}
+
+static void sort_table(Linker *l, Group *table) {
+    VEC(Part *) parts = {0};
+    for (Part *part = table->first; part; part = part->next)
+        PUSH(l->arena, parts, part);
+    if (parts.count)
+        qsort(parts.items, parts.count, sizeof *parts.items, by_priority);
+    table->first = table->last = NULL;
+    EACH (part, parts)
+        append_part(table, *part);
 }
 
 static Group *add_group(Linker *l, Group group) {
@@ -83,7 +98,7 @@ static void add_part(Linker *l, Part *part) {
     else if (group->rule && group->rule->is_reserved && !is_blank(section))
         diag_error(l->diags, (Span){0}, "`%s` only reserves cells, but `%s` stores some in it",
                    section->name, path);
-    insert_part(group, part, table);
+    append_part(group, part);
 }
 
 static void apply_address(Linker *l, const SectionAddress *given) {
@@ -110,6 +125,9 @@ void group_parts(Linker *l) {
     EACH (module, l->modules)
         EACH_PART (part, module)
             add_part(l, part);
+    EACH (group, l->groups)
+        if (table_of((*group)->name))
+            sort_table(l, *group);
     EACH (given, l->request->addresses)
         apply_address(l, given);
 }

@@ -29,10 +29,7 @@ static const char *describe_place(Linker *l, const Part *part, uint64_t offset) 
 }
 
 const char *describe_target(Linker *l, const Module *module, const Fixup *fixup) {
-    const UnitSymbol *symbol = &module->unit->symbols.items[fixup->symbol];
-    const char *name = *symbol->name || symbol->section < 0
-                           ? symbol->name
-                           : module->unit->sections.items[symbol->section].name;
+    const char *name = unit_symbol_name(module->unit, fixup->symbol);
     return fixup->addend || !*name ? arena_printf(l->arena, "%s%+" PRId64, name, fixup->addend)
                                    : name;
 }

@@ -1,6 +1,7 @@
 // Gives each live part its address, by the rules that the assembler follows.
 #include <inttypes.h>
 
+#include "base/search.h"
 #include "link/linker.h"
 
 enum { LONGEST_PADDING = 4096 }; // between parts; a longer gap is left unset
@@ -13,17 +14,10 @@ typedef struct {
 } Placer;
 
 uint64_t address_after_cuts(const Part *part, uint64_t offset) {
-    size_t low = 0, high = part->cuts.count;
-    while (low < high) {
-        size_t middle = (low + high) / 2;
-        if (part->cuts.items[middle].offset < offset)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    if (!low)
+    size_t passed = COUNT_WHILE(i, part->cuts.count, part->cuts.items[i].offset < offset);
+    if (!passed)
         return part->address + offset;
-    const Cut *cut = &part->cuts.items[low - 1];
+    const Cut *cut = &part->cuts.items[passed - 1];
     return part->address + MAX(offset, cut->offset + cut->count) - cut->total;
 }
 

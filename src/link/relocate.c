@@ -2,6 +2,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
+#include "base/search.h"
 #include "link/linker.h"
 
 typedef struct {
@@ -30,18 +31,12 @@ static const Fixup *plain_fixup_at(Linker *l, Part *part, uint64_t offset) {
     if (!part->fixups_by_offset)
         part->fixups_by_offset = sorted_fixups(l, part);
     const Fixup *fixups = part->fixups_by_offset;
-    size_t count = part->section->fixups.count, low = 0, high = count;
-    while (low < high) {
-        size_t middle = (low + high) / 2;
-        if (fixups[middle].offset < offset)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    for (; low < count && fixups[low].offset == offset; low++) {
-        const Relocation *relocation = relocation_of(part, &fixups[low]);
+    size_t count = part->section->fixups.count;
+    for (size_t i = COUNT_WHILE(n, count, fixups[n].offset < offset);
+         i < count && fixups[i].offset == offset; i++) {
+        const Relocation *relocation = relocation_of(part, &fixups[i]);
         if (relocation && relocation->kind == RELOCATION_PLAIN)
-            return &fixups[low];
+            return &fixups[i];
     }
     return NULL;
 }

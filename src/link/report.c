@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
+#include "base/search.h"
 #include "link/placement.h"
 
 static int compare_symbols(const void *left, const void *right) {
@@ -15,8 +16,9 @@ static int compare_symbols(const void *left, const void *right) {
 }
 
 static ProgramSymbols sorted(Arena *scratch, ProgramSymbols symbols) {
-    symbols.items = arena_copy(scratch, symbols.items, symbols.count * sizeof *symbols.items);
-    qsort(symbols.items, symbols.count, sizeof *symbols.items, compare_symbols);
+    UNSHARE(scratch, symbols);
+    if (symbols.count)
+        qsort(symbols.items, symbols.count, sizeof *symbols.items, compare_symbols);
     return symbols;
 }
 
@@ -49,15 +51,7 @@ static void write_row(Writer *out, const Memory *memory, uint64_t first, uint64_
 // The first label at or after that address.
 static size_t first_label(const ProgramSymbols *symbols, int memory, uint64_t address) {
     const ProgramSymbol key = {"", address, memory};
-    size_t low = 0, high = symbols->count;
-    while (low < high) {
-        size_t middle = (low + high) / 2;
-        if (compare_symbols(&symbols->items[middle], &key) < 0)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
+    return COUNT_WHILE(i, symbols->count, compare_symbols(&symbols->items[i], &key) < 0);
 }
 
 // Lists what each unit gave to a section, with its labels.

@@ -1,7 +1,7 @@
 // The types of the debug data.
-#include <dwarf.h>
 #include <stdlib.h>
 
+#include "ir/debug_tags.h"
 #include "llvm/metadata.h"
 
 static unsigned tag_of(Node node) {
@@ -14,7 +14,7 @@ static unsigned tag_of(Node node) {
 
 // Types may refer to each other in long chains, so this one is filled later.
 static const DebugType *refer_to(Describer *d, Node node) {
-    while (tag_of(node) == DW_TAG_restrict_type || tag_of(node) == DW_TAG_atomic_type)
+    while (debug_tag_is_transparent((int)tag_of(node)))
         node = node_operand(d, node, TYPE_BASE);
     DebugType *type = node ? recall(&d->made, node) : NULL;
     if (node && !type) {
@@ -25,32 +25,14 @@ static const DebugType *refer_to(Describer *d, Node node) {
     return type;
 }
 
-static DebugTypeKind base_kind(const Describer *d, Node node) {
-    static const char *const encodings[DEBUG_POINTER] = {
-        "",    "signed",  "unsigned", "signed_char",  "unsigned_char",
-        "UTF", "boolean", "float",    "complex_float"};
+static DebugTypeKind kind_of(const Describer *d, Node node) {
+    if (tag_of(node) != DW_TAG_base_type)
+        return debug_kind_of_tag((int)tag_of(node), 0);
     const char *encoding = node_field(d, node, " encoding: DW_ATE_");
-    for (DebugTypeKind kind = 0; kind < DEBUG_POINTER; kind++)
-        if (text_is((Text){encoding, strcspn(encoding, ",)")}, encodings[kind]))
+    for (DebugTypeKind kind = DEBUG_SIGNED; kind < DEBUG_POINTER; kind++)
+        if (text_is((Text){encoding, strcspn(encoding, ",)")}, dwarf_kinds[kind].encoding_name))
             return kind;
     return DEBUG_UNKNOWN;
-}
-
-static DebugTypeKind kind_of(const Describer *d, Node node) {
-    switch (tag_of(node)) {
-    case DW_TAG_base_type: return base_kind(d, node);
-    case DW_TAG_pointer_type:
-    case DW_TAG_reference_type: return DEBUG_POINTER;
-    case DW_TAG_typedef: return DEBUG_TYPEDEF;
-    case DW_TAG_const_type: return DEBUG_CONST;
-    case DW_TAG_volatile_type: return DEBUG_VOLATILE;
-    case DW_TAG_array_type: return DEBUG_ARRAY;
-    case DW_TAG_subroutine_type: return DEBUG_FUNCTION;
-    case DW_TAG_enumeration_type: return DEBUG_ENUM;
-    case DW_TAG_structure_type: return DEBUG_STRUCT;
-    case DW_TAG_union_type: return DEBUG_UNION;
-    default: return DEBUG_UNKNOWN;
-    }
 }
 
 // One of several dimensions is an array of arrays.

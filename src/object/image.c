@@ -3,6 +3,8 @@
 #include <assert.h>
 #include <string.h>
 
+#include "base/search.h"
+
 void cells_append(Arena *arena, Cells *cells, const Cells *from, size_t first, size_t count) {
     assert(cells->bits == from->bits);
     size_t size = cell_size(cells->bits), at = cells_extend(arena, cells, count);
@@ -24,18 +26,10 @@ Cells *image_tail(Arena *arena, Image *image, uint64_t address) {
 }
 
 const Segment *image_find(const Image *image, uint64_t address) {
-    size_t low = 0, high = image->segments.count;
-    while (low < high) {
-        size_t middle = (low + high) / 2;
-        const Segment *segment = &image->segments.items[middle];
-        if (address < segment->address)
-            high = middle;
-        else if (address >= segment_end(segment))
-            low = middle + 1;
-        else
-            return segment;
-    }
-    return NULL;
+    const Segment *segments = image->segments.items;
+    size_t passed = COUNT_WHILE(i, image->segments.count, segment_end(&segments[i]) <= address);
+    return passed < image->segments.count && segments[passed].address <= address ? &segments[passed]
+                                                                                 : NULL;
 }
 
 uint64_t image_start(const Image *image) {

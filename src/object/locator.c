@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "base/search.h"
 #include "object/elf.h"
 
 // Both kinds of range begin with their start.
@@ -76,15 +77,9 @@ Locator locator_new(Arena *arena, const Program *program) {
 
 // NULL if all start after `place`.
 static const void *last_range_from(const void *ranges, size_t count, size_t size, CodePlace place) {
-    size_t low = 0, high = count;
-    while (low < high) {
-        size_t middle = (low + high) / 2;
-        if (compare_starts((const char *)ranges + middle * size, &place) <= 0)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low ? (const char *)ranges + (low - 1) * size : NULL;
+    const char *items = ranges;
+    size_t started = COUNT_WHILE(i, count, compare_starts(items + i * size, &place) <= 0);
+    return started ? items + (started - 1) * size : NULL;
 }
 
 const FunctionRange *locate_function(const Locator *locator, CodePlace place) {

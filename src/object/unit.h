@@ -66,6 +66,13 @@ typedef struct {
 
 typedef VEC(Unit *) Units;
 
+// Or that of the section that it stands for. It is empty for an absolute one that has none.
+static inline const char *unit_symbol_name(const Unit *unit, uint32_t number) {
+    const UnitSymbol *symbol = &unit->symbols.items[number];
+    return *symbol->name || symbol->section < 0 ? symbol->name
+                                                : unit->sections.items[symbol->section].name;
+}
+
 // Whether a section is `family` or one of its own: `.text.init` goes with `.text`.
 static inline bool section_goes_with(const char *name, const char *family) {
     size_t length = strlen(family);

@@ -1,6 +1,7 @@
 // A compile unit's entries: its functions, scopes, variables, labels and types.
 #include <stdlib.h>
 
+#include "ir/debug_tags.h"
 #include "object/dwarf/output.h"
 
 enum { LAST_SHORT_NUMBER = 127 }; // of an abbreviation
@@ -116,29 +117,6 @@ static void close_expression(Entries *e, size_t start) {
 
 // ---- Types
 
-static const struct {
-    int tag, encoding, member_tag;
-} type_forms[DEBUG_TYPE_KIND_COUNT] = {
-    [DEBUG_UNKNOWN] = {DW_TAG_unspecified_type},
-    [DEBUG_SIGNED] = {DW_TAG_base_type, DW_ATE_signed},
-    [DEBUG_UNSIGNED] = {DW_TAG_base_type, DW_ATE_unsigned},
-    [DEBUG_SIGNED_CHAR] = {DW_TAG_base_type, DW_ATE_signed_char},
-    [DEBUG_UNSIGNED_CHAR] = {DW_TAG_base_type, DW_ATE_unsigned_char},
-    [DEBUG_UNICODE] = {DW_TAG_base_type, DW_ATE_UTF},
-    [DEBUG_BOOLEAN] = {DW_TAG_base_type, DW_ATE_boolean},
-    [DEBUG_FLOAT] = {DW_TAG_base_type, DW_ATE_float},
-    [DEBUG_COMPLEX] = {DW_TAG_base_type, DW_ATE_complex_float},
-    [DEBUG_POINTER] = {DW_TAG_pointer_type},
-    [DEBUG_TYPEDEF] = {DW_TAG_typedef},
-    [DEBUG_CONST] = {DW_TAG_const_type},
-    [DEBUG_VOLATILE] = {DW_TAG_volatile_type},
-    [DEBUG_ARRAY] = {DW_TAG_array_type},
-    [DEBUG_FUNCTION] = {DW_TAG_subroutine_type, 0, DW_TAG_formal_parameter},
-    [DEBUG_ENUM] = {DW_TAG_enumeration_type, 0, DW_TAG_enumerator},
-    [DEBUG_STRUCT] = {DW_TAG_structure_type, 0, DW_TAG_member},
-    [DEBUG_UNION] = {DW_TAG_union_type, 0, DW_TAG_member},
-};
-
 static void put_member(Entries *e, int tag, const DebugMember *member) {
     bool is_ellipsis = tag == DW_TAG_formal_parameter && !member->type;
     open_entry(e, is_ellipsis ? DW_TAG_unspecified_parameters : tag, false);
@@ -156,10 +134,11 @@ static void put_member(Entries *e, int tag, const DebugMember *member) {
 }
 
 static void put_type(Entries *e, const DebugType *type) {
-    int encoding = type_forms[type->kind].encoding, member_tag = type_forms[type->kind].member_tag;
+    int encoding = dwarf_kinds[type->kind].encoding,
+        member_tag = dwarf_kinds[type->kind].member_tag;
     bool is_array = type->kind == DEBUG_ARRAY, has_members = member_tag && type->members.count;
     bool has_size = encoding || type->kind == DEBUG_POINTER || type->kind >= DEBUG_ENUM;
-    open_entry(e, type_forms[type->kind].tag, is_array || has_members);
+    open_entry(e, dwarf_kinds[type->kind].tag, is_array || has_members);
     put_string(e, DW_AT_name, type->name);
     put_type_use(e, type->inner);
     if (has_size && !type->is_incomplete)

@@ -1,4 +1,6 @@
 // Reads the functions, variables and types of an executable's DWARF.
+#include "base/search.h"
+#include "ir/debug_tags.h"
 #include "object/elf/debug_reader.h"
 
 enum { MAX_TYPE_DEPTH = 1000 };
@@ -28,35 +30,11 @@ static uint64_t number_of(Dwarf_Die *die, unsigned name) {
 
 static const DebugType *type_of(DebugReader *r, Dwarf_Die *owner);
 
-static DebugTypeKind base_kind(uint64_t encoding) {
-    switch (encoding) {
-    case DW_ATE_signed: return DEBUG_SIGNED;
-    case DW_ATE_signed_char: return DEBUG_SIGNED_CHAR;
-    case DW_ATE_unsigned_char: return DEBUG_UNSIGNED_CHAR;
-    case DW_ATE_UTF: return DEBUG_UNICODE;
-    case DW_ATE_boolean: return DEBUG_BOOLEAN;
-    case DW_ATE_float: return DEBUG_FLOAT;
-    case DW_ATE_complex_float: return DEBUG_COMPLEX;
-    default: return DEBUG_UNSIGNED;
-    }
-}
-
 static DebugTypeKind kind_of(Dwarf_Die *die) {
-    switch (dwarf_tag(die)) {
-    case DW_TAG_base_type: return base_kind(number_of(die, DW_AT_encoding));
-    case DW_TAG_pointer_type:
-    case DW_TAG_reference_type: return DEBUG_POINTER;
-    case DW_TAG_typedef: return DEBUG_TYPEDEF;
-    case DW_TAG_const_type: return DEBUG_CONST;
-    case DW_TAG_volatile_type: return DEBUG_VOLATILE;
-    case DW_TAG_array_type: return DEBUG_ARRAY;
-    case DW_TAG_subroutine_type: return DEBUG_FUNCTION;
-    case DW_TAG_enumeration_type: return DEBUG_ENUM;
-    case DW_TAG_class_type:
-    case DW_TAG_structure_type: return DEBUG_STRUCT;
-    case DW_TAG_union_type: return DEBUG_UNION;
-    default: return DEBUG_UNKNOWN;
-    }
+    bool is_base = dwarf_tag(die) == DW_TAG_base_type;
+    DebugTypeKind kind =
+        debug_kind_of_tag(dwarf_tag(die), is_base ? (int)number_of(die, DW_AT_encoding) : 0);
+    return is_base && kind == DEBUG_UNKNOWN ? DEBUG_UNSIGNED : kind; // its bits can still be shown
 }
 
 // Before DWARF 4, a bit field was counted from the high end of its word.
@@ -98,7 +76,7 @@ static void add_dimensions(DebugReader *r, Dwarf_Die *die, DebugType *array) {
 }
 
 static const DebugType *read_type(DebugReader *r, Dwarf_Die *die) {
-    if (dwarf_tag(die) == DW_TAG_restrict_type || dwarf_tag(die) == DW_TAG_atomic_type)
+    if (debug_tag_is_transparent(dwarf_tag(die)))
         return type_of(r, die);
     DebugType *type = CLONE(r->arena, DebugType, kind_of(die), name_of(r, die),
                             number_of(die, DW_AT_byte_size), dwarf_hasattr(die, DW_AT_declaration));
@@ -160,18 +138,9 @@ static void read_scope(DebugReader *r, Dwarf_Die *die, uint64_t start, DebugScop
     }
 }
 
-static size_t first_row_from(Dwarf_Lines *rows, size_t count, uint64_t start) {
-    size_t low = 0, high = count;
-    while (low < high) {
-        size_t middle = (low + high) / 2;
-        Dwarf_Addr address = 0;
-        dwarf_lineaddr(dwarf_onesrcline(rows, middle), &address);
-        if (address < start)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
+static uint64_t row_address(Dwarf_Lines *rows, size_t index) {
+    Dwarf_Addr address;
+    return dwarf_lineaddr(dwarf_onesrcline(rows, index), &address) ? UINT64_MAX : address;
 }
 
 // The body starts where the line table says so, or else with the second statement.
@@ -181,11 +150,11 @@ static uint64_t find_body(Dwarf_Die *unit, uint64_t start, uint64_t size) {
     uint64_t second = 0;
     if (dwarf_getsrclines(unit, &rows, &count))
         return 0;
-    for (size_t i = first_row_from(rows, count, start); i < count; i++) {
+    for (size_t i = COUNT_WHILE(n, count, row_address(rows, n) < start); i < count; i++) {
         Dwarf_Line *row = dwarf_onesrcline(rows, i);
-        Dwarf_Addr address = 0;
+        uint64_t address = row_address(rows, i);
         bool ends_prologue = false, ends_sequence = false, is_statement = false;
-        if (dwarf_lineaddr(row, &address) || address - start >= size)
+        if (address - start >= size)
             break;
         dwarf_lineprologueend(row, &ends_prologue);
         dwarf_lineendsequence(row, &ends_sequence);

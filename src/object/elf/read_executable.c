@@ -1,5 +1,46 @@
 // Reads an executable: what its segments load, its symbols and its entry.
+#include <stdlib.h>
+
+#include "base/search.h"
 #include "object/elf/input.h"
+
+// A section by where a segment would have it: stored ones by their offset in the file, and
+// reserved ones, which have none, by their memory and address.
+typedef struct {
+    uint64_t place;
+    const InputSection *section;
+    int memory;
+} Loadable;
+
+typedef VEC(Loadable) Loadables;
+
+static uint64_t reserved_place(uint32_t memory, uint32_t address) {
+    return (uint64_t)(memory + 1) << 32 | address;
+}
+
+static int by_place(const void *left, const void *right) {
+    const Loadable *a = left, *b = right;
+    if (a->place != b->place)
+        return a->place < b->place ? -1 : 1;
+    return (a->section > b->section) - (a->section < b->section);
+}
+
+static Loadables list_loadables(const ElfInput *in) {
+    Loadables list = {0};
+    EACH (section, in->sections) {
+        const Elf32_Shdr *header = &section->header;
+        int memory = input_memory_of(in, section);
+        bool is_reserved = header->sh_type == SHT_NOBITS;
+        if (memory != NO_MEMORY && header->sh_size && !(is_reserved && header->sh_flags & SHF_TLS))
+            PUSH(in->arena, list,
+                 (Loadable){is_reserved ? reserved_place((uint32_t)memory, header->sh_addr)
+                                        : header->sh_offset,
+                            section, memory});
+    }
+    if (list.count)
+        qsort(list.items, list.count, sizeof *list.items, by_place);
+    return list;
+}
 
 // Adds the part of a segment that starts `offset` bytes into it.
 static bool load_part(ElfInput *in, const Elf32_Phdr *segment, const char *name, uint64_t offset,
@@ -20,31 +61,36 @@ static bool load_part(ElfInput *in, const Elf32_Phdr *segment, const char *name,
 }
 
 // Sections tell the program from the headers and padding that a segment may also hold.
-static bool load_segment(ElfInput *in, const Elf32_Phdr *segment, Object *object) {
-    if (!in->sections.count)
-        return load_part(in, segment, "segment", 0, segment->p_filesz, false, object);
-    EACH (section, in->sections) {
-        const Elf32_Shdr *header = &section->header;
-        int memory = input_memory_of(in, section);
-        if (memory == NO_MEMORY || !header->sh_size)
+static bool load_sections(ElfInput *in, const Loadables *list, const Elf32_Phdr *segment,
+                          bool are_reserved, Object *object) {
+    uint64_t start =
+        are_reserved ? reserved_place(segment->p_flags >> SEGMENT_MEMORY_SHIFT, segment->p_vaddr)
+                     : segment->p_offset;
+    uint64_t size = are_reserved ? segment->p_memsz : segment->p_filesz;
+    for (size_t i = COUNT_WHILE(n, list->count, list->items[n].place < start); i < list->count;
+         i++) {
+        const Loadable *next = &list->items[i];
+        const Elf32_Shdr *header = &next->section->header;
+        size_t unit = are_reserved ? cell_size(cell_bits_in(in->machine, next->memory)) : 1;
+        uint64_t offset = (next->place - start) * unit;
+        if (offset >= size)
+            break;
+        if (offset + header->sh_size > size || are_reserved != (header->sh_type == SHT_NOBITS))
             continue;
-        bool is_reserved = header->sh_type == SHT_NOBITS;
-        uint64_t offset = is_reserved ? (uint64_t)(header->sh_addr - segment->p_vaddr) *
-                                            cell_size(cell_bits_in(in->machine, memory))
-                                      : header->sh_offset - segment->p_offset;
-        bool is_inside = is_reserved
-                             ? offset + header->sh_size <= segment->p_memsz &&
-                                   segment->p_vaddr == segment->p_paddr &&
-                                   !(header->sh_flags & SHF_TLS) &&
-                                   (uint32_t)memory == segment->p_flags >> SEGMENT_MEMORY_SHIFT
-                             : offset + header->sh_size <= segment->p_filesz;
-        if (!is_inside)
-            continue;
-        if (!load_part(in, segment, section->name, offset, header->sh_size, is_reserved, object))
+        if (!load_part(in, segment, next->section->name, offset, header->sh_size, are_reserved,
+                       object))
             return false;
         LAST(object->sections).is_code = header->sh_flags & SHF_EXECINSTR;
     }
     return true;
+}
+
+static bool load_segment(ElfInput *in, const Loadables *list, const Elf32_Phdr *segment,
+                         Object *object) {
+    if (!in->sections.count)
+        return load_part(in, segment, "segment", 0, segment->p_filesz, false, object);
+    return load_sections(in, list, segment, false, object) &&
+           (segment->p_vaddr != segment->p_paddr || load_sections(in, list, segment, true, object));
 }
 
 static bool load_segments(ElfInput *in, Object *object) {
@@ -53,12 +99,13 @@ static bool load_segments(ElfInput *in, Object *object) {
     if (in->header.e_phnum &&
         (!segments || elf_getphdrnum(in->elf, &count) || count < in->header.e_phnum))
         return input_damaged(in, "its table of segments is not whole");
+    Loadables list = list_loadables(in);
     for (size_t i = 0; i < count; i++) {
         if (segments[i].p_type == PT_INTERP) {
             in->problem = "needs shared libraries; link it with `-static`";
             return false;
         }
-        if (segments[i].p_type == PT_LOAD && !load_segment(in, &segments[i], object))
+        if (segments[i].p_type == PT_LOAD && !load_segment(in, &list, &segments[i], object))
             return false;
     }
     return true;

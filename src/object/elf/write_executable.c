@@ -1,6 +1,7 @@
 // Writes a placed object as an executable. Each extent is a section of its own.
 #include <stdlib.h>
 
+#include "base/search.h"
 #include "object/elf/output.h"
 
 enum { PAGE_BYTES = 4096 };
@@ -114,21 +115,17 @@ static void add_segments(ElfOutput *file, Pieces *pieces) {
         file->problem = "it would take 4 GiB or more";
 }
 
+static bool starts_after(const Piece *piece, const ProgramSymbol *label) {
+    return piece->running_memory != label->memory ? piece->running_memory > label->memory
+                                                  : piece->address > label->value;
+}
+
 // The piece at or before a label, or else the first in its memory. NULL if that is empty.
 static const Piece *piece_for(const Pieces *pieces, const ProgramSymbol *label) {
-    size_t low = 0, high = pieces->count;
-    while (low < high) {
-        size_t middle = (low + high) / 2;
-        const Piece *piece = &pieces->items[middle];
-        if (piece->running_memory < label->memory ||
-            (piece->running_memory == label->memory && piece->address <= label->value))
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    low -= low && pieces->items[low - 1].running_memory == label->memory;
-    return low < pieces->count && pieces->items[low].running_memory == label->memory
-               ? &pieces->items[low]
+    size_t index = COUNT_WHILE(i, pieces->count, !starts_after(&pieces->items[i], label));
+    index -= index && pieces->items[index - 1].running_memory == label->memory;
+    return index < pieces->count && pieces->items[index].running_memory == label->memory
+               ? &pieces->items[index]
                : NULL;
 }
 
