@@ -111,7 +111,8 @@ static Holes describe(Arena *arena, const JvProgram *core) {
         write_format(&arguments, ", %" PRId64 "L", *argument);
     const char *list = writer_string(&arguments);
     jv_hole(&holes, "name", "%s", core->name);
-    jv_hole(&holes, "package", core->package ? "package %s;\n\n" : "", core->package);
+    jv_hole(&holes, "package", "%s",
+            core->package ? arena_printf(arena, "package %s;\n\n", core->package) : "");
     jv_hole(&holes, "c_arguments", "%s", list);
     jv_hole(&holes, "java_arguments", "%s", list + strspn(list, ", "));
     describe_lanes(&holes, "input_element", core->top->input->element);
