@@ -168,6 +168,11 @@ const IrVar *ir_add_local(Arena *arena, IrFunction *function, const char *name, 
 // to a known register becomes an assignment, and what cannot be reached is dropped.
 void ir_append(Arena *arena, IrBody *body, IrStmt statement);
 
+// Whether `body` and `otherwise` are its fields.
+static inline bool ir_has_bodies(const IrStmt *statement) {
+    return statement->kind == IR_IF || statement->kind == IR_BLOCK || statement->kind == IR_LOOP;
+}
+
 // Whether control never runs off the end of `body`.
 bool ir_body_leaves(const IrBody *body);
 

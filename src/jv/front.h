@@ -20,9 +20,3 @@ typedef struct {
 // NULL if it reported an error.
 const JvProgram *jv_translate(Arena *arena, Diags *diags, const char *path,
                               const JvOptions *options);
-
-// Reports an error or a warning, as its `code` says: "E7", "W1".
-void jv_report(Diags *diags, const char *code, Span at, const char *format, ...) PRINTF_LIKE(4, 5);
-
-// A file of src/jv/text/.
-const char *jv_bundled_text(const char *name);

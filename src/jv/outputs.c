@@ -1,6 +1,7 @@
 #include "jv/outputs.h"
 
 #include "jv/hardware.h"
+#include "jv/report.h"
 #include "jv/software.h"
 
 static void add_file(Arena *arena, JvBuild *build, const char *ending, const char *text) {

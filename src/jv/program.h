@@ -13,15 +13,17 @@
 #include "ir/opt/range.h"
 #include "jv/type.h"
 
+enum { JV_MOST_REGISTERS = 16 }; // a longer array is a RAM, if its subscripts vary
+
 typedef struct Instance Instance;
 typedef struct Routine Routine;
 
 typedef enum {
-    ROLE_WIRE,   // a part of an expression: assigned before each use, and it takes no clock
-    ROLE_LOCAL,  // or a parameter
-    ROLE_RESULT, // a global that hands on a routine's leaf after the first; a wire in hardware
+    ROLE_WIRE,    // a part of an expression: assigned before each use, and it takes no clock
+    ROLE_LOCAL,   // or a parameter
+    ROLE_RESULT,  // a global that hands on a routine's leaf after the first; a wire in hardware
+    ROLE_SCRATCH, // a global that holds nothing between calls, such as a flow's block
     ROLE_FIELD,
-    ROLE_BLOCK,  // a Buffer or Array flow's own storage, which holds nothing between calls
     ROLE_STATIC, // an IR_TABLE
 } Role;
 
@@ -41,7 +43,6 @@ typedef struct {
     uint64_t *initial; // of a field or a static: each element, after `new`
     bool is_rom, is_passive;
     bool is_in_hardware, is_written_by_hardware, is_written_by_setup; // constructors aside
-    bool is_used_by_setup;
     const Type *whole; // of what was declared, if it is that thing's first leaf
     Access access;
     uint32_t word, stride; // of a field on the bus: its first element, and from one to the next
@@ -122,7 +123,6 @@ struct Routine {
     bool is_function;  // its statements are one expression, and take no clock of their own
     int task_clocks;   // from CoreFunctions.lst: TASK_NONE, TASK_AUTO or a number
     VEC(Loop *) loops; // by label; NULL for a block
-    bool is_in_hardware, is_in_setup; // whether a call from there reaches it
 };
 
 typedef VEC(Routine *) Routines;
@@ -131,14 +131,18 @@ static inline Routine *routine_of(const IrFunction *function) {
     return (Routine *)function;
 }
 
+// NULL unless it is a call.
+static inline Routine *callee_of(const IrStmt *statement) {
+    return statement->kind == IR_CALL ? routine_of(statement->callee) : NULL;
+}
+
 typedef struct {
     const char *name;
     const Type *type;
     Span span;
     bool is_public;      // in a core
     JvVariable **leaves; // or else:
-    Instance *object;
-    Channel *link;
+    Instance *object;    // or neither, for a link
 } JvField;
 
 typedef enum { FLOW_NONE, FLOW_STREAM, FLOW_BUFFER, FLOW_ARRAY, FLOW_PACKET } Flow;
@@ -150,8 +154,7 @@ struct Instance {
     Instance *parent;
     VEC(int64_t) arguments; // of its constructor
     VEC(JvField) fields;    // neither static nor final, in order
-    JvVariables blocks;
-    int pipe; // its class's PIPE, or else its owner's
+    int pipe;               // its class's PIPE, or else its owner's
 
     // Of a core.
     Flow flow;
@@ -174,8 +177,7 @@ typedef struct {
 // A leaf that the host can reach.
 typedef struct {
     JvVariable *variable;
-    const char
-        *path; // with the size of each dimension: `dc.rows[<4][<8]`; NULL unless it is public
+    const char *path; // NULL unless it is public. It has its dimensions: `dc.rows[<4][<8]`
 } Setting;
 
 typedef struct {
@@ -187,11 +189,10 @@ typedef struct {
     int divide_clocks; // TASK_NONE, TASK_AUTO or a number
 
     // All that `open`, `close` and `run` of the top core reach.
-    VEC(Instance *) instances;   // owners first; CoreCommon's too, which has no parent
-    Routines routines;           // the methods, callees first
-    VEC(Channel *) channels;     // the input, the output, then the links
-    JvVariables tables, results; // the statics that are arrays, and all of ROLE_RESULT
-    VEC(const Type *) structs;   // each after those in it
+    VEC(Instance *) instances; // owners first; CoreCommon's too, which has no parent
+    Routines routines;         // the methods, callees first
+    VEC(Channel *) channels;   // the input, the output, then the links
+    VEC(const Type *) structs; // each after those in it
     VEC(Static) statics;
 
     VEC(Setting) settings; // every field's leaves but ROMs, by `word`
@@ -202,6 +203,28 @@ typedef struct {
 
 // Which holds all values of an expression, by the widths of its variables and the ranges of wires.
 Range jv_range_of(const IrExpr *e);
+
+// Whether the test holds for a statement of the body, however deep. It does not follow calls.
+typedef bool StatementTest(const IrStmt *statement, const void *context);
+bool jv_any_statement(const IrBody *body, StatementTest *test, const void *context);
+
+bool jv_breaks_to(const IrBody *body, int label);
+
+// Whether it returns, or breaks to a statement round it: those have labels below `first_label`.
+bool jv_leaves_early(const IrBody *body, int first_label);
+
+// Each use of a scalar or an array that the statement itself reads, without the statements in it.
+typedef void VariableVisitor(JvVariable *variable, void *context);
+void jv_visit_reads(const IrStmt *statement, VariableVisitor *visit, void *context);
+
+// Whether all elements have the same initial value.
+bool jv_starts_uniform(const JvVariable *variable);
+
+// "left.comb." for an inner object, and "" for the top core or NULL.
+const char *jv_object_path(Arena *arena, const Instance *object);
+
+// "Gain.jv:12", or "" for nowhere.
+const char *jv_source_line(Arena *arena, const JvProgram *program, Span span);
 
 // The lane that an element fills on the bus and in the host's memory.
 static inline int lane_bits(const Type *element) {

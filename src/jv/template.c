@@ -2,7 +2,15 @@
 
 #include <assert.h>
 
-#include "jv/front.h"
+#include "base/writer.h"
+#include "driver/bundled.h"
+
+const char *jv_bundled_text(const char *name) {
+    const BundledFile *file = bundled_jv;
+    while (file->name && strcmp(file->name, name) != 0)
+        file++;
+    return file->text;
+}
 
 void jv_hole(Holes *holes, const char *key, const char *format, ...) {
     va_list values;

@@ -1,7 +1,9 @@
-// The files of src/jv/text/ that end in `.in`: text with holes, which are written `${key}`.
+// The files of src/jv/text/. Those that end in `.in` have holes, which are written `${key}`.
 #pragma once
 
 #include "base/map.h"
+
+const char *jv_bundled_text(const char *name);
 
 typedef struct {
     Arena *arena;

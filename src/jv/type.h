@@ -23,7 +23,7 @@ typedef struct Type Type;
 typedef struct Class Class;
 
 typedef struct {
-    const char *name;
+    const char *name; // NULL for an element
     const Type *type;
     int first_leaf;
 } Member;
@@ -66,3 +66,26 @@ static inline bool type_is_memory(const Type *type) {
 static inline bool type_is_value(const Type *type) {
     return type->kind >= TYPE_BOOLEAN && type->kind <= TYPE_ARRAY && !type_is_memory(type);
 }
+
+bool jv_same_type(const Type *a, const Type *b); // but for the lengths of memories
+
+// A memory's element once all its subscripts are given, and how many of those it has.
+const Type *jv_innermost(const Type *type);
+uint64_t jv_element_count(const Type *type);
+
+// The parts of a value: a struct's members, or the elements of an array in one. A scalar has none.
+int jv_part_count(const Type *type);
+Member jv_part(const Type *type, int index);
+int jv_part_with_leaf(const Type *type, int leaf);
+
+typedef struct {
+    Wide low, high;
+} Bounds;
+
+// Of an integer of at most 64 bits.
+Bounds jv_bounds(int bits, bool is_signed);
+
+// What a leaf stands for: an integer or a raw, or else an IEEE number.
+Wide jv_integer_of(const Type *type, uint64_t leaf);
+double jv_real_of(const Type *type, uint64_t leaf);
+uint64_t jv_leaf_of_real(const Type *type, long double number);

@@ -1,6 +1,7 @@
 // The classes and types that a core uses, and the lists that tune it.
 #pragma once
 
+#include "jv/front.h"
 #include "jv/front/tree.h"
 
 typedef struct Binding Binding;
@@ -48,9 +49,7 @@ const Source *jv_find_file(Front *f, const char *name, size_t folder);
 // types.c
 const Type *jv_integer(Front *f, int bits, bool is_signed);
 const Type *jv_array_of(Front *f, const Type *element, int length, bool is_member);
-const Type *jv_innermost(const Type *type); // the element that is no memory
 const Type *jv_leaf_type(Front *f, const Type *type, int leaf);
-bool jv_same_type(const Type *a, const Type *b); // but for the lengths of memories
 TypeTest jv_names_scalar;
 
 // `float` and `double` are fixed point if it is `in_hardware`.

@@ -54,7 +54,7 @@ static void restore_variable(Lowerer *l, const JvVariable *v) {
     Count count;
     const IrExpr *index = jv_begin_count(l, &count, number_of(l, 32, v->array.count)),
                  *value = number_of(l, v->array.bits, v->initial[0]);
-    if (memcmp(v->initial, v->initial + 1, sizeof *v->initial * (v->array.count - 1)) != 0) {
+    if (!jv_starts_uniform(v)) {
         JvVariable *table =
             jv_declare(l, jv_array_of(l->f, v->type, (int)v->array.count, false),
                        arena_printf(l->arena, "first_%.*s", (int)strcspn(v->name, "["), v->name),

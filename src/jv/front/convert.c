@@ -30,7 +30,8 @@ Value jv_clamp(Lowerer *l, Value value, const Type *type) {
     value = resized(l, value, jv_promoted(l->f, value.type));
     const IrExpr *x = jv_once(l, value.leaves[0]),
                  *result = ir_resize(l->arena, x, type->bits, value.type->is_signed);
-    Wide most = bit_mask(type->bits - type->is_signed), least = type->is_signed ? -most - 1 : 0;
+    Bounds all = jv_bounds(type->bits, type->is_signed);
+    Wide most = all.high, least = all.low;
     Interval known = range_signed_bounds(jv_range_of(x));
     if (value.type->is_signed ? known.high > most : most < UINT64_MAX)
         result = ir_select(l->arena,
@@ -45,19 +46,10 @@ Value jv_clamp(Lowerer *l, Value value, const Type *type) {
 
 // ---- Structs. The first member lies in the highest bits.
 
-static int part_count(const Type *type) {
-    return type->kind == TYPE_ARRAY ? type->length : (int)type->members.count;
-}
-
-static Member part_of(const Type *type, int i) {
-    return type->kind == TYPE_ARRAY ? (Member){"", type->element, i * type->element->leaf_count}
-                                    : type->members.items[i];
-}
-
 // ORs its bits into `packed`, below bit `top`.
 static void pack(Lowerer *l, const Type *type, const IrExpr *const *leaves, Bits packed, int top) {
-    for (int i = 0; i < part_count(type); top -= part_of(type, i++).type->bits)
-        pack(l, part_of(type, i).type, leaves + part_of(type, i).first_leaf, packed, top);
+    for (int i = 0; i < jv_part_count(type); top -= jv_part(type, i++).type->bits)
+        pack(l, jv_part(type, i).type, leaves + jv_part(type, i).first_leaf, packed, top);
     for (int i = 0; type_is_scalar(type) && i < type->leaf_count; i++) {
         int low = top - type->bits + i * JV_LIMB_BITS, within = low % JV_LIMB_BITS;
         bool straddles = within + leaves[i]->bits > JV_LIMB_BITS;
@@ -75,8 +67,8 @@ static void pack(Lowerer *l, const Type *type, const IrExpr *const *leaves, Bits
 }
 
 static void unpack(Lowerer *l, const Type *type, const IrExpr **leaves, Bits packed, int top) {
-    for (int i = 0; i < part_count(type); top -= part_of(type, i++).type->bits)
-        unpack(l, part_of(type, i).type, leaves + part_of(type, i).first_leaf, packed, top);
+    for (int i = 0; i < jv_part_count(type); top -= jv_part(type, i++).type->bits)
+        unpack(l, jv_part(type, i).type, leaves + jv_part(type, i).first_leaf, packed, top);
     if (type_is_scalar(type))
         memcpy(leaves, jv_slice(l, packed, top - type->bits, type->bits).limbs,
                sizeof *leaves * (size_t)type->leaf_count);

@@ -124,10 +124,7 @@ typedef struct {
 
 static JvVariable **declare_block(Lowerer *l, const Type *type, const char *name,
                                   const char *ending) {
-    JvVariable **leaves = jv_declare(l, type, text_join(l->arena, name, ending), ROLE_BLOCK, false);
-    for (int i = 0; i < type->leaf_count; i++)
-        PUSH(l->arena, l->self->blocks, leaves[i]);
-    return leaves;
+    return jv_declare(l, type, text_join(l->arena, name, ending), ROLE_SCRATCH, false);
 }
 
 static Block new_block(Lowerer *l, int side) {

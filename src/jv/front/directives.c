@@ -1,4 +1,5 @@
 // The directives in comments: where each may stand, and what it asks of a loop.
+#include "base/search.h"
 #include "jv/front/lower.h"
 
 enum { MOST_LANES = 4096 };
@@ -18,16 +19,12 @@ static const struct {
 
 const Directive *jv_directive(const Class *class, int line, const char *name) {
     const Lexed *lexed = &class->tree->file->lexed;
-    size_t low = 0, high = lexed->directives.count;
-    while (low < high) {
-        size_t middle = (low + high) / 2;
-        *(lexed->directives.items[middle].line < line ? &low : &high) =
-            middle + (lexed->directives.items[middle].line < line);
-    }
-    for (; low < lexed->directives.count && lexed->directives.items[low].line == line; low++)
-        if (text_is_any_case(lexed->directives.items[low].name, name)) {
-            lexed->directives.items[low].is_used = true;
-            return &lexed->directives.items[low];
+    Directive *all = lexed->directives.items;
+    for (size_t at = COUNT_WHILE(i, lexed->directives.count, all[i].line < line);
+         at < lexed->directives.count && all[at].line == line; at++)
+        if (text_is_any_case(all[at].name, name)) {
+            all[at].is_used = true;
+            return &all[at];
         }
     return NULL;
 }
@@ -138,13 +135,9 @@ void jv_direct_loop(Lowerer *l, const Node *node, Loop *loop, bool can_unroll) {
 }
 
 static bool has_code(const Lexed *lexed, int line) {
-    size_t low = 0, high = lexed->tokens.count - 1;
-    while (low < high) {
-        size_t middle = (low + high) / 2;
-        *(lexed->tokens.items[middle].line < line ? &low : &high) =
-            middle + (lexed->tokens.items[middle].line < line);
-    }
-    return lexed->tokens.items[low].line == line && lexed->tokens.items[low].kind != JV_END;
+    const JvToken *tokens = lexed->tokens.items;
+    const JvToken *first = tokens + COUNT_WHILE(i, lexed->tokens.count - 1, tokens[i].line < line);
+    return first->line == line && first->kind != JV_END;
 }
 
 // One in a class that is never made has had no chance to be used.

@@ -16,23 +16,10 @@ Lowerer jv_lowerer(Front *f, Class *class, Instance *self, bool is_hardware) {
                      class->tree->span};
 }
 
-static void report(Diags *diags, const char *code, Span at, const char *format, va_list values) {
-    diag_report(diags, *code == 'W' ? SEVERITY_WARNING : SEVERITY_ERROR, at, format, values);
-    if (diags->is_last_kept)
-        LAST(diags->kept).code = code;
-}
-
-void jv_report(Diags *diags, const char *code, Span at, const char *format, ...) {
-    va_list values;
-    va_start(values, format);
-    report(diags, code, at, format, values);
-    va_end(values);
-}
-
 const Type *jv_wrong_type(Front *f, const char *code, Span at, const char *format, ...) {
     va_list values;
     va_start(values, format);
-    report(f->diags, code, at, format, values);
+    jv_report_list(f->diags, code, at, format, values);
     va_end(values);
     return f->error;
 }
@@ -40,7 +27,7 @@ const Type *jv_wrong_type(Front *f, const char *code, Span at, const char *forma
 Value jv_wrong(Lowerer *l, const char *code, Span at, const char *format, ...) {
     va_list values;
     va_start(values, format);
-    report(l->f->diags, code, at, format, values);
+    jv_report_list(l->f->diags, code, at, format, values);
     va_end(values);
     return (Value){l->f->error};
 }
@@ -59,17 +46,13 @@ int jv_new_label(Lowerer *l, Loop *loop) {
 static const char *leaf_name(Arena *arena, const Type *type, const char *name, int leaf) {
     if (type_is_memory(type))
         return leaf_name(arena, jv_innermost(type), text_join(arena, name, "[]"), leaf);
-    if (type->kind == TYPE_ARRAY)
-        return leaf_name(arena, type->element,
-                         arena_printf(arena, "%s[%d]", name, leaf / type->element->leaf_count),
-                         leaf % type->element->leaf_count);
-    for (size_t i = type->members.count; i--;) {
-        const Member *member = &type->members.items[i];
-        if (leaf >= member->first_leaf)
-            return leaf_name(arena, member->type, arena_printf(arena, "%s.%s", name, member->name),
-                             leaf - member->first_leaf);
-    }
-    return type_is_wide(type) ? arena_printf(arena, "%s[%d]", name, leaf) : name;
+    if (!jv_part_count(type))
+        return type_is_wide(type) ? arena_printf(arena, "%s[%d]", name, leaf) : name;
+    int index = jv_part_with_leaf(type, leaf);
+    Member part = jv_part(type, index);
+    name = part.name ? arena_printf(arena, "%s.%s", name, part.name)
+                     : arena_printf(arena, "%s[%d]", name, index);
+    return leaf_name(arena, part.type, name, leaf - part.first_leaf);
 }
 
 static JvVariable *declare_leaf(Lowerer *l, const Type *type, const char *name, Role role,
@@ -88,9 +71,7 @@ static JvVariable *declare_leaf(Lowerer *l, const Type *type, const char *name, 
 JvVariable **jv_declare(Lowerer *l, const Type *type, const char *name, Role role,
                         bool is_parameter) {
     JvVariable **leaves = NEW_ARRAY(l->arena, JvVariable *, type->leaf_count);
-    uint64_t count = 1;
-    for (const Type *t = type; type_is_memory(t); t = t->element)
-        count *= (uint64_t)t->length;
+    uint64_t count = jv_element_count(type);
     l->f->work += (uint64_t)type->leaf_count;
     for (int i = 0; i < type->leaf_count; i++) {
         JvVariable *v = leaves[i] = declare_leaf(

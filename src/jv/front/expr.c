@@ -89,7 +89,7 @@ static Value member(Lowerer *l, const Node *node) {
                       number_of(l, 32, (uint64_t)whole.type->length));
     EACH (candidate, whole.type->members) {
         if (text_is(node->name, candidate->name))
-            return jv_member(l, whole, candidate);
+            return jv_member(l, whole, *candidate);
         suggestion_offer(&suggestion, text_of(candidate->name));
     }
     return part.type ? part
@@ -117,9 +117,7 @@ int64_t jv_constant_in(Lowerer *l, const Node *node, const char *code, const cha
         jv_wrong(l, "E9", node->span, "%s must be a constant", what);
         return least;
     }
-    Wide number = value.type->is_signed
-                      ? (Wide)sign_extend(value.leaves[0]->value, value.type->bits)
-                      : (Wide)value.leaves[0]->value;
+    Wide number = jv_integer_of(value.type, value.leaves[0]->value);
     if (number >= least && number <= most)
         return (int64_t)number;
     jv_wrong(l, code, node->span, "%s must be %" PRId64 " to %" PRId64 ", and is %s", what, least,
@@ -180,7 +178,7 @@ typedef struct {
 
 static bool is_harmless(const IrBody *body) {
     EACH (statement, *body) {
-        const Routine *callee = statement->kind == IR_CALL ? routine_of(statement->callee) : NULL;
+        const Routine *callee = callee_of(statement);
         if (callee ? callee->kind != ROUTINE_REAL && callee->kind != ROUTINE_PAST &&
                          !(callee->is_common && callee->is_function)
                    : statement->kind != IR_ASSIGN)

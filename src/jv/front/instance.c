@@ -187,8 +187,7 @@ static void list_field(Lowerer *l, const Declaration *field) {
         PUSH(l->arena, l->self->fields,
              (JvField){text_copy(l->arena, field->name), value.type, field->span,
                        field->is_public && l->class->kind == CLASS_CORE,
-                       value.place ? value.place->candidates.items->leaves : NULL, value.object,
-                       value.port ? value.port->channel : NULL});
+                       value.place ? value.place->candidates.items->leaves : NULL, value.object});
 }
 
 static void shape(Lowerer *l) {

@@ -3,7 +3,7 @@
 
 #include "jv/front/lower.h"
 
-enum { FIRST_WORD = 16, MOST_WORDS = 1 << 22, MOST_REGISTERS = 16 };
+enum { FIRST_WORD = 16, MOST_WORDS = 1 << 22 };
 
 typedef struct {
     Front *f;
@@ -14,9 +14,9 @@ typedef struct {
 static Access access_of(const JvVariable *v, bool is_public) {
     if (!v->is_in_hardware)
         return ACCESS_NONE;
-    return is_public                                                   ? ACCESS_READ_WRITE
-           : v->is_written_by_setup || v->array.count > MOST_REGISTERS ? ACCESS_WRITE
-                                                                       : ACCESS_NONE;
+    return is_public                                                      ? ACCESS_READ_WRITE
+           : v->is_written_by_setup || v->array.count > JV_MOST_REGISTERS ? ACCESS_WRITE
+                                                                          : ACCESS_NONE;
 }
 
 static uint32_t words_of(JvVariable *const *leaves, int count) {
@@ -24,10 +24,6 @@ static uint32_t words_of(JvVariable *const *leaves, int count) {
     for (int i = 0; i < count; i++)
         words += leaves[i]->type->bits > 32 ? 2 : 1;
     return words;
-}
-
-static uint64_t elements_of(const Type *type) {
-    return type_is_memory(type) ? (uint64_t)type->length * elements_of(type->element) : 1;
 }
 
 static bool holds_structs(const Type *type) {
@@ -44,7 +40,7 @@ static void write_lines(Layout *l, const Type *type, JvVariable *const *leaves, 
             access = MAX(access, leaves[i]->access);
         for (int i = 0; i < type->leaf_count; i++)
             leaves[i]->access = access;
-        uint64_t words = words_of(leaves, type->leaf_count) * elements_of(type);
+        uint64_t words = words_of(leaves, type->leaf_count) * jv_element_count(type);
         write_format(&l->map, "%u %u %s %s %s\n", (unsigned)l->word, (unsigned)words,
                      accesses[access], type->name, name);
         l->word += words;
@@ -71,7 +67,7 @@ static const char *path_of(Layout *l, const char *prefix, const JvField *field,
 
 static bool lay_out_field(Layout *l, const JvField *field, const char *prefix, bool is_seen) {
     uint32_t stride = words_of(field->leaves, field->type->leaf_count), word = (uint32_t)l->word;
-    if (l->word + stride * elements_of(field->type) > MOST_WORDS) {
+    if (l->word + stride * jv_element_count(field->type) > MOST_WORDS) {
         jv_report(l->f->diags, "E14", field->span,
                   "with this the variables take more than the bus's %d words", MOST_WORDS);
         return false;

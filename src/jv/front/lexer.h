@@ -1,7 +1,7 @@
 // Cuts a JavaVerilog source into tokens, and finds the directives in its comments.
 #pragma once
 
-#include "jv/front.h"
+#include "jv/report.h"
 
 typedef enum { JV_END, JV_NAME, JV_INTEGER, JV_REAL, JV_STRING, JV_MARK } JvTokenKind;
 

@@ -1,5 +1,6 @@
 // CoreTypes.lst and CoreFunctions.lst: the bundled ones, and then the user's.
 #include "jv/front/class.h"
+#include "jv/template.h"
 
 enum { MOST_COLUMNS = 5, MOST_CLOCKS = 4096 };
 

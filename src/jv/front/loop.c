@@ -72,8 +72,8 @@ static const IrExpr *aside(Lowerer *l, const Node *node) {
 }
 
 static Interval all_of(const Type *type) {
-    int64_t most = (int64_t)bit_mask(type->bits - type->is_signed);
-    return (Interval){type->is_signed ? -most - 1 : 0, most};
+    Bounds all = jv_bounds(type->bits, type->is_signed);
+    return (Interval){(int64_t)all.low, (int64_t)all.high};
 }
 
 // Leaves `bound` NULL unless the counter itself runs towards it, as it does not in `i + 1 < n`.
@@ -133,19 +133,17 @@ static bool find_values(const Counting *c, Interval *values, int64_t *trip_count
 
 // ---- What a body does
 
+static bool is_write_to(const IrStmt *statement, const void *variable) {
+    const JvVariable *v = variable;
+    const Routine *callee = callee_of(statement);
+    if (callee)
+        return v->role > ROLE_RESULT && !callee->is_common &&
+               jv_any_statement(&callee->function.body, is_write_to, v);
+    return statement->kind == IR_STORE ? statement->array == &v->array : statement->var == &v->var;
+}
+
 static bool writes(const IrBody *body, const JvVariable *v) {
-    EACH (statement, *body) {
-        IrStmtKind kind = statement->kind;
-        if (kind == IR_ASSIGN  ? statement->var == &v->var
-            : kind == IR_STORE ? statement->array == &v->array
-            : kind == IR_CALL
-                ? v->role > ROLE_RESULT && !routine_of(statement->callee)->is_common &&
-                      writes(&statement->callee->body, v)
-                : kind <= IR_LOOP &&
-                      (writes(&statement->body, v) || writes(&statement->otherwise, v)))
-            return true;
-    }
-    return false;
+    return jv_any_statement(body, is_write_to, v);
 }
 
 static bool stays(const IrExpr *e, const IrBody *body) {
@@ -166,18 +164,6 @@ static bool test_stays(const IrBody *body, const Loop *loop, const JvVariable *c
     return !writes(&rest, counter);
 }
 
-// Labels from `inner` on belong to statements within.
-static bool leaves_early(const IrBody *body, int inner) {
-    EACH (statement, *body) {
-        IrStmtKind kind = statement->kind;
-        if (kind == IR_RETURN || (kind == IR_BREAK && statement->label < inner) ||
-            (kind >= IR_IF && kind <= IR_LOOP &&
-             (leaves_early(&statement->body, inner) || leaves_early(&statement->otherwise, inner))))
-            return true;
-    }
-    return false;
-}
-
 static void lower_test(Lowerer *l, const Node *test) {
     if (!test)
         return;
@@ -194,7 +180,7 @@ static bool lower_body(Lowerer *l, const Node *node) {
     Branch block = {{IR_BLOCK, .span = node->span, .label = label}, l->body};
     l->body = &block.statement.body;
     jv_statement(l, node);
-    bool leaves = leaves_early(l->body, label);
+    bool leaves = jv_leaves_early(l->body, label);
     jv_end_if(l, &block);
     return leaves;
 }

@@ -192,7 +192,6 @@ bool jv_is_real_function(Text name, size_t arguments);
 Value jv_real(Lowerer *l, const char *operation, const Type *result, const Value *operands,
               size_t count);
 Value jv_real_constant(Lowerer *l, const Type *type, double number);
-double jv_real_of(const Type *type, uint64_t leaf);
 
 // ---- convert.c
 
@@ -216,7 +215,7 @@ Value jv_select(Lowerer *l, const IrExpr *test, Value yes, Value no);
 Value jv_at(Lowerer *l, const Type *type, JvVariable **leaves);
 Value jv_read(Lowerer *l, Value value); // gives it leaves, if it is a value in a place
 void jv_write(Lowerer *l, const Place *place, Value value);
-Value jv_member(Lowerer *l, Value whole, const Member *member);
+Value jv_member(Lowerer *l, Value whole, Member member);
 Value jv_element(Lowerer *l, Value array, const IrExpr *index, const IrExpr *guard);
 Value jv_index(Lowerer *l, Value array, Value index, Span at);
 Value jv_bit_range(Lowerer *l, Value whole, Value position, int bits);
@@ -247,6 +246,8 @@ void jv_list_statics(Front *f);
 int64_t jv_reserved(Front *f, Class *class, const char *name, int64_t least, int64_t most,
                     int64_t usual);
 
+// ---- arrays.c
+
 // Gives an array's type its lengths, from a `new` or a list.
 const Type *jv_sized_type(Lowerer *l, const Type *type, const Node *maker);
 
@@ -262,7 +263,7 @@ Routine *jv_routine_for(Front *f, Instance *object, const Method *method, const 
                         Span at);
 bool jv_takes(Lowerer *l, const Node *call, size_t count);
 
-// ---- builtins.c, ports.c
+// ---- builtins.c, ports.c, print.c
 
 Value jv_call_builtin(Lowerer *l, const Node *call); // with no type if there is none
 Value jv_call_common(Lowerer *l, const char *name, const Type *type, Value *raws, size_t count);
@@ -309,7 +310,7 @@ int jv_block_size(Front *f, const Instance *core, int side); // 0 if it is not g
 bool jv_evaluate(Front *f, const Routine *routine, const uint64_t *arguments, uint64_t *result,
                  Span at);
 
-// ---- survey.c, layout.c
+// ---- survey.c, restarts.c, layout.c
 
 void jv_survey(Front *f);
 void jv_warn_of_restarts(Front *f, const Routine *process);

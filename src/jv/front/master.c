@@ -25,7 +25,7 @@ static Channel *link_of_array(Lowerer *l, const Binding *binding) {
     EACH (field, l->self->fields)
         if (field->leaves == binding->value.place->candidates.items->leaves) {
             field->leaves = NULL;
-            return field->link = jv_new_channel(l->f, field->name, field->type->element);
+            return jv_new_channel(l->f, field->name, field->type->element);
         }
     return NULL;
 }

@@ -66,13 +66,12 @@ static bool is_decided(Text op, const Type *type, Value constant, bool is_on_lef
     if (type->kind != TYPE_INTEGER || constant.type->kind != TYPE_INTEGER || type->bits >= 64 ||
         !constant.type->is_signed || type_is_wide(constant.type))
         return false;
-    int64_t most = (int64_t)bit_mask(type->bits - type->is_signed),
-            least = type->is_signed ? -most - 1 : 0;
-    int64_t k = sign_extend(constant.leaves[0]->value, constant.type->bits);
-    bool asks_if_below =
-        ((*op.start == '<') == (op.length == 1)) != is_on_left; // as in `x < k` or `x >= k`
+    Bounds all = jv_bounds(type->bits, type->is_signed);
+    Wide k = jv_integer_of(constant.type, constant.leaves[0]->value);
+    // As in `x < k` or `x >= k`.
+    bool asks_if_below = ((*op.start == '<') == (op.length == 1)) != is_on_left;
     bool is_order = *op.start == '<' || *op.start == '>';
-    return k < least || k > most || (is_order && k == (asks_if_below ? least : most));
+    return k < all.low || k > all.high || (is_order && k == (asks_if_below ? all.low : all.high));
 }
 
 static Value compare_numbers(Lowerer *l, Text op, Value a, Value b, Span at) {

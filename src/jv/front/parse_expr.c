@@ -28,7 +28,7 @@ void jv_stop(JvParser *p, const char *code, Span at, const char *format, ...) {
     va_list values;
     va_start(values, format);
     if (!p->has_failed)
-        jv_report(p->diags, code, at, "%s", arena_vprintf(p->arena, format, values));
+        jv_report_list(p->diags, code, at, format, values);
     va_end(values);
     p->has_failed = true;
     p->at = p->end;

@@ -155,11 +155,11 @@ static void add_part(Lowerer *l, Place *part, const Place *whole, int first_leaf
              (Candidate){both(l, candidate->guard, guard), candidate->leaves + first_leaf});
 }
 
-Value jv_member(Lowerer *l, Value whole, const Member *member) {
+Value jv_member(Lowerer *l, Value whole, Member member) {
     if (whole.leaves)
-        return (Value){member->type, whole.leaves + member->first_leaf};
-    Place part = {member->type, .subscript = whole.place->subscript, whole.place->fixity};
-    add_part(l, &part, whole.place, member->first_leaf, NULL);
+        return (Value){member.type, whole.leaves + member.first_leaf};
+    Place part = {member.type, .subscript = whole.place->subscript, whole.place->fixity};
+    add_part(l, &part, whole.place, member.first_leaf, NULL);
     return placed(l, part);
 }
 
@@ -167,7 +167,7 @@ Value jv_member(Lowerer *l, Value whole, const Member *member) {
 static Value choose_member(Lowerer *l, Value array, const IrExpr *index) {
     const Type *element = array.type->element;
     if (index->op == IR_CONST)
-        return jv_member(l, array, &(Member){"", element, (int)index->value * element->leaf_count});
+        return jv_member(l, array, jv_part(array.type, (int)index->value));
     if (array.leaves) {
         Value copy = jv_at(l, array.type, jv_declare(l, array.type, "t", ROLE_WIRE, false));
         jv_write(l, copy.place, array);

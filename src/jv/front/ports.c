@@ -1,4 +1,4 @@
-// What a core tells the world: the methods of streams and buffers, and `vprint`.
+// The methods of streams and buffers.
 #include "jv/front/lower.h"
 
 typedef Value PortMethod(Lowerer *l, const Port *port, const Type *element, const Node *call);
@@ -140,82 +140,4 @@ Value jv_call_port(Lowerer *l, Value port, const Node *call) {
     }
     return jv_wrong(l, "E3", call->token->span, "a `%s` has no method `%.*s`%s", port.type->name,
                     TEXT_ARGS(call->name), suggestion_hint(l->arena, &suggestion));
-}
-
-// ---- vprint
-
-static bool may_have_effect(const IrBody *body) {
-    EACH (statement, *body) {
-        const Routine *callee = statement->kind == IR_CALL ? routine_of(statement->callee) : NULL;
-        bool is_write =
-            statement->kind == IR_STORE ||
-            (statement->kind == IR_ASSIGN && variable_of(statement->var)->role > ROLE_RESULT);
-        bool has_body = statement->kind >= IR_IF && statement->kind <= IR_LOOP;
-        if (is_write ||
-            (has_body &&
-             (may_have_effect(&statement->body) || may_have_effect(&statement->otherwise))) ||
-            (callee && (callee->kind == ROUTINE_READ || callee->kind == ROUTINE_WRITE ||
-                        may_have_effect(&callee->function.body))))
-            return true;
-    }
-    return false;
-}
-
-static Value printed(Lowerer *l, const Node *node, char letter) {
-    Value value = jv_value(l, node);
-    TypeKind kind = value.type->kind;
-    if (is_wrong(value))
-        return value;
-    if (type_is_wide(value.type))
-        return jv_wrong(l, "E5", node->span,
-                        "`vprint` takes at most 64 bits at a time; print bit ranges");
-    if (letter == 'f' ? kind != TYPE_FIXED && kind != TYPE_IEEE
-                      : kind != TYPE_BOOLEAN && kind != TYPE_INTEGER &&
-                            !(letter == 'x' && kind == TYPE_FIXED))
-        return jv_wrong(l, "E6", node->span, "`%%%c` does not print a `%s`", letter,
-                        value.type->name);
-    return kind == TYPE_IEEE && is_fixed_here(l)
-               ? jv_cast(l, value, jv_fixed_twin(l->f, value.type), node->span)
-               : value;
-}
-
-static void call_print(Lowerer *l, const Node *call, const char *format) {
-    const Type **types = NEW_ARRAY(l->arena, const Type *, call->items.count);
-    const IrExpr **leaves = NEW_ARRAY(l->arena, const IrExpr *, call->items.count);
-    size_t count = 0;
-    for (const char *at = strchr(format, '%'); at; at = strchr(at + 2, '%')) {
-        if (!at[1] || !strchr("dxf%", at[1])) {
-            jv_wrong(l, "E6", call->items.items[0]->span,
-                     "a format has only `%%d`, `%%x`, `%%f` and `%%%%`");
-            return;
-        }
-        if (at[1] == '%' || ++count >= call->items.count)
-            continue;
-        Value value = printed(l, call->items.items[count], at[1]);
-        if (is_wrong(value))
-            return;
-        types[count - 1] = value.type;
-        leaves[count - 1] = value.leaves[0];
-    }
-    if (may_have_effect(l->body))
-        jv_wrong(l, "E6", call->span,
-                 "the arguments of `vprint` may have no side effects, since it can be turned off");
-    if (!jv_takes(l, call, count + 1))
-        return;
-    Routine *print = jv_intrinsic(l, ROUTINE_PRINT, NULL, types, count);
-    print->text = format;
-    jv_call_routine(l, print, leaves);
-}
-
-Value jv_print(Lowerer *l, const Node *call) {
-    const Node *format = call->items.count ? call->items.items[0] : call;
-    if (format->kind != NODE_LITERAL || format->token->kind != JV_STRING)
-        return jv_wrong(l, "E6", format->span, "`vprint` starts with a format between quotes");
-    bool is_on = jv_reserved(l->f, l->class, "VERBOSE", 0, 1,
-                             jv_reserved(l->f, l->f->top_class, "VERBOSE", 0, 1, 0));
-    Branch branch;
-    jv_begin_if(l, &branch, number_of(l, 1, is_on));
-    call_print(l, call, format->token->text.start);
-    jv_end_if(l, &branch);
-    return (Value){l->f->nothing};
 }

@@ -21,22 +21,9 @@ bool jv_is_real_function(Text name, size_t arguments) {
     return false;
 }
 
-typedef union {
-    uint64_t long_bits;
-    double wide;
-    uint32_t short_bits;
-    float narrow;
-} Ieee;
-
-double jv_real_of(const Type *type, uint64_t leaf) {
-    return type->bits == 64 ? (Ieee){.long_bits = leaf}.wide
-                            : (Ieee){.short_bits = (uint32_t)leaf}.narrow;
-}
-
 static uint64_t leaf_of(const Type *type, long double number) {
     if (type->kind == TYPE_IEEE)
-        return type->bits == 64 ? (Ieee){.wide = (double)number}.long_bits
-                                : (Ieee){.narrow = (float)number}.short_bits;
+        return jv_leaf_of_real(type, number);
     long double limit = ldexpl(1, type->bits - 1);
     uint64_t most = bit_mask(type->bits - 1);
     return isnan(number)      ? 0
@@ -47,9 +34,8 @@ static uint64_t leaf_of(const Type *type, long double number) {
 
 // A long double holds every integer exactly, so that it is rounded only once.
 static long double number_in(const Type *type, uint64_t leaf) {
-    if (type->kind == TYPE_IEEE)
-        return jv_real_of(type, leaf);
-    return type->is_signed ? (long double)sign_extend(leaf, type->bits) : (long double)leaf;
+    return type->kind == TYPE_IEEE ? jv_real_of(type, leaf)
+                                   : (long double)jv_integer_of(type, leaf);
 }
 
 uint64_t jv_apply_real(const Routine *routine, const uint64_t *arguments) {

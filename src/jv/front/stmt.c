@@ -1,23 +1,13 @@
 // Statements, and the bodies of methods.
 #include "jv/front/lower.h"
 
-static bool breaks_to(const IrBody *body, int label) {
-    EACH (statement, *body) {
-        bool has_body = statement->kind >= IR_IF && statement->kind <= IR_LOOP;
-        if (has_body ? breaks_to(&statement->body, label) || breaks_to(&statement->otherwise, label)
-                     : statement->kind == IR_BREAK && statement->label == label)
-            return true;
-    }
-    return false;
-}
-
 bool jv_can_complete(const IrBody *body) {
     EACH (statement, *body) {
         IrStmtKind kind = statement->kind;
         bool completes = kind == IR_IF ? jv_can_complete(&statement->body) ||
                                              jv_can_complete(&statement->otherwise)
                          : kind == IR_BLOCK || kind == IR_LOOP
-                             ? breaks_to(&statement->body, statement->label) ||
+                             ? jv_breaks_to(&statement->body, statement->label) ||
                                    (kind == IR_BLOCK && jv_can_complete(&statement->body))
                              : kind != IR_BREAK && kind != IR_RETURN;
         if (!completes)

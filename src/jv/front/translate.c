@@ -1,13 +1,6 @@
 // The front end's stages, in order.
-#include "driver/bundled.h"
 #include "jv/front/lower.h"
-
-const char *jv_bundled_text(const char *name) {
-    const BundledFile *file = bundled_jv;
-    while (file->name && strcmp(file->name, name) != 0)
-        file++;
-    return file->text;
-}
+#include "jv/template.h"
 
 static bool load(Front *f) {
     const Source *source = diags_load_source(f->diags, f->path, (Span){0}, NULL);
@@ -129,7 +122,6 @@ static void forget_idle_runs(Front *f) {
             continue;
         core->run = NULL;
         core->input = core->output = NULL;
-        core->blocks.count = 0;
     }
 }
 

@@ -21,30 +21,17 @@ const Type *jv_array_of(Front *f, const Type *element, int length, bool is_membe
                  .leaf_count = element->leaf_count * copies, element, length, is_member);
 }
 
-const Type *jv_innermost(const Type *type) {
-    return type_is_memory(type) ? jv_innermost(type->element) : type;
-}
-
 const Type *jv_leaf_type(Front *f, const Type *type, int leaf) {
-    if (type->kind == TYPE_ARRAY)
-        return jv_leaf_type(f, type->element, leaf % type->element->leaf_count);
-    for (size_t i = type->members.count; i--;)
-        if (leaf >= type->members.items[i].first_leaf)
-            return jv_leaf_type(f, type->members.items[i].type,
-                                leaf - type->members.items[i].first_leaf);
+    for (type = jv_innermost(type); jv_part_count(type);) {
+        Member part = jv_part(type, jv_part_with_leaf(type, leaf));
+        type = part.type;
+        leaf -= part.first_leaf;
+    }
     if (!type_is_wide(type))
         return type;
     return leaf + 1 < type->leaf_count
                ? jv_integer(f, JV_LIMB_BITS, false)
                : jv_integer(f, type->bits - leaf * JV_LIMB_BITS, type->is_signed);
-}
-
-bool jv_same_type(const Type *a, const Type *b) {
-    if (a->kind != b->kind || !a->element)
-        return a == b || (a->kind == TYPE_FIXED && b->kind == TYPE_FIXED && a->bits == b->bits &&
-                          a->fraction == b->fraction);
-    return a->is_member == b->is_member && (!a->is_member || a->length == b->length) &&
-           jv_same_type(a->element, b->element);
 }
 
 // The digits after `int` or `uint`, if that is all that the name is.

@@ -150,7 +150,7 @@ const IrExpr *circuit_add_variables(Circuit *c, const Bus *bus) {
         if (v->access == ACCESS_NONE)
             continue;
         Storage *storage = graph_storage(c->g, v);
-        if (!storage->homes && !storage->memory && v->array.count > MOST_REGISTERS) {
+        if (!storage->homes && !storage->memory && v->array.count > JV_MOST_REGISTERS) {
             storage->memory = CLONE(c->arena, Memory, v, 1); // only code that never runs names it
             PUSH(c->arena, c->g->memories, storage->memory);
         }

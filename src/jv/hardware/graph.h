@@ -6,10 +6,10 @@
 // exit to itself, and is pipelined by starting a pass before the last has ended.
 #pragma once
 
-#include "jv/front.h"
+#include "jv/program.h"
+#include "jv/report.h"
 
-enum { MOST_REGISTERS = 16 }; // in an array whose subscripts vary
-enum { MOST_NESTING = 32 };
+enum { MOST_NESTING = 32 }; // of wires without a name, since expressions are followed by recursion
 
 typedef struct Op Op;
 typedef struct Region Region;
@@ -204,6 +204,11 @@ static inline bool region_is_fast(const Region *region) {
 
 bool guard_implies(const Guard *a, const Guard *b);
 bool guards_exclude(const Guard *a, const Guard *b);
+
+// Moves both up to where they part. False if one implies the other.
+bool guards_find_fork(const Guard **a, const Guard **b);
+
+const Guard *graph_add_guard(Graph *g, Region *region, const char *name, Guard guard);
 const Guard *guard_of_either(Graph *g, Region *region, const Guard *a, const Guard *b);
 
 // Appends it to its region.

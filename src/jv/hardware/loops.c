@@ -12,16 +12,10 @@ typedef struct {
 
 // ---- Accumulators
 
-static bool calls_a_method(const IrBody *body) {
-    EACH (statement, *body) {
-        const Routine *callee = statement->kind == IR_CALL ? routine_of(statement->callee) : NULL;
-        if (callee
-                ? callee->kind == ROUTINE_METHOD && !callee->is_common
-                : statement->kind >= IR_IF && statement->kind <= IR_LOOP &&
-                      (calls_a_method(&statement->body) || calls_a_method(&statement->otherwise)))
-            return true;
-    }
-    return false;
+static bool calls_a_method(const IrStmt *statement, const void *context) {
+    (void)context;
+    const Routine *callee = callee_of(statement);
+    return callee && callee->kind == ROUTINE_METHOD && !callee->is_common;
 }
 
 static void split_accumulators(Unrolling *u) {
@@ -29,7 +23,8 @@ static void split_accumulators(Unrolling *u) {
     u->partials = NEW_ARRAY(b->arena, Home **, u->loop->accumulators.count + 1);
     for (size_t i = 0; i < u->loop->accumulators.count; i++) {
         const JvVariable *v = u->loop->accumulators.items[i];
-        if (u->lanes < 2 || (v->role == ROLE_FIELD && calls_a_method(&u->statement->body)))
+        if (u->lanes < 2 ||
+            (v->role == ROLE_FIELD && jv_any_statement(&u->statement->body, calls_a_method, NULL)))
             continue; // a method might look at it
         u->partials[i] = NEW_ARRAY(b->arena, Home *, u->lanes);
         for (int lane = 0; lane < u->lanes; lane++) {

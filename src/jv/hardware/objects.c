@@ -16,12 +16,7 @@ static void declare_static(HdlModule *m, const Static *s) {
     const Type *type = s->type;
     Writer line = writer_in_memory(m->arena);
     if (type->kind == TYPE_IEEE) {
-        union {
-            uint64_t bits;
-            double twice;
-            float single;
-        } real = {s->leaves[0]};
-        double value = type->bits == 32 ? real.single : real.twice;
+        double value = jv_real_of(type, s->leaves[0]);
         if (!isfinite(value))
             return;
         write_format(&line, "localparam real %s = %.17e;", declare_name(m, s->name), value);

@@ -18,11 +18,10 @@ static void write_timing(Writer *out, const LoopNote *note) {
 }
 
 static void write_loop(Writer *out, const Graph *g, const LoopNote *note) {
-    Location at = sources_locate(g->program->sources, note->loop->span);
     // The framework's loops stand at the head of `process`.
     Text word = sources_text(g->program->sources, note->loop->span);
     bool is_own = text_is(word, "for") || text_is(word, "while") || text_is(word, "do");
-    write_format(out, "  %s:%d%s: ", path_file_name(at.source->path), at.line,
+    write_format(out, "  %s%s: ", jv_source_line(g->arena, g->program, note->loop->span),
                  is_own ? "" : " (moving blocks)");
     if (note->region)
         write_timing(out, note);
@@ -31,19 +30,10 @@ static void write_loop(Writer *out, const Graph *g, const LoopNote *note) {
     write_char(out, '\n');
 }
 
-static void write_owner(Writer *out, const Instance *object) {
-    if (!object || !object->parent)
-        return;
-    write_owner(out, object->parent);
-    write_format(out, "%s.", object->name);
-}
-
 static void write_array(Writer *out, const Graph *g, const JvVariable *v) {
     const Memory *memory = ((const Storage *)map_get_pointer(&g->storage, v))->memory;
-    write_string(out, "  ");
-    write_owner(out, v->owner);
-    write_format(out, "%s: %llu x %d bits, %s", v->name, (unsigned long long)v->array.count,
-                 v->array.bits,
+    write_format(out, "  %s%s: %llu x %d bits, %s", jv_object_path(g->arena, v->owner), v->name,
+                 (unsigned long long)v->array.count, v->array.bits,
                  is_read_only(v) ? (memory ? "ROM" : "ROM, as logic")
                  : memory        ? "RAM"
                                  : "registers");

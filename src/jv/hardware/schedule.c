@@ -95,9 +95,7 @@ static void count_calls(Scheduler *s) {
 }
 
 static const char *line_of(const Scheduler *s, const Op *op) {
-    Location at = sources_locate(s->g->program->sources, op->result.var.span);
-    return at.source ? arena_printf(s->g->arena, "%s:%d", path_file_name(at.source->path), at.line)
-                     : NULL;
+    return jv_source_line(s->g->arena, s->g->program, op->result.var.span);
 }
 
 static void count_uses(Scheduler *s) {
@@ -120,7 +118,7 @@ static const char *lines_behind(Scheduler *s, const char *what, Op *op) {
     for (s->walks++; op && op->mark != s->walks; op = op->cause ? op->cause->from : NULL) {
         const char *line = line_of(s, op);
         op->mark = s->walks;
-        if (!line || map_get(&seen, text_of(line)))
+        if (!*line || map_get(&seen, text_of(line)))
             continue;
         map_put(s->g->arena, &seen, text_of(line), line);
         PUSH(s->g->arena, lines, line);

@@ -1,72 +1,5 @@
-// Operations, guards, and the paths that carry each variable's value to them.
+// Operations, and the paths that carry each variable's value to them.
 #include "jv/hardware/builder.h"
-
-// ---- Guards
-
-static const Guard *ancestor_at(const Guard *guard, int depth) {
-    while (guard->depth > depth)
-        guard = guard->parent;
-    return guard;
-}
-
-bool guard_implies(const Guard *a, const Guard *b) {
-    return ancestor_at(a, b->depth) == b;
-}
-
-// Moves both up to where they part. False if one implies the other.
-static bool find_fork(const Guard **a, const Guard **b) {
-    *a = ancestor_at(*a, (*b)->depth);
-    *b = ancestor_at(*b, (*a)->depth);
-    while ((*a)->parent != (*b)->parent) {
-        *a = (*a)->parent;
-        *b = (*b)->parent;
-    }
-    return *a != *b;
-}
-
-bool guards_exclude(const Guard *a, const Guard *b) {
-    return find_fork(&a, &b) && a->test && b->test && a->test->var == b->test->var &&
-           a->outcome != b->outcome;
-}
-
-static int nesting_of(const IrExpr *e) {
-    int most = e->op == IR_VAR ? op_of(e)->nesting % MOST_NESTING : 0;
-    for (int i = 0; i < ir_ops[e->op].operand_count; i++) {
-        int nesting = nesting_of(e->operands[i]);
-        most = MAX(most, nesting);
-    }
-    return most;
-}
-
-const IrExpr *graph_add(Graph *g, Op op) {
-    Op *added = arena_copy(g->arena, &op, sizeof op);
-    bool is_computed = op.kind == OP_WIRE || op.kind == OP_STEP;
-    added->result.var.bits = is_computed ? op.value->bits : MAX(op.result.var.bits, 1);
-    added->result.range = is_computed ? jv_range_of(op.value) : range_full(added->result.var.bits);
-    added->nesting = op.kind == OP_WIRE ? nesting_of(op.value) + 1 : 0;
-    PUSH(g->arena, op.region->ops, added);
-    return ir_var(g->arena, &added->result.var);
-}
-
-static const Guard *new_guard(Graph *g, Region *region, const char *name, Guard guard) {
-    guard.depth = guard.parent->depth + 1;
-    guard.value = graph_add(g, (Op){{.name = name, .owner = (Instance *)region->core->instance},
-                                    OP_WIRE,
-                                    region,
-                                    .value = guard.value,
-                                    .is_guard = true});
-    return arena_copy(g->arena, &guard, sizeof guard);
-}
-
-const Guard *guard_of_either(Graph *g, Region *region, const Guard *a, const Guard *b) {
-    const Guard *x = a, *y = b;
-    if (!find_fork(&x, &y))
-        return x;
-    if (x == a && y == b && guards_exclude(a, b))
-        return a->parent;
-    return new_guard(g, region, "either",
-                     (Guard){x->parent, .value = ir_binary(g->arena, IR_OR, a->value, b->value)});
-}
 
 // ---- Values
 
@@ -93,10 +26,6 @@ const IrExpr *build_step(Builder *b, const char *name, const IrExpr *value) {
         return value;
     value = build_op(b, (Op){.kind = OP_WIRE, .value = value, .is_step = true}, name, value->bits);
     return build_op(b, (Op){.kind = OP_STEP, .value = value}, name, value->bits);
-}
-
-const IrExpr *graph_early(const IrExpr *value) {
-    return value->op == IR_VAR && op_of(value)->kind == OP_STEP ? op_of(value)->value : value;
 }
 
 static const IrExpr *changed_value(const Path *path, size_t index) {
@@ -143,7 +72,7 @@ void build_assign(Builder *b, Home *home, const IrExpr *value) {
 static const Guard *narrowed(Builder *b, const IrExpr *test, bool outcome, bool is_then) {
     const Guard *parent = b->path.guard;
     const IrExpr *holds = outcome ? test : ir_unary(b->arena, IR_NOT, test);
-    return new_guard(
+    return graph_add_guard(
         b->g, b->path.region,
         arena_printf(b->arena, "%s%d", is_then ? "then" : "else",
                      sources_locate(b->g->program->sources, b->span).line),
@@ -177,7 +106,7 @@ static const IrExpr *telling_test(Builder *b, const Path *other) {
     const Guard *mine = b->path.guard, *theirs = other->guard;
     if (!guards_exclude(mine, theirs))
         return mine->value;
-    find_fork(&mine, &theirs);
+    guards_find_fork(&mine, &theirs);
     return mine->outcome ? mine->test : ir_unary(b->arena, IR_NOT, mine->test);
 }
 

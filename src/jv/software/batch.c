@@ -5,17 +5,13 @@
 enum { MOST_WRITES = 8 };
 
 typedef struct {
-    int first_label; // of the statements inside the pass
     int reads, writes;
 } Pass;
 
-static bool uses_channels(const IrBody *body) {
-    EACH (s, *body)
-        if (s->kind == IR_CALL
-                ? routine_of(s->callee)->channel || uses_channels(&s->callee->body)
-                : has_bodies(s) && (uses_channels(&s->body) || uses_channels(&s->otherwise)))
-            return true;
-    return false;
+static bool uses_channel(const IrStmt *s, const void *context) {
+    const Routine *callee = callee_of(s);
+    return callee &&
+           (callee->channel || jv_any_statement(&callee->function.body, uses_channel, context));
 }
 
 static bool is_regular_call(Pass *pass, const Routine *callee, bool always_runs) {
@@ -23,15 +19,15 @@ static bool is_regular_call(Pass *pass, const Routine *callee, bool always_runs)
     case ROUTINE_READ: return always_runs && !pass->reads++;
     case ROUTINE_PAST: return pass->reads;
     case ROUTINE_WRITE: return always_runs && pass->writes++ < MOST_WRITES;
-    default: return !callee->channel && !uses_channels(&callee->function.body);
+    default:
+        return !callee->channel && !jv_any_statement(&callee->function.body, uses_channel, NULL);
     }
 }
 
 static bool is_regular(Pass *pass, const IrBody *body, bool always_runs) {
     EACH (s, *body) {
-        if (s->kind == IR_RETURN || (s->kind == IR_BREAK && s->label < pass->first_label) ||
-            (s->kind == IR_CALL && !is_regular_call(pass, routine_of(s->callee), always_runs)) ||
-            (has_bodies(s) &&
+        if ((s->kind == IR_CALL && !is_regular_call(pass, routine_of(s->callee), always_runs)) ||
+            (ir_has_bodies(s) &&
              !(is_regular(pass, &s->body, false) && is_regular(pass, &s->otherwise, false))))
             return false;
     }
@@ -53,10 +49,13 @@ int jv_batch_writes(const Printer *p, const IrStmt *s) {
         !is_test_of_more(&s->body, p->routine->loops.items[s->label]))
         return 0;
     IrBody body = {s->body.items + 2, s->body.count - 2};
-    Pass pass = {.first_label = s->label + 1};
+    int first_label = s->label + 1;
     if (body.count == 1 && body.items->kind == IR_BLOCK) {
-        pass.first_label = body.items->label + 1;
+        first_label = body.items->label + 1;
         body = body.items->body;
     }
-    return is_regular(&pass, &body, true) && pass.reads ? pass.writes : 0;
+    Pass pass = {0};
+    return !jv_leaves_early(&body, first_label) && is_regular(&pass, &body, true) && pass.reads
+               ? pass.writes
+               : 0;
 }

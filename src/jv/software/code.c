@@ -4,11 +4,6 @@
 
 #include "jv/software/printer.h"
 
-Bounds jv_bounds(int bits, bool is_signed) {
-    Wide most = bit_mask(bits - is_signed);
-    return (Bounds){is_signed ? -most - 1 : 0, most};
-}
-
 static int width_of(Native native) {
     return native >= NATIVE_LONG ? 64 : 32;
 }

@@ -1,7 +1,6 @@
 // The parts of a core that every dialect has, and that its skeleton has holes for.
 #include <inttypes.h>
 
-#include "jv/front.h"
 #include "jv/software/printer.h"
 
 static const Span nowhere = {0};
@@ -28,7 +27,7 @@ void jv_fill_hole(Printer *p, const char *hole, const char *text) {
 static void print_first_value(Printer *p, const JvVariable *v, const IrExpr *index) {
     uint64_t count = v->array.count;
     const IrExpr *value = ir_const(p->arena, v->var.bits, v->initial[0]);
-    if (count && memcmp(v->initial, v->initial + 1, sizeof *v->initial * (count - 1)) != 0) {
+    if (!jv_starts_uniform(v)) {
         JvVariable *table = arena_copy(p->arena, v, sizeof *v);
         table->role = ROLE_STATIC;
         value = ir_load(p->arena, &table->array, v->var.bits, index);

@@ -13,8 +13,7 @@ static const char *constant(Printer *p, const Type *type, uint64_t leaf) {
         return jv_real_literal(p, type, leaf).text;
     if (type->kind == TYPE_BOOLEAN)
         return jv_truth_literal(p, leaf).text;
-    return jv_literal(p, type->is_signed ? (Wide)sign_extend(leaf, type->bits) : (Wide)leaf, false)
-        .text;
+    return jv_literal(p, jv_integer_of(type, leaf), false).text;
 }
 
 static void print_static(Printer *p, Writer *out, const Static *s, const char *name,
@@ -116,9 +115,7 @@ static void print_packed(Printer *p, Writer *out, const JvVariable *table) {
         if (i && i % 8 == 0)
             write_string(out,
                          i % MOST_IN_JAVA_STRING ? "\"\n            + \"" : "\",\n            \"");
-        bool is_signed = table->type->is_signed && table->type->kind != TYPE_IEEE;
-        write_signed(out, is_signed ? sign_extend(table->initial[i], table->type->bits)
-                                    : (int64_t)table->initial[i]);
+        write_signed(out, (int64_t)jv_integer_of(table->type, table->initial[i]));
         write_char(out, ' ');
     }
     write_format(out, "\");\n        for (int i = 0; i < v.length; i++) %s[i] = ", name);

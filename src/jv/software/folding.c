@@ -4,32 +4,11 @@
 
 enum { DEEPEST_FOLD = 12, FARTHEST_FOLD = 64 };
 
-typedef void Visitor(Printer *p, const JvVariable *v, void *context);
-
-static void visit_expression(Printer *p, const IrExpr *e, Visitor *visit, void *context) {
-    if (e && e->op == IR_VAR)
-        visit(p, variable_of(e->var), context);
-    for (int i = 0; e && i < ir_ops[e->op].operand_count; i++)
-        visit_expression(p, e->operands[i], visit, context);
-}
-
-// The scalars that the statement itself reads, without those that statements in it do.
-static void visit_reads(Printer *p, const IrStmt *s, Visitor *visit, void *context) {
-    visit_expression(p, s->value, visit, context);
-    visit_expression(p, s->kind == IR_STORE ? s->subscript : NULL, visit, context);
-    for (size_t i = 0; s->kind == IR_CALL && i < s->callee->parameters.count; i++)
-        visit_expression(p, s->arguments[i], visit, context);
-}
-
 static bool routine_has_effect(Printer *p, const Routine *routine);
 
-static bool has_effect(Printer *p, const IrBody *body) {
-    EACH (s, *body)
-        if (s->kind == IR_STORE || (s->var && s->var->storage == IR_GLOBAL) ||
-            (s->kind == IR_CALL && routine_has_effect(p, routine_of(s->callee))) ||
-            (has_bodies(s) && (has_effect(p, &s->body) || has_effect(p, &s->otherwise))))
-            return true;
-    return false;
+static bool has_effect(const IrStmt *s, const void *printer) {
+    return s->kind == IR_STORE || (s->var && s->var->storage == IR_GLOBAL) ||
+           (s->kind == IR_CALL && routine_has_effect((Printer *)printer, callee_of(s)));
 }
 
 static bool routine_has_effect(Printer *p, const Routine *routine) {
@@ -38,14 +17,14 @@ static bool routine_has_effect(Printer *p, const Routine *routine) {
                routine->kind != ROUTINE_REAL;
     const bool *known = map_get_pointer(&p->effects, routine);
     if (!known) {
-        known = CLONE(p->arena, bool, has_effect(p, &routine->function.body));
+        known = CLONE(p->arena, bool, jv_any_statement(&routine->function.body, has_effect, p));
         map_put_pointer(p->arena, &p->effects, routine, known);
     }
     return *known;
 }
 
-static void count_read(Printer *p, const JvVariable *v, void *context) {
-    (void)context;
+static void count_read(JvVariable *v, void *printer) {
+    Printer *p = printer;
     p->operations++;
     if (v->role <= ROLE_LOCAL)
         jv_home(p, v)->reads++;
@@ -67,13 +46,13 @@ static bool is_odd_sum(const IrStmt *s) {
 static void count_uses(Printer *p, const IrBody *body) {
     EACH (s, *body) {
         p->operations++;
-        visit_reads(p, s, count_read, NULL);
+        jv_visit_reads(s, count_read, p);
         if (s->var && s->var->storage != IR_GLOBAL) {
             Home *home = jv_home(p, variable_of(s->var));
             home->writes++;
             home->is_loose |= s->kind == IR_ASSIGN && is_odd_sum(s);
         }
-        if (has_bodies(s)) {
+        if (ir_has_bodies(s)) {
             count_uses(p, &s->body);
             count_uses(p, &s->otherwise);
         }
@@ -83,21 +62,22 @@ static void count_uses(Printer *p, const IrBody *body) {
 // ---- Wires
 
 typedef struct {
+    Printer *p;
     const JvVariable *sought;
     bool is_found;
     int depth;
 } Search;
 
-static void look_at(Printer *p, const JvVariable *v, void *context) {
+static void look_at(JvVariable *v, void *context) {
     Search *search = context;
     search->is_found |= v == search->sought;
     if (v->role == ROLE_WIRE)
-        search->depth = MAX(search->depth, jv_home(p, v)->depth);
+        search->depth = MAX(search->depth, jv_home(search->p, v)->depth);
 }
 
 static Search search_in(Printer *p, const IrStmt *s, const JvVariable *sought) {
-    Search search = {sought};
-    visit_reads(p, s, look_at, &search);
+    Search search = {p, sought};
+    jv_visit_reads(s, look_at, &search);
     return search;
 }
 
@@ -129,7 +109,7 @@ static bool can_move(Printer *p, const IrStmt *definition, const IrStmt *end) {
 
 static void fold_body(Printer *p, const IrBody *body) {
     EACH (s, *body) {
-        if (has_bodies(s)) {
+        if (ir_has_bodies(s)) {
             fold_body(p, &s->body);
             fold_body(p, &s->otherwise);
         }
@@ -159,24 +139,25 @@ bool jv_is_folded(Printer *p, const IrStmt *s) {
 // ---- Fields
 
 typedef struct {
+    Arena *arena;
     JvVariables fields;
     Map seen; // fields and routines
 } Census;
 
-static void note_field(Printer *p, const JvVariable *v, void *context) {
+static void note_field(JvVariable *v, void *context) {
     Census *census = context;
-    if (v->role != ROLE_FIELD || map_get_pointer(&census->seen, v))
+    if (v->role != ROLE_FIELD || v->array.count || map_get_pointer(&census->seen, v))
         return;
-    map_put_pointer(p->arena, &census->seen, v, v);
-    PUSH(p->arena, census->fields, (JvVariable *)v);
+    map_put_pointer(census->arena, &census->seen, v, v);
+    PUSH(census->arena, census->fields, v);
 }
 
 static void take_census(Printer *p, const IrBody *body, Census *own, Census *called) {
     EACH (s, *body) {
-        visit_reads(p, s, note_field, own);
+        jv_visit_reads(s, note_field, own);
         if (s->var)
-            note_field(p, variable_of(s->var), own);
-        if (has_bodies(s)) {
+            note_field(variable_of(s->var), own);
+        if (ir_has_bodies(s)) {
             take_census(p, &s->body, own, called);
             take_census(p, &s->otherwise, own, called);
         }
@@ -188,7 +169,7 @@ static void take_census(Printer *p, const IrBody *body, Census *own, Census *cal
 }
 
 JvVariables jv_own_fields(Printer *p) {
-    Census own = {0}, called = {0};
+    Census own = {p->arena}, called = {p->arena};
     JvVariables fields = {0};
     take_census(p, &p->routine->function.body, &own, &called);
     EACH (field, own.fields)

@@ -1,5 +1,4 @@
 // Names, and where each variable is kept.
-#include "jv/front.h"
 #include "jv/software/printer.h"
 
 static bool is_reserved(const Printer *p, Text name) {
@@ -70,12 +69,6 @@ const char *jv_channel_name(Printer *p, const Channel *channel) {
     return i == 0 ? "jv_input" : i == 1 ? "jv_output" : arena_printf(p->arena, "jv_link%zu", i - 1);
 }
 
-static const char *path_to(const Printer *p, const Instance *object) {
-    return object && object->parent
-               ? arena_printf(p->arena, "%s%s_", path_to(p, object->parent), object->name)
-               : "";
-}
-
 static const char *self_of(const Printer *p) {
     return is_java(p) ? "this." : "self->";
 }
@@ -90,8 +83,8 @@ Home *jv_home(Printer *p, const JvVariable *v) {
         home->before = home->declared = global_name(p, v, "rom", v->name);
         PUSH(p->arena, p->tables, (JvVariable *)v);
     } else if (v->role > ROLE_LOCAL) {
-        home->declared =
-            jv_claim(p, &p->member_names, text_join(p->arena, path_to(p, v->owner), v->name));
+        home->declared = jv_claim(p, &p->member_names,
+                                  text_join(p->arena, jv_object_path(p->arena, v->owner), v->name));
         home->before = text_join(p->arena, self_of(p), home->declared);
         PUSH(p->arena, p->members, (JvVariable *)v);
     }
@@ -110,23 +103,18 @@ static bool has_wide_member(const Type *type) {
 // The C struct that a declaration, or each of its elements, is kept in; or NULL if its leaves are
 // variables of their own. So they are in Java, where that makes them values.
 static const Type *structure_of(const Printer *p, const JvVariable *first) {
-    const Type *type = first->whole;
-    while (type && type_is_memory(type))
-        type = type->element;
+    const Type *type = first->whole ? jv_innermost(first->whole) : NULL;
     return type && !is_java(p) && type->kind == TYPE_STRUCT && !has_wide_member(type) ? type : NULL;
 }
 
 static const char *selectors(const Printer *p, const Type *type, int leaf) {
-    if (type->kind == TYPE_ARRAY)
-        return arena_printf(p->arena, "[%d]%s", leaf / type->element->leaf_count,
-                            selectors(p, type->element, leaf % type->element->leaf_count));
-    for (size_t i = type->members.count; i--;) {
-        const Member *member = &type->members.items[i];
-        if (leaf >= member->first_leaf)
-            return arena_printf(p->arena, ".%s%s", jv_member_name(p, member->name),
-                                selectors(p, member->type, leaf - member->first_leaf));
-    }
-    return "";
+    if (!jv_part_count(type))
+        return "";
+    int index = jv_part_with_leaf(type, leaf);
+    Member part = jv_part(type, index);
+    const char *rest = selectors(p, part.type, leaf - part.first_leaf);
+    return part.name ? arena_printf(p->arena, ".%s%s", jv_member_name(p, part.name), rest)
+                     : arena_printf(p->arena, "[%d]%s", index, rest);
 }
 
 static void place_in_struct(Printer *p, JvVariable *const *leaves, const Type *structure,
@@ -142,7 +130,8 @@ static void name_field(Printer *p, const Instance *owner, const JvField *field) 
     if (structure)
         place_in_struct(
             p, field->leaves, structure, self_of(p),
-            jv_claim(p, &p->member_names, text_join(p->arena, path_to(p, owner), field->name)));
+            jv_claim(p, &p->member_names,
+                     text_join(p->arena, jv_object_path(p->arena, owner), field->name)));
     for (int i = 0; i < field->type->leaf_count; i++)
         if (structure)
             PUSH(p->arena, p->members, field->leaves[i]);
@@ -221,69 +210,4 @@ const char *jv_storage(const Printer *p, const Type *type) {
            : bits == 16               ? "short"
            : bits == 32               ? "int"
                                       : "long";
-}
-
-// ---- Text
-
-// Members are not counted.
-void jv_count_words(Arena *arena, Map *counts, const char *text) {
-    for (const char *at = text; *at;) {
-        const char *start = at;
-        while (is_name_char(*at))
-            at++;
-        if (at == start) {
-            at++;
-            continue;
-        }
-        if (is_digit(*start) || (start > text && (start[-1] == '.' || start[-1] == '>')))
-            continue;
-        int *count = map_get(counts, text_between(start, at));
-        if (!count)
-            map_put(arena, counts, text_between(start, at), count = NEW(arena, int));
-        ++*count;
-    }
-}
-
-int jv_word_count(const Map *counts, const char *word) {
-    const int *count = map_get(counts, text_of(word));
-    return count ? *count : 0;
-}
-
-// The name before the first parenthesis; comments have none.
-static const char *defined_name(Arena *arena, const char *paragraph) {
-    const char *end = strchr(paragraph, '('), *start = end;
-    while (is_name_char(start[-1]))
-        start--;
-    return text_copy(arena, text_between(start, end));
-}
-
-const char *jv_needed(Printer *p, const char *library) {
-    const char *end = strstr(library, "\n\n");
-    const char *later = end ? jv_needed(p, end + 2) : "";
-    const char *first = end ? text_copy(p->arena, text_between(library, end + 1)) : library;
-    if (!jv_word_count(&p->words, defined_name(p->arena, first)))
-        return later;
-    jv_count_words(p->arena, &p->words, first);
-    return arena_printf(p->arena, "%s\n%s", first, later);
-}
-
-const char *jv_quoted(const Printer *p, Text text) {
-    Writer out = writer_in_memory(p->arena);
-    write_char(&out, '"');
-    for (size_t i = 0; i < text.length; i++) {
-        unsigned char c = (unsigned char)text.start[i];
-        bool starts_trigraph = c == '?' && i && text.start[i - 1] == '?';
-        if (c == '\n' || c == '"' || c == '\\')
-            write_format(&out, "\\%c", c == '\n' ? 'n' : c);
-        else
-            write_format(&out, c < ' ' || c > '~' || starts_trigraph ? "\\%03o" : "%c", c);
-    }
-    write_char(&out, '"');
-    return writer_string(&out);
-}
-
-const char *jv_source_line(const Printer *p, Span span) {
-    Location at = sources_locate(p->program->sources, span);
-    return at.source ? arena_printf(p->arena, "%s:%d", path_file_name(at.source->path), at.line)
-                     : "";
 }

@@ -30,10 +30,6 @@ typedef enum {
     LEVEL_CHOICE,
 } Level;
 
-typedef struct {
-    Wide low, high;
-} Bounds;
-
 // A printed expression. An integer has the low bits of the value that it stands for, and may have
 // anything above them. Its bounds tell when that needs mending, so most code has no casts or masks.
 typedef struct {
@@ -92,10 +88,6 @@ static inline bool is_java(const Printer *p) {
     return p->dialect == DIALECT_JAVA;
 }
 
-static inline bool has_bodies(const IrStmt *s) {
-    return s->kind >= IR_IF && s->kind <= IR_LOOP;
-}
-
 // ---- names.c
 
 Printer *jv_printer(Arena *arena, const JvProgram *program, Dialect dialect);
@@ -114,6 +106,8 @@ void jv_name_locals(Printer *p, const IrVars *locals);
 int jv_storage_bits(const Printer *p, const Type *type);
 const char *jv_storage(const Printer *p, const Type *type);
 
+// ---- words.c
+
 void jv_count_words(Arena *arena, Map *counts, const char *text);
 int jv_word_count(const Map *counts, const char *word);
 
@@ -124,12 +118,8 @@ const char *jv_needed(Printer *p, const char *library);
 // `text` as a string literal.
 const char *jv_quoted(const Printer *p, Text text);
 
-// "Gain.jv:12"
-const char *jv_source_line(const Printer *p, Span span);
-
 // ---- code.c
 
-Bounds jv_bounds(int bits, bool is_signed);
 Code jv_literal(const Printer *p, Wide value, bool is_hex);
 const char *jv_operand(const Printer *p, Code code, Level loosest);
 Code jv_prefixed(const Printer *p, const char *prefix, Code operand, Native native, Bounds bounds);

@@ -13,17 +13,9 @@ static Code called(const Printer *p, const char *function, const char *arguments
 }
 
 Code jv_real_literal(const Printer *p, const Type *type, uint64_t leaf) {
-    union {
-        uint64_t long_bits;
-        double wide;
-        uint32_t short_bits;
-        float narrow;
-    } both = {leaf};
     bool is_float = type->bits == 32;
-    if (is_float)
-        both.short_bits = (uint32_t)leaf;
-    double number = is_float ? both.narrow : both.wide;
-    if (isnan(number) || isinf(number))
+    double number = jv_real_of(type, leaf);
+    if (!isfinite(number))
         return (Code){isnan(number) ? "(0.0 / 0.0)"
                       : number < 0  ? "(-1.0 / 0.0)"
                                     : "(1.0 / 0.0)",

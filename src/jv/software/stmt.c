@@ -26,7 +26,8 @@ void jv_line(Printer *p, Span at, const char *format, ...) {
     int line = at.offset ? sources_locate(p->program->sources, at).line : p->line;
     if (line != p->line) {
         write_padding(p->out, start + COMMENT_COLUMN);
-        write_format(p->out, is_java(p) ? " // %s" : " /* %s */", jv_source_line(p, at));
+        write_format(p->out, is_java(p) ? " // %s" : " /* %s */",
+                     jv_source_line(p->arena, p->program, at));
     }
     p->line = line;
     write_char(p->out, '\n');
@@ -97,17 +98,8 @@ static void print_c_label(Printer *p, int label) {
         jv_line(p, (Span){0}, "%s:;", p->exits[label].name);
 }
 
-static bool breaks_to(const IrBody *body, int label) {
-    EACH (s, *body)
-        if (s->kind == IR_BREAK
-                ? s->label == label
-                : has_bodies(s) && (breaks_to(&s->body, label) || breaks_to(&s->otherwise, label)))
-            return true;
-    return false;
-}
-
 static bool print_block(Printer *p, const IrStmt *s) {
-    if (p->exits[s->label].loop != NO_LOOP || !breaks_to(&s->body, s->label))
+    if (p->exits[s->label].loop != NO_LOOP || !jv_breaks_to(&s->body, s->label))
         return print_statements(p, listed(p, &s->body));
     jv_line(p, s->span, "%s%s{", is_java(p) ? label_of(p, s->label) : "", is_java(p) ? ": " : "");
     bool completes = print_indented(p, listed(p, &s->body));
@@ -281,8 +273,8 @@ static void print_call(Printer *p, const IrStmt *s) {
         if (p->dialect != DIALECT_OPENCL)
             print_message(p, s);
     } else if (callee->kind == ROUTINE_FAIL) {
-        const char *text =
-            arena_printf(p->arena, "%s: %s", jv_source_line(p, s->span), callee->text);
+        const char *text = arena_printf(
+            p->arena, "%s: %s", jv_source_line(p->arena, p->program, s->span), callee->text);
         jv_line(p, s->span, "jv_fail(%s%s);", is_java(p) ? "" : "self, ",
                 jv_quoted(p, text_of(text)));
     } else if (home && !home->folded) {
@@ -334,7 +326,7 @@ static bool print_run(Printer *p, Statements list) {
 
 // `inner` is the least label of the statements round `s` that are looked at too.
 static bool stays_inside(const IrStmt *s, int inner) {
-    if (!has_bodies(s))
+    if (!ir_has_bodies(s))
         return s->kind != IR_RETURN && (s->kind != IR_BREAK || s->label >= inner);
     inner = s->kind == IR_IF ? inner : MIN(inner, s->label);
     for (size_t i = 0; i < s->body.count + s->otherwise.count; i++)
