@@ -65,7 +65,7 @@ Region *build_region(Builder *b, const char *name);
 
 // ---- storage.c
 
-JvVariable *build_variable(Builder *b, const char *name, const Type *type, Role role);
+JvVariable *build_new_variable(Builder *b, const char *name, const Type *type, Role role);
 Home *build_new_home(Builder *b, const char *name, const Type *type);
 const IrExpr *build_load(Builder *b, const JvVariable *array, const IrExpr *subscript);
 void build_store(Builder *b, const JvVariable *array, const IrExpr *subscript, const IrExpr *value);

@@ -3,13 +3,13 @@
 
 enum { MOST_CONSTANT_REGISTERS = 4096 }; // in an array whose subscripts are all constant
 
-JvVariable *build_variable(Builder *b, const char *name, const Type *type, Role role) {
+JvVariable *build_new_variable(Builder *b, const char *name, const Type *type, Role role) {
     return CLONE(b->arena, JvVariable, {name, type->bits}, .type = type, role, b->owner, name,
                  .is_written_by_hardware = true);
 }
 
 Home *build_new_home(Builder *b, const char *name, const Type *type) {
-    return graph_home(b->g, build_variable(b, name, type, ROLE_LOCAL), 0);
+    return graph_home(b->g, build_new_variable(b, name, type, ROLE_LOCAL), 0);
 }
 
 // ---- Arrays

@@ -9,14 +9,15 @@ typedef struct {
 
 static Home *cleared_home(Builder *b, const char *name, int bits) {
     const Type *type = CLONE(b->arena, Type, TYPE_INTEGER, "", bits);
-    return graph_home(b->g, build_variable(b, name, type, ROLE_FIELD), 0);
+    return graph_home(b->g, build_new_variable(b, name, type, ROLE_FIELD), 0);
 }
 
 static Window *window_of(Builder *b, const Channel *channel) {
     Window *window = map_get_pointer(&b->windows, channel);
     if (window)
         return window;
-    window = CLONE(b->arena, Window, build_variable(b, "window[]", channel->element, ROLE_FIELD));
+    window =
+        CLONE(b->arena, Window, build_new_variable(b, "window[]", channel->element, ROLE_FIELD));
     uint64_t count = (uint64_t)channel->window;
     if (map_get_pointer(b->rams, channel)) {
         window->head = cleared_home(b, "window_head", bits_needed(count - 1));

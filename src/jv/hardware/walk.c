@@ -78,7 +78,7 @@ static Home *result_home(Builder *b, const Routine *routine) {
     JvVariable *v = map_get_pointer(&b->results, routine);
     if (!v) {
         const char *name = text_join(b->arena, routine->function.name, "_result");
-        v = build_variable(b, name, routine->result, ROLE_RESULT);
+        v = build_new_variable(b, name, routine->result, ROLE_RESULT);
         map_put_pointer(b->arena, &b->results, routine, v);
     }
     return graph_home(b->g, v, 0);
