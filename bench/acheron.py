@@ -1,23 +1,23 @@
 """The Acheron kit against the 2019 runtime with its defects repaired, in 6502 cycles."""
 import csv
-import math
 import random
+import statistics
 import subprocess
-from collections.abc import Iterator
 from pathlib import Path
 
-from measure import BENCH, COREWRIGHT, at_least, at_most, run
+from figures import Figure, Figures, spread
+from measure import COREWRIGHT, VECTORS, run
 
-VECTORS = BENCH.parent / "tests/vectors/acheron"
+ACHERON = VECTORS / "acheron"
 GOALS = {"interpret": 1.2, "specialize": 1.8, "native": 5.0}
 PAIRS = 200
 
 
 def table(name: str) -> list[dict[str, str]]:
-    return list(csv.DictReader((VECTORS / name).read_text().splitlines(), delimiter="\t"))
+    return list(csv.DictReader((ACHERON / name).read_text().splitlines(), delimiter="\t"))
 
 
-def figures(source: Path, expected: bytes, *options: str) -> dict[str, int]:
+def stats(source: Path, expected: bytes, *options: str) -> dict[str, int]:
     """What `--stats` reports, once the results are checked."""
     done = subprocess.run([COREWRIGHT, "run", "-t", "acheron", source, *options, "--stats",
                            "--dump", f"0x400:{len(expected)}"], check=True, capture_output=True)
@@ -33,8 +33,8 @@ def benchmarks(*options: str) -> list[tuple[float, int]]:
     results = []
     for row in table("figures.tsv"):
         if row["kind"] == "bench":
-            expected = bytes.fromhex((VECTORS / f"{row['name']}.expect").read_text())
-            ours = figures(VECTORS / f"{row['name']}.s", expected, *options)
+            expected = bytes.fromhex((ACHERON / f"{row['name']}.expect").read_text())
+            ours = stats(ACHERON / f"{row['name']}.s", expected, *options)
             results.append((int(row["cycles_6502"]) / ours["cycles"], ours["runtime_bytes"]))
             print(f"  {row['name']:<12}{ours['cycles']:>10,} cycles{results[-1][0]:7.2f} times"
                   f"{ours['runtime_bytes']:>7} bytes of runtime")
@@ -57,27 +57,26 @@ def operation_cycles(mnemonic: str) -> float:
                      "ldiv": (high << 16 | p) // a + ((high << 16 | p) % a << 16)}[mnemonic]
             total ^= p ^ high if line == "noop" else whole & 0xFFFF ^ whole >> 16
         Path("operation.s").write_text(source + "stma $400\nnative\nrts\n")
-        cycles[line] = figures(Path("operation.s"), total.to_bytes(2, "little"),
-                               "--on-host=interpret")["cycles"]
+        cycles[line] = stats(Path("operation.s"), total.to_bytes(2, "little"),
+                             "--on-host=interpret")["cycles"]
     noop = 22  # a bare dispatch
     return (cycles[f"{mnemonic} r2"] - cycles["noop"]) / PAIRS + noop
 
 
-def against_the_original() -> Iterator[bool]:
+def against_the_original() -> Figures:
     for mode, goal in GOALS.items():
         ratios = [ratio for ratio, _ in benchmarks(f"--on-host={mode}")]
-        yield at_least("its cycles / ours, geometric mean",
-                       math.prod(ratios) ** (1 / len(ratios)), goal)
-    yield at_most("the largest runtime",
-                  max(size for _, size in benchmarks("--on-host=specialize", "-Os")), 1023)
-    print("\nAcheron's whole runtime, with -Os")
-    run(COREWRIGHT, "vm", "build", "acheron", "-Os", "-f", "raw", "-o", "kit")
-    yield at_most("bytes", Path("kit/acheron.bin").stat().st_size, 2064)
-
-    print("\nMultiplication and division, against the middle of the original's range")
+        yield Figure(f"`{mode}`: speed / the repaired 2019 runtime",
+                     statistics.geometric_mean(ratios), spread(ratios), least=goal)
     for row in table("opcodes.tsv"):
         if row["name"] in ("mul", "mac", "div", "ldiv"):
-            least, most = map(int, row["cycles_6502"].split("-"))
+            middle = statistics.mean(map(int, row["cycles_6502"].split("-")))
             ours = operation_cycles(row["name"])
-            yield at_least(f"{row['name']}: {(least + most) / 2:.0f} cycles / our {ours:.0f}",
-                           (least + most) / 2 / ours, 1.5)
+            yield Figure(f"`{row['name']}`: speed / the middle of that one's range", middle / ours,
+                         f"{ours:,.0f} and {middle:,.0f} cycles", least=1.5)
+    ratios = [ratio for ratio, _ in benchmarks("--on-host=interpret", "-Os")]
+    run(COREWRIGHT, "vm", "build", "acheron", "-Os", "-f", "raw", "-o", "kit")
+    yield Figure("Bytes of the whole runtime at `-Os`", Path("kit/acheron.bin").stat().st_size,
+                 f"at {statistics.geometric_mean(ratios):.2f} of that one's speed", most=2064)
+    sizes = [float(size) for _, size in benchmarks("--on-host=specialize", "-Os")]
+    yield Figure("The same when specialised, at worst", max(sizes), spread(sizes), most=1023)

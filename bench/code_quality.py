@@ -1,12 +1,12 @@
 """How good the compiler's code is, beside that of clang's own back end."""
 import re
 import statistics
-from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from measure import COREWRIGHT, GNU, at_most, run
-from simulate import GCC, SIZES, START, WORKLOADS
+from figures import Figure, Figures, spread
+from measure import COREWRIGHT, GNU, instructions, run
+from workloads import GCC, SIZES, START, WORKLOADS
 
 GOAL = 1.15
 CLANG = ["clang-22", "--target=riscv32-none-elf", "-march=rv32im", "-mabi=ilp32", "-O2",
@@ -14,7 +14,7 @@ CLANG = ["clang-22", "--target=riscv32-none-elf", "-march=rv32im", "-mabi=ilp32"
 
 
 @dataclass
-class Figures:
+class Cost:
     instructions: int
     size: int
 
@@ -30,13 +30,11 @@ def link(name: str, *inputs: str | Path) -> str:
     return f"{name}.elf"
 
 
-def measure(name: str, output: str, overhead: int) -> Figures:
+def measure(name: str, output: str, overhead: int) -> Cost:
     executable = link(name, f"{name}.o")
     if run("qemu-riscv32", executable).decode() != output:
         raise SystemExit(f"{executable} gave a wrong result")
-    run(COREWRIGHT, "run", executable, "--state", "state")
-    count = re.findall(r"^instructions=(\d+)", Path("state").read_text(), re.M)[0]
-    return Figures(int(count), size_of(executable) - overhead)
+    return Cost(instructions(executable), size_of(executable) - overhead)
 
 
 def prepare() -> int:
@@ -45,7 +43,7 @@ def prepare() -> int:
     return size_of(link("bare", "-Wl,--defsym=main=put"))
 
 
-def rv32() -> Iterator[bool]:
+def rv32() -> Figures:
     overhead = prepare()
     counts, sizes = [], []
     for name, (_, middle, _) in SIZES.items():
@@ -54,12 +52,11 @@ def rv32() -> Iterator[bool]:
         run(*CLANG, *source, "clang.o")
         ours, clang = (measure(side, middle.output, overhead) for side in ("ours", "clang"))
         print(f"\n{name}.c compiled for RV32IM")
-        for side, figures in ("corewright", ours), ("clang", clang):
-            print(f"  {side:<36}{figures.instructions:10} instructions{figures.size:7} bytes")
+        for side, cost in ("corewright", ours), ("clang", clang):
+            print(f"  {side:<36}{cost.instructions:10} instructions{cost.size:7} bytes")
         counts.append(ours.instructions / clang.instructions)
         sizes.append(ours.size / clang.size)
-        yield at_most("our instructions / clang's", counts[-1], GOAL)
-        yield at_most("our bytes / clang's", sizes[-1], GOAL)
-    print("\nAll workloads compiled for RV32IM")
-    yield at_most("instructions, geometric mean", statistics.geometric_mean(counts), GOAL)
-    yield at_most("bytes, geometric mean", statistics.geometric_mean(sizes), GOAL)
+    for what, ratios in ("executed instructions", counts), ("bytes", sizes):
+        yield Figure(f"The workloads compiled for RV32IM: {what} / clang",
+                     statistics.geometric_mean(ratios), spread(ratios), most=GOAL)
+        yield Figure("The worst of them", max(ratios), most=GOAL)

@@ -1,11 +1,11 @@
 """How fast LLVM IR becomes an object, beside llc, and how that grows with the program."""
 import random
-from collections.abc import Iterator
 from pathlib import Path
 
 from code_quality import CLANG, link, prepare
-from measure import COREWRIGHT, LINEAR, Entrant, Result, at_least, at_most, race, run
-from simulate import WORKLOADS
+from figures import Figures, growth, speed
+from measure import COREWRIGHT, Entrant, Result, race, run
+from workloads import WORKLOADS
 
 LOCALS = "abcdefgh"
 STATEMENTS_IN_A_FUNCTION = 20
@@ -83,23 +83,23 @@ def entrants_for(name: str, source: str, is_huge: bool = False) -> list[Entrant]
 
     return [Entrant(title, [*command, f"{name}.bc", "-o", "result.o"], is_right)
             for title, command in [("corewright", [str(COREWRIGHT), "build", "-t", "rv32im", "-c"]),
-                                   ("llc-22 -O2", ["llc-22", "-O2", "-filetype=obj"])]]
+                                   ("llc", ["llc-22", "-O2", "-filetype=obj"])]]
 
 
-def from_ir() -> Iterator[bool]:
+def race_llc(what: str, functions: int, statements: int) -> list[Result]:
+    entrants = entrants_for("generated", program(functions, statements), is_huge=functions == 1)
+    return race(f"{what}, from IR to an object", entrants, rounds=3)
+
+
+def from_ir() -> Figures:
     prepare()
-    ours, llc = race("sort.c, from IR to an object",
-                     entrants_for("sort", (WORKLOADS / "sort.c").read_text()), rounds=15)
-    yield at_least("llc's time over ours", llc.seconds / ours.seconds, 2)
-    for shapes in ([(100, STATEMENTS_IN_A_FUNCTION), (1000, STATEMENTS_IN_A_FUNCTION)],
-                   [(1, 1000), (1, 10_000)]):
-        results: list[Result] = []
-        for functions, statements in shapes:
-            ours, llc = race(f"{functions:,} x {statements:,} statements, from IR to an object",
-                             entrants_for(f"p{functions}x{statements}",
-                                          program(functions, statements), functions == 1), rounds=3)
-            results.append(ours)
-            yield at_least("llc's time over ours", llc.seconds / ours.seconds, 2)
-        small, large = results
-        yield at_most("growth of time", large.seconds / small.seconds, LINEAR)
-        yield at_most("growth of memory", large.megabytes / small.megabytes, LINEAR)
+    entrants = entrants_for("sort", (WORKLOADS / "sort.c").read_text())
+    yield speed("`sort.c`, from IR to an object", *race("sort.c", entrants, rounds=15))
+    for title, shapes in [
+        ("{0:,} functions", [(100, STATEMENTS_IN_A_FUNCTION), (1000, STATEMENTS_IN_A_FUNCTION)]),
+        ("One function of {1:,} statements", [(1, 1000), (1, 10_000)]),
+    ]:
+        races = [race_llc(title.format(*shape), *shape) for shape in shapes]
+        for shape, results in zip(shapes, races):
+            yield speed(title.format(*shape), *results)
+        yield from growth(title.format(*shapes[0]), *(ours for ours, _ in races))

@@ -1,13 +1,13 @@
-"""The debugger's benchmarks. Each yields whether its goals are met."""
-import re
+"""What breakpoints and history cost, and going back."""
 import statistics
 import subprocess
 import time
 from collections.abc import Iterator
 from pathlib import Path
 
-from measure import BENCH, COREWRIGHT, Command, Entrant, at_least, at_most, race, run
-from simulate import SIZES, compile_for_rv32
+from figures import Figure, Figures, spread
+from measure import BENCH, COREWRIGHT, Command, Entrant, instructions, race
+from workloads import SIZES, compile_for_rv32
 
 BILLION = 10**9
 WITH_SCRIPT = ("sh", "-c", 'exec "$@" < script', "sh")
@@ -22,14 +22,17 @@ def programs() -> Iterator[tuple[str, Command]]:
         yield f"{name}.c on RV32IM", [compile_for_rv32(name, SIZES[name][-1])]
 
 
-def continuing() -> Iterator[bool]:
+def continuing() -> Figures:
     Path("script").write_text("break\ncontinue\n")  # at the first instruction, which runs once
+    shares = []
     for title, arguments in programs():
         plain, debugged = race(f"{title}, with a breakpoint and history", [
             Entrant("run", [COREWRIGHT, "run", *arguments], lambda output: True),
             Entrant("continue", [*WITH_SCRIPT, COREWRIGHT, "debug", *arguments],
                     lambda output: output.endswith(b"halted with status 0.\n"))], rounds=3)
-        yield at_least("share of the speed of `run`", plain.seconds / debugged.seconds, 0.5)
+        shares.append(plain.seconds / debugged.seconds)
+    yield Figure("`continue` with a breakpoint and history: speed / `run`, at worst", min(shares),
+                 spread(shares), least=0.5)
 
 
 def seconds_to_go_back(arguments: Command, command: str) -> float:
@@ -50,15 +53,16 @@ def seconds_to_go_back(arguments: Command, command: str) -> float:
         return seconds() - start
 
 
-def going_back() -> Iterator[bool]:
+def going_back() -> Figures:
+    millions = []
     for title, arguments in programs():
-        run(COREWRIGHT, "run", *arguments, "--state", "state")
-        count = int(re.findall(r"^instructions=(\d+)", Path("state").read_text(), re.M)[0])
+        count = instructions(*arguments)
         if count <= BILLION:
             continue
         plain, = race(f"{title}, back from instruction {count:,}",
                       [Entrant("run", [COREWRIGHT, "run", *arguments], lambda output: True)], 1)
         for command in BACKWARDS:
             seconds = statistics.median(seconds_to_go_back(arguments, command) for _ in range(3))
-            millions = seconds / plain.seconds * count / 1e6
-            yield at_most(f"{command}, in million steps run", millions, 50)
+            millions.append(seconds / plain.seconds * count / 1e6)
+    yield Figure("A step back after a billion instructions, as millions run, at worst",
+                 max(millions), spread(millions), most=50)

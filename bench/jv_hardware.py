@@ -2,12 +2,12 @@
 import json
 import statistics
 import subprocess
-from collections.abc import Iterator
 from pathlib import Path
 
-from measure import BENCH, COREWRIGHT, at_least, at_most, run
+from figures import Figure, Figures
+from measure import COREWRIGHT, VECTORS, run
 
-VECTORS = BENCH.parent / "tests" / "vectors" / "javaverilog"
+CORES = VECTORS / "javaverilog"
 SEEDS = "1", "2", "3"
 COPY = """public class Copy extends Core {{
   static int FLOW = STREAM, IBW = {0}, OBW = {1};
@@ -40,20 +40,19 @@ def generated(source: Path, *options: str) -> int:
 
 
 def compare(core: str, options: list[str], baseline: str, prepare: str,
-            bus_bits: tuple[int, int]) -> Iterator[bool]:
+            bus_bits: tuple[int, int]) -> Figures:
     print(f"\n{' '.join([core, *options])} on an iCE40 HX8K", flush=True)
     Path("Copy.jv").write_text(COPY.format(*bus_bits))
     fixed = generated(Path("Copy.jv"))
-    ours = generated(VECTORS / core / f"{core}.jv", *options)
-    theirs = luts(VECTORS / "baseline" / f"{baseline}.sv", baseline, prepare)
+    ours = generated(CORES / core / f"{core}.jv", *options)
+    theirs = luts(CORES / "baseline" / f"{baseline}.sv", baseline, prepare)
     our_rate, their_rate = megahertz(core), megahertz(baseline)
-    print(f"  {'a core that only copies':<36}{fixed:10} LUTs")
-    print(f"  {'generated':<36}{ours:10} LUTs{our_rate:10.1f} MHz")
-    print(f"  {'written directly':<36}{theirs:10} LUTs{their_rate:10.1f} MHz")
-    yield at_most("our LUTs, less the copy's / its", (ours - fixed) / theirs, 1.25)
-    yield at_least("our Fmax / its", our_rate / their_rate, 0.8)
+    yield Figure(f"`{core}`: LUTs, less a copying core's / the baseline", (ours - fixed) / theirs,
+                 f"{ours:,} less {fixed}, and {theirs:,}", most=1.25)
+    yield Figure(f"`{core}`: Fmax / the baseline", our_rate / their_rate,
+                 f"{our_rate:.1f} and {their_rate:.1f} MHz", least=0.8)
 
 
-def against_baselines() -> Iterator[bool]:
+def against_baselines() -> Figures:
     yield from compare("Crc32Run", [], "crc32", "", (8, 32))
     yield from compare("Fir16", ["-D", "TAPS=4"], "fir16", "chparam -set TAPS 4 fir16;", (16, 16))

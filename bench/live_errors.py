@@ -3,11 +3,11 @@ import json
 import statistics
 import subprocess
 import time
-from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from measure import COREWRIGHT, at_most, run
+from figures import Figure, Figures
+from measure import COREWRIGHT, run
 from mixes import mix
 
 LINES = 10_000
@@ -43,7 +43,7 @@ class Server:
         return seconds
 
 
-def after_a_key() -> Iterator[bool]:
+def after_a_key() -> Figures:
     """These are wall times, since the server does not end. Its folder holds other sources too."""
     for target in "ember", "eclair":
         Path(f"{target}.s").write_text(mix(target, LINES)[0])
@@ -60,7 +60,5 @@ def after_a_key() -> Iterator[bool]:
             server.seconds_to_report(uri, LINES // 2, "? ", "")
         server.process.communicate()
         build, report = statistics.median(builds), statistics.median(reports)
-        print(f"\nA mistake in {LINES:,} lines for {target}")
-        for name, seconds in ("from the key to the error", report), ("corewright build", build):
-            print(f"  {name:<36}{seconds * 1000:10.2f} ms")
-        yield at_most("time to the error / to assemble", report / build, 2)
+        yield Figure(f"A mistake in {LINES:,} lines for `{target}`: time to report / to assemble",
+                     report / build, f"{report * 1000:.2f} and {build * 1000:.2f} ms", most=2)

@@ -1,5 +1,6 @@
-"""Times commands side by side, and prints how they compare."""
+"""Times commands side by side."""
 import os
+import re
 import statistics
 import subprocess
 from collections.abc import Callable, Sequence
@@ -8,8 +9,8 @@ from pathlib import Path
 
 BENCH = Path(__file__).resolve().parent
 COREWRIGHT = Path(os.environ.get("COREWRIGHT", BENCH.parent / "build" / "corewright")).resolve()
+VECTORS = BENCH.parent / "tests" / "vectors"
 GNU = "riscv64-unknown-elf-"
-LINEAR = 12  # times the cost for ten times the size, with room for caches
 
 Command = Sequence[str | Path]
 
@@ -30,6 +31,11 @@ class Result:
 
 def run(*command: str | Path) -> bytes:
     return subprocess.run(command, check=True, stdout=subprocess.PIPE).stdout
+
+
+def instructions(*arguments: str | Path) -> int:
+    run(COREWRIGHT, "run", *arguments, "--state", "state")
+    return int(re.findall(r"^instructions=(\d+)", Path("state").read_text(), re.M)[0])
 
 
 def prints(expected: str) -> Callable[[bytes], bool]:
@@ -65,16 +71,3 @@ def race(title: str, entrants: Sequence[Entrant], rounds: int) -> list[Result]:
     for result in results:
         print(f"  {result.name:<36}{result.seconds * 1000:10.2f} ms{result.megabytes:9.1f} MB")
     return results
-
-
-def report(what: str, value: float, goal: str, is_met: bool) -> bool:
-    print(f"  {what:<36}{value:10.2f}    goal: {goal}: {'met' if is_met else 'MISSED'}", flush=True)
-    return is_met
-
-
-def at_least(what: str, value: float, goal: float) -> bool:
-    return report(what, value, f"at least {goal}", value >= goal)
-
-
-def at_most(what: str, value: float, goal: float) -> bool:
-    return report(what, value, f"at most {goal}", value <= goal)

@@ -7,9 +7,9 @@ import re
 import struct
 from collections.abc import Callable
 from dataclasses import dataclass
-from pathlib import Path
 
-VECTORS = Path(__file__).resolve().parents[1] / "tests" / "vectors"
+from measure import VECTORS
+
 BLOCK_LINES = 8
 BLOCKS_IN_OVERLAY = 1000
 

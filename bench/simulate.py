@@ -1,65 +1,67 @@
-"""The simulator's benchmarks. Each yields whether its goals are met."""
-import shutil
+"""The simulator beside QEMU and sim65."""
 import statistics
-from collections.abc import Iterator
-from dataclasses import dataclass
 from pathlib import Path
 
-from measure import (BENCH, COREWRIGHT, GNU, Command, Entrant, Result, at_least, at_most, prints,
-                     race, run)
-
-WORKLOADS = BENCH / "workloads"
-START = WORKLOADS / "start-rv32.s"
-GCC = [GNU + "gcc", "-march=rv32im", "-mabi=ilp32", "-O2", "-ffreestanding", "-nostdlib",
-       "-Wl,--no-warn-rwx-segments"]
+from figures import Figure, Figures, speed_and_memory, spread, times
+from measure import (BENCH, COREWRIGHT, GNU, Command, Entrant, Result, instructions, prints, race,
+                     run)
+from workloads import EMPTY, GCC, SIZES, START, WORKLOADS, compile_for_rv32, copy_for_cl65
 
 
-@dataclass
-class Size:
-    rounds: str
-    output: str
+def rates_text(*rates: float) -> str:
+    return " and ".join(f"{rate / 1e6:,.0f}" for rate in rates) + " million/s"
 
 
-def sizes_of_workloads() -> dict[str, list[Size]]:
-    """Each has a small, a middle and a large size."""
-    sizes: dict[str, list[Size]] = {}
-    for line in (WORKLOADS / "expected.txt").read_text().splitlines()[1:]:
-        name, rounds, checksum, *_ = line.split()
-        sizes.setdefault(name, []).append(Size(rounds, checksum + "\n"))
-    return sizes
+def sieve() -> Figures:
+    large = SIZES["sieve"][-1]
+    file = compile_for_rv32("sieve", large)
+    ours, qemu = race("Simulation of a sieve", [
+        Entrant("corewright, sieve.ssl on abCore16", [COREWRIGHT, "run", BENCH / "sieve.ssl"],
+                prints("528\n")),
+        Entrant("qemu-riscv32, sieve.c", ["qemu-riscv32", file], prints(large.output)),
+    ], rounds=5)
+    # The tests show that we count the same instructions as QEMU.
+    rate = instructions(BENCH / "sieve.ssl") / ours.seconds
+    its_rate = instructions(file) / qemu.seconds
+    yield Figure("An SSL sieve on abCore16: instructions a second / QEMU's on a C sieve",
+                 rate / its_rate, rates_text(rate, its_rate), least=0.5)
 
 
-SIZES = sizes_of_workloads()
-EMPTY = SIZES.pop("empty")[0]
-
-
-def compile_for_rv32(name: str, size: Size) -> str:
-    run(*GCC, f"-DROUNDS={size.rounds}", START, WORKLOADS / f"{name}.c", "-o", f"{name}.elf")
-    return f"{name}.elf"
+def startup() -> Figures:
+    Path("empty.c").write_text("int main(void) { return 0; }\n")
+    run("gcc", "-O2", "empty.c", "-o", "empty")
+    ours, empty = race("From a small SSL source to its output", [
+        Entrant("corewright", [COREWRIGHT, "run", BENCH / "small.ssl"],
+                prints("3\n8\n21\n34\n55\n89\n210\n")),
+        Entrant("an empty process", ["./empty"], prints("")),
+    ], rounds=300)
+    yield Figure("A small SSL program, from source to output: time / an empty process",
+                 ours.seconds / empty.seconds, times(ours, empty), most=6)
+    yield Figure("Its memory, in MB", ours.megabytes, most=10)
 
 
 def race_qemu(title: str, file: str, output: str, rounds: int) -> list[Result]:
     return race(title, [Entrant("corewright", [COREWRIGHT, "run", file], prints(output)),
-                        Entrant("qemu-riscv32", ["qemu-riscv32", file], prints(output))], rounds)
+                        Entrant("QEMU", ["qemu-riscv32", file], prints(output))], rounds)
 
 
-def rv32() -> Iterator[bool]:
-    ratios = []
+def rv32() -> Figures:
+    ratios = {}
     for name, (_, _, large) in SIZES.items():
         file = compile_for_rv32(name, large)
         ours, qemu = race_qemu(f"{name}.c on RV32IM", file, large.output, rounds=1)
-        ratios.append(qemu.seconds / ours.seconds)
-        yield at_least("QEMU's time / ours", ratios[-1], 1.2)
-    print("\nAll workloads on RV32IM")
-    yield at_least("QEMU's time / ours, geometric mean", statistics.geometric_mean(ratios), 2)
+        ratios[name] = qemu.seconds / ours.seconds
+    yield Figure("The workloads on RV32IM: speed / QEMU",
+                 statistics.geometric_mean(ratios.values()), spread(list(ratios.values())), least=2)
+    slowest = min(ratios, key=lambda name: ratios[name])
+    yield Figure("The slowest of them", ratios[slowest], f"`{slowest}.c`", least=1.2)
 
 
-def mos6502() -> Iterator[bool]:
-    shutil.copytree(WORKLOADS, "c", dirs_exist_ok=True)  # cl65 leaves objects beside its sources
+def mos6502() -> Figures:
     translated, interpreted = [], []
     for name, (_, middle, _) in SIZES.items():
-        run("cl65", "-t", "sim6502", "-Oirs", f"-DROUNDS={middle.rounds}", f"c/{name}.c",
-            "c/put-stdio.c", "-o", "a.prg")
+        run("cl65", "-t", "sim6502", "-Oirs", f"-DROUNDS={middle.rounds}", *copy_for_cl65(name),
+            "-o", "a.prg")
         ours: Command = [COREWRIGHT, "run", "a.prg"]
         jit, interp, sim65 = race(f"{name}.c on the 6502", [
             Entrant("corewright", ours, prints(middle.output)),
@@ -69,9 +71,10 @@ def mos6502() -> Iterator[bool]:
         ], rounds=1)
         translated.append(sim65.seconds / jit.seconds)
         interpreted.append(sim65.seconds / interp.seconds)
-    print("\nAll workloads on the 6502, geometric means")
-    yield at_least("sim65's time / ours", statistics.geometric_mean(translated), 20)
-    yield at_least("sim65's time / our interpreter's", statistics.geometric_mean(interpreted), 1)
+    yield Figure("The workloads on the 6502: speed / sim65", statistics.geometric_mean(translated),
+                 spread(translated), least=20)
+    yield Figure("The same with `--engine interp`", statistics.geometric_mean(interpreted),
+                 spread(interpreted), least=1)
 
 
 def link_many_copies(names: list[str], copies: int) -> str:
@@ -94,16 +97,14 @@ int main(void) {
     return "large.elf"
 
 
-def brief() -> Iterator[bool]:
+def brief() -> Figures:
     names, copies = ["sieve", "hash", "sort", "calls", "interp"], 70
     for title, file, output, rounds in [
-        ("empty.c on RV32IM", compile_for_rv32("empty", EMPTY), EMPTY.output, 50),
+        ("`empty.c` on RV32IM", compile_for_rv32("empty", EMPTY), EMPTY.output, 50),
         ("A large program that runs briefly", link_many_copies(names, copies),
          "".join(SIZES[name][0].output for name in names) * copies, 7),
     ]:
-        ours, qemu = race_qemu(title, file, output, rounds)
-        yield at_least("QEMU's time / ours", qemu.seconds / ours.seconds, 2)
-        yield at_most("our memory / QEMU's", ours.megabytes / qemu.megabytes, 1)
+        yield from speed_and_memory(title, *race_qemu(title, file, output, rounds))
 
 
 def final_total() -> int:
@@ -126,13 +127,13 @@ def rate_entrant(target: str, register: str) -> Entrant:
                    lambda _: int(final_state(target)[register], 0) == final_total())
 
 
-def rates() -> Iterator[bool]:
+def rates() -> Figures:
     registers = {"rv32im": "x11", "ember": "r2", "abcore16": "R2", "eclair": "b"}
     results = race("One loop in four assembly languages",
                    [rate_entrant(*pair) for pair in registers.items()], rounds=3)
     rate = {result.name: int(final_state(result.name)["instructions"]) / result.seconds
             for result in results}
-    for target in registers:
-        print(f"  {target:<36}{rate[target] / 1e6:10.0f} million instructions/s")
     for target, goal in ("ember", 0.5), ("abcore16", 0.5), ("eclair", 0.25):
-        yield at_least(f"rate of {target} / of rv32im", rate[target] / rate["rv32im"], goal)
+        yield Figure(f"One loop on `{target}`: instructions a second / ours on RV32IM",
+                     rate[target] / rate["rv32im"], rates_text(rate[target], rate["rv32im"]),
+                     least=goal)

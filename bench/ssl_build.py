@@ -3,33 +3,33 @@ import csv
 import random
 import re
 import statistics
-from collections.abc import Iterator
 from pathlib import Path
 
-from measure import BENCH, COREWRIGHT, LINEAR, Entrant, at_least, at_most, race, run
+from figures import Figure, Figures, growth, speed, spread
+from measure import COREWRIGHT, VECTORS, Entrant, instructions, race, run
 
-VECTORS = BENCH.parent / "tests" / "vectors" / "abcore16"
+ABCORE16 = VECTORS / "abcore16"
 LINES = 10_000
 CLANG = ["clang-22", "--target=riscv32", "-march=rv32im", "-O1", "-fwrapv", "-c"]
 
 
-def against_the_original() -> Iterator[bool]:
+def against_the_original() -> Figures:
     print(f"\nSSL on abCore16, against the original compiler\n  {'':<20}bytes{'instructions':>21}")
     sizes, counts = [], []
-    with open(VECTORS / "figures.tsv") as figures:
+    with open(ABCORE16 / "figures.tsv") as figures:
         rows = list(csv.DictReader(figures, delimiter="\t"))
     for row in rows:
-        source = VECTORS / "ssl" / f"{row['name']}.ssl"
-        output = run(COREWRIGHT, "run", source, "--state", "state")
-        if output != source.with_suffix(".out").read_bytes():
+        source = ABCORE16 / "ssl" / f"{row['name']}.ssl"
+        if run(COREWRIGHT, "run", source) != source.with_suffix(".out").read_bytes():
             raise SystemExit(f"{source.name} gave a wrong result")
         size = len(run(COREWRIGHT, "build", source, "-f", "bin", "-o", "-"))
-        count = int(re.findall(r"^instructions=(\d+)", Path("state").read_text(), re.M)[0])
+        count = instructions(source)
         sizes.append(size / int(row["code_bytes"]))
         counts.append(count / int(row["instructions"]))
         print(f"  {row['name']:<20}{size:5}{sizes[-1]:7.2f}{count:14}{counts[-1]:7.2f}")
-    yield at_most("our bytes / its bytes", statistics.geometric_mean(sizes), 0.42)
-    yield at_most("our instructions / its instructions", statistics.geometric_mean(counts), 0.42)
+    for what, ratios in ("SSL on abCore16: bytes", sizes), ("Executed instructions", counts):
+        yield Figure(f"{what} / the original compiler", statistics.geometric_mean(ratios),
+                     spread(ratios), most=0.42)
 
 
 class Writer:
@@ -114,15 +114,14 @@ def builder(title: str, command: list[str | Path], product: str, expected: bytes
                    lambda _: run(COREWRIGHT, "run", "-t", "rv32im", product) == expected)
 
 
-def build_time() -> Iterator[bool]:
+def build_time() -> Figures:
     ours: list[str | Path] = [COREWRIGHT, "build", "-t", "rv32im"]
     expected = write_twins("twin", LINES)
     small, clang, large = race(f"{LINES:,} lines of SSL, and their twin in C, for RV32IM", [
         builder("corewright -O2, to an executable", [*ours, "twin.ssl"], "twin.elf", expected),
-        builder("clang -O1, to an object", [*CLANG, "-w", "twin.c"], "twin.o", expected),
+        builder("clang -O1", [*CLANG, "-w", "twin.c"], "twin.o", expected),
         builder("corewright, ten times the lines", [*ours, "large.ssl"], "large.elf",
                 write_twins("large", 10 * LINES)),
     ], rounds=5)
-    yield at_least("clang's time / ours", clang.seconds / small.seconds, 2)
-    yield at_most("growth of time", large.seconds / small.seconds, LINEAR)
-    yield at_most("growth of memory", large.megabytes / small.megabytes, LINEAR)
+    yield speed(f"{LINES:,} lines of SSL", small, clang)
+    yield from growth(f"{LINES:,} lines of SSL", small, large)
