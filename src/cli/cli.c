@@ -75,12 +75,14 @@ void show_diagnostics(Cli *cli) {
     writer_flush(&cli->err);
 }
 
-int cli_finish(Cli *cli, int status) {
+int cli_finish(Cli *cli, bool has_succeeded) {
     outputs_discard(cli);
     if (!writer_flush(&cli->out))
         fail(cli, "cannot write to standard output: %s", stream_problem(&cli->out));
     show_diagnostics(cli);
     if (cli->is_misused)
         return STATUS_BAD_USAGE;
-    return status == STATUS_OK && cli->diags.errors ? STATUS_BAD_INPUT : status;
+    if (!has_succeeded)
+        return STATUS_BAD_INPUT;
+    return cli->status == STATUS_OK && cli->diags.errors ? STATUS_BAD_INPUT : cli->status;
 }

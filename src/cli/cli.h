@@ -1,8 +1,6 @@
 // What every command works with: memory, diagnostics, and the standard streams.
 #pragma once
 
-#include <sys/stat.h>
-
 #include "base/diag.h"
 
 enum { STATUS_OK, STATUS_BAD_INPUT, STATUS_BAD_USAGE };
@@ -14,8 +12,11 @@ typedef struct {
     Sources sources; // reads through read_file
     Diags diags;
     bool is_misused;
+    int status; // of a simulated program, or of its stop
     Map inputs; // the path of each file that was read, by its identity
     VEC(Output *) outputs;
+    Map destinations;    // of those
+    Strings new_folders; // that were made for them
     Writer out, err;
 } Cli;
 
@@ -37,8 +38,8 @@ void tell(Cli *cli, const char *format, ...) PRINTF_LIKE(2, 3);
 
 void show_diagnostics(Cli *cli);
 
-// Shows what is pending, and gives the exit status: `status`, unless it is 0 after an error.
-int cli_finish(Cli *cli, int status);
+// Shows what is pending, and gives the exit status.
+int cli_finish(Cli *cli, bool has_succeeded);
 
 // "a, b, c"
 const char *join_names(Arena *arena, const Strings *names);

@@ -5,11 +5,12 @@
 
 #include "cli/commands/commands.h"
 #include "driver/file_type.h"
+#include "driver/target.h"
 
 typedef struct {
     const char *name, *operands;
     size_t least, most; // operands
-    int (*perform)(Cli *cli, const Options *options);
+    Perform *perform;
     const char *summary;
 } Command;
 
@@ -37,15 +38,15 @@ static const Command commands[COMMAND_COUNT] = {
     [COMMAND_VM_BUILD] = {"vm build", "[TARGET]", 0, 1, command_vm_build,
                           "write a virtual machine's runtime, include file and manual"},
     [COMMAND_VM_CHECK] = {"vm check", "[TARGET]", 0, 1, command_vm_check,
-                          "run its handlers against their semantics"},
+                          "run a virtual machine's handlers against their semantics"},
     [COMMAND_JV] = {"jv", "FILE.jv", 1, 1, command_jv,
                     "write a JavaVerilog core as Java, C and SystemVerilog"},
     [COMMAND_JV_RUN] = {"jv run", "FILE.jv", 1, 1, command_jv_run,
-                        "run it on the samples of standard input"},
+                        "run a core on the samples of standard input"},
     [COMMAND_LSP] = {"lsp", "", 0, 0, command_lsp, "be an editor's language server"},
     [COMMAND_DAP] = {"dap", "", 0, 0, command_dap, "be an editor's debug adapter"},
     [COMMAND_HIGHLIGHT] = {"highlight", "[TARGET]", 0, 1, command_highlight,
-                           "write a TextMate grammar for its assembly, or with `-o X.vim` Vim's"},
+                           "write a TextMate grammar for the assembly, or with `-o X.vim` Vim's"},
     [COMMAND_TARGETS] = {"targets", "", 0, 0, command_targets, "list the bundled machines"},
 };
 
@@ -75,15 +76,17 @@ static void write_help(Cli *cli, CommandId id) {
     write_char(&cli->out, '\n');
 }
 
-// COMMAND_COUNT after an error.
-static CommandId find_command(Cli *cli, const char *name) {
-    Strings names = {0};
-    for (CommandId id = 0; id < COMMAND_COUNT; id++) {
-        if (strcmp(name, commands[id].name) == 0)
-            return id;
-        PUSH(cli->arena, names, commands[id].name);
-    }
-    unknown_name(cli, "command", name, &names);
+// Takes the longest name that the arguments start with. COMMAND_COUNT if there is none.
+static CommandId take_command(Arena *arena, char ***arguments) {
+    char **words = *arguments;
+    const char *names[] = {words[0],
+                           arena_printf(arena, "%s %s", words[0], words[1] ? words[1] : "")};
+    for (size_t count = COUNT(names); count; count--)
+        for (CommandId id = 0; id < COMMAND_COUNT; id++)
+            if (strcmp(names[count - 1], commands[id].name) == 0) {
+                *arguments += count;
+                return id;
+            }
     return COMMAND_COUNT;
 }
 
@@ -96,57 +99,67 @@ static bool starts_longer_name(const char *word) {
     return false;
 }
 
-static bool is_command(const char *name) {
+static bool report_no_command(Cli *cli, char **words) {
+    const char *name = words[0];
+    if (*name == '-')
+        return usage_error(
+            cli, "the command comes before `%s`, as in `corewright run FILE`; see `--help`", name);
+    if (ends_as_source(name))
+        return usage_error(cli, "the command comes first, as in `corewright %s %s`",
+                           ends_with_any_case(name, ".isa")  ? "check"
+                           : ends_with_any_case(name, ".jv") ? "jv"
+                                                             : "run",
+                           name);
+    if (starts_longer_name(name) && words[1])
+        name = arena_printf(cli->arena, "%s %s", name, words[1]);
+    Strings names = {0};
     for (const Command *command = commands; command < commands + COMMAND_COUNT; command++)
-        if (strcmp(command->name, name) == 0)
-            return true;
-    return false;
+        PUSH(cli->arena, names, command->name);
+    return unknown_name(cli, "command", name, &names);
 }
 
-static int perform(Cli *cli, const char *name, char **arguments, bool wants_help) {
-    const char *two_words = arena_printf(cli->arena, "%s %s", name, *arguments ? *arguments : "");
-    bool takes_second = starts_longer_name(name) && (is_command(two_words) || !is_command(name));
-    if (takes_second && (!*arguments || **arguments == '-')) {
-        bool is_asked = wants_help || (*arguments && strcmp(*arguments, "--help") == 0);
-        write_overview(is_asked ? &cli->out : &cli->err);
-        return is_asked ? STATUS_OK : STATUS_BAD_USAGE;
-    }
-    name = takes_second ? two_words : name;
-    arguments += takes_second;
-    CommandId id = find_command(cli, name);
-    Options options = {.wants_help = wants_help};
-    if (id == COMMAND_COUNT || !options_read(cli, id, arguments, &options))
-        return STATUS_BAD_USAGE;
+static bool perform(Cli *cli, CommandId id, char **arguments, bool wants_help) {
     const Command *command = &commands[id];
-    if (options.wants_help)
+    Options options = {.wants_help = wants_help};
+    if (!options_read(cli, id, arguments, &options))
+        return false;
+    if (options.wants_help) {
         write_help(cli, id);
-    else if (options.operands.count < command->least)
-        usage_error(cli, "expected `corewright %s %s`", name, command->operands);
-    else if (options.operands.count > command->most)
-        usage_error(cli, "`%s` is one argument too many for `%s`",
-                    options.operands.items[command->most].path, name);
-    else if (options.outputs.count > 1 &&
-             ((id != COMMAND_BUILD && id != COMMAND_MICROCODE) || options.writes_all))
-        usage_error(cli, "`-o` may be given only once here");
-    else
-        return command->perform(cli, &options);
-    return STATUS_OK;
+        return true;
+    }
+    if (options.operands.count < command->least)
+        return usage_error(cli, "expected `corewright %s %s`", command->name, command->operands);
+    if (options.operands.count > command->most)
+        return usage_error(cli, "`%s` is one argument too many for `%s`",
+                           options.operands.items[command->most].path, command->name);
+    return command->perform(cli, &options);
 }
 
-static int dispatch(Cli *cli, char **arguments) {
-    if (!arguments[0]) {
-        write_overview(&cli->err);
-        return STATUS_BAD_USAGE;
-    }
-    Text first = text_of(arguments[0]);
-    bool wants_help = text_is(first, "--help") || text_is(first, "-h") || text_is(first, "help");
-    if (text_is(first, "--version"))
+// `word` may also lack its dashes.
+static bool asks_for(const char *argument, const char *word, const char *letter) {
+    return argument && (strcmp(argument, word) == 0 || strcmp(argument, word + 2) == 0 ||
+                        strcmp(argument, letter) == 0);
+}
+
+static bool dispatch(Cli *cli, char **arguments) {
+    if (asks_for(*arguments, "--version", "-v")) {
         write_string(&cli->out, "corewright " COREWRIGHT_VERSION "\n");
-    else if (wants_help && !arguments[1])
-        write_overview(&cli->out);
-    else
-        return perform(cli, arguments[wants_help], arguments + wants_help + 1, wants_help);
-    return STATUS_OK;
+        return true;
+    }
+    bool wants_help = asks_for(*arguments, "--help", "-h");
+    arguments += wants_help;
+    if (*arguments) {
+        CommandId id = take_command(cli->arena, &arguments);
+        if (id != COMMAND_COUNT)
+            return perform(cli, id, arguments, wants_help);
+        if (!starts_longer_name(*arguments) ||
+            (arguments[1] && !asks_for(arguments[1], "--help", "-h")))
+            return report_no_command(cli, arguments);
+        wants_help |= arguments[1] != NULL;
+    }
+    cli->is_misused = !wants_help;
+    write_overview(wants_help ? &cli->out : &cli->err);
+    return wants_help;
 }
 
 // A file of ours would take the number of a closed stream, and with it all that is printed there.

@@ -47,7 +47,7 @@ typedef struct {
 
 typedef struct {
     JvOptions core; // without its folders and definitions
-    const char *platforms, *params_path, *wave_path;
+    const char *platforms, *params_path;
     bool writes_opencl, is_raw, has_stalls;
     uint64_t stall_seed, longest_burst;
 } JvRequest;
@@ -59,10 +59,13 @@ typedef struct {
     const char *target;
     bool wants_help, writes_all, stops_at_assembly, shows_stats, shows_profile;
     bool stops_at_objects, writes_debug_data, removes_unused;
+    const char *debug_folder;
     AsmOptions assembly;
     bool has_optimization;
     SsaGoal optimization;
-    Strings macros; // every -D as it was typed; `assembly` has those that are numbers
+    Strings macros;            // every -D as it was typed; `assembly` has those that are numbers
+    const char *textual_macro; // one that is no number
+    Strings c_options;
 
     HostRequest on_host; // without its settings
     bool ends_lines_with_crlf;
@@ -81,7 +84,7 @@ typedef struct {
     uint64_t history_megabytes; // 0: the default
 
     enum { CORE_NONE, CORE_IN_VERILATOR, CORE_IN_ICARUS } core_engine;
-    const char *checked_path;
+    const char *checked_path, *wave_path;
     uint64_t wait_states, memory_cells;
     bool multiplies_in_parallel;
     Strings pins;
@@ -89,6 +92,16 @@ typedef struct {
     const char *junit_path;
     uint64_t jobs;
 } Options;
+
+// Whether options such as `-f` are about the command's outputs, and not its inputs.
+static inline bool describes_outputs(CommandId command) {
+    return command == COMMAND_BUILD || command == COMMAND_MICROCODE || command == COMMAND_VM_BUILD;
+}
+
+// What the one `-o` names, or else `usual`.
+static inline const char *output_or(const Options *options, const char *usual) {
+    return options->outputs.count ? options->outputs.items->path : usual;
+}
 
 // Reads what follows the command's name. Returns false if it reported an error.
 bool options_read(Cli *cli, CommandId command, char **arguments, Options *options);

@@ -1,11 +1,9 @@
 #include "cli/plan.h"
 
-#include "driver/foreign.h"
-#include "driver/target.h"
-#include "isa/convention.h"
-
 #include "cli/host/input.h"
 #include "cli/host/output.h"
+#include "driver/target.h"
+#include "isa/convention.h"
 
 // Options on the command line come before what the description says of that ending.
 static bool apply_options(Cli *cli, const Job *job, const FileOptions *options, FileType *type) {
@@ -134,11 +132,12 @@ static bool check_object_plan(Cli *cli, const Job *job, const Plan *plan) {
 
 static bool compiles(const BuildRequest *request) {
     EACH (input, request->inputs)
-        if (is_compiled(input->path) || foreign_language(input->path))
+        if (is_compiled(input->path))
             return true;
     return false;
 }
 
+// A format may bring its own convention, since its loader has other places and host calls.
 static void adopt_convention(Cli *cli, Job *job, const ImageFormat *format) {
     const Convention *convention = job->machine->convention;
     while (convention && !(convention->format && strcmp(convention->format, format->name) == 0))

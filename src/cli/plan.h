@@ -6,8 +6,7 @@
 typedef struct {
     const char *path;
     FileType type;
-    bool
-        is_by_product; // of `--all`: it gives way to an input, and is left out if it has no content
+    bool is_by_product; // of `--all`: it gives way to an input, and may be left out
 } PlannedFile;
 
 typedef struct {

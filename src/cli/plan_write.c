@@ -169,6 +169,15 @@ static bool give_way(Cli *cli, const Job *job, PlannedFile *file) {
     return true;
 }
 
+// `build -o main.c util.c` is an easy slip, and would put an array in the place of `main.c`.
+static bool spares_c_source(Cli *cli, const PlannedFile *file) {
+    if (!is_compiled(file->path))
+        return true;
+    const char *text = peek_at_file(cli->arena, file->path);
+    return !*text || is_c_array(text) ||
+           fail(cli, "will not write `%s`: it holds a program's source", file->path);
+}
+
 static bool write_file(Cli *cli, const Job *job, PlannedFile *file, Plan *plan) {
     const FileType *type = &file->type;
     const char *missing = missing_for(job->build, type->kind);
@@ -177,6 +186,8 @@ static bool write_file(Cli *cli, const Job *job, PlannedFile *file, Plan *plan) 
     if (missing && !input_at(cli, file->path))
         return usage_error(cli, "there is no %s to write to `%s`: %s", file_type_name(type),
                            file->path, missing);
+    if (!spares_c_source(cli, file))
+        return false;
     if (type->kind != FILE_IMAGE)
         return write_report(cli, job, file, plan);
     const Memory *memory = type->memory ? type->memory : job->machine->code;
@@ -185,7 +196,7 @@ static bool write_file(Cli *cli, const Job *job, PlannedFile *file, Plan *plan) 
 }
 
 bool plan_write(Cli *cli, const Job *job, Plan *plan) {
-    if (plan->folder && !make_folder(cli, plan->folder))
+    if (plan->folder && !output_folder(cli, plan->folder))
         return false;
     EACH (file, plan->files)
         if (!write_file(cli, job, file, plan))

@@ -1,4 +1,4 @@
-// The values of options. Each reader returns false if the text is not of its form.
+// Readers of the options' values, for the table. Each gives false if the text is not of its form.
 #pragma once
 
 #include "cli/options.h"
@@ -6,29 +6,15 @@
 // An unsigned number in `least`..`most`.
 bool read_bounded(Text text, uint64_t least, uint64_t most, uint64_t *value);
 
-// `NAME=NUMBER`; a bare name has the value 1 if `may_be_bare`.
-bool read_named_value(Arena *arena, const char *text, bool may_be_bare, NamedValues *values);
+typedef bool ValueReader(Arena *arena, const char *text, Options *options);
 
-// `[MEMORY:]ADDRESS:COUNT`
-bool read_dump(Arena *arena, const char *text, Dump *dump);
+ValueReader read_output, read_radix, read_line_ends;
+ValueReader read_optimization, read_definition, read_warning, read_standard;
+ValueReader read_origin, read_section, read_host_mode;
+ValueReader read_setting, read_step_limit, read_engine, read_any_engine, read_dump;
+ValueReader read_multiplier, read_core_arguments, read_stall_seed;
 
-// `FIRST..LAST` or `FIRST..`
-bool read_range(const char *text, Layout *layout);
+typedef bool FileValueReader(const char *text, FileOptions *file);
 
-// `HIGH:LOW` or `BIT` for bits; `PHASE/EVERY` for cells
-bool read_lane(const char *text, Layout *layout);
-
-// A number, `ones` or `none`.
-bool read_fill(const char *text, Layout *layout);
-
-// `little` or `big`
-bool read_order(const char *text, Layout *layout);
-
-// A number of words, perhaps with `K` or `M` for 1024 or 1024 x 1024.
-bool read_depth(const char *text, uint64_t *depth);
-
-// What follows `-O`. Other compilers' levels count as the nearest of ours.
-bool read_optimization(const char *text, SsaGoal *goal);
-
-// `interpret`, `specialize`, `native`, or `native:` and names with commas between them.
-bool read_host_mode(Arena *arena, const char *text, HostRequest *request);
+FileValueReader read_format, read_memory, read_range, read_width, read_order, read_relative;
+FileValueReader read_lane, read_fill, read_depth, read_part_depth;

@@ -74,19 +74,28 @@ static void add_image(Builder *b, const BuildInput *input, FileContents file,
     b->build->has_image = true;
 }
 
+static void report_mixture(Builder *b, const Ingredient *first, const char *path, bool is_ssl) {
+    if (is_ssl && module_is_ssl(first->module)) {
+        diag_error(b->diags, (Span){0}, "`%s` is a second SSL program; give only one", path);
+        diag_note(b->diags, (Span){0}, "`#include` joins SSL files");
+        return;
+    }
+    diag_error(b->diags, (Span){0},
+               "`%s` and `%s` cannot make one program: SSL mixes only with assembly", first->path,
+               path);
+    diag_note(b->diags, (Span){0},
+              "SSL has its own start-up code and pointers; write both parts in C, or both in SSL");
+}
+
 // The module that a source goes into: one for the whole program, or one for each object.
 // NULL after an error.
 static SsaModule *module_for(Builder *b, const char *path, Span start, bool is_ssl) {
     EACH (ingredient, b->ingredients) {
         if (!ingredient->module || b->request->goal == GOAL_UNITS)
             continue;
-        if (!ingredient->module->address_limit && !is_ssl)
+        if (!module_is_ssl(ingredient->module) && !is_ssl)
             return ingredient->module;
-        diag_error(b->diags, (Span){0},
-                   ingredient->module->address_limit && is_ssl
-                       ? "`%s` is a second SSL program; give only one"
-                       : "`%s` cannot join this program, since SSL mixes only with assembly",
-                   path);
+        report_mixture(b, ingredient, path, is_ssl);
         return NULL;
     }
     SsaModule *module = codegen_new_module(b->arena, b->diags, b->build->machine, start);

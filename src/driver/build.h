@@ -24,7 +24,8 @@ typedef struct {
     VEC(BuildInput) inputs;
     AsmOptions options;
     SsaGoal optimization;
-    Strings macros; // for C and SSL: `NAME` or `NAME=TEXT`
+    Strings macros;    // for C and SSL: `NAME` or `NAME=TEXT`
+    Strings c_options; // for clang
     const Tools *tools;
     const Library *library; // NULL: there is none
     Goal goal;

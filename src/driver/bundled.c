@@ -19,9 +19,8 @@ const char *bundled_target_text(const char *name) {
     return file->text;
 }
 
-const char *bundled_runtime_text(const char *path) {
-    const BundledFile *file = bundled_runtime;
-    while (file->name && strcmp(file->name, path) != 0)
-        file++;
-    return file->text;
+const char *bundled_text(const BundledFile *files, const char *name) {
+    while (files->name && strcmp(files->name, name) != 0)
+        files++;
+    return files->text;
 }

@@ -1,5 +1,4 @@
-// The files under targets/, targets/devices/, starter/ and runtime/, which the build puts into the
-// executable.
+// The files that the build puts into the executable, such as those under targets/ and runtime/.
 #pragma once
 
 typedef struct {
@@ -21,4 +20,5 @@ extern const BundledFile bundled_jv[];
 // And these in src/hdl/cpu/text/.
 extern const BundledFile bundled_hardware[];
 
-const char *bundled_runtime_text(const char *path);
+// NULL if the table has no such file.
+const char *bundled_text(const BundledFile *files, const char *name);

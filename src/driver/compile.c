@@ -143,7 +143,7 @@ static bool has_section(const SharedNames *names, const char *family) {
 }
 
 static bool complete(Compilation *c, SsaModule *module, const SharedNames *names) {
-    if (!c->request->library || module->address_limit)
+    if (!c->request->library || module_is_ssl(module))
         return true;
     Outside outside = {names->defined, names->wanted, has_section(names, ".init_array"),
                        has_section(names, ".fini_array")};

@@ -14,6 +14,11 @@ typedef struct {
 
 typedef VEC(Ingredient) Ingredients;
 
+// Only SSL's addresses have a limit of their own.
+static inline bool module_is_ssl(const SsaModule *module) {
+    return module->address_limit;
+}
+
 typedef struct {
     Arena *arena;
     Diags *diags;

@@ -95,6 +95,11 @@ bool is_listing(const char *text) {
     return margin >= NARROWEST_MARGIN && (text[margin] == '|' || text[margin] == '+');
 }
 
+bool is_c_array(const char *text) {
+    static const char opening[] = "#include <stdint.h>\n\nconst uint";
+    return strncmp(text, opening, strlen(opening)) == 0 && !strchr(text, '(');
+}
+
 const char *file_type_ending(Arena *arena, const Machine *machine, const FileType *type) {
     if (type->kind == FILE_IMAGE)
         return type->layout.format->endings[0];

@@ -43,6 +43,9 @@ FileType file_type_of_input(const Machine *machine, const char *path, const char
 // Whether text starts as our listings do, so that one is not taken for the source that it shows.
 bool is_listing(const char *text);
 
+// The same for an image in the format `c`.
+bool is_c_array(const char *text);
+
 // What a line of a description's `files` asks for.
 FileType file_type_of_product(const Machine *machine, const Product *product);
 

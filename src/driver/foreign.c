@@ -189,6 +189,7 @@ static const char *machine_header(Arena *arena, const Machine *machine) {
 static bool add_c_options(const Foreign *foreign, const Machine *machine,
                           const BuildRequest *request, Strings *options) {
     Arena *arena = foreign->arena;
+    add_all_arguments(arena, options, &request->c_options);
     EACH (macro, request->macros)
         add_arguments(arena, options, "-D", *macro, NULL);
     EACH (folder, request->options.include_folders)

@@ -92,6 +92,11 @@ bool is_compiled(const char *path) {
     return ends_with_any_case(path, ".ssl") || foreign_language(path);
 }
 
+bool ends_as_source(const char *path) {
+    return is_generic_assembly(path) || is_compiled(path) || bundled_target_for(path) ||
+           ends_with_any_case(path, ".isa") || ends_with_any_case(path, ".jv");
+}
+
 bool machine_names_ending(const Machine *machine, const char *path) {
     EACH (dialect, machine->dialects)
         EACH (ending, (*dialect)->endings)

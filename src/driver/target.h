@@ -40,6 +40,9 @@ bool is_generic_assembly(const char *path);
 // Whether `path` is in a language that is compiled.
 bool is_compiled(const char *path);
 
+// Whether `path` ends as a description or a program does, whatever the machine.
+bool ends_as_source(const char *path);
+
 // Whether one of the machine's dialects names the ending of `path`.
 bool machine_names_ending(const Machine *machine, const char *path);
 

@@ -3,6 +3,9 @@
 
 #include "vm/runtime.h"
 
+// The image and the include file have this name, which existing ca65 projects expect.
+static const char RUNTIME_NAME[] = "acheron";
+
 typedef void ProductWriter(Arena *scratch, const Abi *abi, const Runtime *runtime, Writer *out);
 
 // Constants and macros with which ca65 assembles bytecode.

@@ -5,13 +5,41 @@ import signal
 import subprocess
 
 import pytest
-from conftest import TIMEOUT
+from conftest import ROOT, TIMEOUT
 
 CODE = bytes.fromhex("10 2a 01 00")
 
 
+# Each command that writes, and one of its files.
+WRITERS = {
+    "build p.s -o out.hex -o out.lst": "out.hex",
+    "build p.s -o out.elf": "out.elf",
+    "build -c p.s": "p.o",
+    "build p.s --all -o a/b": "a/b/p.hex",
+    "run p.s --all -o a/b": "a/b/p.hex",
+    "run p.s --state state": "state",
+    "run p.s --trace trace": "trace",
+    "run p.s --callgrind costs": "costs",
+    "disasm p.s -o back.s": "back.s",
+    "test t.s --junit results.xml": "results.xml",
+    "manual": "tiny.html",
+    "highlight": "tiny.tmLanguage.json",
+    "rtl -o a/b": "a/b/tiny_core.sv",
+    "microcode loaf8/cpu.isa -o rom.bin": "rom.bin",
+    "vm build acheron -o a/b": "a/b/opdesc",
+    "jv Volume.jv -o a/b": "a/b/Volume.c",
+    "new a/b": None,
+}
+
+
 def contents(cw):
-    return {name: cw.bytes(name) for name in cw.names()}
+    """Folders count too."""
+    return {str(path.relative_to(cw.path)): path.is_file() and path.read_bytes()
+            for path in cw.path.rglob("*")}
+
+
+def limit(kind, most):
+    return lambda: resource.setrlimit(kind, (most, most))
 
 
 @pytest.mark.parametrize("line", [
@@ -24,9 +52,11 @@ def contents(cw):
     "build main.s -o font.bin",
     "build font.bin",
     "disasm p.s -o p.s",
-    "run p.s --state p.s",
+    "run main.s --state font.bin",
+    "run p.s --check-trace font.bin --trace font.bin",
     "run main.s --trace sub/part.inc",
-    "manual -o tiny.isa",
+    "manual -o soft",
+    "highlight -o tiny.isa",
     "test main.s --junit sub/part.inc",
 ])
 def test_no_input_is_replaced(tiny, line):
@@ -34,6 +64,7 @@ def test_no_input_is_replaced(tiny, line):
     tiny.write("sub/part.inc", "hlt\n")
     tiny.write("font.bin", b"\1\2")
     (tiny / "soft.bin").symlink_to("p.s")
+    (tiny / "soft").symlink_to("tiny.isa")
     os.link(tiny / "p.s", tiny / "hard.bin")
     before = contents(tiny)
     assert "will not write" in tiny.run(*line.split(), status=1).stderr
@@ -54,9 +85,77 @@ def test_a_file_that_cannot_grow_leaves_the_old_files(tiny):
     before = contents(tiny)
     result = tiny.run(
         "build", "p.s", "-o", "small.bin", "-o", "big.bin", "--depth", "1M", status=1,
-        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (1000, 1000)))
+        preexec_fn=limit(resource.RLIMIT_FSIZE, 1000))
     assert "cannot write `big.bin`: File too large" in result.stderr
     assert contents(tiny) == before
+
+
+@pytest.fixture
+def samples(tiny):
+    """Adds what the other commands need."""
+    tiny.write("t.s", "hlt ; expect A = 0\n")
+    tiny.write("Volume.jv", (ROOT / "examples/jv/Volume.jv").read_text())
+    tiny.write("loaf8/cpu.isa", (ROOT / "examples/loaf8/loaf8.isa").read_text())
+
+
+@pytest.mark.parametrize("line", WRITERS)
+def test_a_full_disk_changes_nothing(tiny, samples, line):
+    for old in None, WRITERS[line]:
+        if old:
+            tiny.write(old, "old, by Corewright")
+        before = contents(tiny)
+        result = tiny.run(*line.split(), status=1, preexec_fn=limit(resource.RLIMIT_FSIZE, 8))
+        assert "File too large" in result.stderr
+        assert contents(tiny) == before
+    tiny.run(*line.split())
+    assert not old or tiny.bytes(old) != b"old, by Corewright"
+
+
+@pytest.mark.parametrize("line", [
+    "build p.s -o -", "disasm p.s", "check", "targets", "manual -o -", "highlight -o -", "new cpu",
+    "microcode loaf8/cpu.isa", "test t.s", "debug p.s", "--help"])
+def test_every_command_notices_a_full_standard_output(tiny, samples, line):
+    with open("/dev/full", "w") as full:
+        result = tiny.run(*line.split(), input="run\n", stdout=full, status=1)
+    assert "cannot write to standard output" in result.stderr
+
+
+def test_more_files_than_may_be_open(tiny):
+    sources = [tiny.write(f"p{i}.s", "hlt\n").name for i in range(300)]
+    tiny.write("bad.s", "nonsense\n")
+    before = contents(tiny)
+    tiny.run("build", "-c", *sources, "bad.s", status=1)
+    assert contents(tiny) == before
+    tiny.run("build", "-c", *sources, preexec_fn=limit(resource.RLIMIT_NOFILE, 256))
+    assert set(contents(tiny)) - set(before) == {f"p{i}.o" for i in range(300)}
+
+
+def test_an_array_does_not_replace_a_c_source(tiny):
+    tiny.write("main.c", "int main(void) { }\n")
+    assert "will not write" in tiny.run("build", "-o", "main.c", "p.s", status=1).stderr
+    assert tiny.text("main.c") == "int main(void) { }\n"
+    for _ in range(2):
+        tiny.run("build", "-o", "rom.c", "p.s")
+
+
+@pytest.mark.parametrize("line, name", [
+    ("jv Volume.jv", "Volume.c"), ("jv Volume.jv", "Volume.sv"), ("rtl -o .", "tiny_core.sv"),
+    ("vm build acheron -o .", "runtime.s")])
+def test_a_file_that_is_not_ours_is_not_replaced(tiny, samples, line, name):
+    tiny.write(name, "// mine\n")
+    before = contents(tiny)
+    assert "will not replace" in tiny.run(*line.split(), status=1).stderr
+    assert contents(tiny) == before
+
+
+def test_a_closed_pipe_leaves_no_temporary_folder(cw):
+    (cw / "tmp").mkdir()
+    with cw.start("jv", "run", ROOT / "examples/jv/Volume.jv", stdin=subprocess.PIPE,
+                  stdout=subprocess.PIPE, env=os.environ | {"TMPDIR": cw / "tmp"}) as process:
+        process.stdout.close()
+        process.stdin.write(b"1 2 3\n")
+    assert process.returncode == -signal.SIGPIPE
+    assert contents(cw) == {"tmp": False}
 
 
 def test_lost_standard_output_is_an_error(tiny):
@@ -71,7 +170,7 @@ def test_a_lost_trace_ends_an_endless_run(tiny, path):
     before = contents(tiny)
     result = tiny.run(
         "run", "loop.s", "--trace", path, status=1,
-        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (1000, 1000)))
+        preexec_fn=limit(resource.RLIMIT_FSIZE, 1000))
     assert f"cannot write `{path}`" in result.stderr
     assert contents(tiny) == before
 

@@ -232,7 +232,7 @@ def test_a_trace_is_the_same_with_a_profile(tiny):
 def test_the_callgrind_file_is_an_ordinary_output(tiny):
     assert tiny.run("run", "p.s", "--callgrind", "out.cg").stderr == ""
     assert "summary: 3 3\n" in tiny.text("out.cg")
-    tiny.run("run", "p.s", "--callgrind", "p.s", status=1, stdout=subprocess.DEVNULL)
+    tiny.run("run", "p.s", "--callgrind", "p.s", status=2, stdout=subprocess.DEVNULL)
     assert tiny.text("p.s").startswith("start:")
 
 

@@ -133,7 +133,7 @@ def test_waves(tiny):
 
 
 @pytest.mark.parametrize("path, status, message", [
-    ("p.s", 1, "it is an input"), ("none/p.vcd", 1, "cannot write"), ("-", 2, "of its own")])
+    ("p.s", 2, "is named as a source"), ("none/p.vcd", 1, "cannot write"), ("-", 2, "of its own")])
 def test_waves_with_no_place_to_go(tiny, path, status, message):
     source = tiny.text("p.s")
     assert message in tiny.run("run", "p.s", "--engine", ENGINE, "--vcd", path,

@@ -1,20 +1,27 @@
 """The command line: help, mistakes, and which machine is meant."""
+import re
+
 import pytest
 from conftest import ROOT, TINY
-
-COMMANDS = "run build disasm test new check manual targets".split()
 
 
 def test_help_and_version(cw):
     overview = cw.run("--help").stdout
     assert overview == cw.run(status=2).stderr
     assert cw.run("--version").stdout.startswith("corewright 0.")
-    manual = (ROOT / "docs/commands.md").read_text() + (ROOT / "docs/formats.md").read_text()
-    for command in COMMANDS:
-        assert f"\n  {command} " in overview
-        words = cw.run(command, "--help").stdout.split()
-        assert words[:3] == ["usage:", "corewright", command]
-        assert [word for word in words if word.startswith("--") and word not in manual] == []
+    assert cw.run("help").stdout == cw.run("vm", "-h").stdout == overview
+    manual = (ROOT / "docs/commands.md").read_text()
+    commands = re.findall(r"^  (\w+(?: \w+)?)  ", overview, re.M)
+    assert {"run", "vm build", "targets"} <= set(commands)
+    for command in commands:
+        page = cw.run(*command.split(), "--help").stdout
+        assert page.startswith(f"usage: corewright {command} ")
+        assert page == cw.run("help", *command.split()).stdout
+        assert re.search(rf"`(corewright )?{command}\b", manual)
+        rows = [line for line in page.splitlines() if line.startswith("  -")]
+        assert [row for row in rows if "  " not in row.strip()] == []
+        names = re.findall(r"(?<![\w-])--?[a-zA-Z][\w-]*", "\n".join(row[:32] for row in rows))
+        assert [name for name in names if not re.search(rf"`{name}(?![a-z-])", manual)] == []
 
 
 def test_targets(cw):
@@ -33,7 +40,25 @@ def test_targets(cw):
     ("build p.s --stats", "does not take `--stats`"),
     ("run p.s --stats=1", "takes no value"),
     ("run p.s --max-steps", "needs a value"),
-    ("run p.s --max-steps -1", "takes N, not `-1`"),
+    ("run p.s --max-steps -1", "takes a whole number, such as 4096 or 0x1000, not `-1`"),
+    ("test -j 0", "takes a number from 1 to 1024, not `0`"),
+    ("test --engine rtl", "takes jit|interp, not `rtl`"),
+    ("p.s", "as in `corewright run p.s`"),
+    ("-t tiny run p.s", "the command comes before `-t`"),
+    ("vm bild", "did you mean `vm build`?"),
+    ("check p.s", "`p.s` is a program"),
+    ("run Core.jv", "`jv run`"),
+    ("run p.s -lm", "is always there"),
+    ("run p.s -Wl,-s", "a warning of clang's"),
+    ("run p.s -D X=y", "for assembly"),
+    ("run p.s -D 1=2", "not `1=2`"),
+    ("run --trace p.s", "`p.s` is named as a source"),
+    ("run --state p.s other.s", "`p.s` is named as a source"),
+    ("test --junit p.s", "`p.s` is named as a source"),
+    ("manual -o tiny.pdf", "HTML"),
+    ("rtl -o -", "names a folder"),
+    ("vm build acheron -o -", "names a folder"),
+    ("new .", "give a name"),
     ("run p.s --engine fast", "takes jit|interp|rtl|icarus, not `fast`"),
     ("run p.s -t abcor16", "did you mean `abcore16`?"),
     ("run p.s -o x.bin", "the folder of `--all`"),
@@ -90,3 +115,42 @@ def test_a_lone_extension_takes_the_endings_of_its_base(cw):
 def test_no_machine(cw):
     cw.write("p.x", "")
     assert "which machine is `p.x` for?" in cw.run("run", "p.x", status=2).stderr
+
+
+def test_cpp_is_not_taken_for_assembly(cw):
+    cw.write("p.cpp", "int main() {}")
+    assert "is C++" in cw.run("run", "-t", "ember", "p.cpp", status=1).stderr
+
+
+def test_a_folder_is_no_description(cw):
+    cw.write("old.isa/notes", "")
+    cw.write("p.ssl", "print 2;")
+    assert cw.run("run", "p.ssl").stdout == "2\n"
+
+
+@pytest.mark.parametrize("name", ["cpu", "cpu/", "cpu.isa"])
+def test_new_takes_a_name_however_it_is_typed(cw, name):
+    cw.run("new", name)
+    assert cw.run("run", "cpu/hello.s").stdout == "Hello from cpu!\n"
+
+
+def test_rtl_finds_the_machine_of_a_program(tiny):
+    tiny.run("rtl", "p.s", "-o", "found")
+    tiny.run("rtl", "tiny", "p.s", "-o", "named")
+    assert tiny.text("found/program.image") == tiny.text("named/program.image")
+
+
+def test_the_options_of_a_c_compiler(cw):
+    cw.write("p.c", "int main(void) { int unused; return __STDC_VERSION__ / 100 % 100; }")
+    line = ["run", "-t", "ember", "-g", "-Og", "p.c"]
+    assert "unused" in cw.run(*line, "-std=c99", "-Wall", status=99).stderr
+    assert cw.run(*line, "--std", "c11", status=11).stderr == ""
+    cw.run(*line, "-Wall", "-Werror", status=1)
+
+
+@pytest.mark.parametrize("files", ["p.c p.ssl", "p.ssl p.c"])
+def test_ssl_does_not_mix_with_c(cw, files):
+    cw.write("p.c", "int main(void) { }")
+    cw.write("p.ssl", "print 2;")
+    errors = cw.run("run", "-t", "ember", *files.split(), status=1).stderr
+    assert "`{}` and `{}` cannot make one program".format(*files.split()) in errors

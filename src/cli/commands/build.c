@@ -39,11 +39,10 @@ static bool build_objects(Cli *cli, const Job *job) {
     return is_done;
 }
 
-int command_build(Cli *cli, const Options *options) {
+bool command_build(Cli *cli, const Options *options) {
     Job job;
     bool makes_several = options->stops_at_objects && !options->outputs.count;
-    bool is_done = job_prepare(cli, options, &job) &&
-                   (makes_several ? build_objects(cli, &job) : build_and_write(cli, job)) &&
-                   outputs_commit(cli);
-    return is_done ? STATUS_OK : STATUS_BAD_INPUT;
+    return job_prepare(cli, options, &job) &&
+           (makes_several ? build_objects(cli, &job) : build_and_write(cli, job)) &&
+           outputs_commit(cli);
 }

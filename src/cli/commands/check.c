@@ -1,7 +1,7 @@
 // `corewright check`
 #include "driver/check.h"
 #include "cli/commands/commands.h"
-#include "cli/job.h"
+#include "cli/machine.h"
 #include "manual/review.h"
 
 static void write_verdict(Writer *out, CVerdict verdict) {
@@ -19,13 +19,13 @@ static void write_verdict(Writer *out, CVerdict verdict) {
                      : ", but without standard streams, for nothing does `put` or `get`");
 }
 
-int command_check(Cli *cli, const Options *options) {
+bool command_check(Cli *cli, const Options *options) {
     const Machine *machine = choose_described_machine(cli, options);
     CodegenOptions compiling;
     if (!machine || !check_machine(cli->arena, &cli->diags, machine, &compiling))
-        return STATUS_BAD_INPUT;
+        return false;
     show_diagnostics(cli);
     write_summary(cli->arena, machine, &cli->out);
     write_verdict(&cli->out, codegen_verdict_on_c(cli->arena, machine, &compiling));
-    return STATUS_OK;
+    return true;
 }

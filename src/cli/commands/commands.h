@@ -1,23 +1,13 @@
-// The commands. Each gives an exit status, which cli_finish corrects if errors were reported.
+// The commands.
 #pragma once
 
 #include "cli/options.h"
 
-int command_run(Cli *cli, const Options *options);
-int command_build(Cli *cli, const Options *options);
-int command_disasm(Cli *cli, const Options *options);
-int command_debug(Cli *cli, const Options *options);
-int command_dap(Cli *cli, const Options *options);
-int command_test(Cli *cli, const Options *options);
-int command_new(Cli *cli, const Options *options);
-int command_check(Cli *cli, const Options *options);
-int command_manual(Cli *cli, const Options *options);
-int command_rtl(Cli *cli, const Options *options);
-int command_microcode(Cli *cli, const Options *options);
-int command_vm_build(Cli *cli, const Options *options);
-int command_vm_check(Cli *cli, const Options *options);
-int command_lsp(Cli *cli, const Options *options);
-int command_highlight(Cli *cli, const Options *options);
-int command_jv(Cli *cli, const Options *options);
-int command_jv_run(Cli *cli, const Options *options);
-int command_targets(Cli *cli, const Options *options);
+// Gives whether it succeeded. Any error that it has reported counts as a failure too.
+typedef bool Perform(Cli *cli, const Options *options);
+
+Perform command_run, command_build, command_disasm, command_debug, command_test;
+Perform command_new, command_check, command_manual, command_targets;
+Perform command_rtl, command_microcode, command_vm_build, command_vm_check;
+Perform command_jv, command_jv_run;
+Perform command_lsp, command_dap, command_highlight;

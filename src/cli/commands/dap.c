@@ -41,12 +41,12 @@ static Debugger *launch_program(void *context, Launch *launch, Writer *messages)
     return d;
 }
 
-int command_dap(Cli *cli, const Options *options) {
+bool command_dap(Cli *cli, const Options *options) {
     (void)options;
     Rpc rpc = standard_rpc(cli);
     Cli *launched = NULL;
     dap_serve(cli->arena, &rpc, launch_program, &launched);
     if (launched)
         cli_free(launched);
-    return STATUS_OK;
+    return true;
 }

@@ -49,13 +49,13 @@ static bool follow_script(Cli *cli, Shell *shell) {
                                       : is_sound;
 }
 
-int command_debug(Cli *cli, const Options *options) {
+bool command_debug(Cli *cli, const Options *options) {
     bool is_typed = isatty(STDIN_FILENO);
     Console console = is_typed ? standard_console(cli, NULL) : (Console){&cli->out};
     Debugger *d = load_debuggee(cli, options,
                                 (DebuggerOptions){.console = console, .wants_pause = wants_pause});
     if (!d)
-        return STATUS_BAD_INPUT;
+        return false;
     show_diagnostics(cli);
     Shell *shell = shell_new(cli->arena, d, &cli->out);
     bool is_sound = true;
@@ -64,5 +64,5 @@ int command_debug(Cli *cli, const Options *options) {
     else
         is_sound = follow_script(cli, shell);
     debugger_free(d);
-    return is_sound ? STATUS_OK : STATUS_BAD_INPUT;
+    return is_sound;
 }

@@ -36,11 +36,9 @@ Debugger *load_debuggee(Cli *cli, const Options *options, DebuggerOptions wanted
     Debugger *d = debugger_new(cli->arena, &cli->diags, job->machine, job->build->program, &wanted);
     if (!d)
         return NULL;
-    EACH (setting, job->settings)
-        cli->is_misused |=
-            !sim_set_named(debugger_sim(d), &cli->diags, text_of(setting->name), setting->value);
+    bool is_set = job_apply_settings(cli, job, debugger_sim(d));
     debugger_note_edit(d);
-    if (!cli->is_misused)
+    if (is_set)
         return d;
     debugger_free(d);
     return NULL;

@@ -12,15 +12,13 @@
 #include <unistd.h>
 
 #include "cli/host/cache.h"
+#include "cli/host/input.h"
 #include "cli/host/output.h"
 #include "cli/host/tools.h"
 #include "driver/bundled.h"
 
 static const char *hardware_text(const char *name) {
-    const BundledFile *file = bundled_hardware;
-    while (strcmp(file->name, name) != 0)
-        file++;
-    return file->text;
+    return bundled_text(bundled_hardware, name);
 }
 
 System *system_for(Cli *cli, const Machine *machine, const Options *options) {
@@ -73,6 +71,7 @@ Testimony *testimony_of_file(Cli *cli, const char *path) {
         fail(cli, "cannot read `%s`: %s", path, strerror(errno));
         return NULL;
     }
+    remember_open_file(cli, fileno(file), path);
     Testimony *t = NEW(cli->arena, Testimony);
     *t = (Testimony){{"the trace", path, t, read_line}, file};
     return t;
@@ -181,10 +180,10 @@ Testimony *testimony_of_core(Cli *cli, const Job *job, uint64_t entry,
     Arena *arena = cli->arena;
     const Options *options = job->options;
     Testimony *t = NEW(arena, Testimony);
-    if (options->jv.wave_path && !(t->waves = open_waves(cli, options->jv.wave_path)))
+    if (options->wave_path && !(t->waves = open_waves(cli, options->wave_path)))
         return NULL;
     Model model = {cli, system_for(cli, job->machine, options),
-                   options->core_engine == CORE_IN_ICARUS, options->jv.wave_path};
+                   options->core_engine == CORE_IN_ICARUS, options->wave_path};
     const char *path = model.system ? model_path(&model) : NULL;
     if (!path)
         return NULL;

@@ -4,8 +4,10 @@
 
 #include "cli/commands/commands.h"
 #include "cli/commands/jv.h"
+#include "cli/host/console.h"
 #include "cli/host/input.h"
 #include "cli/host/output.h"
+#include "cli/host/system.h"
 #include "cli/host/tools.h"
 #include "jv/run/platforms.h"
 #include "jv/run/script.h"
@@ -54,9 +56,9 @@ static int choose_platforms(Run *run) {
             if (earlier->platform == trial->platform)
                 return usage_error(run->cli, "`--on` names %s twice", trial->platform->name);
     }
-    if (!(kinds & JV_OUT_HARDWARE) && (request->wave_path || request->has_stalls))
+    if (!(kinds & JV_OUT_HARDWARE) && (run->options->wave_path || request->has_stalls))
         return usage_error(run->cli, "`%s` needs `--on verilator` or `--on icarus`",
-                           request->wave_path ? "--vcd" : "--stalls");
+                           run->options->wave_path ? "--vcd" : "--stalls");
     return kinds;
 }
 
@@ -112,9 +114,8 @@ static void plan(Run *run, const char *folder) {
     Arena *arena = run->cli->arena;
     const JvRequest *request = &run->options->jv;
     JvRunSetup setup = {folder, .has_stalls = request->has_stalls, run->options->shows_stats,
-                        request->wave_path, request->stall_seed};
-    const char *flags = getenv("CFLAGS");
-    char *rest = text_copy(arena, text_of(flags ? flags : ""));
+                        run->options->wave_path, request->stall_seed};
+    char *rest = text_copy(arena, text_of(setting_or("CFLAGS", "")));
     for (const char *flag; (flag = strsep(&rest, " "));)
         if (*flag)
             PUSH(arena, setup.c_flags, flag);
@@ -162,6 +163,8 @@ static bool take_steps(Run *run, int first, int end) {
                  (ToolRun){trial->steps[step].command,
                            .input = end == JV_STEPS ? run->script.text : (Text){0}});
     tools_new(run->cli)->run(arena, tools.items, tools.count);
+    if (was_interrupted())
+        return fail(run->cli, "the run was interrupted");
     EACH (tool, tools) {
         int place = (int)(tool - tools.items);
         Trial *trial = &run->trials.items[place / (end - first)];
@@ -176,22 +179,18 @@ static bool take_steps(Run *run, int first, int end) {
 // They are most wanted when the run has failed.
 static void save_waves(Cli *cli, const char *folder, const char *path) {
     FileContents waves = peek_at_bytes(cli->arena, path_in(cli->arena, folder, "waves.vcd"));
-    Writer *out = waves.bytes ? output_open(cli, path) : NULL;
-    if (!out)
-        return;
-    write_text(out, (Text){waves.bytes, waves.size});
-    output_close(cli, out);
-    outputs_commit(cli);
+    if (waves.bytes && output_save(cli, path, (Text){waves.bytes, waves.size}))
+        outputs_commit(cli);
 }
 
 static bool run_in(Run *run, const char *folder) {
     Cli *cli = run->cli;
-    plan(run, *folder == '/' ? folder : path_in(cli->arena, current_folder(cli->arena), folder));
+    plan(run, absolute_path(cli->arena, folder));
     if (!jv_save_files(cli, folder, &run->build.files) || !take_steps(run, 0, JV_STEPS - 1))
         return false;
     bool has_run = take_steps(run, JV_STEPS - 1, JV_STEPS);
-    if (run->options->jv.wave_path)
-        save_waves(cli, folder, run->options->jv.wave_path);
+    if (run->options->wave_path)
+        save_waves(cli, folder, run->options->wave_path);
     return has_run;
 }
 
@@ -266,19 +265,26 @@ static void conclude(Run *run) {
                     first->platform->name);
 }
 
-int command_jv_run(Cli *cli, const Options *options) {
+// The folder goes before anything is printed, as a closed pipe would end the process.
+static bool run_in_temporary_folder(Run *run) {
+    catch_interrupts();
+    const char *folder = mkdtemp(temporary_pattern(run->cli->arena));
+    if (!folder)
+        return fail(run->cli, "there is no temporary folder: %s", strerror(errno));
+    bool has_run = run_in(run, folder);
+    remove_folder(folder);
+    return has_run;
+}
+
+bool command_jv_run(Cli *cli, const Options *options) {
     Run run = {cli, options};
     int kinds = choose_platforms(&run);
     if (!kinds || !compile(&run, kinds) || !write_script(&run))
-        return STATUS_OK;
+        return false;
     show_diagnostics(cli);
-    const char *kept = options->outputs.count ? options->outputs.items->path : NULL;
-    const char *folder = kept ? kept : new_temporary_folder(cli->arena);
-    if (!folder)
-        fail(cli, "there is no temporary folder: %s", strerror(errno));
-    else if (run_in(&run, folder))
+    const char *kept = output_or(options, NULL);
+    bool has_run = kept ? run_in(&run, kept) : run_in_temporary_folder(&run);
+    if (has_run)
         conclude(&run);
-    if (folder && !kept)
-        remove_folder(folder);
-    return STATUS_OK;
+    return has_run;
 }

@@ -31,18 +31,14 @@ static const char *expose(Arena *arena, const Source *bundled) {
     return path;
 }
 
-static const char *absolute(Cli *cli, const char *path) {
-    return *path == '/' ? path : path_in(cli->arena, current_folder(cli->arena), path);
-}
-
-int command_lsp(Cli *cli, const Options *options) {
+bool command_lsp(Cli *cli, const Options *options) {
     const char *target = options->target;
     LspHost host = {{peek_at_bytes, list_folder},
                     expose,
-                    {target && target_is_path(target) ? absolute(cli, target) : target,
+                    {target && target_is_path(target) ? absolute_path(cli->arena, target) : target,
                      .definitions = options->macros}};
     EACH (folder, options->assembly.include_folders)
-        PUSH(cli->arena, host.settings.include_folders, absolute(cli, *folder));
+        PUSH(cli->arena, host.settings.include_folders, absolute_path(cli->arena, *folder));
     Rpc rpc = standard_rpc(cli);
-    return lsp_serve(cli->arena, &rpc, &host) ? STATUS_OK : STATUS_BAD_INPUT;
+    return lsp_serve(cli->arena, &rpc, &host);
 }

@@ -40,23 +40,23 @@ static bool write_output(Cli *cli, const Machine *machine, const FileOptions *ou
     return write_image_file(cli, output->path, "microcode", &layout, &space, rom);
 }
 
-int command_microcode(Cli *cli, const Options *options) {
+bool command_microcode(Cli *cli, const Options *options) {
     const Machine *machine = choose_described_machine(cli, options);
     if (!machine)
-        return STATUS_BAD_INPUT;
+        return false;
     if (!machine->microcode) {
         diag_error(&cli->diags, machine->span, "`%s` has no `microcode` block", machine->name);
-        return STATUS_BAD_INPUT;
+        return false;
     }
     EACH (misfit, machine->microcode->misfits)
         diag_error(&cli->diags, misfit->span, "%s", misfit->text);
     if (cli->diags.errors)
-        return STATUS_BAD_INPUT;
+        return false;
     Image rom = control_rom(cli->arena, machine->microcode);
     FileOptions table = options->shared;
     table.path = "-";
     bool is_written = options->outputs.count || write_output(cli, machine, &table, &rom);
     EACH (output, options->outputs)
         is_written = is_written && write_output(cli, machine, output, &rom);
-    return is_written && outputs_commit(cli) ? STATUS_OK : STATUS_BAD_INPUT;
+    return is_written && outputs_commit(cli);
 }

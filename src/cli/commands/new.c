@@ -28,36 +28,38 @@ static bool add_file(Cli *cli, const char *folder, const BundledFile *file) {
         arena_printf(cli->arena, "%s/%s%s", folder, is_description ? name : file->name,
                      is_description ? ".isa" : ".s");
     Writer *out = output_open(cli, path);
-    if (out) {
-        write_renamed(out, file->text, machine_name(cli->arena, name));
-        output_close(cli, out);
-    }
-    return out != NULL;
+    if (!out)
+        return false;
+    write_renamed(out, file->text, machine_name(cli->arena, name));
+    output_close(cli, out);
+    return true;
 }
 
-int command_new(Cli *cli, const Options *options) {
-    Text given = text_of(options->operands.items[0].path);
-    while (given.length && given.start[given.length - 1] == '/')
-        given.length--;
-    const char *folder = text_copy(cli->arena, given);
-    if (!*path_file_name(folder) || *path_file_name(folder) == '.') {
-        usage_error(cli, "give a name for the CPU and its folder, as in `corewright new my_cpu`");
-        return STATUS_BAD_USAGE;
-    }
+// `new cpu/` and `new cpu.isa` mean `new cpu`.
+static const char *folder_named(Arena *arena, const char *given) {
+    Text name = ends_with_any_case(given, ".isa") ? path_without_ending(given) : text_of(given);
+    while (name.length && name.start[name.length - 1] == '/')
+        name.length--;
+    return text_copy(arena, name);
+}
+
+bool command_new(Cli *cli, const Options *options) {
+    const char *folder = folder_named(cli->arena, options->operands.items->path);
+    if (strchr(".-", *path_file_name(folder)))
+        return usage_error(cli,
+                           "give a name for the CPU and its folder, as in `corewright new my_cpu`");
     if (access(folder, F_OK) == 0 &&
-        (!is_folder(folder) || list_folder(cli->arena, folder, "").count)) {
-        fail(cli, "`%s` already exists; choose another name", folder);
-        return STATUS_BAD_INPUT;
-    }
-    bool is_made = make_folder(cli, folder);
+        (!is_folder(folder) || list_folder(cli->arena, folder, "").count))
+        return fail(cli, "`%s` already exists; choose another name", folder);
+    bool is_made = output_folder(cli, folder);
     for (const BundledFile *file = starter_files; is_made && file->name; file++)
         is_made = add_file(cli, folder, file);
     if (!is_made || !outputs_commit(cli))
-        return STATUS_BAD_INPUT;
+        return false;
     write_format(&cli->out,
                  "Made `%s`, with a CPU, a program and a test. In it, try:\n\n"
                  "    corewright run hello.s\n    corewright test\n    corewright check\n    "
                  "corewright manual\n",
                  folder);
-    return STATUS_OK;
+    return true;
 }

@@ -14,22 +14,21 @@ static bool spares_makefile(Cli *cli, const char *folder) {
 }
 
 static bool write_files(Cli *cli, const char *folder, const HdlFiles *files) {
-    if (!spares_makefile(cli, folder) || !make_folder(cli, folder))
+    if (!spares_makefile(cli, folder) || !output_folder(cli, folder))
         return false;
-    EACH (file, *files) {
-        Writer *out = output_open(cli, arena_printf(cli->arena, "%s/%s", folder, file->name));
-        if (!out)
+    EACH (file, *files)
+        if (!output_save_in(cli, folder, file->name, file->text))
             return false;
-        write_string(out, file->text);
-        output_close(cli, out);
-    }
     return outputs_commit(cli);
 }
 
-// The operands are the target, unless `-t` gives it, and then a program's files.
+// The operands are a program's files. The first may be the target instead.
 static bool prepare(Cli *cli, const Options *given, Job *job) {
     Options *options = arena_copy(cli->arena, given, sizeof *given);
-    if (!options->target && options->operands.count) {
+    const char *first = options->operands.count ? options->operands.items->path : NULL;
+    bool is_program = first && !ends_with_any_case(first, ".isa") &&
+                      path_without_ending(first).length < strlen(first);
+    if (!options->target && first && !is_program) {
         options->target = options->operands.items++->path;
         options->operands.count--;
     }
@@ -39,20 +38,19 @@ static bool prepare(Cli *cli, const Options *given, Job *job) {
     return job->machine;
 }
 
-int command_rtl(Cli *cli, const Options *options) {
+bool command_rtl(Cli *cli, const Options *options) {
     Job job = {0};
     System *system = prepare(cli, options, &job) ? system_for(cli, job.machine, options) : NULL;
     if (!system)
-        return STATUS_BAD_INPUT;
+        return false;
     const Program *program = job.build ? job.build->program : NULL;
     Writer image = writer_in_memory(cli->arena);
     write_bench_image(&image, job.machine, program, program_entry(job.machine, program),
                       &(RegisterValues){0});
     PUSH(cli->arena, system->files, (HdlFile){"program.image", writer_string(&image)});
     system_add_board(system, program);
-    const char *folder = options->outputs.count ? options->outputs.items[0].path
-                                                : text_join(cli->arena, system->core->name, "-rtl");
+    const char *folder = output_or(options, text_join(cli->arena, system->core->name, "-rtl"));
     if (!cli->diags.errors && write_files(cli, folder, &system->files) && !options->outputs.count)
         tell(cli, "the hardware is in `%s`", folder);
-    return STATUS_OK;
+    return true;
 }

@@ -1,5 +1,6 @@
 // `corewright run`
 #include <inttypes.h>
+#include <unistd.h>
 
 #include "cli/commands/commands.h"
 #include "cli/commands/hardware.h"
@@ -57,16 +58,16 @@ static bool add_dump(Run *run, const Dump *dump) {
     return true;
 }
 
-static void apply_settings(Run *run) {
+// Hardware that runs beside the simulator needs the same start.
+static bool apply_settings(Run *run) {
     Cli *cli = run->cli;
     const Machine *machine = run->job.machine;
     const Program *program = run->job.build->program;
     uint64_t *before = NEW_ARRAY(cli->arena, uint64_t, machine->registers.count);
     EACH (reg, machine->registers)
         before[(*reg)->var.index] = sim_register(run->sim, *reg);
-    EACH (setting, run->job.settings)
-        cli->is_misused |=
-            !sim_set_named(run->sim, &cli->diags, text_of(setting->name), setting->value);
+    if (!job_apply_settings(cli, &run->job, run->sim))
+        return false;
     run->entry = program_entry(machine, program);
     EACH (reg, machine->registers) {
         uint64_t value = sim_register(run->sim, *reg);
@@ -76,6 +77,7 @@ static void apply_settings(Run *run) {
         PUSH(cli->arena, run->settings, (RegisterValue){*reg, value});
         run->entry = *reg == machine->pc ? value : run->entry;
     }
+    return true;
 }
 
 static bool start_check(Run *run) {
@@ -100,8 +102,8 @@ static bool load(Run *run) {
     if (!job_prepare(cli, options, &run->job) ||
         (options->writes_all && !plan_add_by_products(cli, &run->job, true, &run->plan)))
         return false;
-    run->job.request.options.keeps_symbols = run->job.request.options.keeps_lines =
-        true; // for a fault
+    AsmOptions *assembly = &run->job.request.options;
+    assembly->keeps_symbols = assembly->keeps_lines = true; // for a fault
     if (!plan_build(cli, &run->job, &run->plan))
         return false;
     EACH (dump, options->dumps)
@@ -115,17 +117,14 @@ static bool load(Run *run) {
         CLONE(cli->arena, SimOptions, options->engine, standard_console(cli, run->progress));
     run->sim =
         sim_new(cli->arena, &cli->diags, run->job.machine, run->job.build->program, sim_options);
-    if (!run->sim)
-        return false;
-    apply_settings(run);
-    return !cli->is_misused && start_check(run);
+    return run->sim && apply_settings(run) && start_check(run);
 }
 
 // What does not depend on the run is committed before it, since it may never end.
 static bool start_files(Run *run) {
     Cli *cli = run->cli;
     const Options *options = run->options;
-    remember_standard_input(cli);
+    remember_open_file(cli, STDIN_FILENO, "standard input");
     if (!plan_write(cli, &run->job, &run->plan) ||
         (options->trace_path && !(run->trace = output_open(cli, options->trace_path))) ||
         (options->state_path && !(run->state = output_open(cli, options->state_path))) ||
@@ -179,7 +178,7 @@ static void write_stats(const Run *run) {
         write_format(&run->cli->err, "runtime_bytes=%u\n", run->job.build->runtime_bytes);
 }
 
-static int simulate(Run *run) {
+static bool simulate(Run *run) {
     Cli *cli = run->cli;
     const Options *options = run->options;
     show_diagnostics(cli);
@@ -203,17 +202,16 @@ static int simulate(Run *run) {
         profile_write_tables(run->profile, &cli->err);
     if (options->shows_stats)
         write_stats(run);
-    if (!is_written || !agrees)
-        return STATUS_BAD_INPUT;
-    return is_cut_off ? STATUS_OK : stop_exit_status(stop);
+    cli->status = is_cut_off ? STATUS_OK : stop_exit_status(stop);
+    return is_written && agrees;
 }
 
-int command_run(Cli *cli, const Options *options) {
+bool command_run(Cli *cli, const Options *options) {
     Run run = {cli, options};
-    int status = load(&run) && start_files(&run) ? simulate(&run) : STATUS_BAD_INPUT;
-    if (run.testimony && !testimony_close(cli, run.testimony))
-        status = STATUS_BAD_INPUT;
+    bool is_done = load(&run) && start_files(&run) && simulate(&run);
+    if (run.testimony)
+        is_done &= testimony_close(cli, run.testimony);
     if (run.sim)
         sim_free(run.sim);
-    return status;
+    return is_done;
 }

@@ -11,7 +11,7 @@ static void write_first_sentence(Writer *out, const char *doc) {
     }
 }
 
-int command_targets(Cli *cli, const Options *options) {
+bool command_targets(Cli *cli, const Options *options) {
     (void)options;
     for (const BundledFile *file = bundled_targets; file->name; file++) {
         const Machine *machine = target_load(cli->arena, &cli->diags, file->name);
@@ -19,5 +19,5 @@ int command_targets(Cli *cli, const Options *options) {
         write_first_sentence(&cli->out, machine && machine->doc ? machine->doc : "");
         write_char(&cli->out, '\n');
     }
-    return STATUS_OK;
+    return true;
 }

@@ -1,13 +1,12 @@
 // `corewright test`
 #include <pthread.h>
 #include <stdatomic.h>
-#include <time.h>
 
 #include "cli/commands/commands.h"
 #include "cli/commands/test_report.h"
 #include "cli/host/input.h"
 #include "cli/host/output.h"
-#include "cli/host/tools.h"
+#include "cli/host/system.h"
 #include "cli/job.h"
 #include "driver/target.h"
 #include "driver/trial.h"
@@ -84,12 +83,6 @@ static bool run_test(Cli *cli, const Options *options, const char *path) {
     return machine && trial_run(cli->arena, &cli->diags, &trial);
 }
 
-static double seconds_now(void) {
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
-}
-
 static void *work(void *context) {
     Suite *suite = context;
     for (size_t i; (i = atomic_fetch_add(&suite->next, 1)) < suite->results.count;) {
@@ -121,16 +114,15 @@ static void run_in_parallel(Suite *suite) {
         pthread_join(threads[--started], NULL);
 }
 
-int command_test(Cli *cli, const Options *options) {
+bool command_test(Cli *cli, const Options *options) {
     if (options->target && !choose_machine(cli, options->target, NULL))
-        return STATUS_BAD_INPUT;
+        return false;
     Suite suite = {options, .cli = cli, .lock = PTHREAD_MUTEX_INITIALIZER};
     find_tests(&suite);
-    if (!suite.results.count) {
-        fail(cli,
-             "no tests were found; a test is a program with a comment such as `expect output: 42`");
-        return STATUS_BAD_INPUT;
-    }
+    if (!suite.results.count)
+        return fail(
+            cli,
+            "no tests were found; a test is a program with a comment such as `expect output: 42`");
     run_in_parallel(&suite);
     Writer *junit = options->junit_path ? output_open(cli, options->junit_path) : NULL;
     write_test_report(junit == &cli->out ? &cli->err : &cli->out, &suite.results);
@@ -139,5 +131,5 @@ int command_test(Cli *cli, const Options *options) {
         output_close(cli, junit);
         outputs_commit(cli);
     }
-    return count_failures(&suite.results) ? STATUS_BAD_INPUT : STATUS_OK;
+    return !count_failures(&suite.results);
 }

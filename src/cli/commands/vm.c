@@ -2,8 +2,9 @@
 #include <inttypes.h>
 
 #include "cli/commands/commands.h"
+#include "cli/host/input.h"
 #include "cli/host/output.h"
-#include "cli/job.h"
+#include "cli/plan.h"
 #include "link/link.h"
 #include "manual/manual.h"
 #include "vm/check.h"
@@ -17,24 +18,17 @@ typedef struct {
     const char *folder, *name;
 } Kit;
 
-static Writer *open_in_folder(const Kit *kit, const char *stem, const char *ending) {
-    return output_open(kit->cli,
-                       arena_printf(kit->cli->arena, "%s/%s%s", kit->folder, stem, ending));
-}
-
 static bool write_text_file(const Kit *kit, const char *stem, const char *ending,
                             const char *text) {
-    Writer *out = open_in_folder(kit, stem, ending);
-    if (!out)
-        return false;
+    Writer out = writer_in_memory(kit->cli->arena);
     for (; *text; text++) {
         if (*text == '\n' && kit->options->ends_lines_with_crlf)
-            write_char(out, '\r');
+            write_char(&out, '\r');
         if (*text != '\r')
-            write_char(out, *text);
+            write_char(&out, *text);
     }
-    output_close(kit->cli, out);
-    return true;
+    return output_save_in(kit->cli, kit->folder, text_join(kit->cli->arena, stem, ending),
+                          writer_string(&out));
 }
 
 static bool write_product(const Kit *kit, const char *stem, const char *ending,
@@ -52,22 +46,16 @@ static bool write_runtime_image(const Kit *kit, const ImageFormat *format) {
     if (!program)
         return false;
     Space space = build_space(&build, host->code);
-    Roms roms = layout_arrange(cli->arena, &cli->diags, kit->name, &(Layout){format}, &space,
-                               program->images.items);
-    Writer *out = roms.count ? open_in_folder(kit, kit->name, format->endings[0]) : NULL;
-    if (!out)
-        return false;
-    roms.items->name = kit->name;
-    format->write(out, roms.items);
-    output_close(cli, out);
-    return true;
+    const char *path =
+        path_in(cli->arena, kit->folder, text_join(cli->arena, kit->name, format->endings[0]));
+    return write_image_file(cli, path, kit->name, &(Layout){format}, &space, program->images.items);
 }
 
 static bool write_products(const Kit *kit, const ImageFormat *format) {
     Cli *cli = kit->cli;
     Writer manual = writer_in_memory(cli->arena);
     write_manual(cli->arena, &cli->sources, kit->abi->machine, &manual);
-    return make_folder(cli, kit->folder) && write_runtime_image(kit, format) &&
+    return output_folder(cli, kit->folder) && write_runtime_image(kit, format) &&
            write_product(kit, kit->name, ".inc", write_ca65_include) &&
            write_product(kit, "opdesc", "", write_opdesc) &&
            write_product(kit, "labels", "", write_vice_labels) &&
@@ -92,26 +80,28 @@ static const Abi *choose_virtual_machine(Cli *cli, const Options *options) {
     return machine ? abi_of(cli->arena, &cli->diags, machine) : NULL;
 }
 
-int command_vm_build(Cli *cli, const Options *options) {
+bool command_vm_build(Cli *cli, const Options *options) {
     const ImageFormat *format = chosen_format(cli, options);
     Kit kit = {cli, options, format ? choose_virtual_machine(cli, options) : NULL,
-               .name = "acheron"};
+               .name = RUNTIME_NAME};
     if (!kit.abi)
-        return STATUS_BAD_INPUT;
-    kit.folder = options->outputs.count ? options->outputs.items->path : "bin";
+        return false;
+    kit.folder = output_or(options, "bin");
     kit.runtime = runtime_build(cli->arena, &cli->diags, kit.abi,
                                 (RuntimePlan){options->optimization == SSA_FOR_SIZE});
     if (!kit.runtime || !write_products(&kit, format))
-        return STATUS_BAD_INPUT;
+        return false;
     tell(cli, "the runtime takes %u bytes from 0x%04X; it is in `%s`", kit.runtime->size,
          kit.abi->runtime.start, kit.folder);
     if (kit.runtime->shares_dispatch)
-        tell(cli, "to fit, its handlers use one shared dispatch; with a larger `ACHERON_SIZE` it "
-                  "would be faster");
-    return STATUS_OK;
+        tell(cli,
+             "to fit, its handlers use one shared dispatch; with a larger `%s_SIZE` it would be "
+             "faster",
+             kit.abi->runtime.name);
+    return true;
 }
 
-int command_vm_check(Cli *cli, const Options *options) {
+bool command_vm_check(Cli *cli, const Options *options) {
     const Abi *abi = choose_virtual_machine(cli, options);
     CheckTally tally = {0};
     for (int is_small = 0; abi && is_small <= 1 && !cli->diags.errors; is_small++) {
@@ -125,5 +115,5 @@ int command_vm_check(Cli *cli, const Options *options) {
     if (tally.unchecked.count && !cli->diags.errors)
         write_format(&cli->out, "not checked, since the semantics stop there or are missing: %s\n",
                      join_names(cli->arena, &tally.unchecked));
-    return STATUS_OK;
+    return true;
 }

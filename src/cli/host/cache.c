@@ -9,15 +9,16 @@
 
 #include "cli/host/input.h"
 #include "cli/host/output.h"
+#include "cli/host/system.h"
 
 static const char *cache_folder(Arena *arena) {
-    const char *own = getenv("COREWRIGHT_CACHE"), *common = getenv("XDG_CACHE_HOME");
-    const char *home = getenv("HOME");
-    if (own && *own)
-        return *own == '/' ? own : path_in(arena, current_folder(arena), own);
-    if (common && *common == '/')
+    const char *own = setting_or("COREWRIGHT_CACHE", NULL), *home = setting_or("HOME", NULL);
+    const char *common = setting_or("XDG_CACHE_HOME", "");
+    if (own)
+        return absolute_path(arena, own);
+    if (*common == '/')
         return path_in(arena, common, "corewright");
-    return home && *home ? path_in(arena, home, ".cache/corewright") : NULL;
+    return home ? path_in(arena, home, ".cache/corewright") : NULL;
 }
 
 static bool report_failure(Diags *diags, const char *path) {
@@ -30,7 +31,7 @@ static bool fill_entry(Cli *cli, Diags *diags, const char *path, CacheFiller *fi
     const char *folder = path_beside(cli->arena, path, "");
     const char *draft = text_join(cli->arena, path, ".draft");
     // Tools inherit the lock, so one that outlives a killed build keeps others off the draft.
-    int lock = make_folder(cli, folder) ? open(folder, O_RDONLY) : -1;
+    int lock = make_folders(cli->arena, folder, &(Strings){0}) ? open(folder, O_RDONLY) : -1;
     bool is_done = (lock >= 0 && flock(lock, LOCK_EX) == 0) || report_failure(diags, folder);
     if (is_done && access(path, F_OK) != 0)
         is_done = fill(context, draft) && (rename(draft, path) == 0 || report_failure(diags, path));
@@ -50,8 +51,14 @@ const char *cache_entry(Cli *cli, Diags *diags, const char *name, CacheFiller *f
     return access(path, F_OK) == 0 || fill_entry(cli, diags, path, fill, context) ? path : NULL;
 }
 
+bool cache_make_folder(Cli *cli, Diags *diags, const char *path) {
+    return make_folders(cli->arena, path, &(Strings){0}) || report_failure(diags, path);
+}
+
 bool cache_write(Cli *cli, Diags *diags, const char *path, Text contents) {
-    FILE *file = make_folder(cli, path_beside(cli->arena, path, "")) ? fopen(path, "we") : NULL;
+    if (!cache_make_folder(cli, diags, path_beside(cli->arena, path, "")))
+        return false;
+    FILE *file = fopen(path, "we");
     if (!file)
         return report_failure(diags, path);
     bool is_whole = fwrite(contents.start, 1, contents.length, file) == contents.length;

@@ -10,7 +10,8 @@ typedef bool CacheFiller(void *context, const char *draft);
 // The path of an entry, which is made if it is missing. NULL after an error.
 const char *cache_entry(Cli *cli, Diags *diags, const char *name, CacheFiller *fill, void *context);
 
-// For a filler. Makes the folders that lead to the file. False if it reported an error.
+// For a filler. Both make the folders that lead there. False if they reported an error.
+bool cache_make_folder(Cli *cli, Diags *diags, const char *path);
 bool cache_write(Cli *cli, Diags *diags, const char *path, Text contents);
 
 // For a filler. Shows a line on a terminal, in place of the last one. NULL takes it away.

@@ -8,7 +8,6 @@
 #include <unistd.h>
 
 #include "base/file.h"
-
 #include "jv/device.h"
 
 static const char *remember(Cli *cli, const struct stat *status, const char *path) {
@@ -50,10 +49,10 @@ const char *peek_at_file(Arena *arena, const char *path) {
     return file.bytes ? file.bytes : "";
 }
 
-void remember_standard_input(Cli *cli) {
+void remember_open_file(Cli *cli, int descriptor, const char *name) {
     struct stat status;
-    if (fstat(STDIN_FILENO, &status) == 0)
-        remember(cli, &status, "standard input");
+    if (fstat(descriptor, &status) == 0)
+        remember(cli, &status, name);
 }
 
 void remember_inputs_of(Cli *cli, const Cli *other) {
@@ -93,6 +92,10 @@ Strings list_folder(Arena *arena, const char *folder, const char *ending) {
 const char *current_folder(Arena *arena) {
     const char *path = getcwd(arena_alloc(arena, PATH_MAX), PATH_MAX);
     return path ? path : ".";
+}
+
+const char *absolute_path(Arena *arena, const char *path) {
+    return *path == '/' ? path : path_in(arena, current_folder(arena), path);
 }
 
 bool is_folder(const char *path) {

@@ -1,6 +1,8 @@
 // Reading files and folders. Every file that is read is remembered, so that no output replaces it.
 #pragma once
 
+#include <sys/stat.h>
+
 #include "cli/cli.h"
 
 // A FileReader whose context is a Cli. `-` is standard input.
@@ -12,8 +14,8 @@ const char *peek_at_file(Arena *arena, const char *path);
 // The same for a file that need not be text; without bytes if there are none to read.
 FileContents peek_at_bytes(Arena *arena, const char *path);
 
-// Counts standard input among the inputs, if it is a file.
-void remember_standard_input(Cli *cli);
+// Counts what is open as `descriptor` among the inputs, if it is a file.
+void remember_open_file(Cli *cli, int descriptor, const char *name);
 
 // Counts the inputs of `other` too.
 void remember_inputs_of(Cli *cli, const Cli *other);
@@ -27,6 +29,8 @@ Strings list_folder(Arena *arena, const char *folder, const char *ending);
 
 // "." if it has no name.
 const char *current_folder(Arena *arena);
+
+const char *absolute_path(Arena *arena, const char *path);
 
 bool is_folder(const char *path);
 

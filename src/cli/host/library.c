@@ -1,12 +1,11 @@
 #include "cli/host/library.h"
 
 #include <inttypes.h>
-#include <stdlib.h>
 #include <unistd.h>
 
 #include "cli/host/cache.h"
 #include "cli/host/input.h"
-#include "cli/host/output.h"
+#include "cli/host/system.h"
 #include "driver/bundled.h"
 #include "driver/foreign.h"
 
@@ -37,7 +36,7 @@ static bool write_own_sources(void *context, const char *draft) {
 static bool unpack_newlib(void *context, const char *draft) {
     const Store *store = context;
     Arena *arena = store->cli->arena;
-    if (!make_folder(store->cli, draft))
+    if (!cache_make_folder(store->cli, store->diags, draft))
         return false;
     ToolRun run = {0};
     add_arguments(arena, &run.arguments, "tar", "--force-local", "--no-same-owner", "-xf",
@@ -174,9 +173,9 @@ static Text fetch(void *context, Diags *diags, int address_bits, const LibraryMe
 }
 
 const Library *library_new(Cli *cli, const Tools *tools) {
-    const char *archive = getenv("COREWRIGHT_NEWLIB");
+
     Store *store = CLONE(cli->arena, Store, {fetch, add_headers, add_header}, cli, tools,
-                         .archive = archive && *archive ? archive : usual_archive);
+                         .archive = setting_or("COREWRIGHT_NEWLIB", usual_archive));
     store->library.context = store;
     return &store->library;
 }

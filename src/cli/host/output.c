@@ -3,18 +3,20 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
 
 #include "cli/host/input.h"
+#include "cli/host/system.h"
 
 typedef struct {
     int descriptor, error;
 } Stream;
 
 struct Output {
-    Writer writer;
+    Writer writer; // first, so that it leads to the whole
     Stream stream;
     const char *path;        // as the user gave it
     const char *destination; // with no links in it; NULL if it is written straight through
@@ -115,17 +117,18 @@ static Output *add_output(Cli *cli, Output *output, int descriptor) {
     return output;
 }
 
-static bool is_free_to_write(Cli *cli, const Output *output) {
+static bool claim_place(Cli *cli, const Output *output) {
     const char *input = input_at(cli, output->path);
     if (input && strcmp(input, output->path) == 0)
         return fail(cli, "will not write `%s`: it is an input", output->path);
     if (input)
         return fail(cli, "will not write `%s`: it is the same file as the input `%s`", output->path,
                     input);
-    EACH (other, cli->outputs)
-        if (output->destination && (*other)->destination &&
-            strcmp(output->destination, (*other)->destination) == 0)
-            return usage_error(cli, "two outputs would be written to `%s`", output->path);
+    if (!output->destination)
+        return true;
+    if (map_get(&cli->destinations, text_of(output->destination)))
+        return usage_error(cli, "two outputs would be written to `%s`", output->path);
+    map_put(cli->arena, &cli->destinations, text_of(output->destination), output);
     return true;
 }
 
@@ -136,7 +139,7 @@ Writer *output_open(Cli *cli, const char *path) {
         cannot_write(cli, path, strerror(errno));
         return NULL;
     }
-    if (!is_free_to_write(cli, output))
+    if (!claim_place(cli, output))
         return NULL;
     if (is_standard_output(path))
         return &cli->out;
@@ -150,13 +153,16 @@ Writer *output_open(Cli *cli, const char *path) {
     return &add_output(cli, output, descriptor)->writer;
 }
 
-void output_make_executable(Cli *cli, const Writer *out) {
+// NULL for a standard stream.
+static Output *output_of(Cli *cli, Writer *out) {
+    return out == &cli->out || out == &cli->err ? NULL : (Output *)out;
+}
+
+void output_make_executable(Cli *cli, Writer *out) {
+    const Output *output = output_of(cli, out);
     struct stat status;
-    EACH (output, cli->outputs)
-        if (&(*output)->writer == out && (*output)->destination &&
-            fstat((*output)->stream.descriptor, &status) == 0)
-            fchmod((*output)->stream.descriptor,
-                   (status.st_mode & 0777) | (status.st_mode & 0444) >> 2);
+    if (output && output->destination && fstat(output->stream.descriptor, &status) == 0)
+        fchmod(output->stream.descriptor, (status.st_mode & 0777) | (status.st_mode & 0444) >> 2);
 }
 
 // Without a dot in it, Icarus would add an ending.
@@ -164,32 +170,66 @@ const char *output_path_for_child(Cli *cli, const Writer *out) {
     return arena_printf(cli->arena, "/dev/fd/./%d", ((const Stream *)out->context)->descriptor);
 }
 
-void output_close(Cli *cli, Writer *out) {
-    writer_flush(out);
-    EACH (output, cli->outputs)
-        (*output)->is_complete |= &(*output)->writer == out;
-}
-
-// All that can fail, short of the renaming itself.
-static bool finish_file(Cli *cli, Output *output) {
-    if (output->stream.error)
-        return cannot_write(cli, output->path, stream_problem(&output->writer));
+// Gives the file a hidden name, and closes it: all that can fail, short of the renaming.
+static void finish_file(Cli *cli, Output *output) {
+    Stream *stream = &output->stream;
+    if (stream->descriptor < 0 || stream->error)
+        return;
     if (output->destination && !output->temporary) {
         const char *name = temporary_name(cli, output);
-        const char *self = arena_printf(cli->arena, "/proc/self/fd/%d", output->stream.descriptor);
-        if (linkat(AT_FDCWD, self, AT_FDCWD, name, AT_SYMLINK_FOLLOW) != 0)
-            return cannot_write(cli, output->path, strerror(errno));
-        output->temporary = name;
+        const char *self = arena_printf(cli->arena, "/proc/self/fd/%d", stream->descriptor);
+        if (linkat(AT_FDCWD, self, AT_FDCWD, name, AT_SYMLINK_FOLLOW) == 0)
+            output->temporary = name;
+        else
+            stream->error = errno;
     }
-    int descriptor = output->stream.descriptor;
-    output->stream.descriptor = -1;
-    return close(descriptor) == 0 || cannot_write(cli, output->path, strerror(errno));
+    if (close(stream->descriptor) != 0)
+        stream->error = errno;
+    stream->descriptor = -1;
 }
 
-bool outputs_commit(Cli *cli) {
-    EACH (output, cli->outputs)
-        if ((*output)->is_complete && !finish_file(cli, *output))
-            return false;
+void output_close(Cli *cli, Writer *out) {
+    enum { MOST_KEPT_OPEN = 200 }; // a process may have as few as 256 files open
+    writer_flush(out);
+    Output *output = output_of(cli, out);
+    if (!output)
+        return;
+    output->is_complete = true;
+    if (cli->outputs.count > MOST_KEPT_OPEN)
+        finish_file(cli, output);
+}
+
+bool output_save(Cli *cli, const char *path, Text contents) {
+    Writer *out = output_open(cli, path);
+    if (!out)
+        return false;
+    write_text(out, contents);
+    output_close(cli, out);
+    return true;
+}
+
+static bool is_marked(const char *text) {
+    return memmem(text, strcspn(text, "\n"), "Corewright", strlen("Corewright"));
+}
+
+bool output_save_in(Cli *cli, const char *folder, const char *name, const char *text) {
+    const char *path = path_in(cli->arena, folder, name);
+    const char *old = is_marked(text) ? peek_at_file(cli->arena, path) : "";
+    if (*old && !is_marked(old))
+        return fail(
+            cli, "will not replace `%s`, which Corewright did not write; give `-o` another folder",
+            path);
+    return output_save(cli, path, text_of(text));
+}
+
+static bool put_in_place(Cli *cli) {
+    EACH (item, cli->outputs) {
+        Output *output = *item;
+        if (output->is_complete)
+            finish_file(cli, output);
+        if (output->is_complete && output->stream.error)
+            return cannot_write(cli, output->path, stream_problem(&output->writer));
+    }
     EACH (item, cli->outputs) {
         Output *output = *item;
         if (!output->is_complete)
@@ -202,6 +242,16 @@ bool outputs_commit(Cli *cli) {
     return true;
 }
 
+// Signals wait, so that Ctrl-C cannot leave some files old and some new.
+bool outputs_commit(Cli *cli) {
+    sigset_t all, before;
+    sigfillset(&all);
+    sigprocmask(SIG_BLOCK, &all, &before);
+    bool is_done = put_in_place(cli);
+    sigprocmask(SIG_SETMASK, &before, NULL);
+    return is_done;
+}
+
 void outputs_discard(Cli *cli) {
     EACH (output, cli->outputs) {
         if ((*output)->stream.descriptor >= 0)
@@ -210,25 +260,35 @@ void outputs_discard(Cli *cli) {
             unlink((*output)->temporary);
     }
     cli->outputs.count = 0;
+    while (cli->new_folders.count)
+        rmdir(cli->new_folders.items[--cli->new_folders.count]); // which spares one with files
 }
 
-bool make_folder(Cli *cli, const char *path) {
+bool make_folders(Arena *arena, const char *path, Strings *made) {
     for (const char *end = path; *end;) {
         end = strchrnul(end + 1, '/');
-        const char *part = text_copy(cli->arena, text_between(path, end));
-        if (!is_folder(part) && mkdir(part, 0777) != 0 && !is_folder(part))
-            return fail(cli, "cannot make the folder `%s`: %s", part, strerror(errno));
+        const char *part = text_copy(arena, text_between(path, end));
+        if (mkdir(part, 0777) == 0)
+            PUSH(arena, *made, part);
+        else if (!is_folder(part))
+            return false;
     }
     return true;
 }
 
+bool output_folder(Cli *cli, const char *path) {
+    if (strcmp(path, "-") == 0)
+        return usage_error(cli, "this writes several files, so `-o` names a folder, and not `-`");
+    return make_folders(cli->arena, path, &cli->new_folders) ||
+           fail(cli, "cannot make the folder `%s`: %s", path, strerror(errno));
+}
+
 Writer *spool_open(Cli *cli) {
-    const char *folder = getenv("TMPDIR");
-    folder = folder && *folder ? folder : P_tmpdir;
-    char *path = arena_printf(cli->arena, "%s/corewright-XXXXXX", folder);
+    char *path = temporary_pattern(cli->arena);
     int descriptor = mkstemp(path);
     if (descriptor < 0) {
-        fail(cli, "cannot make a temporary file in `%s`: %s", folder, strerror(errno));
+        fail(cli, "cannot make a temporary file in `%s`: %s", path_beside(cli->arena, path, ""),
+             strerror(errno));
         return NULL;
     }
     unlink(path);

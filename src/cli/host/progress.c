@@ -1,10 +1,11 @@
 #include "cli/host/progress.h"
 
 #include <sys/ioctl.h>
-#include <time.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "cli/host/output.h"
+#include "cli/host/system.h"
 #include "sim/report.h"
 
 // In seconds.
@@ -32,12 +33,6 @@ struct Progress {
     double sampled_at;
     uint64_t sampled_instructions;
 };
-
-static double seconds_now(void) {
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (double)now.tv_sec + (double)now.tv_nsec * 1e-9;
-}
 
 // Blanks and carriage returns work on any terminal.
 static void show(Progress *p, Text text) {

@@ -1,12 +1,11 @@
 #include "cli/host/rust.h"
 
 #include <inttypes.h>
-#include <stdlib.h>
 #include <unistd.h>
 
 #include "cli/host/cache.h"
 #include "cli/host/input.h"
-#include "cli/host/output.h"
+#include "cli/host/system.h"
 #include "driver/bundled.h"
 
 typedef struct {
@@ -26,10 +25,7 @@ static const struct {
               {"corewright", "rust/corewright.rs"}};
 
 static const char *own_text(const char *name) {
-    for (const BundledFile *file = bundled_runtime; name && file->name; file++)
-        if (strcmp(file->name, name) == 0)
-            return file->text;
-    return "";
+    return name ? bundled_text(bundled_runtime, name) : "";
 }
 
 // False if it is missing. Leaves `compiler` NULL if it has no sources.
@@ -48,10 +44,9 @@ static bool try_compiler(Rust *rust, const char *name) {
 }
 
 static bool find_compiler(Rust *rust) {
-    const char *named = getenv("COREWRIGHT_RUSTC");
-    const char *name = named && *named ? named : "rustc";
+    const char *named = setting_or("COREWRIGHT_RUSTC", NULL), *name = named ? named : "rustc";
     bool is_there = try_compiler(rust, name);
-    if (!rust->compiler && name != named) // rustup's hides the system's
+    if (!rust->compiler && !named) // rustup's hides the system's
         is_there |= try_compiler(rust, "/usr/bin/rustc");
     if (!is_there)
         diag_error(rust->diags, (Span){0},

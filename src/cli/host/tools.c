@@ -1,17 +1,15 @@
 #include "cli/host/tools.h"
 
 #include <errno.h>
-#include <ftw.h>
 #include <limits.h>
-#include <sched.h>
 #include <spawn.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <sys/mman.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include "cli/host/rust.h"
+#include "cli/host/system.h"
 
 enum { STREAM_COUNT = 3 };
 
@@ -21,11 +19,6 @@ typedef struct {
     int streams[STREAM_COUNT];
     char *folder; // its own, if it asked for one
 } Process;
-
-size_t count_cores(void) {
-    cpu_set_t cores;
-    return sched_getaffinity(0, sizeof cores, &cores) == 0 ? (size_t)CPU_COUNT(&cores) : 1;
-}
 
 static char *const *environment_with(Arena *arena, const char *variable) {
     if (!variable)
@@ -37,20 +30,6 @@ static char *const *environment_with(Arena *arena, const char *variable) {
             PUSH(arena, all, *old);
     PUSH(arena, all, NULL);
     return (char *const *)all.items;
-}
-
-char *new_temporary_folder(Arena *arena) {
-    const char *parent = getenv("TMPDIR");
-    return mkdtemp(text_join(arena, parent && *parent ? parent : "/tmp", "/corewright-XXXXXX"));
-}
-
-static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *walk) {
-    (void)status, (void)kind, (void)walk;
-    return remove(path);
-}
-
-void remove_folder(const char *path) {
-    nftw(path, remove_entry, 4, FTW_DEPTH | FTW_PHYS);
 }
 
 // Gives an error number, or 0.
@@ -79,7 +58,7 @@ static int spawn(Arena *arena, const ToolRun *run, Process *process) {
 
 static Process start(Arena *arena, ToolRun *run) {
     Process process = {0, {-1, -1, -1}};
-    if (run->folder_option && !(process.folder = new_temporary_folder(arena))) {
+    if (run->folder_option && !(process.folder = mkdtemp(temporary_pattern(arena)))) {
         run->problem = text_join(arena, "there is no temporary folder: ", strerror(errno));
         return process;
     }
@@ -129,11 +108,6 @@ static void show_messages(void *context, Text messages) {
     writer_flush(&cli->err);
 }
 
-static const char *named_by(const char *variable) {
-    const char *name = getenv(variable);
-    return name && *name ? name : NULL;
-}
-
 // The two executables are built and installed side by side.
 static const char *find_translator(Arena *arena) {
     char own[PATH_MAX] = "";
@@ -143,7 +117,8 @@ static const char *find_translator(Arena *arena) {
 }
 
 const Tools *tools_new(Cli *cli) {
-    const char *clang = named_by("COREWRIGHT_CLANG");
-    return CLONE(cli->arena, Tools, run_tools, show_messages, cli, clang ? clang : "clang-22",
-                 find_translator(cli->arena), add_rustc);
+
+    return CLONE(cli->arena, Tools, run_tools, show_messages, cli,
+                 setting_or("COREWRIGHT_CLANG", "clang-22"), find_translator(cli->arena),
+                 add_rustc);
 }

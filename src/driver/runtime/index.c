@@ -11,7 +11,8 @@ static Text take_word(const char **at) {
 
 MemberIndex member_index(Arena *arena) {
     MemberIndex index = {0};
-    for (const char *at = bundled_runtime_text("members.txt"); *at; at = strchr(at, '\n') + 1) {
+    for (const char *at = bundled_text(bundled_runtime, "members.txt"); *at;
+         at = strchr(at, '\n') + 1) {
         if (*at == '#')
             continue;
         LibraryMember *member = CLONE(arena, LibraryMember, text_copy(arena, take_word(&at)));
