@@ -28,7 +28,7 @@ typedef struct {
 } OperatorRank;
 
 struct Dialect {
-    const char *name;
+    const char *name; // may be empty
     Strings endings;
 
     Strings comment_marks;                                            // never empty

@@ -44,3 +44,36 @@ def test_notes(tiny, addition, line, note):
     tiny.write("tiny.isa", TINY + addition)
     tiny.write("a.s", line)
     assert note in tiny.run("build", "a.s", status=1).stderr
+
+
+def test_a_further_block_goes_on_from_the_first(cw):
+    cw.write("m.isa", 'machine m extends rv32im\nsyntax gnu { directive ".word" = ".d16" }\n')
+    cw.write("a.s", ".word 0x1122 # still a comment\n.short 3\n")
+    cw.run("build", "a.s")
+    assert cw.bytes("a.bin") == bytes([0x22, 0x11, 3, 0])
+
+
+def test_replace_drops_all_earlier_blocks(cw):
+    cw.write("m.isa", 'machine m extends rv32im\nreplace syntax gnu { comment "!" }\n')
+    cw.write("a.s", ".byte $11 ! hex with a dollar is the default\n")
+    cw.run("build", "a.s")
+    assert cw.bytes("a.bin") == b"\x11"
+
+
+def test_concat_reads_from_left_to_right(tiny):
+    tiny.write("tiny.isa", TINY + """
+func bump() { A += 1; return A }
+instruction "both" = 0x30 { print(concat(A, bump(), bump())) }
+""")
+    tiny.write("a.s", "lda #1\nboth\nhlt\n")
+    assert tiny.run("run", "a.s").stdout == f"{0x010203}\n"
+
+
+def test_a_pseudo_instruction_passes_a_suffix_on(tiny):
+    tiny.write("tiny.isa", TINY + """
+operand size = one of "", ".b" | ".byte", _, ".w"
+instruction "show{s:size} {n:u8}" = 0b0011_00 s, n { print(10 * n + s) }
+pseudo "two{s:size}" = "show{s} 1", "show{s} {s + 2}"
+""")
+    tiny.write("a.s", "two\ntwo.byte\ntwo.w\nhlt\n")
+    assert tiny.run("run", "a.s").stdout.split() == ["10", "20", "11", "31", "13", "53"]

@@ -256,7 +256,7 @@ def test_areas_move(cw):
     ('instruction "x" = opcode {} handler `lda #1 / sat 0,x`', r"my.isa:2:47: error: .*`sat`"),
     ('instruction "me" = opcode { P = here }', "cannot be compiled from `here`"),
     ('pin "ret" = 0x10\npin "call" = 0x10', "pinned twice"),
-    ('replace host "z80"', "no bundled description is called `z80`"),
+    ('replace host z80', "no bundled description is called `z80`"),
     ("feature open {\n  const A = 1\n", "never closed"),
 ])
 def test_bad_description(cw, text, message):

@@ -134,7 +134,7 @@ static void test_mistakes_in_a_convention(void **state) {
         {"registers R; stack pointer SP", "needs a line such as `globals in"},
         {"registers R0, R1, SP; stack pointer SP; globals in ram at 0..9", "at least 3 registers"},
         {"registers R, W; stack pointer SP; globals in ram at 0..9", "must have one width"},
-        {"registers R3..R0", "starts with the one declared first"},
+        {"registers R3..R0", "a run whose numbers count up"},
         {"registers Q", "unknown register `Q`"},
         {"stack pointer T", "say where the stack starts"},
         {"stack pointer PC", "`PC` cannot hold"},

@@ -6,67 +6,44 @@
 
 enum { MAX_STACK_ALIGNMENT = 256 };
 
-typedef struct {
-    Convention *convention;
+struct ConventionPlan {
+    Convention convention;
     RegisterList listed;
     Span virtual_span, needs_virtual; // of the line that gives them, and of one that needs them
-} Plan;
+    bool is_broken;
+};
 
-// A register, a range of them, or a file.
-static void parse_register_run(Parser *p, RegisterList *list) {
-    const Machine *machine = p->loader->machine;
-    const Token *start = peek(p);
-    const Symbol *file = map_get(&p->loader->symbols, start->text);
-    if (file && file->kind == SYMBOL_ARRAY && file->array->kind == IR_REGISTERS) {
-        take_token(p);
-        for (size_t i = 0; i < file->array->count; i++)
-            PUSH(p->arena, *list, machine->registers.items[file->array->variables[i]->index]);
-        return;
-    }
-    const Register *first = expect_register(p);
-    const Register *last = accept_words(p, "..") ? expect_register(p) : first;
-    if (!first || !last)
-        return;
-    if (last->var.index < first->var.index)
-        fail_at(p, span_since(p, start), "a range of registers starts with the one declared first");
-    for (int i = first->var.index; i <= last->var.index; i++)
-        PUSH(p->arena, *list, machine->registers.items[i]);
-}
-
-static void parse_registers(Parser *p, RegisterList *list) {
-    do
-        parse_register_run(p, list);
-    while (accept_words(p, ","));
+static RegisterList parse_registers(Parser *p) {
+    RegisterList list = {0};
+    do {
+        Tokens names = take_registers(p);
+        for (size_t i = 0; i < names.count && !p->has_failed; i++) {
+            Parser name = {p->loader, p->arena, p->diags, &names.items[i], &names.items[i + 1]};
+            PUSH(p->arena, list, expect_register(&name));
+            p->has_failed = name.has_failed;
+        }
+    } while (accept_words(p, ","));
+    return p->has_failed ? (RegisterList){0} : list;
 }
 
 static Convention *convention_of(void *plan) {
-    return ((Plan *)plan)->convention;
+    return &((ConventionPlan *)plan)->convention;
 }
 
 static void set_registers(Parser *p, void *plan) {
-    parse_registers(p, &((Plan *)plan)->listed);
+    ((ConventionPlan *)plan)->listed = parse_registers(p);
 }
 
 static void set_arguments(Parser *p, void *plan) {
-    parse_registers(p, &convention_of(plan)->arguments);
+    convention_of(plan)->arguments = parse_registers(p);
 }
 
 static void set_results(Parser *p, void *plan) {
-    parse_registers(p, &convention_of(plan)->results);
+    convention_of(plan)->results = parse_registers(p);
 }
 
 static void set_preserved(Parser *p, void *plan) {
-    parse_registers(p, &convention_of(plan)->preserved);
-}
-
-static void set_splitting(Parser *p, void *plan) {
-    (void)p;
-    convention_of(plan)->splits_arguments = true;
-}
-
-static void set_unnamed(Parser *p, void *plan) {
-    (void)p;
-    convention_of(plan)->has_unnamed_in_registers = true;
+    convention_of(plan)->preserved = parse_registers(p);
 }
 
 static void set_alignment(Parser *p, void *plan) {
@@ -82,13 +59,14 @@ static void set_stack_size(Parser *p, void *plan) {
 }
 
 static const Form *expect_bare_form(Parser *p) {
-    const Token *name = peek(p);
-    const char *mnemonic = expect_text(p, "a mnemonic");
+    Span span = peek(p)->span;
+    const Form *first = expect_mnemonic(p);
+    if (!first)
+        return NULL;
     EACH (form, p->loader->machine->forms)
-        if (!(*form)->fields.count && text_is_any_case(text_of(mnemonic), (*form)->mnemonic))
+        if (!(*form)->fields.count && strcmp(first->mnemonic, (*form)->mnemonic) == 0)
             return *form;
-    if (!p->diags->errors)
-        fail_at(p, name->span, "no instruction without operands has the mnemonic `%s`", mnemonic);
+    fail_at(p, span, "no instruction without operands has the mnemonic `%s`", first->mnemonic);
     return NULL;
 }
 
@@ -151,41 +129,36 @@ static void set_globals(Parser *p, void *plan) {
         (uint64_t)expect_constant(p, "the last address", convention->first_global, last);
 }
 
-static void set_read_only(Parser *p, void *plan) {
-    (void)p;
-    convention_of(plan)->has_read_only_image = true;
-}
-
-static void set_dirty(Parser *p, void *plan) {
-    (void)p;
-    convention_of(plan)->starts_dirty = true;
-}
-
 static void set_virtual(Parser *p, void *plan) {
     VirtualRegisters *virtuals = &convention_of(plan)->virtuals;
     const Token *start = peek(p);
     virtuals->first = (uint64_t)expect_constant(p, "the first address", 0, UINT32_MAX);
     expect_words(p, "..");
     virtuals->last = (uint64_t)expect_constant(p, "the last address", virtuals->first, UINT32_MAX);
-    ((Plan *)plan)->virtual_span = span_since(p, start);
+    ((ConventionPlan *)plan)->virtual_span = span_since(p, start);
 }
 
 static void set_avoided(Parser *p, void *plan) {
-    ((Plan *)plan)->needs_virtual = p->at[-1].span;
-    parse_avoided(p, &convention_of(plan)->virtuals);
+    ((ConventionPlan *)plan)->needs_virtual = p->at[-1].span;
+    Strings avoided = {0};
+    do {
+        const Form *form = expect_mnemonic(p);
+        if (form)
+            PUSH(p->arena, avoided, form->mnemonic);
+    } while (accept_words(p, ","));
+    convention_of(plan)->virtuals.avoided = avoided;
 }
 
 static void set_text(Parser *p, void *plan) {
+    const char *choices[TEXT_COUNT];
     for (ConventionText text = 0; text < TEXT_COUNT; text++)
-        if (accept_words(p, text_meanings[text].words)) {
-            if (text == TEXT_HEADER)
-                ((Plan *)plan)->needs_virtual = p->at[-1].span;
-            convention_of(plan)->texts[text] = string_inside_span(expect_string(p, "assembly"));
-            return;
-        }
-    fail_at(p, peek(p)->span,
-            "expected `header`, `start`, `put`, `get`, `halt`, `multiply`, `divide`, `remainder`, "
-            "`signed divide` or `signed remainder`");
+        choices[text] = text_meanings[text].words;
+    int text = expect_choice(p, choices, TEXT_COUNT);
+    if (text < 0)
+        return;
+    if (text == TEXT_HEADER)
+        ((ConventionPlan *)plan)->needs_virtual = p->at[-1].span;
+    convention_of(plan)->texts[text] = string_inside_span(expect_string(p, "assembly"));
 }
 
 static void check_operation_texts(Parser *p, const Convention *convention) {
@@ -208,8 +181,8 @@ static bool is_free(const Machine *machine, const Convention *convention, const 
            reg != convention->stack_pointer && reg != convention->link;
 }
 
-static void keep_free_registers(Parser *p, const Plan *plan) {
-    Convention *convention = plan->convention;
+static void keep_free_registers(Parser *p, ConventionPlan *plan) {
+    Convention *convention = &plan->convention;
     EACH (reg, plan->listed) {
         const IrVar *first = &plan->listed.items[0]->var, *var = &(*reg)->var;
         if (var->bits != first->bits)
@@ -276,8 +249,8 @@ static void settle_abi(Parser *p, Convention *convention) {
                 "would lie between them and those on the stack");
 }
 
-static void settle(Parser *p, const Plan *plan) {
-    Convention *convention = plan->convention;
+static void settle(Parser *p, ConventionPlan *plan) {
+    Convention *convention = &plan->convention;
     if (!convention->stack_pointer && !plan->virtual_span.length)
         fail_at(p, convention->span,
                 "a convention needs a line such as `stack pointer SP`; or `virtual registers at "
@@ -307,16 +280,15 @@ static void set_origin(Parser *p, void *plan) {
 // The lines so far, with some changed.
 static void add_variant(Parser *p, void *plan) {
     static const Setting settings[] = {
-        {"code at", set_origin},        {"code for", set_text},
+        {"code at", set_origin},        {"code for", set_text, .may_repeat = true},
         {"globals in", set_globals},    {"virtual registers at", set_virtual},
         {"stack size", set_stack_size}, {0},
     };
-    Plan own = *(Plan *)plan;
-    own.convention = arena_copy(p->arena, own.convention, sizeof *own.convention);
-    own.convention->format = expect_text(p, "the name of a format");
-    parse_settings(p, settings, &own);
-    settle(p, &own);
-    convention_of(plan)->variant = own.convention;
+    ConventionPlan *own = arena_copy(p->arena, plan, sizeof *own);
+    own->convention.format = expect_text(p, "the name of a format");
+    parse_settings(p, settings, own);
+    settle(p, own);
+    convention_of(plan)->variant = &own->convention;
 }
 
 void build_convention(Parser *p, Declaration *declaration) {
@@ -331,24 +303,34 @@ void build_convention(Parser *p, Declaration *declaration) {
         {"frame pointer", set_frame_pointer},
         {"stack alignment", set_alignment},
         {"stack size", set_stack_size},
-        {"wide arguments may split", set_splitting},
-        {"unnamed arguments in registers", set_unnamed},
+        FLAG_SETTING("wide arguments may split", ConventionPlan, convention.splits_arguments),
+        FLAG_SETTING("unnamed arguments in registers", ConventionPlan, convention.has_unnamed_in_registers),
         {"interrupts end with", set_interrupt_return},
         {"interrupts enabled by", set_enabler},
         {"interrupts disabled by", set_disabler},
         {"header", set_header},
-        {"image is read only", set_read_only},
-        {"memory starts dirty", set_dirty},
+        FLAG_SETTING("image is read only", ConventionPlan, convention.has_read_only_image),
+        FLAG_SETTING("memory starts dirty", ConventionPlan, convention.starts_dirty),
         {"virtual registers at", set_virtual},
         {"avoid", set_avoided},
-        {"code for", set_text},
-        {"for format", add_variant},
+        {"code for", set_text, .may_repeat = true},
+        {"for format", add_variant, .may_repeat = true},
         {0},
     };
-    Convention *convention = CLONE(p->arena, Convention, .span = declaration->keyword->span);
-    Plan plan = {convention};
-    parse_settings(p, settings, &plan);
-    settle(p, &plan);
-    check_operation_texts(p, convention);
-    p->loader->machine->convention = convention;
+    Loader *loader = p->loader;
+    if (!loader->convention)
+        loader->convention = NEW(p->arena, ConventionPlan);
+    loader->convention->convention.span = declaration->keyword->span;
+    parse_settings(p, settings, loader->convention);
+    loader->convention->is_broken |= p->has_failed;
+}
+
+void complete_convention(Loader *loader) {
+    ConventionPlan *plan = loader->convention;
+    if (!plan || plan->is_broken)
+        return;
+    Parser p = {loader, loader->arena, loader->diags};
+    settle(&p, plan);
+    check_operation_texts(&p, &plan->convention);
+    loader->machine->convention = &plan->convention;
 }

@@ -6,14 +6,6 @@ static const NumberStyle usual_styles[] = {
     {"0x", "", 16}, {"$", "", 16}, {"", "h", 16}, {"0b", "", 2}, {"%", "", 2}, {"0o", "", 8},
 };
 
-static Strings parse_strings(Parser *p, const char *what) {
-    Strings strings = {0};
-    do
-        PUSH(p->arena, strings, expect_text(p, what));
-    while (accept_words(p, ","));
-    return strings;
-}
-
 static char expect_mark(Parser *p) {
     const Token *string = peek(p);
     const char *mark = expect_text(p, "a mark");
@@ -23,7 +15,7 @@ static char expect_mark(Parser *p) {
 }
 
 static void set_comments(Parser *p, void *dialect) {
-    ((Dialect *)dialect)->comment_marks = parse_strings(p, "a comment mark");
+    ((Dialect *)dialect)->comment_marks = expect_texts(p, "a comment mark");
 }
 
 static void set_block_comment(Parser *p, void *context) {
@@ -37,7 +29,12 @@ static void set_separator(Parser *p, void *dialect) {
     ((Dialect *)dialect)->separator = expect_text(p, "a separator");
 }
 
-static void add_number_styles(Parser *p, Dialect *dialect, int base) {
+static void set_number_styles(Parser *p, Dialect *dialect, int base) {
+    size_t kept = 0;
+    EACH (style, dialect->number_styles)
+        if (style->base != base)
+            dialect->number_styles.items[kept++] = *style;
+    dialect->number_styles.count = kept;
     do {
         const Token *string = peek(p);
         const char *style = expect_text(p, "a number's style");
@@ -53,50 +50,15 @@ static void add_number_styles(Parser *p, Dialect *dialect, int base) {
 }
 
 static void set_hex(Parser *p, void *dialect) {
-    add_number_styles(p, dialect, 16);
+    set_number_styles(p, dialect, 16);
 }
 
 static void set_binary(Parser *p, void *dialect) {
-    add_number_styles(p, dialect, 2);
+    set_number_styles(p, dialect, 2);
 }
 
 static void set_octal(Parser *p, void *dialect) {
-    add_number_styles(p, dialect, 8);
-}
-
-static void refuse_leading_zeros(Parser *p, void *dialect) {
-    (void)p;
-    ((Dialect *)dialect)->refuses_leading_zeros = true;
-}
-
-static void drop_escapes(Parser *p, void *dialect) {
-    (void)p;
-    ((Dialect *)dialect)->has_no_escapes = true;
-}
-
-static void set_labels(Parser *p, void *context) {
-    Dialect *dialect = context;
-    if (accept_words(p, "ignore case"))
-        dialect->labels_ignore_case = true;
-    else if (accept_words(p, "differ from mnemonics"))
-        dialect->labels_differ_from_mnemonics = true;
-    else if (accept_words(p, "private unless global"))
-        dialect->labels_are_private = true;
-    else if (accept_words(p, "need no colon"))
-        dialect->labels_need_no_colon = true;
-    else
-        fail_expecting(p, "`ignore case`, `differ from mnemonics`, `need no colon` or "
-                          "`private unless global`");
-}
-
-static void match_mnemonic_case(Parser *p, void *dialect) {
-    (void)p;
-    ((Dialect *)dialect)->mnemonics_match_case = true;
-}
-
-static void match_register_case(Parser *p, void *dialect) {
-    (void)p;
-    ((Dialect *)dialect)->registers_match_case = true;
+    set_number_styles(p, dialect, 8);
 }
 
 static void set_local_mark(Parser *p, void *dialect) {
@@ -112,16 +74,6 @@ static void set_here_mark(Parser *p, void *dialect) {
     ((Dialect *)dialect)->here_mark = expect_mark(p);
 }
 
-static void make_commas_optional(Parser *p, void *dialect) {
-    (void)p;
-    ((Dialect *)dialect)->commas_optional = true;
-}
-
-static void make_blanks_optional(Parser *p, void *dialect) {
-    (void)p;
-    ((Dialect *)dialect)->blanks_optional = true;
-}
-
 static void set_omitted(Parser *p, void *dialect) {
     ((Dialect *)dialect)->omitted = expect_text(p, "the marks to leave out");
 }
@@ -134,7 +86,7 @@ static void add_rename(Parser *p, void *dialect) {
 }
 
 static void add_directives(Parser *p, void *dialect) {
-    Strings names = parse_strings(p, "a directive's name");
+    Strings names = expect_texts(p, "a directive's name");
     expect_words(p, "=");
     Span meaning = string_inside_span(expect_string(p, "a directive"));
     EACH (name, names)
@@ -156,7 +108,13 @@ static void add_operator(Parser *p, void *dialect) {
     const IrVar *operand = ir_add_parameter(p->arena, l.function, "x", IR_MAX_BITS);
     bind_name(&l, parameter, expr_value(ir_var(p->arena, operand), true, span));
     const IrExpr *value = resize_value(&l, lower_pure(&l, node), IR_MAX_BITS);
-    PUSH(p->arena, ((Dialect *)dialect)->operators, (PrefixOperator){name, value, is_loose});
+    PrefixOperator declared = {name, value, is_loose};
+    EACH (earlier, ((Dialect *)dialect)->operators)
+        if (strcmp(earlier->name, name) == 0) {
+            *earlier = declared;
+            return;
+        }
+    PUSH(p->arena, ((Dialect *)dialect)->operators, declared);
 }
 
 static Binary assembly_operator(Text spelling) {
@@ -222,7 +180,7 @@ static void add_usual_styles(Arena *arena, Dialect *dialect) {
     styles[0] = printed;
 }
 
-static void add_dialect(Loader *loader, Dialect *dialect) {
+static void complete_dialect(Loader *loader, Dialect *dialect) {
     Arena *arena = loader->arena;
     if (!dialect->comment_marks.count) {
         PUSH(arena, dialect->comment_marks, ";");
@@ -237,15 +195,11 @@ static void add_dialect(Loader *loader, Dialect *dialect) {
     PUSH(arena, loader->machine->dialects, dialect);
 }
 
-static Dialect *new_dialect(Arena *arena) {
-    return CLONE(arena, Dialect, "default", .local_mark = '.', .omitted = "");
-}
-
 // What a `syntax` block starts from. A virtual machine shares its source files with its host.
-static Dialect *first_dialect(const Loader *loader) {
+static Dialect *new_dialect(const Loader *loader) {
     const Hosting *hosting = loader->machine->hosting;
     if (!hosting)
-        return new_dialect(loader->arena);
+        return CLONE(loader->arena, Dialect, .local_mark = '.', .omitted = "");
     Dialect *dialect =
         arena_copy(loader->arena, hosting->machine->dialects.items[0], sizeof *dialect);
     dialect->endings = (Strings){0};
@@ -257,6 +211,29 @@ static Dialect *first_dialect(const Loader *loader) {
     return dialect;
 }
 
+// The dialect of that name, which an earlier block may have begun.
+static Dialect *open_dialect(Loader *loader, const char *name) {
+    EACH (dialect, loader->dialects)
+        if (strcmp((*dialect)->name, name) == 0)
+            return *dialect;
+    Dialect *dialect = new_dialect(loader);
+    dialect->name = name;
+    PUSH(loader->scratch, loader->dialects, dialect);
+    return dialect;
+}
+
+// The first name for a directive is the one that is printed, so the newest block's come first.
+static void keep_directives(Arena *arena, Dialect *dialect, const Dialect *before) {
+    size_t own_count = dialect->directives.count;
+    EACH (old, before->directives) {
+        bool is_redefined = false;
+        for (size_t i = 0; i < own_count && !is_redefined; i++)
+            is_redefined = text_is_any_case(text_of(old->name), dialect->directives.items[i].name);
+        if (!is_redefined)
+            PUSH(arena, dialect->directives, *old);
+    }
+}
+
 void build_syntax(Parser *p, Declaration *declaration) {
     static const Setting settings[] = {
         {"comment", set_comments},
@@ -265,36 +242,41 @@ void build_syntax(Parser *p, Declaration *declaration) {
         {"hex", set_hex},
         {"binary", set_binary},
         {"octal", set_octal},
-        {"leading zeros refused", refuse_leading_zeros},
-        {"labels", set_labels},
-        {"mnemonics match case", match_mnemonic_case},
-        {"registers match case", match_register_case},
+        FLAG_SETTING("leading zeros refused", Dialect, refuses_leading_zeros),
+        FLAG_SETTING("labels ignore case", Dialect, labels_ignore_case),
+        FLAG_SETTING("labels differ from mnemonics", Dialect, labels_differ_from_mnemonics),
+        FLAG_SETTING("labels need no colon", Dialect, labels_need_no_colon),
+        FLAG_SETTING("labels private unless global", Dialect, labels_are_private),
+        FLAG_SETTING("mnemonics match case", Dialect, mnemonics_match_case),
+        FLAG_SETTING("registers match case", Dialect, registers_match_case),
         {"local labels", set_local_mark},
         {"no local labels", drop_local_mark},
-        {"no escapes", drop_escapes},
+        FLAG_SETTING("no escapes", Dialect, has_no_escapes),
         {"here", set_here_mark},
-        {"commas optional", make_commas_optional},
-        {"blanks optional", make_blanks_optional},
+        FLAG_SETTING("commas optional", Dialect, commas_optional),
+        FLAG_SETTING("blanks optional", Dialect, blanks_optional),
         {"omit", set_omitted},
-        {"rename", add_rename},
-        {"directive", add_directives},
-        {"operator", add_operator},
+        {"rename", add_rename, .may_repeat = true},
+        {"directive", add_directives, .may_repeat = true},
+        {"operator", add_operator, .may_repeat = true},
         {"precedence", set_precedence},
-        {"prelude", add_prelude},
+        {"prelude", add_prelude, .may_repeat = true},
         {"code padding", set_padding},
         {0},
     };
-    (void)declaration;
-    Dialect *dialect = first_dialect(p->loader);
-    if (peek(p)->kind == TOKEN_NAME && !token_is(peek(p), "for"))
-        dialect->name = text_copy(p->arena, take_token(p)->text);
+    const char *name = declaration->name ? text_copy(p->arena, take_token(p)->text) : "";
+    Dialect *dialect = open_dialect(p->loader, name);
     if (accept_words(p, "for"))
-        dialect->endings = parse_strings(p, "a file ending");
+        dialect->endings = expect_texts(p, "a file ending");
+    Dialect before = *dialect;
+    memset(&dialect->directives, 0, sizeof dialect->directives);
     parse_settings(p, settings, dialect);
-    add_dialect(p->loader, dialect);
+    keep_directives(p->arena, dialect, &before);
 }
 
 void complete_dialects(Loader *loader) {
-    if (!loader->machine->dialects.count)
-        add_dialect(loader, first_dialect(loader));
+    if (!loader->dialects.count)
+        open_dialect(loader, "");
+    EACH (dialect, loader->dialects)
+        complete_dialect(loader, *dialect);
 }

@@ -35,17 +35,15 @@ static const IrExpr *parse_patch_value(Parser *p) {
 static Patch parse_field(Parser *p) {
     const Token *name = expect_name(p, "`data`, or an operand's name");
     expect_words(p, "of");
-    Text mnemonic = text_of(expect_text(p, "a mnemonic"));
+    const char *mnemonic = expect_text(p, "a mnemonic");
     EACH (form, p->loader->machine->forms)
-        for (size_t i = 0;
-             i < (*form)->fields.count && text_is_any_case(mnemonic, (*form)->mnemonic); i++) {
-            const Field *field = &(*form)->fields.items[i];
-            if (text_is(name->text, field->name) && field->type->kind == OPERAND_NUMBER)
-                return (Patch){0, *form, (int)i};
-        }
+        if (strcmp(mnemonic, (*form)->mnemonic) == 0)
+            EACH (field, (*form)->fields)
+                if (text_is(name->text, field->name) && field->type->kind == OPERAND_NUMBER)
+                    return (Patch){0, *form, (int)(field - (*form)->fields.items)};
     p->has_failed |= p->diags->errors > 0; // the instruction may be a broken one
     fail_at(p, span_since(p, name), "there is no instruction `%s` with a number `%.*s`",
-            mnemonic.start, TEXT_ARGS(name->text));
+            mnemonic, TEXT_ARGS(name->text));
     return (Patch){0};
 }
 
@@ -89,7 +87,7 @@ static void add_relocation(Parser *p, void *facts) {
 
 void build_elf(Parser *p, Declaration *declaration) {
     static const Setting settings[] = {
-        {"machine", set_machine}, {"flags", set_flags}, {"relocation", add_relocation}, {0}};
+        {"machine", set_machine}, {"flags", set_flags}, {"relocation", add_relocation, .may_repeat = true}, {0}};
     (void)declaration;
     parse_settings(p, settings, p->loader->elf);
 }

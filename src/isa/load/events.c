@@ -12,13 +12,9 @@ static const char *const event_names[EVENT_COUNT] = {
 void build_event(Parser *p, Declaration *declaration) {
     Loader *loader = p->loader;
     const Token *name = peek(p);
-    size_t event = 0;
-    while (event < EVENT_COUNT && !accept_words(p, event_names[event]))
-        event++;
-    if (event == EVENT_COUNT) {
-        fail_expecting(p, "`reset`, `step`, `illegal`, `bad_operand` or `end_of_image`");
+    int event = expect_choice(p, event_names, EVENT_COUNT);
+    if (event < 0)
         return;
-    }
     bool is_member = declaration->is_member;
     if (is_member && event != EVENT_RESET && event != EVENT_STEP)
         fail_at(p, name->span, "a device can handle only `reset` and `step`");

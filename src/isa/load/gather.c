@@ -64,37 +64,55 @@ static bool is_open(const Reading *reading, const char *identity) {
     return false;
 }
 
+// Takes a name such as `6502`, `abcore16-fpga` or `parts/gnu`.
+static const char *expect_machine_name(Parser *p) {
+    const char *name = "";
+    do {
+        if (peek(p)->kind != TOKEN_NAME && peek(p)->kind != TOKEN_NUMBER)
+            fail_expecting(p, "a name");
+        Text mark = *name ? p->at[-1].text : text_of("");
+        Text word = take_token(p)->text;
+        name = arena_printf(p->arena, "%s%.*s%.*s", name, TEXT_ARGS(mark), TEXT_ARGS(word));
+    } while (accept_words(p, "-") || accept_words(p, "/"));
+    return name;
+}
+
 static const Source *open_bundled(Parser *p, const char **identity) {
-    const Token *name = take_token(p);
-    const char *key = text_copy(p->arena, name->text);
-    while (accept_words(p, "-") || accept_words(p, "/")) {
-        char mark = *p->at[-1].text.start;
-        key = arena_printf(p->arena, "%s%c%s", key, mark, text_copy(p->arena, take_token(p)->text));
-    }
-    const char *text = p->loader->find_bundled ? p->loader->find_bundled(key) : NULL;
+    const Token *first = peek(p);
+    const char *name = expect_machine_name(p);
+    const char *text = p->loader->find_bundled ? p->loader->find_bundled(name) : NULL;
     if (!text) {
-        fail_at(p, span_since(p, name),
-                "no bundled description is called `%s`; a file's name goes in double quotes", key);
+        fail_at(p, span_since(p, first),
+                "no bundled description is called `%s`; a file's name goes in double quotes", name);
         return NULL;
     }
-    *identity = arena_printf(p->arena, "%s.isa", key);
+    *identity = text_join(p->arena, name, ".isa");
     return sources_add(p->diags->sources, *identity, text);
+}
+
+const Source *expect_description(Parser *p, bool may_be_core, const char **identity) {
+    const Token *name = peek(p);
+    if (name->kind == TOKEN_NAME || name->kind == TOKEN_NUMBER)
+        return open_bundled(p, identity);
+    const char *given = expect_text(p, "a file name");
+    if (p->has_failed)
+        return NULL;
+    const char *path =
+        path_beside(p->arena, sources_find(p->diags->sources, name->span)->path, given);
+    // The file reader makes a core's `device`, since that takes the JavaVerilog compiler.
+    if (may_be_core && ends_with_any_case(path, ".jv"))
+        path = text_join(p->arena, path, ".isa");
+    const Source *source = diags_load_source(p->diags, path, name->span, identity);
+    if (!source && p->loader->find_bundled && p->loader->find_bundled(given))
+        diag_note(p->diags, (Span){0}, "the bundled `%s` is named without quotes", given);
+    return source;
 }
 
 // Reads the description that the next token names. A file is read only once.
 static void gather_named(Gatherer *gatherer, Parser *p, const Reading *from, bool is_parent) {
     const Token *name = peek(p);
     Reading reading = {NULL, NULL, from->is_inherited || is_parent, from->depth + 1, from};
-    if (name->kind == TOKEN_NAME || name->kind == TOKEN_NUMBER) {
-        reading.source = open_bundled(p, &reading.identity);
-    } else {
-        const char *path = path_beside(p->arena, from->source->path, expect_text(p, "a file name"));
-        // The file reader makes a core's `device`, since that takes the JavaVerilog compiler.
-        if (!is_parent && ends_with_any_case(path, ".jv"))
-            path = text_join(p->arena, path, ".isa");
-        if (!p->has_failed)
-            reading.source = diags_load_source(p->diags, path, name->span, &reading.identity);
-    }
+    reading.source = expect_description(p, !is_parent, &reading.identity);
     if (reading.source && (is_open(from, reading.identity) || reading.depth > MAX_FILE_DEPTH))
         fail_at(p, name->span, "`%s` builds on itself, or lies more than %d files deep",
                 reading.source->path, MAX_FILE_DEPTH);
@@ -108,19 +126,21 @@ static void gather_named(Gatherer *gatherer, Parser *p, const Reading *from, boo
 
 static void gather_machine(Gatherer *gatherer, Parser *p, const Reading *reading) {
     const char *doc = doc_of(p, p->at - 1);
-    const Token *name = peek(p)->kind == TOKEN_STRING ? take_token(p) : expect_name(p, "a name");
+    const Token *first = peek(p);
+    const char *name =
+        first->kind == TOKEN_STRING ? expect_text(p, "a name") : expect_machine_name(p);
+    Span span = span_since(p, first);
     if (accept_words(p, "extends"))
         gather_named(gatherer, p, reading, true);
     Machine *machine = p->loader->machine;
     if (reading->is_inherited)
         return;
     if (machine->name)
-        fail_at(p, name->span, "the machine is already named `%s`; to build on it, use `extends`",
+        fail_at(p, span, "the machine is already named `%s`; to build on it, use `extends`",
                 machine->name);
-    machine->name = name->kind == TOKEN_STRING ? string_value(p->arena, name).start
-                                               : text_copy(p->arena, name->text);
+    machine->name = name;
     machine->doc = doc;
-    machine->span = name->span;
+    machine->span = span;
 }
 
 bool answers_to(const Declaration *declaration, const Token *name) {
@@ -169,26 +189,35 @@ static bool can_replace(const Declaration *newer, const Declaration *old) {
            text_equal(newer->name->text, old->name->text);
 }
 
+// Gives the first declaration that it matches its place, and drops further blocks of that name.
+static bool replace_declaration(const Loader *loader, Declaration newer) {
+    bool was_found = false;
+    EACH (item, loader->declarations) {
+        Declaration *old = *item;
+        if (!can_replace(&newer, old))
+            continue;
+        if (was_found) {
+            old->is_removed = newer.kind->is_additive;
+            continue;
+        }
+        newer.doc = newer.doc ? newer.doc : old->doc;
+        newer.feature = old->feature;
+        newer.category = old->category;
+        *old = newer;
+        was_found = true;
+    }
+    return was_found;
+}
+
 static void add_declaration(Parser *p, Declaration declaration, bool replaces) {
     Loader *loader = p->loader;
-    if (!replaces) {
-        PUSH(p->arena, loader->declarations,
-             arena_copy(p->arena, &declaration, sizeof declaration));
+    if (replaces && replace_declaration(loader, declaration))
         return;
-    }
-    EACH (old, loader->declarations)
-        if (can_replace(&declaration, *old)) {
-            declaration.doc = declaration.doc ? declaration.doc : (*old)->doc;
-            declaration.feature = (*old)->feature;
-            declaration.category = (*old)->category;
-            **old = declaration;
-            return;
-        }
     const Token *name = declaration.name ? declaration.name : declaration.keyword;
-    if (!loader->has_lost_declarations)
+    if (replaces && !loader->has_lost_declarations)
         diag_error(p->diags, name->span, "nothing above is written %.*s, so it cannot be replaced",
                    TEXT_ARGS(name->text));
-    add_declaration(p, declaration, false);
+    PUSH(p->arena, loader->declarations, arena_copy(p->arena, &declaration, sizeof declaration));
 }
 
 const char *const file_keywords[] = {"machine", "include", "remove", "replace", "category", NULL};
@@ -224,7 +253,7 @@ void gather_declaration(Parser *p, bool is_inherited) {
             declaration.name = expect_string(p, "text");
         else if (declaration.kind->naming >= NAMED_SYMBOL ||
                  (declaration.kind->naming == NAMED_APART && peek(p)->kind == TOKEN_NAME &&
-                  !token_is(peek(p), "when")))
+                  !token_is(peek(p), "when") && !token_is(peek(p), "for")))
             declaration.name = expect_name(p, "a name");
         if (!p->has_failed)
             add_declaration(p, declaration, replaces);

@@ -3,20 +3,6 @@
 
 #include "isa/load/loader.h"
 
-static const Source *open_host(Parser *p, const Token *name) {
-    const char *given = expect_text(p, "a bundled machine's name or a file's");
-    if (p->has_failed)
-        return NULL;
-    if (ends_with_any_case(given, ".isa")) {
-        const char *from = sources_find(p->diags->sources, name->span)->path;
-        return diags_load_source(p->diags, path_beside(p->arena, from, given), name->span, NULL);
-    }
-    const char *text = p->loader->find_bundled ? p->loader->find_bundled(given) : NULL;
-    if (!text)
-        fail_at(p, name->span, "no bundled description is called `%s`", given);
-    return text ? sources_add(p->diags->sources, text_join(p->arena, given, ".isa"), text) : NULL;
-}
-
 void build_host(Parser *p, Declaration *declaration) {
     Loader *loader = p->loader;
     if (loader->is_host) {
@@ -24,7 +10,7 @@ void build_host(Parser *p, Declaration *declaration) {
         return;
     }
     const Token *name = peek(p);
-    const Source *source = open_host(p, name);
+    const Source *source = expect_description(p, false, &(const char *){0});
     const Machine *host = source ? load_host(loader, source) : NULL;
     if (!host)
         return;

@@ -37,12 +37,12 @@ const DeclarationKind declaration_kinds[] = {
     {"timing", UNNAMED, build_timing},
     {"microcode", NAMED_ONCE, build_microcode},
     {"pseudo", NAMED_BY_STRING, build_pseudo},
-    {"convention", NAMED_ONCE, build_convention},
+    {"convention", UNNAMED, build_convention, .is_additive = true},
     {"pair", UNNAMED, build_pair},
-    {"syntax", NAMED_APART, build_syntax},
-    {"elf", UNNAMED, build_elf},
-    {"files", UNNAMED, build_files},
-    {"log", NAMED_ONCE, build_log},
+    {"syntax", NAMED_APART, build_syntax, .is_additive = true},
+    {"elf", UNNAMED, build_elf, .is_additive = true},
+    {"files", UNNAMED, build_files, .is_additive = true},
+    {"log", UNNAMED, build_log, .is_additive = true},
     {NULL},
 };
 
@@ -126,6 +126,7 @@ static const Machine *load(Arena *arena, Diags *diags, const Source *source,
     build_through(&loader, &kind, NULL);
     complete_events(&loader);
     complete_devices(&loader);
+    complete_convention(&loader);
     complete_dialects(&loader);
     complete_hosting(&loader);
     complete_log(&loader);

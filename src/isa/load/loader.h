@@ -8,15 +8,19 @@
 #include "isa/products.h"
 
 typedef struct Attachment Attachment;
+typedef struct ConventionPlan ConventionPlan;
 typedef struct Declaration Declaration;
 typedef struct OperandClass OperandClass;
 typedef struct Pattern Pattern;
+
+#define MAX_MEMORY_CELLS ((Wide)1 << 32)
 
 typedef struct {
     const char *keyword;
     // How `replace` and `remove` find it, and whether expressions can name it.
     enum { UNNAMED, NAMED_ONCE, NAMED_BY_STRING, NAMED_APART, NAMED_SYMBOL, NAMED_SYMBOLS } naming;
     void (*build)(Parser *p, Declaration *declaration); // the parser is past the keyword
+    bool is_additive; // a further block goes on from those before it, and `replace` takes them all
 } DeclarationKind;
 
 // In the order in which they are built. The last has no keyword.
@@ -140,6 +144,8 @@ struct Loader {
     Arena *scratch; // for tokens, trees and scopes, of which the machine keeps none
     ElfFacts *elf;
     Hosting *hosting;
+    ConventionPlan *convention; // these two are added to by each further block
+    VEC(Dialect *) dialects;
     bool is_host; // of another machine
 
     const Declaration *feature; // these two hold the declarations that are being gathered
@@ -170,11 +176,22 @@ struct Loader {
 // gather.c: cuts a description, and those that it builds on, into declarations.
 void gather_declarations(Loader *loader, const Source *source);
 
+// Takes a bundled description's name, or a file's in quotes, and reads it. NULL after an error.
+const Source *expect_description(Parser *p, bool may_be_core, const char **identity);
+
 // Whether `remove NAME` means this declaration: by its name, or by its mnemonic.
 bool answers_to(const Declaration *declaration, const Token *name);
 
 // load.c. NULL after an error.
 const Machine *load_host(const Loader *guest, const Source *source);
+
+// runs.c. Each takes one item of a list, and gives the names or strings that it stands for.
+enum { MAX_LISTED = 4096 };
+Tokens take_run(Parser *p);
+Tokens take_registers(Parser *p); // a file stands for all of its own
+
+// instructions.c. Takes a string, and gives the first instruction with that mnemonic, or NULL.
+const Form *expect_mnemonic(Parser *p);
 
 // hosting.c. Takes a string, and perhaps `small` and another.
 HostCode parse_host_code(Parser *p);
@@ -199,6 +216,12 @@ Symbol *expect_symbol(Parser *p, SymbolKind kind, const char *what);
 
 // Takes an expression, and fails the parser unless it is a number in that range.
 Wide expect_constant(Parser *p, const char *what, Wide min, Wide max);
+
+// A constant that fits in so many bits, with a sign or without.
+uint64_t expect_bits(Parser *p, const char *what, int bits);
+
+// Takes the `: 8` of a register, table or variable.
+int expect_width(Parser *p);
 
 // A memory, not a view.
 const Memory *expect_memory(Parser *p);
@@ -257,6 +280,7 @@ void complete_registers(Loader *loader);
 void complete_sections(Loader *loader);
 void complete_events(Loader *loader);
 void complete_devices(Loader *loader);
+void complete_convention(Loader *loader);
 void complete_dialects(Loader *loader);
 void complete_hosting(Loader *loader);
 void complete_log(Loader *loader);

@@ -109,6 +109,7 @@ const IrFunction *close_with_result(Lowering *l, const IrExpr *result); // both 
 Value lowering_error(Lowering *l, Span at, const char *format, ...) PRINTF_LIKE(3, 4);
 void bind_name(Lowering *l, Text name, Value value);
 void emit_statement(Lowering *l, IrStmt statement);
+void emit_statements(Lowering *l, const IrBody *statements, Span at);
 
 Value number_value(Wide number, Span span);
 Value expr_value(const IrExpr *expr, bool is_signed, Span span);
@@ -116,6 +117,16 @@ Value exact_value(const IrExpr *expr, Span span); // unsigned, and counts as a n
 
 static inline bool is_place(Value value) {
     return value.kind >= VALUE_VARIABLE;
+}
+
+// What an operand of a class stands for; any other value as it is.
+static inline Value meaning_of(Value value) {
+    return value.kind == VALUE_OPERAND ? value.operand->meaning : value;
+}
+
+// The same only if that is a place, so that reading any other can still name the operand.
+static inline Value place_of(Value value) {
+    return is_place(meaning_of(value)) ? meaning_of(value) : value;
 }
 
 // Reads a place. The result is a number, an expression or an error.
@@ -147,6 +158,11 @@ void assign_value(Lowering *l, Value place, Value value);
 const IrExpr *read_space(Lowering *l, Space *space, const IrExpr *address, int bits, Span span);
 void write_space(Lowering *l, Space *space, const IrExpr *address, const IrExpr *value, Span span);
 void guard_subscript(Lowering *l, const IrArray *array, const IrExpr *subscript, Span span);
+
+// lower_traps.c: refuses what is well defined, but cannot be what was meant.
+bool check_sign(Lowering *l, IntegerType type, Span at);
+Value refuse_early_wrap(Lowering *l, const Node *node, Value value, int bits); // or gives `value`
+bool check_operands(Lowering *l, const Node *binary, const Value operands[2]);
 
 // lower_operator.c
 Value lower_unary(Lowering *l, char mark, Value operand, Span span);

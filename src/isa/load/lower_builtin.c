@@ -169,8 +169,7 @@ static Value lower_width(Lowering *l, const Call *call) {
 static Value lower_index(Lowering *l, const Call *call) {
     Value operand = lower_expr(l, call->node->list.items[0]);
     const IrExpr *code = operand.kind == VALUE_OPERAND ? operand.operand->code : NULL;
-    if (operand.kind == VALUE_OPERAND)
-        operand = operand.operand->meaning;
+    operand = meaning_of(operand);
     if (operand.kind == VALUE_ELEMENT || operand.kind == VALUE_CHOICE)
         code = operand.expr;
     if (code)
@@ -198,9 +197,7 @@ static Value lower_put(Lowering *l, const Call *call) {
 }
 
 static Value concat_part(Lowering *l, const Node *node, bool *is_assignable) {
-    Value part = lower_expr(l, node);
-    if (part.kind == VALUE_OPERAND && is_place(part.operand->meaning))
-        part = part.operand->meaning;
+    Value part = place_of(lower_expr(l, node));
     if (is_place(part))
         return part;
     *is_assignable = false;
@@ -214,8 +211,19 @@ static Value lower_concat(Lowering *l, const Call *call) {
     Value *parts = NEW_ARRAY(l->arena, Value, call->count);
     Value row = {VALUE_CONCAT, .span = call->node->span, .parts = parts, .part_count = call->count};
     bool is_assignable = true;
-    for (size_t i = 0; i < call->count; i++) {
+    IrBody *outer = l->body;
+    for (size_t i = 0, kept = 0; i < call->count; i++) {
+        IrBody effects = {0};
+        l->body = &effects;
         parts[i] = concat_part(l, call->node->list.items[i], &is_assignable);
+        l->body = outer;
+        // Registers and cells so far are read before this part can change them.
+        for (; kept < i && ir_body_has_effects(&effects); kept++) {
+            if (parts[kept].kind != VALUE_VARIABLE || parts[kept].var->storage != IR_LOCAL)
+                parts[kept] = keep_value(l, read_value(l, parts[kept]));
+            is_assignable = false;
+        }
+        emit_statements(l, &effects, call->node->span);
         if (parts[i].kind == VALUE_ERROR)
             return parts[i];
         row.bits += parts[i].bits;
@@ -265,6 +273,8 @@ void suggest_builtins(Suggestion *suggestion) {
 static Value lower_conversion(Lowering *l, const Node *node, IntegerType type) {
     if (node->list.count != 1)
         return lowering_error(l, node->span, "a conversion takes one argument");
+    if (!check_sign(l, type, node->parts[0]->span))
+        return (Value){VALUE_ERROR};
     const IrExpr *e = resize_value(l, lower_read(l, node->list.items[0]), type.bits);
     return expr_value(e, type.sign == 's', node->span);
 }

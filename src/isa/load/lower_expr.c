@@ -102,8 +102,6 @@ static Value lower_member(Lowering *l, const Node *node) {
 }
 
 static Value slice_value(Lowering *l, Value whole, const IrExpr *low, int bits, Span span) {
-    if (whole.kind == VALUE_OPERAND && is_place(whole.operand->meaning))
-        whole = whole.operand->meaning;
     if (is_place(whole))
         return (Value){VALUE_SLICE,
                        bits,
@@ -118,9 +116,7 @@ static Value slice_value(Lowering *l, Value whole, const IrExpr *low, int bits, 
 
 // The value whose bits are taken, read unless it is a place.
 static Value lower_whole(Lowering *l, const Node *node) {
-    Value whole = lower_expr(l, node);
-    if (whole.kind == VALUE_OPERAND && is_place(whole.operand->meaning))
-        return whole.operand->meaning;
+    Value whole = place_of(lower_expr(l, node));
     return is_place(whole) ? whole : read_value(l, whole);
 }
 
@@ -177,6 +173,8 @@ static Value lower_subscript(Lowering *l, const Node *node) {
     if (type_name && (!parse_integer_type(type_name->text, &type) || type.bits % cell_bits))
         return lowering_error(l, type_name->span, "expected a type of whole cells, such as `u%d`",
                               cell_bits * 2 <= IR_MAX_BITS ? cell_bits * 2 : cell_bits);
+    if (!check_sign(l, type, base->span))
+        return (Value){VALUE_ERROR};
     return subscript_space(l, symbol->space, subscript, type, node->span);
 }
 
@@ -215,9 +213,7 @@ void lower_in_order(Lowering *l, const Node *const *nodes, size_t count, Value *
         l->body = outer;
         for (; effects.count && kept < i; kept++)
             values[kept] = keep_value(l, values[kept]);
-        EACH (statement, effects)
-            if (take_step(l, nodes[i]->span)) // each enclosing expression moves it once more
-                emit_statement(l, *statement);
+        emit_statements(l, &effects, nodes[i]->span);
     }
 }
 
@@ -295,6 +291,8 @@ static Value lower_by_kind(Lowering *l, const Node *node) {
         if (node->operation >= BINARY_BOTH)
             return lower_logical(l, node);
         lower_in_order(l, node->parts, 2, operands);
+        if (!check_operands(l, node, operands))
+            return (Value){VALUE_ERROR};
         return lower_binary(l, node->operation, operands[0], operands[1], node->span);
     case NODE_CONDITIONAL: return lower_conditional(l, node);
     case NODE_CALL: return lower_call(l, node);

@@ -189,8 +189,7 @@ static void write_place(Lowering *l, Value place, const IrExpr *e) {
 
 void assign_value(Lowering *l, Value place, Value value) {
     Span target = place.span;
-    if (place.kind == VALUE_OPERAND)
-        place = place.operand->meaning;
+    place = meaning_of(place);
     if (place.kind == VALUE_ERROR)
         return;
     if (!is_place(place)) {

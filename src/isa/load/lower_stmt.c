@@ -42,26 +42,16 @@ static void lower_block(Lowering *l, const Node *block) {
     l->scope = outer;
 }
 
-// Converts as an assignment to a variable of that type would.
-static Value give_type(Lowering *l, Value value, const Node *type_name) {
+// Reads `node`, and converts it as an assignment to a variable of that type would.
+static Value give_type(Lowering *l, const Node *node, const Node *type_name) {
+    Value value = lower_read(l, node);
     IntegerType type;
     if (type_name->kind != NODE_NAME || !parse_integer_type(type_name->token->text, &type))
         return lowering_error(l, type_name->span, "expected a type such as `u8` or `s16`");
+    if (!check_sign(l, type, type_name->span))
+        return (Value){VALUE_ERROR};
+    value = refuse_early_wrap(l, node, value, type.bits);
     return expr_value(fit_value(l, value, type.bits), type.sign == 's', value.span);
-}
-
-// `let sum: u9 = A + B` is meant to keep the carry, but would wrap before it is widened.
-static Value refuse_early_wrap(Lowering *l, const Node *node, Value value, int bits) {
-    bool may_grow = node->kind == NODE_BINARY &&
-                    (node->operation == BINARY_ADD || node->operation == BINARY_SUB ||
-                     node->operation == BINARY_MUL || node->operation == BINARY_SHL);
-    if (!may_grow || value.kind != VALUE_EXPR || value.is_exact || value.bits >= bits)
-        return value;
-    char sign = value.is_signed ? 's' : 'u';
-    return lowering_error(l, node->span,
-                          "this wraps at %d bits before it is widened to %d; convert an operand "
-                          "with `%c%d(...)`, or the result with `%c%d(...)` if it should wrap",
-                          value.bits, bits, sign, bits, sign, value.bits);
 }
 
 static size_t count_names(const Scope *scope) {
@@ -72,12 +62,8 @@ static size_t count_names(const Scope *scope) {
 }
 
 static void lower_let(Lowering *l, const Node *node) {
-    Value value = lower_read(l, node->parts[0]);
-    if (node->parts[1]) {
-        Value typed = give_type(l, value, node->parts[1]);
-        value = refuse_early_wrap(l, node->parts[0], value, typed.bits);
-        value = value.kind == VALUE_ERROR ? value : typed;
-    }
+    Value value = node->parts[1] ? give_type(l, node->parts[0], node->parts[1])
+                                 : lower_read(l, node->parts[0]);
     if (value.kind == VALUE_EXPR && value.is_exact && value.expr->bits != value.bits) {
         value = keep_value(l, value);
     } else if (value.kind == VALUE_EXPR) {
@@ -124,12 +110,10 @@ static void lower_assignment(Lowering *l, const Node *node) {
     if (place.kind != VALUE_VARIABLE && place.kind != VALUE_ELEMENT &&
         (node->operation || place.kind != VALUE_ACCESS))
         value = keep_value(l, value);
+    if (node->operation != BINARY_SHL && node->operation != BINARY_SHR)
+        value = refuse_early_wrap(l, node->parts[1], value, meaning_of(place).bits);
     if (node->operation)
         value = lower_binary(l, node->operation, read_value(l, place), value, node->span);
-    else
-        value =
-            refuse_early_wrap(l, node->parts[1], value,
-                              (place.kind == VALUE_OPERAND ? place.operand->meaning : place).bits);
     assign_value(l, place, value);
 }
 
@@ -356,8 +340,8 @@ Value expand_body(Lowering *l, const Node *body, const Scope *scope) {
 static Value lower_argument(Lowering *l, const Parameter *parameter, const Node *argument) {
     if (parameter->is_reference)
         return lower_expr(l, argument);
-    Value value = lower_read(l, argument);
-    return keep_value(l, parameter->type ? give_type(l, value, parameter->type) : value);
+    return keep_value(l, parameter->type ? give_type(l, argument, parameter->type)
+                                         : lower_read(l, argument));
 }
 
 Value expand_call(Lowering *l, Function *function, const Scope *scope, const Node *call) {

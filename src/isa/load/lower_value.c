@@ -47,6 +47,12 @@ void emit_statement(Lowering *l, IrStmt statement) {
     ir_append(l->arena, l->body, statement);
 }
 
+void emit_statements(Lowering *l, const IrBody *statements, Span at) {
+    EACH (statement, *statements)
+        if (take_step(l, at)) // each enclosing expression moves it once more
+            emit_statement(l, *statement);
+}
+
 Value number_value(Wide number, Span span) {
     int bits = number < 0 ? bits_needed((uint64_t)~number) + 1 : bits_needed((uint64_t)number);
     return (Value){VALUE_NUMBER, MIN(bits, IR_MAX_BITS), number < 0, true, span, .number = number};

@@ -1,8 +1,6 @@
 // Operand types that list what may be written: `one of` and `any of`.
 #include "isa/load/pattern.h"
 
-enum { MAX_LISTED = 4096 };
-
 typedef struct {
     OperandType *type;
     VEC(const Symbol *) places; // for each code: its register or alias, or NULL
@@ -54,74 +52,28 @@ static void list_word(Parser *p, Listing *listing, const char *word) {
     listing->word_count++;
 }
 
-// Splits `r12` into `r` and 12.
-static bool split_numbered(Text name, Text *stem, uint64_t *number) {
-    *stem = name;
-    while (stem->length && is_digit(stem->start[stem->length - 1]))
-        stem->length--;
-    return read_digits(text_between(stem->start + stem->length, name.start + name.length), 10,
-                       number);
-}
-
-static void list_run(Parser *p, Listing *listing, const Token *first, const Token *last) {
-    bool are_words = first->kind == TOKEN_STRING;
-    Text stem, last_stem;
-    uint64_t from, to;
-    if (last->kind != first->kind ||
-        !split_numbered(are_words ? string_inside(first) : first->text, &stem, &from) ||
-        !split_numbered(are_words ? string_inside(last) : last->text, &last_stem, &to) ||
-        !text_equal(stem, last_stem) || to < from || to - from >= MAX_LISTED) {
-        fail_at(p, span_since(p, first), "expected a run such as `r0..r7` or `\"w0\"..\"w15\"`");
-        return;
-    }
-    for (uint64_t i = 0; i <= to - from && !p->has_failed; i++) {
-        const char *name =
-            arena_printf(p->arena, "%.*s%s", TEXT_ARGS(stem), wide_decimal(p->arena, from + i));
-        if (are_words)
-            list_word(p, listing, name);
-        else
-            list_place(p, listing,
-                       &(Token){TOKEN_NAME, .text = text_of(name), .span = first->span});
-    }
-}
-
-static bool list_file(Parser *p, Listing *listing, const Token *name) {
-    const Symbol *file = map_get(&p->loader->symbols, name->text);
-    if (!file || file->kind != SYMBOL_ARRAY || file->array->kind != IR_REGISTERS)
-        return false;
-    for (uint64_t i = 0; i < file->array->count; i++) {
-        const Strings *names = &p->loader->register_names.items[file->array->variables[i]->index];
-        if (names->count)
-            list_place(p, listing,
-                       &(Token){TOKEN_NAME, .text = text_of(names->items[0]), .span = name->span});
-    }
-    return true;
-}
-
 static void list_item(Parser *p, Listing *listing) {
-    const Token *item = peek(p);
-    if (token_is(peek_ahead(p, 1), "..")) {
-        p->at += 2;
-        list_run(p, listing, item, take_token(p));
-    } else if (accept_words(p, "_")) {
+    if (accept_words(p, "_")) {
         PUSH(p->arena, listing->places, NULL);
-    } else if (item->kind == TOKEN_STRING) {
-        list_word(p, listing, string_value(p->arena, take_token(p)).start);
-        while (accept_words(p, "|"))
+    } else if (peek(p)->kind == TOKEN_STRING) {
+        Tokens words = take_run(p);
+        EACH (word, words)
+            list_word(p, listing, string_value(p->arena, word).start);
+        while (words.count == 1 && accept_words(p, "|"))
             add_name(p, listing->type, expect_text(p, "a word"), listing->places.count - 1);
-    } else if (expect_name(p, "a register, or a word in double quotes") == item &&
-               !list_file(p, listing, item)) {
-        list_place(p, listing, item);
+    } else if (peek(p)->kind == TOKEN_NAME) {
+        Tokens names = take_registers(p);
+        for (size_t i = 0; i < names.count && !p->has_failed; i++)
+            list_place(p, listing, &names.items[i]);
+    } else {
+        fail_expecting(p, "a register, or a word in double quotes");
     }
 }
 
 // Takes a comma, unless an attribute of the type follows it.
 static bool list_continues(Parser *p) {
-    static const char *const attributes[] = {"decimal", "hex", "with", "constant", "separated"};
-    for (size_t i = 0; i < COUNT(attributes); i++)
-        if (token_is(peek_ahead(p, 1), attributes[i]))
-            return false;
-    return accept_words(p, ",");
+    const Token *item = peek_ahead(p, 1);
+    return (lookup_symbol(p->loader, item) || !starts_type_attribute(item)) && accept_words(p, ",");
 }
 
 static Listing parse_listing(Parser *p, OperandType *type, size_t most) {

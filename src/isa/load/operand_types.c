@@ -110,19 +110,9 @@ static void set_mark(Parser *p, void *type) {
     ((OperandType *)type)->is_decimal = true;
 }
 
-static void set_decimal(Parser *p, void *type) {
-    (void)p;
-    ((OperandType *)type)->is_decimal = true;
-}
-
 static void set_hex(Parser *p, void *type) {
     (void)p;
     ((OperandType *)type)->is_decimal = false;
-}
-
-static void set_sign(Parser *p, void *type) {
-    (void)p;
-    ((OperandType *)type)->shows_sign = true;
 }
 
 static void set_constant(Parser *p, void *type) {
@@ -155,18 +145,26 @@ static void parse_other_type(Parser *p, Symbol *symbol, OperandType *type) {
     symbol->choices = like.choices;
 }
 
+static const Setting number_attributes[] = {
+    FLAG_SETTING("decimal", OperandType, is_decimal),
+    {"hex", set_hex},
+    FLAG_SETTING("with sign", OperandType, shows_sign),
+    {"printed after", set_mark},
+    {"constant", set_constant},
+    {"no label", set_no_label},
+    {"label", set_label},
+    {0},
+};
+
+bool starts_type_attribute(const Token *token) {
+    for (const Setting *attribute = number_attributes; attribute->words; attribute++)
+        if (text_equal(token->text, (Text){attribute->words, strcspn(attribute->words, " ")}))
+            return true;
+    return token_is(token, "separated");
+}
+
 static void parse_type_definition(Parser *p, Symbol *symbol, OperandType *type) {
-    static const Setting attributes[] = {
-        {"decimal", set_decimal},
-        {"hex", set_hex},
-        {"with sign", set_sign},
-        {"constant", set_constant},
-        {"no label", set_no_label},
-        {"label", set_label},
-        {"separated by", set_separator},
-        {"printed after", set_mark},
-        {0},
-    };
+    static const Setting set_attributes[] = {{"separated by", set_separator}, {0}};
     if (token_is(peek(p), "("))
         parse_mapping(p, type);
     else if (accept_words(p, "= one of"))
@@ -177,8 +175,9 @@ static void parse_type_definition(Parser *p, Symbol *symbol, OperandType *type) 
         parse_other_type(p, symbol, type);
     else
         fail_expecting(p, "`=`, `(` or `{`");
-    while (accept_words(p, ","))
-        parse_setting(p, attributes, type);
+    if (type->kind == OPERAND_NAME && token_is(peek(p), ","))
+        fail_at(p, peek(p)->span, "a type of names takes nothing more");
+    parse_attributes(p, type->kind == OPERAND_SET ? set_attributes : number_attributes, type);
 }
 
 static bool is_class(const Parser *p) {

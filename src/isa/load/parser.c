@@ -81,6 +81,14 @@ const char *expect_text(Parser *p, const char *what) {
     return text;
 }
 
+Strings expect_texts(Parser *p, const char *what) {
+    Strings texts = {0};
+    do
+        PUSH(p->arena, texts, expect_text(p, what));
+    while (accept_words(p, ","));
+    return texts;
+}
+
 // Moves to the line after the one that starts at `start`, stepping over brackets.
 static void skip_line(Parser *p, const Token *start) {
     const Token *failure = p->at;
@@ -117,28 +125,59 @@ void parse_lines(Parser *p, void (*parse_line)(Parser *p, void *context), void *
     p->has_failed |= has_errors;
 }
 
-void parse_setting(Parser *p, const Setting *table, void *context) {
-    for (const Setting *setting = table; setting->words; setting++)
-        if (accept_words(p, setting->words)) {
-            setting->parse(p, context);
-            return;
-        }
-    Writer choices = writer_in_memory(p->arena);
+static void fail_expecting_one_of(Parser *p, const char *const *choices, size_t count) {
+    Writer list = writer_in_memory(p->arena);
+    for (size_t i = 0; i < count; i++)
+        write_format(&list, "%s`%s`", !i ? "" : i + 1 < count ? ", " : " or ", choices[i]);
+    fail_expecting(p, writer_string(&list));
+}
+
+int expect_choice(Parser *p, const char *const *choices, size_t count) {
+    for (size_t i = 0; i < count; i++)
+        if (accept_words(p, choices[i]))
+            return (int)i;
+    fail_expecting_one_of(p, choices, count);
+    return -1;
+}
+
+const Setting *parse_setting(Parser *p, const Setting *table, void *context) {
     for (const Setting *setting = table; setting->words; setting++) {
-        const char *before = setting == table ? "" : setting[1].words ? ", " : " or ";
-        write_format(&choices, "%s`%s`", before, setting->words);
+        if (!accept_words(p, setting->words))
+            continue;
+        if (setting->parse)
+            setting->parse(p, context);
+        else
+            *(bool *)((char *)context + setting->flag_offset) = true;
+        return setting;
     }
-    fail_expecting(p, writer_string(&choices));
+    Strings choices = {0};
+    for (const Setting *setting = table; setting->words; setting++)
+        PUSH(p->arena, choices, setting->words);
+    fail_expecting_one_of(p, choices.items, choices.count);
+    return NULL;
+}
+
+void parse_attributes(Parser *p, const Setting *table, void *context) {
+    while (accept_words(p, ","))
+        parse_setting(p, table, context);
 }
 
 typedef struct {
-    const Setting *table;
+    const Setting *table; // of at most 64
     void *context;
+    uint64_t seen;
 } SettingsBlock;
 
 static void parse_settings_line(Parser *p, void *context) {
-    const SettingsBlock *block = context;
-    parse_setting(p, block->table, block->context);
+    SettingsBlock *block = context;
+    const Token *first = peek(p);
+    const Setting *setting = parse_setting(p, block->table, block->context);
+    if (!setting || setting->may_repeat)
+        return;
+    uint64_t bit = (uint64_t)1 << (setting - block->table);
+    if (block->seen & bit)
+        fail_at(p, first->span, "this block already has a line `%s`", setting->words);
+    block->seen |= bit;
 }
 
 void parse_settings(Parser *p, const Setting *table, void *context) {

@@ -47,6 +47,9 @@ const Token *expect_string(Parser *p, const char *what);
 // The value of a string that is not empty.
 const char *expect_text(Parser *p, const char *what);
 
+// Several of those, with commas between.
+Strings expect_texts(Parser *p, const char *what);
+
 void fail_at(Parser *p, Span at, const char *format, ...) PRINTF_LIKE(3, 4);
 void fail_expecting(Parser *p, const char *what);
 
@@ -54,12 +57,23 @@ void fail_expecting(Parser *p, const char *what);
 void parse_lines(Parser *p, void (*parse_line)(Parser *p, void *context), void *context);
 
 typedef struct {
-    const char *words; // that start it; NULL ends a table
-    void (*parse)(Parser *p, void *context);
+    const char *words;                       // that start it; NULL ends a table
+    void (*parse)(Parser *p, void *context); // takes the rest; NULL if there is no more to it
+    bool may_repeat;                         // in one block
+    size_t flag_offset;                      // without `parse`: of the bool that it sets
 } Setting;
 
+// A setting that is just its words, and sets a bool of the context.
+#define FLAG_SETTING(words, Context, member) {words, .flag_offset = offsetof(Context, member)}
+
 // Parses one setting of `table`, or else says which there are.
-void parse_setting(Parser *p, const Setting *table, void *context);
+const Setting *parse_setting(Parser *p, const Setting *table, void *context);
+
+// Parses any number of settings, each after a comma.
+void parse_attributes(Parser *p, const Setting *table, void *context);
+
+// Takes the first of `count` choices that follows, or else says which there are and gives -1.
+int expect_choice(Parser *p, const char *const *choices, size_t count);
 
 // Parses a block with one setting on each line.
 void parse_settings(Parser *p, const Setting *table, void *context);

@@ -78,6 +78,7 @@ struct Instance {
 
 // operand_types.c. Takes a type's name or a range, and fills that part of `slot`.
 void parse_slot_type(Parser *p, Slot *slot);
+bool starts_type_attribute(const Token *token);
 
 // operand_mapping.c. Takes `(n: TYPE) = EXPRESSION`.
 void parse_mapping(Parser *p, OperandType *type);
@@ -103,6 +104,13 @@ Spelling parse_template(Parser *p, const Token *string, BraceParser *parse_insid
 
 // instructions.c
 Pattern *parse_instruction(Parser *p);
+Variants variants_of(Parser *p, const Pattern *pattern); // which may be NULL
+Form *new_form(Parser *p, const Declaration *declaration, const Pattern *pattern);
+Form *new_prefixed_form(Parser *p, const Declaration *declaration, const Variant *variant,
+                        const Form *plain);
+void add_form(Arena *arena, Forms *forms, Form *form); // unless its `when` can never hold
+
+// pseudos.c
 const Form *add_empty_pseudo(Parser *p, const Declaration *declaration, const Pattern *pattern);
 
 // opcodes.c. Gives a number to the `opcode` in the pattern's bits, if it has one.

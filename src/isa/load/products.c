@@ -2,7 +2,7 @@
 #include "isa/load/pattern.h"
 
 static void set_depth(Parser *p, void *product) {
-    ((Product *)product)->depth = (uint64_t)expect_constant(p, "the depth", 1, (Wide)1 << 32);
+    ((Product *)product)->depth = (uint64_t)expect_constant(p, "the depth", 1, MAX_MEMORY_CELLS);
 }
 
 static void set_fill(Parser *p, void *context) {
@@ -21,11 +21,9 @@ static void parse_file_line(Parser *p, void *context) {
     const Declaration *declaration = context;
     Products *products = p->loader->products;
     if (accept_words(p, "source")) {
-        do {
-            const char *ending = expect_text(p, "a file ending");
-            if (!declaration->is_inherited)
-                PUSH(p->arena, products->source_endings, ending);
-        } while (accept_words(p, ","));
+        Strings endings = expect_texts(p, "a file ending");
+        for (size_t i = 0; i < endings.count && !declaration->is_inherited; i++)
+            PUSH(p->arena, products->source_endings, endings.items[i]);
         return;
     }
     Span span = peek(p)->span;
@@ -36,8 +34,7 @@ static void parse_file_line(Parser *p, void *context) {
     const Token *kind = expect_name(p, "a format, such as `bin` or `listing`");
     product.kind = text_copy(p->arena, kind->text);
     product.span = kind->span;
-    while (accept_words(p, ","))
-        parse_setting(p, attributes, &product);
+    parse_attributes(p, attributes, &product);
     EACH (earlier, products->files)
         if (strcmp(earlier->ending, product.ending) == 0) {
             *earlier = product;
@@ -88,15 +85,11 @@ static void parse_log_line(Parser *p, void *context) {
         [LOG_STOPPED] = "stopped",
         [LOG_END] = "end",
     };
-    size_t section = 0;
-    while (section < LOG_TEMPLATE_COUNT && !accept_words(p, section_names[section]))
-        section++;
-    if (section == LOG_TEMPLATE_COUNT) {
-        fail_expecting(p, "`output heading`, `output`, `no output`, `start`, `step`, `halted`, "
-                          "`stopped` or `end`");
+    int section = expect_choice(p, section_names, LOG_TEMPLATE_COUNT);
+    if (section < 0)
         return;
-    }
     LogTemplate *template = &((Products *)context)->log[section];
+    template->count = 0;
     do {
         do
             parse_log_text(p, template);

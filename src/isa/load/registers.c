@@ -7,7 +7,7 @@ typedef struct {
     Register model;
     size_t count; // 0: not a file
     bool is_pc;
-    VEC(const Token *) names;
+    Tokens names;
 } RegisterPlan;
 
 Register *add_register(Loader *loader, Register model, const char *name) {
@@ -40,17 +40,18 @@ static void set_program_counter(Parser *p, void *plan) {
     }
 }
 
-static void set_hidden(Parser *p, void *plan) {
-    (void)p;
-    ((RegisterPlan *)plan)->model.is_hidden = true;
-}
-
 static void set_names(Parser *p, void *context) {
     RegisterPlan *plan = context;
     const Token *first = peek(p);
-    do
-        PUSH(p->arena, plan->names, expect_name(p, "a register's name"));
-    while (accept_words(p, ","));
+    do {
+        if (peek(p)->kind != TOKEN_NAME)
+            fail_expecting(p, "a register's name");
+        Tokens run = take_run(p);
+        EACH (name, run)
+            PUSH(p->loader->scratch, plan->names, *name);
+    } while (plan->names.count <= plan->count &&
+             !(plan->names.count == plan->count && token_is(peek_ahead(p, 1), "hidden")) &&
+             accept_words(p, ","));
     if (plan->names.count != plan->count)
         fail_at(p, span_since(p, first), "these are %zu names for %zu registers", plan->names.count,
                 plan->count);
@@ -58,7 +59,7 @@ static void set_names(Parser *p, void *context) {
 
 static RegisterPlan parse_plan(Parser *p, const Declaration *declaration) {
     static const Setting attributes[] = {{"program counter", set_program_counter},
-                                         {"hidden", set_hidden},
+                                         FLAG_SETTING("hidden", RegisterPlan, model.is_hidden),
                                          {"named", set_names},
                                          {0}};
     RegisterPlan plan = {{.var = {.bits = 1, .span = declaration->name->span},
@@ -71,14 +72,12 @@ static RegisterPlan parse_plan(Parser *p, const Declaration *declaration) {
     }
     while (!plan.count && accept_words(p, ","))
         expect_name(p, "a name");
-    if (!plan.model.is_flag && expect_words(p, ":"))
-        plan.model.var.bits = (int)expect_constant(p, "a register's width", 1, IR_MAX_BITS);
-    accept_words(p, "bits");
+    IrVar *var = &plan.model.var;
+    if (!plan.model.is_flag)
+        var->bits = expect_width(p);
     if (accept_words(p, "="))
-        plan.model.var.initial =
-            (uint64_t)expect_constant(p, "the value at reset", 0, bit_mask(plan.model.var.bits));
-    while (accept_words(p, ","))
-        parse_setting(p, attributes, &plan);
+        var->initial = expect_bits(p, "the value at reset", var->bits);
+    parse_attributes(p, attributes, &plan);
     return plan;
 }
 
@@ -90,7 +89,7 @@ static void add_file(Loader *loader, Declaration *declaration, const RegisterPla
         Register *reg =
             add_register(loader, plan->model, arena_printf(arena, "%s%zu", file->name, i));
         variables[i] = &reg->var;
-        const Token *second = i < plan->names.count ? plan->names.items[i] : NULL;
+        const Token *second = i < plan->names.count ? &plan->names.items[i] : NULL;
         if (second && !token_is(second, "_") && !token_is(second, reg->var.name)) {
             const char *name = text_copy(arena, second->text);
             name_register(loader, add_symbol(loader, declaration, name, second->span), reg);
@@ -151,7 +150,7 @@ void build_hardwire(Parser *p, Declaration *declaration) {
         fail_at(p, declaration->name->span, "the program counter cannot be hard-wired");
     IrVar *var = &symbol->reg->var;
     expect_words(p, "=");
-    var->initial = (uint64_t)expect_constant(p, "the value", 0, bit_mask(var->bits));
+    var->initial = expect_bits(p, "the value", var->bits);
     var->is_fixed = !p->has_failed;
 }
 

@@ -7,11 +7,13 @@ const char *const reserved_words[] = {"here", "next",   "cycles", "let",  "if", 
                                       "for",  "repeat", "return", "halt", "fault", "delayed",
                                       "skip", "done",   "when",   "ref",  "_",     NULL};
 
-static bool is_reserved(const char *name) {
+// Registers are often called `s1` or `i0`, and only a call would take those for types.
+static bool is_reserved(const Declaration *declaration, const char *name) {
     for (const char *const *word = reserved_words; *word; word++)
         if (strcmp(name, *word) == 0)
             return true;
-    return parse_integer_type(text_of(name), &(IntegerType){0});
+    return parse_integer_type(text_of(name), &(IntegerType){0}) &&
+           declaration->kind->build != build_register && declaration->kind->build != build_alias;
 }
 
 Symbol *add_symbol(Loader *loader, Declaration *declaration, const char *name, Span at) {
@@ -23,8 +25,7 @@ Symbol *add_symbol(Loader *loader, Declaration *declaration, const char *name, S
         diag_note(loader->diags, earlier->declaration->name->span, "the other one is here");
         return NULL;
     }
-    if (is_reserved(name) && declaration->name->span.offset == at.offset &&
-        !token_is(declaration->keyword, "register") && !token_is(declaration->keyword, "alias"))
+    if (declaration->name->span.offset == at.offset && is_reserved(declaration, name))
         diag_error(loader->diags, at, "`%s` is a word of the language; choose another name", name);
     map_put(loader->arena, &loader->symbols, text_of(name), symbol);
     return symbol;
@@ -124,6 +125,23 @@ Wide expect_constant(Parser *p, const char *what, Wide min, Wide max) {
     return p->has_failed ? min : value;
 }
 
+uint64_t expect_bits(Parser *p, const char *what, int bits) {
+    Wide value = expect_constant(p, what, -((Wide)1 << (bits - 1)), bit_mask(bits));
+    return (uint64_t)value & bit_mask(bits);
+}
+
+int expect_width(Parser *p) {
+    expect_words(p, ":");
+    const Token *first = peek(p);
+    IntegerType type;
+    if (parse_integer_type(first->text, &type))
+        fail_at(p, first->span, "state has a width, but no sign; write `%d`", type.bits);
+    int bits = (int)expect_constant(p, "the width", 1, IR_MAX_BITS);
+    if (token_is(peek(p), "bits") || token_is(peek(p), "bit"))
+        fail_at(p, peek(p)->span, "a width is in bits already; write just `%d`", bits);
+    return bits;
+}
+
 void build_const(Parser *p, Declaration *declaration) {
     take_token(p);
     expect_words(p, "=");
@@ -136,14 +154,12 @@ void build_const(Parser *p, Declaration *declaration) {
 void build_table(Parser *p, Declaration *declaration) {
     Symbol *symbol = symbol_of(p->loader, declaration);
     take_token(p);
-    expect_words(p, ":");
-    int bits = (int)expect_constant(p, "the width", 1, IR_MAX_BITS);
+    int bits = expect_width(p);
     expect_words(p, "=");
     VEC(uint64_t) values = {0};
     do {
         if (peek(p)->kind != TOKEN_STRING) {
-            Wide value = expect_constant(p, "a value", -((Wide)1 << (bits - 1)), bit_mask(bits));
-            PUSH(p->arena, values, (uint64_t)value & bit_mask(bits));
+            PUSH(p->arena, values, expect_bits(p, "a value", bits));
             continue;
         }
         const Token *string = take_token(p);
@@ -167,7 +183,11 @@ Parameters parse_parameters(Parser *p) {
         return parameters;
     do {
         Parameter parameter = {.is_reference = accept_words(p, "ref")};
-        parameter.name = expect_name(p, "a parameter's name")->text;
+        const Token *name = expect_name(p, "a parameter's name");
+        parameter.name = name->text;
+        EACH (earlier, parameters)
+            if (text_equal(earlier->name, name->text))
+                fail_at(p, name->span, "`%.*s` is named twice", TEXT_ARGS(name->text));
         if (!parameter.is_reference && accept_words(p, ":"))
             parameter.type = parse_expression(p);
         PUSH(p->arena, parameters, parameter);

@@ -101,10 +101,12 @@ static const Node *parse_unary(Parser *p) {
 static const Node *parse_binary(Parser *p, int least_level) {
     const Token *first = peek(p);
     const Node *left = parse_unary(p);
-    while (peek(p)->kind == TOKEN_MARK) {
-        Binary operation = binary_find(peek(p)->text);
+    for (Binary last = BINARY_NONE, operation; peek(p)->kind == TOKEN_MARK; last = operation) {
+        operation = binary_find(peek(p)->text);
         if (binary_info[operation].level < least_level)
             break;
+        if (is_comparison(last) && is_comparison(operation))
+            fail_at(p, peek(p)->span, "comparisons do not chain; write `a < b && b < c`");
         take_token(p);
         const Node *right = parse_binary(p, binary_info[operation].level + 1);
         left = finish(p, first, (Node){NODE_BINARY, operation, .parts = {left, right}});

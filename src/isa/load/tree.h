@@ -47,6 +47,10 @@ struct Node {
     Nodes list;
 };
 
+static inline bool is_comparison(Binary operation) {
+    return operation >= BINARY_EQ && operation < BINARY_BOTH;
+}
+
 // A tree is whole only if the parser has not failed.
 const Node *parse_expression(Parser *p);
 const Node *parse_block(Parser *p);

@@ -29,8 +29,7 @@ static void name_cells(Parser *p, Declaration *declaration, const Variable *vari
 static void place_variable(Loader *loader, Declaration *declaration, const Memory *memory,
                            uint64_t *end) {
     Parser p = {loader, loader->arena, loader->diags, declaration->name + 1, declaration->end};
-    expect_words(&p, ":");
-    int bits = (int)expect_constant(&p, "a variable's width", 1, IR_MAX_BITS);
+    int bits = expect_width(&p);
     uint64_t cells = (uint64_t)(bits / memory->cells.bits);
     if (!at_end(&p))
         fail_expecting(&p, "the end of the declaration");

@@ -4,19 +4,6 @@
 
 enum { FEWEST_WORDS = 16, USUAL_STACK_SHARE = 8 }; // an eighth of the room for globals
 
-void parse_avoided(Parser *p, VirtualRegisters *virtuals) {
-    do {
-        Span span = peek(p)->span;
-        const char *mnemonic = expect_text(p, "a mnemonic");
-        bool exists = p->diags->errors;
-        EACH (form, p->loader->machine->forms)
-            exists |= text_is_any_case(text_of(mnemonic), (*form)->mnemonic);
-        if (!exists)
-            fail_at(p, span, "no instruction has the mnemonic `%s`", mnemonic);
-        PUSH(p->arena, virtuals->avoided, mnemonic);
-    } while (accept_words(p, ","));
-}
-
 // A word is as wide as the narrowest register. One of twice that can hold a pointer.
 static int word_of_registers(Parser *p, const Convention *convention) {
     int word = IR_MAX_BITS, cell = convention->memory->cells.bits;

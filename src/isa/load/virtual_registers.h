@@ -4,7 +4,5 @@
 #include "isa/convention.h"
 #include "isa/load/loader.h"
 
-void parse_avoided(Parser *p, VirtualRegisters *virtuals);
-
 // `line` is the one that gives their addresses.
 void settle_virtual_registers(Parser *p, Convention *convention, Span line);
