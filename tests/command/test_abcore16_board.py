@@ -118,3 +118,9 @@ def test_the_uart_s_fifos_fill(cw):
             + show(LED) + show(0x1816) + show(0x18FE) + "HALT", stdin=file)
     assert output.split() == ["1", "x" * 16 + "10", "15", "0", "0"]
     assert state["uart.waiting"] == 16
+
+
+def test_c_has_standard_streams_on_revision_b(cw):
+    cw.write("p.c", """#include <stdio.h>
+int main(void) { for (int c; (c = getchar()) != EOF;) printf("%d ", c); }""")
+    assert cw.run("run", "-t", B, "p.c", input="a\n").stdout == "97 10 "

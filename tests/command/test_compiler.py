@@ -228,7 +228,8 @@ def verdict(cw, machine):
 @pytest.mark.parametrize("machine, answer", [
     ("rv32im", "yes\n"), ("ember", "yes\n"), ("ember25", "yes\n"), ("carrier", "yes\n"),
     ("abcore16-fpga", "yes\n"),
-    ("abcore16b", "yes, but without standard streams, for nothing does `put` or `get`\n"),
+    ("abcore16b", "yes\n"),
+    ("abcore16", "yes, but without standard streams, for nothing does `put` or `get`\n"),
     ("triad", "yes, but without standard input, for nothing does `get`\n"),
     ("broad", "yes\n"),
     ("delayed", "yes\n"),

@@ -141,7 +141,7 @@ static void test_mistakes_in_a_convention(void **state) {
         {"globals in ram at 9..0x1000", "the last address must be 9..4095, not 4096"},
         {"heap pointer T", "expected `registers`, `stack pointer`"},
         {"stack alignment 12", "must be a power of two"},
-        {"interrupts end with \"rti\"", "no instruction without operands has the mnemonic `rti`"},
+        {"interrupts end with \"rti\"", "no instruction has the mnemonic `rti`"},
         {USUAL "arguments R0, T", "`T` is in `arguments`, so it must be one of the `registers`"},
         {USUAL "results R1, R1", "`R1` is in `results` twice"},
         {USUAL "arguments R1; preserved R1", "`R1` cannot be both"},

@@ -42,8 +42,8 @@ static Patch parse_field(Parser *p) {
                 if (text_is(name->text, field->name) && field->type->kind == OPERAND_NUMBER)
                     return (Patch){0, *form, (int)(field - (*form)->fields.items)};
     p->has_failed |= p->diags->errors > 0; // the instruction may be a broken one
-    fail_at(p, span_since(p, name), "there is no instruction `%s` with a number `%.*s`",
-            mnemonic, TEXT_ARGS(name->text));
+    fail_at(p, span_since(p, name), "there is no instruction `%s` with a number `%.*s`", mnemonic,
+            TEXT_ARGS(name->text));
     return (Patch){0};
 }
 
@@ -86,8 +86,10 @@ static void add_relocation(Parser *p, void *facts) {
 }
 
 void build_elf(Parser *p, Declaration *declaration) {
-    static const Setting settings[] = {
-        {"machine", set_machine}, {"flags", set_flags}, {"relocation", add_relocation, .may_repeat = true}, {0}};
+    static const Setting settings[] = {{"machine", set_machine},
+                                       {"flags", set_flags},
+                                       {"relocation", add_relocation, .may_repeat = true},
+                                       {0}};
     (void)declaration;
     parse_settings(p, settings, p->loader->elf);
 }

@@ -61,7 +61,7 @@ Variants variants_of(Parser *p, const Pattern *pattern) {
 }
 
 Form *new_prefixed_form(Parser *p, const Declaration *declaration, const Variant *variant,
-                               const Form *plain) {
+                        const Form *plain) {
     Form *form = new_form(p, declaration, variant->pattern);
     form->plain = plain;
     form->opcode = plain->opcode;

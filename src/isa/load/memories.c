@@ -130,4 +130,3 @@ const Memory *expect_memory(Parser *p) {
         fail_at(p, p->at[-1].span, "`%s` is a view; name the memory behind it", symbol->name);
     return symbol && !p->has_failed ? symbol->space->memory : p->loader->machine->code;
 }
-

@@ -64,7 +64,8 @@ typedef struct {
 } Setting;
 
 // A setting that is just its words, and sets a bool of the context.
-#define FLAG_SETTING(words, Context, member) {words, .flag_offset = offsetof(Context, member)}
+#define FLAG_SETTING(words, Context, member)                                                       \
+    { words, .flag_offset = offsetof(Context, member) }
 
 // Parses one setting of `table`, or else says which there are.
 const Setting *parse_setting(Parser *p, const Setting *table, void *context);

@@ -100,7 +100,8 @@ static OperandClass *class_of_names(Parser *p, const Slot *slot) {
     EACH (name, type->names) {
         if (!pattern || name->code != name[-1].code) {
             pattern = CLONE(arena, Pattern, .span = slot->span);
-            EncodingItem *code = CLONE(arena, EncodingItem, .value = name->code, .bits = type->bits);
+            EncodingItem *code =
+                CLONE(arena, EncodingItem, .value = name->code, .bits = type->bits);
             EncodingUnit *unit = CLONE(arena, EncodingUnit, {code, 1});
             PUSH(arena, pattern->fragments, (Fragment){text_of(""), {unit, 1}});
             add_variants(p, &operand_class->variants, pattern);
@@ -125,10 +126,10 @@ static void splice_suffixes(Parser *p, Pattern *pattern, const Token *string) {
     for (size_t i = 0; i + 1 < line.count && !p->has_failed; i++) {
         const SpellingPart *part = &line.items[i];
         size_t length = strlen(part->text);
-        bool is_in_word = (length ? is_name_char(part->text[length - 1]) ||
-                                        part->text[length - 1] == '.'
-                                  : i > 0) ||
-                          is_name_char(*part[1].text);
+        bool is_in_word =
+            (length ? is_name_char(part->text[length - 1]) || part->text[length - 1] == '.'
+                    : i > 0) ||
+            is_name_char(*part[1].text);
         Slot *slot = part->field == INT_MAX ? NULL : &pattern->slots.items[part->field];
         if (is_in_word && slot && slot->type && slot->type->kind == OPERAND_NAME &&
             !slot->type->registers && !slot->choices)
@@ -178,4 +179,3 @@ void build_pair(Parser *p, Declaration *declaration) {
     pair.to = expect_text(p, "a mnemonic");
     PUSH(p->arena, p->loader->machine->pairs, pair);
 }
-

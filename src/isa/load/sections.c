@@ -13,7 +13,8 @@ static void set_section_address(Parser *p, void *context) {
 }
 
 static void set_section_alignment(Parser *p, void *rule) {
-    ((SectionRule *)rule)->alignment = (uint64_t)expect_constant(p, "the alignment", 1, MAX_MEMORY_CELLS);
+    ((SectionRule *)rule)->alignment =
+        (uint64_t)expect_constant(p, "the alignment", 1, MAX_MEMORY_CELLS);
 }
 
 static const SectionRule *find_section(const Machine *machine, const char *name) {
