@@ -29,10 +29,9 @@ bool ir_body_leaves(const IrBody *body) {
 
 static bool breaks_to(const IrBody *body, int label) {
     EACH (statement, *body) {
-        IrStmtKind kind = statement->kind;
-        if (kind == IR_BREAK && statement->label == label)
+        if (statement->kind == IR_BREAK && statement->label == label)
             return true;
-        if ((kind == IR_IF || kind == IR_BLOCK || kind == IR_LOOP) &&
+        if (ir_has_bodies(statement) &&
             (breaks_to(&statement->body, label) || breaks_to(&statement->otherwise, label)))
             return true;
     }
@@ -88,9 +87,8 @@ void ir_append(Arena *arena, IrBody *body, IrStmt statement) {
 
 bool ir_body_has_effects(const IrBody *body) {
     EACH (s, *body) {
-        bool has_bodies = s->kind == IR_IF || s->kind == IR_BLOCK || s->kind == IR_LOOP;
         if (s->kind == IR_STORE || s->kind == IR_HOST || (s->var && s->var->storage == IR_GLOBAL) ||
-            (has_bodies && (ir_body_has_effects(&s->body) || ir_body_has_effects(&s->otherwise))))
+            (ir_has_bodies(s) && (ir_body_has_effects(&s->body) || ir_body_has_effects(&s->otherwise))))
             return true;
     }
     return false;

@@ -190,6 +190,5 @@ const IrExpr *ir_substitute(Arena *arena, const IrExpr *e, const IrExpr *const *
 // The value of an expression that reads only parameters and tables.
 uint64_t ir_evaluate(const IrExpr *e, const uint64_t *arguments);
 
-// Text for people and tests.
+// Text for people.
 void ir_write_expr(Writer *out, const IrExpr *e);
-void ir_write_body(Writer *out, const IrBody *body, int indent);

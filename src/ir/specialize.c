@@ -12,15 +12,11 @@ typedef struct {
     Local *locals;
 } Specializer;
 
-static bool has_bodies(const IrStmt *statement) {
-    return statement->kind == IR_IF || statement->kind == IR_BLOCK || statement->kind == IR_LOOP;
-}
-
 static void count_assignments(Specializer *s, const IrBody *body) {
     EACH (statement, *body) {
         if (statement->var && statement->var->storage == IR_LOCAL)
             s->locals[statement->var->index].assignments++;
-        if (has_bodies(statement)) {
+        if (ir_has_bodies(statement)) {
             count_assignments(s, &statement->body);
             count_assignments(s, &statement->otherwise);
         }
@@ -75,7 +71,7 @@ static IrBody specialize_body(Specializer *s, const IrBody *body) {
             statement.subscript = substitute(s, statement.subscript);
         if (statement.kind == IR_CALL)
             statement.arguments = substitute_arguments(s, original);
-        if (has_bodies(&statement)) {
+        if (ir_has_bodies(&statement)) {
             bool is_if = statement.kind == IR_IF;
             if (!is_if || !ir_is_const(statement.value, 0))
                 statement.body = specialize_body(s, &original->body);

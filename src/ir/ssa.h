@@ -141,7 +141,7 @@ struct SsaBlock {
 typedef enum { SSA_MAY_INLINE, SSA_NEVER_INLINE, SSA_ALWAYS_INLINE } SsaInlining;
 
 struct SsaFunction {
-    Arena *arena; // of all its parts
+    Arena *arena; // of its parts, as they are made
     SsaSymbol *symbol;
     SsaSignature signature;
     SsaBlocks blocks; // the first is the entry, and has no predecessors
@@ -152,6 +152,10 @@ struct SsaFunction {
     bool calls_setjmp;          // a call in it may return twice
     bool is_interrupt;          // the machine calls it, so it keeps every register
     DebugFunction *declaration; // or NULL
+
+    // Of the last `ssa_compact`: where it moved the blocks and values, and how many values.
+    Arena *compacted;
+    int compacted_count;
 };
 
 // What a store of `bits` would leave: `value`, plus the address of `symbol` if there is one.
@@ -215,6 +219,19 @@ static inline bool ssa_is_operation(const SsaValue *value, IrOp op) {
     return value->kind == SSA_OPERATION && value->op == op;
 }
 
+static inline bool ssa_is_access(const SsaValue *value) {
+    return value->kind == SSA_LOAD || value->kind == SSA_STORE;
+}
+
+static inline bool ssa_is_address(const SsaValue *value) {
+    return value->kind == SSA_ADDRESS || value->kind == SSA_SLOT;
+}
+
+// That a load or a store goes to.
+static inline SsaValue *ssa_address_of(const SsaValue *access) {
+    return access->operands[access->operand_count - 1];
+}
+
 // The value that stands for it, now that replacements are made.
 static inline SsaValue *ssa_current(SsaValue *value) {
     while (value->replacement)
@@ -238,12 +255,30 @@ static inline SsaSymbol *ssa_callee(const SsaValue *call) {
          item && item < (block)->values.items + (block)->values.count && (*item)->kind == SSA_PHI; \
          item++)
 
+// Points `item` at each value of a function in turn. A `break` leaves only the block.
+#define EACH_VALUE(item, function)                                                                 \
+    EACH (item##_block, (function)->blocks)                                                        \
+        EACH (item, (*item##_block)->values)
+
 static inline bool ssa_is_defined(const SsaSymbol *symbol) {
     return symbol->function || symbol->data || symbol->alias;
 }
 
 // Whether two values are one, or lie in no block and are equal.
 bool ssa_same(const SsaValue *a, const SsaValue *b);
+
+// Equal for values that are the same in that sense.
+static inline uint64_t ssa_hash_operand(const SsaValue *value) {
+    uint64_t seed = (uint64_t)value->id;
+    switch (value->kind) {
+    case SSA_CONSTANT: seed = value->constant + 0x9E37; break;
+    case SSA_UNDEFINED: seed = 0; break;
+    case SSA_ADDRESS: seed = (uint64_t)value->symbol->index * 0x10001 + (uint64_t)value->offset; break;
+    case SSA_SLOT: seed = (uint64_t)value->slot->index * 0x20003 + (uint64_t)value->offset; break;
+    default: break;
+    }
+    return random_next(&seed);
+}
 
 // ---- Modules
 
@@ -293,6 +328,10 @@ void ssa_split_critical_edges(SsaFunction *function);
 // even if it has an effect. Then the blocks are in reverse post-order, and all indexes and `block`
 // fields are right. Takes linear time.
 void ssa_tidy(SsaFunction *function);
+
+// Moves the blocks and values of a tidy function next to each other, in order, and numbers the
+// values anew. No pointer to one of them survives.
+void ssa_compact(SsaFunction *function);
 
 // What is wrong with a tidy function, or NULL.
 const char *ssa_check(Arena *arena, const SsaModule *module, const SsaFunction *function);

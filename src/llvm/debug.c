@@ -39,15 +39,15 @@ static DebugVariable *new_variable(Describer *d, Node node) {
         d->t->arena, DebugVariable, node_string(d, node, VARIABLE_NAME),
         type_for(d, node_operand(d, node, VARIABLE_TYPE)),
         span_in_file(d->t, LLVMDIVariableGetFile(metadata), LLVMDIVariableGetLine(metadata), 0));
-    remember(d->t->arena, &d->made, node, variable);
+    map_put_pointer(d->t->arena, &d->made, node, variable);
     return variable;
 }
 
 // NULL if its unit declares nothing.
 static Scope *function_scope(Describer *d, Node node) {
     Arena *arena = d->t->arena;
-    Scope *scope = recall(&d->made, node);
-    DebugUnit *unit = scope ? NULL : recall(&d->made, node_operand(d, node, FUNCTION_UNIT));
+    Scope *scope = map_get_pointer(&d->made, node);
+    DebugUnit *unit = scope ? NULL : map_get_pointer(&d->made, node_operand(d, node, FUNCTION_UNIT));
     if (!unit)
         return scope;
     LLVMMetadataRef metadata = LLVMValueAsMetadata(node);
@@ -58,7 +58,7 @@ static Scope *function_scope(Describer *d, Node node) {
         is_public(d, node), .unit = unit);
     PUSH(arena, unit->functions, function);
     scope = CLONE(arena, Scope, &function->scope, function);
-    remember(arena, &d->made, node, scope);
+    map_put_pointer(arena, &d->made, node, scope);
     return scope;
 }
 
@@ -67,22 +67,22 @@ static Scope *scope_for(Body *body, Node node) {
     Describer *d = body->d;
     if (!is_block(node))
         return node_is(node, LLVMDISubprogramMetadataKind) ? function_scope(d, node) : NULL;
-    Scope *scope = recall(&d->made, node);
+    Scope *scope = map_get_pointer(&d->made, node);
     if (scope || !(scope = scope_for(body, node_operand(d, node, SCOPE_PARENT))))
         return scope;
-    if (recall(&body->has_variables, node) && scope->depth < MAX_DEBUG_SCOPE_DEPTH) {
+    if (map_get_pointer(&body->has_variables, node) && scope->depth < MAX_DEBUG_SCOPE_DEPTH) {
         PUSH(d->t->arena, scope->own->scopes, NEW(d->t->arena, DebugScope));
         scope = CLONE(d->t->arena, Scope, LAST(scope->own->scopes), scope->function, scope,
                       scope->depth + 1);
     }
-    remember(d->t->arena, &d->made, node, scope);
+    map_put_pointer(d->t->arena, &d->made, node, scope);
     return scope;
 }
 
 // ---- Variables with addresses
 
 static void declare_static(Describer *d, DebugUnit *unit, Node node) {
-    if (recall(&d->made, node) || !*node_string(d, node, VARIABLE_NAME)) // a literal has no name
+    if (map_get_pointer(&d->made, node) || !*node_string(d, node, VARIABLE_NAME)) // a literal has no name
         return;
     DebugVariable *variable = new_variable(d, node);
     Scope *scope = scope_for(&(Body){d}, node_operand(d, node, VARIABLE_SCOPE));
@@ -106,7 +106,7 @@ static void declare_unit(Describer *d, Node node) {
                             own_part ? text_copy(d->t->arena, text_between(path, own_part)) : path,
                             strstr(node_text(d, node), "DW_LANG_Rust") ? DEBUG_RUST : DEBUG_C);
     PUSH(d->t->arena, d->t->module->debug_units, unit);
-    remember(d->t->arena, &d->made, node, unit);
+    map_put_pointer(d->t->arena, &d->made, node, unit);
     Nodes globals = node_operands(d, node_operand(d, node, UNIT_VARIABLES));
     EACH (global, globals)
         declare_static(d, unit, variable_of(d, LLVMValueAsMetadata(*global)));
@@ -135,7 +135,7 @@ void describe_data(Describer *d, LLVMValueRef global, SsaSymbol *symbol) {
         LLVMMetadataRef node = LLVMValueMetadataEntriesGetMetadata(entries, i);
         if (LLVMGetMetadataKind(node) == LLVMDIGlobalVariableExpressionMetadataKind &&
             is_expression(d, LLVMDIGlobalVariableExpressionGetExpression(node), "!DIExpression()"))
-            symbol->variable = recall(&d->made, variable_of(d, node));
+            symbol->variable = map_get_pointer(&d->made, variable_of(d, node));
     }
     LLVMDisposeValueMetadataEntries(entries);
 }
@@ -145,7 +145,7 @@ void describe_data(Describer *d, LLVMValueRef global, SsaSymbol *symbol) {
 // NULL for one that the source does not name.
 static DebugVariable *local_for(Body *body, Node node) {
     Describer *d = body->d;
-    DebugVariable *variable = recall(&d->made, node);
+    DebugVariable *variable = map_get_pointer(&d->made, node);
     if (variable || !node_is(node, LLVMDILocalVariableMetadataKind) ||
         !*node_string(d, node, VARIABLE_NAME) || strstr(node_text(d, node), "DIFlagArtificial"))
         return variable;
@@ -154,7 +154,7 @@ static DebugVariable *local_for(Body *body, Node node) {
     variable->is_parameter = number;
     PUSH(d->t->scratch, body->locals,
          (Local){node, number ? number - INT32_MAX : (long)body->locals.count, variable});
-    remember(d->t->scratch, &body->has_variables, node_operand(d, node, VARIABLE_SCOPE), node);
+    map_put_pointer(d->t->scratch, &body->has_variables, node_operand(d, node, VARIABLE_SCOPE), node);
     return variable;
 }
 
@@ -167,7 +167,7 @@ static void take_record(Body *body, LLVMDbgRecordRef record) {
     DebugVariable *variable = local_for(body, node_of(d, LLVMDbgVariableRecordGetVariable(record)));
     if (!variable || LLVMDbgRecordGetKind(record) != LLVMDbgRecordDeclare)
         return;
-    const SsaValues *leaves = recall(&d->t->values, LLVMDbgVariableRecordGetValue(record, 0));
+    const SsaValues *leaves = map_get_pointer(&d->t->values, LLVMDbgVariableRecordGetValue(record, 0));
     const SsaValue *address = leaves && leaves->count == 1 ? leaves->items[0] : NULL;
     LLVMMetadataRef expression = LLVMDbgVariableRecordGetExpression(record);
     bool is_indirect = is_expression(d, expression, "!DIExpression(DW_OP_deref)");

@@ -16,10 +16,10 @@ static unsigned tag_of(Node node) {
 static const DebugType *refer_to(Describer *d, Node node) {
     while (debug_tag_is_transparent((int)tag_of(node)))
         node = node_operand(d, node, TYPE_BASE);
-    DebugType *type = node ? recall(&d->made, node) : NULL;
+    DebugType *type = node ? map_get_pointer(&d->made, node) : NULL;
     if (node && !type) {
         type = CLONE(d->t->arena, DebugType, DEBUG_UNKNOWN, "");
-        remember(d->t->arena, &d->made, node, type);
+        map_put_pointer(d->t->arena, &d->made, node, type);
         PUSH(d->t->arena, d->unfilled, (UnfilledType){node, type});
     }
     return type;

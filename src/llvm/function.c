@@ -32,11 +32,11 @@ LLVMAttributeRef attribute_of(LLVMValueRef holder, LLVMAttributeIndex index, con
 }
 
 static Block *block_for(Flow *f, LLVMBasicBlockRef input) {
-    Block *block = recall(&f->by_input, input);
+    Block *block = map_get_pointer(&f->by_input, input);
     if (block)
         return block;
     block = CLONE(f->t->scratch, Block, input, ssa_new_block(f->t->b->function));
-    remember(f->t->scratch, &f->by_input, input, block);
+    map_put_pointer(f->t->scratch, &f->by_input, input, block);
     PUSH(f->t->scratch, f->blocks, block);
     return block;
 }
@@ -158,8 +158,7 @@ static void translate_block(Flow *f, const Block *block) {
 
 // A constant may take operations, which go before the exit.
 static SsaValues leaves_at_exit(Translator *t, SsaBlock *block, LLVMValueRef value) {
-    SsaValue *exit = block->values.items[--block->values.count];
-    *t->b = (SsaBuilder){t->b->function, block, exit->span};
+    SsaValue *exit = ssa_reopen_block(t->b, block);
     SsaValues leaves = leaves_of(t, value);
     ssa_append(t->b, exit);
     return leaves;
@@ -173,7 +172,7 @@ static void fill_phi(Flow *f, const Block *block, LLVMValueRef input) {
         (*phi)->operands = NEW_ARRAY(t->arena, SsaValue *, (*phi)->operand_count);
     }
     for (unsigned i = 0; i < LLVMCountIncoming(input); i++) {
-        const Block *from = recall(&f->by_input, LLVMGetIncomingBlock(input, i));
+        const Block *from = map_get_pointer(&f->by_input, LLVMGetIncomingBlock(input, i));
         if (!from || is_halted(from->block))
             continue;
         SsaValues arriving = leaves_at_exit(t, from->block, LLVMGetIncomingValue(input, i));

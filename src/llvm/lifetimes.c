@@ -56,16 +56,16 @@ static void find_variables(Search *s, LLVMBasicBlockRef entry) {
         qsort(s->variables.items, s->variables.count, sizeof(Variable), compare_variables);
     s->variables.count = MIN(s->variables.count, MOST_SHARERS);
     EACH (variable, s->variables)
-        remember(t->scratch, &s->by_alloca, variable->alloca, variable);
+        map_put_pointer(t->scratch, &s->by_alloca, variable->alloca, variable);
 }
 
 static void arrive(Search *s, LLVMBasicBlockRef input, uint64_t alive) {
-    Entry *entry = recall(&s->entries, input);
+    Entry *entry = map_get_pointer(&s->entries, input);
     if (entry && !(alive & ~entry->alive))
         return;
     if (!entry) {
         entry = CLONE(s->t->scratch, Entry, input);
-        remember(s->t->scratch, &s->entries, input, entry);
+        map_put_pointer(s->t->scratch, &s->entries, input, entry);
     }
     entry->alive |= alive;
     if (!entry->is_pending)
@@ -81,7 +81,7 @@ static bool follow(Search *s, const Entry *entry) {
         if (LLVMIsACallInst(at) && attribute_of(at, LLVMAttributeFunctionIndex, "returns_twice"))
             return false;
         Variable *variable =
-            calls(at, "llvm.lifetime.") ? recall(&s->by_alloca, LLVMGetOperand(at, 0)) : NULL;
+            calls(at, "llvm.lifetime.") ? map_get_pointer(&s->by_alloca, LLVMGetOperand(at, 0)) : NULL;
         if (!variable)
             continue;
         uint64_t own = (uint64_t)1 << (variable - s->variables.items);

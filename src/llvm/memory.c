@@ -176,7 +176,7 @@ SsaValue *new_slot(Translator *t, uint64_t size, uint64_t alignment) {
 }
 
 SsaValue *translate_alloca(Translator *t, LLVMValueRef instruction) {
-    const SsaValues *shared = recall(&t->values, instruction);
+    const SsaValues *shared = map_get_pointer(&t->values, instruction);
     if (shared)
         return shared->items[0];
     uint64_t size = LLVMABISizeOfType(t->layout, LLVMGetAllocatedType(instruction));

@@ -17,7 +17,7 @@ typedef struct {
 } File;
 
 static const File *file_for(Translator *t, LLVMMetadataRef metadata) {
-    File *file = recall(&t->files, metadata);
+    File *file = map_get_pointer(&t->files, metadata);
     if (file)
         return file;
     unsigned name_length, folder_length;
@@ -29,7 +29,7 @@ static const File *file_for(Translator *t, LLVMMetadataRef metadata) {
     if (*file->path != '/' && !is_here)
         file->path = arena_printf(t->arena, "%.*s/%s", (int)folder_length, folder, file->path);
     file->source = sources_find_or_read(t->diags->sources, file->path);
-    remember(t->arena, &t->files, metadata, file);
+    map_put_pointer(t->arena, &t->files, metadata, file);
     return file;
 }
 

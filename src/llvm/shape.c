@@ -42,7 +42,7 @@ static void add_elements(Translator *t, Shape *shape, LLVMTypeRef element, uint6
 }
 
 const Shape *shape_of(Translator *t, LLVMTypeRef type) {
-    Shape *shape = recall(&t->shapes, type);
+    Shape *shape = map_get_pointer(&t->shapes, type);
     if (shape)
         return shape;
     shape = NEW(t->arena, Shape);
@@ -64,7 +64,7 @@ const Shape *shape_of(Translator *t, LLVMTypeRef type) {
         break;
     default: PUSH(t->arena, shape->leaves, (Leaf){lane_bits(t, type)});
     }
-    remember(t->arena, &t->shapes, type, shape);
+    map_put_pointer(t->arena, &t->shapes, type, shape);
     return shape;
 }
 

@@ -3,14 +3,6 @@
 
 #include "ir/legal/legal.h"
 
-void *recall(const Map *map, const void *object) {
-    return map_get(map, (Text){(const char *)&object, sizeof object});
-}
-
-void remember(Arena *arena, Map *map, const void *object, const void *value) {
-    map_put(arena, map, (Text){arena_copy(arena, &object, sizeof object), sizeof object}, value);
-}
-
 Text name_of(LLVMValueRef value) {
     Text name;
     name.start = LLVMGetValueName2(value, &name.length);
@@ -38,7 +30,7 @@ typedef struct {
 } Global;
 
 static Global *global_for(Translator *t, LLVMValueRef input) {
-    Global *global = recall(&t->symbols, input);
+    Global *global = map_get_pointer(&t->symbols, input);
     if (global)
         return global;
     Text name = name_of(input);
@@ -46,7 +38,7 @@ static Global *global_for(Translator *t, LLVMValueRef input) {
                    ssa_symbol(t->module, name.length ? text_copy(t->arena, name) : "unnamed",
                               linkage_of(input)));
     global->symbol->is_foreign_code = LLVMIsAFunction(input) && !is_defined_here(input);
-    remember(t->arena, &t->symbols, input, global);
+    map_put_pointer(t->arena, &t->symbols, input, global);
     return global;
 }
 

@@ -7,7 +7,7 @@
 #include <setjmp.h>
 
 #include "base/diag.h"
-#include "ir/ssa/builder.h"
+#include "ir/ssa/edit.h"
 
 enum { MAX_LLVM_ALIGNMENT = 1 << 15 };
 
@@ -41,10 +41,6 @@ typedef struct {
 
 // Adds all of `t->input` to `t->module`. False if it reported an error.
 bool translate_module(Translator *t);
-
-// Maps whose keys are LLVM's objects.
-void *recall(const Map *map, const void *object);
-void remember(Arena *arena, Map *map, const void *object, const void *value);
 
 SsaSymbol *symbol_for(Translator *t, LLVMValueRef input);
 Text name_of(LLVMValueRef value);

@@ -6,7 +6,7 @@ SsaValues one_leaf(Translator *t, SsaValue *leaf) {
 }
 
 void set_leaves(Translator *t, LLVMValueRef value, SsaValues leaves) {
-    remember(t->scratch, &t->values, value, arena_copy(t->scratch, &leaves, sizeof leaves));
+    map_put_pointer(t->scratch, &t->values, value, arena_copy(t->scratch, &leaves, sizeof leaves));
 }
 
 uint64_t constant_bits(Translator *t, LLVMValueRef constant, int low) {
@@ -33,9 +33,9 @@ static SsaValue *number_for(Translator *t, LLVMValueRef constant) {
 }
 
 uint64_t label_number(Translator *t, LLVMBasicBlockRef block) {
-    if (!recall(&t->labels, block))
-        remember(t->arena, &t->labels, block, CLONE(t->arena, uint64_t, t->labels.count + 1));
-    return *(uint64_t *)recall(&t->labels, block);
+    if (!map_get_pointer(&t->labels, block))
+        map_put_pointer(t->arena, &t->labels, block, CLONE(t->arena, uint64_t, t->labels.count + 1));
+    return *(uint64_t *)map_get_pointer(&t->labels, block);
 }
 
 static SsaValue *address_of(Translator *t, LLVMValueRef global) {
@@ -69,7 +69,7 @@ static SsaValues element_leaves(Translator *t, LLVMValueRef constant) {
 
 SsaValues leaves_of(Translator *t, LLVMValueRef value) {
     if (!LLVMIsConstant(value)) {
-        const SsaValues *known = recall(&t->values, value);
+        const SsaValues *known = map_get_pointer(&t->values, value);
         if (!known)
             refuse(t, "this kind of operand is not supported");
         return *known;

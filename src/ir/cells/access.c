@@ -201,7 +201,7 @@ static bool is_worth_a_call(const Packer *p, const Place *place, SsaAccess acces
 void pack_access(Packer *p, SsaValue *value) {
     const Place *place = p->places[value->id];
     SsaAccess access = value->access;
-    SsaValue *pointer = value->operands[value->operand_count - 1];
+    SsaValue *pointer = ssa_address_of(value);
     if (access.is_volatile && pointer->kind == SSA_CONSTANT &&
         place->lane % MIN(access.alignment, access.bits / 8))
         p->misfit = p->misfit ? p->misfit : value;

@@ -43,13 +43,13 @@ static void pack_value(void *pass, SsaValue *value) {
     ssa_append(p->b, value);
 }
 
-static void pack_phis(Packer *p, Legalizer *l, SsaBlock *block) {
+static void pack_phis(Packer *p, SsaBlock *block) {
     for (size_t i = 0; i < block->predecessors.count; i++)
         for (size_t j = 0; block->values.items[j]->kind == SSA_PHI; j++) {
             SsaValue *phi = block->values.items[j];
-            SsaValue *exit = reopen_block(l, block->predecessors.items[i]);
+            SsaValue *exit = ssa_reopen_block(p->b, block->predecessors.items[i]);
             phi->operands[i] = with_pointers(p, phi->operands[i]);
-            close_block(l, exit);
+            ssa_append(p->b, exit);
         }
 }
 
@@ -66,17 +66,16 @@ static void pack_slots(Packer *p) {
 }
 
 static void pack_function(Packer *p, SsaFunction *function) {
-    Legalizer l = {p->module, .b = &(SsaBuilder){function},
-                   .scratch = arena_child(function->arena)};
-    p->b = l.b;
-    p->is_pointed_at = NEW_ARRAY(l.scratch, bool, function->slots.count);
-    find_cell_places(p, l.scratch);
-    rewrite_values(&l, pack_value, p);
+    Arena *scratch = arena_child(function->arena);
+    p->b = &(SsaBuilder){function};
+    p->is_pointed_at = NEW_ARRAY(scratch, bool, function->slots.count);
+    find_cell_places(p, scratch);
+    ssa_rewrite_values(p->b, pack_value, p);
     EACH (block, function->blocks)
-        pack_phis(p, &l, *block);
+        pack_phis(p, *block);
     pack_slots(p);
     ssa_tidy(function);
-    arena_free(l.scratch);
+    arena_free(scratch);
     p->b = NULL;
 }
 

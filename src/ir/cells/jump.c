@@ -87,6 +87,8 @@ void adapt_jumps(Packer *p) {
         wrap_longjmp(p, symbol);
     if (!is_builtin(map_get(&p->module->shared, text_of("setjmp")), "setjmp"))
         return;
-    EACH_FUNCTION (function, p->module)
-        rewrite_function(p->b = &(SsaBuilder){function}, adapt, &(Adapter){p});
+    EACH_FUNCTION (function, p->module) {
+        ssa_rewrite_values(p->b = &(SsaBuilder){function}, adapt, &(Adapter){p});
+        ssa_tidy(function);
+    }
 }

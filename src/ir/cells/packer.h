@@ -2,7 +2,7 @@
 #pragma once
 
 #include "ir/cells/cells.h"
-#include "ir/legal/legalizer.h"
+#include "ir/ssa/edit.h"
 
 enum { MOST_ADDENDS = 4, MOST_BYTES_IN_A_CELL = 4 };
 

@@ -125,7 +125,7 @@ static Place place_behind_pointer(const Packer *p, const SsaValue *access, SsaVa
 }
 
 static Place place_of(const Packer *p, const Bounds *bounds, const SsaValue *access) {
-    SsaValue *pointer = opt_address_of(access);
+    SsaValue *pointer = ssa_address_of(access);
     Finder f = {p, bounds, .are_scaled = true, .are_subscripts = true};
     bool is_whole = pointer->bits == p->pointer_bits;
     Place place = is_whole && place_in_object(&f, access, pointer)
@@ -143,7 +143,7 @@ void find_cell_places(Packer *p, Arena *arena) {
     const Bounds *bounds = has_ranges ? find_bounds(&o, NULL) : NULL;
     p->places = NEW_ARRAY(arena, Place *, function->value_count);
     EACH_VALUE(item, function)
-    if (opt_is_access(*item)) {
+    if (ssa_is_access(*item)) {
         Place place = place_of(p, bounds, *item);
         p->places[(*item)->id] = arena_copy(arena, &place, sizeof place);
     }

@@ -20,7 +20,7 @@ SsaValue *cell_of_object(Packer *p, const SsaValue *address) {
 
 SsaValue *with_pointers(Packer *p, SsaValue *operand) {
     operand = ssa_current(operand);
-    if (operand->kind != SSA_ADDRESS && operand->kind != SSA_SLOT)
+    if (!ssa_is_address(operand))
         return operand;
     if (operand->kind == SSA_SLOT)
         p->is_pointed_at[operand->slot->index] = true;

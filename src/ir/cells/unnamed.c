@@ -68,7 +68,8 @@ static void rewrite(void *pass, SsaValue *value) {
 void pass_unnamed_by_address(SsaModule *module) {
     EACH_FUNCTION (function, module) {
         SsaBuilder b = {function};
-        rewrite_function(&b, rewrite, &(Passer){&b, module->address_bits});
+        ssa_rewrite_values(&b, rewrite, &(Passer){&b, module->address_bits});
+        ssa_tidy(function);
     }
     EACH_FUNCTION (function, module)
         function->signature.is_variadic = false;

@@ -41,6 +41,8 @@ void ssa_lower_cell_calls(SsaModule *module) {
                        undefined(module, "__corewright_store_cell")};
     if (!lowerer.loader && !lowerer.storer)
         return;
-    EACH_FUNCTION (function, module)
-        rewrite_function(lowerer.b = &(SsaBuilder){function}, lower, &lowerer);
+    EACH_FUNCTION (function, module) {
+        ssa_rewrite_values(lowerer.b = &(SsaBuilder){function}, lower, &lowerer);
+        ssa_tidy(function);
+    }
 }

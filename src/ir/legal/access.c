@@ -61,7 +61,7 @@ static void cut_access(Legalizer *l, SsaValue *value) {
         int place = done / l->module->cell_bits | whole.alignment;
         bits = MAX(widest_piece(l, whole.bits - done, place & -place), l->module->cell_bits);
         int low = l->traits->is_big_endian ? whole.bits - done - bits : done;
-        SsaValue *address = value->operands[!is_load];
+        SsaValue *address = ssa_address_of(value);
         SsaAccess piece = access_part(l, whole, low, bits, &address);
         if (is_load)
             loaded = ssa_binary(b, IR_OR, loaded,
@@ -74,9 +74,8 @@ static void cut_access(Legalizer *l, SsaValue *value) {
 
 static void legalize_access(void *pass, SsaValue *value) {
     Legalizer *l = pass;
-    bool is_access = value->kind == SSA_LOAD || value->kind == SSA_STORE;
     // Without even a word's access there is nothing to build on, which the back end reports.
-    if (is_access && has_access(l, l->word) &&
+    if (ssa_is_access(value) && has_access(l, l->word) &&
         widest_piece(l, value->access.bits, value->access.alignment) != value->access.bits)
         cut_access(l, value);
     else
@@ -84,5 +83,5 @@ static void legalize_access(void *pass, SsaValue *value) {
 }
 
 void legalize_accesses(Legalizer *l) {
-    rewrite_values(l, legalize_access, l);
+    ssa_rewrite_values(l->b, legalize_access, l);
 }

@@ -44,8 +44,7 @@ static void swap_unnamed(Legalizer *l, SsaValue *call) {
     Arena *arena = l->b->function->arena;
     SsaSignature *signature = arena_copy(arena, call->signature, sizeof *signature);
     SsaPorts *ports = &signature->parameters;
-    ports->items = arena_copy(arena, ports->items, ports->count * sizeof(SsaPort));
-    ports->capacity = ports->count;
+    UNSHARE(arena, *ports);
     call->signature = signature;
     for (size_t i = ports->count - (size_t)signature->unnamed_count; i < ports->count; i++)
         call->operands[i + 1] = swap_within_words(l, call->operands[i + 1], &ports->items[i]);
@@ -71,10 +70,8 @@ static void swap(void *pass, SsaValue *value) {
 
 void ssa_keep_little_endian(SsaModule *module, int word_bits) {
     EACH_FUNCTION (function, module) {
-        Legalizer l = {module, .word = word_bits, .b = &(SsaBuilder){function},
-                       .scratch = arena_child(function->arena)};
-        rewrite_values(&l, swap, &l);
+        Legalizer l = {module, .word = word_bits, .b = &(SsaBuilder){function}};
+        ssa_rewrite_values(l.b, swap, &l);
         ssa_tidy(function);
-        arena_free(l.scratch);
     }
 }

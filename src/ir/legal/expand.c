@@ -200,9 +200,9 @@ static void expand_with_requests(void *pass, SsaValue *value) {
 }
 
 void expand_requests_and_operations(Legalizer *l) {
-    rewrite_values(l, expand_with_requests, &(Expander){l});
+    ssa_rewrite_values(l->b, expand_with_requests, &(Expander){l});
 }
 
 void expand_operations(Legalizer *l) {
-    rewrite_values(l, expand, &(Expander){l});
+    ssa_rewrite_values(l->b, expand, &(Expander){l});
 }

@@ -1,43 +1,6 @@
 // The passes of legalisation, in order, and their common tools.
 #include "ir/legal/legalizer.h"
 
-void rewrite_values(Legalizer *l, Rewrite *rewrite, void *pass) {
-    SsaValues old = {0};
-    EACH (block, l->b->function->blocks) {
-        SsaValues *values = &(*block)->values;
-        old.count = 0;
-        EACH (value, *values)
-            PUSH(l->scratch, old, *value);
-        values->count = 0;
-        l->b->block = *block;
-        EACH (item, old) {
-            SsaValue *value = *item;
-            for (int i = 0; i < value->operand_count; i++)
-                value->operands[i] = ssa_current(value->operands[i]);
-            l->b->span = value->span;
-            rewrite(pass, value);
-        }
-    }
-}
-
-void rewrite_function(SsaBuilder *b, Rewrite *rewrite, void *pass) {
-    Legalizer l = {.b = b, .scratch = arena_child(b->function->arena)};
-    rewrite_values(&l, rewrite, pass);
-    ssa_tidy(b->function);
-    arena_free(l.scratch);
-}
-
-SsaValue *reopen_block(Legalizer *l, SsaBlock *block) {
-    SsaValue *exit = block->values.items[--block->values.count];
-    l->b->block = block;
-    l->b->span = exit->span;
-    return exit;
-}
-
-void close_block(Legalizer *l, SsaValue *exit) {
-    ssa_append(l->b, exit);
-}
-
 SsaValue *extend_low_bits(SsaBuilder *b, SsaValue *value, int bits, bool is_signed) {
     uint64_t spare = (uint64_t)(value->bits - bits);
     return is_signed
@@ -69,8 +32,7 @@ static Widths survey(const SsaFunction *function, int word) {
         note_width(&widths, port->bits, word);
     EACH (port, function->signature.results)
         note_width(&widths, port->bits, word);
-    EACH (block, function->blocks)
-        EACH (item, (*block)->values) {
+    EACH_VALUE(item, function) {
             const SsaValue *value = *item;
             note_width(&widths, value->bits, word);
             for (int i = 0; i < value->operand_count; i++)

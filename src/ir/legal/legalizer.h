@@ -2,7 +2,7 @@
 #pragma once
 
 #include "ir/legal/legal.h"
-#include "ir/ssa/builder.h"
+#include "ir/ssa/edit.h"
 
 typedef struct {
     SsaModule *module;
@@ -14,19 +14,6 @@ typedef struct {
     SsaBuilder *b;  // in the function at hand
     Arena *scratch; // lasts as long as that is
 } Legalizer;
-
-// Appends to `l->b` what stands for a value: perhaps the value itself.
-typedef void Rewrite(void *pass, SsaValue *value);
-
-// Fills each block anew, in order. A value's operands are current when its turn comes.
-void rewrite_values(Legalizer *l, Rewrite *rewrite, void *pass);
-
-// The same for a pass that has no Legalizer, and appends to `b`. Tidies.
-void rewrite_function(SsaBuilder *b, Rewrite *rewrite, void *pass);
-
-// Between these two, values go just before the exit of a finished block.
-SsaValue *reopen_block(Legalizer *l, SsaBlock *block);
-void close_block(Legalizer *l, SsaValue *exit);
 
 // Gives the low `bits` of a value those upper bits.
 SsaValue *extend_low_bits(SsaBuilder *b, SsaValue *value, int bits, bool is_signed);

@@ -117,7 +117,7 @@ static void split_access(Splitter *s, SsaValue *value) {
             parts.words[i] = parts_filler(l, parts.words[i - 1], is_load && whole.is_signed);
             continue;
         }
-        SsaValue *address = value->operands[!is_load];
+        SsaValue *address = ssa_address_of(value);
         SsaAccess part = access_part(l, whole, low, MIN(l->word, whole.bits - low), &address);
         if (is_load)
             parts.words[i] = ssa_load(l->b, l->word, address, part);
@@ -223,7 +223,7 @@ static void split(void *pass, SsaValue *value) {
 void split_wide_values(Legalizer *l) {
     SsaFunction *function = l->b->function;
     Splitter *s = &(Splitter){l, NEW_ARRAY(l->scratch, Parts, function->value_count)};
-    rewrite_values(l, split, s);
+    ssa_rewrite_values(l->b, split, s);
     function->signature = split_signature(l, &function->signature);
     EACH (phi, s->phis)
         for (int i = 0; i < (*phi)->operand_count; i++) {

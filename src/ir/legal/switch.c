@@ -121,7 +121,7 @@ static void lower_switch(Legalizer *l, SsaBlock *block) {
             ssa_split_edge(l->b->function, block, (int)i);
         ssa_drop_predecessor(block->successors.items[i], block);
     }
-    const SsaValue *exit = reopen_block(l, block);
+    const SsaValue *exit = ssa_reopen_block(l->b, block);
     Switcher s = {l, l->b, exit->operands[0], block->successors, has_no_default};
     block->successors = (SsaBlocks){0};
     VEC(Run) runs = {0};

@@ -267,19 +267,18 @@ void widen_narrow_values(Legalizer *l) {
     int count = function->value_count;
     Widener w = {l, l->b, NEW_ARRAY(l->scratch, Word, count),
                  NEW_ARRAY(l->scratch, SsaExtension, count), count};
-    EACH (block, function->blocks)
-        EACH (value, (*block)->values)
+    EACH_VALUE(value, function)
             note_wishes(&w, *value);
-    rewrite_values(l, widen, &w);
+    ssa_rewrite_values(l->b, widen, &w);
     function->signature = widen_signature(&w, function->signature);
     EACH (item, w.phis) {
         SsaValue *phi = *item, *target = stand_in(&w, phi).value;
         for (int i = 0; i < phi->operand_count; i++) {
-            SsaValue *exit = reopen_block(l, target->block->predecessors.items[i]);
+            SsaValue *exit = ssa_reopen_block(l->b, target->block->predecessors.items[i]);
             SsaValue *arriving = ssa_current(phi->operands[i]);
             target->operands[i] =
                 phi->bits == 1 ? as_test(&w, arriving) : as_word(&w, arriving, w.wishes[phi->id]);
-            close_block(l, exit);
+            ssa_append(l->b, exit);
         }
     }
 }

@@ -48,7 +48,7 @@ static SsaValue *rewrite_sum(Simplifier *s, SsaValue *a, SsaValue *b) {
     if (has_offset(a) && ssa_is_placeless(b) && b->kind != SSA_UNDEFINED) {
         SsaValue *offset = a->operands[1];
         // Where an address needs a register, it is best shared by the offsets from it.
-        bool keeps_base = s->o->is_legal && opt_is_address(offset) && !is_private(a) &&
+        bool keeps_base = s->o->is_legal && ssa_is_address(offset) && !is_private(a) &&
                           !opt_is_free_offset(s->o, offset);
         if (!keeps_base && (b->kind == SSA_CONSTANT || offset->kind == SSA_CONSTANT))
             return binary(s, IR_ADD, a->operands[0], binary(s, IR_ADD, offset, b));
@@ -93,7 +93,7 @@ static SsaValue *rewrite_difference(Simplifier *s, SsaValue *a, SsaValue *b) {
         return NULL;
     if (has_constant(a, IR_ADD, &constant) && is_private(a))
         return with_number(s, IR_ADD, binary(s, IR_SUB, a->operands[0], b), constant);
-    if (has_constant(b, IR_ADD, &constant) && is_private(b) && !opt_is_address(a))
+    if (has_constant(b, IR_ADD, &constant) && is_private(b) && !ssa_is_address(a))
         return with_number(s, IR_ADD, binary(s, IR_SUB, a, b->operands[0]), -constant);
     return NULL;
 }

@@ -5,7 +5,7 @@ enum { DEEPEST_SUM = 3, REGIONS_OF_A_KIND = 32 };
 static const Regions pointed_to = UINT32_MAX;
 
 static const SsaValue *search_sum(const SsaValue *address, int depth) {
-    if (opt_is_address(address))
+    if (ssa_is_address(address))
         return address;
     if (!depth || !ssa_is_operation(address, IR_ADD))
         return NULL;
@@ -42,11 +42,11 @@ static Regions regions_touched(const Survey *survey, const SsaValue *value, SsaK
         const Facts *facts = callee_facts(survey, value);
         return !facts ? UINT64_MAX : kind == SSA_LOAD ? facts->reads : facts->writes;
     }
-    if (opt_is_access(value) && value->access.is_volatile)
+    if (ssa_is_access(value) && value->access.is_volatile)
         return pointed_to;
     if (value->kind == SSA_SET_STACK)
         return pointed_to;
-    return value->kind == kind ? regions_at(survey, opt_address_of(value)) : 0;
+    return value->kind == kind ? regions_at(survey, ssa_address_of(value)) : 0;
 }
 
 Regions regions_read(const Survey *survey, const SsaValue *value) {
@@ -72,7 +72,7 @@ static Sum sum_of(const SsaValue *address) {
     } else if (ssa_is_placeless(address)) {
         sum.variable = NULL;
     }
-    if (opt_is_address(address)) {
+    if (ssa_is_address(address)) {
         sum.object = address->kind == SSA_SLOT ? (void *)address->slot : (void *)address->symbol;
         sum.offset = (uint64_t)address->offset;
     } else if (address->kind == SSA_CONSTANT) {
@@ -87,7 +87,7 @@ static bool is_object(const SsaValue *address) {
 }
 
 bool may_overlap(const Optimizer *o, const SsaValue *access, const SsaValue *other) {
-    const SsaValue *first = opt_address_of(access), *second = opt_address_of(other);
+    const SsaValue *first = ssa_address_of(access), *second = ssa_address_of(other);
     Sum a = sum_of(first), b = sum_of(second);
     if (a.variable == b.variable && a.object == b.object) {
         int64_t distance =
@@ -106,12 +106,12 @@ static bool fits(const Optimizer *o, const SsaValue *address, int bits) {
 }
 
 bool is_within_object(const Optimizer *o, const SsaValue *access) {
-    const SsaValue *address = opt_address_of(access);
+    const SsaValue *address = ssa_address_of(access);
     return is_object(address) && fits(o, address, access->access.bits);
 }
 
 bool is_delicate(const SsaValue *access) {
-    return access->access.is_volatile || opt_address_of(access)->kind == SSA_CONSTANT;
+    return access->access.is_volatile || ssa_address_of(access)->kind == SSA_CONSTANT;
 }
 
 // The first that ends after `offset`.

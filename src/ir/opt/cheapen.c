@@ -221,7 +221,7 @@ bool opt_use_ranges(Optimizer *o) {
     Cheapener c = {o, find_bounds(o, known_arguments(o)), {o->function}, o->function->value_count};
     bool has_changed = false;
     EACH (block, o->function->blocks) {
-        SsaValues values = opt_take_values(o->arena, *block);
+        SsaValues values = ssa_take_values(o->arena, *block);
         c.b.block = *block;
         c.exit = LAST(values);
         EACH (item, values) {

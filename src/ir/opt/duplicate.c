@@ -32,7 +32,7 @@ static void read_for_phis(Duplicator *d, SsaBlock *block) {
 }
 
 static void use_variables(Duplicator *d, SsaBlock *block) {
-    SsaValues values = opt_take_values(d->o->arena, block);
+    SsaValues values = ssa_take_values(d->o->arena, block);
     SsaBuilder b = {d->o->function, block};
     EACH (item, values) {
         SsaValue *value = *item;
@@ -99,7 +99,7 @@ static void duplicate(Duplicator *d, const Duplication *plan) {
     EACH (item, block->values) {
         if ((*item)->kind == SSA_PHI)
             continue;
-        SsaValue *copy = d->copies[(*item)->id] = ssa_append(&b, opt_copy_value(function, *item));
+        SsaValue *copy = d->copies[(*item)->id] = ssa_append(&b, ssa_copy_value(function, *item));
         for (int i = 0; i < copy->operand_count; i++)
             copy->operands[i] = copy_of(d, block, copy->operands[i]);
     }

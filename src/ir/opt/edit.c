@@ -1,6 +1,13 @@
 // Small edits that several passes make.
 #include "ir/opt/pass.h"
 
+// Compacting costs as much as two passes, and gains nothing while the caches hold the function.
+static bool is_scattered(const SsaFunction *function) {
+    enum { FEWEST_NEW_VALUES = 8192 };
+    int fresh = function->value_count - function->compacted_count;
+    return fresh > FEWEST_NEW_VALUES && fresh > function->compacted_count / 8;
+}
+
 bool opt_run(const Optimizer *o, Pass *pass) {
     Optimizer own = *o;
     own.arena = arena_child(o->function->arena);
@@ -8,40 +15,19 @@ bool opt_run(const Optimizer *o, Pass *pass) {
     arena_free(own.arena);
     if (has_changed)
         ssa_tidy(o->function);
+    if (has_changed && is_scattered(o->function))
+        ssa_compact(o->function);
     return has_changed;
 }
 
-SsaValue *opt_copy_value(SsaFunction *function, const SsaValue *value) {
-    SsaValue *copy = ssa_new_value(function, value->kind, value->bits, value->operand_count);
-    SsaValue fresh = *copy;
-    *copy = *value;
-    copy->id = fresh.id;
-    copy->operands = fresh.operands;
-    copy->block = NULL;
-    for (int i = 0; i < value->operand_count; i++)
-        copy->operands[i] = value->operands[i];
-    if (value->kind == SSA_SWITCH) {
-        copy->cases = NEW(function->arena, SsaCases);
-        EACH (item, *value->cases)
-            PUSH(function->arena, *copy->cases, *item);
-    }
-    return copy;
-}
-
 Insertion opt_open(SsaFunction *function, SsaBlock *block) {
-    SsaValue *exit = block->values.items[--block->values.count];
-    return (Insertion){{function, block, exit->span}, exit};
+    Insertion insertion = {{function}};
+    insertion.exit = ssa_reopen_block(&insertion.b, block);
+    return insertion;
 }
 
 void opt_close(Insertion *insertion) {
     ssa_append(&insertion->b, insertion->exit);
-}
-
-SsaValues opt_take_values(Arena *arena, SsaBlock *block) {
-    size_t count = block->values.count;
-    block->values.count = 0;
-    return (SsaValues){arena_copy(arena, block->values.items, sizeof(SsaValue *) * count), count,
-                       count};
 }
 
 void opt_place_phi(SsaFunction *function, SsaBlock *block, SsaValue *phi) {

@@ -6,7 +6,7 @@ enum { HIGHEST_LOOP = 2, MOST_CANDIDATES = 8 };
 
 // A global that is only ever loaded and stored whole, or NULL.
 static SsaSymbol *scalar_of(const Optimizer *o, const SsaValue *value) {
-    const SsaValue *address = opt_is_access(value) ? opt_address_of(value) : NULL;
+    const SsaValue *address = ssa_is_access(value) ? ssa_address_of(value) : NULL;
     if (!address || address->kind != SSA_ADDRESS || !address->symbol->data)
         return NULL;
     const Facts *facts = facts_of(o->survey, address->symbol);
@@ -58,7 +58,7 @@ static Candidate *find_candidate(const Candidates *candidates, const SsaSymbol *
 static Candidate *add_candidate(const Optimizer *o, Candidates *candidates,
                                 const SsaValue *access) {
     SsaAccess whole = {access->access.bits, .alignment = access->access.alignment};
-    PUSH(o->arena, *candidates, (Candidate){opt_address_of(access), opt_new_variable(o), whole});
+    PUSH(o->arena, *candidates, (Candidate){ssa_address_of(access), opt_new_variable(o), whole});
     return &LAST(*candidates);
 }
 
@@ -68,7 +68,7 @@ static void redirect(SsaValue *access, Candidate *candidate) {
 }
 
 static SsaBuilder open_start(const Optimizer *o, SsaBlock *block, SsaValues *rest) {
-    *rest = opt_take_values(o->arena, block);
+    *rest = ssa_take_values(o->arena, block);
     SsaBuilder b = {o->function, block, LAST(*rest)->span};
     for (; rest->items[0]->kind == SSA_PARAMETER || rest->items[0]->kind == SSA_PHI; rest->count--)
         ssa_append(&b, *rest->items++);
@@ -91,7 +91,7 @@ bool opt_localize_globals(Optimizer *o) {
             continue;
         Candidate *candidate = find_candidate(&candidates, symbol);
         if (!candidate && (int)candidates.count < 2 * o->traits->register_count &&
-            initial_value(o, opt_address_of(*item), (*item)->access, (*item)->access.bits))
+            initial_value(o, ssa_address_of(*item), (*item)->access, (*item)->access.bits))
             candidate = add_candidate(o, &candidates, *item);
         if (candidate)
             redirect(*item, candidate);
@@ -140,7 +140,7 @@ static bool promote_in_loop(const Optimizer *o, const Loops *loops, Loop *loop, 
     for (int at = loop->first; at < loop->end; at++)
         EACH (item, loops->order[at]->values) {
             const SsaSymbol *symbol = scalar_of(o, *item);
-            if (!symbol || regions_at(o->survey, opt_address_of(*item)) & busy)
+            if (!symbol || regions_at(o->survey, ssa_address_of(*item)) & busy)
                 continue;
             Candidate *candidate = find_candidate(&candidates, symbol);
             if (!candidate && (int)candidates.count < room)

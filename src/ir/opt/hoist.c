@@ -61,8 +61,8 @@ bool opt_hoist(Optimizer *o) {
     Hoister h = {o, find_loops(o), NEW_ARRAY(o->arena, int, o->function->value_count)};
     measure_pressure(o, &h.loops);
     EACH_VALUE(item, o->function)
-    if (opt_is_access(*item))
-        h.address_uses[opt_address_of(*item)->id]++;
+    if (ssa_is_access(*item))
+        h.address_uses[ssa_address_of(*item)->id]++;
     EACH (item, h.loops.all) {
         Loop *loop = *item;
         if (!loop->preheader)

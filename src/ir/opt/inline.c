@@ -156,7 +156,7 @@ typedef struct {
 static SsaValue *copy_of(const Copies *copies, const SsaValue *value) {
     if (!ssa_is_placeless(value))
         return copies->values[value->id];
-    SsaValue *copy = opt_copy_value(copies->function, value);
+    SsaValue *copy = ssa_copy_value(copies->function, value);
     if (copy->kind == SSA_SLOT)
         copy->slot = copies->slots[copy->slot->index];
     return copy;
@@ -190,7 +190,7 @@ static void copy_body(const Inliner *in, const SsaFunction *callee, const SsaVal
         EACH (value, (*block)->values)
             copies->values[(*value)->id] = (*value)->kind == SSA_PARAMETER
                                                ? call->operands[(*value)->index + 1]
-                                               : ssa_append(&b, opt_copy_value(function, *value));
+                                               : ssa_append(&b, ssa_copy_value(function, *value));
     }
     EACH (block, callee->blocks) {
         SsaBlock *copy = copies->blocks[(*block)->index];
@@ -235,7 +235,7 @@ static void inline_call(Inliner *in, const SsaFunction *callee, const SsaValue *
 }
 
 static void inline_in_block(Inliner *in, SsaBlock *block, bool is_in_loop) {
-    SsaValues values = opt_take_values(in->o->arena, block);
+    SsaValues values = ssa_take_values(in->o->arena, block);
     SsaBlocks exits = block->successors;
     const SsaValue *inlined = NULL;
     block->successors = (SsaBlocks){0};

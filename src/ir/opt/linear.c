@@ -48,9 +48,9 @@ static bool add_term(const Linears *l, Linear *linear, SsaValue *value, uint64_t
     if (linear->term_count == MOST_TERMS || value->kind == SSA_UNDEFINED ||
         !is_invariant(l->loops, l->loop, value))
         return false;
-    if (opt_is_address(value) && value->offset) {
+    if (ssa_is_address(value) && value->offset) {
         linear->offset += factor * (uint64_t)value->offset;
-        value = opt_copy_value(l->o->function, value);
+        value = ssa_copy_value(l->o->function, value);
         value->offset = 0;
     }
     linear->terms[linear->term_count++] = (Term){value, factor};
@@ -112,8 +112,8 @@ SsaValues find_linears(Linears *l, const Loop *loop) {
             SsaValue *value = *item;
             Linear linear = {value, 1};
             bool is_counter = step_of(l->loops, loop, value);
-            if (opt_is_access(value) && linear_of(l, opt_address_of(value)))
-                linear_of(l, opt_address_of(value))->address_uses++;
+            if (ssa_is_access(value) && linear_of(l, ssa_address_of(value)))
+                linear_of(l, ssa_address_of(value))->address_uses++;
             if (value->id >= l->value_count || (!is_counter && !derive(l, value, &linear)))
                 continue;
             for (int i = 0; !is_counter && i < 2; i++)

@@ -7,9 +7,9 @@
 static SsaValue **foldable_operand(const Optimizer *o, const SsaValue *user) {
     if (user->kind == SSA_BRANCH || ssa_is_operation(user, IR_SELECT))
         return is_comparison(user->operands[0]) ? &user->operands[0] : NULL;
-    if (!opt_is_access(user))
+    if (!ssa_is_access(user))
         return NULL;
-    const SsaValue *address = opt_address_of(user);
+    const SsaValue *address = ssa_address_of(user);
     return ssa_is_operation(address, IR_ADD) && opt_is_free_offset(o, address->operands[1])
                ? &user->operands[user->operand_count - 1]
                : NULL;
@@ -48,7 +48,7 @@ static bool is_tested_after_step(const SsaValue *load, const SsaValue *address,
 }
 
 static void localize_block(const Optimizer *o, Localizer *l, SsaBlock *block) {
-    SsaValues values = opt_take_values(o->arena, block);
+    SsaValues values = ssa_take_values(o->arena, block);
     SsaValue **exit_test = foldable_operand(o, LAST(values)),
              *own_test = exit_test ? *exit_test : NULL;
     l->b.block = block;
@@ -61,7 +61,7 @@ static void localize_block(const Optimizer *o, Localizer *l, SsaBlock *block) {
                     release(l, *step);
         }
         if (operand && !is_tested_after_step(value, *operand, own_test))
-            place(l, *operand = opt_copy_value(o->function, *operand));
+            place(l, *operand = ssa_copy_value(o->function, *operand));
         if (is_step(value))
             l->is_waiting[value->id] = true;
         else if (value->use_count > 1 || value != own_test)

@@ -64,7 +64,7 @@ static Content *find_content(const Forwarder *f, const SsaValue *access) {
     for (int i = 0; i < f->now.count; i++) {
         const SsaValue *known = f->now.items[i].access;
         if (known->access.bits == access->access.bits &&
-            ssa_same(opt_address_of(known), opt_address_of(access)))
+            ssa_same(ssa_address_of(known), ssa_address_of(access)))
             return &f->now.items[i];
     }
     return NULL;
@@ -165,7 +165,7 @@ static void follow_block(Forwarder *f, const SsaBlock *block) {
         SsaValue *value = *item;
         for (int i = 0; f->has_changed && i < value->operand_count; i++)
             value->operands[i] = ssa_current(value->operands[i]);
-        if (opt_is_access(value) && !is_delicate(value))
+        if (ssa_is_access(value) && !is_delicate(value))
             (value->kind == SSA_LOAD ? follow_load : follow_store)(f, value);
         else if (ssa_has_effect(value) || value->kind == SSA_LOAD)
             follow_effect(f, value);

@@ -116,8 +116,7 @@ static void polish_loops(const Optimizer *o) {
 static bool drop_barriers(Optimizer *o) {
     const SsaSymbol *barrier = map_get(&o->module->shared, text_of(SSA_BARRIER_NAME));
     bool has_changed = false;
-    EACH (block, o->function->blocks)
-        EACH (value, (*block)->values)
+    EACH_VALUE(value, o->function)
             if (barrier && (*value)->kind == SSA_CALL && ssa_callee(*value) == barrier &&
                 !(*value)->signature->results.count) {
                 (*value)->replacement = (*value)->operands[0];

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "ir/opt/survey.h"
-#include "ir/ssa/builder.h"
 #include "ir/ssa/dominators.h"
+#include "ir/ssa/edit.h"
 #include "ir/traits.h"
 
 typedef struct {
@@ -52,9 +52,6 @@ void opt_trim_signatures(const SsaModule *module, const Survey *survey);
 
 // ---- Editing (edit.c)
 
-// With the same operands, and in no block.
-SsaValue *opt_copy_value(SsaFunction *function, const SsaValue *value);
-
 // Appends to a block before its exit, which is back in place after `opt_close`.
 typedef struct {
     SsaBuilder b;
@@ -63,9 +60,6 @@ typedef struct {
 
 Insertion opt_open(SsaFunction *function, SsaBlock *block);
 void opt_close(Insertion *insertion);
-
-// Empties a block, so that a pass can append its values again with others between them.
-SsaValues opt_take_values(Arena *arena, SsaBlock *block);
 
 // Puts a phi that is in no block at the start of one.
 void opt_place_phi(SsaFunction *function, SsaBlock *block, SsaValue *phi);
@@ -98,19 +92,3 @@ bool opt_is_harmless(const SsaValue *value);
 // Whether an access adds this value to a register for nothing.
 bool opt_is_free_offset(const Optimizer *o, const SsaValue *value);
 
-static inline bool opt_is_access(const SsaValue *value) {
-    return value->kind == SSA_LOAD || value->kind == SSA_STORE;
-}
-
-static inline bool opt_is_address(const SsaValue *value) {
-    return value->kind == SSA_ADDRESS || value->kind == SSA_SLOT;
-}
-
-static inline SsaValue *opt_address_of(const SsaValue *access) {
-    return access->operands[access->operand_count - 1];
-}
-
-// Points `item` at each value of a function in turn. A `break` leaves only the block.
-#define EACH_VALUE(item, function)                                                                 \
-    EACH (item##_block, (function)->blocks)                                                        \
-        EACH (item, (*item##_block)->values)

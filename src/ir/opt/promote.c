@@ -153,7 +153,7 @@ static void promote_part(Promoter *p, const Access *first, const Access *end) {
     for (const Access *access = first; access < end; access++)
         if (access->value->kind == SSA_STORE)
             mark(p, access->value->block)->last_stored = access->value;
-    mark_joins(p, !opt_address_of(first->value)->slot->size);
+    mark_joins(p, !ssa_address_of(first->value)->slot->size);
     SsaValue *stored = NULL;
     for (const Access *access = first; access < end; access++) {
         SsaValue *value = access->value;
@@ -199,7 +199,7 @@ static void promote_slot(Promoter *p, Accesses *accesses) {
         }
         if (!is_regular)
             continue;
-        opt_address_of(first->value)->slot->variable = NULL;
+        ssa_address_of(first->value)->slot->variable = NULL;
         promote_part(p, first, next);
     }
 }
@@ -216,7 +216,7 @@ static Accesses *find_accesses(const Optimizer *o) {
         if (address->kind != SSA_SLOT || escapes[address->slot->index])
             continue;
         int slot = address->slot->index;
-        if (opt_is_access(user) && i == user->operand_count - 1 && !user->access.is_volatile) {
+        if (ssa_is_access(user) && i == user->operand_count - 1 && !user->access.is_volatile) {
             PUSH(o->arena, accesses[slot], (Access){user, address->offset, order++});
         } else {
             escapes[slot] = true;
@@ -246,7 +246,7 @@ bool opt_promote_slots(Optimizer *o) {
         const SsaValues *phis = &p.new_phis[(*block)->index];
         if (!phis->count)
             continue;
-        SsaValues rest = opt_take_values(o->arena, *block);
+        SsaValues rest = ssa_take_values(o->arena, *block);
         EACH (phi, *phis)
             PUSH(function->arena, (*block)->values, *phi);
         EACH (value, rest)

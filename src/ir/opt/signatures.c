@@ -25,7 +25,7 @@ static SsaValue *substitute(SsaFunction *function, const Facts *facts, const Ssa
     }
     if (!uses)
         return ssa_new_value(function, SSA_UNDEFINED, parameter->bits, 0);
-    return all_agree && agreed ? opt_copy_value(function, agreed) : NULL;
+    return all_agree && agreed ? ssa_copy_value(function, agreed) : NULL;
 }
 
 // Numbers the ports that are not DROPPED, and lists them. False if that is all of them.

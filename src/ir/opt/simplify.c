@@ -4,16 +4,6 @@
 
 enum { DEEPEST_RULE = 6, MOST_PROBES = 16 };
 
-static uint64_t hash_operand(const SsaValue *value) {
-    switch (value->kind) {
-    case SSA_CONSTANT: return value->constant + 0x9E37;
-    case SSA_UNDEFINED: return 0;
-    case SSA_ADDRESS: return (uint64_t)value->symbol->index * 0x10001 + (uint64_t)value->offset;
-    case SSA_SLOT: return (uint64_t)value->slot->index * 0x20003 + (uint64_t)value->offset;
-    default: return (uint64_t)value->id;
-    }
-}
-
 static bool commutes(const SsaValue *value) {
     return value->kind == SSA_OPERATION && ir_ops[value->op].commutes;
 }
@@ -21,10 +11,8 @@ static bool commutes(const SsaValue *value) {
 static size_t hash_of(const SsaValue *value) {
     uint64_t hash =
         value->kind == SSA_PHI ? (uint64_t)value->block->index + IR_OP_COUNT : value->op;
-    for (int i = 0; i < value->operand_count; i++) {
-        uint64_t part = hash_operand(value->operands[i]);
-        hash = (commutes(value) ? hash : hash * 31) + random_next(&part);
-    }
+    for (int i = 0; i < value->operand_count; i++)
+        hash = (commutes(value) ? hash : hash * 31) + ssa_hash_operand(value->operands[i]);
     return (size_t)hash;
 }
 
@@ -134,7 +122,7 @@ static bool drop_negation(SsaBlock *block, SsaValue *branch) {
 
 static bool simplify_block(Simplifier *s, SsaBlock *block) {
     bool has_changed = false;
-    SsaValues values = opt_take_values(s->o->arena, block);
+    SsaValues values = ssa_take_values(s->o->arena, block);
     s->b.block = block;
     EACH (item, values) {
         SsaValue *value = *item;

@@ -69,7 +69,7 @@ static void sink_from(Sinker *s, SsaBlock *block) {
 
 static void receive(Sinker *s, SsaBlock *block) {
     SsaValues *arrivals = &s->arrivals[block->index];
-    SsaValues values = opt_take_values(s->o->arena, block);
+    SsaValues values = ssa_take_values(s->o->arena, block);
     SsaBuilder b = {s->o->function, block};
     EACH (value, values) {
         while ((*value)->kind != SSA_PHI && arrivals->count)

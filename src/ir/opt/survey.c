@@ -38,7 +38,7 @@ static const SsaSymbol *object_of(const Scan *s, const SsaValue *value) {
 
 static void note_access(Scan *s, const SsaValue *access, const SsaSymbol *symbol) {
     Facts *facts = facts_of(s->survey, symbol);
-    const SsaValue *address = opt_address_of(access);
+    const SsaValue *address = ssa_address_of(access);
     bool is_first = !facts->load_count && !facts->store_count;
     facts->only_user = is_first || facts->only_user == s->function ? s->function : NULL;
     ++*(access->kind == SSA_LOAD ? &facts->load_count : &facts->store_count);
@@ -55,7 +55,7 @@ static void note_use(Scan *s, const SsaValue *user, int index) {
     const SsaSymbol *symbol = object_of(s, user->operands[index]);
     if (!symbol || (user->kind == SSA_CALL && !index && known_callee(user)))
         return;
-    if (opt_is_access(user) && index == user->operand_count - 1)
+    if (ssa_is_access(user) && index == user->operand_count - 1)
         note_access(s, user, symbol);
     else
         expose(s->survey, symbol,
@@ -150,7 +150,7 @@ static void share_with_interrupts(const SsaModule *module, Survey *survey) {
     }
     EACH_FUNCTION (function, module)
         EACH_VALUE(item, function) {
-            const SsaValue *base = opt_is_access(*item) ? base_of(opt_address_of(*item)) : NULL;
+            const SsaValue *base = ssa_is_access(*item) ? base_of(ssa_address_of(*item)) : NULL;
             if (base && base->kind == SSA_ADDRESS && is_reached[base->symbol->index] &&
                 !(base->symbol->data && base->symbol->data->is_constant))
                 (*item)->access.is_volatile = true;
@@ -163,7 +163,7 @@ static void find_own_effects(const Survey *survey, const SsaFunction *function) 
     EACH_VALUE(item, function) {
         const SsaValue *value = *item;
         const SsaFunction *callee = value->kind == SSA_CALL ? known_callee(value) : NULL;
-        if (opt_is_access(value) && opt_address_of(value)->kind == SSA_SLOT)
+        if (ssa_is_access(value) && ssa_address_of(value)->kind == SSA_SLOT)
             continue;
         if (callee) {
             is_pure &= facts_of(survey, callee->symbol)->is_pure;

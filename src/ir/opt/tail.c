@@ -71,7 +71,7 @@ static void split_entry(Looper *l) {
     for (size_t i = 0; i < count; i++) {
         SsaValue *old = l->start->values.items[i];
         SsaValue *variable = l->parameters[old->index] = opt_new_variable(l->o);
-        ssa_append(&b, opt_copy_value(function, old));
+        ssa_append(&b, ssa_copy_value(function, old));
         old->replacement = l->start->values.items[i] =
             ssa_new_value(function, SSA_LOAD, old->bits, 1);
         old->replacement->operands[0] = variable;

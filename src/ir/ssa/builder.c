@@ -68,7 +68,7 @@ static SsaValue *fold_with_constant(SsaFunction *function, IrOp op, SsaValue *a,
     switch (op) {
     case IR_ADD:
     case IR_SUB:
-        if (number && (a->kind == SSA_ADDRESS || a->kind == SSA_SLOT))
+        if (number && ssa_is_address(a))
             return moved_address(function, a, op == IR_ADD ? number : -number);
         return number ? NULL : a;
     case IR_XOR:

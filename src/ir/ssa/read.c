@@ -94,7 +94,7 @@ static SsaValue *take_placeless(Reader *r) {
         value->kind = SSA_ADDRESS;
         value->symbol = take_symbol(r, false);
     }
-    bool is_address = value->kind == SSA_SLOT || value->kind == SSA_ADDRESS;
+    bool is_address = ssa_is_address(value);
     if (is_address)
         value->offset = take_offset(r);
     if (accept(r, ':'))

@@ -2,35 +2,6 @@
 #include "ir/ssa/scribe.h"
 #include "ir/ssa/text.h"
 
-const char *const ssa_kind_words[SSA_KIND_COUNT + 1] = {
-    [SSA_CONSTANT] = "",
-    [SSA_UNDEFINED] = "",
-    [SSA_ADDRESS] = "",
-    [SSA_SLOT] = "",
-    [SSA_PARAMETER] = "parameter",
-    [SSA_PHI] = "phi",
-    [SSA_OPERATION] = "",
-    [SSA_RESULT] = "result",
-    [SSA_UNNAMED] = "unnamed",
-    [SSA_LOAD] = "load",
-    [SSA_STORE] = "store",
-    [SSA_CALL] = "call",
-    [SSA_HOST] = "host",
-    [SSA_RESERVE] = "reserve",
-    [SSA_GET_STACK] = "get_stack",
-    [SSA_SET_STACK] = "set_stack",
-    [SSA_JUMP] = "jump",
-    [SSA_BRANCH] = "branch",
-    [SSA_SWITCH] = "switch",
-    [SSA_RETURN] = "return",
-    [SSA_HALT] = "halt",
-    [SSA_UNREACHABLE] = "unreachable",
-};
-
-const char *const ssa_service_words[] = {"print", "print_signed", "put",         "get",
-                                         "input", "input_ready",  "await_input", NULL};
-const char *const ssa_inlining_words[] = {"", "never_inline", "always_inline", NULL};
-
 static void write_symbol(Scribe *s, const SsaSymbol *symbol) {
     write_string(s->out, symbol->linkage == SSA_PRIVATE ? " &" : " @");
     write_name(s->out, symbol->name);
@@ -67,7 +38,7 @@ static void write_signature(Scribe *s, const SsaSignature *signature) {
 }
 
 static void write_operand(Scribe *s, const SsaValue *operand) {
-    bool is_address = operand->kind == SSA_ADDRESS || operand->kind == SSA_SLOT;
+    bool is_address = ssa_is_address(operand);
     switch (operand->kind) {
     case SSA_CONSTANT: write_number(s, " ", operand->constant); break;
     case SSA_UNDEFINED: write_string(s->out, " ?"); break;
@@ -143,8 +114,7 @@ static void write_body(Scribe *s, const SsaFunction *function) {
     Arena *scratch = arena_child(s->arena);
     s->numbers = NEW_ARRAY(scratch, int, function->value_count);
     int count = 0;
-    EACH (block, function->blocks)
-        EACH (value, (*block)->values)
+    EACH_VALUE(value, function)
             s->numbers[(*value)->id] = is_numbered(*value) ? count++ : 0;
     EACH (slot, function->slots) {
         write_number(s, "  slot ", (*slot)->size);

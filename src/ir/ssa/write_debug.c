@@ -1,12 +1,6 @@
 // Writes the debug data of the text form.
 #include "ir/ssa/scribe.h"
 
-const char *const ssa_type_words[DEBUG_TYPE_KIND_COUNT + 1] = {
-    "unknown",  "signed", "unsigned", "signed_char", "unsigned_char", "unicode",
-    "boolean",  "float",  "complex",  "pointer",     "typedef",       "const",
-    "volatile", "array",  "function", "enum",        "struct",        "union"};
-const char *const ssa_language_words[] = {"c", "rust", NULL};
-
 static void set_number(Scribe *s, const void *item, size_t number) {
     map_put_pointer(s->arena, &s->debug_numbers, item, CLONE(s->arena, size_t, number));
 }
