@@ -88,7 +88,8 @@ void ir_append(Arena *arena, IrBody *body, IrStmt statement) {
 bool ir_body_has_effects(const IrBody *body) {
     EACH (s, *body) {
         if (s->kind == IR_STORE || s->kind == IR_HOST || (s->var && s->var->storage == IR_GLOBAL) ||
-            (ir_has_bodies(s) && (ir_body_has_effects(&s->body) || ir_body_has_effects(&s->otherwise))))
+            (ir_has_bodies(s) &&
+             (ir_body_has_effects(&s->body) || ir_body_has_effects(&s->otherwise))))
             return true;
     }
     return false;

@@ -273,7 +273,9 @@ static inline uint64_t ssa_hash_operand(const SsaValue *value) {
     switch (value->kind) {
     case SSA_CONSTANT: seed = value->constant + 0x9E37; break;
     case SSA_UNDEFINED: seed = 0; break;
-    case SSA_ADDRESS: seed = (uint64_t)value->symbol->index * 0x10001 + (uint64_t)value->offset; break;
+    case SSA_ADDRESS:
+        seed = (uint64_t)value->symbol->index * 0x10001 + (uint64_t)value->offset;
+        break;
     case SSA_SLOT: seed = (uint64_t)value->slot->index * 0x20003 + (uint64_t)value->offset; break;
     default: break;
     }
@@ -309,6 +311,9 @@ void ssa_link(SsaFunction *function, SsaBlock *from, SsaBlock *to);
 void ssa_drop_predecessor(SsaBlock *to, const SsaBlock *from);
 
 int ssa_predecessor_index(const SsaBlock *to, const SsaBlock *from);
+
+// The same for all edges at once: by block, and by the number of its successor.
+int **ssa_arrivals(Arena *arena, const SsaFunction *function);
 
 // Gives the edges that leave one block to another, which has none.
 void ssa_move_successors(SsaBlock *from, SsaBlock *to);

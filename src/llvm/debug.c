@@ -47,7 +47,8 @@ static DebugVariable *new_variable(Describer *d, Node node) {
 static Scope *function_scope(Describer *d, Node node) {
     Arena *arena = d->t->arena;
     Scope *scope = map_get_pointer(&d->made, node);
-    DebugUnit *unit = scope ? NULL : map_get_pointer(&d->made, node_operand(d, node, FUNCTION_UNIT));
+    DebugUnit *unit =
+        scope ? NULL : map_get_pointer(&d->made, node_operand(d, node, FUNCTION_UNIT));
     if (!unit)
         return scope;
     LLVMMetadataRef metadata = LLVMValueAsMetadata(node);
@@ -82,7 +83,8 @@ static Scope *scope_for(Body *body, Node node) {
 // ---- Variables with addresses
 
 static void declare_static(Describer *d, DebugUnit *unit, Node node) {
-    if (map_get_pointer(&d->made, node) || !*node_string(d, node, VARIABLE_NAME)) // a literal has no name
+    if (map_get_pointer(&d->made, node) ||
+        !*node_string(d, node, VARIABLE_NAME)) // a literal has no name
         return;
     DebugVariable *variable = new_variable(d, node);
     Scope *scope = scope_for(&(Body){d}, node_operand(d, node, VARIABLE_SCOPE));
@@ -154,7 +156,8 @@ static DebugVariable *local_for(Body *body, Node node) {
     variable->is_parameter = number;
     PUSH(d->t->scratch, body->locals,
          (Local){node, number ? number - INT32_MAX : (long)body->locals.count, variable});
-    map_put_pointer(d->t->scratch, &body->has_variables, node_operand(d, node, VARIABLE_SCOPE), node);
+    map_put_pointer(d->t->scratch, &body->has_variables, node_operand(d, node, VARIABLE_SCOPE),
+                    node);
     return variable;
 }
 
@@ -167,7 +170,8 @@ static void take_record(Body *body, LLVMDbgRecordRef record) {
     DebugVariable *variable = local_for(body, node_of(d, LLVMDbgVariableRecordGetVariable(record)));
     if (!variable || LLVMDbgRecordGetKind(record) != LLVMDbgRecordDeclare)
         return;
-    const SsaValues *leaves = map_get_pointer(&d->t->values, LLVMDbgVariableRecordGetValue(record, 0));
+    const SsaValues *leaves =
+        map_get_pointer(&d->t->values, LLVMDbgVariableRecordGetValue(record, 0));
     const SsaValue *address = leaves && leaves->count == 1 ? leaves->items[0] : NULL;
     LLVMMetadataRef expression = LLVMDbgVariableRecordGetExpression(record);
     bool is_indirect = is_expression(d, expression, "!DIExpression(DW_OP_deref)");

@@ -12,8 +12,8 @@ static const Format single = {32, 23, "sf", "f"}, twofold = {64, 52, "df", ""};
 static const Format *format_of(Translator *t, LLVMTypeRef type) {
     LLVMTypeKind kind = LLVMGetTypeKind(type);
     if (kind != LLVMFloatTypeKind && kind != LLVMDoubleTypeKind)
-        refuse(t, "floating point of %d bits is not supported, only that of 32 and 64",
-               lane_bits(t, type));
+        refuse(t, "floating point of %d bits is not supported; use %s", lane_bits(t, type),
+               ends_with_any_case(t->path, ".rs") ? "`f32` or `f64`" : "`float` or `double`");
     return kind == LLVMFloatTypeKind ? &single : &twofold;
 }
 

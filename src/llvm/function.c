@@ -1,6 +1,4 @@
 // A function's blocks, the edges between them, and its phis.
-#include <stdlib.h>
-
 #include "llvm/translator.h"
 
 enum { RARITY = 1000 }; // `__builtin_expect` gives odds of 2000 to 1
@@ -80,11 +78,6 @@ static void translate_branch(Flow *f, LLVMValueRef branch) {
     note_odds(f, branch);
 }
 
-static int compare_cases(const void *a, const void *b) {
-    uint64_t first = ((const SsaCase *)a)->value, second = ((const SsaCase *)b)->value;
-    return (first > second) - (first < second);
-}
-
 // A computed `goto` is a switch on the numbers of labels. One on a value that is too wide becomes
 // one on the number of its case.
 static void translate_switch(Flow *f, LLVMValueRef exit) {
@@ -112,7 +105,7 @@ static void translate_switch(Flow *f, LLVMValueRef exit) {
         ssa_add(t->b, SSA_JUMP, 0, NULL, NULL);
         return;
     }
-    qsort(cases->items, cases->count, sizeof *cases->items, compare_cases);
+    ssa_sort_cases(cases);
     ssa_add(t->b, SSA_SWITCH, 0, chosen, NULL)->cases = cases;
 }
 

@@ -80,8 +80,9 @@ static bool follow(Search *s, const Entry *entry) {
          at = LLVMGetNextInstruction(at)) {
         if (LLVMIsACallInst(at) && attribute_of(at, LLVMAttributeFunctionIndex, "returns_twice"))
             return false;
-        Variable *variable =
-            calls(at, "llvm.lifetime.") ? map_get_pointer(&s->by_alloca, LLVMGetOperand(at, 0)) : NULL;
+        Variable *variable = calls(at, "llvm.lifetime.")
+                                 ? map_get_pointer(&s->by_alloca, LLVMGetOperand(at, 0))
+                                 : NULL;
         if (!variable)
             continue;
         uint64_t own = (uint64_t)1 << (variable - s->variables.items);

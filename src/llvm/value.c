@@ -34,7 +34,8 @@ static SsaValue *number_for(Translator *t, LLVMValueRef constant) {
 
 uint64_t label_number(Translator *t, LLVMBasicBlockRef block) {
     if (!map_get_pointer(&t->labels, block))
-        map_put_pointer(t->arena, &t->labels, block, CLONE(t->arena, uint64_t, t->labels.count + 1));
+        map_put_pointer(t->arena, &t->labels, block,
+                        CLONE(t->arena, uint64_t, t->labels.count + 1));
     return *(uint64_t *)map_get_pointer(&t->labels, block);
 }
 

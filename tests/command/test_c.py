@@ -47,6 +47,56 @@ def test_data_is_little_endian_on_a_big_endian_machine(cw, machine):
         assert cw.run("run", "-t", "big.isa", program).stdout == ""
 
 
+def with_registers(preserved):
+    """A machine with that many preserved registers of 64 bits."""
+    return f"""machine roomy
+        memory ram: 0x100_0000 cells of 8 bits
+        register x[64]: 64
+        register PC: 24, program counter
+        operand alu(a, b) {{
+            "add" = 0x0 => a + b
+            "sub" = 0x1 => a - b
+            "and" = 0x2 => a & b
+            "or" = 0x3 => a | b
+            "shl" = 0x4 => a << b
+            "shr" = 0x5 => a >> b
+            "sar" = 0x6 => signed(a) >> b
+        }}
+        instruction "{{f:alu}} {{d:x}}, {{a:x}}, {{b:x}}" = 0x01, 0b00 f d a b {{ d = f(a, b) }}
+        instruction "li {{d:x}}, {{n:u64}}" = 0x02, 0b00 d n {{ d = n }}
+        instruction "mov {{d:x}}, {{a:x}}" = 0x03, 0x0 d a {{ d = a }}
+        instruction "lb {{d:x}}, {{a:x}}" = 0x04, 0x0 d a {{ d = ram[u24(a)] }}
+        instruction "ld {{d:x}}, {{a:x}}" = 0x04, 0x1 d a {{ d = ram.u64[u24(a)] }}
+        instruction "sb {{d:x}}, {{a:x}}" = 0x05, 0x0 d a {{ ram[u24(a)] = u8(d) }}
+        instruction "sd {{d:x}}, {{a:x}}" = 0x05, 0x1 d a {{ ram.u64[u24(a)] = d }}
+        instruction "blt {{a:x}}, {{b:x}}, {{t:u24}}" = 0x06, 0x0 a b t {{ if a < b {{ PC = t }} }}
+        instruction "beq {{a:x}}, {{b:x}}, {{t:u24}}" = 0x07, 0x0 a b t {{ if a == b {{ PC = t }} }}
+        instruction "b {{to:u24}}" = 0x08, to {{ PC = to }}
+        instruction "bl {{to:u24}}" = 0x09, to {{ x62 = next; PC = to }}
+        instruction "br {{a:x}}" = 0x0A, 0b00 a {{ PC = a[23:0] }}
+        instruction "exit {{a:x}}" = 0x0B, 0b00 a {{ halt(a[7:0]) }}
+        convention {{
+            registers x0..x60
+            preserved x8..x{7 + preserved}
+            stack pointer x63 = 0x80_0000
+            link register x62
+            globals in ram at 0x40_0000..0x6F_FFFF
+        }}"""
+
+
+def test_a_jmp_buf_holds_wide_registers_or_is_refused(cw):
+    cw.write("p.c", """
+        #include <setjmp.h>
+        struct { volatile int before; jmp_buf buffer; volatile int after; } kept = {20, {0}, 22};
+        int main(void) {
+            if (!setjmp(kept.buffer)) longjmp(kept.buffer, 1);
+            return kept.before + kept.after;
+        }""")
+    cw.run("run", "-t", cw.write("roomy.isa", with_registers(37)), "p.c", status=42)
+    errors = cw.run("run", "-t", cw.write("roomy.isa", with_registers(38)), "p.c", status=1).stderr
+    assert errors.count("has room for 39 words, but `setjmp` must keep 40") == 1
+
+
 def test_the_examples(cw):
     examples = ROOT / "examples" / "c"
     assert cw.run("run", "-t", SIXTEEN, examples / "hello.c").stdout.endswith(" 16 bits\n")
@@ -296,7 +346,8 @@ def test_damaged_bitcode_is_translated_or_named(cw):
     ("#include <pthread.h>", "threads are not supported"),
     ("#include <threads.h>", "threads are not supported"),
     ("void *f(void) { return __builtin_return_address(0); }", "2:24: error: `__builtin_return"),
-    ("int f(_Float16 *x) { return *x; }", "2:29: error: floating point of 16 bits"),
+    ("int f(_Float16 *x) { return *x; }", "2:29: error: floating point of 16 bits is not "
+     "supported; use `float` or `double`"),
     ("int f(void) { return missing; }", "2:22: error: use of undeclared identifier"),
     ("int g(void); int main(void) { return g(); }", "2:38: error: `g` is not defined"),
 ])

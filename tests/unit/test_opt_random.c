@@ -84,6 +84,8 @@ static void apply(const Trial *t, size_t index) {
         bool callers_first = passes[index].pass == opt_use_ranges;
         o.function = o.survey->functions.items[callers_first ? count - 1 - i : i];
         opt_run(&o, passes[index].pass);
+        if (index % 2) // only large functions get this of themselves
+            ssa_compact(o.function);
     }
     expect_unchanged(t, passes[index].name);
 }

@@ -4,9 +4,8 @@
 
 #include "codegen/call/call.h"
 #include "codegen/call/stack.h"
+#include "ir/cells/cells.h"
 #include "ir/ssa/builder.h"
-
-enum { JMP_BUF_WORDS = 40 }; // as runtime/include/machine/setjmp.h has it
 
 static SsaSymbol *define_builtin(Compiler *c, Abi *abi, SsaSymbol *symbol, int parameters,
                                  int results) {
@@ -80,6 +79,17 @@ static void keep_pushed_address(Keeper *k) {
     }
 }
 
+static void check_room(Compiler *c, int64_t words) {
+    ByteLayout layout = codegen_byte_layout(c->arena, c->target->machine);
+    int bytes = jmp_buf_bytes(layout.pointer_bits) - layout.pointer_bits / 8;
+    int64_t room = (bytes >> layout.shift) / (int64_t)c->abi->word;
+    if (words > room)
+        diag_error(c->diags, c->target->convention->span,
+                   "a `jmp_buf` has room for %" PRId64 " words, but `setjmp` must keep %" PRId64
+                   "; make fewer registers `preserved`",
+                   room, words);
+}
+
 static RegSet keep_all(Selector *s, Reg buffer, bool restores) {
     const Abi *abi = s->compiler->abi;
     Keeper k = {s, buffer, restores};
@@ -91,10 +101,8 @@ static RegSet keep_all(Selector *s, Reg buffer, bool restores) {
     EACH_REGISTER(reg, abi->preserved)
     keep_register(&k, reg);
     s->occupied = 0;
-    if (k.words > JMP_BUF_WORDS)
-        diag_error(s->compiler->diags, s->target->convention->span,
-                   "a `jmp_buf` has %d words, but this convention preserves %" PRId64,
-                   JMP_BUF_WORDS, k.words);
+    if (!restores) // to say it once
+        check_room(s->compiler, k.words);
     return abi->preserved;
 }
 

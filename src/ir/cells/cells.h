@@ -12,6 +12,11 @@ typedef struct {
     uint64_t first, end;         // the cells that data and the stack can take
 } Packing;
 
+// As runtime/include/machine/setjmp.h has it. The last pointer's worth is not the back end's.
+static inline int jmp_buf_bytes(int pointer_bits) {
+    return pointer_bits == 32 ? 320 : 80;
+}
+
 // Turns a module of bytes, whose aliases are resolved, into one of the machine's cells. Gives a
 // volatile access to a number that is not aligned as the access says; or NULL.
 const SsaValue *ssa_pack_bytes(SsaModule *module, const Traits *traits, Packing packing);

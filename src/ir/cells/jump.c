@@ -2,8 +2,6 @@
 // wider than those travels at the end of the `jmp_buf`.
 #include "ir/cells/packer.h"
 
-enum { JMP_BUF_POINTERS = 40 }; // as runtime/include/machine/setjmp.h has it
-
 static bool is_builtin(const SsaSymbol *symbol, const char *name) {
     return symbol && !ssa_is_defined(symbol) && strcmp(symbol->name, name) == 0;
 }
@@ -18,7 +16,7 @@ static SsaAccess access_to_int(const Packer *p) {
 
 static SsaValue *last_in(const Packer *p, SsaValue *buffer) {
     return ssa_with_constant(p->b, IR_ADD, buffer,
-                             (JMP_BUF_POINTERS - 1) * (uint64_t)p->pointer_bits / 8);
+                             (uint64_t)(jmp_buf_bytes(p->pointer_bits) - p->pointer_bits / 8));
 }
 
 static void call_builtin(Packer *p, const char *name, SsaValue *buffer, SsaValue *value,

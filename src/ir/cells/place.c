@@ -142,9 +142,9 @@ void find_cell_places(Packer *p, Arena *arena) {
     bool has_ranges = p->module->goal != SSA_AS_WRITTEN && !function->calls_setjmp;
     const Bounds *bounds = has_ranges ? find_bounds(&o, NULL) : NULL;
     p->places = NEW_ARRAY(arena, Place *, function->value_count);
-    EACH_VALUE(item, function)
-    if (ssa_is_access(*item)) {
-        Place place = place_of(p, bounds, *item);
-        p->places[(*item)->id] = arena_copy(arena, &place, sizeof place);
-    }
+    EACH_VALUE (item, function)
+        if (ssa_is_access(*item)) {
+            Place place = place_of(p, bounds, *item);
+            p->places[(*item)->id] = arena_copy(arena, &place, sizeof place);
+        }
 }

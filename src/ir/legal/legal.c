@@ -32,15 +32,15 @@ static Widths survey(const SsaFunction *function, int word) {
         note_width(&widths, port->bits, word);
     EACH (port, function->signature.results)
         note_width(&widths, port->bits, word);
-    EACH_VALUE(item, function) {
-            const SsaValue *value = *item;
-            note_width(&widths, value->bits, word);
-            for (int i = 0; i < value->operand_count; i++)
-                note_width(&widths, value->operands[i]->bits, word);
-            if (value->kind == SSA_CALL)
-                EACH (port, value->signature->results)
-                    note_width(&widths, port->bits, word);
-        }
+    EACH_VALUE (item, function) {
+        const SsaValue *value = *item;
+        note_width(&widths, value->bits, word);
+        for (int i = 0; i < value->operand_count; i++)
+            note_width(&widths, value->operands[i]->bits, word);
+        if (value->kind == SSA_CALL)
+            EACH (port, value->signature->results)
+                note_width(&widths, port->bits, word);
+    }
     return widths;
 }
 

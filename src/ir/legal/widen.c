@@ -267,8 +267,8 @@ void widen_narrow_values(Legalizer *l) {
     int count = function->value_count;
     Widener w = {l, l->b, NEW_ARRAY(l->scratch, Word, count),
                  NEW_ARRAY(l->scratch, SsaExtension, count), count};
-    EACH_VALUE(value, function)
-            note_wishes(&w, *value);
+    EACH_VALUE (value, function)
+        note_wishes(&w, *value);
     ssa_rewrite_values(l->b, widen, &w);
     function->signature = widen_signature(&w, function->signature);
     EACH (item, w.phis) {

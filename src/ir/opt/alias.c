@@ -1,6 +1,8 @@
 // Globals that are only used directly lie in the upper 32 regions, which no pointer reaches.
 #include "ir/opt/alias.h"
 
+#include "base/search.h"
+
 enum { DEEPEST_SUM = 3, REGIONS_OF_A_KIND = 32 };
 static const Regions pointed_to = UINT32_MAX;
 
@@ -116,16 +118,10 @@ bool is_delicate(const SsaValue *access) {
 
 // The first that ends after `offset`.
 static const SsaDatum *find_datum(const SsaData *data, uint64_t offset, int cell_bits) {
-    size_t low = 0, high = data->initial.count;
-    while (low < high) {
-        size_t middle = (low + high) / 2;
-        const SsaDatum *datum = &data->initial.items[middle];
-        if (datum->offset + (uint64_t)(datum->bits / cell_bits) <= offset)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low < data->initial.count ? &data->initial.items[low] : NULL;
+    const SsaDatum *all = data->initial.items;
+    size_t before = COUNT_WHILE(i, data->initial.count,
+                                all[i].offset + (uint64_t)(all[i].bits / cell_bits) <= offset);
+    return before < data->initial.count ? &all[before] : NULL;
 }
 
 SsaValue *initial_value(const Optimizer *o, const SsaValue *address, SsaAccess access, int bits) {

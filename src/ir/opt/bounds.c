@@ -272,23 +272,6 @@ static void connect_parameters(Bounds *b, const Range *arguments) {
     }
 }
 
-// For each block and successor, which predecessor of that the block is. Only of use for phis.
-static int **find_arrivals(const Optimizer *o) {
-    int **arrivals = NEW_ARRAY(o->arena, int *, o->function->blocks.count);
-    EACH (block, o->function->blocks)
-        arrivals[(*block)->index] = NEW_ARRAY(o->arena, int, (*block)->successors.count);
-    EACH (block, o->function->blocks) {
-        const SsaBlocks *sources = &(*block)->predecessors;
-        for (size_t i = 0; (*block)->values.items[0]->kind == SSA_PHI && i < sources->count; i++) {
-            size_t exit = 0;
-            while (sources->items[i]->successors.items[exit] != *block)
-                exit++;
-            arrivals[sources->items[i]->index][exit] = (int)i;
-        }
-    }
-    return arrivals;
-}
-
 // ---- Solving
 
 static Range evaluate(const Bounds *b, const Node *node) {
@@ -430,7 +413,7 @@ Bounds *find_bounds(const Optimizer *o, const Range *arguments) {
     add_fixed(b, NULL, range_empty());
     add_fixed(b, NULL, range_between(1, 1, 1));
     SsaBlock **order = opt_dominator_order(o->arena, function, &b->dominators);
-    int **arrivals = find_arrivals(o);
+    int **arrivals = ssa_arrivals(o->arena, function);
     for (size_t i = 0; i < count; i++)
         add_block(b, order[i], arrivals[order[i]->index], arguments);
     connect_edges(b);

@@ -53,15 +53,15 @@ static void use_variables(Duplicator *d, SsaBlock *block) {
 static void demote_values(Duplicator *d) {
     SsaFunction *function = d->o->function;
     bool *has_uses = NEW_ARRAY(d->o->arena, bool, function->blocks.count);
-    EACH_VALUE(item, function)
-    for (int i = 0; i < (*item)->operand_count; i++) {
-        const SsaValue *operand = (*item)->operands[i];
-        if (!leaves_copied_block(d, operand, block_of_use(*item, i)))
-            continue;
-        has_uses[(*item)->block->index] = true;
-        if (!d->variables[operand->id])
-            d->variables[operand->id] = opt_new_variable(d->o);
-    }
+    EACH_VALUE (item, function)
+        for (int i = 0; i < (*item)->operand_count; i++) {
+            const SsaValue *operand = (*item)->operands[i];
+            if (!leaves_copied_block(d, operand, block_of_use(*item, i)))
+                continue;
+            has_uses[(*item)->block->index] = true;
+            if (!d->variables[operand->id])
+                d->variables[operand->id] = opt_new_variable(d->o);
+        }
     EACH (block, function->blocks)
         if (has_uses[(*block)->index])
             read_for_phis(d, *block);
@@ -103,10 +103,8 @@ static void duplicate(Duplicator *d, const Duplication *plan) {
         for (int i = 0; i < copy->operand_count; i++)
             copy->operands[i] = copy_of(d, block, copy->operands[i]);
     }
-    if (plan->successor != ALL_SUCCESSORS) {
-        ssa_exit(b.block)->kind = SSA_JUMP;
-        ssa_exit(b.block)->operand_count = 0;
-    }
+    if (plan->successor != ALL_SUCCESSORS)
+        ssa_make_jump(ssa_exit(b.block));
     for (int i = 0; i < (int)block->successors.count; i++) {
         if (plan->successor != ALL_SUCCESSORS && plan->successor != i)
             continue;

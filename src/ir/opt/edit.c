@@ -1,4 +1,5 @@
 // Small edits that several passes make.
+#include "base/search.h"
 #include "ir/opt/pass.h"
 
 // Compacting costs as much as two passes, and gains nothing while the caches hold the function.
@@ -44,8 +45,7 @@ void opt_keep_successor(SsaBlock *block, size_t kept) {
             ssa_drop_predecessor(block->successors.items[i], block);
     block->successors.items[0] = block->successors.items[kept];
     block->successors.count = 1;
-    ssa_exit(block)->kind = SSA_JUMP;
-    ssa_exit(block)->operand_count = 0;
+    ssa_make_jump(ssa_exit(block));
 }
 
 void opt_replace_successor(SsaBlock *block, const SsaBlock *old, SsaBlock *new_one) {
@@ -59,18 +59,9 @@ void opt_replace_successor(SsaBlock *block, const SsaBlock *old, SsaBlock *new_o
 size_t opt_successor_for(const SsaValue *exit, uint64_t operand) {
     if (exit->kind == SSA_BRANCH)
         return !operand;
-    size_t low = 0, high = exit->cases->count;
-    while (low < high) {
-        size_t middle = (low + high) / 2;
-        SsaCase item = exit->cases->items[middle];
-        if (item.value == operand)
-            return (size_t)item.successor;
-        if (item.value < operand)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return 0;
+    const SsaCase *cases = exit->cases->items;
+    size_t at = COUNT_WHILE(i, exit->cases->count, cases[i].value < operand);
+    return at < exit->cases->count && cases[at].value == operand ? (size_t)cases[at].successor : 0;
 }
 
 SsaBlock **opt_dominator_order(Arena *arena, const SsaFunction *function, const SsaDominators *d) {

@@ -85,7 +85,7 @@ bool opt_localize_globals(Optimizer *o) {
     if (!facts_of(o->survey, o->function->symbol)->runs_once)
         return false;
     Candidates candidates = {0};
-    EACH_VALUE(item, o->function) {
+    EACH_VALUE (item, o->function) {
         const SsaSymbol *symbol = scalar_of(o, *item);
         if (!symbol || facts_of(o->survey, symbol)->only_user != o->function)
             continue;
@@ -167,9 +167,9 @@ static bool promote_in_loop(const Optimizer *o, const Loops *loops, Loop *loop, 
 }
 
 static bool has_scalars(const Optimizer *o) {
-    EACH_VALUE(item, o->function)
-    if (scalar_of(o, *item))
-        return true;
+    EACH_VALUE (item, o->function)
+        if (scalar_of(o, *item))
+            return true;
     return false;
 }
 

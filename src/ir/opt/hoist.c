@@ -60,9 +60,9 @@ bool opt_hoist(Optimizer *o) {
         return false;
     Hoister h = {o, find_loops(o), NEW_ARRAY(o->arena, int, o->function->value_count)};
     measure_pressure(o, &h.loops);
-    EACH_VALUE(item, o->function)
-    if (ssa_is_access(*item))
-        h.address_uses[ssa_address_of(*item)->id]++;
+    EACH_VALUE (item, o->function)
+        if (ssa_is_access(*item))
+            h.address_uses[ssa_address_of(*item)->id]++;
     EACH (item, h.loops.all) {
         Loop *loop = *item;
         if (!loop->preheader)

@@ -175,8 +175,8 @@ static void note_inlining(const Optimizer *o, const SsaFunction *callee, const S
     *nesting = MAX(*nesting, facts->nesting + 1);
     count_call(o, call, -1);
     if (facts->call_count || !has_known_callers(o->survey, callee))
-        EACH_VALUE(item, callee)
-    count_call(o, *item, 1);
+        EACH_VALUE (item, callee)
+            count_call(o, *item, 1);
 }
 
 static void copy_body(const Inliner *in, const SsaFunction *callee, const SsaValue *call,
@@ -225,10 +225,8 @@ static void inline_call(Inliner *in, const SsaFunction *callee, const SsaValue *
         for (int i = 0; i < phi->operand_count; i++)
             phi->operands[i] = ssa_exit(after->predecessors.items[i])->operands[index];
     }
-    EACH (from, after->predecessors) {
-        ssa_exit(*from)->kind = SSA_JUMP;
-        ssa_exit(*from)->operand_count = 0;
-    }
+    EACH (from, after->predecessors)
+        ssa_make_jump(ssa_exit(*from));
     arena_free(scratch);
 
     note_inlining(in->o, callee, call);
@@ -277,7 +275,7 @@ void opt_offer_for_inlining(const Optimizer *o) {
     const SsaFunction *function = o->function;
     bool can_move = function->inlining != SSA_NEVER_INLINE && !function->is_interrupt;
     int size = 0;
-    EACH_VALUE(item, function) {
+    EACH_VALUE (item, function) {
         const SsaValue *value = *item;
         size += opt_size_of(value);
         can_move &= value->kind != SSA_RESERVE &&

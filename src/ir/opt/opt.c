@@ -116,12 +116,12 @@ static void polish_loops(const Optimizer *o) {
 static bool drop_barriers(Optimizer *o) {
     const SsaSymbol *barrier = map_get(&o->module->shared, text_of(SSA_BARRIER_NAME));
     bool has_changed = false;
-    EACH_VALUE(value, o->function)
-            if (barrier && (*value)->kind == SSA_CALL && ssa_callee(*value) == barrier &&
-                !(*value)->signature->results.count) {
-                (*value)->replacement = (*value)->operands[0];
-                has_changed = true;
-            }
+    EACH_VALUE (value, o->function)
+        if (barrier && (*value)->kind == SSA_CALL && ssa_callee(*value) == barrier &&
+            !(*value)->signature->results.count) {
+            (*value)->replacement = (*value)->operands[0];
+            has_changed = true;
+        }
     return has_changed;
 }
 

@@ -91,4 +91,3 @@ bool opt_is_harmless(const SsaValue *value);
 
 // Whether an access adds this value to a register for nothing.
 bool opt_is_free_offset(const Optimizer *o, const SsaValue *value);
-

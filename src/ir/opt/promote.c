@@ -2,6 +2,7 @@
 // a load turns out to need it, so the work for a part goes by its accesses, not by the function.
 #include <stdlib.h>
 
+#include "base/search.h"
 #include "ir/opt/pass.h"
 
 typedef struct {
@@ -112,12 +113,10 @@ static SsaValue *phi_in(Promoter *p, SsaBlock *block) {
 }
 
 static SsaValue *value_after(Promoter *p, int index) {
-    size_t low = 0, high = p->stretches.count;
-    while (high - low > 1) {
-        size_t middle = (low + high) / 2;
-        *(p->stretches.items[middle].start <= p->dominators.order[index] ? &low : &high) = middle;
-    }
-    SsaBlock *nearest = p->stretches.items[low].block;
+    const Stretch *stretches = p->stretches.items;
+    size_t started =
+        COUNT_WHILE(i, p->stretches.count, stretches[i].start <= p->dominators.order[index]);
+    SsaBlock *nearest = stretches[started - 1].block;
     if (!nearest)
         return p->undefined;
     SsaValue *stored = p->marks[nearest->index].last_stored;
@@ -210,20 +209,20 @@ static Accesses *find_accesses(const Optimizer *o) {
     Accesses *accesses = NEW_ARRAY(o->arena, Accesses, count);
     bool *escapes = NEW_ARRAY(o->arena, bool, count);
     int order = 0;
-    EACH_VALUE(item, o->function)
-    for (int i = 0; i < (*item)->operand_count; i++) {
-        SsaValue *user = *item, *address = user->operands[i];
-        if (address->kind != SSA_SLOT || escapes[address->slot->index])
-            continue;
-        int slot = address->slot->index;
-        if (ssa_is_access(user) && i == user->operand_count - 1 && !user->access.is_volatile) {
-            PUSH(o->arena, accesses[slot], (Access){user, address->offset, order++});
-        } else {
-            escapes[slot] = true;
-            accesses[slot].count = 0;
-            escaped++;
+    EACH_VALUE (item, o->function)
+        for (int i = 0; i < (*item)->operand_count; i++) {
+            SsaValue *user = *item, *address = user->operands[i];
+            if (address->kind != SSA_SLOT || escapes[address->slot->index])
+                continue;
+            int slot = address->slot->index;
+            if (ssa_is_access(user) && i == user->operand_count - 1 && !user->access.is_volatile) {
+                PUSH(o->arena, accesses[slot], (Access){user, address->offset, order++});
+            } else {
+                escapes[slot] = true;
+                accesses[slot].count = 0;
+                escaped++;
+            }
         }
-    }
     return escaped < count ? accesses : NULL;
 }
 

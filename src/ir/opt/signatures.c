@@ -96,9 +96,9 @@ void opt_trim_signatures(const SsaModule *module, const Survey *survey) {
     SsaValues *taken_results = NEW_ARRAY(scratch, SsaValues, module->symbols.count);
     bool *is_untidy = NEW_ARRAY(scratch, bool, module->symbols.count);
     EACH_FUNCTION (function, module)
-        EACH_VALUE(item, function)
-    if ((*item)->kind == SSA_RESULT && ssa_callee((*item)->operands[0]))
-        PUSH(scratch, taken_results[ssa_callee((*item)->operands[0])->index], *item);
+        EACH_VALUE (item, function)
+            if ((*item)->kind == SSA_RESULT && ssa_callee((*item)->operands[0]))
+                PUSH(scratch, taken_results[ssa_callee((*item)->operands[0])->index], *item);
     for (size_t i = survey->functions.count; i-- > 0;) {
         SsaFunction *function = survey->functions.items[i];
         const Facts *facts = facts_of(survey, function->symbol);

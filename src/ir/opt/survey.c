@@ -76,12 +76,12 @@ static void scan_function(const SsaModule *module, Survey *survey, SsaFunction *
     Arena *scratch = arena_child(survey->arena);
     Scan s = {module, survey, function,
               NEW_ARRAY(scratch, const SsaSymbol *, function->value_count)};
-    EACH_VALUE(item, function)
-    if (ssa_is_operation(*item, IR_ADD)) {
-        const SsaSymbol *left = object_of(&s, (*item)->operands[0]);
-        const SsaSymbol *right = object_of(&s, (*item)->operands[1]);
-        s.objects[(*item)->id] = !left ? right : !right ? left : NULL;
-    }
+    EACH_VALUE (item, function)
+        if (ssa_is_operation(*item, IR_ADD)) {
+            const SsaSymbol *left = object_of(&s, (*item)->operands[0]);
+            const SsaSymbol *right = object_of(&s, (*item)->operands[1]);
+            s.objects[(*item)->id] = !left ? right : !right ? left : NULL;
+        }
     int cycle_end = -1; // each block of a cycle lies between the ends of some backward edge
     EACH (block, function->blocks) {
         EACH (from, (*block)->predecessors)
@@ -137,19 +137,19 @@ static void share_with_interrupts(const SsaModule *module, Survey *survey) {
         return;
     while (pending.count) {
         const SsaFunction *function = pending.items[--pending.count];
-        EACH_VALUE(item, function)
-        for (int i = 0; i < (*item)->operand_count; i++) {
-            const SsaValue *operand = (*item)->operands[i];
-            if (operand->kind != SSA_ADDRESS || is_reached[operand->symbol->index])
-                continue;
-            is_reached[operand->symbol->index] = true;
-            expose(survey, operand->symbol, USED_FREELY);
-            if (operand->symbol->function)
-                PUSH(survey->arena, pending, operand->symbol->function);
-        }
+        EACH_VALUE (item, function)
+            for (int i = 0; i < (*item)->operand_count; i++) {
+                const SsaValue *operand = (*item)->operands[i];
+                if (operand->kind != SSA_ADDRESS || is_reached[operand->symbol->index])
+                    continue;
+                is_reached[operand->symbol->index] = true;
+                expose(survey, operand->symbol, USED_FREELY);
+                if (operand->symbol->function)
+                    PUSH(survey->arena, pending, operand->symbol->function);
+            }
     }
     EACH_FUNCTION (function, module)
-        EACH_VALUE(item, function) {
+        EACH_VALUE (item, function) {
             const SsaValue *base = ssa_is_access(*item) ? base_of(ssa_address_of(*item)) : NULL;
             if (base && base->kind == SSA_ADDRESS && is_reached[base->symbol->index] &&
                 !(base->symbol->data && base->symbol->data->is_constant))
@@ -160,7 +160,7 @@ static void share_with_interrupts(const SsaModule *module, Survey *survey) {
 static void find_own_effects(const Survey *survey, const SsaFunction *function) {
     Facts *facts = facts_of(survey, function->symbol);
     bool is_pure = !facts->is_recursive && !has_cycle(function);
-    EACH_VALUE(item, function) {
+    EACH_VALUE (item, function) {
         const SsaValue *value = *item;
         const SsaFunction *callee = value->kind == SSA_CALL ? known_callee(value) : NULL;
         if (ssa_is_access(value) && ssa_address_of(value)->kind == SSA_SLOT)

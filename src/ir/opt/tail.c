@@ -113,9 +113,9 @@ static void jump_instead(const Looper *l, TailCall tail) {
 
 // An argument may point into the frame.
 static bool has_frame(const SsaFunction *function) {
-    EACH_VALUE(item, function)
-    if ((*item)->kind == SSA_RESERVE)
-        return true;
+    EACH_VALUE (item, function)
+        if ((*item)->kind == SSA_RESERVE)
+            return true;
     return function->slots.count;
 }
 

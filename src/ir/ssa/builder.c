@@ -1,5 +1,7 @@
 #include "ir/ssa/builder.h"
 
+#include <stdlib.h>
+
 bool ssa_same(const SsaValue *a, const SsaValue *b) {
     if (a == b)
         return true;
@@ -190,6 +192,15 @@ SsaValue *ssa_call(SsaBuilder *b, SsaValue *callee, const SsaSignature *signatur
         results[i]->index = (int)i;
     }
     return call;
+}
+
+static int by_value(const void *left, const void *right) {
+    uint64_t a = ((const SsaCase *)left)->value, b = ((const SsaCase *)right)->value;
+    return (a > b) - (a < b);
+}
+
+void ssa_sort_cases(SsaCases *cases) {
+    qsort(cases->items, cases->count, sizeof *cases->items, by_value);
 }
 
 void ssa_jump(SsaBuilder *b, SsaBlock *to) {

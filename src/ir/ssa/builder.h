@@ -49,6 +49,15 @@ SsaValue *ssa_phi(SsaBuilder *b, int bits);
 SsaValue *ssa_call(SsaBuilder *b, SsaValue *callee, const SsaSignature *signature,
                    SsaValue *const arguments[], SsaValue *results[]);
 
+// There is at least one.
+void ssa_sort_cases(SsaCases *cases);
+
+// Turns an exit into a jump. Its block's edges are the caller's business.
+static inline void ssa_make_jump(SsaValue *exit) {
+    exit->kind = SSA_JUMP;
+    exit->operand_count = 0;
+}
+
 // These end the block.
 void ssa_jump(SsaBuilder *b, SsaBlock *to);
 void ssa_branch(SsaBuilder *b, SsaValue *test, SsaBlock *yes, SsaBlock *no);

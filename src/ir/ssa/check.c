@@ -160,8 +160,8 @@ const char *ssa_check_shape(Arena *arena, const SsaModule *module, const SsaFunc
 const char *ssa_check_order(Arena *arena, const SsaFunction *function) {
     SsaDominators dominators = ssa_dominators(arena, function);
     int *places = NEW_ARRAY(arena, int, function->value_count), place = 0;
-    EACH_VALUE(value, function)
-            places[(*value)->id] = ++place;
+    EACH_VALUE (value, function)
+        places[(*value)->id] = ++place;
     EACH (block, function->blocks)
         EACH (item, (*block)->values)
             for (int i = 0; i < (*item)->operand_count; i++) {

@@ -25,6 +25,34 @@ int ssa_predecessor_index(const SsaBlock *to, const SsaBlock *from) {
     return -1;
 }
 
+// Searching the edges of each block would take quadratic time around a large switch.
+int **ssa_arrivals(Arena *arena, const SsaFunction *function) {
+    typedef struct {
+        int to, arrival;
+    } Edge;
+    size_t count = function->blocks.count, edge_count = 0;
+    size_t *ends = NEW_ARRAY(arena, size_t, count); // of each block's edges so far
+    EACH (block, function->blocks) {
+        ends[(*block)->index] = edge_count;
+        edge_count += (*block)->successors.count;
+    }
+    Edge *edges = NEW_ARRAY(arena, Edge, edge_count);
+    EACH (to, function->blocks)
+        for (size_t i = 0; i < (*to)->predecessors.count; i++)
+            edges[ends[(*to)->predecessors.items[i]->index]++] = (Edge){(*to)->index, (int)i};
+
+    int **arrivals = NEW_ARRAY(arena, int *, count), *next = NEW_ARRAY(arena, int, edge_count);
+    int *by_target = NEW_ARRAY(arena, int, count);
+    EACH (from, function->blocks) {
+        arrivals[(*from)->index] = next;
+        for (size_t i = 0; i < (*from)->successors.count; i++, edges++)
+            by_target[edges->to] = edges->arrival;
+        EACH (to, (*from)->successors)
+            *next++ = by_target[(*to)->index];
+    }
+    return arrivals;
+}
+
 void ssa_drop_predecessor(SsaBlock *to, const SsaBlock *from) {
     int index = ssa_predecessor_index(to, from);
     to->predecessors.items[index] = to->predecessors.items[--to->predecessors.count];
@@ -50,19 +78,20 @@ SsaBlock *ssa_split_edge(SsaFunction *function, SsaBlock *from, int index) {
 }
 
 void ssa_split_critical_edges(SsaFunction *function) {
+    Arena *scratch = arena_child(function->arena);
+    int **arrivals = ssa_arrivals(scratch, function);
     for (size_t i = 0, count = function->blocks.count; i < count; i++) {
-        SsaBlock *to = function->blocks.items[i];
-        EACH_PHI (phi, to)
-            if (to->predecessors.count == 1 && ssa_current((*phi)->operands[0]) != *phi)
+        SsaBlock *block = function->blocks.items[i];
+        EACH_PHI (phi, block)
+            if (block->predecessors.count == 1 && ssa_current((*phi)->operands[0]) != *phi)
                 (*phi)->replacement = (*phi)->operands[0];
-        for (size_t arrival = 0; to->predecessors.count > 1 && arrival < to->predecessors.count;
-             arrival++) {
-            SsaBlocks *exits = &to->predecessors.items[arrival]->successors;
-            for (size_t exit = 0; exits->count > 1 && exit < exits->count; exit++)
-                if (exits->items[exit] == to)
-                    exits->items[exit] = block_before(function, to, arrival);
-        }
+        SsaBlocks *exits = &block->successors;
+        for (size_t exit = 0; exits->count > 1 && exit < exits->count; exit++)
+            if (exits->items[exit]->predecessors.count > 1)
+                exits->items[exit] =
+                    block_before(function, exits->items[exit], (size_t)arrivals[i][exit]);
     }
+    arena_free(scratch);
     ssa_tidy(function);
 }
 

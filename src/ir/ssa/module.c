@@ -48,10 +48,10 @@ static void follow_references(Search *s, SsaSymbol *symbol) {
                 follow(s, &datum->symbol);
     if (!symbol->function)
         return;
-    EACH_VALUE(value, symbol->function)
-            for (int i = 0; i < (*value)->operand_count; i++)
-                if ((*value)->operands[i]->kind == SSA_ADDRESS)
-                    follow(s, &(*value)->operands[i]->symbol);
+    EACH_VALUE (value, symbol->function)
+        for (int i = 0; i < (*value)->operand_count; i++)
+            if ((*value)->operands[i]->kind == SSA_ADDRESS)
+                follow(s, &(*value)->operands[i]->symbol);
 }
 
 void ssa_prune(SsaModule *module) {

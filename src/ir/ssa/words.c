@@ -25,7 +25,7 @@ const char *const ssa_kind_words[SSA_KIND_COUNT + 1] = {
     [SSA_UNREACHABLE] = "unreachable",
 };
 
-const char *const ssa_service_words[] = {"print", "print_signed", "put",         "get", "input", NULL};
+const char *const ssa_service_words[] = {"print", "print_signed", "put", "get", "input", NULL};
 const char *const ssa_inlining_words[] = {"", "never_inline", "always_inline", NULL};
 
 const char *const ssa_type_words[DEBUG_TYPE_KIND_COUNT + 1] = {

@@ -114,8 +114,8 @@ static void write_body(Scribe *s, const SsaFunction *function) {
     Arena *scratch = arena_child(s->arena);
     s->numbers = NEW_ARRAY(scratch, int, function->value_count);
     int count = 0;
-    EACH_VALUE(value, function)
-            s->numbers[(*value)->id] = is_numbered(*value) ? count++ : 0;
+    EACH_VALUE (value, function)
+        s->numbers[(*value)->id] = is_numbered(*value) ? count++ : 0;
     EACH (slot, function->slots) {
         write_number(s, "  slot ", (*slot)->size);
         write_number(s, " align ", (*slot)->alignment);

@@ -1,6 +1,4 @@
 // Lowers SSL's statements. What follows a jump goes into a block that nothing leads to.
-#include <stdlib.h>
-
 #include "lang/ssl/lower.h"
 
 static void lower_statements(SslLowering *l, const SslStmt *first) {
@@ -100,10 +98,6 @@ static void lower_label(SslLowering *l, Switch *s, const SslStmt *label) {
     }
 }
 
-static int by_value(const void *left, const void *right) {
-    return (int)((const SsaCase *)left)->value - (int)((const SsaCase *)right)->value;
-}
-
 static void lower_switch(SslLowering *l, const SslStmt *statement) {
     SsaValue *subject = ssl_lower_value(l, statement->value).word;
     Switch s = {ssa_add(&l->b, SSA_SWITCH, 0, subject, NULL), ssl_new_block(l)};
@@ -122,12 +116,10 @@ static void lower_switch(SslLowering *l, const SslStmt *statement) {
         ssl_enter(l, s.fallback);
     ssl_enter(l, l->scope.after_break);
     l->scope.after_break = outer_break;
-    if (cases->count) {
-        qsort(cases->items, cases->count, sizeof(SsaCase), by_value);
-    } else {
-        s.choice->kind = SSA_JUMP;
-        s.choice->operand_count = 0;
-    }
+    if (cases->count)
+        ssa_sort_cases(cases);
+    else
+        ssa_make_jump(s.choice);
 }
 
 static void lower_jump(SslLowering *l, SsaBlock *to, const char *misplaced) {
