@@ -65,7 +65,8 @@ static void add_form(Diags *diags, Abi *abi, const Form *form) {
 
 static bool suits_host(const Machine *machine) {
     const IrArray *cells = &machine->code->cells;
-    return machine->pc && machine->pc_bits == 16 && cells->bits == 8 &&
+    return machine->hosting->machine->memories.count + 2 <= MAX_MEMORIES && // see guard.h
+           machine->pc && machine->pc_bits == 16 && cells->bits == 8 &&
            cells->count == MEMORY_BYTES && cells->order == ORDER_LITTLE &&
            machine_find_register(machine, text_of("S")) &&
            machine_find_register(machine->hosting->machine, text_of("X")) &&

@@ -5,9 +5,8 @@
 #include "vm/stepper.h"
 
 enum {
-    STATES = 256,        // for each form
-    MOST_STEPS = 100000, // of one handler
-    REGISTERS = 8,       // that operands name
+    STATES = 256,  // for each form
+    REGISTERS = 8, // that operands name
     DATA_BYTES = 0x1000,
     CODE_BYTES = 0x400,
 };
@@ -29,8 +28,7 @@ typedef struct {
 } Checker;
 
 static uint32_t draw(Checker *c, uint32_t count) {
-    c->seed = c->seed * 6364136223846793005U + 1442695040888963407U;
-    return (uint32_t)(c->seed >> 33) % count;
+    return (uint32_t)(random_next(&c->seed) % count);
 }
 
 static uint32_t draw_byte(Checker *c) {
@@ -203,10 +201,9 @@ static const char *run_handler(Checker *c, uint32_t address) {
     sim_set_register(host, c->host.x, host_byte(c, abi->pptr));
     sim_set_cell(host, abi->host->code, abi->pptr, draw(c, BYTE_VALUES));
     sim_set_register(host, abi->host->pc, c->main_loop);
-    uint64_t steps = MOST_STEPS;
     // Past 127, the dispatch first comes round again.
-    bool has_arrived = stepper_run_to_dispatch(&c->host, &steps) &&
-                       (offset < PAGE / 2 - 1 || stepper_run_to_dispatch(&c->host, &steps));
+    bool has_arrived = stepper_run_to_dispatch(&c->host) &&
+                       (offset < PAGE / 2 - 1 || stepper_run_to_dispatch(&c->host));
     return has_arrived ? first_difference(c) : "it never reaches the next instruction";
 }
 
@@ -309,7 +306,7 @@ CheckTally check_handlers(Arena *arena, Diags *diags, const Abi *abi, bool is_sm
         runtime ? link_program(arena, diags, abi->host, runtime->object) : NULL;
     const Program *empty = link_program(arena, diags, abi->machine, NEW(arena, Object));
     Checker c = {arena, diags, abi, .seed = 1};
-    if (!program || !empty || !stepper_open(arena, diags, abi, program, ENGINE_INTERP, &c.host))
+    if (!program || !empty || !stepper_open(arena, diags, abi, program, &c.host))
         return tally;
     c.main_loop = runtime_label(runtime, "mainLoop0");
     c.guest = sim_new(arena, diags, abi->machine, empty, &options);

@@ -1,11 +1,8 @@
 #include "vm/join.h"
 
 #include "link/link.h"
-#include "vm/stepper.h"
-#include "vm/tailor.h"
-
-// Of the host, in the trial run. Stepping counts them and sees what they read, and is slower.
-enum { PROFILED_STEPS = 6000000, STEPPED_STEPS = 500000, WATCHED_STEPS = 20000000 };
+#include "vm/choice.h"
+#include "vm/guard.h"
 
 enum { EXIT_ADDRESS = 0xFFF9 }; // a simulator ends a run here, with the status in A
 
@@ -79,9 +76,9 @@ static void apply_patch(const Object *object, Patch patch) {
                           patch.opcode);
 }
 
-static const Build *join(const Joiner *j, RuntimePlan plan) {
+// `runtime` may be NULL, after an error.
+static Build *join(const Joiner *j, const Runtime *runtime) {
     Arena *arena = j->arena;
-    const Runtime *runtime = runtime_build(arena, j->diags, j->abi, plan);
     if (!runtime)
         return NULL;
     Build *build = arena_copy(arena, j->guest, sizeof *build);
@@ -110,112 +107,6 @@ static const Build *join(const Joiner *j, RuntimePlan plan) {
     return build;
 }
 
-typedef struct {
-    uint64_t *runs; // of the instruction at each address
-    bool *touched;  // read or written as data
-} Trial;
-
-// Runs the start of the program, interpreted and without input.
-static bool run_trial(const Joiner *j, const Build *build, bool counts, Trial *trial) {
-    *trial = (Trial){NEW_ARRAY(j->arena, uint64_t, MEMORY_BYTES),
-                     NEW_ARRAY(j->arena, bool, MEMORY_BYTES)};
-    Stepper stepper;
-    if (!stepper_open(j->arena, j->diags, j->abi, build->program,
-                      counts ? ENGINE_INTERP : ENGINE_JIT, &stepper))
-        return false;
-    const Cells *memory = sim_cells(stepper.sim, j->abi->host->code);
-    const uint8_t *before = arena_copy(j->arena, memory->data, MEMORY_BYTES);
-    stepper.touched = trial->touched;
-    uint64_t steps = counts ? PROFILED_STEPS : STEPPED_STEPS;
-    while (stepper_run_to_dispatch(&stepper, &steps))
-        trial->runs[stepper_bytecode_address(&stepper)]++;
-    if (!counts)
-        sim_run(stepper.sim, WATCHED_STEPS);
-    for (uint32_t address = 0; address < MEMORY_BYTES; address++)
-        trial->touched[address] |= cells_get(memory, address) != before[address];
-    sim_free(stepper.sim);
-    return true;
-}
-
-static bool choose_function(const Joiner *j, const Flow *flow, const char *name) {
-    const Program *program = j->guest->program;
-    const ProgramSymbol *symbol = program_find_symbol(program, text_of(name));
-    Site *start =
-        symbol && symbol->value < MEMORY_BYTES ? site_at(flow, (uint32_t)symbol->value) : NULL;
-    if (!start) {
-        Suggestion suggestion = {.wrong = text_of(name)};
-        EACH (other, program->symbols)
-            if (!symbol)
-                suggestion_offer(&suggestion, text_of(other->name));
-        diag_error(j->diags, (Span){0}, "`%s` is no label of bytecode%s", name,
-                   suggestion_hint(j->arena, &suggestion));
-        return false;
-    }
-    Sites sites = function_at(j->arena, flow, start);
-    EACH (site, sites)
-        (*site)->is_chosen = true;
-    start->is_leader = start->is_landing = true;
-    return true;
-}
-
-static bool choose_sites(const Joiner *j, const Flow *flow) {
-    bool is_good = true, has_traps = map_get(&j->mentioned, text_of("enableInstructionTrap"));
-    EACH (name, j->request->functions)
-        is_good &= choose_function(j, flow, *name);
-    if (has_traps && !j->request->functions.count)
-        diag_warning(j->diags, (Span){0},
-                     "the program stays interpreted, since native code would pass its instruction "
-                     "trap; `--on-host=native:NAME` translates functions that may");
-    EACH (item, flow->sites) {
-        Site *site = *item;
-        site->is_chosen |= !has_traps && !j->request->functions.count;
-        bool follows_data = site->index && item[-1]->is_data && item[-1]->next == site->address;
-        if (site->is_chosen && site->is_data && !follows_data)
-            diag_warning(j->diags, site->span,
-                         "this stays interpreted, since the program reads or changes its bytes");
-    }
-    return is_good;
-}
-
-static void note_runs(const Flow *flow, const Trial *trial) {
-    EACH (site, flow->sites)
-        (*site)->runs = trial->runs[(*site)->address];
-}
-
-// Behind the runtime, or else as much of the other area as the program leaves alone.
-static uint32_t room_for_native_code(const Joiner *j, const Tailor *tailor, const Trial *trial) {
-    const Abi *abi = j->abi;
-    uint32_t apart = 0, end = abi->runtime.start + abi->runtime.size;
-    for (uint32_t at = abi->translated.start;
-         apart < abi->translated.size && at < MEMORY_BYTES && !trial->touched[at] &&
-         !image_find(j->guest->program->images.items, at);
-         at++)
-        apart++;
-    const Runtime *bare = runtime_assemble(j->arena, j->diags, abi, &tailor->plan);
-    return MAX(apart, bare && bare->end < end ? end - bare->end : 0);
-}
-
-// Leaves the instructions that run least to the interpreter, until the others fit.
-static void fit_choice_to_room(const Joiner *j, const Tailor *tailor, const Build *whole,
-                               const Trial *watched) {
-    uint32_t size = native_size(tailor), room = room_for_native_code(j, tailor, watched);
-    Trial trial;
-    if (size <= room || j->request->functions.count || !run_trial(j, whole, true, &trial))
-        return;
-    note_runs(tailor->flow, &trial);
-    size_t chosen = 1;
-    for (uint64_t least = 1; chosen && native_size(tailor) > room; least *= 2) {
-        chosen = 0;
-        EACH (site, tailor->flow->sites)
-            chosen += (*site)->is_chosen &= (*site)->runs >= least;
-    }
-    diag_warning(j->diags, (Span){0},
-                 "native code for all would take %u bytes, and there are %u; only the %zu of %zu "
-                 "instructions that "
-                 "run most are translated",
-                 size, room, chosen, tailor->flow->sites.count);
-}
-
 static bool mentions_entry_point(const Joiner *j) {
     EACH (routine, j->abi->machine->hosting->routines)
         if (is_entry_point(routine) && map_get(&j->mentioned, text_of(routine->name)))
@@ -223,11 +114,47 @@ static bool mentions_entry_point(const Joiner *j) {
     return false;
 }
 
+// A simulator can check the assumptions all along. What is built for a real host is only tried.
+static bool guard_assumptions(const Joiner *j, const Tailor *tailor, const Runtime *runtime,
+                              Build *build) {
+    const Machine *guarding =
+        guarding_host(j->arena, j->abi, tailor_bans(tailor, runtime), runtime->translated);
+    uint32_t address;
+    if (j->request->is_run) {
+        build->machine = guarding;
+    } else if (trial_breaks_guard(j->arena, j->diags, guarding, build->program, &address)) {
+        diag_error(j->diags, (Span){0},
+                   "the program uses the byte at 0x%04X as data, but its translation relies on "
+                   "that; `--on-host=interpret` allows it",
+                   address);
+        return false;
+    } else if (!tailor->trial->is_whole) {
+        diag_warning(
+            j->diags, (Span){0},
+            "the trial run did not see all that the program does, so it is only assumed "
+            "that no pointer leads into bytecode; `run` with this `--on-host` checks that");
+    }
+    return true;
+}
+
+static bool add_translations(const Joiner *j, Tailor *tailor) {
+    if (j->request->mode == HOST_SPECIALIZE) {
+        add_combined_instructions(tailor);
+        return true;
+    }
+    bool has_traps = map_get(&j->mentioned, text_of("enableInstructionTrap"));
+    if (!choose_sites(tailor, &j->request->functions, has_traps))
+        return false;
+    add_native_code(tailor);
+    return true;
+}
+
 static const Build *tailor_to_program(const Joiner *j, const Build *whole, RuntimePlan plan) {
-    Trial trial;
-    if (!run_trial(j, whole, j->request->mode == HOST_SPECIALIZE, &trial))
+    const Program *program = j->guest->program;
+    TrialRun trial;
+    if (!try_program(j->arena, j->diags, j->abi, whole->program, &trial))
         return NULL;
-    Flow *flow = flow_of(j->arena, j->abi, j->guest->program, j->diags->sources, trial.touched);
+    Flow *flow = flow_of(j->arena, j->abi, program, j->diags->sources, trial.touched);
     if (!flow->sites.count) {
         diag_warning(
             j->diags, (Span){0},
@@ -238,21 +165,20 @@ static const Build *tailor_to_program(const Joiner *j, const Build *whole, Runti
         diag_warning(j->diags, flow->escape->span,
                      "this leads to bytes that were not written as bytecode; they stay "
                      "interpreted, and all handlers are kept");
-    note_runs(flow, &trial);
-    Tailor tailor = {j->arena, j->diags, flow, plan};
+    EACH (site, flow->sites)
+        (*site)->runs = trial.runs[(*site)->address];
+    Tailor tailor = {j->arena, j->diags, program, &trial, flow, plan};
     tailor.plan.drops_entry_points = !mentions_entry_point(j);
     drop_unused_handlers(&tailor);
-    if (j->request->mode == HOST_SPECIALIZE) {
-        add_combined_instructions(&tailor);
-    } else {
-        if (!choose_sites(j, flow))
-            return NULL;
-        fit_choice_to_room(j, &tailor, whole, &trial);
-        add_native_code(&tailor);
-    }
+    if (!add_translations(j, &tailor))
+        return NULL;
     EACH (patch, tailor.patches)
         apply_patch(&j->guest->object, *patch);
-    return join(j, tailor.plan);
+    const Runtime *runtime = runtime_build(j->arena, j->diags, j->abi, tailor.plan);
+    Build *build = join(j, runtime);
+    bool is_good =
+        build && (!tailor.patches.count || guard_assumptions(j, &tailor, runtime, build));
+    return is_good ? build : NULL;
 }
 
 static const Build *build_guest(Joiner *j, const BuildRequest *given, const RuntimePlan *plan) {
@@ -315,6 +241,8 @@ const Build *build_hosted(Arena *arena, Diags *diags, const Machine *machine,
     }
     size_t earlier_errors = diags->errors;
     plan.start = start_code(&j);
-    const Build *whole = diags->errors == earlier_errors ? join(&j, plan) : NULL;
+    if (diags->errors > earlier_errors)
+        return NULL;
+    const Build *whole = join(&j, runtime_build(arena, diags, j.abi, plan));
     return whole && hosting->mode > HOST_INTERPRET ? tailor_to_program(&j, whole, plan) : whole;
 }

@@ -232,10 +232,11 @@ const Runtime *runtime_assemble(Arena *arena, Diags *diags, const Abi *abi,
         return NULL;
     Runtime *runtime =
         CLONE(arena, Runtime, source->text, object, .shares_dispatch = plan->shares_dispatch);
-    runtime->translated_size =
-        runtime_label(runtime, "translated_end") - runtime_label(runtime, "translated");
+    uint32_t translated = runtime_label(runtime, "translated");
+    runtime->translated =
+        (Area){"", translated, runtime_label(runtime, "translated_end") - translated};
     runtime->size =
-        runtime_label(runtime, "runtime_end") - abi->runtime.start + runtime->translated_size;
+        runtime_label(runtime, "runtime_end") - abi->runtime.start + runtime->translated.size;
     runtime->end =
         runtime_label(runtime, plan->keeps_translated_apart ? "start_end" : "translated_end");
     return runtime;
@@ -263,7 +264,7 @@ const Runtime *runtime_build(Arena *arena, Diags *diags, const Abi *abi, Runtime
                    fits(diags, "the runtime", runtime->end - abi->runtime.start, abi->runtime,
                         plan.is_small ? "or remove features" : "remove features, or give `-Os`") &&
                    (!plan.keeps_translated_apart ||
-                    fits(diags, "the translated code", runtime->translated_size, abi->translated,
+                    fits(diags, "the translated code", runtime->translated.size, abi->translated,
                          "or name fewer functions, as in `--on-host=native:NAME`"));
     return is_good ? runtime : NULL;
 }

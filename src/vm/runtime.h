@@ -22,7 +22,7 @@ typedef struct {
     Text source;
     const Object *object;
     uint32_t size; // with the translated code, without that which starts a program
-    uint32_t translated_size;
+    Area translated;
     bool shares_dispatch;
     uint32_t end; // of all that lies in the runtime's area
 } Runtime;

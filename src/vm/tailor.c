@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "vm/guard.h"
 #include "vm/translate/translate.h"
 
 enum {
@@ -171,4 +172,19 @@ void add_native_code(Tailor *tailor) {
     EACH (door, doors)
         tailor->plan.added[door->opcode] = write_door(tailor, door, &text);
     tailor->plan.translated = writer_string(&text);
+}
+
+const uint64_t *tailor_bans(const Tailor *tailor, const Runtime *runtime) {
+    const Flow *flow = tailor->flow;
+    uint64_t *bans = NEW_ARRAY(tailor->arena, uint64_t, MEMORY_BYTES);
+    for (uint32_t address = 0; address < MEMORY_BYTES; address++)
+        if (flow->at[address] && !flow->at[address]->is_data)
+            bans[address] = NO_WRITES;
+        else if (area_holds(runtime->translated, address))
+            bans[address] = NO_POINTER_WRITES;
+    EACH (patch, tailor->patches)
+        bans[patch->address] |= NO_READS;
+    bans[flow->abi->rptr] = bans[flow->abi->pptr] = bans[flow->abi->cstack] =
+        NO_TRANSLATED_POINTERS;
+    return bans;
 }

@@ -5,6 +5,7 @@
 
 #include "vm/runtime.h"
 #include "vm/translate/flow.h"
+#include "vm/trial_run.h"
 
 typedef struct {
     uint32_t address;
@@ -14,6 +15,8 @@ typedef struct {
 typedef struct {
     Arena *arena;
     Diags *diags;
+    const Program *program;
+    const TrialRun *trial;
     Flow *flow;
     RuntimePlan plan;
     VEC(Patch) patches;
@@ -29,3 +32,6 @@ uint32_t native_size(const Tailor *tailor);
 
 // Translates those sites.
 void add_native_code(Tailor *tailor);
+
+// What the program may not do to each byte, now that it has that runtime. See guard.h.
+const uint64_t *tailor_bans(const Tailor *tailor, const Runtime *runtime);

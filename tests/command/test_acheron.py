@@ -27,10 +27,8 @@ def sample(cases, *quick):
     return list(cases if IS_LONG else quick)
 
 
-# sim65 shows no memory, so this writes the results' page. It is linked behind the program.
+# sim65 shows no memory, so this writes the results' page and exits.
 SHOW_RESULTS = """
-        .segment "RODATA"
-        .export show
 show:   lda #<arguments
         sta 0
         lda #>arguments
@@ -85,7 +83,7 @@ def test_vector_on_the_host(cw, name, mode):
     arguments = ["-t", "acheron", VECTORS / f"{name}.s", f"--on-host={mode}"]
     if IS_LONG or name in ("t06_calls", "t13_native"):
         assert results(cw, *arguments, "--org", "0x2345", "-Os") == expected(name)
-    cw.write("show.s", SHOW_RESULTS)
+    cw.write("show.s", '.segment "RODATA"\n.export show' + SHOW_RESULTS)
     cw.run("build", *arguments, "show.s", *START, "-o", "p.sim65", "-o", "p.sym")
     show = int(re.search(r"^show = (\w+)", cw.text("p.sym"), re.M)[1], 0)
     image = cw.bytes("p.sim65").replace(b"\x4C\xF9\xFF", b"\x4C" + show.to_bytes(2, "little"), 1)
@@ -201,6 +199,56 @@ def test_a_change_that_the_trial_does_not_see_is_found_by_its_label(cw):
              "with r0\nstmbi r1, 2\npatched: with r0\nsetp8 1\nstma $402\nnative\nrts\n")
     errors = cw.run("build", "-t", "acheron", "p.s", "--on-host=native", "-o", "p.prg").stderr
     assert "warning: this stays interpreted" in errors and "setp8 1" in errors
+
+
+# The console's input decides whether a pointer leads into the loop, so no trial can see that.
+LATE_POINTER = """
+start:  grow 4
+        calln ask
+        with r1
+        setp 300
+loop:   with r2
+        setp8 1
+        with r3
+        add r2
+        with r1
+        decloopi 1, loop
+        with r0
+        ldma $402
+        {}
+        with r2
+        stma $400
+        native
+        rts
+ask:    lda #<arguments
+        sta 0
+        lda #>arguments
+        sta 1
+        lda #2
+        ldx #0
+        jsr $FFF6
+        rts
+arguments: .word $0402, 0
+"""
+
+
+@pytest.mark.parametrize("mode", ["specialize", "native"])
+@pytest.mark.parametrize("use, harmless, harmful", [
+    ("ldmb r2", "00", b"\x09\x20"), ("with r2\nstmb r0", "01", b"\x0B\x20")])
+def test_a_pointer_that_only_a_run_shows_stops_it(cw, mode, use, harmless, harmful):
+    cw.write("p.s", LATE_POINTER.format(use))
+    run = ["run", "-t", "acheron", "p.s", f"--on-host={mode}", "--dump", "0x400:1"]
+    assert cw.run(*run, input="AA").stdout == harmless + "\n"
+    errors = cw.run(*run, input=harmful.decode(), status=125).stderr
+    assert "fault `translation_broken`" in errors and f"(0x{harmful[::-1].hex().upper()})" in errors
+    assert "only assumed" in cw.run("build", *run[1:5], "-o", "p.prg").stderr
+
+
+def test_a_pointer_to_the_carry_stack_is_refused(cw):
+    cw.write("p.s", "start: grow 2\nwith r0\nsetp cstack\nldmb r1\nstma $400\nnative\nrts\n")
+    arguments = ["-t", "acheron", "p.s", "--on-host=native"]
+    assert "(0x8A)" in cw.run("run", *arguments, status=125).stderr
+    assert "0x008A as data" in cw.run("build", *arguments, status=1).stderr
 
 
 @pytest.mark.parametrize("options, use", [

@@ -7,7 +7,8 @@ import pytest
 
 from conftest import ROOT
 from random_semantics import random_description, random_uses
-from test_acheron import BENCHMARKS, FIGURES, IS_LONG, VECTORS, expected, long_only, sample
+from test_acheron import (BENCHMARKS, FIGURES, IS_LONG, SHOW_RESULTS, VECTORS, expected, long_only,
+                          sample)
 
 ACHERON = (ROOT / "targets/acheron.isa").read_text()
 PRODUCTS = {"acheron.prg", "acheron.inc", "opdesc", "instruction-set.html", "labels", "runtime.s",
@@ -29,19 +30,10 @@ begin:  ldx #$FF
         sta dsptr
         sta cstack
         jsr clear_rstack
-        jsr @enter
-        lda #<arguments
-        sta 0
-        lda #>arguments
-        sta 1
-        lda #0
-        ldx #1
-        jsr $FFF7
-        lda #0
-        jmp $FFF9
-@enter: jsr acheron
+        jsr enter
+{show}
+enter:  jsr acheron
         jump start
-arguments: .word $0400, 1
         .word begin
 """
 LAYOUT = """MEMORY { ram: start = 0, size = $10000, file = %O; }
@@ -107,7 +99,7 @@ def test_ca65_makes_the_same_runtime_from_its_source(cw, target, goal):
 def test_program_from_ca65_runs_under_sim65(cw, target, name):
     cw.run("vm", "build", target, "-o", ".", "-f", "raw")
     source = VECTORS / ("2012" if target == "acheron-2012" else "") / f"{name}.s"
-    cw.write("p.s", CA65_PROGRAM.format(origin=0x2000, source=source))
+    cw.write("p.s", CA65_PROGRAM.format(origin=0x2000, source=source, show=SHOW_RESULTS))
     code = with_ca65(cw, "p.s")
     cw.run("build", "-t", target, source, "-o", "ours.bin")
     assert code.startswith(cw.bytes("ours.bin"))

@@ -215,8 +215,8 @@ Live live_now(const Coder *c, bool counts_current) {
 
 static bool is_needed(const Coder *c, const IrVar *local, bool counts_current) {
     for (const Rest *rest = c->rest; rest; rest = rest->outer)
-        for (const IrStmt *s = rest->at + (!counts_current && !has_bodies(rest->at)); s < rest->end;
-             s++) {
+        for (const IrStmt *s = rest->at + (!counts_current && !ir_has_bodies(rest->at));
+             s < rest->end; s++) {
             if (statement_reads(s, local))
                 return true;
             if (s->var == local && s != rest->at)

@@ -16,7 +16,7 @@ static int count_own_reads(const IrStmt *s, const IrVar *var) {
 
 static int count_reads(const IrStmt *s, const IrVar *var) {
     int count = count_own_reads(s, var);
-    if (has_bodies(s)) {
+    if (ir_has_bodies(s)) {
         EACH (inner, s->body)
             count += count_reads(inner, var);
         EACH (inner, s->otherwise)
@@ -35,7 +35,7 @@ bool statement_reads(const IrStmt *statement, const IrVar *var) {
 
 bool statement_assigns(const IrStmt *statement, const IrVar *var) {
     bool does = statement->var == var;
-    if (has_bodies(statement)) {
+    if (ir_has_bodies(statement)) {
         EACH (inner, statement->body)
             does |= statement_assigns(inner, var);
         EACH (inner, statement->otherwise)
@@ -83,7 +83,7 @@ static bool is_only_use(const IrStmt *whole, const IrBody *body, const IrStmt *u
 static void forward_locals(Arena *arena, const IrStmt *whole, IrBody *body) {
     for (size_t i = body->count; i--;) {
         IrStmt *s = &body->items[i], *user = s + 1, *end = body->items + body->count;
-        if (has_bodies(s)) {
+        if (ir_has_bodies(s)) {
             forward_locals(arena, whole, &s->body);
             forward_locals(arena, whole, &s->otherwise);
         }
@@ -129,7 +129,7 @@ static IrBody simplified(Arena *arena, const IrBody *body) {
             for (size_t i = 2; i < s->body.count; i++)
                 PUSH(arena, result, s->body.items[i]);
         IrStmt copy = *s;
-        if (has_bodies(s)) {
+        if (ir_has_bodies(s)) {
             copy.body = simplified(arena, &s->body);
             copy.otherwise = simplified(arena, &s->otherwise);
         }

@@ -15,10 +15,6 @@ bool expr_reads(const IrExpr *e, const IrVar *var); // `e` may be NULL
 bool statement_reads(const IrStmt *statement, const IrVar *var);
 bool statement_assigns(const IrStmt *statement, const IrVar *var);
 
-static inline bool has_bodies(const IrStmt *statement) {
-    return statement->kind == IR_IF || statement->kind == IR_BLOCK || statement->kind == IR_LOOP;
-}
-
 bool is_load_of(const IrExpr *e, uint32_t address);
 bool is_store_to(const IrStmt *statement, uint32_t address);
 

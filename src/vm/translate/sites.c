@@ -19,7 +19,7 @@ static void visit_body(const IrBody *body, ExprVisitor *visit, void *context) {
         if (s->kind == IR_STORE)
             visit_expr(&(IrExpr){IR_LOAD, s->value->bits, .array = s->array, {s->subscript}}, visit,
                        context);
-        if (has_bodies(s)) {
+        if (ir_has_bodies(s)) {
             visit_body(&s->body, visit, context);
             visit_body(&s->otherwise, visit, context);
         }
@@ -60,7 +60,7 @@ static void survey_jump(Survey *survey, const IrExpr *target, bool is_certain) {
 static void survey_body(Survey *survey, const IrBody *body, bool is_certain) {
     const Abi *abi = survey->abi;
     EACH (s, *body) {
-        if (has_bodies(s)) {
+        if (ir_has_bodies(s)) {
             survey_body(survey, &s->body, false);
             survey_body(survey, &s->otherwise, false);
             is_certain = false; // it may end the instruction

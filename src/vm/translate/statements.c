@@ -85,7 +85,7 @@ static bool code_push(Coder *c, const IrStmt *s) {
 
 static bool stores_to(const IrStmt *s, uint32_t address) {
     bool does = is_store_to(s, address);
-    if (has_bodies(s)) {
+    if (ir_has_bodies(s)) {
         EACH (inner, s->body)
             does |= stores_to(inner, address);
         EACH (inner, s->otherwise)
@@ -187,7 +187,7 @@ static void code_statements(Coder *c, const IrBody *body, bool is_joined, bool i
         has_parted = s->kind == IR_IF && !is_joined && s + 1 == rest.end;
         if (has_parted)
             code_parting(c, s, is_last);
-        else if (has_bodies(s))
+        else if (ir_has_bodies(s))
             code_joined(c, s);
         else if (s->kind == IR_ASSIGN)
             code_assignment(c, s);
