@@ -124,6 +124,16 @@ struct DebugScope {
     VEC(DebugRange) ranges; // none for a function's own
 };
 
+// The addresses of the virtual registers that hold a value, the lowest word first.
+typedef VEC(uint64_t) DebugWords;
+
+// What a function has in place of an ABI if its registers are virtual. Files do not keep it.
+typedef struct {
+    DebugWords stack_pointer, result; // none if they are not known, or not needed
+    // Its frame's address is the stack pointer at the call, less this size and rounded down.
+    uint64_t frame_size, frame_alignment;
+} DebugVirtuals;
+
 typedef struct {
     const char *name;
     const DebugType *result;
@@ -131,6 +141,7 @@ typedef struct {
     bool is_public;
     DebugScope scope;
     const DebugUnit *unit;
+    DebugVirtuals virtuals;
 } DebugFunction;
 
 typedef enum { DEBUG_C, DEBUG_RUST } DebugLanguage;

@@ -76,6 +76,7 @@ Scribe lower_to_ops(Backend *b, Arena *arena, SsaFunction *function, uint64_t *s
                  NEW_ARRAY(arena, OpBlock *, function->blocks.count)};
     s.function->first_free += new_homes(&s, count_argument_words(&l)).count;
     plan_frame(&l, slots_end);
+    describe_virtuals(&l);
     prepare_blocks(&l);
     find_wanted_tests(&l);
     EACH (block, function->blocks) {

@@ -56,6 +56,9 @@ Address address_in_frame(const Lowerer *l, uint64_t offset);
 void store_number(Lowerer *l, const Address *address, SsaAccess access, Number value);
 void lower_access(Lowerer *l, const SsaValue *value);
 
+// describe.c
+void describe_virtuals(const Lowerer *l);
+
 // setjmp.c. These take the words of the `jmp_buf`'s address, and give and take an `int`.
 Number lower_setjmp(Lowerer *l, Number buffer, int words);
 void lower_longjmp(Lowerer *l, Number buffer, Number value);

@@ -24,7 +24,7 @@ Estate estate_of(const Repertoire *r, SsaSymbol *others) {
 }
 
 // The reserved homes lie last, so that the first argument is in the first virtual register.
-static Term address_of_home(const Estate *estate, int home) {
+Term address_of_home(const Estate *estate, int home) {
     const Repertoire *r = estate->r;
     home ^= r->is_pointer_big_endian && r->pointer_words == 2;
     if (home >= estate->fast_end)

@@ -47,6 +47,7 @@ typedef struct {
 } Estate;
 
 Estate estate_of(const Repertoire *r, SsaSymbol *others);
+Term address_of_home(const Estate *estate, int home);
 
 typedef struct {
     const Estate *estate;
