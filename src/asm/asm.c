@@ -15,6 +15,7 @@ static void assemble_source(Assembler *as, const Source *source, bool is_alone) 
     EACH (given, as->options->definitions)
         define_given(as, given);
     as->keeps_rows = as->skips_section = false;
+    as->previous_section = (SectionChoice){0};
     if (is_new_dialect || dialect->labels_are_private)
         EACH (prelude, dialect->preludes)
             assemble_text(as, *prelude);
@@ -22,6 +23,7 @@ static void assemble_source(Assembler *as, const Source *source, bool is_alone) 
     assemble_text(as, (Span){source->base, (uint32_t)source->text.length});
     close_prefix(as);
     close_scopes(as);
+    define_stand_ins(as);
     if (dialect->labels_are_private && !is_alone)
         close_private_symbols(as);
 }

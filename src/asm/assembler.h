@@ -30,6 +30,13 @@ static inline bool is_listed(const Symbol *symbol) {
     return symbol->state > SYMBOL_BROKEN && !symbol->is_synonym && !is_digit(*symbol->name->start);
 }
 
+// Of a symbol whose value is not known yet.
+static inline void note_use(Symbol *symbol, Span use) {
+    symbol->is_in_terms = true;
+    if (!symbol->span.offset && symbol->state == SYMBOL_UNDEFINED)
+        symbol->span = use;
+}
+
 // provisions.c
 void provide_symbols(Assembler *as);
 void record_bounds(Assembler *as, const OpenSection *section, uint64_t end);
@@ -101,13 +108,20 @@ static inline bool term_is_number(const Term *term) {
     return term->kind <= TERM_NEGATIVE;
 }
 
+static inline Span term_span(const Term *term) {
+    return (Span){term->offset, term->length};
+}
+
 static inline Value term_value(const Term *term) {
     return (Value){term->kind == TERM_NEGATIVE ? ~(Wide)term->number : term->number,
-                   {term->offset, term->length},
-                   term->memory,
-                   true,
-                   term->memory == NO_MEMORY};
+                   term_span(term), term->memory, true, term->memory == NO_MEMORY};
 }
+
+// stand_ins.c. The middle two give the symbol that stands in for the operand of such an operator.
+void remember_distance(Assembler *as, size_t first_term);
+Symbol *paired_distance(Assembler *as, const PrefixOperator *paired, Symbol *label, Span span);
+Symbol *table_entry(Assembler *as, const PrefixOperator *indirect, Symbol *target, Span span);
+void define_stand_ins(Assembler *as);
 
 // evaluate.c
 Value apply_term(const Term *term, Value left, Value right, const char **problem);
@@ -193,10 +207,15 @@ bool closes_pair(Assembler *as, const AsmToken *first);
 // sections.c
 void open_sections(Assembler *as);
 void enter_section(Assembler *as, const char *name, Span span);
+void enter_bank(Assembler *as, uint64_t bank, Span span);
 void enter_memory(Assembler *as, const Memory *memory);
-void add_alignment(Assembler *as, uint64_t alignment, Gap gap);
 Spot current_spot(const Assembler *as);
-void add_gap(Assembler *as, Gap gap);
+void add_gap(Assembler *as, GapKind kind, GapCause cause);
+void add_known_gap(Assembler *as, GapKind kind, uint64_t operand, GapCause cause);
+void add_alignment(Assembler *as, uint64_t alignment, GapCause cause);
+
+// For the instruction that will be the next pending.
+void add_growing_gap(Assembler *as, int length, Span span);
 
 // Room for that many more cells, from the index that it gives. False if there is none.
 bool claim_cells(Assembler *as, uint64_t count, Span span, size_t *first);
@@ -205,6 +224,14 @@ void add_pending(Assembler *as, Pending pending);
 static inline const Gap *gap_before(const Assembler *as, Spot spot) {
     return &as->sections.items[spot.section].gaps.items[spot.gap];
 }
+
+static inline size_t cells_after(const OpenSection *section, const Gap *gap) {
+    return (gap < &LAST(section->gaps) ? gap[1].first_cell : section->cells.count) -
+           gap->first_cell;
+}
+
+// For messages. This also makes its context the current one.
+Span blame_gap(Assembler *as, const Gap *gap);
 
 static inline uint64_t spot_address(const Assembler *as, Spot spot) {
     const Lag *lag = &as->lag;
@@ -217,8 +244,12 @@ static inline uint64_t spot_address(const Assembler *as, Spot spot) {
 bool place_gap(Assembler *as, OpenSection *section, size_t index);
 void settle_layout(Assembler *as);
 
-// finish.c. The first gives the gaps their cells, and false if there would be too many.
-bool open_gaps(Assembler *as, OpenSection *open, Section *section);
+// gaps.c. The first sets `has_failed` in the sections that are too large to be opened.
+void check_sizes(Assembler *as);
+Section open_gaps(Assembler *as, OpenSection *open);
+Section running_copy(Assembler *as, const OpenSection *open, const Section *stored);
+
+// finish.c
 const Object *finish_object(Assembler *as);
 size_t row_cells(const Assembler *as, const Row *row, size_t *first);
 
@@ -242,29 +273,31 @@ void store_datum(Assembler *as, Cells *cells, size_t first, CellOrder order, int
 bool read_statement(Assembler *as); // into `line`; false at the end of the outermost input
 
 // Looks beside the file that names it, and then in the folders of `-I`.
-FileContents find_file(Assembler *as, const char *name, Span span, const char **path);
+FileContents find_file(Assembler *as, Arena *arena, const char *name, Span span, const char **path);
 void run_include(Assembler *as, int variant);
 
 // macros.c
 void expand_macro(Assembler *as, const Macro *macro);
 
 // directives.c
+typedef enum {
+    ROLE_PLAIN,       // the only kind that is skipped in a section that is not for the machine
+    ROLE_CONDITIONAL, // the only kind that counts in a branch that is not taken
+    ROLE_ANYWHERE,
+    ROLE_OPENS_BODY,
+    ROLE_CLOSES_BODY,
+    ROLE_DEFINES, // a name, which may also come before it
+} DirectiveRole;
+
 struct Directive {
     const char *name;
     void (*run)(Assembler *as, int variant);
     int variant;
-    enum {
-        ROLE_PLAIN,
-        ROLE_CONDITIONAL,
-        ROLE_SECTION,
-        ROLE_OPENS_BODY,
-        ROLE_CLOSES_BODY,
-        ROLE_DEFINES
-    } role;
+    DirectiveRole role;
 };
 
 // The last of each has no name.
-extern const Directive data_directives[], section_directives[], control_directives[],
+extern const Directive data_directives[], placement_directives[], control_directives[],
     macro_directives[], symbol_directives[];
 
 extern const Directive sized_data_directive;

@@ -92,8 +92,7 @@ static const Recipe *extend_recipe(Assembler *as, const Recipe *start, Step step
     Arena *arena = as->arena;
     Recipe *recipe = arena_copy(arena, start, sizeof *start);
     const Recipe *added = step.option.recipe;
-    recipe->steps.items = arena_copy(arena, start->steps.items, start->steps.count * sizeof(Step));
-    recipe->steps.capacity = start->steps.count;
+    UNSHARE(arena, recipe->steps);
     PUSH(arena, recipe->steps, step);
     recipe->length += added->length;
     recipe->instruction_count += added->instruction_count;
@@ -114,11 +113,16 @@ static Recipes add_line(Assembler *as, Recipes so_far, const Form *pseudo,
     if (tokens.count == 1)
         return so_far;
     Recipes extended = {0};
-    Matches matches;
-    if (line->arguments.count > MAX_OPERANDS ||
-        !match_instruction(as, tokens.items, types, &matches)) {
-        diag_error(as->diags, line->span,
-                   "this line of the pseudo-instruction matches no instruction");
+    Matches matches = {0};
+    as->is_in_pseudo = true;
+    bool is_match = line->arguments.count <= MAX_OPERANDS &&
+                    match_instruction(as, tokens.items, types, &matches);
+    as->is_in_pseudo = false;
+    if (!is_match) {
+        diag_error(as->diags, line->span, "%s",
+                   matches.failure.problem
+                       ? matches.failure.problem
+                       : "this line of the pseudo-instruction matches no instruction");
         return extended;
     }
     const Choice *choice = make_choice(as, &matches, pseudo, depth);

@@ -56,12 +56,6 @@ static TermRange push_operands(CodeReader *r, const CodeOperand *operands, size_
     return (TermRange){first, (uint32_t)as->terms.count - first};
 }
 
-static void add_plain_gap(Assembler *as, GapKind kind, const CodeLine *line) {
-    Gap gap = {.terms = {(uint32_t)as->terms.count, 1}, .span = line->span, .kind = kind};
-    push_number(as, line->number, NO_MEMORY, line->span);
-    add_gap(as, gap);
-}
-
 static void read_text(Assembler *as, Span text) {
     use_dialect(as, as->dialect);
     assemble_text(as, text);
@@ -89,10 +83,10 @@ static void read_line(CodeReader *r, const CodeLine *line) {
         enter_section(as, line->section->name, line->span);
         break;
     case CODE_TEXT: read_text(as, line->span); break;
-    case CODE_ORIGIN: add_plain_gap(as, GAP_ORG, line); break;
-    case CODE_ALIGN: add_alignment(as, line->number, (Gap){.span = line->span}); break;
-    case CODE_ZEROS: add_plain_gap(as, GAP_FILL, line); break;
-    case CODE_RESERVE: add_plain_gap(as, GAP_RESERVE, line); break;
+    case CODE_ORIGIN: add_known_gap(as, GAP_ORG, line->number, (GapCause){line->span}); break;
+    case CODE_ALIGN: add_alignment(as, line->number, (GapCause){line->span}); break;
+    case CODE_ZEROS: add_known_gap(as, GAP_FILL, line->number, (GapCause){line->span}); break;
+    case CODE_RESERVE: add_known_gap(as, GAP_RESERVE, line->number, (GapCause){line->span}); break;
     }
 }
 

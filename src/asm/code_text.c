@@ -55,7 +55,8 @@ CodePrinter code_printer(Assembler *as, const Code *code, Writer *out) {
 // The dialect's own name for the part, such as `%hi`, or NULL.
 static const char *operator_name(const Assembler *as, AddressPart part) {
     EACH (candidate, as->dialect->operators) {
-        bool agrees = !candidate->is_loose;
+        bool agrees = !candidate->is_loose && !candidate->is_relative && !candidate->is_paired &&
+                      !candidate->is_indirect;
         uint64_t seed = 0;
         for (int i = 0; i < PART_SAMPLES && agrees; i++) {
             uint64_t address = random_next(&seed) & bit_mask(as->machine->pc_bits);

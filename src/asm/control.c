@@ -3,11 +3,35 @@
 
 enum { MAX_CONDITIONAL_DEPTH = 4096 };
 
-typedef enum { IF_TRUE, IF_DEFINED, IF_UNDEFINED, IF_BLANK, IF_NOT_BLANK } Test;
+typedef enum {
+    IF_TRUE,
+    IF_ZERO,
+    IF_DEFINED,
+    IF_UNDEFINED,
+    IF_BLANK,
+    IF_NOT_BLANK,
+    IF_SAME,
+    IF_DIFFERENT
+} Test;
+
+// Whether the tokens before the comma are those after it.
+static bool take_comparison(Assembler *as) {
+    for (; as->at->kind != ASM_END && !is_mark(as->at, ','); as->at++)
+        token_write(&as->name, as->at);
+    size_t length = as->name.buffer.count;
+    for (asm_expect_mark(as, ','); as->at->kind != ASM_END; as->at++)
+        token_write(&as->name, as->at);
+    const char *both = writer_string(&as->name);
+    as->name.buffer.count = 0;
+    return text_is((Text){both, length}, both + length);
+}
 
 static bool take_test(Assembler *as, Test test) {
-    if (test == IF_TRUE)
-        return take_known(as, "a condition", INT64_MIN, UINT64_MAX) != 0 && !as->has_failed;
+    if (test == IF_TRUE || test == IF_ZERO)
+        return !take_known(as, "a condition", INT64_MIN, UINT64_MAX) == (test == IF_ZERO) &&
+               !as->has_failed;
+    if (test == IF_SAME || test == IF_DIFFERENT)
+        return take_comparison(as) == (test == IF_SAME) && !as->has_failed;
     if (test == IF_BLANK || test == IF_NOT_BLANK) {
         bool is_blank = as->at->kind == ASM_END;
         as->at = &LAST(as->line);
@@ -108,6 +132,9 @@ static void run_end(Assembler *as, int variant) {
 
 const Directive control_directives[] = {
     {".if", run_if, IF_TRUE, ROLE_CONDITIONAL},
+    {".ifeq", run_if, IF_ZERO, ROLE_CONDITIONAL},
+    {".ifc", run_if, IF_SAME, ROLE_CONDITIONAL},
+    {".ifnc", run_if, IF_DIFFERENT, ROLE_CONDITIONAL},
     {".ifdef", run_if, IF_DEFINED, ROLE_CONDITIONAL},
     {".ifndef", run_if, IF_UNDEFINED, ROLE_CONDITIONAL},
     {".ifb", run_if, IF_BLANK, ROLE_CONDITIONAL},
@@ -118,9 +145,9 @@ const Directive control_directives[] = {
     {".assert", run_assert},
     {".error", run_message, SEVERITY_ERROR},
     {".warning", run_message, SEVERITY_WARNING},
-    {".include", run_include},
+    {".include", run_include, 0, ROLE_ANYWHERE},
     {".force", run_force},
     {".ignore", run_ignore},
-    {".end", run_end},
+    {".end", run_end, 0, ROLE_ANYWHERE},
     {0},
 };

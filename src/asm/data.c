@@ -1,4 +1,5 @@
 // Directives that store numbers, text and files.
+#include <math.h>
 #include <stdlib.h>
 
 #include "asm/assembler.h"
@@ -31,14 +32,10 @@ static void add_datum(Assembler *as, int bits, Value value) {
     OpenSection *section = as->section;
     uint64_t count = (uint64_t)cells_for(&section->cells, bits);
     size_t first;
-    if (section->is_reserved && !value.number) { // as compilers write `.word 0` in `.bss`
-        Gap gap = {
-            .terms = {(uint32_t)as->terms.count, 1}, .span = value.span, .kind = GAP_RESERVE};
-        push_number(as, count, NO_MEMORY, value.span);
-        add_gap(as, gap);
-    } else if (claim_cells(as, count, value.span, &first)) {
+    if (section->is_reserved && !value.number) // as compilers write `.word 0` in `.bss`
+        add_known_gap(as, GAP_RESERVE, count, (GapCause){value.span});
+    else if (claim_cells(as, count, value.span, &first))
         store_datum(as, &section->cells, first, section->memory->cells.order, bits, value);
-    }
 }
 
 void add_value(Assembler *as, int bits, TermRange terms, Span span) {
@@ -141,42 +138,101 @@ static void run_pack(Assembler *as, int is_terminated) {
     }
 }
 
+// The lexer knows no fractions, so the number is put together again from its tokens.
+static const char *take_fraction(Assembler *as) {
+    for (const AsmToken *first = as->at; as->at->kind != ASM_END && !is_mark(as->at, ',');
+         as->at++) {
+        Text written = sources_text(as->diags->sources, as->at->span);
+        if (as->at > first && as->at->follows_blank && !as->at[-1].mark)
+            break;
+        if (as->at->kind == ASM_NUMBER && is_digit(*written.start)) // with its leading zeros
+            write_text(&as->name, written);
+        else
+            token_write(&as->name, as->at);
+    }
+    const char *text = writer_string(&as->name);
+    as->name.buffer.count = 0;
+    return text;
+}
+
+static void run_float(Assembler *as, int bits) {
+    do {
+        const AsmToken *first = as->at;
+        const char *text = take_fraction(as);
+        char *end;
+        union {
+            float value;
+            uint32_t bits;
+        } narrow = {strtof(text, NULL)};
+        union {
+            double value;
+            uint64_t bits;
+        } wide = {strtod(text, &end)};
+        Span span = span_until_here(as, first);
+        if (*end || end == text)
+            asm_error(as, span, "expected a number such as 1.5 or 2e-3");
+        else if (isinf(bits == 32 ? narrow.value : wide.value) && !strcasestr(text, "inf"))
+            asm_error(as, span, "this is too large for a float of %d bits", bits);
+        add_datum(as, bits, (Value){bits == 32 ? narrow.bits : wide.bits, span});
+    } while (!as->has_failed && take_mark(as, ','));
+}
+
+static void run_leb128(Assembler *as, int is_signed) {
+    do {
+        Span span = as->at->span;
+        Wide rest = take_known(as, "the value", is_signed ? INT64_MIN : 0, UINT64_MAX);
+        for (; rest < (is_signed ? -64 : 0) || rest > (is_signed ? 63 : 127); rest >>= 7)
+            add_datum(as, 8, (Value){(rest & 0x7F) | 0x80, span});
+        add_datum(as, 8, (Value){rest & 0x7F, span});
+    } while (!as->has_failed && take_mark(as, ','));
+}
+
 // A cell takes as many bytes as it has in a binary image.
+static void add_bytes(Assembler *as, const unsigned char *bytes, size_t size, Span span) {
+    OpenSection *section = as->section;
+    int cell_bits = section->cells.bits, count = (cell_bits + 7) / 8;
+    size_t first;
+    if (size % (size_t)count)
+        asm_error(as, span, "these are %zu bytes, but each cell takes %d", size, count);
+    if (as->has_failed || !size)
+        return;
+    if (cell_bits == 8) {
+        if (claim_cells(as, size, span, &first))
+            memcpy((char *)section->cells.data + first, bytes, size);
+        return;
+    }
+    for (size_t at = 0; at < size && !as->has_failed; at += (size_t)count) {
+        uint64_t cell = 0;
+        for (int i = 0; i < count; i++)
+            cell |= (uint64_t)bytes[at + (size_t)i]
+                    << 8 * part_at(section->memory->cells.order, i, count);
+        add_datum(as, cell_bits, (Value){cell, span});
+    }
+}
+
 static void run_incbin(Assembler *as, int variant) {
     (void)variant;
     Span span = as->at->span;
-    FileContents file = find_file(as, take_string(as, "a file's name"), span, &(const char *){0});
+    Arena *scratch = arena_child(as->arena);
+    FileContents file =
+        find_file(as, scratch, take_string(as, "a file's name"), span, &(const char *){0});
     size_t skipped = take_mark(as, ',')
                          ? (size_t)take_known(as, "the number of bytes to skip", 0, file.size)
                          : 0;
     size_t size = file.size - skipped;
     if (take_mark(as, ','))
         size = (size_t)take_known(as, "the number of bytes", 0, size);
-    int cell_bits = as->section->cells.bits, count = (cell_bits + 7) / 8;
-    if (size % (size_t)count)
-        asm_error(as, span, "these are %zu bytes, but each cell takes %d", size, count);
-    const unsigned char *bytes = (const unsigned char *)file.bytes;
-    for (size_t at = skipped; at < skipped + size && !as->has_failed; at += (size_t)count) {
-        uint64_t cell = 0;
-        for (int i = 0; i < count; i++)
-            cell |= (uint64_t)bytes[at + (size_t)i]
-                    << 8 * part_at(as->section->memory->cells.order, i, count);
-        add_datum(as, cell_bits, (Value){cell, span});
-    }
+    if (file.bytes)
+        add_bytes(as, (const unsigned char *)file.bytes + skipped, size, span);
+    arena_free(scratch);
 }
 
 const Directive sized_data_directive = {".dN", run_data, WIDTH_IN_NAME};
 
 const Directive data_directives[] = {
-    {".cell", run_data, WIDTH_CELL},
-    {".byte", run_data, 8},
-    {".word", run_data, WIDTH_WORD},
-    {".ascii", run_text, false},
-    {".asciz", run_text, true},
-    {".pack", run_pack, false},
-    {".packz", run_pack, true},
-    {".charmap", run_charmap, false},
-    {".remap", run_charmap, true},
-    {".incbin", run_incbin},
-    {0},
+    {".cell", run_data, WIDTH_CELL}, {".byte", run_data, 8},      {".word", run_data, WIDTH_WORD},
+    {".float", run_float, 32},       {".double", run_float, 64},  {".uleb128", run_leb128, false},
+    {".sleb128", run_leb128, true},  {".ascii", run_text, false}, {".asciz", run_text, true},
+    {".pack", run_pack, false},      {".packz", run_pack, true},  {".charmap", run_charmap, false},
+    {".remap", run_charmap, true},   {".incbin", run_incbin},     {0},
 };

@@ -33,7 +33,7 @@ static void add_alias(Assembler *as, const DirectiveAlias *declared) {
 }
 
 void add_directives(Assembler *as) {
-    const Directive *const tables[] = {data_directives, section_directives, control_directives,
+    const Directive *const tables[] = {data_directives, placement_directives, control_directives,
                                        macro_directives, symbol_directives};
     for (size_t i = 0; i < COUNT(tables); i++)
         for (const Directive *directive = tables[i]; directive->name; directive++)

@@ -37,28 +37,53 @@ Value apply_term(const Term *term, Value left, Value right, const char **problem
 static void report_cycle(Assembler *as, Symbol *first) {
     enum { MOST_SHOWN = 8 };
     size_t start = as->resolving.count;
-    while (as->resolving.items[--start] != first)
+    while (as->resolving.items[--start].symbol != first)
         continue;
     Writer members = writer_in_memory(as->arena);
     for (size_t i = start; i < as->resolving.count; i++) {
         if (i - start <= MOST_SHOWN)
             write_format(&members, "%s -> ",
-                         i - start < MOST_SHOWN ? as->resolving.items[i]->name->start : "...");
-        as->resolving.items[i]->state = SYMBOL_BROKEN;
+                         i - start < MOST_SHOWN ? as->resolving.items[i].symbol->name->start
+                                                : "...");
+        as->resolving.items[i].symbol->state = SYMBOL_BROKEN;
     }
     diag_error(as->diags, first->span, "`%s` is defined in terms of itself: %s%s",
                first->name->start, writer_string(&members), first->name->start);
 }
 
-static bool is_stale(const Assembler *as, const Symbol *symbol) {
-    return symbol->state == SYMBOL_EXPRESSION && symbol->stamp != as->stamp;
+// While source is read, such a symbol has no value.
+static bool is_outstanding(const Assembler *as, const Symbol *symbol) {
+    return symbol->state == SYMBOL_UNDEFINED ||
+           (symbol->state == SYMBOL_LABEL && !gap_before(as, symbol->spot)->is_settled);
 }
 
-static Symbol *first_stale_operand(const Assembler *as, const Symbol *symbol) {
-    const Term *term = as->terms.items + symbol->terms.first;
-    for (uint32_t i = 0; i < symbol->terms.count; i++)
-        if (term[i].kind == TERM_SYMBOL && is_stale(as, term[i].symbol))
-            return term[i].symbol;
+static bool is_stale(const Assembler *as, const Symbol *symbol) {
+    if (symbol->state != SYMBOL_EXPRESSION || symbol->stamp == as->stamp)
+        return false;
+    bool still_waits =
+        symbol->is_waiting && !as->is_laid_out && is_outstanding(as, symbol->awaited);
+    return !still_waits;
+}
+
+static Symbol *next_stale_operand(const Assembler *as, Resolving *constant) {
+    const Term *terms = as->terms.items + constant->symbol->terms.first;
+    while (constant->next_term < constant->symbol->terms.count) {
+        const Term *term = &terms[constant->next_term++];
+        if (term->kind == TERM_SYMBOL && is_stale(as, term->symbol))
+            return term->symbol;
+    }
+    return NULL;
+}
+
+// So that a chain of constants is not followed again until what it ends in is defined.
+static const Symbol *find_awaited(const Assembler *as, TermRange terms) {
+    for (const Term *term = as->terms.items + terms.first; terms.count--; term++) {
+        const Symbol *operand = term->kind == TERM_SYMBOL ? term->symbol : NULL;
+        if (operand && operand->state == SYMBOL_EXPRESSION && operand->is_waiting)
+            return operand->awaited;
+        if (operand && is_outstanding(as, operand))
+            return operand;
+    }
     return NULL;
 }
 
@@ -72,7 +97,13 @@ static bool uses_only_numbers(const Assembler *as, TermRange terms) {
 
 static void refresh(Assembler *as, Symbol *symbol) {
     Value value = evaluate(as, symbol->terms);
-    symbol->number = value.number;
+    const Symbol *awaited =
+        value.is_known || as->is_laid_out ? NULL : find_awaited(as, symbol->terms);
+    symbol->is_waiting = awaited != NULL;
+    if (awaited)
+        symbol->awaited = awaited;
+    else
+        symbol->number = value.number;
     symbol->memory = value.memory;
     symbol->is_known = value.is_known;
     symbol->stamp = as->stamp;
@@ -84,15 +115,15 @@ static void refresh(Assembler *as, Symbol *symbol) {
 
 // Depth first with a stack of its own, since constants may form a long chain.
 static void resolve(Assembler *as, Symbol *symbol) {
-    PUSH(as->arena, as->resolving, symbol);
+    PUSH(as->arena, as->resolving, (Resolving){symbol});
     while (as->resolving.count) {
-        Symbol *top = LAST(as->resolving);
+        Symbol *top = LAST(as->resolving).symbol;
         top->is_resolving = true;
-        Symbol *operand = is_stale(as, top) ? first_stale_operand(as, top) : NULL;
+        Symbol *operand = is_stale(as, top) ? next_stale_operand(as, &LAST(as->resolving)) : NULL;
         if (operand && operand->is_resolving) {
             report_cycle(as, operand);
         } else if (operand) {
-            PUSH(as->arena, as->resolving, operand);
+            PUSH(as->arena, as->resolving, (Resolving){operand});
         } else {
             if (is_stale(as, top))
                 refresh(as, top);
@@ -122,7 +153,7 @@ Value symbol_value(Assembler *as, Symbol *symbol, Span use) {
 
 static Value place_value(Assembler *as, const Term *term) {
     Symbol *label = term->symbol;
-    Value value = {.span = term_value(term).span, NO_MEMORY};
+    Value value = {.span = term_span(term), NO_MEMORY};
     if (label->state != SYMBOL_LABEL) {
         if (label->state == SYMBOL_UNDEFINED && as->is_final)
             report_undefined(as, label, value.span);
@@ -150,7 +181,7 @@ static void apply_on_stack(Assembler *as, const Term *term) {
 size_t evaluate_all(Assembler *as, TermRange terms, const Value *arguments, Value *values) {
     if (terms.count == 1 && as->terms.items[terms.first].kind == TERM_SYMBOL) { // the usual case
         const Term *label = &as->terms.items[terms.first];
-        *values = symbol_value(as, label->symbol, (Span){label->offset, label->length});
+        *values = symbol_value(as, label->symbol, term_span(label));
         return 1;
     }
     size_t base = as->stack.count;
@@ -158,8 +189,7 @@ size_t evaluate_all(Assembler *as, TermRange terms, const Value *arguments, Valu
         if (term_is_number(term))
             PUSH(as->arena, as->stack, term_value(term));
         else if (term->kind == TERM_SYMBOL)
-            PUSH(as->arena, as->stack,
-                 symbol_value(as, term->symbol, (Span){term->offset, term->length}));
+            PUSH(as->arena, as->stack, symbol_value(as, term->symbol, term_span(term)));
         else if (term->kind == TERM_ARGUMENT && arguments)
             PUSH(as->arena, as->stack, arguments[term->argument]);
         else if (term->kind < TERM_ARGUMENT)

@@ -7,6 +7,7 @@ typedef struct {
     ParseFailure *failure;
     int depth;
     bool is_subtracted;
+    const PrefixOperator *replacer; // a paired or indirect one, until the next symbol
 } ExpressionParser;
 
 static bool parse_binary(ExpressionParser *p, int least_level);
@@ -23,16 +24,19 @@ void push_number(Assembler *as, Wide number, int memory, Span span) {
               span);
 }
 
-static void push_symbol(Assembler *as, Symbol *symbol, Span span) {
+static void push_symbol(ExpressionParser *p, Symbol *symbol, Span span) {
+    Assembler *as = p->as;
+    if (p->replacer)
+        symbol =
+            (p->replacer->is_paired ? paired_distance : table_entry)(as, p->replacer, symbol, span);
+    p->replacer = NULL;
     bool may_be_known = symbol->state == SYMBOL_NUMBER || symbol->state == SYMBOL_LABEL;
     Value value = may_be_known ? symbol_value(as, symbol, span) : (Value){0};
     if (value.is_known) {
         push_number(as, value.number, value.memory, span);
         return;
     }
-    symbol->is_in_terms = true;
-    if (!symbol->span.offset && symbol->state == SYMBOL_UNDEFINED)
-        symbol->span = span;
+    note_use(symbol, span);
     push_term(as, (Term){TERM_SYMBOL, .symbol = symbol}, span);
 }
 
@@ -40,14 +44,15 @@ static bool is_label_term(const Term *term) {
     return term->kind == TERM_SYMBOL && term->symbol->state == SYMBOL_LABEL;
 }
 
-// Two labels with no gap between them are a known distance apart.
+// Two labels with no gap between them are a known distance apart, unless another file may replace
+// the first.
 static bool fold_distance(Assembler *as, const Term *operands) {
-    if (!is_label_term(&operands[0]) || !is_label_term(&operands[1]))
+    if (!is_label_term(&operands[0]) || !is_label_term(&operands[1]) || operands[0].symbol->is_weak)
         return false;
     Spot a = operands[0].symbol->spot, b = operands[1].symbol->spot;
     if (a.section != b.section || a.gap != b.gap)
         return false;
-    Span span = span_join(term_value(&operands[0]).span, term_value(&operands[1]).span);
+    Span span = span_join(term_span(&operands[0]), term_span(&operands[1]));
     as->terms.count -= 2;
     push_number(as, (Wide)a.offset - b.offset, NO_MEMORY, span);
     return true;
@@ -117,7 +122,7 @@ static bool parse_scoped(ExpressionParser *p) {
     for (token_write(&as->name, p->at++); at_scope_mark(p, p->at); p->at += 3)
         write_format(&as->name, "::%s", p->at[2].word->start);
     Word *name = intern_written_name(as);
-    push_symbol(as, is_outermost ? outermost_symbol(as, name) : symbol_for(as, name),
+    push_symbol(p, is_outermost ? outermost_symbol(as, name) : symbol_for(as, name),
                 span_join(first->span, p->at[-1].span));
     return true;
 }
@@ -133,7 +138,7 @@ static bool parse_word(ExpressionParser *p) {
         return true;
     if (at_scope_mark(p, at + 1))
         return parse_scoped(p);
-    push_symbol(p->as, symbol_for(p->as, at->word), at->span);
+    push_symbol(p, symbol_for(p->as, at->word), at->span);
     p->at++;
     return true;
 }
@@ -159,9 +164,17 @@ static bool parse_unnamed(ExpressionParser *p) {
         p->at = first;
         return fail(p, "a value", steps ? "there is no such unnamed label" : NULL);
     }
-    push_symbol(p->as,
-                unnamed_label(p->as, direction == '+' ? defined + steps - 1 : defined - steps),
+    push_symbol(p, unnamed_label(p->as, direction == '+' ? defined + steps - 1 : defined - steps),
                 span_join(first->span, p->at[-1].span));
+    return true;
+}
+
+static bool push_here(ExpressionParser *p, Span span) {
+    if (p->as->is_in_pseudo)
+        return fail(p, NULL, "a pseudo-instruction has its own address in `{here}`");
+    Symbol *here = new_symbol(p->as, NULL);
+    place_label(p->as, here, span);
+    push_symbol(p, here, span);
     return true;
 }
 
@@ -177,10 +190,7 @@ static bool parse_mark(ExpressionParser *p) {
         return at_scope_mark(p, first) ? parse_scoped(p) : parse_unnamed(p);
     if (first->mark != '.' && first->mark != as->dialect->here_mark)
         return fail(p, "a value", NULL);
-    Symbol *here = new_symbol(as, NULL);
-    place_label(as, here, first->span);
-    push_symbol(as, here, p->at++->span);
-    return true;
+    return push_here(p, first->span) && p->at++;
 }
 
 static bool parse_primary(ExpressionParser *p) {
@@ -215,24 +225,53 @@ static const PrefixOperator *take_prefix(ExpressionParser *p) {
     return prefix;
 }
 
+static bool parse_unary(ExpressionParser *p);
+
+static bool parse_prefixed(ExpressionParser *p, const PrefixOperator *prefix, Span span) {
+    Assembler *as = p->as;
+    size_t first_term = as->terms.count;
+    const AsmToken *operand = p->at;
+    bool replaces = prefix->is_paired || prefix->is_indirect;
+    if (replaces)
+        p->replacer = prefix;
+    if (!(prefix->is_loose ? parse_binary(p, 1) : parse_unary(p)))
+        return false;
+    if (replaces && p->replacer) {
+        p->at = operand;
+        return fail(p, NULL, "this operator takes a label");
+    }
+    if (prefix->is_relative) {
+        if (!push_here(p, p->at[-1].span))
+            return false;
+        push_operation(as, (Term){TERM_BINARY, .binary = BINARY_SUB}, span);
+        remember_distance(as, first_term);
+    }
+    // An operator that changes nothing, such as an optional `#`, leaves a label a label.
+    if (prefix->value->op != IR_VAR)
+        push_operation(as, (Term){TERM_PREFIX, .prefix = prefix}, span);
+    return true;
+}
+
+static bool parse_signed(ExpressionParser *p) {
+    const AsmToken *sign = p->at;
+    bool is_sign = sign->mark == '-' || sign->mark == '+' || sign->mark == '~' || sign->mark == '!';
+    if (!is_sign || !take_own_mark(p, sign->mark))
+        return parse_primary(p);
+    if (!parse_unary(p))
+        return false;
+    push_operation(p->as, (Term){TERM_UNARY, .unary = sign->mark}, sign->span);
+    return true;
+}
+
 static bool parse_unary(ExpressionParser *p) {
     const AsmToken *first = p->at;
     if (!first->mark && !first->keyword)
         return parse_primary(p);
-    Term term = {TERM_PREFIX, .prefix = take_prefix(p)};
-    if (!term.prefix && first->mark && strchr("-+~!", first->mark) && take_own_mark(p, first->mark))
-        term = (Term){TERM_UNARY, .unary = first->mark};
     if (++p->depth > MAX_EXPRESSION_DEPTH)
         return fail(p, NULL, "an expression is nested at most 256 deep");
-    bool has_operator = p->at != first;
-    bool is_loose = term.kind == TERM_PREFIX && term.prefix && term.prefix->is_loose;
-    bool is_sound = is_loose       ? parse_binary(p, 1)
-                    : has_operator ? parse_unary(p)
-                                   : parse_primary(p);
+    const PrefixOperator *prefix = take_prefix(p);
+    bool is_sound = prefix ? parse_prefixed(p, prefix, first->span) : parse_signed(p);
     p->depth--;
-    // An operator that changes nothing, such as an optional `#`, leaves a label a label.
-    if (is_sound && has_operator && !(term.kind == TERM_PREFIX && term.prefix->value->op == IR_VAR))
-        push_operation(p->as, term, first->span);
     return is_sound;
 }
 
@@ -303,7 +342,7 @@ static void report_unknown(Assembler *as, TermRange terms, const char *what, Spa
         const Symbol *symbol = term->kind == TERM_SYMBOL ? term->symbol : NULL;
         as->has_failed |= symbol && symbol->state == SYMBOL_BROKEN;
         if (symbol && symbol->state == SYMBOL_UNDEFINED && symbol->name)
-            asm_error(as, term_value(term).span,
+            asm_error(as, term_span(term),
                       "%s must be known at its line, but `%s` is not defined above", what,
                       symbol->name->start);
     }

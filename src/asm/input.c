@@ -66,20 +66,21 @@ bool read_statement(Assembler *as) {
     return as->input != NULL;
 }
 
-FileContents find_file(Assembler *as, const char *name, Span span, const char **path) {
+FileContents find_file(Assembler *as, Arena *arena, const char *name, Span span,
+                       const char **path) {
     Sources *sources = as->diags->sources;
     const Source *from = sources_find(sources, span);
     FileContents file = {.problem = "there are no files here"};
-    *path = path_beside(sources->arena, from->path, name);
+    *path = path_beside(arena, from->path, name);
     if (as->has_failed)
         return file;
     if (sources->read)
-        file = sources->read(sources->context, sources->arena, *path);
+        file = sources->read(sources->context, arena, *path);
     EACH (folder, as->options->include_folders) {
         if (file.bytes || !sources->read || *name == '/')
             break;
-        const char *other_path = arena_printf(sources->arena, "%s/%s", *folder, name);
-        FileContents other = sources->read(sources->context, sources->arena, other_path);
+        const char *other_path = arena_printf(arena, "%s/%s", *folder, name);
+        FileContents other = sources->read(sources->context, arena, other_path);
         *path = other.bytes ? other_path : *path;
         file = other.bytes ? other : file;
     }
@@ -100,7 +101,8 @@ void run_include(Assembler *as, int variant) {
     (void)variant;
     Span span = as->at->span;
     const char *path, *problem;
-    FileContents file = find_file(as, take_string(as, "a file's name"), span, &path);
+    FileContents file =
+        find_file(as, as->diags->sources->arena, take_string(as, "a file's name"), span, &path);
     if (!file.bytes)
         return;
     const char *identity = file.identity ? file.identity : path;

@@ -54,10 +54,7 @@ static const Recipe *encode_later(Assembler *as, const Choice *choice, TermRange
                        .length = (uint16_t)shortest->length,
                        .kind = PENDING_INSTRUCTION};
     if (LAST(choice->options).recipe->length > shortest->length && !as->section->is_reserved)
-        add_gap(as, (Gap){.kind = GAP_INSTRUCTION,
-                          .size = pending.length,
-                          .pending = (uint32_t)as->pendings.count,
-                          .span = span});
+        add_growing_gap(as, pending.length, span);
     else if (!claim_cells(as, pending.length, span, &(size_t){0}))
         return shortest;
     add_pending(as, pending);

@@ -18,9 +18,10 @@ static uint64_t address_before(const OpenSection *section, size_t index) {
 
 static bool gap_operand(Assembler *as, const OpenSection *section, const Gap *gap,
                         uint64_t *operand) {
+    TermRange terms = as->gap_causes.items[gap->cause].terms;
     Value value = as->is_relocatable
-                      ? evaluate_unlinked(as, gap->terms, gap->kind == GAP_OFFSET ? section : NULL)
-                      : evaluate(as, gap->terms);
+                      ? evaluate_unlinked(as, terms, gap->kind == GAP_OFFSET ? section : NULL)
+                      : evaluate(as, terms);
     bool is_address = gap->kind == GAP_ORG || gap->kind == GAP_PHASE;
     bool is_sound = value.number >= 0 && value.number <= MAX_ADDRESS - is_address;
     if (value.is_known && !is_sound && as->reports_faults)
@@ -32,23 +33,28 @@ static bool gap_operand(Assembler *as, const OpenSection *section, const Gap *ga
     return value.is_known && is_sound;
 }
 
+static uint64_t size_of_gap(Assembler *as, const Gap *gap, uint64_t start, uint64_t operand) {
+    const GapCause *cause = &as->gap_causes.items[gap->cause];
+    if (gap->kind == GAP_ALIGN) {
+        uint64_t size = round_up(start, operand) - start;
+        return cause->longest && size > cause->longest ? 0 : size;
+    }
+    if (gap->kind != GAP_OFFSET)
+        return gap->kind < GAP_OFFSET ? operand : 0;
+    if (operand < start && as->reports_faults)
+        asm_error(as, cause->span,
+                  "in an object this is an offset, and the section already has %s cells",
+                  wide_decimal(as->arena, start));
+    return operand > start ? operand - start : 0;
+}
+
 bool place_gap(Assembler *as, OpenSection *section, size_t index) {
     Gap *gap = &section->gaps.items[index];
     uint64_t start = address_before(section, index), place = start + gap[-1].displacement,
              operand = 0;
-    bool is_known = gap->kind == GAP_INSTRUCTION || gap->kind == GAP_DEPHASE ||
-                    gap_operand(as, section, gap, &operand);
+    bool is_known = gap->kind == GAP_DEPHASE || gap_operand(as, section, gap, &operand);
     gap->displacement = gap[-1].displacement;
-    if (gap->kind == GAP_ALIGN && operand)
-        gap->size = round_up(start, operand) - start;
-    else if (gap->kind == GAP_FILL || gap->kind == GAP_RESERVE)
-        gap->size = is_known ? operand : 0;
-    else if (gap->kind == GAP_OFFSET)
-        gap->size = is_known && operand > start ? operand - start : 0;
-    if (gap->kind == GAP_OFFSET && is_known && operand < start && as->reports_faults)
-        asm_error(as, gap->span,
-                  "in an object this is an offset, and the section already has %s cells",
-                  wide_decimal(as->arena, start));
+    gap->size = is_known ? size_of_gap(as, gap, start, operand) : 0;
     gap->address = start + gap->size;
     if (is_known && (gap->kind == GAP_ORG || gap->kind == GAP_PHASE))
         gap->address = operand;
@@ -74,18 +80,20 @@ static uint64_t place_section(Placer *placer, OpenSection *section, uint64_t add
     for (size_t i = 0; i < section->gaps.count; i++) {
         Gap *gap = &section->gaps.items[i];
         uint64_t old_address = gap->address, old_displacement = gap->displacement;
-        as->context = gap->context;
-        as->has_failed = false;
-        if (i) {
-            place_gap(as, section, i);
-        } else {
+        if (gap->kind == GAP_INSTRUCTION) {
+            gap->address = address_before(section, i) + gap->size;
+            gap->displacement = gap[-1].displacement;
+        } else if (gap->kind == GAP_START) {
             gap->address = address;
             gap->displacement = displacement;
+        } else {
+            as->context = as->gap_causes.items[gap->cause].context;
+            as->has_failed = false;
+            place_gap(as, section, i);
         }
         if (gap->address != old_address || gap->displacement != old_displacement)
             placer->moved = placer->moved && gap->kind <= GAP_ALIGN ? placer->moved : gap;
-        size_t cells = (i + 1 < section->gaps.count ? gap[1].first_cell : section->cells.count) -
-                       gap->first_cell;
+        size_t cells = cells_after(section, gap);
         if (cells || gap->size || i + 1 == section->gaps.count)
             end = MAX(end, gap->address + gap->displacement + cells);
     }
@@ -158,7 +166,7 @@ static const Option *fit_for_linker(Assembler *as, const Pending *pending) {
 
 // By how much the instruction must grow.
 static uint64_t growth_of(Assembler *as, Gap *gap) {
-    Pending *pending = &as->pendings.items[gap->pending];
+    Pending *pending = &as->pendings.items[gap->cause];
     if (pending->length == LAST(pending->choice->options).recipe->length)
         return 0;
     const Option *option =
@@ -226,8 +234,8 @@ static bool place_until_still(Placer *placer) {
             return true;
     }
     Assembler *as = placer->as;
-    as->context = placer->moved->context;
-    asm_error(as, placer->moved->span,
+    as->has_failed = false;
+    asm_error(as, blame_gap(as, placer->moved),
               "this depends on addresses that it moves itself, so they never settle");
     return false;
 }

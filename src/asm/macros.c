@@ -37,7 +37,7 @@ static bool read_body(Assembler *as, Macro *macro, AsmTokens *body) {
     for (int depth = 0; read_own_statement(as);) {
         const AsmToken *rest = after_labels(as->line.items);
         const Directive *directive = directive_of(rest);
-        int role = directive ? (int)directive->role : ROLE_PLAIN;
+        DirectiveRole role = directive ? directive->role : ROLE_PLAIN;
         bool is_last = role == ROLE_CLOSES_BODY && depth == 0;
         bool is_dropped = depth == 0 && find_private(as, macro, rest, directive);
         depth += (role == ROLE_OPENS_BODY) - (role == ROLE_CLOSES_BODY);
@@ -100,6 +100,7 @@ static void compile_body(Assembler *as, Macro *macro, const AsmTokens *body) {
         if (read_escaped(as, macro, token, &piece, &(AsmTokens){0}) &&
             piece.kind == PIECE_PARAMETER)
             has_bare_parameters = false;
+    RESERVE(as->arena, macro->body, body->count);
     for (size_t i = 0; i < body->count;) {
         AsmTokens rest = {0};
         size_t used = read_escaped(as, macro, &body->items[i], &piece, &rest);
@@ -127,14 +128,14 @@ static void count_copied_body(Assembler *as, const Macro *macro, size_t tokens) 
 static bool take_body(Assembler *as, Macro *macro, const char *closer) {
     if (as->at->kind != ASM_END)
         asm_expected(as, as->at, "the end of the line");
-    AsmTokens body = {0};
-    if (!read_body(as, macro, &body)) {
+    as->body.count = 0;
+    if (!read_body(as, macro, &as->body)) {
         asm_error(as, macro->span, "this has no `%s`", closer);
         as->has_given_up = true;
     }
     if (as->input->macro)
-        count_copied_body(as, macro, body.count);
-    compile_body(as, macro, &body);
+        count_copied_body(as, macro, as->body.count);
+    compile_body(as, macro, &as->body);
     return !as->has_failed;
 }
 
@@ -295,7 +296,7 @@ const Directive macro_directives[] = {
     {".irp", run_each, 0, ROLE_OPENS_BODY},
     {".endm", run_stray_end, 0, ROLE_CLOSES_BODY},
     {".endr", run_stray_end, 0, ROLE_CLOSES_BODY},
-    {".exitm", run_exit},
+    {".exitm", run_exit, 0, ROLE_ANYWHERE},
     {".local", run_local},
     {0},
 };

@@ -48,8 +48,11 @@ static bool patch_field(Patcher *p, const Form *form, int field, const Symbolic 
     bool is_relative = form->fields.items[field].type->anchor;
     const IrExpr *value =
         is_absolute(operand) && is_relative ? as->patch_target : symbolic_function(as, operand);
-    LinePatch open = {
-        {offset, form, field, value}, operand->symbol, operand->value.number, operand->value.span};
+    LinePatch open = {{offset, form, field, value},
+                      operand->symbol,
+                      operand->value.number,
+                      operand->value.span,
+                      operand->partner};
     uint64_t target;
     if (!moves_with_section(p, &open, &target)) {
         if (p->line->patch_count == MAX_LINE_PATCHES ||

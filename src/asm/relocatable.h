@@ -5,11 +5,18 @@
 #include "asm/assembler.h"
 #include "isa/relocation.h"
 
+// The line whose distance a paired operator takes, and the addend that gives just that distance.
+typedef struct {
+    Symbol *label; // NULL: there is none
+    int64_t addend;
+} Partner;
+
 // function(symbol + number), or just the number if it has neither.
 typedef struct {
     Value value;
     Symbol *symbol;
     const IrExpr *function; // of a patch's parameters; NULL: the sum itself
+    Partner partner;
 } Symbolic;
 
 static inline bool is_absolute(const Symbolic *symbolic) {
@@ -22,6 +29,7 @@ typedef struct {
     Symbol *symbol; // NULL: the addend is an address itself
     Wide addend;
     Span span;
+    Partner partner;
 } LinePatch;
 
 enum { MAX_LINE_PATCHES = 16 };

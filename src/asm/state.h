@@ -13,13 +13,14 @@ enum {
     MAX_EXPANSION_CELLS = 256,     // of a pseudo-instruction
     MAX_SECTIONS = 1 << 14,        // these three fit a Spot
     MAX_SECTION_GAPS = 1 << 22,
-    MAX_SECTION_CELLS = (1 << 28) - 1,
+    MAX_STORED_CELLS = (1 << 28) - 1, // of all sections together
 };
 
 typedef struct Assembler Assembler;
 typedef struct Input Input;
 typedef struct Inquiry Inquiry;
 typedef struct Recipe Recipe;
+typedef struct StandIns StandIns;
 
 // A place in the program, whatever address it will get: so many cells after a gap.
 typedef struct {
@@ -78,8 +79,9 @@ typedef enum {
 
 struct Symbol {
     union {
-        Wide number;   // of an expression: as of `stamp`
-        uint64_t size; // of what a compiled label names
+        Wide number;           // of an expression: as of `stamp`
+        const Symbol *awaited; // of one that `is_waiting`: what it cannot be known without
+        uint64_t size;         // of what a compiled label names
     };
     const Word *name; // NULL for one that has none
     Span span;        // of its definition; until then, of its first use
@@ -96,7 +98,8 @@ struct Symbol {
     int8_t memory;
     bool is_variable : 1, is_global : 1, is_weak : 1, is_in_terms : 1, is_synonym : 1;
     bool is_local : 1, is_declared_private : 1, is_common : 1;
-    bool is_known : 1, is_resolving : 1; // of an expression
+    bool is_distance : 1; // it stands for the operand of a paired operator
+    bool is_known : 1, is_waiting : 1, is_resolving : 1; // of an expression
 };
 
 typedef enum {
@@ -116,19 +119,21 @@ typedef enum {
 typedef struct {
     uint64_t address;      // at which the cells after it run
     uint64_t displacement; // from there to where they lie
-    uint64_t size;
-    union {
-        uint32_t pending; // GAP_INSTRUCTION
-        TermRange terms;  // the count, alignment or address
-    };
-    uint64_t fill;
-    Span span;
+    uint64_t size : 48, kind : 8;
+    bool is_settled : 1; // `address` is final
     uint32_t first_cell; // of those after it
-    uint32_t context;
-    uint8_t kind;
-    bool is_settled; // `address` is final
-    bool pads_as_code;
+    uint32_t cause; // the number of its Pending if it is an instruction, and else of its GapCause
 } Gap;
+
+// What a directive asked for.
+typedef struct {
+    Span span;
+    TermRange terms; // the count, alignment or address
+    uint64_t fill;
+    uint32_t longest; // an alignment that takes more cells is left out; 0: none is
+    uint32_t context;
+    bool pads_as_code;
+} GapCause;
 
 typedef struct {
     uint32_t offset;
@@ -143,6 +148,7 @@ typedef struct {
     VEC(Gap) gaps;
     bool has_address, is_given; // by the description or the user; by the user
     bool is_reserved, is_bank, has_instructions, has_labels, has_failed;
+    bool has_filled_gaps; // other than those of `.org` and `.res`
     VEC(ListedFixup) listed_fixups;
     Span span;
     uint64_t address, alignment, displacement; // at its start
@@ -150,6 +156,12 @@ typedef struct {
     const Memory *home;                        // where its cells lie, if not in `memory`
     const Recipe *previous; // the instruction just before, if it governs the next one
 } OpenSection;
+
+// Where lines go.
+typedef struct {
+    uint32_t number;
+    bool is_skipped; // nowhere, since they are in a section that is not for the machine
+} SectionChoice;
 
 typedef struct {
     Symbol *symbol;
@@ -259,6 +271,12 @@ typedef struct {
 
 typedef VEC(uint64_t) Codes;
 
+// A constant that waits for those among its terms, from `next_term` on.
+typedef struct {
+    Symbol *symbol;
+    uint32_t next_term;
+} Resolving;
+
 struct Assembler {
     Arena *arena; // for as long as it works
     Arena *result_arena;
@@ -272,9 +290,9 @@ struct Assembler {
     PseudoRecipes *recipes; // for each pseudo-instruction
 
     Input *input, *spare_inputs;
-    AsmTokens line;
-    OpenPair pair;    // none without a mnemonic
-    AsmTokens prefix; // that waits for an instruction
+    AsmTokens line, body; // the second is scratch space
+    OpenPair pair;        // none without a mnemonic
+    AsmTokens prefix;     // that waits for an instruction
     const AsmToken *at;
     bool has_failed;          // in this statement
     bool has_own_instruction; // likewise; not one of the host's
@@ -290,7 +308,10 @@ struct Assembler {
     VEC(Term) terms;
     size_t kept_terms; // recipes own some up to here
     VEC(Value) stack;
-    VEC(Symbol *) symbols, unnamed_labels, resolving;
+    VEC(Symbol *) symbols, unnamed_labels;
+    VEC(Resolving) resolving;
+    StandIns *stand_ins;  // NULL until an operator needs one
+    bool is_in_pseudo;    // the terms are those of a recipe, which serves every use
     size_t unnamed_count; // of those that are defined
     const Word *owner;    // the label that local ones belong to
     Scope *scope;
@@ -310,7 +331,10 @@ struct Assembler {
     OpenSection *section;
     Map section_numbers, unloaded_sections;
     bool skips_section; // the lines are in one of the latter
-    VEC(uint32_t) section_stack;
+    VEC(SectionChoice) section_stack;
+    SectionChoice previous_section;
+    uint64_t stored_cells;
+    VEC(GapCause) gap_causes;
     VEC(Pending) pendings;
     VEC(Row) rows;
     bool keeps_rows;

@@ -99,14 +99,28 @@ static bool is_plain_instruction(const AsmToken *first) {
            !first->word->macro && !is_mark(first + 1, ':') && !is_mark(first + 1, '=');
 }
 
+static void follow_conditionals(Assembler *as) {
+    as->at = after_labels(as->at);
+    const Directive *directive = directive_of(as->at);
+    if (directive && directive->role == ROLE_CONDITIONAL)
+        run_directive(as, directive);
+}
+
+// Compilers also declare and define symbols after they have entered such a section.
+static void assemble_unloaded(Assembler *as) {
+    const AsmToken *first = as->at = after_labels(as->at);
+    const Directive *directive = directive_of(first);
+    if (directive ? directive->role != ROLE_PLAIN
+                  : first->kind == ASM_WORD &&
+                        (first->word->macro ||
+                         (is_mark(first + 1, '=') && !starts_instruction(as, first))))
+        assemble_operation(as);
+}
+
 static void assemble_statement(Assembler *as) {
     as->has_failed = false;
     if (!is_active(as) || as->skips_section) {
-        as->at = after_labels(as->at);
-        const Directive *directive = directive_of(as->at);
-        if (directive && (directive->role == ROLE_CONDITIONAL ||
-                          (directive->role == ROLE_SECTION && is_active(as))))
-            run_directive(as, directive);
+        (is_active(as) ? assemble_unloaded : follow_conditionals)(as);
         return;
     }
     if (!as->keeps_rows && is_plain_instruction(as->at)) {

@@ -31,10 +31,25 @@ static bool can_be_imported(const Assembler *as, const Symbol *symbol) {
            !is_local_name(as, name);
 }
 
+// Whether it is the target, or the distance to that from the place.
+static bool moves_with_addend(const Assembler *as, const Symbolic *symbolic) {
+    const IrExpr *e = symbolic->function;
+    return !e || (e->op == IR_SUB && e->operands[0] == as->patch_target &&
+                  e->operands[1]->op == IR_VAR && e->operands[1]->var->index == PATCH_HERE);
+}
+
+// A distance ends with the label of its line, and a subtraction.
+static Partner partner_of(const Assembler *as, const Symbol *distance, const Symbolic *value) {
+    if (!value->function || !moves_with_addend(as, value))
+        return (Partner){0};
+    const Term *label = &as->terms.items[distance->terms.first + distance->terms.count - 2];
+    return (Partner){label->symbol, (int64_t)value->value.number};
+}
+
 static bool symbol_operand(Evaluation *e, const Term *term, Symbolic *result) {
     Assembler *as = e->as;
     Symbol *symbol = term->symbol;
-    Span span = term_value(term).span;
+    Span span = term_span(term);
     Value value = symbol_value(as, symbol, span); // finds cycles and plain numbers
     *result = (Symbolic){{.span = span, value.memory, true}, symbol};
     if (term->kind != TERM_SYMBOL)
@@ -50,6 +65,8 @@ static bool symbol_operand(Evaluation *e, const Term *term, Symbolic *result) {
             e, span, "in an object, a constant can rest on at most 200 others that need addresses");
     bool is_known = evaluate_terms(e, symbol->terms, NULL, result);
     e->depth--;
+    if (is_known && symbol->is_distance)
+        result->partner = partner_of(as, symbol, result);
     result->value.span = span;
     result->value.is_constant = false;
     return is_known;
@@ -88,12 +105,15 @@ static bool subtract_label(const Evaluation *e, Symbolic *left, const Symbolic *
     Assembler *as = e->as;
     if (!is_label_in(right, right->symbol->spot.section))
         return false;
-    if (is_label_in(left, right->symbol->spot.section)) {
+    bool is_relative = e->here && is_label_in(right, e->here->section);
+    // A weak label may be replaced by one that lies elsewhere.
+    if (left->symbol && is_label_in(left, right->symbol->spot.section) &&
+        !(is_relative && left->symbol->is_weak)) {
         *left = (Symbolic){
             {offset_of(as, left) - offset_of(as, right), left->value.span, NO_MEMORY, true}};
         return true;
     }
-    if (left->function || !e->here || !is_label_in(right, e->here->section))
+    if (left->function || !is_relative)
         return false;
     left->value.number += spot_address(as, *e->here) - offset_of(as, right);
     left->function =
@@ -122,7 +142,7 @@ static bool apply_binary(const Evaluation *e, Binary operation, Symbolic *left,
         return true;
     const Symbolic *moving = is_absolute(left) ? right : left,
                    *other = moving == left ? right : left;
-    if (is_absolute(other) && !moving->function &&
+    if (is_absolute(other) && moves_with_addend(as, moving) &&
         (operation == BINARY_ADD || (operation == BINARY_SUB && moving == left))) {
         Wide addend = moving->value.number +
                       (operation == BINARY_ADD ? other->value.number : -other->value.number);
@@ -151,7 +171,7 @@ static const IrExpr *unary_function(Assembler *as, const Term *term, const IrExp
 
 static bool apply_operation(const Evaluation *e, const Term *term, Symbolic *left,
                             const Symbolic *right) {
-    Span span = span_join(term->kind == TERM_BINARY ? left->value.span : term_value(term).span,
+    Span span = span_join(term->kind == TERM_BINARY ? left->value.span : term_span(term),
                           right->value.span);
     if (is_absolute(left) && is_absolute(right)) {
         const char *problem = NULL;
@@ -176,7 +196,7 @@ static bool evaluate_terms(Evaluation *e, TermRange terms, const Symbolic *argum
         const Term *term = &e->as->terms.items[terms.first + i];
         bool is_known = true;
         if (--e->terms_left < 0 || count == MAX_STACK)
-            return refuse(e, term_value(term).span, "this is too long for a linker to work out");
+            return refuse(e, term_span(term), "this is too long for a linker to work out");
         if (term_is_number(term)) {
             stack[count++] = (Symbolic){term_value(term)};
         } else if (term->kind == TERM_ARGUMENT && arguments) {

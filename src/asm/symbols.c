@@ -83,6 +83,8 @@ void define_constant(Assembler *as, const AsmToken *name, bool is_variable) {
     if (!symbol)
         return;
     symbol->is_variable = is_variable;
+    symbol->is_waiting = false;
+    symbol->stamp = 0;
     symbol->span = name->span;
     symbol->state = !is_sound ? SYMBOL_BROKEN : is_number ? SYMBOL_NUMBER : SYMBOL_EXPRESSION;
     symbol->terms = terms;
@@ -164,11 +166,11 @@ static void run_entry(Assembler *as, int variant) {
 const Directive symbol_directives[] = {
     {".equ", run_define, false, ROLE_DEFINES},
     {".set", run_define, true, ROLE_DEFINES},
-    {".global", run_binding, BINDING_GLOBAL},
-    {".private", run_binding, BINDING_LOCAL},
-    {".weak", run_binding, BINDING_WEAK},
-    {".alias", run_alias},
-    {".entry", run_entry},
+    {".global", run_binding, BINDING_GLOBAL, ROLE_ANYWHERE},
+    {".private", run_binding, BINDING_LOCAL, ROLE_ANYWHERE},
+    {".weak", run_binding, BINDING_WEAK, ROLE_ANYWHERE},
+    {".alias", run_alias, 0, ROLE_ANYWHERE},
+    {".entry", run_entry, 0, ROLE_ANYWHERE},
     {".scope", run_scope, false},
     {".proc", run_scope, true},
     {".endscope", run_end_scope},

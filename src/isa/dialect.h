@@ -18,6 +18,10 @@ typedef struct {
     const char *name;
     const IrExpr *value; // 64 bits, from one parameter of 64 bits
     bool is_loose;       // its operand is all of the expression after it
+    // These say what the parameter is, if it is not the operand.
+    bool is_indirect; // the address of a word that holds the operand
+    bool is_relative; // that, less the address of the line
+    bool is_paired;   // the parameter of the relative operator on the line that the operand labels
 } PrefixOperator;
 
 typedef struct {

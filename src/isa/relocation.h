@@ -23,8 +23,12 @@ typedef struct {
 
 typedef enum {
     RELOCATION_PLAIN,
+    // Its target is an entry of a table that the linker makes, which holds the symbol's address.
+    RELOCATION_INDIRECT,
     // Its symbol is at another relocation in the same section, whose target and address it takes.
     RELOCATION_PAIRED,
+    // Its one patch has only a value, which replaces an unsigned LEB128 number.
+    RELOCATION_LEB128,
     // It starts padding of as many cells as its addend. The linker keeps just enough
     // of them to reach a multiple of the next power of two above that.
     RELOCATION_ALIGNMENT,
@@ -43,6 +47,14 @@ typedef struct {
 
 // A unit numbers the relocations that it derives from the top down, avoiding the machine's.
 enum { MAX_RELOCATION_CELLS = 4 * MAX_FORM_CELLS, MAX_RELOCATION_NUMBER = 255 };
+
+#define ADDRESS_TABLE_SECTION ".rodata.got"
+
+// The cells from one entry of that table to the next.
+static inline uint64_t address_table_step(int address_bits, int cell_bits) {
+    uint64_t cells = (uint64_t)((address_bits + cell_bits - 1) / cell_bits);
+    return cells == 1 ? 1 : (uint64_t)1 << bits_needed(cells - 1);
+}
 
 // What a description's `elf` block says. All is zero without one.
 struct ElfFacts {

@@ -61,13 +61,15 @@ typedef struct {
     const Machine *machine;
     const LinkRequest *request;
 
-    VEC(Module) modules; // the last is the linker's own, for common symbols
+    VEC(Module)
+    modules; // the last is the linker's own, for common symbols and the table of addresses
     Unit own_unit;
     Map globals;
     size_t named_symbols; // about as many as the program will have
     VEC(Group *) groups;  // those of the description's sections come first
     Map groups_by_name;
     VEC(SectionBounds) bounds;
+    Map table_offsets; // of the entries in the table of addresses
 
     const Module *entry_module; // NULL if no symbol is the entry
     uint32_t entry_symbol;
@@ -85,6 +87,11 @@ void mark_live_parts(Linker *l);
 // Makes the object's sections, without their cells.
 void place_parts(Linker *l);
 void fill_sections(Linker *l);
+
+// addresses.c. The last gives the address of the symbol's entry.
+void open_address_table(Linker *l);
+void size_address_table(Linker *l);
+uint64_t store_in_address_table(Linker *l, const Module *module, uint32_t symbol);
 
 // NULL if no unit has such a global.
 Global *find_global(const Linker *l, const char *name);

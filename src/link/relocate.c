@@ -35,7 +35,7 @@ static const Fixup *plain_fixup_at(Linker *l, Part *part, uint64_t offset) {
     for (size_t i = COUNT_WHILE(n, count, fixups[n].offset < offset);
          i < count && fixups[i].offset == offset; i++) {
         const Relocation *relocation = relocation_of(part, &fixups[i]);
-        if (relocation && relocation->kind == RELOCATION_PLAIN)
+        if (relocation && relocation->kind < RELOCATION_PAIRED)
             return &fixups[i];
     }
     return NULL;
@@ -71,7 +71,9 @@ static bool add_symbol(Linker *l, const Part *part, Reference *reference) {
     const Module *module = part->module;
     uint32_t number = reference->source->symbol;
     Global *global = module->globals[number];
-    reference->target += symbol_address(module, number);
+    bool is_indirect = relocation_of(part, reference->source)->kind == RELOCATION_INDIRECT;
+    reference->target +=
+        is_indirect ? store_in_address_table(l, module, number) : symbol_address(module, number);
     if (part->section->memory == NO_MEMORY) {
         const Part *home = defining_part(module, number);
         reference->target = home && !home->is_live ? tombstone(part) : reference->target;
@@ -90,8 +92,32 @@ static uint64_t room_at(const Part *part, uint64_t offset, uint64_t length) {
     return address_in(part, end) - address_in(part, offset);
 }
 
+// The number keeps its length, and so wraps: that of a difference is right once both ends are in.
+static void apply_leb128(Linker *l, const Part *part, const Fixup *fixup, Cells out) {
+    enum { MORE = 0x80, LONGEST = 10 };
+    Reference reference = {(uint64_t)fixup->addend, address_in(part, fixup->offset), fixup};
+    size_t first = part->first_cell + (reference.here - part->address), length = 0;
+    uint64_t old = 0, room = room_at(part, fixup->offset, LONGEST), cell = MORE;
+    for (; length < room && cell & MORE; length++) {
+        cell = cells_get(&out, first + length);
+        old |= (cell & (MORE - 1)) << 7 * length;
+    }
+    if (cell & MORE)
+        report_at(l, part, fixup->offset, "the number at `%s` has no end",
+                  relocation_of(part, fixup)->name);
+    if (cell & MORE || !add_symbol(l, part, &reference))
+        return;
+    uint64_t value =
+        ir_evaluate(relocation_of(part, fixup)->patches.items->value,
+                    (uint64_t[PATCH_PARAMETERS]){reference.target, reference.here, old});
+    for (size_t i = 0; i < length; i++, value >>= 7)
+        cells_set(&out, first + i, (value & (MORE - 1)) | (i + 1 < length ? MORE : 0));
+}
+
 static void apply(Linker *l, Part *part, const Fixup *fixup, Cells out) {
     const Relocation *relocation = relocation_of(part, fixup);
+    if (relocation && relocation->kind == RELOCATION_LEB128)
+        apply_leb128(l, part, fixup, out);
     if (relocation && relocation->kind > RELOCATION_PAIRED)
         return;
     size_t length = relocation ? (size_t)relocation->length : 0;

@@ -150,12 +150,13 @@ static void make_own_unit(Resolver *r) {
             PUSH(l->arena, own->sections, section);
             global->module = &LAST(l->modules);
         }
+    open_address_table(l);
     load(r, &LAST(l->modules));
 }
 
 void resolve_symbols(Linker *l) {
     Resolver r = {l};
-    l->own_unit.path = "(common symbols)";
+    l->own_unit.path = "(the linker)";
     size_t definitions = 0;
     EACH (input, l->request->inputs) {
         PUSH(l->arena, l->modules, (Module){input->unit});

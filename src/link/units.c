@@ -105,6 +105,7 @@ const Object *link_units(Arena *arena, Diags *diags, const Machine *machine,
     group_parts(&l);
     if (diags->errors == errors_before) {
         mark_live_parts(&l);
+        size_address_table(&l);
         place_parts(&l);
     }
     if (diags->errors == errors_before && link_check(l.arena, diags, machine, l.object)) {

@@ -14,8 +14,10 @@ void cells_append(Arena *arena, Cells *cells, const Cells *from, size_t first, s
 }
 
 void cells_append_repeated(Arena *arena, Cells *cells, uint64_t value, size_t count) {
-    for (size_t i = cells_extend(arena, cells, count); i < cells->count; i++)
-        cells_set(cells, i, value);
+    size_t first = cells_extend(arena, cells, count);
+    Cells own = *cells; // which no store can change, so its width is tested once
+    for (size_t i = first; i < own.count; i++)
+        cells_set(&own, i, value);
 }
 
 Cells *image_tail(Arena *arena, Image *image, uint64_t address) {

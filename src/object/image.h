@@ -41,11 +41,16 @@ static inline void cells_set_run(Cells *cells, size_t first, const uint64_t *val
         cells_set(&own, first + i, values[i]);
 }
 
-// Adds `count` cells for the caller to set, and returns the index of the first.
-static inline size_t cells_extend(Arena *arena, Cells *cells, size_t count) {
+// Makes room for `count` more cells.
+static inline void cells_reserve(Arena *arena, Cells *cells, size_t count) {
     if (cells->count + count > cells->capacity)
         cells->data = vec_enlarge(arena, cells->data, &cells->capacity, cells->count + count,
                                   cell_size(cells->bits));
+}
+
+// Adds `count` cells for the caller to set, and returns the index of the first.
+static inline size_t cells_extend(Arena *arena, Cells *cells, size_t count) {
+    cells_reserve(arena, cells, count);
     cells->count += count;
     return cells->count - count;
 }

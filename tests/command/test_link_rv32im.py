@@ -92,6 +92,115 @@ def test_both_linkers_take_our_objects(cw, name):
         assert line_of_main(cw, "p.elf") == line
 
 
+SYMBOLS = """
+void put(int);
+int n[3] = {1, 2, 3}, unset;
+volatile int k = 5;
+volatile long long wide = 3LL << 32;
+static short own[9];
+extern int absent __attribute__((weak));
+int other_name(int) __attribute__((alias("choose")));
+__attribute__((noinline)) int choose(int x) {
+    switch (x) {
+    case 0: return k;
+    case 1: return 7 * k;
+    case 2: own[k - 4] = 3; return 9;
+    case 3: return n[2];
+    case 4: k = 2;
+    case 5: return wide >> 32;
+    default: return 0;
+    }
+}
+int main(void) {
+    for (int i = 0; i < 8; i++)
+        unset += other_name(i);
+    put(unset + own[1] + (&absent ? 100 : 0));
+    return 0;
+}
+"""
+CLANG = ["clang-22", "--target=riscv32", "-march=rv32im", "-O2"]
+
+
+@pytest.mark.parametrize("compiler, options", [
+    (GCC, "-mcmodel=medany -mexplicit-relocs"), (GCC, "-fPIC -mexplicit-relocs -g"),
+    (CLANG, "-mcmodel=medany -g"), (CLANG, "-fPIC"), (CLANG, "-g")])
+def test_code_that_is_relative_or_indirect(cw, compiler, options):
+    cw.write("a.c", SYMBOLS)
+    cw.tool(*compiler, *options.split(), "-S", "a.c")
+    cw.tool(*compiler, *options.split(), "-c", "a.c", "-o", "theirs.o")
+    cw.run("build", "-t", "rv32im", START, "-o", "start.o")
+    cw.run("build", "-t", "rv32im", "-c", "a.s")
+    for inputs in ["a.s", START], ["a.o", "start.o"], ["theirs.o", "start.o", "--gc-sections"]:
+        cw.run("build", "-t", "rv32im", *inputs, "-o", "p.elf")
+        check_runs(cw, "0000003d\n")
+    # This never ends on gcc's debug data for such code, whoever links it.
+    assert compiler is GCC or b"No errors" in cw.tool("llvm-dwarfdump-22", "--verify", "p.elf")
+    cw.tool(*LD, "start.o", "a.o", "-o", "p.elf")
+    check_runs(cw, "0000003d\n")
+
+
+def test_a_difference_in_leb128(cw):
+    cw.write("a.s", "a: call a\n.space 192\nb: ret\n.data\n.uleb128 b - a\n.byte 7\n")
+    cw.tool(*CLANG, "-Qunused-arguments", "-c", "a.s")
+    assert b"R_RISCV_SUB_ULEB128" in cw.tool("llvm-readelf-22", "-r", "a.o")
+    cw.run("build", "a.o", "-o", "p.elf")
+    assert section(cw, "p.elf", ".data") == bytes([200, 1, 7])
+
+
+PAIRS = """
+        j 2f
+1:      lw a1, %pcrel_lo(2f)(a0)
+        sw a1, %pcrel_lo(2f + 4)(a0)
+        ret
+2:      auipc a0, %pcrel_hi(datum + 8)
+        j 1b
+.Lnear: auipc a0, %pcrel_hi(end)
+        .balign 16
+        addi a0, a0, %pcrel_lo(.Lnear)
+        .space 3004
+end:    ret
+        .data
+        .space 0x900
+datum:  .word 1, 2, 3, 4
+"""
+
+
+def test_halves_of_a_distance_give_the_cells_of_gnu(cw):
+    cw.write("a.s", PAIRS)
+    cw.tool(*GCC, "-mno-relax", "-c", "a.s", "-o", "gnu.o")
+    cw.run("build", "-t", "rv32im", "-c", "a.s")
+    texts = []
+    for name in "gnu.o", "a.o":
+        cw.tool(*LD, "--no-relax", "-e", "0", "-Ttext=0x10000", "-Tdata=0x8000000", name,
+                "-o", "p.elf")
+        texts.append(section(cw, "p.elf", ".text"))
+    for name in "a.s", "a.o", "gnu.o":
+        cw.run("build", "-t", "rv32im", name, "--section", ".data=0x8000000", "-o", "p.elf")
+        texts.append(section(cw, "p.elf", ".text"))
+    assert len({text[:3044] for text in texts}) == 1 and len(texts[0]) >= 3044
+
+
+@pytest.mark.parametrize("line, message", [
+    ("a: addi a0, a0, %pcrel_lo(a)", "takes the label of the line that has the other part"),
+    ("addi a0, a0, %pcrel_lo(nowhere)", "`nowhere` is not defined"),
+    ("addi a0, a0, %pcrel_lo(4)", "takes a label"),
+    ("x = %pcrel_lo(1f)\n1: auipc a0, %pcrel_hi(x)", "in terms of itself"),
+])
+@pytest.mark.parametrize("output", ["a.o", "a.bin"])
+def test_a_half_without_its_partner(cw, line, message, output):
+    cw.write("a.s", line)
+    assert message in cw.run("build", "-t", "rv32im", "a.s", "-o", output, status=1).stderr
+
+
+def test_the_distance_to_a_weak_label_follows_its_replacement(cw):
+    cw.write("a.s", ".weak f\n.word f - .\nf: .word 0\n")
+    cw.write("b.s", ".globl f\nf: .word 1\n")
+    cw.run("build", "-t", "rv32im", "-c", "a.s", "b.s")
+    for inputs in ["a.s", "b.s"], ["a.o", "b.o"]:
+        cw.run("build", "-t", "rv32im", *inputs, "-o", "p.bin")
+        assert cw.bytes("p.bin")[0] == 8
+
+
 def test_our_start_up_code_sets_the_global_pointer_that_gnu_ld_uses(cw):
     cw.write("main.c", "void put(int); int n[3] = {1, 2, 3}; volatile int k = 5;\n"
                        "int main(void) { put(k + n[1]); return 0; }\n")
@@ -168,9 +277,9 @@ def test_disassembly_of_an_executable_of_gcc_assembles_to_its_code(cw):
 @pytest.mark.parametrize("options, message", [
     ("-march=rv32imc", "ELF flags 0x1, but `rv32im` has 0x0"),
     ("-march=rv64im -mabi=lp64", "64-bit"),
-    ("-fPIC", "relocation 20 is not in the `elf` block"),
+    ("-D_=__thread", "relocation 29 is not in the `elf` block"),
 ])
 def test_objects_for_other_variants_are_refused(cw, options, message):
-    cw.write("a.c", "int n; int get(void) { return n; }\n")
-    cw.tool(*GCC, *options.split(), "-c", "a.c")
+    cw.write("a.c", "_ int n; int get(void) { return n; }\n")
+    cw.tool(*GCC, *([] if "-D" in options else ["-D_="]), *options.split(), "-c", "a.c")
     assert message in cw.run("build", "a.o", status=1).stderr

@@ -103,6 +103,23 @@ text:   .string "tab\t, quote \", # ; \\ \101\0", "second"
         .space 2, 0xEE
         .fill 2, 2, 0x1234
         .balign 8, 0xAA
+        .float 1.5, -2e-3, 0.1, 1e-010, 3, .25, 1.05e+08
+        .double 1e300, -0.0, 2.5E-09
+        .irp n, 0, 63, 64, 127, 128, 624485
+        .uleb128 \n; .sleb128 \n; .sleb128 -1 - \n
+        .endr
+        .balign 64, 0xBB, 2
+        .p2align 2,,3
+        .irp name, a0, a1
+        .ifc \name, a1; .byte 1; .else; .byte 2; .endif
+        .ifnc \name, a1; .byte 3; .endif
+        .endr
+        .ifeq 2 - 2; .byte 4; .endif
+        .section .comment, ""
+        .byte 9
+        unloaded = 5
+        .previous
+        .byte unloaded
         .4byte . - text, .Lend - .Lzeros
         .bss
 .Lzeros: .word 0, 0

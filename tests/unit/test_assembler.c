@@ -291,6 +291,10 @@ static void test_errors_in_directives(void **state) {
          "2:8: `b` is not in the character map; add it with `.charmap`"},
         {".if later\n.endif\nlater = 1",
          "1:5: a condition must be known at its line, but `later` is not defined above"},
+        {".float 1.5x", "1:8: expected a number such as 1.5 or 2e-3"},
+        {".float 1e39", "1:8: this is too large for a float of 32 bits"},
+        {"a = b + later\n.res a\nb = a\nlater:",
+         "1:1: `a` is defined in terms of itself: a -> b -> a"},
         {".if 1", "1:1: this has no `.endif`"},
         {".macro m", "1:8: this has no `.endm`"},
         {".macro m a\n.endm\nm 1, 2", "3:4: `m` takes 1 argument"},
@@ -305,6 +309,13 @@ static void test_errors_in_directives(void **state) {
         {".org 65535\nlda 1", "1:1: `rom` holds 65536 cells; the program needs 65537"},
     };
     expect_errors(*state, TOY, cases, COUNT(cases));
+
+    // What `.` stood for at its first use would be wrong at the second.
+    Workspace *w = *state;
+    const Machine *machine =
+        must_load(w, text_join(w->arena, TOY, "pseudo \"stay\" = \"jmp .\"\n"));
+    assert_null(try_assemble(w, machine, "stay\nstay"));
+    assert_non_null(strstr(take_messages(w), "has its own address in `{here}`"));
 }
 
 static void test_a_label_knows_its_memory(void **state) {

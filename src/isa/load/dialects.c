@@ -96,7 +96,9 @@ static void add_directives(Parser *p, void *dialect) {
 static void add_operator(Parser *p, void *dialect) {
     Span span = peek(p)->span;
     const char *name = expect_text(p, "the operator");
-    bool is_loose = accept_words(p, "loose");
+    bool is_loose = accept_words(p, "loose"), is_paired = accept_words(p, "paired");
+    bool is_indirect = !is_paired && accept_words(p, "indirect");
+    bool is_relative = !is_paired && accept_words(p, "relative");
     expect_words(p, "(");
     Text parameter = expect_name(p, "a name for its operand")->text;
     expect_words(p, ") =");
@@ -108,7 +110,7 @@ static void add_operator(Parser *p, void *dialect) {
     const IrVar *operand = ir_add_parameter(p->arena, l.function, "x", IR_MAX_BITS);
     bind_name(&l, parameter, expr_value(ir_var(p->arena, operand), true, span));
     const IrExpr *value = resize_value(&l, lower_pure(&l, node), IR_MAX_BITS);
-    PrefixOperator declared = {name, value, is_loose};
+    PrefixOperator declared = {name, value, is_loose, is_indirect, is_relative, is_paired};
     EACH (earlier, ((Dialect *)dialect)->operators)
         if (strcmp(earlier->name, name) == 0) {
             *earlier = declared;

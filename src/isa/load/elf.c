@@ -78,9 +78,13 @@ static void add_relocation(Parser *p, void *facts) {
     relocation->kind = accept_words(p, "ignored")     ? RELOCATION_IGNORED
                        : accept_words(p, "alignment") ? RELOCATION_ALIGNMENT
                        : accept_words(p, "paired")    ? RELOCATION_PAIRED
+                       : accept_words(p, "indirect")  ? RELOCATION_INDIRECT
+                       : accept_words(p, "leb128")    ? RELOCATION_LEB128
                                                       : RELOCATION_PLAIN;
     if (relocation->kind <= RELOCATION_PAIRED)
         parse_patches(p, relocation);
+    else if (relocation->kind == RELOCATION_LEB128)
+        PUSH(p->arena, relocation->patches, (Patch){.value = parse_patch_value(p)});
     if (!p->has_failed)
         ((ElfFacts *)facts)->relocations[relocation->number] = relocation;
 }
