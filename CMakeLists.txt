@@ -82,7 +82,8 @@ set_target_properties(corewright_library PROPERTIES POSITION_INDEPENDENT_CODE ON
                       C_VISIBILITY_PRESET hidden)
 
 # The public library shows only the functions of its header.
-add_library(libcorewright SHARED src/api/model.c)
+file(GLOB api_sources CONFIGURE_DEPENDS src/api/*.c)
+add_library(libcorewright SHARED ${api_sources})
 target_include_directories(libcorewright PUBLIC include)
 target_link_libraries(libcorewright PRIVATE corewright_library)
 set_target_properties(libcorewright PROPERTIES OUTPUT_NAME corewright C_VISIBILITY_PRESET hidden

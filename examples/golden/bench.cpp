@@ -39,7 +39,8 @@ static bool runs_alike(CwModel *model, int *stored) {
         core.clk = 1;
         core.eval();
         if (core.a != reg(model, "A") || core.pc != reg(model, "PC") || written != *stored) {
-            std::printf("instruction %d, at 0x%02X, differs\n", int(cw_instructions(model)), address);
+            std::printf("instruction %d differs: `%s` at 0x%02X\n", int(cw_instructions(model)),
+                        cw_disassemble(model, address), address);
             return false;
         }
     }

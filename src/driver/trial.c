@@ -258,7 +258,7 @@ bool trial_run(Arena *arena, Diags *diags, const Trial *trial) {
     request.options.keeps_symbols = request.options.keeps_lines = true;
     PUSH(arena, request.inputs, (BuildInput){trial->source->path});
     Diags found = {diags->sources};
-    const Build *build = build_program(arena, &found, trial->machine, &request);
+    const Build *build = trial->build(arena, &found, trial->machine, &request);
     judge_errors(&judge, &found);
     if (!build || trial->expected->errors.count)
         return diags->errors == errors_before;

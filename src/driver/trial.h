@@ -12,6 +12,7 @@ typedef struct {
     const Source *source; // the program, which has been read for its comments
     Expectations *expected;
     BuildRequest request; // without inputs
+    ProgramBuilder *build;
     Engine engine;
     uint64_t step_limit; // unless the test gives its own
 } Trial;

@@ -6,6 +6,7 @@
 #include "driver/foreign.h"
 #include "driver/target.h"
 #include "isa/outline.h"
+#include "jv/device.h"
 #include "jv/front.h"
 #include "lang/ssl.h"
 #include "vm/join.h"
@@ -18,7 +19,8 @@ static FileContents read_once(void *context, Arena *arena, const char *path) {
     FileContents *file = map_get(&a->files, text_of(path));
     if (!file) {
         file = NEW(a->arena, FileContents);
-        *file = workspace_read(a->workspace, a->arena, path);
+        *file = jv_names_device(path) ? jv_read_device(a->arena, &a->diags, path)
+                                      : workspace_read(a->workspace, a->arena, path);
         map_put(a->arena, &a->files, text_of(path), file);
     }
     return *file;

@@ -366,7 +366,8 @@ static void write_handlers(Describer *d, const JvProgram *program, Writer *out) 
     write_settings(d, program, out);
 }
 
-const char *jv_describe_device(Arena *arena, Diags *diags, const char *path) {
+// NULL if it reported an error.
+static char *describe_device(Arena *arena, Diags *diags, const char *path) {
     size_t errors = diags->errors;
     const JvProgram *program = jv_translate(arena, diags, path, &(JvOptions){0});
     if (!program)
@@ -379,4 +380,10 @@ const char *jv_describe_device(Arena *arena, Diags *diags, const char *path) {
                : arena_printf(arena, "device %s {\n%s    on reset {\n%s    }\n%s}\n", program->name,
                               writer_string(&d.members), writer_string(&d.reset),
                               writer_string(&handlers));
+}
+
+FileContents jv_read_device(Arena *arena, Diags *diags, const char *path) {
+    const char *core = text_copy(arena, (Text){path, strlen(path) - strlen(".isa")});
+    char *text = describe_device(arena, diags, core);
+    return (FileContents){text, text ? strlen(text) : 0, text ? NULL : "its core has errors", path};
 }

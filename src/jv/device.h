@@ -3,5 +3,10 @@
 
 #include "jv/front.h"
 
-// The text of a `device` for the core in the file `path`. NULL if it reported an error.
-const char *jv_describe_device(Arena *arena, Diags *diags, const char *path);
+// For `include "Fir.jv"`, a description asks its FileReader for `Fir.jv.isa`, which is no file.
+static inline bool jv_names_device(const char *path) {
+    return ends_with_any_case(path, ".jv.isa");
+}
+
+// What the reader gives for such a path: the text of a `device`. Reports the core's errors.
+FileContents jv_read_device(Arena *arena, Diags *diags, const char *path);

@@ -1,6 +1,6 @@
 // The browser's build has no libelf, libdw or zlib. Its two texts are never ELF or JavaVerilog, and
 // its debugger reads debug data from memory, so these have nothing to do.
-#include "jv/front.h"
+#include "jv/device.h"
 #include "object/dwarf.h"
 #include "object/elf.h"
 
@@ -48,4 +48,9 @@ const JvProgram *jv_translate(Arena *arena, Diags *diags, const char *path,
     (void)arena, (void)options;
     refuse(diags, path);
     return NULL;
+}
+
+FileContents jv_read_device(Arena *arena, Diags *diags, const char *path) {
+    (void)arena, (void)diags, (void)path;
+    return (FileContents){.problem = "the playground has no JavaVerilog"};
 }

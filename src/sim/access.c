@@ -77,12 +77,12 @@ static const IrExpr *find_named(const Sim *sim, Diags *diags, Text name, IrExpr 
                                   : (IrExpr){IR_VAR, reg->var.bits, .var = &reg->var};
         return room;
     }
-    Suggestion suggestion = {.wrong = name};
-    EACH (alias, sim->machine->aliases) {
+    EACH (alias, sim->machine->aliases)
         if (text_is_any_case(name, alias->name))
             return alias->value;
+    Suggestion suggestion = {.wrong = name};
+    EACH (alias, sim->machine->aliases)
         suggestion_offer(&suggestion, text_of(alias->name));
-    }
     EACH (other, sim->machine->registers)
         if (!(*other)->is_hidden)
             suggestion_offer(&suggestion, text_of((*other)->var.name));

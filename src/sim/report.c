@@ -102,17 +102,21 @@ static void note_cells(Sim *sim, Diags *diags) {
     diag_note(diags, (Span){0}, "%s", writer_string(&out));
 }
 
+void sim_write_instruction(Sim *sim, Writer *out, uint64_t address) {
+    Reading reading;
+    read_instruction(sim, address, &reading);
+    reading_write_text(sim, out, &reading);
+}
+
 static void write_past_step(Sim *sim, Writer *out, const Decoded *decoded) {
     if (!decoded_is_current(sim, decoded)) {
         write_bare_address(sim, out, decoded->address);
         write_string(out, "  (other cells are there by now)");
         return;
     }
-    Reading reading;
-    read_instruction(sim, decoded->address, &reading);
     sim_write_address(sim, out, decoded->address);
     write_string(out, "  ");
-    reading_write_text(sim, out, &reading);
+    sim_write_instruction(sim, out, decoded->address);
 }
 
 static void note_history(Sim *sim, Diags *diags) {

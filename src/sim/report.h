@@ -14,6 +14,9 @@ void sim_write_dump(Sim *sim, Writer *out, const Memory *memory, uint64_t addres
 // As in "0x0012 (loop+3)".
 void sim_write_address(Sim *sim, Writer *out, uint64_t address);
 
+// The disassembly of what a program counter of `address` would reach, or `?`.
+void sim_write_instruction(Sim *sim, Writer *out, uint64_t address);
+
 // Reports as an error why the latest run stopped, unless it halted: the cause, the
 // address and its cells, and the last instructions that ran. It names the nearest
 // label and points at the source line if the program keeps its symbols and lines.

@@ -246,3 +246,10 @@ const Build *build_hosted(Arena *arena, Diags *diags, const Machine *machine,
     const Build *whole = join(&j, runtime_build(arena, diags, j.abi, plan));
     return whole && hosting->mode > HOST_INTERPRET ? tailor_to_program(&j, whole, plan) : whole;
 }
+
+const Build *build_to_run(Arena *arena, Diags *diags, const Machine *machine,
+                          const BuildRequest *request) {
+    return machine->hosting
+               ? build_hosted(arena, diags, machine, request, &(HostRequest){.is_run = true})
+               : build_program(arena, diags, machine, request);
+}

@@ -18,4 +18,7 @@ typedef struct {
 const Build *build_hosted(Arena *arena, Diags *diags, const Machine *machine,
                           const BuildRequest *request, const HostRequest *hosting);
 
+// A ProgramBuilder for any machine: a virtual one's program gets its runtime's addresses.
+ProgramBuilder build_to_run;
+
 const Variable *find_variable_named(const Machine *machine, const char *name);

@@ -55,7 +55,8 @@ def test_the_example_of_the_manual(prefix, tmp_path):
 def test_the_golden_model(prefix, tmp_path):
     folder = shutil.copytree(ROOT / "examples" / "golden", tmp_path / "golden")
     assert shell(prefix, folder, "make -s") == "50 instructions agree\n"
-    assert shell(prefix, folder, "make -s FAULTY=1", 2) == "instruction 23, at 0x02, differs\n"
+    found = shell(prefix, folder, "make -s FAULTY=1", 2)
+    assert found == "instruction 23 differs: `add #0x10` at 0x02\n"
 
 
 def test_the_man_page_has_every_command_and_option(prefix):

@@ -92,3 +92,8 @@ def test_new_replaces_nothing(cw):
     cw.write("cpu/hello.s", "mine")
     assert "already exists" in cw.run("new", "cpu", status=1).stderr
     assert (cw.names(), cw.text("cpu/hello.s")) == ({"cpu/hello.s"}, "mine")
+
+
+def test_a_virtual_machine_s_test_knows_its_runtime(cw):
+    cw.write("p.s", "; expect stop: stack_underflow\nret\n.word acheron\n")
+    assert "1 passed" in cw.run("test", "-t", "acheron").stdout

@@ -218,3 +218,10 @@ test("a virtual machine's programs know its runtime", async (t) => {
   const editor = await Editor.start(t, {}, { target: "acheron" });
   assert.deepEqual(await editor.open("p.s", readProjectFile("tests/vectors/acheron/t13_native.s")), []);
 });
+
+test("a description may include a JavaVerilog core", async (t) => {
+  const text = (name) => readProjectFile(`examples/fir/${name}`);
+  const editor = await Editor.start(t, { "Smooth.jv": text("Smooth.jv"), "fir.isa": text("fir.isa") });
+  assert.deepEqual(await editor.open("fir.isa"), []);
+  assert.deepEqual(await editor.open("filter.ssl", text("filter.ssl")), []);
+});

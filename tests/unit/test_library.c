@@ -69,6 +69,8 @@ static void test_devices(void **state) {
     assert_int_equal(first.cells[0], 5000);
     assert_int_equal(second.cells[3], 5000 & 0xFF);
     assert_int_equal(cw_exit_status(model), 7);
+    assert_false(cw_set(model, "zero", 1));
+    assert_int_equal(must_get(model, "zero"), 0);
     cw_free(model);
 }
 
@@ -85,6 +87,71 @@ static void test_console_and_files(void **state) {
     while (strlen(world.output) < strlen("hi2\n3\n"))
         assert_int_equal(cw_step(model, 1), CW_RUNNING);
     assert_string_equal(world.output, "hi2\n3\n");
+    cw_free(model);
+}
+
+static void test_reset_and_names(void **state) {
+    (void)state;
+    CwModel *model = cw_new();
+    uint64_t cell = 0;
+    assert_null(cw_register_name(model, 0));
+    assert_true(cw_describe(model, "starter/starter.isa") &&
+                cw_assemble(model, "li r1, 9\nst r1, [r1]\nhalt\n"));
+    char names[64] = "";
+    for (size_t i = 0; cw_register_name(model, i); i++)
+        memcpy(names + strlen(names), cw_register_name(model, i),
+               strlen(cw_register_name(model, i)));
+    assert_string_equal(names, "R0R1R2R3PCSPZC");
+    assert_string_equal(cw_disassemble(model, 2), "st R1, [R1]");
+    assert_string_equal(cw_disassemble(model, 256), "?");
+    for (int run = 0; run < 2; run++) {
+        assert_true(cw_read(model, NULL, 9, &cell));
+        assert_int_equal(cell + must_get(model, "R1") + cw_cycles(model), 0);
+        assert_int_equal(cw_step(model, 9), CW_HALTED);
+        assert_int_equal(cw_step(model, 9), CW_HALTED);
+        assert_int_equal(cw_instructions(model), 3);
+        assert_true(cw_reset(model));
+    }
+    cw_free(model);
+}
+
+// A bench for random instructions stores each just before it runs.
+static void test_code_written_while_running(void **state) {
+    (void)state;
+    CwModel *model = cw_new();
+    assert_true(cw_describe(model, "6502") && cw_assemble(model, ""));
+    for (uint64_t i = 0; i < 2000; i++) {
+        assert_true(cw_write(model, NULL, 0x300, 0xA9) && cw_write(model, NULL, 0x301, i / 500) &&
+                    cw_set(model, "PC", 0x300));
+        assert_int_equal(cw_step(model, 1), CW_RUNNING);
+        assert_int_equal(must_get(model, "A"), i / 500);
+    }
+    cw_free(model);
+}
+
+static void test_a_failure_changes_nothing(void **state) {
+    (void)state;
+    World world = {0};
+    CwModel *model = cw_new();
+    assert_true(cw_describe(model, "6502") &&
+                cw_attach(model, NULL, 0xD000, 1, (CwDevice){NULL, write_cell, &world}) &&
+                cw_assemble(model, "ldx #7\nstx $D000\nbrk\n"));
+    cw_step(model, 1);
+    assert_false(cw_describe(model, "none.isa") || cw_assemble(model, "nonsense") ||
+                 cw_attach(model, "rom", 0, 1, (CwDevice){0}) || cw_set(model, "X", 256));
+    assert_int_equal(cw_step(model, 9), CW_HALTED);
+    assert_int_equal(world.cells[0], 7);
+    cw_free(model);
+}
+
+static void test_what_needs_other_stages(void **state) {
+    (void)state;
+    CwModel *model = cw_new();
+    assert_true(cw_describe(model, "examples/fir/fir.isa") &&
+                cw_load(model, "examples/fir/filter.ssl"));
+    assert_int_equal(cw_step(model, 100000), CW_HALTED);
+    assert_true(cw_describe(model, "acheron") &&
+                cw_load(model, "tests/vectors/acheron/t13_native.s"));
     cw_free(model);
 }
 
@@ -118,6 +185,10 @@ int main(void) {
         cmocka_unit_test(test_steps_and_state),
         cmocka_unit_test(test_devices),
         cmocka_unit_test(test_console_and_files),
+        cmocka_unit_test(test_reset_and_names),
+        cmocka_unit_test(test_code_written_while_running),
+        cmocka_unit_test(test_a_failure_changes_nothing),
+        cmocka_unit_test(test_what_needs_other_stages),
         cmocka_unit_test(test_refusals),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -76,10 +76,13 @@ static bool run_test(Cli *cli, const Options *options, const char *path) {
         target = target_is_path(target) ? path_beside(cli->arena, path, target) : target;
     }
     const Machine *machine = cli->diags.errors ? NULL : choose_machine(cli, target, path);
-    Trial trial = {
-        machine,         source,
-        &expected,       request_from(cli, options),
-        options->engine, options->has_step_limit ? options->step_limit : DEFAULT_TEST_STEPS};
+    Trial trial = {machine,
+                   source,
+                   &expected,
+                   request_from(cli, options),
+                   build_to_run,
+                   options->engine,
+                   options->has_step_limit ? options->step_limit : DEFAULT_TEST_STEPS};
     return machine && trial_run(cli->arena, &cli->diags, &trial);
 }
 

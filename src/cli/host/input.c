@@ -17,16 +17,9 @@ static const char *remember(Cli *cli, const struct stat *status, const char *pat
     return identity;
 }
 
-// `Fir.jv.isa` is no file, but the device for the core in `Fir.jv`.
-static FileContents describe_core(Cli *cli, Arena *arena, const char *path) {
-    const char *core = text_copy(arena, (Text){path, strlen(path) - strlen(".isa")});
-    char *text = (char *)jv_describe_device(arena, &cli->diags, core);
-    return (FileContents){text, text ? strlen(text) : 0, text ? NULL : "its core has errors", path};
-}
-
 FileContents read_file(void *context, Arena *arena, const char *path) {
-    if (ends_with_any_case(path, ".jv.isa"))
-        return describe_core(context, arena, path);
+    if (jv_names_device(path))
+        return jv_read_device(arena, &((Cli *)context)->diags, path);
     int descriptor = strcmp(path, "-") == 0 ? dup(STDIN_FILENO) : open(path, O_RDONLY);
     if (descriptor < 0)
         return (FileContents){.problem = strerror(errno)};
