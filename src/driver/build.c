@@ -115,11 +115,11 @@ static void add_compiled(Builder *b, const Source *source) {
         ssl_translate(module, b->diags, source, &options);
 }
 
-static void add_foreign(Builder *b, const char *path, FileContents file) {
+// Without `ssa`, a tool will make that from the file.
+static void add_foreign(Builder *b, const char *path, Text ssa) {
     SsaModule *module = module_for(b, path, (Span){0}, false);
-    Text text = {foreign_language(path) == LANGUAGE_SSA ? file.bytes : NULL, file.size};
     if (module)
-        PUSH(b->arena, b->foreign, (ForeignSource){path, .ssa = text, .module = module});
+        PUSH(b->arena, b->foreign, (ForeignSource){path, .ssa = ssa, .module = module});
     b->build->has_source = b->build->has_symbols = true;
 }
 
@@ -137,6 +137,8 @@ static void add_source(Builder *b, const char *path, FileContents file) {
                    path);
     } else if (is_compiled(path)) {
         add_compiled(b, source);
+    } else if (foreign_language(path) == LANGUAGE_SSA) {
+        add_foreign(b, path, source->text);
     } else {
         PUSH(b->arena, b->ingredients, (Ingredient){path, .source = {source}});
     }
@@ -165,7 +167,10 @@ static void add_input(Builder *b, const BuildInput *input) {
         return;
     }
     if (!input->layout.format && foreign_language(input->path)) {
-        add_foreign(b, input->path, file);
+        if (foreign_language(input->path) == LANGUAGE_SSA)
+            add_source(b, input->path, file);
+        else
+            add_foreign(b, input->path, (Text){0});
         return;
     }
     FileType type = {.layout.format = input->layout.format};

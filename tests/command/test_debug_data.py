@@ -273,7 +273,7 @@ def test_more_shapes_of_entry_than_one_octet_can_number(cw):
 
 
 @pytest.mark.parametrize("text, cause", [
-    ("unit go p.go {\n}\n", "2:6: expected `c` or `rust`"),
+    ("unit go p.go {\n}\n", "2:6: error: expected `c` or `rust`"),
     ("type #0 class t 4\n", "expected a kind of type"),
     ("data @x 4 ^0 {\n}\n", "no unit has declared this number"),
     ("unit c p.c {\nfunction f {\n" + "scope {\n" * 300, "nested too deeply"),

@@ -32,10 +32,12 @@ static void test_random_programs(void **state) {
         expect_legal(arena, name, module, &traits);
         expect_equal(name, interpret_ssa(arena, module, machine).output, expected);
 
-        SsaModule *copy = ssa_new_module(arena, 0, 0);
-        ssa_read(copy, &w->diags, name, text_of(written(arena, module)));
-        expect_equal(name, take_messages(w), "");
-        expect_equal(name, interpret_ssa(arena, copy, machine).output, expected);
+        if (traits.word_bits == options.address_bits) { // as a text's addresses must be
+            SsaModule *copy = ssa_new_module(arena, 0, 0);
+            ssa_read(copy, &w->diags, name, text_of(written(arena, module)));
+            expect_equal(name, take_messages(w), "");
+            expect_equal(name, interpret_ssa(arena, copy, machine).output, expected);
+        }
         arena_free(arena);
     }
 }
@@ -100,7 +102,8 @@ static void test_damaged_text(void **state) {
         if (ssa_read(module, &w->diags, "damaged", text_of(damaged))) {
             ssa_legalize(module, &traits);
         } else {
-            expect_within(damaged, take_messages(w), "damaged:");
+            expect_within(damaged, take_messages(w), ": ");
+            assert_string_equal(LAST(w->sources.files)->text.start, damaged);
             refused++;
         }
         arena_free(arena);

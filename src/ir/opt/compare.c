@@ -56,11 +56,12 @@ static SsaValue *rewrite_order(Simplifier *s, IrOp op, SsaValue *a, uint64_t con
         return with_number(s, is_mirrored ? IR_NE : IR_EQ, a, 0);
     if (!constant)
         return NULL;
-    SsaValue *zero = number_like(s, a, 0);
     if (is_signed ? !limit : limit == (mask >> 1) + 1)
-        return is_mirrored == is_signed ? binary(s, IR_SLE, zero, a) : binary(s, IR_SLT, a, zero);
+        return is_mirrored == is_signed ? binary(s, IR_SLE, number_like(s, a, 0), a)
+                                        : with_number(s, IR_SLT, a, 0);
     if (is_signed && limit == 1)
-        return is_mirrored ? binary(s, IR_SLT, zero, a) : binary(s, IR_SLE, a, zero);
+        return is_mirrored ? binary(s, IR_SLT, number_like(s, a, 0), a)
+                           : with_number(s, IR_SLE, a, 0);
     return NULL;
 }
 

@@ -60,7 +60,8 @@ static bool is_sound(const SsaModule *module, const SsaFunction *function, const
         return !count && block == function->blocks.items[0] &&
                is_port(value, &function->signature.parameters);
     case SSA_PHI:
-        return (size_t)count == block->predecessors.count && all_have_width(value, 0, value->bits);
+        return block->index && (size_t)count == block->predecessors.count &&
+               all_have_width(value, 0, value->bits);
     case SSA_OPERATION: return is_sound_operation(value);
     case SSA_RESULT:
         return count == 1 && value->operands[0]->kind == SSA_CALL &&
@@ -155,6 +156,45 @@ const char *ssa_check_shape(Arena *arena, const SsaModule *module, const SsaFunc
             return problem;
     }
     return check_edges(arena, function);
+}
+
+static bool has_stray_address(const SsaValue *value, int bits) {
+    switch (value->kind) {
+    case SSA_LOAD:
+    case SSA_STORE: return ssa_address_of(value)->bits != bits;
+    case SSA_CALL:
+    case SSA_SET_STACK: return value->operands[0]->bits != bits;
+    case SSA_RESERVE: return value->operands[0]->bits != bits || value->bits != bits;
+    case SSA_UNNAMED:
+    case SSA_GET_STACK: return value->bits != bits;
+    default: return false;
+    }
+}
+
+static bool is_numbered_port(const SsaValue *value) {
+    return value->kind == SSA_PARAMETER || value->kind == SSA_RESULT;
+}
+
+const char *ssa_check_source(Arena *arena, const SsaModule *module, const SsaFunction *function) {
+    bool is_entry = function->symbol == module->entry;
+    if (is_entry && function->signature.parameters.count)
+        return "nothing gives the `entry` parameters";
+    EACH (block, function->blocks)
+        EACH (item, (*block)->values) {
+            const SsaValue *value = *item;
+            if (has_stray_address(value, module->address_bits))
+                return complain(
+                    arena, *block, value,
+                    arena_printf(arena, "needs an address of %d bits", module->address_bits));
+            if (is_numbered_port(value) && item > (*block)->values.items &&
+                item[-1]->kind == value->kind && item[-1]->index >= value->index)
+                return complain(arena, *block, value,
+                                "must have a higher number than the one before");
+            if (is_entry && value->kind == SSA_RETURN)
+                return complain(arena, *block, value,
+                                "has no caller; the `entry` ends with `halt`");
+        }
+    return NULL;
 }
 
 const char *ssa_check_order(Arena *arena, const SsaFunction *function) {

@@ -4,16 +4,19 @@
 #include "ir/ssa/text.h"
 
 enum { MAX_ALIGNMENT = 1 << 15 };
-static const uint64_t MAX_CELLS = (uint64_t)1 << 32;
 
 static int take_bits(Reader *r, int most) {
     return (int)take_number(r, 1, (uint64_t)most);
 }
 
+static uint64_t take_size(Reader *r) {
+    return take_number(r, 0, bit_mask(MIN(r->module->address_bits, 32)));
+}
+
 static uint64_t take_alignment(Reader *r) {
     uint64_t alignment = accept_word(r, "align") ? take_number(r, 1, MAX_ALIGNMENT) : 1;
     if (!is_power_of_two(alignment))
-        fail(r, "an alignment is a power of two");
+        reject_text(r, "an alignment is a power of two");
     return alignment;
 }
 
@@ -27,12 +30,12 @@ static SsaSymbol *take_symbol(Reader *r, bool is_declared) {
     bool is_private = peek(r) == '&';
     const char *start = r->at;
     if (!accept(r, '&') && !accept(r, '@'))
-        fail(r, "expected a symbol, such as `@main`");
+        reject_text(r, "expected a symbol, such as `@main`");
     Text word = take_word(r), spelling = text_between(start, r->at);
     SsaSymbol *symbol = map_get(&r->symbols, spelling);
     if (symbol)
         return symbol;
-    symbol = ssa_symbol(r->module, unescape(r, word), is_private ? SSA_PRIVATE : SSA_WEAK);
+    symbol = ssa_symbol(r->module, unescape_name(r, word), is_private ? SSA_PRIVATE : SSA_WEAK);
     map_put(r->scratch, &r->symbols, spelling, symbol);
     if (!is_private && !is_declared && !ssa_is_defined(symbol))
         symbol->linkage = SSA_PUBLIC;
@@ -87,20 +90,19 @@ static SsaValue *take_placeless(Reader *r) {
     } else if (accept(r, '$')) {
         size_t index = take_index(r);
         if (index >= r->function->slots.count)
-            fail(r, "no slot has this number");
+            reject_text(r, "no slot has this number");
         value->kind = SSA_SLOT;
         value->slot = r->has_failed ? NULL : r->function->slots.items[index];
     } else {
         value->kind = SSA_ADDRESS;
         value->symbol = take_symbol(r, false);
     }
-    bool is_address = ssa_is_address(value);
-    if (is_address)
+    if (ssa_is_address(value))
         value->offset = take_offset(r);
-    if (accept(r, ':'))
-        value->bits = take_bits(r, is_address ? IR_MAX_BITS : SSA_MAX_BITS);
+    else if (accept(r, ':'))
+        value->bits = take_bits(r, SSA_MAX_BITS);
     if (value->kind == SSA_CONSTANT && value->constant > bit_mask(value->bits))
-        fail(r, "the number does not fit its width");
+        reject_text(r, "the number does not fit its width");
     return value;
 }
 
@@ -133,7 +135,7 @@ static void take_details(Reader *r, SsaValue *value) {
         break;
     case SSA_HOST:
         if ((service = accept_one_of(r, ssa_service_words)) < 0)
-            fail(r, "expected a service, such as `put`");
+            reject_text(r, "expected a service, such as `put`");
         value->service = (IrService)service;
         break;
     case SSA_SWITCH: take_cases(r, value); break;
@@ -145,13 +147,13 @@ static void take_value(Reader *r, SsaBlock *block) {
     bool is_numbered = accept(r, '%');
     SsaValue *value = is_numbered ? take_numbered(r) : ssa_new_value(r->function, 0, 0, 0);
     if (value->block)
-        fail(r, "this value is defined twice");
+        reject_text(r, "this value is defined twice");
     value->bits = is_numbered && accept(r, ':') ? take_bits(r, SSA_MAX_BITS) : 0;
     if (is_numbered)
         expect(r, '=');
     const SsaValue *model = map_get(&r->words, take_word(r));
     if (!model || !block) {
-        fail(r, block ? "expected an operation, such as `add`" : "expected `b0:`");
+        reject_text(r, block ? "expected an operation, such as `add`" : "expected `b0:`");
         return;
     }
     value->kind = model->kind;
@@ -166,7 +168,7 @@ static void take_value(Reader *r, SsaBlock *block) {
                                      r->operands.count * sizeof(SsaValue *));
     while (accept(r, 'b'))
         PUSH(r->function->arena, block->successors, take_block(r));
-    ssa_append(&(SsaBuilder){r->function, block, take_span(r)}, value);
+    ssa_append(&(SsaBuilder){r->function, block, accept_place(r)}, value);
 }
 
 static SsaBlock *take_block_head(Reader *r) {
@@ -179,20 +181,24 @@ static SsaBlock *take_block_head(Reader *r) {
     return block;
 }
 
-static void check_function(Reader *r) {
+static void check_function(Reader *r, const char *head) {
     Arena *scratch = arena_child(r->scratch);
     const char *problem = ssa_check_shape(scratch, r->module, r->function);
+    problem = problem ? problem : ssa_check_source(scratch, r->module, r->function);
     if (!problem) {
         ssa_tidy(r->function);
         problem = ssa_check_order(scratch, r->function);
     }
-    if (problem)
-        fail(r, arena_printf(scratch, "in `%s`, %s", r->function->symbol->name, problem));
+    if (problem) {
+        r->at = head;
+        reject_text(r, arena_printf(scratch, "in `%s`, %s", r->function->symbol->name, problem));
+    }
     arena_free(scratch);
 }
 
 static void take_function(Reader *r, SsaSymbol *symbol) {
     SsaFunction *function = r->function = ssa_define_function(r->module, symbol);
+    const char *head = r->at;
     r->values.count = 0;
     take_signature(r, &function->signature);
     int inlining = accept_one_of(r, ssa_inlining_words);
@@ -203,7 +209,7 @@ static void take_function(Reader *r, SsaSymbol *symbol) {
     function->declaration = accept_declaration(r);
     expect(r, '{');
     for (end_line(r); accept_word(r, "slot"); end_line(r)) {
-        uint64_t size = take_number(r, 0, MAX_CELLS);
+        uint64_t size = take_size(r);
         SsaSlot *slot = ssa_new_slot(function, size, take_alignment(r));
         slot->variable = accept_variable(r);
     }
@@ -214,12 +220,12 @@ static void take_function(Reader *r, SsaSymbol *symbol) {
             take_value(r, block);
     }
     if (!r->has_failed)
-        check_function(r);
+        check_function(r, head);
 }
 
 static void take_data(Reader *r, SsaSymbol *symbol) {
     SsaData *data = symbol->data = NEW(r->module->arena, SsaData);
-    data->size = take_number(r, 0, MAX_CELLS);
+    data->size = take_size(r);
     data->alignment = take_alignment(r);
     data->is_constant = accept_word(r, "constant");
     symbol->variable = accept_variable(r);
@@ -234,7 +240,7 @@ static void take_data(Reader *r, SsaSymbol *symbol) {
         datum.value &= bit_mask(datum.bits);
         filled = datum.offset + (uint64_t)(datum.bits / r->module->cell_bits);
         if (datum.bits % r->module->cell_bits || filled > data->size)
-            fail(r, "a datum must fill whole cells of its data");
+            reject_text(r, "a datum must fill whole cells of its data");
         PUSH(r->module->arena, data->initial, datum);
     }
 }
@@ -244,7 +250,7 @@ static void take_alias(Reader *r, SsaSymbol *symbol) {
     while (last->alias)
         last = last->alias;
     if (last == symbol)
-        fail(r, "this alias stands for itself");
+        reject_text(r, "this alias stands for itself");
     else
         symbol->alias = other;
 }
@@ -274,17 +280,20 @@ static void take_definition(Reader *r) {
                                                             take_alias};
     int kind = accept_one_of(r, kinds);
     if (kind < 0) {
-        fail(r, "expected `function`, `data`, `alias` or `extern`");
+        reject_text(r, "expected `function`, `data`, `alias` or `extern`");
         return;
     }
     SsaSymbol *symbol = take_symbol(r, true);
     bool is_weak = accept_word(r, "weak");
     symbol->is_foreign_code |= !takers[kind] && accept_word(r, "code");
     symbol->is_kept |= accept_word(r, "kept");
-    if (accept_word(r, "entry"))
+    if (accept_word(r, "entry")) {
+        if (takers[kind] != take_function || ssa_is_defined(symbol) || r->module->entry)
+            reject_text(r, "the `entry` is one function, which is defined once");
         r->module->entry = symbol;
-    const char *section = accept_word(r, "section") ? unescape(r, take_word(r)) : NULL;
-    Span span = take_span(r);
+    }
+    const char *section = accept_word(r, "section") ? unescape_name(r, take_word(r)) : NULL;
+    Span span = accept_place(r);
     if (takers[kind]) {
         symbol = open_definition(r, symbol, is_weak, span);
         symbol->section = section;
@@ -296,11 +305,12 @@ static void take_definition(Reader *r) {
 
 static void take_width(Reader *r, const char *word, int *bits) {
     if (!accept_word(r, word))
-        fail(r, "expected a first line such as `module cells 8 addresses 32`");
+        reject_text(r, "expected a first line such as `module cells 8 addresses 32`");
     int stated = take_bits(r, IR_MAX_BITS);
     if (*bits && *bits != stated)
-        fail(r, arena_printf(r->scratch, "this is for %s of %d bits, but the program's have %d",
-                             word, stated, *bits));
+        reject_text(r,
+                    arena_printf(r->scratch, "this is for %s of %d bits, but the program's have %d",
+                                 word, stated, *bits));
     *bits = *bits ? *bits : stated;
 }
 
@@ -324,6 +334,7 @@ bool ssa_read_member(SsaModule *module, Diags *diags, const char *name, Text tex
     Reader r = {module,     diags,      arena_child(module->arena), name,
                 text.start, text.start, text.start + text.length,   taken_names};
     learn_words(&r);
+    skip_empty_lines(&r);
     accept_word(&r, "module");
     take_width(&r, "cells", &module->cell_bits);
     take_width(&r, "addresses", &module->address_bits);

@@ -4,8 +4,8 @@
 static const char *take_name(Reader *r) {
     Text word = take_word(r);
     if (!word.length)
-        fail(r, "expected a name, or `~` for none");
-    return unescape(r, word);
+        reject_text(r, "expected a name, or `~` for none");
+    return unescape_name(r, word);
 }
 
 // Until it is defined, it is unknown.
@@ -36,7 +36,7 @@ static void take_type(Reader *r) {
     DebugType *type = take_type_number(r);
     int kind = accept_one_of(r, ssa_type_words);
     if (kind < 0)
-        fail(r, "expected a kind of type, such as `struct`");
+        reject_text(r, "expected a kind of type, such as `struct`");
     type->kind = (DebugTypeKind)MAX(kind, 0);
     type->name = take_name(r);
     type->size = take_number(r, 0, UINT64_MAX);
@@ -50,13 +50,13 @@ static void take_type(Reader *r) {
 static DebugVariable *take_variable(Reader *r) {
     bool is_parameter = accept_word(r, "parameter");
     if (!is_parameter && !accept_word(r, "variable"))
-        fail(r, "expected `variable`, `parameter`, `function`, `scope` or `}`");
+        reject_text(r, "expected `variable`, `parameter`, `function`, `scope` or `}`");
     DebugVariable *variable =
         CLONE(r->module->arena, DebugVariable, take_name(r), .is_parameter = is_parameter);
     variable->type = accept_type(r);
     variable->is_public = accept_word(r, "public");
     variable->is_indirect = accept_word(r, "indirect");
-    variable->span = take_span(r);
+    variable->span = accept_place(r);
     PUSH(r->scratch, r->variables, variable);
     return variable;
 }
@@ -64,14 +64,14 @@ static DebugVariable *take_variable(Reader *r) {
 static void take_scope(Reader *r, DebugScope *scope, int depth) {
     Arena *arena = r->module->arena;
     if (depth > MAX_DEBUG_SCOPE_DEPTH)
-        fail(r, "scopes are nested too deeply");
+        reject_text(r, "scopes are nested too deeply");
     expect(r, '{');
     for (end_line(r); !r->has_failed && !accept(r, '}'); end_line(r)) {
         if (!accept_word(r, "scope")) {
             PUSH(arena, scope->variables, take_variable(r));
             continue;
         }
-        Span first = take_span(r), last = take_span(r);
+        Span first = accept_place(r), last = accept_place(r);
         PUSH(arena, scope->scopes,
              CLONE(arena, DebugScope, span_join(first, (Span){last.offset, 1})));
         take_scope(r, LAST(scope->scopes), depth + 1);
@@ -82,7 +82,7 @@ static DebugFunction *take_declaration(Reader *r, const DebugUnit *unit) {
     DebugFunction *function = CLONE(r->module->arena, DebugFunction, take_name(r), .unit = unit);
     function->result = accept_type(r);
     function->is_public = accept_word(r, "public");
-    function->span = take_span(r);
+    function->span = accept_place(r);
     PUSH(r->scratch, r->declarations, function);
     take_scope(r, &function->scope, 0);
     return function;
@@ -92,7 +92,7 @@ static void take_unit(Reader *r) {
     Arena *arena = r->module->arena;
     int language = accept_one_of(r, ssa_language_words);
     if (language < 0)
-        fail(r, "expected `c` or `rust`");
+        reject_text(r, "expected `c` or `rust`");
     DebugUnit *unit = CLONE(arena, DebugUnit, take_name(r), (DebugLanguage)MAX(language, 0));
     PUSH(arena, r->module->debug_units, unit);
     expect(r, '{');
@@ -117,7 +117,7 @@ static bool accept_reference(Reader *r, size_t count, size_t *number) {
     if (!accept(r, '^'))
         return false;
     if ((*number = take_index(r)) >= count)
-        fail(r, "no unit has declared this number");
+        reject_text(r, "no unit has declared this number");
     return !r->has_failed;
 }
 

@@ -24,18 +24,8 @@ typedef struct {
     SsaValues values, operands;
 } Reader;
 
-static inline void fail(Reader *r, const char *problem) {
-    if (r->has_failed)
-        return;
-    int line = 1, column = 1;
-    for (const char *at = r->start; at < r->at; at++) {
-        line += *at == '\n';
-        column = *at == '\n' ? 1 : column + 1;
-    }
-    diag_error(r->diags, (Span){0}, "%s:%d:%d: %s", r->name, line, column, problem);
-    r->has_failed = true;
-    r->at = r->end;
-}
+// Reports the first problem, at the place that has been reached.
+void reject_text(Reader *r, const char *problem);
 
 static inline char peek(Reader *r) {
     while (r->at < r->end && (*r->at == ' ' || *r->at == '\t' || *r->at == '\r'))
@@ -54,14 +44,18 @@ static inline bool accept_joined(Reader *r, char mark) {
 
 static inline void expect(Reader *r, char mark) {
     if (!accept(r, mark))
-        fail(r, arena_printf(r->scratch, "expected `%c`", mark));
+        reject_text(r, arena_printf(r->scratch, "expected `%c`", mark));
+}
+
+static inline void skip_empty_lines(Reader *r) {
+    while (accept(r, '\n')) {
+    }
 }
 
 static inline void end_line(Reader *r) {
     if (peek(r) && !accept(r, '\n'))
-        fail(r, "expected the end of the line");
-    while (accept(r, '\n')) {
-    }
+        reject_text(r, "expected the end of the line");
+    skip_empty_lines(r);
 }
 
 static inline Text take_word(Reader *r) {
@@ -97,8 +91,8 @@ static inline uint64_t take_number(Reader *r, uint64_t least, uint64_t most) {
                 !__builtin_add_overflow(number, *r->at - '0', &number);
     if (fits && number >= least && number <= most)
         return number;
-    fail(r, arena_printf(r->scratch, "expected a number from %s to %s",
-                         wide_decimal(r->scratch, least), wide_decimal(r->scratch, most)));
+    reject_text(r, arena_printf(r->scratch, "expected a number from %s to %s",
+                                wide_decimal(r->scratch, least), wide_decimal(r->scratch, most)));
     return least;
 }
 
@@ -107,34 +101,11 @@ static inline size_t take_index(Reader *r) {
     return take_number(r, 0, (uint64_t)MIN(r->end - r->start, INT32_MAX));
 }
 
-static inline const char *unescape(Reader *r, Text word) {
-    char *name = arena_alloc(r->module->arena, word.length + 1);
-    for (size_t i = 0, length = 0; i < word.length && word.start[i] != '~'; i++) {
-        uint64_t code = (uint8_t)word.start[i];
-        if (code == '\\' && i + 2 < word.length &&
-            read_digits((Text){word.start + i + 1, 2}, 16, &code))
-            i += 2;
-        name[length++] = (char)code;
-    }
-    return name;
-}
+// The name that a word spells.
+const char *unescape_name(Reader *r, Text word);
 
-static inline Span take_span(Reader *r) {
-    if (!accept(r, '!'))
-        return (Span){0};
-    size_t file = r->files.count;
-    if (accept(r, '='))
-        PUSH(r->scratch, r->files,
-             sources_find_or_read(r->diags->sources, unescape(r, take_word(r))));
-    else if ((file = take_index(r)) >= r->files.count)
-        fail(r, "no file has this number");
-    expect(r, ':');
-    uint64_t line = take_number(r, 0, INT32_MAX);
-    expect(r, ':');
-    uint64_t column = take_number(r, 0, INT32_MAX);
-    const Source *source = r->has_failed ? NULL : r->files.items[file];
-    return source ? sources_span_at(r->diags->sources, source, (int)line, (int)column) : (Span){0};
-}
+// A `!` and a place, if that is next; else nowhere.
+Span accept_place(Reader *r);
 
 // read_debug.c. The first reads a `unit` or a `type`, if one is next; the others a `^` and its
 // number, if those are.
