@@ -135,10 +135,10 @@ static void add_source(Builder *b, const char *path, FileContents file) {
                file_type_of_output(b->build->machine, path).kind == FILE_LISTING) {
         diag_error(b->diags, (Span){0}, "`%s` is a listing; give the source that it was made from",
                    path);
-    } else if (is_compiled(path)) {
-        add_compiled(b, source);
     } else if (foreign_language(path) == LANGUAGE_SSA) {
         add_foreign(b, path, source->text);
+    } else if (is_compiled(path)) {
+        add_compiled(b, source);
     } else {
         PUSH(b->arena, b->ingredients, (Ingredient){path, .source = {source}});
     }
