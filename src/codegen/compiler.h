@@ -64,6 +64,12 @@ static inline bool swaps_bytes(const Compiler *c) {
     return c->traits.is_big_endian && c->module->order == ORDER_LITTLE && c->module->cell_bits == 8;
 }
 
+// The step for one of the convention's texts.
+static inline Step text_step(const Compiler *c, ConventionText text) {
+    return (Step){STEP_TEXT, .span = c->target->convention->texts[text],
+                  .operands = {(int64_t)c->options->snippets[text].count}};
+}
+
 // The routine for a function, which is compiled if it is asked for.
 Routine *routine_for(Compiler *c, SsaFunction *function);
 

@@ -29,14 +29,12 @@ typedef struct {
 
 // Makes an operand of a step a part of an address. The operand's number is added to the address
 // first, and the part is what is written for the field.
-typedef struct Reference Reference;
-struct Reference {
+typedef struct {
     int operand;
     SsaSymbol *symbol; // or else:
     JumpTable *table;
     AddressPart part;
-    const Reference *next; // for another operand
-};
+} Reference;
 
 typedef enum {
     STEP_RULE,
@@ -65,16 +63,17 @@ struct Step {
     StepKind kind;
     uint8_t reads, writes; // a bit for each operand that is a register so used
     bool holds_status;     // the flags are still needed after it, so nothing may come in between
-    int reach;             // of a call, jump or branch: 0 for the cheapest way to get there
     Span span;
     const Rule *rule;
-    const Rule *opposite; // a branch with the same operands for when `rule` does not jump; or NULL
+    union {
+        const Rule *opposite; // a branch with the same operands for when `rule` does not jump
+        JumpTable *table;     // of a dispatch
+    };
     union {
         Call *call;
         Block *block; // that a label starts, a jump or branch goes to, or a dispatch ends
     };
     const Reference *reference;     // or NULL; it lives in the compiler's arena
-    JumpTable *table;               // of a dispatch
     int64_t operands[MAX_OPERANDS]; // registers, and numbers as they are written
     const Step *filler;             // of its delay slot, or NULL
 };
@@ -131,7 +130,6 @@ struct Routine {
     RegSet destroys;    // with its callees
     uint64_t alignment; // that the stack must have when it is called
     Steps code;         // laid out
-    int label;
 };
 
 // Each operand of `step` that has a bit in `mask`.
@@ -142,6 +140,10 @@ struct Routine {
 #define EACH_REGISTER(reg, set)                                                                    \
     for (RegSet reg##_rest = (set); reg##_rest; reg##_rest &= reg##_rest - 1)                      \
         for (Reg reg = first_of(reg##_rest); reg != REG_NONE; reg = REG_NONE)
+
+static inline unsigned register_operands(const Step *step) {
+    return step->reads | step->writes;
+}
 
 static inline Step copy_step(Reg to, Reg from, Span span) {
     return (Step){STEP_COPY, .reads = 2, .writes = 1, .span = span, .operands = {to, from}};
@@ -197,6 +199,11 @@ static inline RegSet needed_before(const Step *step, RegSet after) {
     return (after & ~real_writes(step)) | real_reads(step);
 }
 
+// The same before each of the steps, and last of all after them.
+RegSet *needed_throughout(Arena *arena, const Steps *steps, RegSet after);
+// Those of a block's successors, once they have their `needed`.
+RegSet needed_after(const Block *block);
+
 // Whether it only computes one ordinary register from its operands, and its flags are not needed.
 bool step_is_pure(const Step *step);
 
@@ -208,6 +215,13 @@ static inline void make_idle(Step *step) {
 }
 
 void drop_idle_steps(Block *block);
+
+// The indexes of each block's predecessors in turn, close together for speed.
+typedef struct {
+    int *starts; // by block, and one more for the end
+    int *sources;
+} Predecessors;
+Predecessors predecessors_of(Arena *arena, const Routine *routine);
 
 // A sorted copy.
 Blocks heaviest_first(Arena *arena, Blocks blocks);

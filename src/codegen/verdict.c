@@ -1,7 +1,7 @@
 // Whether a machine can host C. The back end is given a function with all that C needs, so that
 // this can never disagree with it.
 #include "codegen/accumulator/accumulator.h"
-#include "codegen/select/lacks.h"
+#include "codegen/lacks.h"
 #include "ir/ssa/builder.h"
 
 enum { C_CELL_BITS = 8 };

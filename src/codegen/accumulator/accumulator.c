@@ -91,7 +91,7 @@ SsaSymbol *routine_of_text(Backend *b, ConventionText text) {
     if (b->routines[text] || !b->r->convention->texts[text].length)
         return b->routines[text];
     Routine *routine = add_own_routine(b, text_meanings[text].label);
-    PUSH(b->compiler->arena, routine->code, text_step(b, text));
+    PUSH(b->compiler->arena, routine->code, text_step(b->compiler, text));
     if (!b->r->call_depth && text != TEXT_HALT)
         end_with_jump(b, routine);
     return b->routines[text] = routine->function->symbol;
@@ -136,7 +136,7 @@ static int compile_function(Backend *b, Routine *routine, uint64_t *slots_end) {
     if (routine->is_entry)
         for (ConventionText text = TEXT_HEADER; text <= TEXT_START; text++)
             if (c->options->snippets[text].count)
-                PUSH(c->arena, routine->code, text_step(b, text));
+                PUSH(c->arena, routine->code, text_step(b->compiler, text));
     Scribe s = lower_to_ops(b, routine->arena, routine->function, slots_end);
     if (has_outside(c) && s.function->first_free > b->estate.fast_end)
         diag_error(c->diags, routine->function->symbol->span,

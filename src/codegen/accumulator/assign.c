@@ -42,8 +42,7 @@ static void add_rival(Assigner *a, int home, int rival) {
 
 // Working in place saves less than a whole copy does.
 static void note_affinities(Assigner *a, const Op *op, uint64_t weight) {
-    bool commutes = op->job == JOB_ADD || (op->job >= JOB_AND && op->job <= JOB_XOR);
-    const Term *source = op->x.kind == TERM_HOME || !commutes ? &op->x : &op->y;
+    const Term *source = op->x.kind == TERM_HOME || !job_commutes(op->job) ? &op->x : &op->y;
     if (op->to.kind == TERM_HOME && source->kind == TERM_HOME &&
         MIN(op->to.homes[0], source->homes[0]) >= HOME_ARGUMENTS)
         PUSH(a->arena, a->affinities,

@@ -60,7 +60,6 @@ BlockCode *plan_op_blocks(OpFunction *function, const Estate *estate, const Op *
 
 // steps.c
 Target *target_of_repertoire(Backend *b);
-Step text_step(const Backend *b, ConventionText text);
 void fill_routine(Backend *b, Routine *routine, const OpFunction *function, const BlockCode *code);
 
 // lacks.c: what an instruction for the operation would do.

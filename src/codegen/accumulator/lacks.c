@@ -1,5 +1,5 @@
 // Says what a machine lacks, in its designer's words.
-#include "codegen/select/lacks.h"
+#include "codegen/lacks.h"
 #include "codegen/accumulator/backend.h"
 #include "codegen/emit/data.h"
 

@@ -103,25 +103,21 @@ void plan_frame(Lowerer *l, uint64_t *slots_end) {
     frames->alignment = MAX(frames->alignment, l->frame_alignment);
 }
 
-static Number stack_pointer(const Lowerer *l) {
-    return homes_from(l->s, HOME_STACK, l->s->r->pointer_words);
-}
-
 // Gives the new top of the stack.
 static Number reserve(Lowerer *l, Number size, uint64_t alignment) {
-    Number top =
-        add_sum(l->s, JOB_SUB, stack_pointer(l), resized_number(l, size, l->s->r->pointer_words));
+    Number top = add_sum(l->s, JOB_SUB, stack_pointer(l->s),
+                         resized_number(l, size, l->s->r->pointer_words));
     Number mask = constant_number(l->s, top.count, -alignment);
     for (int i = 0; i < top.count; i++)
         top.words[i] = add_job(l->s, JOB_AND, top.words[i], mask.words[i]);
     top = copy_number(l->s, top);
-    add_copies(l->s, stack_pointer(l), top);
+    add_copies(l->s, stack_pointer(l->s), top);
     return top;
 }
 
 static void prepare_machine(Lowerer *l) {
     const Repertoire *r = l->s->r;
-    add_copies(l->s, stack_pointer(l),
+    add_copies(l->s, stack_pointer(l->s),
                constant_number(l->s, r->pointer_words, r->convention->virtuals.stack_end));
     EACH (thunk, l->s->skills->thunks)
         for (size_t i = 0; i < thunk->words.count; i++) {
@@ -148,7 +144,7 @@ void lower_entry(Lowerer *l) {
     if (l->function->symbol == l->module->entry)
         prepare_machine(l);
     if (l->moves_stack)
-        l->old_stack = copy_number(l->s, stack_pointer(l));
+        l->old_stack = copy_number(l->s, stack_pointer(l->s));
     if (l->frame_size)
         l->frame = reserve(l, constant_number(l->s, l->old_stack.count, l->frame_size),
                            MAX(l->frame_alignment, FRAME_ALIGNMENT(l->module)));
@@ -156,7 +152,7 @@ void lower_entry(Lowerer *l) {
 
 void lower_return(Lowerer *l, const SsaValue *exit) {
     if (l->moves_stack)
-        add_copies(l->s, stack_pointer(l), l->old_stack);
+        add_copies(l->s, stack_pointer(l->s), l->old_stack);
     Op op = {JOB_RETURN, .is_jump = takes_return_address(l)};
     if (op.is_jump)
         op.x = prepare_jump(l->backend, l->s, l->return_address, true);
@@ -167,16 +163,16 @@ void lower_return(Lowerer *l, const SsaValue *exit) {
 
 void lower_stack_value(Lowerer *l, const SsaValue *value) {
     if (value->kind == SSA_SET_STACK)
-        add_copies(l->s, stack_pointer(l),
+        add_copies(l->s, stack_pointer(l->s),
                    resized_number(l, clean_number(l, value->operands[0]), l->s->r->pointer_words));
     else if (value->kind == SSA_RESERVE)
         define_number(l, value,
                       reserve(l, clean_number(l, value->operands[0]), FRAME_ALIGNMENT(l->module)),
                       true);
     else
-        define_number(l, value,
-                      value->kind == SSA_UNNAMED ? l->unnamed : copy_number(l->s, stack_pointer(l)),
-                      true);
+        define_number(
+            l, value,
+            value->kind == SSA_UNNAMED ? l->unnamed : copy_number(l->s, stack_pointer(l->s)), true);
 }
 
 // Gives the address of the first.

@@ -130,7 +130,7 @@ void add_store(Scribe *s, const Address *address, SsaAccess access, bool is_big_
 
 void add_stack_move(Scribe *s, int64_t cells) {
     int count = s->r->pointer_words;
-    Number stack = homes_from(s, HOME_STACK, count);
+    Number stack = stack_pointer(s);
     Job job = cells < 0 && s->skills->has_subtraction ? JOB_SUB : JOB_ADD;
     Number distance = constant_number(s, count, (uint64_t)(job == JOB_SUB ? -cells : cells));
     if (count > 1 && !s->skills->chains_sums) {

@@ -129,7 +129,7 @@ static bool reach(Plan *p, const Action *action, Term term, Term *number) {
     return mode->index == NONE ? !index : index && bring_and_lock(p, mode->index, home_term(index));
 }
 
-// Adds the instruction, unless it would destroy what must be kept.
+// Adds the instruction, which is paid for already, unless it would destroy what must be kept.
 static bool act(Plan *p, Deed deed) {
     const Action *action = deed.action;
     const Repertoire *r = p->estate->r;
@@ -149,27 +149,53 @@ static bool act(Plan *p, Deed deed) {
             return false;
         known->flags[flag] = (FlagFact){action->flags[flag], (int8_t)reg, home};
     }
-    p->cost += action->variant.cost;
     if (p->deeds)
         PUSH(p->arena, *p->deeds, deed);
     return true;
 }
 
+// Whether the action needs the wanted value moved to another register first.
+static bool is_detour(const Plan *p, const Action *action, Term wanted) {
+    if (action->job != JOB_COPY || action->x.kind != SPOT_REGISTER)
+        return false;
+    return wanted.kind == TERM_REGISTER ? (uint64_t)wanted.value != action->x.value
+                                        : !content_has(&p->known.contents[action->x.value], wanted);
+}
+
+static bool attempt_within(Plan *p, int bound, Attempt *attempt, const Action *action,
+                           const Wish *wish) {
+    int outer_bound = p->bound;
+    p->bound = bound;
+    p->cost += action->variant.cost;
+    bool is_done = attempt(p, action, wish) && p->cost < bound;
+    p->bound = outer_bound;
+    return is_done;
+}
+
+// Branch and bound. Detours come last, when the bound cuts them short: with many registers there
+// are very many. Of two ways that cost the same, that of the earlier action wins.
 static bool cheapest(Plan *p, const Actions *actions, Attempt *attempt, const Wish *wish) {
-    Plan best = {.cost = INT_MAX};
-    const Action *chosen = NULL;
-    EACH (action, *actions) {
-        if (p->cost + (*action)->variant.cost >= best.cost)
-            break;
-        Plan trial = *p;
-        trial.deeds = NULL;
-        if (attempt(&trial, *action, wish) && trial.cost < best.cost) {
+    Plan best;
+    const Action *const *chosen = NULL;
+    int least = p->bound ? p->bound : INT_MAX, chosen_bound = 0;
+    for (int are_detours = 0; are_detours <= 1; are_detours++)
+        EACH (action, *actions) {
+            int bound = least + (chosen && action < chosen);
+            if (p->cost + (*action)->variant.cost >= bound)
+                break;
+            if (is_detour(p, *action, wish->op->x) != are_detours)
+                continue;
+            Plan trial = *p;
+            trial.deeds = NULL;
+            if (!attempt_within(&trial, bound, attempt, *action, wish))
+                continue;
             best = trial;
-            chosen = *action;
+            least = trial.cost;
+            chosen = action;
+            chosen_bound = bound;
         }
-    }
-    if (chosen && p->deeds)
-        return attempt(p, chosen, wish);
+    if (chosen && p->deeds) // the same bound leads to the same choices
+        return attempt_within(p, chosen_bound, attempt, *chosen, wish);
     if (chosen)
         *p = best;
     return chosen;
@@ -266,8 +292,10 @@ static bool ready_carry(Plan *p, const Action *action, const Op *op) {
         return true;
     EACH (setter, p->estate->r->actions[JOB_SET_FLAG]) {
         FlagUse use = (*setter)->flags[action->carry];
-        if (use.meaning == FLAG_SET && use.is_inverted != action->inverts_carry)
-            return act(p, (Deed){*setter});
+        if (use.meaning != FLAG_SET || use.is_inverted == action->inverts_carry)
+            continue;
+        p->cost += (*setter)->variant.cost;
+        return act(p, (Deed){*setter});
     }
     return false;
 }
@@ -317,10 +345,12 @@ static bool try_action(Plan *p, const Action *action, const Wish *wish);
 
 static bool store_result(Plan *p, const Op *op, int reg) {
     Op store = {JOB_COPY, op->to, {TERM_REGISTER, .value = reg}};
-    int cost = p->cost;
+    int cost = p->cost, bound = p->bound;
     p->locked |= 1U << reg;
+    p->bound = op->is_fleeting ? 0 : bound; // that store will be dropped
     bool is_stored = cheapest(p, &p->estate->r->actions[JOB_COPY], try_action, &(Wish){&store});
     p->cost = op->is_fleeting ? cost : p->cost;
+    p->bound = bound;
     return is_stored;
 }
 
@@ -368,7 +398,7 @@ static int wordings_of(const Op *op, uint64_t ones, Op wordings[MOST_WORDINGS]) 
     bool ignores_carry = !op->carries_in && !op->carries_out && op->asks != FLAG_CARRY;
     int count = 0;
     wordings[count++] = *op;
-    if (job == JOB_ADD || (job >= JOB_AND && job <= JOB_XOR))
+    if (job_commutes(job))
         wordings[count++] = reworded(op, job, y, x);
     if ((job == JOB_ADD || job == JOB_SUB) && is_constant(y) && ignores_carry)
         wordings[count++] = reworded(op, job == JOB_ADD ? JOB_SUB : JOB_ADD, x,
@@ -424,17 +454,29 @@ static bool plan_wordings(Plan *plan, const Op *op, const Op *next) {
     bool has_address =
         op->to.kind == TERM_MEMORY || op->x.kind == TERM_MEMORY || op->y.kind == TERM_MEMORY;
     Wish best = {0};
+    Plan outcome = {0};
     for (int i = 0; i < 2 * count; i += has_address ? 1 : 2) {
         Wish wish = {&wordings[i / 2], .reaches_first = i % 2};
         Plan trial = *plan;
         trial.deeds = NULL;
+        trial.bound = best.op ? least : 0;
         if (!cheapest(&trial, &r->actions[wish.op->job], try_action, &wish))
             continue;
         int cost = trial.cost + count_missing(&trial, next);
-        best = cost < least ? wish : best;
-        least = MIN(least, cost);
+        if (cost < least) {
+            best = wish;
+            least = cost;
+            outcome = trial;
+        }
     }
-    return best.op && cheapest(plan, &r->actions[best.op->job], try_action, &best);
+    if (best.op && plan->deeds) {
+        plan->bound = outcome.bound;
+        cheapest(plan, &r->actions[best.op->job], try_action, &best);
+    } else if (best.op) {
+        *plan = outcome;
+    }
+    plan->bound = 0;
+    return best.op;
 }
 
 // For a job whose own instructions do not answer the question.

@@ -53,6 +53,7 @@ typedef struct {
     const Estate *estate;
     Knowledge known;
     int cost;
+    int bound;       // not 0: a way that would cost as much is of no interest
     unsigned locked; // registers
     Answer answer;
     Arena *arena;

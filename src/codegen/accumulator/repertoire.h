@@ -36,6 +36,14 @@ typedef enum {
     JOB_COUNT
 } Job;
 
+static inline bool job_commutes(Job job) {
+    return job == JOB_ADD || (job >= JOB_AND && job <= JOB_XOR);
+}
+
+static inline bool job_shifts(Job job) {
+    return job >= JOB_SHL && job <= JOB_SAR;
+}
+
 // What a flag tells after an action.
 typedef enum { FLAG_KEPT, FLAG_UNKNOWN, FLAG_SET, FLAG_ZERO, FLAG_SIGN, FLAG_CARRY } Meaning;
 
@@ -135,7 +143,9 @@ Repertoire *repertoire_of(Arena *arena, const Machine *machine, SsaGoal goal, co
 const Variant *jump_to_any_address(const Repertoire *r);
 const Variant *call_to_any_address(const Repertoire *r);
 
+// These keep their lists in the order of cost.
 void repertoire_add(Repertoire *r, Action action);
+void keep_transfer(Arena *arena, Transfers *list, Transfer transfer);
 
 // What a job gives for words of `bits`. `*carry` goes in and comes out.
 uint64_t job_apply(Job job, int bits, uint64_t x, uint64_t y, bool *carry);

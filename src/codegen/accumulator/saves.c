@@ -65,8 +65,7 @@ static const Crossing *plan_run(Saver *v, const Ops *ops, const Crossing *first,
 }
 
 static void transfer(Scribe *s, int place, Number home, bool saves) {
-    Address address = {number_term(place * s->r->word_cells),
-                       homes_from(s, HOME_STACK, s->r->pointer_words)};
+    Address address = {number_term(place * s->r->word_cells), stack_pointer(s)};
     (saves ? add_store : add_load_to)(s, &address, (SsaAccess){s->r->word_bits}, false, home);
 }
 

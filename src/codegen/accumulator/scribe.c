@@ -111,8 +111,8 @@ bool keep_if_literal(const Skills *skills, SsaSymbol *symbol) {
 // A number that the machine can load, but not have for a second operand, goes by way of a home.
 static bool needs_home_for_number(const Scribe *s, const Op *op) {
     bool may_change_places = op->job != JOB_SUB && op->x.kind != TERM_NUMBER;
-    return op->y.kind == TERM_NUMBER && !may_change_places &&
-           (op->job < JOB_SHL || op->job > JOB_SAR) && !op->carries_in && !can_plan(s->r, op, 1);
+    return op->y.kind == TERM_NUMBER && !may_change_places && !job_shifts(op->job) &&
+           !op->carries_in && !can_plan(s->r, op, 1);
 }
 
 void add_op(Scribe *s, Op op) {
@@ -124,8 +124,7 @@ void add_op(Scribe *s, Op op) {
             op.y = copy_number(s, (Number){&op.y, 1}).words[0];
     } else if (op.job < JOB_CALL && op.x.kind && !can_plan(s->r, &op, 1)) {
         op.x = op.x.kind == TERM_NUMBER ? literal(s, op.x) : op.x;
-        op.y = op.y.kind == TERM_NUMBER && (op.job < JOB_SHL || op.job > JOB_SAR) ? literal(s, op.y)
-                                                                                  : op.y;
+        op.y = op.y.kind == TERM_NUMBER && !job_shifts(op.job) ? literal(s, op.y) : op.y;
     }
     PUSH(s->arena, s->block->ops, op);
 }
@@ -143,11 +142,11 @@ Number copy_number(Scribe *s, Number from) {
 
 Term add_job(Scribe *s, Job job, Term x, Term y) {
     uint64_t ones = bit_mask(s->r->word_bits);
-    bool commutes = job == JOB_ADD || (job >= JOB_AND && job <= JOB_XOR), carry = false;
+    bool carry = false;
     if (is_constant(x) && (is_constant(y) || !y.kind))
         return number_term(
             (int64_t)job_apply(job, s->r->word_bits, (uint64_t)x.value, (uint64_t)y.value, &carry));
-    if (commutes && is_constant(x))
+    if (job_commutes(job) && is_constant(x))
         return add_job(s, job, y, x);
     if (term_is(y, job == JOB_AND ? ones : 0))
         return x;

@@ -91,6 +91,10 @@ static inline bool can_do_job(const Repertoire *r, Job job, Term y, Meaning asks
     return can_plan(r, &(Op){job, asks ? (Term){0} : home, home, y, .asks = asks}, 1);
 }
 
+static inline Number stack_pointer(Scribe *s) {
+    return homes_from(s, HOME_STACK, s->r->pointer_words);
+}
+
 // arithmetic.c
 Number add_sum(Scribe *s, Job job, Number x, Number y); // JOB_ADD or JOB_SUB
 Number add_shift(Scribe *s, Job job, Number x, uint64_t count);
@@ -98,7 +102,7 @@ Term add_sign_word(Scribe *s, Term top);
 Number add_inverse(Scribe *s, Number x);
 Term add_reversal(Scribe *s, Term x, int bits); // of the cells in its low bits
 
-// tests.c. These end the block.
+// compare.c. This ends the block.
 void add_comparison(Scribe *s, IrOp op, Number x, Number y, OpBlock *yes, OpBlock *no);
 
 // memory.c. An address is the sum of its three parts; the last two may be missing.

@@ -11,10 +11,6 @@ static void transfer(Scribe *s, Number buffer, int place, Number value, bool sav
         s, &address, (SsaAccess){value.count * s->r->word_bits, .is_volatile = true}, false, value);
 }
 
-static Number stack_pointer(Scribe *s) {
-    return homes_from(s, HOME_STACK, s->r->pointer_words);
-}
-
 // Gives the words that they take.
 static int hand_over(Scribe *s, Number buffer, Number result) {
     add_copies(s, homes_from(s, HOME_ARGUMENTS, buffer.count), buffer);

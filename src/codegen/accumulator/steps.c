@@ -2,7 +2,7 @@
 // ends share. Its rules say no more than those need.
 #include "codegen/accumulator/backend.h"
 #include "codegen/emit/data.h"
-#include "codegen/select/lacks.h"
+#include "codegen/lacks.h"
 
 static const Rule *plain_rule(const Backend *b, const Form *form) {
     const Rule **rule = &b->rules[form->index];
@@ -65,11 +65,6 @@ Target *target_of_repertoire(Backend *b) {
     return CLONE(r->arena, Target, r->arena, r->machine, r->convention,
                  r->pointer_words * r->word_bits, .jumps = transfer_rules(b, &r->jumps),
                  .calls = transfer_rules(b, &r->calls));
-}
-
-Step text_step(const Backend *b, ConventionText text) {
-    return (Step){STEP_TEXT, .span = b->r->convention->texts[text],
-                  .operands = {(int64_t)b->compiler->options->snippets[text].count}};
 }
 
 static Step variant_step(const Backend *b, const Variant *variant, Span span) {
@@ -138,7 +133,7 @@ static void add_branch(const Backend *b, Routine *routine, const OpBlock *from, 
     PUSH(routine->arena, block->steps,
          (Step){STEP_BRANCH, .span = block->span,
                 branch_rule(b, answer.yes ? answer.yes : answer.no),
-                branch_rule(b, answer.yes ? answer.no : NULL)});
+                .opposite = branch_rule(b, answer.yes ? answer.no : NULL)});
     float both = (float)(from->next[0]->weight + from->next[1]->weight);
     for (int i = 0; i < 2; i++) {
         const OpBlock *to = from->next[answer.yes ? i : !i];

@@ -5,47 +5,6 @@
 
 enum { MOST_VARIANTS = 1024, SKIPPED_CELLS = 2 };
 
-int pointer_words_of(const Machine *machine) {
-    const Convention *convention = machine->convention;
-    int bits = MAX(machine->pc_bits, bits_needed(convention->virtuals.stack_end - 1));
-    return (bits + convention->virtuals.word_bits - 1) / convention->virtuals.word_bits;
-}
-
-static const Variant *way_to_any_address(const Repertoire *r, const Transfers *ways) {
-    EACH (way, *ways)
-        if (!way->anchor && !way->loader &&
-            way->variant.instruction.form->fields.items[way->variant.field].bits >=
-                r->machine->pc_bits)
-            return &way->variant;
-    return NULL;
-}
-
-const Variant *jump_to_any_address(const Repertoire *r) {
-    return way_to_any_address(r, &r->jumps);
-}
-
-const Variant *call_to_any_address(const Repertoire *r) {
-    return way_to_any_address(r, r->calls.count ? &r->calls : &r->jumps);
-}
-
-static void insert_by_cost(Arena *arena, Actions *actions, const Action *action) {
-    PUSH(arena, *actions, action);
-    const Action **at = &LAST(*actions);
-    for (; at > actions->items && at[-1]->variant.cost > action->variant.cost; at--)
-        *at = at[-1];
-    *at = action;
-}
-
-void repertoire_add(Repertoire *r, Action action) {
-    const Action *kept = arena_copy(r->arena, &action, sizeof action);
-    bool is_step = action.job == JOB_ADD && action.y.kind == SPOT_CONSTANT &&
-                   action.carry == NONE && action.x.kind == SPOT_REGISTER &&
-                   action.x.value == action.result.value;
-    insert_by_cost(r->arena, &r->actions[action.job], kept);
-    if (action.result.kind == SPOT_REGISTER && (action.job == JOB_COPY || is_step))
-        insert_by_cost(r->arena, &r->loads[action.result.value], kept);
-}
-
 static uint64_t tame_cell(const Sandbox *box, uint64_t address) {
     const Survey *s = box->context;
     uint64_t seed = s->salt + address;

@@ -86,7 +86,6 @@ bool logged_value(const Survey *s, const TouchLog *log, uint64_t address, int bi
 void survey_flags(Survey *s, const Variants *variants);
 void survey_branches(Survey *s, const Variants *variants);
 void survey_branches_to_register(Survey *s, const Variants *variants); // once the loads are known
-void keep_transfer(Arena *arena, Transfers *list, Transfer transfer);  // in the order of cost
 
 // Whether it ran and left the flags and registers alone, with TRIAL_DESTINATION for its operand.
 bool run_transfer(Survey *s, const Transfer *transfer, Trial *t);

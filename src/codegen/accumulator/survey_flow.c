@@ -77,14 +77,6 @@ static bool holds(const Survey *s, const Transfer *branch, const Trial *t) {
     return truth != branch->condition.is_inverted;
 }
 
-void keep_transfer(Arena *arena, Transfers *list, Transfer transfer) {
-    PUSH(arena, *list, transfer);
-    Transfer *at = &LAST(*list);
-    for (; at > list->items && at[-1].variant.cost > transfer.variant.cost; at--)
-        *at = at[-1];
-    *at = transfer;
-}
-
 // A skip counts as taken when it does not skip, since a jump follows it.
 static bool explains(const Survey *s, const Transfer *branch, const Trial *trials) {
     for (const Trial *t = trials; t < trials + FLOW_TRIALS; t++)

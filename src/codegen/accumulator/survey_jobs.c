@@ -17,28 +17,6 @@ typedef struct {
     unsigned changed, read, flags_read;
 } Study;
 
-uint64_t job_apply(Job job, int bits, uint64_t x, uint64_t y, bool *carry) {
-    uint64_t ones = bit_mask(bits), in = *carry;
-    UnsignedWide wide = job == JOB_SUB ? (UnsignedWide)x - y - in : (UnsignedWide)x + y + in;
-    y = job >= JOB_SHL && job <= JOB_SAR ? MIN(MAX(y, 1), (uint64_t)bits) : y;
-    switch (job) {
-    case JOB_ADD:
-    case JOB_SUB: *carry = wide >> bits & 1; return (uint64_t)wide & ones;
-    case JOB_SHL:
-        *carry = x >> ((uint64_t)bits - y) & 1;
-        return ir_apply(IR_SHL, bits, bits, x, y) | in;
-    case JOB_SHR:
-        *carry = x >> (y - 1) & 1;
-        return ir_apply(IR_LSHR, bits, bits, x, y) | in << (bits - 1);
-    case JOB_SAR: *carry = x >> (y - 1) & 1; return ir_apply(IR_ASHR, bits, bits, x, y);
-    case JOB_AND: return x & y;
-    case JOB_OR: return x | y;
-    case JOB_XOR: return x ^ y;
-    case JOB_SWAP: return (x << bits / 2 | x >> bits / 2) & ones;
-    default: return x;
-    }
-}
-
 static unsigned register_bit(int reg) {
     return reg == NONE ? 0 : 1U << reg;
 }
@@ -197,8 +175,7 @@ static bool is_sensible(const Study *study, const Action *guess) {
     Job job = guess->job;
     Spot x = guess->x, y = guess->y;
     SpotKind needed = study->reach.reads ? SPOT_MEMORY : SPOT_FIELD;
-    bool is_shift = job >= JOB_SHL && job <= JOB_SAR,
-         is_single = y.kind == SPOT_CONSTANT && y.value == 1;
+    bool is_shift = job_shifts(job), is_single = y.kind == SPOT_CONSTANT && y.value == 1;
     if ((study->reach.reads || (study->variant->field != NONE && !study->reach.writes)) &&
         x.kind != needed && y.kind != needed)
         return false;
@@ -271,7 +248,7 @@ static bool study_variant(Study *study, bool is_count) {
         action.result = (Spot){SPOT_MEMORY};
     if (study->count < JOB_TRIALS / 4 ||
         (!guess_job(study, &action) && !sets_a_flag(study, &action)) ||
-        is_count != (action.job >= JOB_SHL && action.job <= JOB_SAR && action.y.kind == SPOT_FIELD))
+        is_count != (job_shifts(action.job) && action.y.kind == SPOT_FIELD))
         return false;
     repertoire_add(s->r, action);
     return true;

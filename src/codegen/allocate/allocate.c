@@ -63,11 +63,9 @@ static bool settle_values(Allocator *a) {
 
 static void use_real_registers(const Allocator *a, Block *block) {
     Steps *steps = &block->steps;
-    steps->items = arena_copy(a->arena, steps->items, steps->count * sizeof(Step));
-    steps->capacity = steps->count;
+    UNSHARE(a->arena, *steps);
     EACH (step, *steps) {
-        unsigned registers = step->reads | step->writes;
-        EACH_OPERAND (i, registers)
+        EACH_OPERAND (i, register_operands(step))
             step->operands[i] = value_of(a, step->operands[i])->real;
     }
 }

@@ -96,6 +96,5 @@ static inline Value piece_of(const Value *value, Extent extent) {
 // homes.c: gives one spill slot to homes that are not in use at once, and counts the slots.
 int share_slots(Arena *arena, const Routine *routine, int home_count);
 
-// tidy.c, for real registers. The first also sets each block's `needed`.
+// tidy.c, for real registers. It also sets each block's `needed`.
 void tidy_steps(const Compiler *c, Arena *arena, const Routine *routine);
-RegSet needed_after(const Block *block);

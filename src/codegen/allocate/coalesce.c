@@ -20,15 +20,11 @@ static void join(Arena *arena, Liveness *liveness, Reg *parents, const Step *cop
 }
 
 static void rename_registers(Block *block, Reg *parents) {
-    size_t kept = 0;
     EACH (step, block->steps) {
-        unsigned registers = step->reads | step->writes;
-        EACH_OPERAND (i, registers)
+        EACH_OPERAND (i, register_operands(step))
             step->operands[i] = representative(parents, (Reg)step->operands[i]);
-        if (!is_idle(step))
-            block->steps.items[kept++] = *step;
     }
-    block->steps.count = kept;
+    drop_idle_steps(block);
 }
 
 typedef struct {

@@ -132,16 +132,6 @@ static void note_edge(Arena *arena, Edge edge) {
         PUSH(arena, loop->entries, edge);
 }
 
-static void survey_block(Arena *arena, Block *block) {
-    EACH (to, block->successors)
-        note_edge(arena, (Edge){block, *to});
-    bool has_calls = false;
-    EACH (step, block->steps)
-        has_calls |= step->kind == STEP_CALL && !block->is_rare;
-    for (Loop *loop = block->loop; loop && has_calls && !loop->has_calls; loop = loop->parent)
-        loop->has_calls = true;
-}
-
 static float likelihood(const Block *from, const Block *to, float turns) {
     bool is_dead_end = !to->successors.count && !ends_with(to, STEP_RETURN) &&
                        !ends_with(to, STEP_TAIL_CALL) && !from->loop;
@@ -185,7 +175,8 @@ void study_flow(Compiler *c, Routine *routine) {
     find_status_takers(routine);
     find_loops(routine);
     EACH (block, routine->blocks)
-        survey_block(routine->arena, *block);
+        EACH (to, (*block)->successors)
+            note_edge(routine->arena, (Edge){*block, *to});
     routine->bulk = c->module->goal == SSA_FOR_SIZE ? BULK_FOR_SIZE : BULK;
     weigh_blocks(routine, c->module->goal == SSA_FOR_SIZE ? TURNS_FOR_SIZE : TURNS);
 }

@@ -15,8 +15,7 @@ struct Loop {
     int depth;
     int first, end; // indexes of blocks
     Edges entries, exits;
-    float weight; // of its entries
-    bool has_calls;
+    float weight;       // of its entries
     bool splits_status; // the flags are needed across its border
 };
 

@@ -1,6 +1,6 @@
 #include "codegen/allocate/frame.h"
 
-#include "codegen/allocate/allocator.h"
+#include "codegen/allocate/flow.h"
 #include "codegen/call/call.h"
 #include "codegen/call/stack.h"
 
@@ -108,7 +108,7 @@ static void undo_frame(const Framer *f) {
     const Frame *frame = &f->routine->frame;
     select_into(s, tree_register(s, frame->base), REG_SP);
     shrink_stack(s, frame->size - f->first);
-    EACH_REGISTER(reg, f->saved) {
+    EACH_REGISTER (reg, f->saved) {
         if (f->pushes)
             select_pop(s, reg);
         else
@@ -150,8 +150,8 @@ static void add_call(Framer *f, const Step *step, RegSet before, RegSet after) {
     const Frame *frame = &f->routine->frame;
     RegSet pushed = step->call->pushed & after;
     begin_code(f, step->span, before);
-    EACH_REGISTER(reg, pushed)
-    select_push(s, reg);
+    EACH_REGISTER (reg, pushed)
+        select_push(s, reg);
     end_code(f, (before & ~pushed) | real_reads(step));
     keep_step(f, *step);
     begin_code(f, step->span, after);
@@ -166,8 +166,7 @@ static void follow_recipe(Framer *f, const Step *step) {
     EACH (item, f->routine->recipes.items[step->operands[1]]) {
         Step part = *item;
         part.span = step->span;
-        unsigned registers = part.reads | part.writes;
-        EACH_OPERAND (i, registers)
+        EACH_OPERAND (i, register_operands(&part))
             part.operands[i] =
                 part.operands[i] == FIRST_VIRTUAL ? step->operands[0] : part.operands[i];
         keep_step(f, part);
@@ -191,10 +190,8 @@ static void access_frame(Framer *f, const Step *step, RegSet after) {
 
 static Steps expand_block(Framer *f, const Block *block) {
     const Steps *steps = &block->steps;
-    RegSet *needed = NEW_ARRAY(f->s->arena, RegSet, steps->count + 1); // before each step
-    needed[steps->count] = needed_after(block) | reg_set(f->routine->frame.base);
-    for (size_t i = steps->count; i--;)
-        needed[i] = needed_before(&steps->items[i], needed[i + 1]);
+    const RegSet *needed = needed_throughout(f->s->arena, steps,
+                                             needed_after(block) | reg_set(f->routine->frame.base));
     f->block = block;
     f->steps = (Steps){0};
     RESERVE(f->s->arena, f->steps, steps->count);

@@ -1,18 +1,13 @@
 // A value that a recipe makes is made before the loops that use it, and once for the uses that
 // follow. That is never a loss: if it finds no register, it is made at each use again.
 #include "codegen/allocate/flow.h"
+#include "ir/ssa/dominators.h"
 
 // Uses that are each too rare to pay for making it early may do so together.
 enum { MOST_SHARERS = 8 };
 
 // In blocks: longer lives would only make work for the allocator.
 enum { FURTHEST_SHARE = 48, LARGEST_LOOP = 600 };
-
-typedef struct {
-    Block *dominator; // the nearest
-    int first, size;  // its subtree of dominated blocks, in pre-order
-    Steps hoisted;
-} Node;
 
 typedef struct {
     int writes;
@@ -27,59 +22,29 @@ typedef struct {
 } Instance;
 
 typedef struct {
+    Arena *arena;
     Routine *routine;
-    Node *nodes;
+    SsaDominators dominators;
+    Steps *hoisted; // by the block that they go to
     Usage *usages;
     Instance *instances; // by recipe, the latest
 } Sharer;
 
-static Block *common_dominator(const Node *nodes, Block *a, Block *b) {
-    while (a != b) {
-        Block **later = a->index > b->index ? &a : &b;
-        *later = nodes[(*later)->index].dominator;
-    }
-    return a;
-}
-
-// Gives false unless each block comes after one of its predecessors.
-static bool find_dominators(const Routine *routine, Node *nodes) {
-    for (bool has_changed = true; has_changed;) {
-        has_changed = false;
-        for (size_t i = 1; i < routine->blocks.count; i++) {
-            const Blocks *predecessors = &routine->blocks.items[i]->predecessors;
-            Block *found = NULL;
-            for (size_t j = predecessors->count; j--;) {
-                Block *from = predecessors->items[j];
-                if (!from->index || nodes[from->index].dominator)
-                    found = found ? common_dominator(nodes, from, found) : from;
-            }
-            if (!found)
-                return false;
-            has_changed |= found != nodes[i].dominator;
-            nodes[i].dominator = found;
-        }
+// As finding dominators needs. An irreducible loop may spoil it.
+static bool each_follows_a_predecessor(const Routine *routine) {
+    EACH (block, routine->blocks) {
+        bool follows = !(*block)->index;
+        EACH (from, (*block)->predecessors)
+            follows |= (*from)->index < (*block)->index;
+        if (!follows)
+            return false;
     }
     return true;
 }
 
-static void number_subtrees(Arena *arena, Node *nodes, size_t count) {
-    for (size_t i = count; i--;) {
-        nodes[i].size++;
-        if (i)
-            nodes[nodes[i].dominator->index].size += nodes[i].size;
-    }
-    int *taken = NEW_ARRAY(arena, int, count);
-    for (size_t i = 1; i < count; i++) {
-        int parent = nodes[i].dominator->index;
-        nodes[i].first = nodes[parent].first + 1 + taken[parent];
-        taken[parent] += nodes[i].size;
-    }
-}
-
 static bool dominates(const Sharer *s, const Block *a, const Block *b) {
-    const Node *upper = &s->nodes[a->index];
-    int number = s->nodes[b->index].first;
-    return number >= upper->first && number < upper->first + upper->size &&
+    const int *order = s->dominators.order;
+    return order[a->index] <= order[b->index] && order[b->index] < s->dominators.end[a->index] &&
            a->is_frameless == b->is_frameless;
 }
 
@@ -88,7 +53,7 @@ static Instance best_place(const Sharer *s, const Block *block) {
     Instance best = {.block = block, .until = block->index + FURTHEST_SHARE};
     for (const Loop *loop = block->loop; loop && loop->end - loop->first <= LARGEST_LOOP;
          loop = loop->parent) {
-        const Block *before = s->nodes[loop->first].dominator;
+        const Block *before = s->routine->blocks.items[s->dominators.parents[loop->first]];
         if (before->weight < best.block->weight * MOST_SHARERS && !block->is_rare &&
             !before->takes_status && dominates(s, before, block))
             best = (Instance){.block = before, .until = loop->end + FURTHEST_SHARE};
@@ -112,7 +77,7 @@ static void share(Sharer *s, const Block *block, Step *step) {
     *instance = best_place(s, block);
     instance->reg = reg;
     if (instance->block != block) {
-        PUSH(s->routine->arena, s->nodes[instance->block->index].hoisted, *step);
+        PUSH(s->arena, s->hoisted[instance->block->index], *step);
         make_idle(step);
     }
 }
@@ -141,18 +106,21 @@ static void finish_block(const Sharer *s, Block *block) {
         EACH_OPERAND (i, step->reads)
             if (s->usages[step->operands[i]].replacement)
                 step->operands[i] = s->usages[step->operands[i]].replacement;
-    if (s->nodes[block->index].hoisted.count)
-        add_hoisted(s->routine->arena, block, &s->nodes[block->index].hoisted);
+    if (s->hoisted[block->index].count)
+        add_hoisted(s->routine->arena, block, &s->hoisted[block->index]);
     drop_idle_steps(block);
 }
 
 void share_recipes(Arena *arena, Routine *routine) {
-    Sharer s = {routine, NEW_ARRAY(arena, Node, routine->blocks.count),
+    if (!routine->recipes.count || !each_follows_a_predecessor(routine))
+        return;
+    Predecessors from = predecessors_of(arena, routine);
+    Sharer s = {arena,
+                routine,
+                dominators_of(arena, (int)routine->blocks.count, from.starts, from.sources),
+                NEW_ARRAY(arena, Steps, routine->blocks.count),
                 NEW_ARRAY(arena, Usage, routine->register_end),
                 NEW_ARRAY(arena, Instance, routine->recipes.count)};
-    if (!routine->recipes.count || !find_dominators(routine, s.nodes))
-        return;
-    number_subtrees(arena, s.nodes, routine->blocks.count);
     EACH (block, routine->blocks)
         EACH (step, (*block)->steps)
             count_uses(&s, step);

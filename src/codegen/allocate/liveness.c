@@ -19,15 +19,14 @@ typedef VEC(Touch) Touches;
 typedef struct {
     Reg written_stamp, live_in_stamp, live_out_stamp;
     int last_write;
-    int first_source; // in `sources`
 } Marks;
 
 typedef struct {
     Arena *arena;
     const Routine *routine;
     Liveness liveness;
-    Marks *marks;      // and one more, past the end
-    VEC(int) sources;  // each block's predecessors in turn, close together for speed
+    Marks *marks;
+    Predecessors from;
     Touches *touches;  // as `lives`
     uint64_t *pending; // a bit for each block whose predecessors are still to be visited
     int pending_count, last_pending_word;
@@ -114,13 +113,13 @@ static Range *find_circuits(const Tracker *t) {
 static bool follow_back(Tracker *t, Reg reg) {
     for (int visits = 0; t->pending_count;) {
         int block = take_pending(t);
-        for (int i = t->marks[block + 1].first_source; i-- > t->marks[block].first_source;) {
+        for (int i = t->from.starts[block + 1]; i-- > t->from.starts[block];) {
             if (visits++ > FREE_VISITS && t->budget-- < 0) {
                 while (t->pending_count)
                     take_pending(t);
                 return false;
             }
-            int from = t->sources.items[i];
+            int from = t->from.sources[i];
             if (t->marks[from].live_out_stamp != reg)
                 need_until(t, reg, from, t->liveness.block_starts[from + 1]);
             t->marks[from].live_out_stamp = reg;
@@ -164,17 +163,14 @@ static Liveness follow(Arena *arena, const Routine *routine, int count,
     Tracker t = {arena,
                  routine,
                  {NEW_ARRAY(arena, Life, count), NEW_ARRAY(arena, int, routine->blocks.count + 1)},
-                 NEW_ARRAY(arena, Marks, routine->blocks.count + 1),
-                 {0},
+                 NEW_ARRAY(arena, Marks, routine->blocks.count),
+                 predecessors_of(arena, routine),
                  NEW_ARRAY(arena, Touches, count),
                  NEW_ARRAY(arena, uint64_t, routine->blocks.count / 64 + 1)};
     EACH (item, routine->blocks) {
         const Block *block = *item;
         int *start = &t.liveness.block_starts[block->index];
         start[1] = start[0] + 2 * ((int)block->steps.count + 1);
-        EACH (from, block->predecessors)
-            PUSH(arena, t.sources, (*from)->index);
-        t.marks[block->index + 1].first_source = (int)t.sources.count;
         EACH (step, block->steps)
             note(&t, block, step);
     }

@@ -103,14 +103,14 @@ Borders *make_loop_pieces(Allocator *a) {
                 .borders = NEW_ARRAY(a->arena, Borders, routine->blocks.count)};
     EACH (block, routine->blocks)
         EACH (step, (*block)->steps) {
-            unsigned registers = (*block)->loop ? step->reads | step->writes : 0;
+            unsigned registers = (*block)->loop ? register_operands(step) : 0;
             EACH_OPERAND (i, registers)
                 note_use(&k, *block, (Reg)step->operands[i], step->writes >> i & 1);
         }
     cut_pieces(&k);
     EACH (block, routine->blocks)
         EACH (step, (*block)->steps) {
-            unsigned registers = (*block)->loop ? step->reads | step->writes : 0;
+            unsigned registers = (*block)->loop ? register_operands(step) : 0;
             EACH_OPERAND (i, registers)
                 rename_in(&k, *block, &step->operands[i]);
         }

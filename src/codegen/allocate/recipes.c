@@ -74,8 +74,7 @@ static void try_as_recipe(Finder *f, const Block *block, Step *step) {
     Step *start = NULL, last = *step;
     if (!is_virtual(to) || !find_start(f, block, step, to, &start))
         return;
-    unsigned registers = step->reads | step->writes;
-    EACH_OPERAND (i, registers)
+    EACH_OPERAND (i, register_operands(step))
         last.operands[i] = MIN(last.operands[i], FIRST_VIRTUAL);
     int64_t number = start ? start->operands[1] : -1;
     if (step->kind == STEP_RULE)
@@ -92,8 +91,7 @@ static void find_in_block(Finder *f, Block *block) {
         if (!is_bound)
             try_as_recipe(f, block, step);
         is_bound = step->holds_status;
-        unsigned registers = selected.reads | selected.writes;
-        EACH_OPERAND (i, registers)
+        EACH_OPERAND (i, register_operands(&selected))
             f->usages[selected.operands[i]].maker = NULL;
         if (step->kind == STEP_RECIPE) {
             f->usages[step->operands[0]].maker = step;

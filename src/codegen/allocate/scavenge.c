@@ -1,7 +1,7 @@
 #include "codegen/allocate/frame.h"
 
 static unsigned operands_with(const Step *step, Reg reg) {
-    unsigned found = 0, registers = step->reads | step->writes;
+    unsigned found = 0, registers = register_operands(step);
     EACH_OPERAND (i, registers)
         found |= (unsigned)(step->operands[i] == reg) << i;
     return found;
@@ -20,7 +20,7 @@ static bool place(const Steps *steps, size_t last, Reg reg, RegSet usable, RegSe
         if (i < last || writes_early(step) || operands_with(step, reg) & step->writes)
             usable &= ~(needed[i + 1] | real_writes(step));
         if (step->kind == STEP_COPY && operands_with(step, reg))
-            partners |= real_registers(step, step->reads | step->writes);
+            partners |= real_registers(step, register_operands(step));
     }
     Reg real = first_of(usable & partners ? usable & partners : usable);
     for (size_t i = first; i <= last && usable; i++) {
@@ -33,14 +33,10 @@ static bool place(const Steps *steps, size_t last, Reg reg, RegSet usable, RegSe
 }
 
 bool scavenge(Arena *arena, Steps *steps, RegSet usable, RegSet needed_at_end) {
-    RegSet *needed = NEW_ARRAY(arena, RegSet, steps->count + 1);
-    needed[steps->count] = needed_at_end;
-    for (size_t i = steps->count; i--;)
-        needed[i] = needed_before(&steps->items[i], needed[i + 1]);
+    RegSet *needed = needed_throughout(arena, steps, needed_at_end);
     for (size_t i = steps->count; i--;) {
         const Step *step = &steps->items[i];
-        unsigned registers = step->reads | step->writes;
-        EACH_OPERAND (j, registers)
+        EACH_OPERAND (j, register_operands(step))
             if (is_virtual((Reg)step->operands[j]) &&
                 !place(steps, i, (Reg)step->operands[j], usable, needed))
                 return false;

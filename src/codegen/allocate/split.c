@@ -114,8 +114,7 @@ static void add_group(Splitter *s, const Step *first, const Step *last) {
     }
     for (const Step *step = first; step <= last; step++) {
         add(s, *step);
-        unsigned registers = step->reads | step->writes;
-        EACH_OPERAND (i, registers)
+        EACH_OPERAND (i, register_operands(step))
             if (is_broken(s, step->operands[i]))
                 LAST(s->steps).operands[i] = s->runs[step->operands[i]].piece;
     }

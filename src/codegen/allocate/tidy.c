@@ -34,8 +34,8 @@ static int name(Tidier *t, int *contents) {
 }
 
 static void forget(Tidier *t, RegSet set) {
-    EACH_REGISTER(reg, set & t->compiler->target->general)
-    t->now.registers[reg] = 0;
+    EACH_REGISTER (reg, set & t->compiler->target->general)
+        t->now.registers[reg] = 0;
 }
 
 static Reg holder_of(const Tidier *t, int contents) {
@@ -108,13 +108,6 @@ static void drop_repeats(const Compiler *c, Arena *arena, const Routine *routine
             follow_step(&t, step);
         at_end[block->index] = t.now;
     }
-}
-
-RegSet needed_after(const Block *block) {
-    RegSet needed = 0;
-    EACH (to, block->successors)
-        needed |= (*to)->needed;
-    return needed;
 }
 
 static bool is_useless(const Step *step, RegSet needed) {

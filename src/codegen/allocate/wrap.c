@@ -17,7 +17,7 @@ static bool uses_frame(const Routine *routine, const Step *step) {
         return read & pointers;
     }
     return step->kind == STEP_CALL || step->kind == STEP_INCOMING ||
-           real_registers(step, step->reads | step->writes) & pointers;
+           real_registers(step, register_operands(step)) & pointers;
 }
 
 // And all that can follow it.
@@ -73,7 +73,7 @@ static void renew_registers(Arena *arena, Routine *routine) {
     }
     EACH (block, routine->blocks)
         EACH (step, (*block)->steps) {
-            unsigned registers = (*block)->is_frameless ? 0 : step->reads | step->writes;
+            unsigned registers = (*block)->is_frameless ? 0 : register_operands(step);
             EACH_OPERAND (i, registers)
                 step->operands[i] = renewed[step->operands[i]];
         }

@@ -19,9 +19,9 @@ static RegSet set_of(const RegList *list) {
 }
 
 static RegList lengthened(RegList list, RegSet allowed) {
-    EACH_REGISTER(reg, allowed & ~set_of(&list))
-    if (list.count + SPARE_REGISTERS < __builtin_popcountll(allowed))
-        list.items[list.count++] = reg;
+    EACH_REGISTER (reg, allowed & ~set_of(&list))
+        if (list.count + SPARE_REGISTERS < __builtin_popcountll(allowed))
+            list.items[list.count++] = reg;
     return list;
 }
 

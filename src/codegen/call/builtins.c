@@ -98,8 +98,8 @@ static RegSet keep_all(Selector *s, Reg buffer, bool restores) {
     if (s->target->convention->link)
         keep_register(&k, REG_LINK);
     keep_pushed_address(&k);
-    EACH_REGISTER(reg, abi->preserved)
-    keep_register(&k, reg);
+    EACH_REGISTER (reg, abi->preserved)
+        keep_register(&k, reg);
     s->occupied = 0;
     if (!restores) // to say it once
         check_room(s->compiler, k.words);

@@ -78,9 +78,7 @@ void call_given_routines(Compiler *c, SsaFunction *function) {
 
 static Steps text_steps(Compiler *c, ConventionText text) {
     Steps steps = {0};
-    PUSH(c->arena, steps,
-         (Step){STEP_TEXT, .span = text_of_convention(c, text),
-                .operands = {(int64_t)c->options->snippets[text].count}});
+    PUSH(c->arena, steps, text_step(c, text));
     return steps;
 }
 

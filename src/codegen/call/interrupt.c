@@ -6,7 +6,7 @@ static InputSet flags_tested_by(const Rules *rules) {
     InputSet inputs = 0;
     EACH (rule, *rules)
         inputs |= pattern_inputs((*rule)->condition);
-    return inputs & bit_mask(MAX_STATUS_REGISTERS) << INPUT_STATUS;
+    return inputs & ANY_STATUS;
 }
 
 // The status registers that get a value from memory, or from other status registers.

@@ -134,7 +134,7 @@ static DataHome home_of(const Compiler *c, const SsaSymbol *symbol) {
 }
 
 static const DataPlace *place_of(const Compiler *c, const SsaSymbol *symbol) {
-    return map_get(&c->data->by_symbol, (Text){(const char *)&symbol, sizeof symbol});
+    return map_get_pointer(&c->data->by_symbol, symbol);
 }
 
 static void place_symbol(Compiler *c, SsaSymbol *symbol) {
@@ -151,7 +151,7 @@ static void place_symbol(Compiler *c, SsaSymbol *symbol) {
         plan->end = place->address + data->size;
     }
     PUSH(c->arena, plan->places, place);
-    map_put(c->arena, &plan->by_symbol, (Text){(const char *)&place->symbol, sizeof symbol}, place);
+    map_put_pointer(c->arena, &plan->by_symbol, symbol, place);
 }
 
 static bool check_globals(const Compiler *c) {

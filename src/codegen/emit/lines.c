@@ -115,10 +115,11 @@ void put_rule(Emitter *e, const Step *step) {
         return;
     }
     CodeOperand *operands = put_instruction(e, step->rule, step->operands, step->span);
-    for (const Reference *to = step->reference; to; to = to->next) {
-        CodeOperand *operand = &operands[to->operand];
-        operand->label = to->symbol ? label_of(e, to->symbol) : to->table->label;
-        if (!address_part_is_whole(to->part))
-            operand->part = arena_copy(e->operand_arena, &to->part, sizeof to->part);
-    }
+    const Reference *to = step->reference;
+    if (!to)
+        return;
+    CodeOperand *operand = &operands[to->operand];
+    operand->label = to->symbol ? label_of(e, to->symbol) : to->table->label;
+    if (!address_part_is_whole(to->part))
+        operand->part = arena_copy(e->operand_arena, &to->part, sizeof to->part);
 }

@@ -1,7 +1,7 @@
 // Jumps, branches and calls. Each starts in its cheapest form, and takes a longer one for as long
 // as its label is out of reach. If even the longest falls short, relays pass it on.
 #include "codegen/emit/emitter.h"
-#include "codegen/select/lacks.h"
+#include "codegen/lacks.h"
 #include "codegen/target/pattern.h"
 
 enum {

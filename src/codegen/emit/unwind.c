@@ -47,8 +47,8 @@ Unwinder unwinder_for(Emitter *e) {
         if (e->target->reg_of[(*reg)->var.index] != REG_NONE)
             u.numbers[e->target->reg_of[(*reg)->var.index]] = number_of(machine, *reg);
     PUSH(e->compiler->arena, u.traced, REG_LINK);
-    EACH_REGISTER(reg, abi->preserved | (abi->frame_pointer < 0 ? 0 : reg_set(abi->frame_pointer)))
-    PUSH(e->compiler->arena, u.traced, reg);
+    EACH_REGISTER (reg, abi->preserved | (abi->frame_pointer < 0 ? 0 : reg_set(abi->frame_pointer)))
+        PUSH(e->compiler->arena, u.traced, reg);
     EACH (reg, u.traced)
         PUSH(e->arena, u.registers->traced, u.numbers[*reg]);
     return u;
@@ -58,9 +58,9 @@ Unwinder unwinder_for(Emitter *e) {
 
 static Content load(const State *state, Content address) {
     if (address.origin == REG_SP)
-        EACH_REGISTER(reg, state->saved)
-    if (state->save_offsets[reg] == address.number)
-        return (Content){reg};
+        EACH_REGISTER (reg, state->saved)
+            if (state->save_offsets[reg] == address.number)
+                return (Content){reg};
     return UNKNOWN;
 }
 
@@ -152,9 +152,10 @@ static void settle_pointers(Tracer *t, State *state) {
     if (stack->origin != REG_SP)
         return;
     int64_t end = stack->number + (int64_t)t->target->stack.edge;
-    EACH_REGISTER(reg, state->saved)
-    if (grows_down(t->target) ? state->save_offsets[reg] < end : state->save_offsets[reg] >= end)
-        state->saved &= ~reg_set(reg);
+    EACH_REGISTER (reg, state->saved)
+        if (grows_down(t->target) ? state->save_offsets[reg] < end
+                                  : state->save_offsets[reg] >= end)
+            state->saved &= ~reg_set(reg);
 }
 
 static void follow_step(Tracer *t, State *state, const Step *step) {
@@ -165,8 +166,8 @@ static void follow_step(Tracer *t, State *state, const Step *step) {
     else if (step->kind == STEP_RULE)
         follow_rule(t, state, step);
     else if (step->kind == STEP_CALL)
-        EACH_REGISTER(reg, destroyed_by(t->e->compiler, step->call) | reg_set(REG_LINK))
-    state->contents[reg] = UNKNOWN;
+        EACH_REGISTER (reg, destroyed_by(t->e->compiler, step->call) | reg_set(REG_LINK))
+            state->contents[reg] = UNKNOWN;
     settle_pointers(t, state);
 }
 

@@ -15,7 +15,8 @@ static bool has_slot(const Target *target, const Step *step) {
         return false;
     if (step->rule)
         return step->rule->form->has_delay_slot && !step->rule->status &&
-               (!step->opposite || step->opposite->form->has_delay_slot);
+               (step->kind != STEP_BRANCH || !step->opposite ||
+                step->opposite->form->has_delay_slot);
     return step->kind == STEP_CALL ? are_all_delayed(&target->calls)
                                    : (step->kind == STEP_JUMP || step->kind == STEP_TAIL_CALL) &&
                                          are_all_delayed(&target->jumps);
@@ -32,8 +33,7 @@ static bool can_follow(const Compiler *c, const Step *step, const Step *jump) {
         !c->target->convention->link && jump->kind != STEP_JUMP && jump->kind != STEP_BRANCH;
     RegSet changed = real_registers(jump, jump->writes) | (uses_stack ? reg_set(REG_SP) : 0) |
                      (jump->kind == STEP_CALL ? reg_set(REG_LINK) : 0);
-    bool loads = jump->rule && jump->rule->value &&
-                 pattern_inputs(jump->rule->value) & input_set(INPUT_MEMORY);
+    bool loads = jump->rule && jump->rule->value && pattern_reads_memory(jump->rule->value);
     RegSet clashes = (real_writes(step) & (real_registers(jump, jump->reads) | changed)) |
                      (real_reads(step) & changed);
     return !(clashes & ~reg_set(REG_ZERO)) && !(rule->address && (loads || uses_stack));

@@ -4,12 +4,6 @@
 // So that the time stays linear.
 enum { FURTHEST = 24 };
 
-static const IrExpr *load_in(const Rule *rule) {
-    const IrExpr *e = rule->value;
-    e = e && (e->op == IR_ZEXT || e->op == IR_SEXT) ? e->operands[0] : e;
-    return e && e->op == IR_LOAD && !rule->condition && rule->result >= 0 ? e : NULL;
-}
-
 // What a rule accesses, and the operand that it loads or stores.
 typedef struct {
     const IrExpr *address;

@@ -1,5 +1,6 @@
 // Loads and stores: the shape of their addresses, and those that must reach devices.
 #include "codegen/select/address.h"
+#include "codegen/target/pattern.h"
 
 // A constant as a sum whose second term an access adds for nothing, if that makes the first
 // cheaper; or else as it is.
@@ -39,17 +40,15 @@ const IrExpr *tree_for_access(Selector *s, const IrExpr *address) {
     return address;
 }
 
-static int loaded_bits(const Rule *rule) {
-    const IrExpr *e = rule->value;
-    e = e->op == IR_ZEXT || e->op == IR_SEXT ? e->operands[0] : e;
-    return e->op == IR_LOAD ? e->bits : 0;
+static int accessed_bits(const Rule *rule) {
+    return rule->address ? rule->bits : load_in(rule) ? load_in(rule)->bits : 0;
 }
 
 // Those for accesses of that width that reach as many devices as any.
 static Rules furthest_reaching(Selector *s, const Rules *rules, int bits) {
     Rules best = {0};
     EACH (rule, *rules) {
-        if (((*rule)->address ? (*rule)->bits : loaded_bits(*rule)) != bits)
+        if (accessed_bits(*rule) != bits)
             continue;
         if (best.count && (*rule)->devices > best.items[0]->devices)
             best.count = 0;

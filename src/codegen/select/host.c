@@ -15,7 +15,7 @@ static const Rules *rules_for(const Target *target, IrService service) {
 }
 
 static bool goes_through_memory(const Rule *rule) {
-    return rule->address || (rule->value && pattern_inputs(rule->value) & input_set(INPUT_MEMORY));
+    return rule->address || (rule->value && pattern_reads_memory(rule->value));
 }
 
 // The rule for a service that only works on a byte in memory; or NULL.

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "codegen/compiler.h"
-#include "codegen/select/lacks.h"
+#include "codegen/lacks.h"
 
 typedef struct {
     Compiler *compiler;

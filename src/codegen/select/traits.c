@@ -1,6 +1,7 @@
 // Tells the passes on the SSA form what the machine can do, by asking the selector.
 #include "codegen/select/address.h"
 #include "codegen/select/compare.h"
+#include "codegen/target/pattern.h"
 
 typedef struct {
     Selector *s;
@@ -61,7 +62,7 @@ static void find_operations(const Asker *k, Traits *traits) {
     int *costs = traits->costs, add = MAX(operation_cost(k, IR_ADD), 1);
     for (IrOp op = IR_NOT; op <= IR_SLE; op++) {
         costs[op] = op >= IR_ZEXT && op <= IR_TRUNC ? add : operation_cost(k, op);
-        if (costs[op] && op >= IR_ADD && !(op >= IR_SHL && op <= IR_ASHR)) {
+        if (costs[op] && op >= IR_ADD && !is_shift(op)) {
             traits->immediates[op].least = furthest_number(k, op, -1, 1);
             traits->immediates[op].greatest = furthest_number(k, op, 1, 1);
         }

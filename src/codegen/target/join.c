@@ -93,7 +93,7 @@ static bool is_whole_load(Joiner *j, const IrExpr *e) {
 }
 
 static const IrExpr *with_loads_joined(Joiner *j, const Rule *rule, const IrExpr *e) {
-    if (!e || !(pattern_inputs(e) & input_set(INPUT_MEMORY)))
+    if (!e || !pattern_reads_memory(e))
         return e;
     Arena *arena = j->target->arena;
     j->count = 0;

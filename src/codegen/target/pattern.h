@@ -21,6 +21,17 @@ static inline InputSet register_inputs(const Rule *rule) {
     return registers;
 }
 
+// The load that is all of the rule's value, but for an extension; or NULL.
+static inline const IrExpr *load_in(const Rule *rule) {
+    const IrExpr *e = rule->value;
+    e = e && (e->op == IR_ZEXT || e->op == IR_SEXT) ? e->operands[0] : e;
+    return e && e->op == IR_LOAD && !rule->condition && rule->result >= 0 ? e : NULL;
+}
+
+static inline bool pattern_reads_memory(const IrExpr *pattern) {
+    return pattern_inputs(pattern) & input_set(INPUT_MEMORY);
+}
+
 // Whether it depends on nothing but `allowed`.
 static inline bool pattern_reads_only(const IrExpr *pattern, InputSet allowed) {
     return !(pattern_inputs(pattern) & ~allowed);

@@ -77,7 +77,7 @@ static const IrExpr *test_of_flags(const IrExpr *e) {
 static bool may_fault(const Rule *rule) {
     IrOp op = rule->value->op;
     return (op >= IR_UDIV && op <= IR_SREM) || is_shift(op) || stack_operand(rule) >= 0 ||
-           pattern_inputs(rule->value) & input_set(INPUT_MEMORY);
+           pattern_reads_memory(rule->value);
 }
 
 static void sort_value(Target *target, Rule rule, const IrExpr *e, bool checks_registers) {
@@ -108,7 +108,7 @@ static void sort_value(Target *target, Rule rule, const IrExpr *e, bool checks_r
 
 static bool reads_memory(const Rule *rule, const Effects *effects) {
     for (int i = 0; i < rule->operand_count; i++)
-        if (effects->operands[i] && pattern_inputs(effects->operands[i]) & input_set(INPUT_MEMORY))
+        if (effects->operands[i] && pattern_reads_memory(effects->operands[i]))
             return true;
     return false;
 }
@@ -123,8 +123,7 @@ static void sort_values(Target *target, Rule rule, const Effects *effects) {
         if (!effects->operands[i] || (!is_stack_pointer && stack_operand(&rule) >= 0))
             continue;
         // A load that steps its pointer is no way to add, since the access might fault.
-        if (pattern_inputs(effects->operands[i]) & input_set(INPUT_MEMORY) ||
-            !reads_memory(&rule, effects))
+        if (pattern_reads_memory(effects->operands[i]) || !reads_memory(&rule, effects))
             sort_value(target, rule, effects->operands[i], effects->checks_registers);
     }
 }

@@ -5,10 +5,11 @@ enum { UNKNOWN = -1 };
 
 // `passed` marks the blocks that earlier predecessors climbed through, all of them under `nearest`.
 // So a block with many predecessors climbs through each block once.
-static int nearest_dominator(const int *parents, const SsaBlock *block, int *passed, int mark) {
+static int nearest_dominator(const int *parents, const int *first, const int *end, int *passed,
+                             int mark) {
     int nearest = UNKNOWN;
-    EACH (predecessor, block->predecessors) {
-        int other = (*predecessor)->index;
+    for (const int *predecessor = first; predecessor < end; predecessor++) {
+        int other = *predecessor;
         if (parents[other] == UNKNOWN)
             continue;
         nearest = nearest == UNKNOWN ? other : nearest;
@@ -21,8 +22,8 @@ static int nearest_dominator(const int *parents, const SsaBlock *block, int *pas
     return nearest;
 }
 
-SsaDominators ssa_dominators(Arena *arena, const SsaFunction *function) {
-    int count = (int)function->blocks.count, mark = 0;
+SsaDominators dominators_of(Arena *arena, int count, const int *starts, const int *sources) {
+    int mark = 0;
     SsaDominators d = {NEW_ARRAY(arena, int, count), NEW_ARRAY(arena, int, count),
                        NEW_ARRAY(arena, int, count)};
     for (int i = 1; i < count; i++)
@@ -31,7 +32,8 @@ SsaDominators ssa_dominators(Arena *arena, const SsaFunction *function) {
     for (bool has_changed = true; has_changed;) {
         has_changed = false;
         for (int i = 1; i < count; i++) {
-            int parent = nearest_dominator(d.parents, function->blocks.items[i], d.order, ++mark);
+            int parent = nearest_dominator(d.parents, sources + starts[i], sources + starts[i + 1],
+                                           d.order, ++mark);
             has_changed |= parent != d.parents[i];
             d.parents[i] = parent;
         }
@@ -46,4 +48,15 @@ SsaDominators ssa_dominators(Arena *arena, const SsaFunction *function) {
         d.end[i] = d.order[i] + 1;
     }
     return d;
+}
+
+SsaDominators ssa_dominators(Arena *arena, const SsaFunction *function) {
+    int count = (int)function->blocks.count, *starts = NEW_ARRAY(arena, int, count + 1);
+    for (int i = 0; i < count; i++)
+        starts[i + 1] = starts[i] + (int)function->blocks.items[i]->predecessors.count;
+    int *sources = NEW_ARRAY(arena, int, starts[count]), *next = sources;
+    EACH (block, function->blocks)
+        EACH (from, (*block)->predecessors)
+            *next++ = (*from)->index;
+    return dominators_of(arena, count, starts, sources);
 }

@@ -9,6 +9,9 @@ typedef struct {
     int *order, *end; // in a walk of the tree: a block's place, and the place after its subtree
 } SsaDominators;
 
+// Of any graph whose blocks each come after one of their predecessors, but for the first. Those of
+// block i are `sources[starts[i]]` up to `sources[starts[i + 1]]`.
+SsaDominators dominators_of(Arena *arena, int count, const int *starts, const int *sources);
 // The function is tidy.
 SsaDominators ssa_dominators(Arena *arena, const SsaFunction *function);
 
