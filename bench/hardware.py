@@ -1,11 +1,10 @@
 """The generated cores: their clocks beside the original abCore16's, and their size on an iCE40."""
 import re
 import statistics
-import subprocess
 from pathlib import Path
 
 from figures import Figure, Figures, spread
-from measure import BENCH, COREWRIGHT, VECTORS, run
+from measure import BENCH, COREWRIGHT, VECTORS, run, stats
 
 PROGRAMS = sorted(VECTORS.glob("abcore16/ssl/*.ssl"))
 
@@ -19,12 +18,6 @@ def original_timings() -> str:
     board = (BENCH.parent / "targets/abcore16-fpga.isa").read_text()
     later = r',\s*"(EI|DI|RETI|STORIB|STORB|LOADIB|LOADB|STORBFR|LOADBFR)"'
     return "".join(re.findall(r"^timing .*\n(?: .*\n)*", re.sub(later, "", board), re.M))
-
-
-def stats(*arguments: str | Path) -> dict[str, int]:
-    report = subprocess.run([COREWRIGHT, "run", "--stats", *arguments], check=True, text=True,
-                            capture_output=True, stdin=subprocess.DEVNULL).stderr
-    return {name: int(value) for name, value in re.findall(r"(\w+)=(\d+)", report)}
 
 
 def clocks() -> Figures:

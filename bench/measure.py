@@ -33,9 +33,14 @@ def run(*command: str | Path) -> bytes:
     return subprocess.run(command, check=True, stdout=subprocess.PIPE).stdout
 
 
+def stats(*arguments: str | Path) -> dict[str, int]:
+    report = subprocess.run([COREWRIGHT, "run", "--stats", *arguments], check=True, text=True,
+                            capture_output=True, stdin=subprocess.DEVNULL).stderr
+    return {name: int(value) for name, value in re.findall(r"(\w+)=(\d+)", report)}
+
+
 def instructions(*arguments: str | Path) -> int:
-    run(COREWRIGHT, "run", *arguments, "--state", "state")
-    return int(re.findall(r"^instructions=(\d+)", Path("state").read_text(), re.M)[0])
+    return stats(*arguments)["instructions"]
 
 
 def prints(expected: str) -> Callable[[bytes], bool]:

@@ -17,6 +17,7 @@ import debugging
 import hardware
 import jv_hardware
 import jv_software
+import languages
 import live_errors
 import scaling
 import simulate
@@ -42,6 +43,8 @@ BENCHMARKS: dict[str, Callable[[], Figures]] = {
     "ssl-code": ssl_build.against_the_original,
     "compile-ir": compile_speed.from_ir,
     "ssl-build": ssl_build.build_time,
+    "c-start": languages.from_source_to_output,
+    "c-library": languages.library_sizes,
     "acheron": acheron.against_the_original,
     "jv-c": jv_software.against_the_baseline,
     "jv-hardware": jv_hardware.against_baselines,
