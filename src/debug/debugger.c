@@ -1,4 +1,10 @@
 #include "debug/core.h"
+#include "isa/convention.h"
+
+static const IrExpr *stack_pointer_of(Arena *arena, const Machine *machine) {
+    const Register *reg = machine->convention ? machine->convention->stack_pointer : NULL;
+    return reg ? ir_var(arena, &reg->var) : NULL;
+}
 
 Debugger *debugger_new(Arena *arena, Diags *diags, const Machine *machine, const Program *program,
                        const DebuggerOptions *options) {
@@ -7,7 +13,7 @@ Debugger *debugger_new(Arena *arena, Diags *diags, const Machine *machine, const
     d->history.most_bytes = options->history_bytes ? options->history_bytes : DEFAULT_HISTORY_BYTES;
     const SimOptions *sim_options =
         CLONE(arena, SimOptions, options->engine, history_console(&d->history, options->console),
-              .is_debugged = true);
+              .is_debugged = true, .stack_pointer = stack_pointer_of(arena, machine));
     d->sim = d->history.sim = sim_new(arena, diags, machine, program, sim_options);
     if (!d->sim)
         return NULL;

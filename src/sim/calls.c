@@ -1,6 +1,5 @@
 #include "sim/calls.h"
 
-#include "isa/convention.h"
 #include "sim/core.h"
 #include "sim/jump_kind.h"
 #include "sim/probe.h"
@@ -12,7 +11,8 @@ enum { BITS = 32, HINT_CELLS = 1 << 12 };
 // An entry. Its mark is one more than the return address, so that an empty one matches nothing.
 enum { MARK, SITE, TARGET, STACK_POINTER, ENTRY_CELLS };
 
-const Machine *calls_extend(Arena *arena, const Machine *machine, Calls *calls) {
+const Machine *calls_extend(Arena *arena, const Machine *machine, const IrExpr *stack_pointer,
+                            Calls *calls) {
     if (machine->memories.count == MAX_MEMORIES)
         return machine;
     Machine *extended = arena_copy(arena, machine, sizeof *machine);
@@ -21,16 +21,12 @@ const Machine *calls_extend(Arena *arena, const Machine *machine, Calls *calls) 
                      HINT_CELLS + (uint64_t)MAX_OPEN_CALLS_KEPT * ENTRY_CELLS,
                      .index = (int)machine->memories.count};
     *calls = (Calls){CLONE(arena, Register, depth, .is_hidden = true),
-                     CLONE(arena, Memory, stack, BITS)};
+                     CLONE(arena, Memory, stack, BITS), stack_pointer};
     UNSHARE(arena, extended->registers);
     UNSHARE(arena, extended->memories);
     PUSH(arena, extended->registers, calls->depth);
     PUSH(arena, extended->memories, calls->stack);
     return extended;
-}
-
-static const Register *stack_pointer_of(const Machine *machine) {
-    return machine->convention ? machine->convention->stack_pointer : NULL;
 }
 
 // ---- Semantics
@@ -161,14 +157,14 @@ static bool follows_push_of_next(Sim *sim, Position at) {
 void calls_add_semantics(Sim *sim, RoutineBuilder *builder, const Instruction *instruction,
                          Position at, const IrExpr *const *arguments) {
     const Form *form = instruction->form;
-    const Register *stack_pointer = stack_pointer_of(sim->machine);
+    const IrExpr *stack_pointer = sim->calls.stack_pointer;
     JumpKind kind = jump_kind_of(builder->scratch, sim->machine, instruction, at);
     Keeper k = keeper_for(sim, builder->scratch, form, at.next);
     kind = follows_push_of_next(sim, at) ? JUMP_CALL : kind;
     IrBody before = {0}, after = {0};
     if (kind == JUMP_CALL && stack_pointer)
         store(&k, &before, entry_cell(&k, k.depth, STACK_POINTER),
-              value_of(k.arena, stack_pointer));
+              ir_resize(k.arena, stack_pointer, BITS, false));
     add_body(builder, before);
     size_t first = builder->ops.count;
     routine_add(builder, form->semantics, arguments, false);
@@ -189,10 +185,10 @@ static uint64_t entry_at(uint64_t number) {
 }
 
 void calls_note_interrupt(Sim *sim, uint64_t address) {
-    const Register *stack_pointer = stack_pointer_of(sim->machine);
+    const IrExpr *stack_pointer = sim->calls.stack_pointer;
     uint64_t depth = sim_call_depth(sim);
     const uint64_t entry[ENTRY_CELLS] = {address + 1, address, sim->state.slots[sim->pc],
-                                         stack_pointer ? sim_register(sim, stack_pointer) : 0};
+                                         stack_pointer ? sim_evaluate(sim, stack_pointer) : 0};
     for (size_t i = 0; i < ENTRY_CELLS; i++)
         sim_set_cell(sim, sim->calls.stack, entry_at(depth) + i, entry[i]);
     sim_set_cell(sim, sim->calls.stack, address % HINT_CELLS, depth + 1);

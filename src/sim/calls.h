@@ -7,10 +7,12 @@
 typedef struct {
     const Register *depth; // NULL: no stack is kept
     const Memory *stack;
+    const IrExpr *stack_pointer;
 } Calls;
 
 // Gives the machine that is to be simulated.
-const Machine *calls_extend(Arena *arena, const Machine *machine, Calls *calls);
+const Machine *calls_extend(Arena *arena, const Machine *machine, const IrExpr *stack_pointer,
+                            Calls *calls);
 
 // Adds an instruction's semantics, with what it does to the stack.
 void calls_add_semantics(Sim *sim, RoutineBuilder *builder, const Instruction *instruction,

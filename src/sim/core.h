@@ -6,6 +6,7 @@
 #include "sim/calls.h"
 #include "sim/console.h"
 #include "sim/decoded.h"
+#include "sim/probe.h"
 
 enum { HISTORY_LENGTH = 8 };
 
@@ -29,6 +30,8 @@ typedef struct {
     uint64_t first_step;   // of the run, which no trap holds up
     const Storage *stored; // NULL: no store was trapped in this run
     uint64_t stored_index;
+    LoadWatcher *load_watcher; // may be NULL
+    void *context;
 } Traps;
 
 struct Sim {

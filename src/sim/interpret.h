@@ -13,6 +13,10 @@ Op *interpret_routine(Sim *sim, Op *op, OpObserver *observe, void *context);
 // `observe`, which may be NULL, sees what is done about a fault, with `sim` as its context.
 void conclude_instruction(Sim *sim, Decoded *decoded, Op *last, OpObserver *observe);
 
+// probe.c. These take a step, or the rest of one, for the watcher of loads.
+void step_watching_loads(Sim *sim);
+void rest_watching_loads(Sim *sim, Decoded *decoded, Op *op);
+
 // Runs the rest of an instruction, from `op`.
 void interpret_rest(Sim *sim, Decoded *decoded, Op *op);
 

@@ -1,6 +1,6 @@
 #include "sim/probe.h"
 
-#include "sim/core.h"
+#include "sim/interpret.h"
 
 void sim_trap_code(Sim *sim, uint64_t address, bool is_on) {
     if (sim_traps_code(sim, address) == is_on)
@@ -32,6 +32,35 @@ bool sim_trapped_store(const Sim *sim, const Memory **memory, uint64_t *address)
     *memory = sim->machine->memories.items[sim->traps.stored->array->index];
     *address = sim->traps.stored_index;
     return true;
+}
+
+void sim_watch_loads(Sim *sim, LoadWatcher *watcher, void *context) {
+    sim->traps.load_watcher = watcher;
+    sim->traps.context = context;
+}
+
+static void observe_load(void *context, const Op *op, uint64_t address) {
+    Sim *sim = context;
+    if (op->code != OP_LOAD_CELL && op->code != OP_LOAD_CELLS)
+        return;
+    const Memory *memory = sim->machine->memories.items[op->storage->array->index];
+    if (sim->traps.load_watcher(sim->traps.context, memory, address,
+                                cells_in(op->storage, op->bits)))
+        pause_run(sim, STOP_TRAP);
+}
+
+void rest_watching_loads(Sim *sim, Decoded *decoded, Op *op) {
+    conclude_instruction(sim, decoded, interpret_routine(sim, op, observe_load, sim), observe_load);
+}
+
+void step_watching_loads(Sim *sim) {
+    Decoded *decoded = decoded_at(sim, sim->state.slots[sim->pc]);
+    if (decoded->is_trap && sim->steps != sim->traps.first_step) {
+        pause_run(sim, STOP_TRAP);
+        return;
+    }
+    sim->state.slots[sim->pc] = decoded->next;
+    rest_watching_loads(sim, decoded, decoded->routine->ops);
 }
 
 uint64_t sim_steps(const Sim *sim) {

@@ -14,6 +14,13 @@ void sim_trap_store(Sim *sim, const Memory *memory, uint64_t address, bool is_on
 // Whether the latest run made such a store, and if so the last.
 bool sim_trapped_store(const Sim *sim, const Memory **memory, uint64_t *address);
 
+// Is told of so many cells that an instruction has loaded. True stops the run with STOP_TRAP after
+// that instruction.
+typedef bool LoadWatcher(void *context, const Memory *memory, uint64_t address, int count);
+
+// While there is a watcher, nothing runs translated. NULL ends that.
+void sim_watch_loads(Sim *sim, LoadWatcher *watcher, void *context);
+
 // Instructions, and the events that took their places: what `sim_run` counts.
 uint64_t sim_steps(const Sim *sim);
 
@@ -34,7 +41,7 @@ enum { MAX_OPEN_CALLS_KEPT = 1 << 20 };
 typedef struct {
     uint64_t site, return_address; // they are equal for an interrupt
     uint64_t target;
-    uint64_t stack_pointer; // before the call; 0 if the machine's convention names none
+    uint64_t stack_pointer; // before the call; see SimOptions
 } OpenCall;
 
 uint64_t sim_call_depth(const Sim *sim);

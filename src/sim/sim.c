@@ -58,7 +58,7 @@ Sim *sim_new(Arena *arena, Diags *diags, const Machine *machine, const Program *
     Sim *sim = CLONE(arena, Sim, arena, machine, program, machine->pc->var.index);
     uint32_t debugged = options->is_debugged ? (1U << machine->memories.count) - 1 : 0;
     if (options->is_debugged)
-        sim->machine = calls_extend(arena, machine, &sim->calls);
+        sim->machine = calls_extend(arena, machine, options->stack_pointer, &sim->calls);
     if (!state_open(&sim->state, sim->machine, program, code_memories(machine), debugged)) {
         diag_error(diags, machine->span, "the host has no address space for the memories of `%s`",
                    machine->name);
@@ -93,6 +93,8 @@ static void resume_instruction(Sim *sim) {
     sim->state.slots[sim->pc] = suspension.pc;
     if (is_recording(sim))
         record_rest(sim, suspension.decoded, suspension.op);
+    else if (sim->traps.load_watcher)
+        rest_watching_loads(sim, suspension.decoded, suspension.op);
     else
         interpret_rest(sim, suspension.decoded, suspension.op);
 }
@@ -109,6 +111,8 @@ static void run_slice(Sim *sim, uint64_t limit) {
         profile_steps(sim->profile, until);
     } else if (is_recording(sim)) {
         record_step(sim);
+    } else if (sim->traps.load_watcher) {
+        step_watching_loads(sim);
     } else if (sim->jit) {
         jit_run(sim->jit, until, limit);
     } else {

@@ -36,10 +36,11 @@ typedef struct {
 typedef struct {
     Engine engine;
     Console console;
-    bool is_debugged;        // probe.h may be used
-    bool translates_at_once; // does not wait for code to get warm
-    bool is_always_hasty;    // as it otherwise is only in a large program
-    size_t code_cache_bytes; // 0: the default
+    bool is_debugged;            // probe.h may be used
+    bool translates_at_once;     // does not wait for code to get warm
+    bool is_always_hasty;        // as it otherwise is only in a large program
+    size_t code_cache_bytes;     // 0: the default
+    const IrExpr *stack_pointer; // of registers and cells, for probe.h's open calls; NULL: it is 0
 } SimOptions;
 
 typedef enum {
