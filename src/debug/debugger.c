@@ -1,23 +1,18 @@
 #include "debug/core.h"
-#include "isa/convention.h"
-
-static const IrExpr *stack_pointer_of(Arena *arena, const Machine *machine) {
-    const Register *reg = machine->convention ? machine->convention->stack_pointer : NULL;
-    return reg ? ir_var(arena, &reg->var) : NULL;
-}
+#include "debug/virtuals.h"
 
 Debugger *debugger_new(Arena *arena, Diags *diags, const Machine *machine, const Program *program,
                        const DebuggerOptions *options) {
     Debugger *d = CLONE(arena, Debugger, arena, machine, *options);
+    d->atlas = atlas_new(arena, diags->sources, machine, program);
     d->history.arena = arena;
     d->history.most_bytes = options->history_bytes ? options->history_bytes : DEFAULT_HISTORY_BYTES;
     const SimOptions *sim_options =
         CLONE(arena, SimOptions, options->engine, history_console(&d->history, options->console),
-              .is_debugged = true, .stack_pointer = stack_pointer_of(arena, machine));
+              .is_debugged = true, .stack_pointer = stack_pointer_at_calls(&d->atlas));
     d->sim = d->history.sim = sim_new(arena, diags, machine, program, sim_options);
     if (!d->sim)
         return NULL;
-    d->atlas = atlas_new(arena, diags->sources, machine, program);
     d->rest_arena = arena_child(arena);
     d->first_step = sim_steps(d->sim);
     writer_flush(&d->history.output);

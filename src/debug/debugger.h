@@ -96,6 +96,11 @@ typedef struct {
     bool *is_lost;       // likewise; NULL in the innermost frame
 } Frame;
 
+// NULL unless its source declares one.
+static inline const DebugFunction *function_of(const Frame *frame) {
+    return frame->routine ? frame->routine->function : NULL;
+}
+
 // The innermost is 0, and always there. NULL past the outermost. They last until the program moves.
 const Frame *debugger_frame(Debugger *d, size_t number);
 

@@ -1,6 +1,7 @@
 // Finds the callers: by call-frame information where there is some, and else by the calls that the
 // simulator has seen to be open.
 #include "debug/core.h"
+#include "debug/virtuals.h"
 #include "isa/convention.h"
 
 enum {
@@ -38,6 +39,25 @@ static const DebugFrame *rule_for(const Debugger *d, const Frame *frame) {
     return base && !(frame->is_lost && frame->is_lost[base->var.index]) ? rule : NULL;
 }
 
+static bool is_in(const Debugger *d, uint64_t address, Label function) {
+    return debugger_label_at(d, d->machine->code, address).name == function.name;
+}
+
+// The depth of the caller. A jump such as `longjmp` leaves calls that still seem to be open.
+static uint64_t find_call(const Debugger *d, const Frame *callee, const uint64_t *return_address) {
+    uint64_t latest = callee->depth - 1, end = callee->depth - MIN(callee->depth, MAX_LEFT_CALLS);
+    for (uint64_t i = callee->depth; return_address && i-- > end;)
+        if (sim_open_call(d->sim, i).return_address == *return_address)
+            return i;
+    if (!callee->function.name || is_in(d, sim_open_call(d->sim, latest).target, callee->function))
+        return latest;
+    for (uint64_t i = latest; i > end; i--)
+        if (is_in(d, sim_open_call(d->sim, i).site, callee->function) &&
+            is_in(d, sim_open_call(d->sim, i - 1).target, callee->function))
+            return i - 1;
+    return latest;
+}
+
 static void add_frame(Debugger *d, const Frame *found) {
     Frame *frame = CLONE(d->moment.arena, Frame, 0);
     *frame = frame_at(d, found->site);
@@ -51,6 +71,10 @@ static void add_frame(Debugger *d, const Frame *found) {
         frame->has_address = true;
         frame->address =
             (frame->registers[base->index] + (uint64_t)rule->offset) & bit_mask(base->bits);
+    } else if (frame->depth && has_virtual_frame(function_of(frame))) {
+        frame->has_address = true;
+        frame->address = virtual_frame_address(function_of(frame),
+                                               sim_open_call(d->sim, find_call(d, frame, NULL)));
     }
     PUSH(d->moment.arena, d->moment.frames, frame);
 }
@@ -117,27 +141,8 @@ static bool follow_rule(const Debugger *d, const Frame *callee, const DebugFrame
     return has_pc;
 }
 
-static bool is_in(const Debugger *d, uint64_t address, Label function) {
-    return debugger_label_at(d, d->machine->code, address).name == function.name;
-}
-
-// The depth of the caller. A jump such as `longjmp` leaves calls that still seem to be open.
-static uint64_t find_call(const Debugger *d, const Frame *callee, const uint64_t *return_address) {
-    uint64_t latest = callee->depth - 1, end = callee->depth - MIN(callee->depth, MAX_LEFT_CALLS);
-    for (uint64_t i = callee->depth; return_address && i-- > end;)
-        if (sim_open_call(d->sim, i).return_address == *return_address)
-            return i;
-    if (!callee->function.name || is_in(d, sim_open_call(d->sim, latest).target, callee->function))
-        return latest;
-    for (uint64_t i = latest; i > end; i--)
-        if (is_in(d, sim_open_call(d->sim, i).site, callee->function) &&
-            is_in(d, sim_open_call(d->sim, i - 1).target, callee->function))
-            return i - 1;
-    return latest;
-}
-
 static bool is_outermost(const Debugger *d, const Frame *frame) {
-    const DebugFunction *function = frame->routine ? frame->routine->function : NULL;
+    const DebugFunction *function = function_of(frame);
     return !frame->depth || d->moment.frames.count == MAX_FRAMES ||
            (function && strcmp(function->name, "main") == 0 && frame->depth <= 2);
 }
@@ -156,7 +161,7 @@ static bool add_caller(Debugger *d, const Frame *callee) {
     if (convention && convention->stack_pointer) {
         int index = convention->stack_pointer->var.index;
         caller.registers[index] = has_pc ? callee->address : call.stack_pointer;
-        caller.is_lost[index] = false;
+        caller.is_lost[index] = has_virtual_registers(convention); // the call kept another
     }
     caller.is_lost[d->machine->pc->var.index] = false;
     add_frame(d, &caller);

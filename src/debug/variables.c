@@ -1,5 +1,6 @@
 // Finds what names stand for, and where variables are.
 #include "debug/core.h"
+#include "debug/virtuals.h"
 #include "isa/convention.h"
 
 enum { MAX_PIECED_BYTES = 1 << 16 };
@@ -20,10 +21,6 @@ Space space_for(const Debugger *d, const DebugUnit *unit) {
     const Memory *memory = data_memory(d->machine);
     return !unit || counts_cells(unit) ? space_of_cells(memory)
                                        : (Space){memory, 8, d->atlas.byte_shift, ORDER_LITTLE};
-}
-
-static const DebugFunction *function_of(const Frame *frame) {
-    return frame->routine ? frame->routine->function : NULL;
 }
 
 // ---- Scopes
@@ -286,20 +283,27 @@ Value value_of_register(Evaluation *e, Text name) {
                            suggestion_hint(e->arena, &suggestion));
 }
 
-Value value_returned(Evaluation *e, const DebugRoutine *routine) {
-    const Convention *convention = e->d->machine->convention;
-    if (!routine || !routine->function || !routine->function->result || !convention ||
-        has_virtual_registers(convention))
-        return (Value){0};
-    Value value = {routine->function->result, space_for(e->d, routine->function->unit)};
-    int done = 0, bits = value_bits(value);
+static bool read_result(const Debugger *d, int bits, uint64_t *number) {
+    const Convention *convention = d->machine->convention;
     const RegisterList *results =
         convention->results.count ? &convention->results : &convention->registers;
+    int done = 0;
     for (size_t i = 0; i < results->count && done < bits; done += results->items[i++]->var.bits)
-        value.number |= sim_register(e->d->sim, results->items[i]) << done;
-    value.number &= bit_mask(bits);
-    bool is_sure = convention->results.count || done == results->items[0]->var.bits;
-    return done < bits || !is_sure || is_aggregate(value_kind(value)) ? (Value){0} : value;
+        *number |= sim_register(d->sim, results->items[i]) << done;
+    return done >= bits && (convention->results.count || done == results->items[0]->var.bits);
+}
+
+Value value_returned(Evaluation *e, const DebugRoutine *routine) {
+    const Convention *convention = e->d->machine->convention;
+    const DebugFunction *function = routine ? routine->function : NULL;
+    if (!function || !function->result || !convention)
+        return (Value){0};
+    Value value = {function->result, space_for(e->d, function->unit)};
+    bool is_known = has_virtual_registers(convention)
+                        ? read_virtual_result(e->d, function, &value.number)
+                        : read_result(e->d, value_bits(value), &value.number);
+    value.number &= bit_mask(value_bits(value));
+    return is_known && !is_aggregate(value_kind(value)) ? value : (Value){0};
 }
 
 // ---- Names

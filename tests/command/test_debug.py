@@ -121,6 +121,15 @@ def test_callers_without_frame_information(tour, target):
     assert_in_order(out, "$1 = 4", "18\t", "Old value = 0\nNew value = 1")
 
 
+@pytest.mark.parametrize("target", ["6502", "eclair"])
+def test_a_recursive_function_has_its_locals_with_virtual_registers(tour, target):
+    out = debug(tour, "b factorial if n == 4;r;d;b 9;c;bt;d;up;set var n = 7;down;fin;fin;n;"
+                      "p rest;up;p n", "-t", target, "tour.c")
+    assert_in_order(out, "#0  factorial (n=1)", "(n=2)", "(n=3)", "(n=4)", "main ()",
+                    "returned is $1 = 1", "returned is $2 = 7")
+    assert results(out) == ["7", "4"]
+
+
 def test_a_variable_out_of_scope_is_not_taken_for_a_flag(tour):
     out = debug(tour, "start;p n;p $n < 2", "-t", "ember", "tour.c", status=1)
     assert "there is no `n` here; the register is `$n`" in out
