@@ -114,7 +114,7 @@ bool plan_add_by_products(Cli *cli, const Job *job, bool has_log, Plan *plan) {
 
 static bool check_object_plan(Cli *cli, const Job *job, const Plan *plan) {
     const BuildRequest *request = &job->request;
-    if (request->inputs.count > 1)
+    if (request->inputs.count > LAST(plan->files).unit + 1)
         return usage_error(cli, "an object holds one source; `-c` without `-o` makes one for each");
     if (request->options.has_origin || request->options.section_addresses.count ||
         request->removes_unused)

@@ -7,6 +7,7 @@ typedef struct {
     const char *path;
     FileType type;
     bool is_by_product; // of `--all`: it gives way to an input, and may be left out
+    size_t unit;        // of an object: which input it is of
 } PlannedFile;
 
 typedef struct {

@@ -94,9 +94,10 @@ static void write_disassembly(Arena *scratch, const Build *build, const Dialect 
 static bool write_elf(Cli *cli, Arena *scratch, const Build *build, const PlannedFile *file,
                       Writer *out) {
     ElfMachine machine = elf_machine_of(scratch, build->machine);
-    const char *problem = file->type.kind == FILE_OBJECT
-                              ? elf_write_unit(scratch, &machine, build->units.items[0], out)
-                              : elf_write_executable(scratch, &machine, &build->object, out);
+    const char *problem =
+        file->type.kind == FILE_OBJECT
+            ? elf_write_unit(scratch, &machine, build->units.items[file->unit], out)
+            : elf_write_executable(scratch, &machine, &build->object, out);
     if (problem)
         diag_error(&cli->diags, (Span){0}, "`%s` cannot be an ELF file: %s", file->path, problem);
     if (file->type.kind == FILE_EXECUTABLE)

@@ -115,11 +115,10 @@ static void add_compiled(Builder *b, const Source *source) {
         ssl_translate(module, b->diags, source, &options);
 }
 
-// Without `ssa`, a tool will make that from the file.
-static void add_foreign(Builder *b, const char *path, Text ssa) {
+static void add_foreign(Builder *b, const char *path, Text text) {
     SsaModule *module = module_for(b, path, (Span){0}, false);
     if (module)
-        PUSH(b->arena, b->foreign, (ForeignSource){path, .ssa = ssa, .module = module});
+        PUSH(b->arena, b->foreign, (ForeignSource){path, .text = text, .module = module});
     b->build->has_source = b->build->has_symbols = true;
 }
 
@@ -170,7 +169,7 @@ static void add_input(Builder *b, const BuildInput *input) {
         if (foreign_language(input->path) == LANGUAGE_SSA)
             add_source(b, input->path, file);
         else
-            add_foreign(b, input->path, (Text){0});
+            add_foreign(b, input->path, (Text){file.bytes, file.size});
         return;
     }
     FileType type = {.layout.format = input->layout.format};
@@ -284,11 +283,11 @@ static const Build *stop_at_units(Builder *b, Compilation *compilation) {
         diag_error(b->diags, (Span){0}, "an image or an executable cannot become an object");
         return NULL;
     }
+    bool is_done = true;
     EACH (ingredient, b->ingredients)
-        if (ingredient->module && !compile_part(compilation, ingredient))
-            return NULL;
+        is_done &= !ingredient->module || compile_part(compilation, ingredient);
     b->build->code = compilation->code;
-    if (!make_units(b))
+    if (!is_done || !make_units(b))
         return NULL;
     EACH (ingredient, b->ingredients)
         PUSH(b->arena, b->build->units, ingredient->linked.unit);

@@ -14,6 +14,8 @@ typedef struct {
     const Memory *memory; // that an image is for; NULL: the usual one
 } BuildInput;
 
+typedef VEC(BuildInput) BuildInputs;
+
 typedef enum {
     GOAL_PROGRAM,
     GOAL_UNITS,   // one for each source or object, not linked
@@ -21,7 +23,7 @@ typedef enum {
 } Goal;
 
 typedef struct {
-    VEC(BuildInput) inputs;
+    BuildInputs inputs;
     AsmOptions options;
     SsaGoal optimization;
     Strings macros;    // for C and SSL: `NAME` or `NAME=TEXT`

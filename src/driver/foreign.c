@@ -61,8 +61,9 @@ Strings foreign_clang_options(const Foreign *foreign) {
     return options;
 }
 
-bool foreign_accept_run(const Foreign *foreign, const ToolRun *run, const char *subject,
-                        const char *remedy) {
+// Shows a tool's messages, and reports its failure over `subject`. `remedy` is for a missing tool.
+static bool accept_run(const Foreign *foreign, const ToolRun *run, const char *subject,
+                       const char *remedy) {
     const char *tool = path_file_name(run->arguments.items[0]);
     if (run->messages.length)
         foreign->tools->show(foreign->tools->context, run->messages);
@@ -85,6 +86,11 @@ static const char *as_operand(Arena *arena, const char *path) {
     return strchr("-@", *path) ? text_join(arena, "./", path) : path;
 }
 
+// DOS editors end a file with Ctrl-Z, which clang refuses.
+static bool has_end_mark(Text text) {
+    return text.length && text.start[text.length - 1] == '\x1A';
+}
+
 static ToolRun clang_run(const Foreign *foreign, const ForeignSource *source) {
     Arena *arena = foreign->arena;
     ToolRun run = {0};
@@ -92,6 +98,11 @@ static ToolRun clang_run(const Foreign *foreign, const ForeignSource *source) {
     PUSH(arena, run.arguments, foreign->tools->clang);
     add_all_arguments(arena, &run.arguments, &usual);
     add_all_arguments(arena, &run.arguments, &source->options);
+    if (has_end_mark(source->text)) {
+        run.input = (Text){source->text.start, source->text.length - 1};
+        add_arguments(arena, &run.arguments, "-Xclang", "-remap-file", "-Xclang",
+                      text_join(arena, as_operand(arena, source->path), ";/dev/stdin"), NULL);
+    }
     add_arguments(arena, &run.arguments, "-fno-crash-diagnostics", "-Xclang", "-H", "-emit-llvm",
                   "-c", "-o", "-", "-x", "c", as_operand(arena, source->path), NULL);
     return run;
@@ -138,8 +149,11 @@ static void take_headers(const Foreign *foreign, ToolRun *run) {
 static bool accept_compiled(const Foreign *foreign, ToolRun *run, const char *path) {
     if (foreign_language(path) == LANGUAGE_C)
         take_headers(foreign, run);
-    if (foreign_accept_run(foreign, run, path, "install the package `clang-22`"))
+    if (accept_run(foreign, run, path, "install the package `clang-22`"))
         return true;
+    if (strstr(run->messages.start, "<U+001A>"))
+        diag_note(foreign->diags, (Span){0},
+                  "U+001A is Ctrl-Z, the end mark of DOS editors; remove it from that file");
     if (foreign_language(path) == LANGUAGE_RUST && strstr(run->messages.start, "crate for `std`"))
         diag_note(foreign->diags, (Span){0},
                   "there is no `std` here; start the file with `#![no_std]` and `#![no_main]`");
@@ -171,8 +185,8 @@ bool foreign_translate(const Foreign *foreign, ForeignSource *sources, size_t co
     foreign->tools->run(foreign->arena, translators, count);
     for (size_t i = 0; i < count; i++)
         if (translators[i].arguments.count &&
-            foreign_accept_run(foreign, &translators[i], sources[i].path,
-                               "install the package `llvm-22-dev` and build Corewright again"))
+            accept_run(foreign, &translators[i], sources[i].path,
+                       "install the package `llvm-22-dev` and build Corewright again"))
             sources[i].ssa = translators[i].output;
     return foreign->diags->errors == errors_before;
 }
@@ -223,7 +237,9 @@ bool foreign_compile(Arena *arena, Diags *diags, const Machine *machine,
     if (!sources->count)
         return true;
     EACH (source, *sources)
-        if (foreign_language(source->path) != LANGUAGE_SSA)
+        if (foreign_language(source->path) == LANGUAGE_SSA)
+            source->ssa = source->text;
+        else
             codegen_count_bytes(source->module, machine);
     Foreign foreign = {arena,
                        diags,

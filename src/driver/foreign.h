@@ -26,6 +26,7 @@ typedef struct {
 typedef struct {
     const char *path;
     Strings options;   // for clang, after the usual ones; or rustc and its first options
+    Text text;         // of the file, if it has been read
     Text ssa;          // the result, with a zero after it; no start after an error
     SsaModule *module; // that `foreign_compile` adds it to
 } ForeignSource;
@@ -41,7 +42,3 @@ bool foreign_translate(const Foreign *foreign, ForeignSource *sources, size_t co
 // Translates a build's sources, and reads each into its module. False if it reported an error.
 bool foreign_compile(Arena *arena, Diags *diags, const Machine *machine,
                      const BuildRequest *request, ForeignSources *sources);
-
-// Shows a tool's messages, and reports its failure over `subject`. `remedy` is for a missing tool.
-bool foreign_accept_run(const Foreign *foreign, const ToolRun *run, const char *subject,
-                        const char *remedy);

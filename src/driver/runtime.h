@@ -8,6 +8,7 @@
 typedef struct {
     const char *path; // starts with `runtime/`, or else is one in newlib's sources
     Strings options;  // for the C compiler
+    Text ssa;         // once it is fetched
 } LibraryMember;
 
 static inline bool member_is_own(const LibraryMember *member) {
@@ -15,8 +16,10 @@ static inline bool member_is_own(const LibraryMember *member) {
 }
 
 typedef struct {
-    // The member's SSA text. Its `start` is NULL after an error.
-    Text (*fetch)(void *context, Diags *diags, int address_bits, const LibraryMember *member);
+    // Gives each member its SSA text. Those that need compiling are compiled side by side. False
+    // after an error.
+    bool (*fetch)(void *context, Diags *diags, int address_bits, LibraryMember *members,
+                  size_t count);
     // Adds the C compiler's options that find the headers. False after an error.
     bool (*add_headers)(void *context, Diags *diags, Arena *arena, Strings *options);
     // Adds those that find one more, which has that text.

@@ -92,6 +92,16 @@ def test_with_objects_of_gcc_in_qemu(parts, theirs):
     assert parts.tool("qemu-riscv32", "p.elf").decode() == OUTPUT
 
 
+def test_objects_that_are_made_together_are_those_made_alone(parts):
+    parts.write("more.s", "more: .word 1\n")
+    sources, objects = ["main.c", "more.s", "part.c"], ["main.o", "more.o", "part.o"]
+    parts.run("build", "-t", "ember", "-g", "-c", *sources)
+    together = [parts.bytes(name) for name in objects]
+    for source in sources:
+        parts.run("build", "-t", "ember", "-g", "-c", source)
+    assert [parts.bytes(name) for name in objects] == together
+
+
 def test_unused_code_is_dropped(parts):
     parts.run("build", "-t", "ember", "main.c", "part.c", "-o", "p.sym")
     assert "main" in parts.text("p.sym") and "never_called" not in parts.text("p.sym")

@@ -57,9 +57,11 @@ def test_utf_16_is_named(cw, language):
 def test_the_end_mark_of_dos(cw):
     def save(text, mark):
         return text + "\x1a"
-    for language in LANGUAGES.keys() - {"c"}:
+    for language in LANGUAGES:
         assert build(cw, language, lambda text, mark: text) == build(cw, language, save)
-    assert "<U+001A>" in build(cw, "c", save, status=1)[0]  # clang refuses it
+    cw.write("old.h", "int x;\n\x1a")
+    cw.write("p.c", '#include "old.h"\n')
+    assert "Ctrl-Z" in cw.run("build", "-t", "ember", "-c", "p.c", status=1).stderr
 
 
 @pytest.mark.parametrize("line, character", [

@@ -2,6 +2,7 @@
 #include "cli/commands/commands.h"
 #include "cli/host/output.h"
 #include "cli/plan.h"
+#include "driver/foreign.h"
 
 static bool plan_outputs(Cli *cli, const Job *job, Plan *plan) {
     const Options *options = job->options;
@@ -27,16 +28,35 @@ static bool build_and_write(Cli *cli, Job job) {
     return plan_write(cli, &job, &plan);
 }
 
-// Each source is a job of its own. All are tried, so that all their errors show.
+static Job job_for(const Job *whole, BuildInput *input) {
+    Job part = *whole;
+    part.request.inputs = (BuildInputs){input, 1, 1};
+    return part;
+}
+
+// Each source is a job of its own, but those for clang or rustc share one, so that these run side
+// by side. All are tried, so that all their errors show.
 static bool build_objects(Cli *cli, const Job *job) {
-    bool is_done = true;
-    for (size_t i = 0; i < job->request.inputs.count && !cli->is_misused; i++) {
-        Job part = *job;
-        part.request.inputs.items += i;
-        part.request.inputs.count = 1;
-        is_done &= build_and_write(cli, part);
+    const Options *options = job->options;
+    bool is_done = true,
+         may_share = !options->shared.format && !options->stops_at_assembly && !options->writes_all;
+    Job shared = *job;
+    Plan plan = {0};
+    shared.request.inputs = (BuildInputs){0};
+    EACH (input, job->request.inputs) {
+        Job part = job_for(job, input);
+        if (!may_share || !foreign_language(input->path)) {
+            is_done &= build_and_write(cli, part);
+        } else if (plan_outputs(cli, &part, &plan)) {
+            LAST(plan.files).unit = shared.request.inputs.count;
+            PUSH(cli->arena, shared.request.inputs, *input);
+        }
+        if (cli->is_misused)
+            return false;
     }
-    return is_done;
+    return (!plan.files.count ||
+            (plan_build(cli, &shared, &plan) && plan_write(cli, &shared, &plan))) &&
+           is_done;
 }
 
 bool command_build(Cli *cli, const Options *options) {

@@ -51,6 +51,18 @@ const char *cache_entry(Cli *cli, Diags *diags, const char *name, CacheFiller *f
     return access(path, F_OK) == 0 || fill_entry(cli, diags, path, fill, context) ? path : NULL;
 }
 
+bool cache_has(Cli *cli, const char *name) {
+    const char *folder = cache_folder(cli->arena);
+    return folder && access(path_in(cli->arena, folder, name), F_OK) == 0;
+}
+
+bool cache_add(Cli *cli, Diags *diags, const char *name, Text contents) {
+    const char *path = path_in(cli->arena, cache_folder(cli->arena), name);
+    const char *draft = text_join(cli->arena, path, ".draft");
+    return cache_write(cli, diags, draft, contents) &&
+           (rename(draft, path) == 0 || report_failure(diags, path));
+}
+
 bool cache_make_folder(Cli *cli, Diags *diags, const char *path) {
     return make_folders(cli->arena, path, &(Strings){0}) || report_failure(diags, path);
 }

@@ -10,6 +10,12 @@ typedef bool CacheFiller(void *context, const char *draft);
 // The path of an entry, which is made if it is missing. NULL after an error.
 const char *cache_entry(Cli *cli, Diags *diags, const char *name, CacheFiller *fill, void *context);
 
+// Whether `cache_entry` would find it.
+bool cache_has(Cli *cli, const char *name);
+
+// For a filler, which holds the lock of its entry's folder: adds another file there.
+bool cache_add(Cli *cli, Diags *diags, const char *name, Text contents);
+
 // For a filler. Both make the folders that lead there. False if they reported an error.
 bool cache_make_folder(Cli *cli, Diags *diags, const char *path);
 bool cache_write(Cli *cli, Diags *diags, const char *path, Text contents);

@@ -119,22 +119,6 @@ static bool add_header(void *context, Diags *diags, const char *name, const char
     return folder;
 }
 
-typedef struct {
-    Store *store;
-    const char *name;
-    Foreign foreign;
-    ForeignSource source;
-} Order;
-
-static bool compile_member(void *context, const char *draft) {
-    Order *order = context;
-    Cli *cli = order->store->cli;
-    cache_show_progress(cli, text_join(cli->arena, "building the C library: ", order->name));
-    bool is_compiled = foreign_translate(&order->foreign, &order->source, 1);
-    cache_show_progress(cli, NULL);
-    return is_compiled && cache_write(cli, order->foreign.diags, draft, order->source.ssa);
-}
-
 static ForeignSource source_of(Store *store, const LibraryMember *member) {
     Arena *arena = store->cli->arena;
     const char *folder = member_is_own(member) ? store->own : store->newlib;
@@ -149,27 +133,72 @@ static ForeignSource source_of(Store *store, const LibraryMember *member) {
     return source;
 }
 
-static Text fetch(void *context, Diags *diags, int address_bits, const LibraryMember *member) {
+// Members that are fetched together. All their entries lie in one folder of the cache.
+typedef struct {
+    Store *store;
+    Foreign foreign;
+    ForeignSources sources;
+    Strings entries;
+    size_t asked; // the one whose entry is being filled
+} Order;
+
+static bool compile_missing(void *context, const char *draft) {
+    const Order *order = context;
+    Cli *cli = order->store->cli;
+    ForeignSources sources = {0};
+    Strings others = {0};
+    PUSH(cli->arena, sources, order->sources.items[order->asked]);
+    for (size_t i = order->asked + 1; i < order->entries.count; i++)
+        if (!cache_has(cli, order->entries.items[i])) {
+            PUSH(cli->arena, sources, order->sources.items[i]);
+            PUSH(cli->arena, others, order->entries.items[i]);
+        }
+    const char *first = path_file_name(order->sources.items[order->asked].path);
+    cache_show_progress(cli, text_join(cli->arena, "building the C library: ", first));
+    bool is_done = foreign_translate(&order->foreign, sources.items, sources.count);
+    cache_show_progress(cli, NULL);
+    for (size_t i = 0; is_done && i < others.count; i++)
+        is_done = cache_add(cli, order->foreign.diags, others.items[i], sources.items[i + 1].ssa);
+    return is_done && cache_write(cli, order->foreign.diags, draft, sources.items->ssa);
+}
+
+static uint64_t key_with_all(uint64_t key, const Strings *texts) {
+    EACH (text, *texts)
+        key = key_with_text(key, *text);
+    return key;
+}
+
+static void add_to_order(Order *order, const char *folder, const LibraryMember *member) {
+    Arena *arena = order->foreign.arena;
+    ForeignSource source = source_of(order->store, member);
+    uint64_t key = key_with_all(key_with_text(0, source.path), &source.options);
+    PUSH(arena, order->sources, source);
+    PUSH(arena, order->entries,
+         arena_printf(arena, "%s/%s.ssa", folder, keyed(arena, path_file_name(member->path), key)));
+}
+
+static bool fetch(void *context, Diags *diags, int address_bits, LibraryMember *members,
+                  size_t count) {
     Store *store = context;
     Arena *arena = store->cli->arena;
     if (!find_sources(store, diags))
-        return (Text){0};
-    Order order = {
-        store, member->path, {arena, diags, store->tools, address_bits}, source_of(store, member)};
+        return false;
+    Order order = {store, {arena, diags, store->tools, address_bits}};
     Strings usual = foreign_clang_options(&order.foreign);
-    uint64_t machine_key = store->key;
-    EACH (option, usual)
-        machine_key = key_with_text(machine_key, *option);
-    uint64_t member_key = key_with_text(0, order.source.path);
-    EACH (option, order.source.options)
-        member_key = key_with_text(member_key, *option);
-    const char *name = arena_printf(arena, "%s/%s.ssa", keyed(arena, "members", machine_key),
-                                    keyed(arena, path_file_name(member->path), member_key));
-    const char *path = cache_entry(store->cli, diags, name, compile_member, &order);
-    FileContents file = path ? peek_at_bytes(arena, path) : (FileContents){0};
-    if (path && !file.bytes)
-        diag_error(diags, (Span){0}, "cannot read `%s`", path);
-    return (Text){file.bytes, file.size};
+    const char *folder = keyed(arena, "members", key_with_all(store->key, &usual));
+    for (size_t i = 0; i < count; i++)
+        add_to_order(&order, folder, &members[i]);
+    for (; order.asked < count; order.asked++) {
+        const char *path = cache_entry(store->cli, diags, order.entries.items[order.asked],
+                                       compile_missing, &order);
+        FileContents file = path ? peek_at_bytes(arena, path) : (FileContents){0};
+        if (path && !file.bytes)
+            diag_error(diags, (Span){0}, "cannot read `%s`", path);
+        if (!file.bytes)
+            return false;
+        members[order.asked].ssa = (Text){file.bytes, file.size};
+    }
+    return true;
 }
 
 const Library *library_new(Cli *cli, const Tools *tools) {

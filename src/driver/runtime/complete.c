@@ -17,6 +17,7 @@ typedef struct {
     const Library *library;
     MemberIndex index;
     Map defined_outside, read; // `read` has the names that a member was read for
+    Map fetched;               // by the index's member, its copy with the SSA text
     bool needs_streams;        // newlib's, and not those of console.c
     Formats formats;
     VEC(bool) is_met; // by a symbol's index
@@ -103,13 +104,23 @@ static void follow(Completer *c, SsaSymbol *symbol) {
     }
 }
 
-static bool read_member(Completer *c, LibraryMember *member) {
+// A copy, with the options that every use of it has.
+static LibraryMember order_for(const Completer *c, const char *name) {
+    LibraryMember member = *member_for(c, name);
     // Input and output are never worth space.
-    bool is_for_size = saves_space(c) || strstr(member->path, "/stdio/");
-    PUSH(c->arena, member->options, is_for_size ? "-Os" : "-O2");
-    Text text = c->library->fetch(c->library->context, c->diags, c->module->address_bits, member);
-    return text.start &&
-           ssa_read_member(c->module, c->diags, member->path, text, &c->defined_outside);
+    bool is_for_size = saves_space(c) || strstr(member.path, "/stdio/");
+    UNSHARE(c->arena, member.options);
+    PUSH(c->arena, member.options, is_for_size ? "-Os" : "-O2");
+    return member;
+}
+
+static bool fetch(const Completer *c, LibraryMember *members, size_t count) {
+    return c->library->fetch(c->library->context, c->diags, c->module->address_bits, members,
+                             count);
+}
+
+static bool read_member(Completer *c, const LibraryMember *member) {
+    return ssa_read_member(c->module, c->diags, member->path, member->ssa, &c->defined_outside);
 }
 
 // Two members wait until all their formats are known. What the scanner needs may print.
@@ -121,12 +132,16 @@ static Turn turn_of(const SsaSymbol *symbol) {
     return strcmp(symbol->name, "__corewright_format") == 0 ? FORMATTER : AT_ONCE;
 }
 
+static bool is_wanted(const Completer *c, const SsaSymbol *symbol) {
+    return symbol->linkage != SSA_WEAK && member_for(c, symbol->name) &&
+           !map_get(&c->read, text_of(symbol->name));
+}
+
 // The next symbol to read a member for.
 static SsaSymbol *next_wanted(const Completer *c) {
     SsaSymbol *waiting = NULL;
     EACH (symbol, c->undefined) {
-        if ((*symbol)->linkage == SSA_WEAK || !member_for(c, (*symbol)->name) ||
-            map_get(&c->read, text_of((*symbol)->name)))
+        if (!is_wanted(c, *symbol))
             continue;
         if (turn_of(*symbol) == AT_ONCE)
             return *symbol;
@@ -149,15 +164,39 @@ static void catch_up(Completer *c) {
         follow(c, c->met.items[c->followed++]);
 }
 
+static const LibraryMember *fetched_for(const Completer *c, const SsaSymbol *symbol) {
+    return map_get_pointer(&c->fetched, member_for(c, symbol->name));
+}
+
+// All that is known to be wanted is fetched together, so that an empty cache fills on every core.
+static bool fetch_wanted(Completer *c) {
+    LibraryMember *members = NEW_ARRAY(c->arena, LibraryMember, c->undefined.count);
+    size_t count = 0;
+    EACH (item, c->undefined) {
+        const SsaSymbol *symbol = *item;
+        if (!is_wanted(c, symbol) || turn_of(symbol) != AT_ONCE || fetched_for(c, symbol))
+            continue;
+        members[count] = order_for(c, symbol->name);
+        map_put_pointer(c->arena, &c->fetched, member_for(c, symbol->name), &members[count++]);
+    }
+    return fetch(c, members, count);
+}
+
+static bool read_member_for(Completer *c, const SsaSymbol *symbol) {
+    if (turn_of(symbol) == AT_ONCE)
+        return (fetched_for(c, symbol) || fetch_wanted(c)) &&
+               read_member(c, fetched_for(c, symbol));
+    LibraryMember member = order_for(c, symbol->name);
+    formats_choose(c->arena, &c->formats, turn_of(symbol) == SCANNER, &member.options);
+    return fetch(c, &member, 1) && read_member(c, &member);
+}
+
 static bool read_members(Completer *c) {
     catch_up(c);
     for (const SsaSymbol *symbol; (symbol = next_wanted(c)); catch_up(c)) {
-        LibraryMember member = *member_for(c, symbol->name);
-        map_put(c->arena, &c->read, text_of(symbol->name), symbol);
-        if (turn_of(symbol) != AT_ONCE)
-            formats_choose(c->arena, &c->formats, turn_of(symbol) == SCANNER, &member.options);
-        if (!read_member(c, &member))
+        if (!read_member_for(c, symbol))
             return false;
+        map_put(c->arena, &c->read, text_of(symbol->name), symbol);
     }
     return true;
 }
@@ -167,13 +206,13 @@ static bool read_start(Completer *c) {
     const SsaSignature *signature = main && main->function ? &main->function->signature : NULL;
     if (signature) // people look for it in profiles and debuggers
         main->function->inlining = SSA_NEVER_INLINE;
-    LibraryMember member = *member_for(c, "_start");
+    LibraryMember member = order_for(c, "_start");
     PUSH(c->arena, member.options,
          arena_printf(c->arena, "-DMAIN_PARAMETERS=%zu",
                       signature ? signature->parameters.count : 2));
     PUSH(c->arena, member.options,
          arena_printf(c->arena, "-DMAIN_RETURNS=%d", !signature || signature->results.count));
-    return read_member(c, &member);
+    return fetch(c, &member, 1) && read_member(c, &member);
 }
 
 static bool choose_entry(Completer *c, const Outside *outside) {
