@@ -16,6 +16,34 @@ static bool is_more_specific(const Form *a, const Form *b) {
     return fixes_more;
 }
 
+static const Piece *only_piece(const Form *form, const Field *field) {
+    const Piece *only = NULL;
+    EACH (piece, form->pieces) {
+        if (piece->field != field - form->fields.items)
+            continue;
+        if (only)
+            return NULL;
+        only = piece;
+    }
+    const OperandType *type = field->type;
+    bool is_plain = only && !only->field_shift && type->min >= 0 && type->max <= bit_mask(only->bits);
+    return is_plain ? only : NULL;
+}
+
+// The usual way to share an opcode, which needs no samples: operands in the same bits take ranges
+// that do not meet.
+static bool have_ranges_apart(const Form *a, const Form *b) {
+    EACH (x, a->fields)
+        EACH (y, b->fields) {
+            if (x->type->min <= y->type->max && y->type->min <= x->type->max)
+                continue;
+            const Piece *p = only_piece(a, x), *q = only_piece(b, y);
+            if (p && q && p->cell == q->cell && p->cell_shift == q->cell_shift && p->bits == q->bits)
+                return true;
+        }
+    return false;
+}
+
 static uint64_t sample_stored(const Field *field, uint64_t *seed) {
     const OperandType *type = field->type;
     uint64_t choice = random_next(seed), any = random_next(seed);
@@ -90,6 +118,8 @@ void settle_overlap(Arena *arena, Diags *diags, const Machine *machine, const Fo
         PUSH(arena, carved_from->carved, specific);
         return;
     }
+    if (have_ranges_apart(specific, general))
+        return;
     uint64_t cells[MAX_FORM_CELLS] = {0}, seed = 0;
     for (int i = 0; i < SAMPLES && !diags_are_full(diags); i++) {
         if (is_ambiguous(machine, leaf, specific, general, cells)) {

@@ -72,8 +72,7 @@ typedef struct {
 enum { COMPUTES, LOADS, JUMPS, STORES }; // also their colours
 
 static int character_of(const Page *page, const Form *form) {
-    Usage usage = usage_new(page->arena, page->machine);
-    usage_add(&usage, form);
+    Usage usage = usage_of(page->arena, form);
     if (form->jumps || form->skips || form->has_delay_slot)
         return JUMPS;
     return usage.writes_memory ? STORES : usage.reads_memory ? LOADS : COMPUTES;

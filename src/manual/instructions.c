@@ -29,24 +29,29 @@ static void write_operands(const Page *page, const Form *form) {
         page_markup(page, field == form->fields.items ? "" : ", ");
         page_string(page, field->name);
         page_markup(page, ":&nbsp;");
-        page_name(page, text_of(field->type->name), NULL);
+        page_name(page, text_of(field->type->name));
     }
     page_markup(page, "</div>");
 }
 
+static int compare_registers(const void *left, const void *right) {
+    return (*(const IrVar *const *)left)->index - (*(const IrVar *const *)right)->index;
+}
+
 static void write_changes(const Page *page, const Form *form) {
-    Usage usage = usage_new(page->arena, page->machine);
-    usage_add(&usage, form);
-    bool is_first = true;
-    EACH (reg, page->machine->registers) {
-        if (!usage.writes_register[(*reg)->var.index] || (*reg)->is_hidden)
+    IrVars written = usage_of(page->arena, form).written;
+    if (written.count)
+        qsort(written.items, written.count, sizeof *written.items, compare_registers);
+    const IrVar *shown = NULL;
+    EACH (var, written) {
+        if (*var == shown || page->machine->registers.items[(*var)->index]->is_hidden)
             continue;
-        page_markup(page, is_first ? "<div class=\"changes\">changes <code>" : " <code>");
-        page_string(page, (*reg)->var.name);
+        page_markup(page, shown ? " <code>" : "<div class=\"changes\">changes <code>");
+        page_string(page, (*var)->name);
         page_markup(page, "</code>");
-        is_first = false;
+        shown = *var;
     }
-    page_markup(page, is_first ? "" : "</div>");
+    page_markup(page, shown ? "</div>" : "");
 }
 
 static void write_form(const Page *page, const Form *form) {

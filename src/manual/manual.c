@@ -50,7 +50,7 @@ static void write_memories(const Page *page) {
     EACH (item, page->machine->memories) {
         const Memory *memory = *item;
         page_markup(page, "<tr><td><code>");
-        page_name(page, text_of(memory->cells.name), NULL);
+        page_name(page, text_of(memory->cells.name));
         write_format(page->out, "</code></td><td>%" PRIu64 "</td><td>%d</td><td>%s endian</td><td>",
                      memory->cells.count, memory->cells.bits, orders[memory->cells.order]);
         page_markup(page, memory == page->machine->code ? "<p>Holds the instructions.</p>" : "");

@@ -1,12 +1,15 @@
 #include "manual/review.h"
 
+#include "isa/instruction.h"
 #include "manual/opcodes.h"
+#include "manual/shadows.h"
 #include "manual/usage.h"
 
 typedef struct {
     Arena *arena;
     Diags *diags;
     const Machine *machine;
+    const Form **shadows;
 } Review;
 
 static size_t count_with_semantics(const Machine *machine) {
@@ -32,6 +35,23 @@ static bool warn_of_ignored_bits(const Review *review, const Form *form) {
     return true;
 }
 
+static bool warn_of_shadow(const Review *review, const Form *form) {
+    const Form *earlier = review->shadows[form->index];
+    if (!earlier)
+        return false;
+    Writer syntax = writer_in_memory(review->arena);
+    form_write_syntax(&syntax, review->machine->dialects.items[0], form, 0);
+    diag_warning(review->diags, form->span,
+                 "the assembler never chooses this `%s`; give it a spelling of its own",
+                 writer_string(&syntax));
+    diag_note(review->diags,
+              earlier->span.offset == form->span.offset && earlier->choices.count
+                  ? LAST(earlier->choices)
+                  : earlier->span,
+              "this takes the same lines, and comes first");
+    return true;
+}
+
 typedef struct {
     const Field *field;
     bool is_used;
@@ -40,12 +60,10 @@ typedef struct {
 // One alternative may well ignore an operand, so only one that all of them ignore counts.
 static void warn_of_unused_operands(const Review *review, const Form *const *forms, size_t count) {
     VEC(Operand) operands = {0};
-    Usage usage = usage_new(review->arena, review->machine);
     for (const Form *const *form = forms; form < forms + count; form++) {
         if (!(*form)->semantics || !(*form)->semantics->body.count)
             continue; // it is meant to do nothing
-        usage = (Usage){.writes_register = usage.writes_register};
-        usage_add(&usage, *form);
+        Usage usage = usage_of(review->arena, *form);
         EACH (field, (*form)->fields) {
             size_t i = 0;
             while (i < operands.count && operands.items[i].field->span.offset != field->span.offset)
@@ -66,6 +84,8 @@ static void warn_of_unused_operands(const Review *review, const Form *const *for
 static void review_family(const Review *review, const Form *const *forms, size_t count,
                           bool expects_semantics) {
     for (size_t i = 0; i < count && !warn_of_ignored_bits(review, forms[i]);)
+        i++;
+    for (size_t i = 0; i < count && !warn_of_shadow(review, forms[i]);)
         i++;
     warn_of_unused_operands(review, forms, count);
     if (expects_semantics && !forms[0]->semantics)
@@ -103,7 +123,7 @@ static void warn_of_unused_names(const Review *review, bool has_semantics) {
 }
 
 void review_machine(Arena *scratch, Diags *diags, const Machine *machine) {
-    Review review = {scratch, diags, machine};
+    Review review = {scratch, diags, machine, find_shadows(scratch, machine)};
     bool has_semantics = count_with_semantics(machine) > 0;
     for (size_t first = 0, end; first < machine->forms.count; first = end) {
         end = family_end(&machine->forms, first);

@@ -3,7 +3,8 @@
 
 #include "isa/machine.h"
 
-// Warns of ignored bits, of operands and names that nothing uses, and of missing semantics.
+// Warns of ignored bits, of instructions, operands and names that nothing can use, and of missing
+// semantics.
 void review_machine(Arena *scratch, Diags *diags, const Machine *machine);
 
 // Says what the description gives, and which opcodes are free.

@@ -29,12 +29,12 @@ void page_prose(const Page *page, const char *doc) {
     page_markup(page, "</p>\n");
 }
 
-void page_name(const Page *page, Text name, const char *label) {
+void page_name(const Page *page, Text name) {
     const Definition *definition = map_get(&page->definitions, name);
     if (definition)
         write_format(page->out, "<a href=\"#d%td\">",
                      definition - page->machine->definitions.items);
-    page_text(page, label ? text_of(label) : name);
+    page_text(page, name);
     page_markup(page, definition ? "</a>" : "");
 }
 
@@ -75,7 +75,7 @@ void page_code(const Page *page, Text source) {
         else if (is_keyword(piece))
             write_element(page, "<b>", piece, "</b>");
         else if (is_name_start(*at))
-            page_name(page, piece, NULL);
+            page_name(page, piece);
         else if (strchr("\"'`", *at))
             write_element(page, "<span class=\"string\">", piece, "</span>");
         else if (*at == '/' && piece.length > 1)

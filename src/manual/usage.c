@@ -2,10 +2,6 @@
 
 #include "manual/page.h"
 
-Usage usage_new(Arena *arena, const Machine *machine) {
-    return (Usage){.writes_register = NEW_ARRAY(arena, bool, machine->registers.count)};
-}
-
 static void add_expression(Usage *usage, const IrExpr *e) {
     if (!e)
         return;
@@ -16,25 +12,27 @@ static void add_expression(Usage *usage, const IrExpr *e) {
         add_expression(usage, e->operands[i]);
 }
 
-static void add_body(Usage *usage, const IrBody *body) {
+static void add_body(Arena *arena, Usage *usage, const IrBody *body) {
     EACH (statement, *body) {
         add_expression(usage, statement->value);
         if (statement->var && statement->var->storage == IR_GLOBAL)
-            usage->writes_register[statement->var->index] = true;
+            PUSH(arena, usage->written, statement->var);
         if (statement->kind == IR_STORE) {
             usage->writes_memory |= statement->array->kind == IR_MEMORY;
             add_expression(usage, statement->subscript);
         }
         if (statement->kind == IR_IF || statement->kind == IR_BLOCK || statement->kind == IR_LOOP) {
-            add_body(usage, &statement->body);
-            add_body(usage, &statement->otherwise);
+            add_body(arena, usage, &statement->body);
+            add_body(arena, usage, &statement->otherwise);
         }
     }
 }
 
-void usage_add(Usage *usage, const Form *form) {
+Usage usage_of(Arena *arena, const Form *form) {
+    Usage usage = {0};
     if (form->semantics)
-        add_body(usage, &form->semantics->body);
+        add_body(arena, &usage, &form->semantics->body);
+    return usage;
 }
 
 size_t family_end(const Forms *forms, size_t first) {

@@ -6,11 +6,10 @@
 typedef struct {
     bool reads_parameter[MAX_PARAMETERS];
     bool reads_memory, writes_memory;
-    bool *writes_register; // by index; only where the form itself names it
+    IrVars written; // the registers that the form itself names, once for each assignment
 } Usage;
 
-Usage usage_new(Arena *arena, const Machine *machine);
-void usage_add(Usage *usage, const Form *form);
+Usage usage_of(Arena *arena, const Form *form);
 
 // A form's semantics, or a pseudo-instruction's expansion, as the description writes them.
 Text form_effect(Arena *arena, const Sources *sources, const Form *form);

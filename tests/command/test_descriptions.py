@@ -77,3 +77,26 @@ pseudo "two{s:size}" = "show{s} 1", "show{s} {s + 2}"
 """)
     tiny.write("a.s", "two\ntwo.byte\ntwo.w\nhlt\n")
     assert tiny.run("run", "a.s").stdout.split() == ["10", "20", "11", "31", "13", "53"]
+
+
+@pytest.mark.parametrize("addition, is_dead", [
+    ('instruction "OUT" = 0x30 {}', True),
+    ('instruction "lda  # {n:u4}" = 0x30, n:8 {}', True),
+    ('operand o { "x" = 0b0; "x" = 0b1 }\ninstruction "a {v:o}" = 0b0011_000 v {}', True),
+    ('instruction "out" | "out2" = 0x30 {}', False),
+    ('instruction "out" = 0x30, 0x00 {}', False),  # `.force 2` reaches it
+    ('instruction "a {n:0..9}" = 0x3 n {}\ninstruction "a {n:u4}" = 0x4 n {}', False),
+    ('instruction "a {n:u4}" = 0x3 n when n != 2 {}\ninstruction "a {n:u4}" = 0x4 n {}', False),
+    ('instruction "a {n:u4}" = 0x3 n {}\ninstruction "b" = 0x32 {}\n'
+     'instruction "a {n:u4}" = 0x4 n {}', False),
+])
+def test_check_finds_an_instruction_that_is_never_chosen(tiny, addition, is_dead):
+    tiny.write("tiny.isa", TINY + addition)
+    assert ("the assembler never chooses" in tiny.run("check").stderr) == is_dead
+
+
+def test_sequences_that_multiply_are_refused(tiny):
+    lines = "".join(f"    sequence s{i + 1} ={f' s{i}' * 40}\n" for i in range(6))
+    tiny.write("tiny.isa", TINY + "microcode {\n    address opcode[7:0], step[0]\n"
+               "    signal GO = 0\n    sequence s0 = GO\n" + lines + "    otherwise = s6\n}")
+    assert "the microcode passes" in tiny.run("check", status=1).stderr

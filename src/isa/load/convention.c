@@ -60,13 +60,12 @@ static void set_stack_size(Parser *p, void *plan) {
 
 static const Form *expect_bare_form(Parser *p) {
     Span span = peek(p)->span;
-    const Form *first = expect_mnemonic(p);
-    if (!first)
-        return NULL;
-    EACH (form, p->loader->machine->forms)
-        if (!(*form)->fields.count && strcmp(first->mnemonic, (*form)->mnemonic) == 0)
+    IndexItems forms = expect_mnemonic(p);
+    EACH (form, forms)
+        if (!((const Form *)*form)->fields.count)
             return *form;
-    fail_at(p, span, "no instruction without operands has the mnemonic `%s`", first->mnemonic);
+    if (forms.count)
+        fail_at(p, span, "this instruction must take no operands");
     return NULL;
 }
 
@@ -142,9 +141,9 @@ static void set_avoided(Parser *p, void *plan) {
     ((ConventionPlan *)plan)->needs_virtual = p->at[-1].span;
     Strings avoided = {0};
     do {
-        const Form *form = expect_mnemonic(p);
-        if (form)
-            PUSH(p->arena, avoided, form->mnemonic);
+        IndexItems forms = expect_mnemonic(p);
+        if (forms.count)
+            PUSH(p->arena, avoided, ((const Form *)forms.items[0])->mnemonic);
     } while (accept_words(p, ","));
     convention_of(plan)->virtuals.avoided = avoided;
 }

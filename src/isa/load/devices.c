@@ -31,10 +31,13 @@ static void build_parameter(Parser *p, Declaration *declaration) {
 static const DeclarationKind parameter_kind = {"parameter", NAMED_SYMBOL, build_parameter};
 
 Declaration *find_device(const Loader *loader, Text name) {
-    EACH (item, loader->declarations)
-        if ((*item)->kind->build == build_device && !(*item)->is_removed && (*item)->name &&
-            text_equal((*item)->name->text, name))
-            return *item;
+    IndexItems candidates = declarations_like(loader, name);
+    EACH (item, candidates) {
+        Declaration *device = *item;
+        if (device->kind->build == build_device && !device->is_removed && device->name &&
+            text_equal(device->name->text, name))
+            return device;
+    }
     return NULL;
 }
 
@@ -99,8 +102,8 @@ static void gather_parameters(Parser *device, Parser *use, const Declaration *at
                     TEXT_ARGS(device_name), TEXT_ARGS(parameter->name->text));
         if (use->has_failed || device->has_failed)
             return;
-        PUSH(use->arena, loader->declarations,
-             CLONE(use->arena, Declaration, &parameter_kind, value.start - 1, value.end,
+        PUSH(loader->scratch, loader->declarations,
+             CLONE(loader->scratch, Declaration, &parameter_kind, value.start - 1, value.end,
                    parameter->name));
         adopt(loader, LAST(loader->declarations), attach);
     }

@@ -35,15 +35,15 @@ static const IrExpr *parse_patch_value(Parser *p) {
 static Patch parse_field(Parser *p) {
     const Token *name = expect_name(p, "`data`, or an operand's name");
     expect_words(p, "of");
-    const char *mnemonic = expect_text(p, "a mnemonic");
-    EACH (form, p->loader->machine->forms)
-        if (strcmp(mnemonic, (*form)->mnemonic) == 0)
-            EACH (field, (*form)->fields)
-                if (text_is(name->text, field->name) && field->type->kind == OPERAND_NUMBER)
-                    return (Patch){0, *form, (int)(field - (*form)->fields.items)};
-    p->has_failed |= p->diags->errors > 0; // the instruction may be a broken one
-    fail_at(p, span_since(p, name), "there is no instruction `%s` with a number `%.*s`", mnemonic,
-            TEXT_ARGS(name->text));
+    IndexItems forms = expect_mnemonic(p);
+    EACH (item, forms) {
+        const Form *form = *item;
+        EACH (field, form->fields)
+            if (text_is(name->text, field->name) && field->type->kind == OPERAND_NUMBER)
+                return (Patch){0, form, (int)(field - form->fields.items)};
+    }
+    p->has_failed |= !forms.count;
+    fail_at(p, span_since(p, name), "this instruction has no number `%.*s`", TEXT_ARGS(name->text));
     return (Patch){0};
 }
 

@@ -143,15 +143,34 @@ static void gather_machine(Gatherer *gatherer, Parser *p, const Reading *reading
     machine->span = span;
 }
 
+// A name as it is; of a string, the first word.
+static Text key_of(Text name) {
+    if (*name.start != '"' && *name.start != '`')
+        return name;
+    return (Text){name.start + 1, MIN(strcspn(name.start + 1, " \""), name.length - 2)};
+}
+
+IndexItems declarations_like(const Loader *loader, Text name) {
+    return index_get(&loader->declarations_by_name, key_of(name));
+}
+
+static const Token *name_or_keyword(const Declaration *declaration) {
+    return declaration->name ? declaration->name : declaration->keyword;
+}
+
+static Declaration *keep_declaration(Loader *loader, Declaration declaration) {
+    Declaration *kept = arena_copy(loader->scratch, &declaration, sizeof declaration);
+    PUSH(loader->scratch, loader->declarations, kept);
+    index_add(loader->scratch, &loader->declarations_by_name, key_of(name_or_keyword(kept)->text),
+              kept);
+    return kept;
+}
+
 bool answers_to(const Declaration *declaration, const Token *name) {
-    if (!declaration->name)
-        return token_is(name, declaration->kind->keyword);
-    if (text_equal(declaration->name->text, name->text))
-        return true;
-    if (declaration->name->kind != TOKEN_STRING || name->kind != TOKEN_STRING)
-        return false;
-    Text syntax = string_inside(declaration->name);
-    return text_equal((Text){syntax.start, strcspn(syntax.start, " \"")}, string_inside(name));
+    const Token *own = name_or_keyword(declaration);
+    return text_equal(own->text, name->text) ||
+           (own->kind == TOKEN_STRING && name->kind == TOKEN_STRING &&
+            text_equal(key_of(own->text), string_inside(name)));
 }
 
 // A feature takes its members with it. They come after it.
@@ -166,11 +185,18 @@ static void gather_removal(Parser *p) {
         const Token *name =
             peek(p)->kind == TOKEN_STRING ? take_token(p) : expect_name(p, "a name");
         bool was_found = false;
-        EACH (declaration, p->loader->declarations)
-            if (!(*declaration)->is_removed && (*declaration)->kind->build != build_pin &&
-                answers_to(*declaration, name))
-                (*declaration)->is_removed = was_found = true;
-        remove_members(p->loader);
+        IndexItems candidates = declarations_like(p->loader, name->text);
+        bool was_feature = false;
+        EACH (item, candidates) {
+            Declaration *declaration = *item;
+            if (declaration->is_removed || declaration->kind->build == build_pin ||
+                !answers_to(declaration, name))
+                continue;
+            declaration->is_removed = was_found = true;
+            was_feature |= declaration->kind->build == build_feature;
+        }
+        if (was_feature)
+            remove_members(p->loader);
         if (!was_found && !p->loader->has_lost_declarations)
             fail_at(p, name->span, "nothing above is called %.*s, so it cannot be removed",
                     TEXT_ARGS(name->text));
@@ -192,7 +218,8 @@ static bool can_replace(const Declaration *newer, const Declaration *old) {
 // Gives the first declaration that it matches its place, and drops further blocks of that name.
 static bool replace_declaration(const Loader *loader, Declaration newer) {
     bool was_found = false;
-    EACH (item, loader->declarations) {
+    IndexItems candidates = declarations_like(loader, name_or_keyword(&newer)->text);
+    EACH (item, candidates) {
         Declaration *old = *item;
         if (!can_replace(&newer, old))
             continue;
@@ -213,11 +240,11 @@ static void add_declaration(Parser *p, Declaration declaration, bool replaces) {
     Loader *loader = p->loader;
     if (replaces && replace_declaration(loader, declaration))
         return;
-    const Token *name = declaration.name ? declaration.name : declaration.keyword;
+    const Token *name = name_or_keyword(&declaration);
     if (replaces && !loader->has_lost_declarations)
         diag_error(p->diags, name->span, "nothing above is written %.*s, so it cannot be replaced",
                    TEXT_ARGS(name->text));
-    PUSH(p->arena, loader->declarations, arena_copy(p->arena, &declaration, sizeof declaration));
+    keep_declaration(loader, declaration);
 }
 
 const char *const file_keywords[] = {"machine", "include", "remove", "replace", "category", NULL};
@@ -267,15 +294,14 @@ static void gather_category(Parser *p) {
     const char *doc = doc_of(p, p->at - 1);
     const Token *name = expect_name(p, "a name");
     const char *title = at_end(p) ? NULL : expect_text(p, "a title");
-    EACH (category, loader->machine->categories)
-        if (text_is(name->text, (*category)->name)) {
-            loader->category = *category;
-            return;
-        }
+    loader->category = map_get(&loader->categories, name->text);
+    if (loader->category)
+        return;
     if (!title)
         fail_at(p, name->span, "a new category needs a title, in double quotes");
     loader->category = CLONE(p->arena, Category, text_copy(p->arena, name->text), title, doc);
     PUSH(p->arena, loader->machine->categories, loader->category);
+    map_put(loader->scratch, &loader->categories, name->text, loader->category);
 }
 
 static void gather_tokens(Gatherer *gatherer, const Reading *reading, const Token *at,
@@ -284,18 +310,17 @@ static void gather_tokens(Gatherer *gatherer, const Reading *reading, const Toke
 static void gather_feature(Gatherer *gatherer, Parser *p, const Reading *reading) {
     Loader *loader = p->loader;
     const Declaration *outer = loader->feature;
-    Declaration *feature = CLONE(p->arena, Declaration, find_kind(p->at - 1), p->at - 1, p->end,
-                                 .is_inherited = reading->is_inherited, .feature = outer);
-    feature->name = expect_name(p, "a name");
+    Declaration feature = {find_kind(p->at - 1), p->at - 1, p->end,
+                           .is_inherited = reading->is_inherited, .feature = outer};
+    feature.name = expect_name(p, "a name");
     if (expect_words(p, "{") && !token_is(p->end - 1, "}"))
         fail_at(p, p->at[-1].span, "this `{` is never closed; indent a feature's members");
     Reading inner = *reading;
     if (++inner.depth > MAX_FILE_DEPTH)
-        fail_at(p, feature->name->span, "features lie at most %d deep", MAX_FILE_DEPTH);
+        fail_at(p, feature.name->span, "features lie at most %d deep", MAX_FILE_DEPTH);
     if (p->has_failed)
         return;
-    PUSH(p->arena, loader->declarations, feature);
-    loader->feature = feature;
+    loader->feature = keep_declaration(loader, feature);
     gather_tokens(gatherer, &inner, p->at, p->end - 1);
     loader->feature = outer;
     p->at = p->end;

@@ -85,21 +85,21 @@ void build_instruction(Parser *p, Declaration *declaration) {
     }
 }
 
-const Form *expect_mnemonic(Parser *p) {
-    const Forms *forms = &p->loader->machine->forms;
+IndexItems expect_mnemonic(Parser *p) {
+    Loader *loader = p->loader;
+    Index *index = &loader->forms_by_mnemonic;
+    if (!index->lists.count)
+        EACH (form, loader->machine->forms) // the machine is still the loader's own to change
+            index_add(loader->scratch, index, text_of((*form)->mnemonic), (Form *)*form);
     Span span = peek(p)->span;
-    const char *mnemonic = expect_text(p, "a mnemonic");
-    EACH (form, *forms)
-        if (strcmp((*form)->mnemonic, mnemonic) == 0)
-            return *form;
-    if (p->diags->errors)
-        return NULL; // it may be that of a broken one
-    Suggestion suggestion = {.wrong = text_of(mnemonic)};
-    EACH (form, *forms)
-        suggestion_offer(&suggestion, text_of((*form)->mnemonic));
-    fail_at(p, span, "no instruction has the mnemonic `%s`%s", mnemonic,
-            suggestion_hint(p->arena, &suggestion));
-    return NULL;
+    Suggestion suggestion = {.wrong = text_of(expect_text(p, "a mnemonic"))};
+    IndexItems forms = index_get(index, suggestion.wrong);
+    if (!forms.count && !p->diags->errors) { // else it may be that of a broken one
+        map_suggest(&index->lists, &suggestion);
+        fail_at(p, span, "no instruction has the mnemonic `%s`%s", suggestion.wrong.start,
+                suggestion_hint(p->arena, &suggestion));
+    }
+    return forms;
 }
 
 void build_timing(Parser *p, Declaration *declaration) {
@@ -107,9 +107,8 @@ void build_timing(Parser *p, Declaration *declaration) {
     uint64_t cycles = (uint64_t)expect_constant(p, "the cycles", 0, UINT32_MAX);
     expect_words(p, "for");
     do {
-        const Form *first = expect_mnemonic(p);
-        EACH (form, p->loader->machine->forms)
-            if (first && strcmp((*form)->mnemonic, first->mnemonic) == 0)
-                ((Form *)*form)->cycles = cycles; // the machine is still the loader's own
+        IndexItems forms = expect_mnemonic(p);
+        EACH (form, forms)
+            ((Form *)*form)->cycles = cycles;
     } while (accept_words(p, ","));
 }

@@ -46,27 +46,35 @@ const DeclarationKind declaration_kinds[] = {
     {NULL},
 };
 
-static void refuse_second(Loader *loader, Declaration *second, const Declaration *first) {
-    diag_error(loader->diags, second->keyword->span,
-               "there is already a `%s`; write `replace %s` to change it", second->kind->keyword,
-               second->kind->keyword);
-    diag_note(loader->diags, first->keyword->span, "it is here");
+// Symbols, and the like of events, are checked where they are defined.
+static bool is_second(Loader *loader, const Declaration *declaration) {
+    const DeclarationKind *kind = declaration->kind;
+    if (kind->naming != NAMED_ONCE && kind->build != build_section && kind->build != build_provision)
+        return false;
+    const Token *name = declaration->name ? declaration->name : declaration->keyword;
+    IndexItems candidates = declarations_like(loader, name->text);
+    EACH (item, candidates) {
+        const Declaration *first = *item;
+        if (first == declaration)
+            break;
+        if (first->kind != kind || first->is_removed ||
+            (first->name && !text_equal(first->name->text, name->text)))
+            continue;
+        Text text = declaration->name ? string_inside(name) : name->text;
+        diag_error(loader->diags, name->span,
+                   "`%.*s` is declared twice; start with `replace` to change it", TEXT_ARGS(text));
+        diag_note(loader->diags, first->keyword->span, "the other one is here");
+        return true;
+    }
+    return false;
 }
 
 // Builds the declarations of `*kind` and the kinds after it, up to the one with that keyword.
 static void build_through(Loader *loader, const DeclarationKind **kind, const char *keyword) {
     for (bool is_last = false; !is_last && (*kind)->keyword; ++*kind) {
-        const Declaration *first = NULL;
-        EACH (item, loader->declarations) {
-            Declaration *declaration = *item;
-            if (declaration->kind != *kind || declaration->is_removed)
-                continue;
-            if (first && (*kind)->naming == NAMED_ONCE)
-                refuse_second(loader, declaration, first);
-            else
-                build_declaration(loader, declaration);
-            first = first ? first : declaration;
-        }
+        EACH (item, loader->declarations)
+            if ((*item)->kind == *kind && !(*item)->is_removed && !is_second(loader, *item))
+                build_declaration(loader, *item);
         is_last = keyword && strcmp((*kind)->keyword, keyword) == 0;
     }
 }

@@ -4,6 +4,7 @@
 #pragma once
 
 #include "isa/dialect.h"
+#include "isa/load/index.h"
 #include "isa/load/tree.h"
 #include "isa/products.h"
 
@@ -12,6 +13,7 @@ typedef struct ConventionPlan ConventionPlan;
 typedef struct Declaration Declaration;
 typedef struct OperandClass OperandClass;
 typedef struct Pattern Pattern;
+typedef struct Pin Pin;
 
 #define MAX_MEMORY_CELLS ((Wide)1 << 32)
 
@@ -37,6 +39,7 @@ struct Declaration {
     bool is_inherited, is_removed, is_used;
     bool is_member;             // of an attached device
     Attachment *attachment;     // of an `attach`
+    Pin *pin; // of a `pin`
     const Declaration *feature; // that it is in; may be NULL
     const Category *category;
     enum { UNBUILT, BUILDING, BUILT, BROKEN } progress;
@@ -128,13 +131,6 @@ typedef struct {
     Span span;
 } OpcodeBlock;
 
-typedef struct {
-    const Token *name;
-    uint64_t number;
-    int bits;
-    bool is_taken;
-} Pin;
-
 struct Loader {
     Arena *arena;
     Diags *diags;
@@ -151,13 +147,14 @@ struct Loader {
     const Declaration *feature; // these two hold the declarations that are being gathered
     const Category *category;
     VEC(OpcodeBlock) opcode_blocks;
-    VEC(Pin) pins;
     const Pattern *prefix;
 
     VEC(Declaration *) declarations;
+    Index declarations_by_name; // see `declarations_like`
+    Index forms_by_mnemonic;    // filled on first need
     bool uses_delay_slots;
     bool has_lost_declarations; // so an unknown name may merely follow from that
-    Map symbols, integer_types;
+    Map symbols, integer_types, categories;
     Map raised_faults; // the names that `fault` statements give
     int build_depth;
     size_t lowering_steps;
@@ -179,6 +176,9 @@ void gather_declarations(Loader *loader, const Source *source);
 // Takes a bundled description's name, or a file's in quotes, and reads it. NULL after an error.
 const Source *expect_description(Parser *p, bool may_be_core, const char **identity);
 
+// The declarations so far that `name` might mean: those of that name, or of its mnemonic.
+IndexItems declarations_like(const Loader *loader, Text name);
+
 // Whether `remove NAME` means this declaration: by its name, or by its mnemonic.
 bool answers_to(const Declaration *declaration, const Token *name);
 
@@ -190,8 +190,8 @@ enum { MAX_LISTED = 4096 };
 Tokens take_run(Parser *p);
 Tokens take_registers(Parser *p); // a file stands for all of its own
 
-// instructions.c. Takes a string, and gives the first instruction with that mnemonic, or NULL.
-const Form *expect_mnemonic(Parser *p);
+// instructions.c. Takes a string, and gives the Forms with that mnemonic; none after an error.
+IndexItems expect_mnemonic(Parser *p);
 
 // hosting.c. Takes a string, and perhaps `small` and another.
 HostCode parse_host_code(Parser *p);

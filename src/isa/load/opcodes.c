@@ -4,6 +4,13 @@
 
 #include "isa/load/pattern.h"
 
+struct Pin {
+    const Token *name;
+    uint64_t number;
+    int bits;
+    bool is_taken;
+};
+
 static OpcodeBlock block_of(uint64_t number, int bits, Span span) {
     int spare = MAX_OPCODE_BITS - bits;
     return (OpcodeBlock){number << spare, (number + 1) << spare, span};
@@ -41,7 +48,7 @@ void build_pin(Parser *p, Declaration *declaration) {
         fail_at(p, item->span, "this opcode is pinned twice");
         diag_note(p->diags, other->span, "the other one is here");
     }
-    PUSH(p->loader->scratch, p->loader->pins, (Pin){declaration->name, item->value, item->bits});
+    declaration->pin = CLONE(p->loader->scratch, Pin, declaration->name, item->value, item->bits);
 }
 
 static uint64_t first_free(const Loader *loader, int bits) {
@@ -60,10 +67,13 @@ static EncodingItem *find_opcode(const Pattern *pattern) {
     return NULL;
 }
 
-static Pin *find_pin(const Loader *loader, const Declaration *declaration) {
-    EACH (pin, loader->pins)
-        if (!pin->is_taken && answers_to(declaration, pin->name))
-            return pin;
+static Pin *find_pin(const Loader *loader, const Declaration *instruction) {
+    IndexItems candidates = declarations_like(loader, instruction->name->text);
+    EACH (item, candidates) {
+        const Declaration *other = *item;
+        if (other->pin && !other->pin->is_taken && answers_to(instruction, other->name))
+            return other->pin;
+    }
     return NULL;
 }
 

@@ -47,9 +47,6 @@ void build_section(Parser *p, Declaration *declaration) {
     Machine *machine = p->loader->machine;
     SectionRule rule = {expect_text(p, "a section's name"), machine->code, .alignment = 1,
                         .span = declaration->name->span};
-    if (find_section(machine, rule.name))
-        fail_at(p, rule.span, "`%s` is declared twice; start with `replace` to change it",
-                rule.name);
     while (!at_end(p)) {
         accept_words(p, ",");
         parse_setting(p, attributes, &rule);
@@ -98,12 +95,9 @@ static Text expect_section(Parser *p) {
 }
 
 void build_provision(Parser *p, Declaration *declaration) {
+    (void)declaration;
     Machine *machine = p->loader->machine;
     Provision *provision = CLONE(p->arena, Provision, expect_text(p, "a symbol's name"));
-    EACH (other, machine->provisions)
-        if (strcmp((*other)->name, provision->name) == 0)
-            fail_at(p, declaration->name->span,
-                    "`%s` is provided twice; start with `replace` to change it", provision->name);
     expect_words(p, "=");
     while (provision->bound < BOUND_NONE &&
            !accept_words(p, text_join(p->arena, bound_names[provision->bound], " of")))
