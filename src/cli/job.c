@@ -3,6 +3,8 @@
 #include "cli/host/input.h"
 #include "cli/host/library.h"
 #include "cli/host/tools.h"
+#include "driver/bundled.h"
+#include "driver/target.h"
 
 const Memory *memory_named(Cli *cli, const Machine *machine, const char *name) {
     const Memory *found = machine_find_memory(machine, text_of(name));
@@ -65,6 +67,30 @@ static bool is_program(Cli *cli, const FileOptions *file) {
     return true;
 }
 
+static bool is_image(const FileOptions *output) {
+    return output->format ? file_type_named(output->format).kind == FILE_IMAGE
+                          : !output->path || image_format_for_path(output->path);
+}
+
+static bool only_assembles(const Options *options, const Files *programs) {
+    bool holds =
+        options->command == COMMAND_BUILD && !options->writes_all && is_image(&options->shared);
+    EACH (file, *programs)
+        holds &= is_generic_assembly(file->path);
+    EACH (output, options->outputs)
+        holds &= is_image(output);
+    return holds;
+}
+
+static const Machine *machine_for(Cli *cli, const Options *options, const char *target,
+                                  const Files *programs) {
+    if (!target)
+        return choose_for_programs(cli, programs);
+    if (!target_is_path(target) && bundled_target_text(target) && only_assembles(options, programs))
+        return bundled_load_for_assembly(cli->arena, &cli->diags, target);
+    return choose_machine(cli, target, NULL);
+}
+
 bool job_prepare(Cli *cli, const Options *options, Job *job) {
     *job = (Job){options, .request = request_from(cli, options)};
     const char *target = options->target;
@@ -81,7 +107,7 @@ bool job_prepare(Cli *cli, const Options *options, Job *job) {
     }
     if (!programs.count)
         return usage_error(cli, "`%s` is a description; give a program too", target);
-    job->machine = target ? choose_machine(cli, target, NULL) : choose_for_programs(cli, &programs);
+    job->machine = machine_for(cli, options, target, &programs);
     if (!job->machine)
         return false;
     EACH (file, programs)

@@ -12,6 +12,12 @@ const Machine *target_load(Arena *arena, Diags *diags, const char *target) {
     return target_load_with(arena, diags, target, "");
 }
 
+const Machine *bundled_load_for_assembly(Arena *arena, Diags *diags, const char *name) {
+    const Source *source =
+        sources_add(diags->sources, text_join(arena, name, ".isa"), bundled_target_text(name));
+    return machine_load_for_assembly(arena, diags, source, bundled_target_text);
+}
+
 const Machine *target_load_with(Arena *arena, Diags *diags, const char *target, const char *more) {
     const Source *source = target_is_path(target)
                                ? diags_load_source(diags, target, (Span){0}, NULL)

@@ -13,6 +13,9 @@ const Machine *target_load(Arena *arena, Diags *diags, const char *target);
 // The same, with more declarations at its end.
 const Machine *target_load_with(Arena *arena, Diags *diags, const char *target, const char *more);
 
+// A bundled target, perhaps without its semantics: see `machine_load_for_assembly`.
+const Machine *bundled_load_for_assembly(Arena *arena, Diags *diags, const char *name);
+
 // Loads the machine that a source is for, given the whole descriptions in its folder. `source` may
 // be NULL. Returns NULL after an error, and also without one if they do not settle it.
 const Machine *target_load_for(Arena *arena, Diags *diags, const Strings *local,

@@ -330,6 +330,11 @@ typedef const char *BundledLookup(const char *name);
 const Machine *machine_load(Arena *arena, Diags *diags, const Source *source,
                             BundledLookup *find_bundled);
 
+// The same for a caller that only assembles into images, and knows that the description is sound:
+// its semantics may be left out, unchecked. They take half the time of loading.
+const Machine *machine_load_for_assembly(Arena *arena, Diags *diags, const Source *source,
+                                         BundledLookup *find_bundled);
+
 // These ignore case, and give NULL for an unknown name.
 const Memory *machine_find_memory(const Machine *machine, Text name);
 const Register *machine_find_register(const Machine *machine, Text name);

@@ -26,7 +26,8 @@ static const Piece *only_piece(const Form *form, const Field *field) {
         only = piece;
     }
     const OperandType *type = field->type;
-    bool is_plain = only && !only->field_shift && type->min >= 0 && type->max <= bit_mask(only->bits);
+    bool is_plain =
+        only && !only->field_shift && type->min >= 0 && type->max <= bit_mask(only->bits);
     return is_plain ? only : NULL;
 }
 
@@ -38,7 +39,8 @@ static bool have_ranges_apart(const Form *a, const Form *b) {
             if (x->type->min <= y->type->max && y->type->min <= x->type->max)
                 continue;
             const Piece *p = only_piece(a, x), *q = only_piece(b, y);
-            if (p && q && p->cell == q->cell && p->cell_shift == q->cell_shift && p->bits == q->bits)
+            if (p && q && p->cell == q->cell && p->cell_shift == q->cell_shift &&
+                p->bits == q->bits)
                 return true;
         }
     return false;

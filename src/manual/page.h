@@ -16,7 +16,7 @@ void page_text(const Page *page, Text text);
 void page_prose(const Page *page, const char *doc); // paragraphs; backquotes mark code
 void page_code(const Page *page, Text source);      // highlighted, with links to definitions
 void page_source(const Page *page, Text source);    // the same, as a block
-void page_name(const Page *page, Text name); // a link if it has a definition
+void page_name(const Page *page, Text name);        // a link if it has a definition
 
 // The word, string, comment or single character of a description that starts at `at`.
 Text next_source_piece(const char *at, const char *limit);

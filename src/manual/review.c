@@ -32,6 +32,7 @@ static bool warn_of_ignored_bits(const Review *review, const Form *form) {
     form_write_pattern(&pattern, review->machine, form);
     diag_warning(review->diags, form->span, "%d bit%s of this instruction %s unused: %s", ignored,
                  plural((uint64_t)ignored), ignored == 1 ? "is" : "are", writer_string(&pattern));
+    diag_note(review->diags, (Span){0}, "if that is meant, write `ignored:N` for N such bits");
     return true;
 }
 

@@ -1,6 +1,8 @@
 """Descriptions as newcomers write them: what they mean, and the notes under a message."""
+import random
+
 import pytest
-from conftest import TINY
+from conftest import ROOT, TINY
 
 
 def test_a_class_of_only_bits_means_them(tiny):
@@ -100,3 +102,14 @@ def test_sequences_that_multiply_are_refused(tiny):
     tiny.write("tiny.isa", TINY + "microcode {\n    address opcode[7:0], step[0]\n"
                "    signal GO = 0\n    sequence s0 = GO\n" + lines + "    otherwise = s6\n}")
     assert "the microcode passes" in tiny.run("check", status=1).stderr
+
+
+@pytest.mark.parametrize("target", sorted(path.stem for path in (ROOT / "targets").glob("*.isa")))
+def test_a_bundled_target_assembles_as_its_file_does(cw, target):
+    """Only the first may leave the semantics out."""
+    path = ROOT / "targets" / f"{target}.isa"
+    cw.write("noise.bin", random.Random(1).randbytes(4000))
+    cw.write("a.s", cw.run("disasm", "-t", path, "noise.bin").stdout)
+    cw.run("build", "-t", target, "a.s", "-o", "bundled.bin")
+    cw.run("build", "-t", path, "a.s", "-o", "file.bin")
+    assert cw.bytes("bundled.bin") == cw.bytes("file.bin")

@@ -188,15 +188,16 @@ static bool outranks(const Microcode *microcode, const Form *specific, const For
 static void place_routine(Author *a, const MicroRoutine *routine) {
     const Microcode *microcode = a->microcode;
     const Form *form = routine->form;
-    uint64_t open = ~gathered_bits(form->mask[0], microcode->opcode_mask) &
-                    (microcode->opcode_count - 1);
+    uint64_t open =
+        ~gathered_bits(form->mask[0], microcode->opcode_mask) & (microcode->opcode_count - 1);
     uint64_t fixed = gathered_bits(form->fixed[0], microcode->opcode_mask), some = 0;
     const Form *rival = NULL;
     do { // each subset of the open bits
         const MicroRoutine **place = &microcode->by_opcode[fixed | some];
         if (!(*place)->form || outranks(microcode, form, (*place)->form))
             *place = routine;
-        else if (!rival && !outranks(microcode, (*place)->form, form) && !are_alike(*place, routine))
+        else if (!rival && !outranks(microcode, (*place)->form, form) &&
+                 !are_alike(*place, routine))
             rival = (*place)->form;
         some = (some - open) & open;
     } while (some);

@@ -28,10 +28,6 @@ const DeclarationKind *find_kind(const Token *keyword) {
     return NULL;
 }
 
-static const char *doc_of(const Parser *p, const Token *token) {
-    return token->doc ? text_copy(p->arena, text_of(token->doc)) : NULL;
-}
-
 static bool starts_declaration(const Token *token, int depth) {
     if (!token->starts_line)
         return false;
@@ -49,9 +45,11 @@ static bool starts_declaration(const Token *token, int depth) {
 const Token *declaration_end(Loader *loader, const Token *token) {
     int depth = 0;
     do {
-        if (token->kind == TOKEN_MARK)
-            depth += !!strchr("([{", *token->text.start) - !!strchr(")]}", *token->text.start);
+        char mark = token->kind == TOKEN_MARK ? *token->text.start : '\0';
+        depth += (mark == '(' || mark == '[' || mark == '{') -
+                 (mark == ')' || mark == ']' || mark == '}');
         loader->uses_delay_slots |= token_is(token, "delayed");
+        loader->uses_skips |= token_is(token, "skip");
         token++;
     } while (token->kind != TOKEN_END && !starts_declaration(token, depth));
     return token;
@@ -125,7 +123,7 @@ static void gather_named(Gatherer *gatherer, Parser *p, const Reading *from, boo
 }
 
 static void gather_machine(Gatherer *gatherer, Parser *p, const Reading *reading) {
-    const char *doc = doc_of(p, p->at - 1);
+    const char *doc = token_doc(p->arena, p->at - 1);
     const Token *first = peek(p);
     const char *name =
         first->kind == TOKEN_STRING ? expect_text(p, "a name") : expect_machine_name(p);
@@ -263,7 +261,7 @@ static void report_unknown_keyword(Parser *p) {
 
 void gather_declaration(Parser *p, bool is_inherited) {
     Declaration declaration = {.end = p->end,
-                               .doc = doc_of(p, p->at),
+                               .doc = token_doc(p->arena, p->at),
                                .is_inherited = is_inherited,
                                .feature = p->loader->feature,
                                .category = p->loader->category};
@@ -291,7 +289,7 @@ void gather_declaration(Parser *p, bool is_inherited) {
 // `category NAME "TITLE"` starts one, and `category NAME` goes on with it.
 static void gather_category(Parser *p) {
     Loader *loader = p->loader;
-    const char *doc = doc_of(p, p->at - 1);
+    const char *doc = token_doc(p->arena, p->at - 1);
     const Token *name = expect_name(p, "a name");
     const char *title = at_end(p) ? NULL : expect_text(p, "a title");
     loader->category = map_get(&loader->categories, name->text);

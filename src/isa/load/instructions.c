@@ -23,22 +23,31 @@ static void note_choices(const Parser *p, const Form *form, size_t earlier_error
             diag_note(p->diags, *choice, "with this alternative");
 }
 
+static bool has_condition(const Variant *variant) {
+    for (size_t i = 0; i < variant->pattern->slots.count; i++)
+        if (variant->chosen[i] && has_condition(variant->chosen[i]))
+            return true;
+    return variant->pattern->condition;
+}
+
 static void build_form(Parser *p, Form *form, const Variant *variant) {
     const Instance *instance = instantiate(p, form, variant);
     if (!instance)
         return;
     size_t earlier_errors = p->diags->errors;
-    Lowering l;
-    open_form(&l, p->loader, form, instance);
-    if (form->condition && ir_is_const(form->condition, 0))
-        return;
-    lower_semantics(&l, form, variant->pattern->body);
-    note_choices(p, form, earlier_errors);
+    if (!p->loader->omits_semantics || has_condition(variant)) {
+        Lowering l;
+        open_form(&l, p->loader, form, instance);
+        if (form->condition && ir_is_const(form->condition, 0))
+            return;
+        lower_semantics(&l, form, variant->pattern->body);
+        note_choices(p, form, earlier_errors);
+        p->has_failed |= l.has_failed; // the other variants would say the same
+    }
     if (lay_out_encoding(p->loader, form, instance))
         add_form(p->arena, &p->loader->machine->forms, form);
     else
         p->has_failed = true;
-    p->has_failed |= l.has_failed; // the other variants would say the same
 }
 
 Pattern *parse_instruction(Parser *p) {
@@ -48,7 +57,9 @@ Pattern *parse_instruction(Parser *p) {
         fail_expecting(p, "`=` and the instruction's bits");
     PUSH(p->arena, pattern->fragments, parse_fragment(p, pattern, text_of("")));
     parse_clauses(p, pattern);
-    if (token_is(peek(p), "{"))
+    if (p->loader->omits_semantics)
+        p->at = p->end;
+    else if (token_is(peek(p), "{"))
         pattern->body = parse_block(p);
     return pattern;
 }

@@ -3,7 +3,7 @@
 
 #include "base/diag.h"
 
-typedef enum {
+typedef enum __attribute__((packed)) {
     TOKEN_END,
     TOKEN_NAME,
     TOKEN_NUMBER,
@@ -16,12 +16,12 @@ typedef struct Token Token;
 struct Token {
     TokenKind kind;
     bool starts_line, is_unindented;
-    uint8_t bits; // of a number whose digits give it a width, if that is at most 64
-    Text text;    // of a string: with its quotes
+    uint8_t bits;        // of a number whose digits give it a width, if that is at most 64
+    uint32_t doc_length; // of the `///` lines above it, with all up to the token itself
+    Text text;           // of a string: with its quotes
     Span span;
-    uint64_t value, ignored; // of a number; `ignored` has the bits of its `?` digits
-    const char *doc;         // the `///` lines above it
-    const Token *owner;      // in a copy of a device: the name that it is attached under
+    uint64_t value;     // of a number
+    const Token *owner; // in a copy of a device: the name that it is attached under
 };
 
 typedef VEC(Token) Tokens;
@@ -45,3 +45,9 @@ static inline Span string_inside_span(const Token *string) {
 
 // The same with its escapes read. A zero follows.
 Text string_value(Arena *arena, const Token *string);
+
+// The text of the `///` lines above a token, or NULL.
+const char *token_doc(Arena *arena, const Token *token);
+
+// The bits of a number that its `?` digits stand for.
+uint64_t token_ignored_bits(const Token *number);

@@ -14,19 +14,19 @@ const DeclarationKind declaration_kinds[] = {
     {"alias", NAMED_SYMBOL, build_alias},
     {"const", NAMED_SYMBOL, build_const},
     {"table", NAMED_SYMBOL, build_table},
-    {"view", NAMED_SYMBOL, build_view},
-    {"func", NAMED_SYMBOL, build_function},
-    {"alarm", NAMED_SYMBOL, build_alarm},
+    {"view", NAMED_SYMBOL, build_view, .is_semantic = true},
+    {"func", NAMED_SYMBOL, build_function, .is_semantic = true},
+    {"alarm", NAMED_SYMBOL, build_alarm, .is_semantic = true},
     {"device", NAMED_APART, build_device},
-    {"attach", NAMED_APART, build_attach},
-    {"picture", UNNAMED, build_picture},
+    {"attach", NAMED_APART, build_attach, .is_semantic = true},
+    {"picture", UNNAMED, build_picture, .is_semantic = true},
     {"section", NAMED_BY_STRING, build_section},
     {"provide", NAMED_BY_STRING, build_provision},
     {"entry", NAMED_ONCE, build_entry},
     {"advance", NAMED_ONCE, build_advance},
-    {"on", NAMED_APART, build_event},
-    {"interrupt", NAMED_APART, build_interrupt},
-    {"catch", NAMED_APART, build_catch},
+    {"on", NAMED_APART, build_event, .is_semantic = true},
+    {"interrupt", NAMED_APART, build_interrupt, .is_semantic = true},
+    {"catch", NAMED_APART, build_catch, .is_semantic = true},
     {"operand", NAMED_SYMBOL, build_operand},
     {"feature", NAMED_APART, build_feature},
     {"host", NAMED_ONCE, build_host},
@@ -34,8 +34,8 @@ const DeclarationKind declaration_kinds[] = {
     {"pin", NAMED_BY_STRING, build_pin},
     {"prefix", NAMED_ONCE, build_prefix},
     {"instruction", NAMED_BY_STRING, build_instruction},
-    {"timing", UNNAMED, build_timing},
-    {"microcode", NAMED_ONCE, build_microcode},
+    {"timing", UNNAMED, build_timing, .is_semantic = true},
+    {"microcode", NAMED_ONCE, build_microcode, .is_semantic = true},
     {"pseudo", NAMED_BY_STRING, build_pseudo},
     {"convention", UNNAMED, build_convention, .is_additive = true},
     {"pair", UNNAMED, build_pair},
@@ -49,7 +49,8 @@ const DeclarationKind declaration_kinds[] = {
 // Symbols, and the like of events, are checked where they are defined.
 static bool is_second(Loader *loader, const Declaration *declaration) {
     const DeclarationKind *kind = declaration->kind;
-    if (kind->naming != NAMED_ONCE && kind->build != build_section && kind->build != build_provision)
+    if (kind->naming != NAMED_ONCE && kind->build != build_section &&
+        kind->build != build_provision)
         return false;
     const Token *name = declaration->name ? declaration->name : declaration->keyword;
     IndexItems candidates = declarations_like(loader, name->text);
@@ -72,8 +73,10 @@ static bool is_second(Loader *loader, const Declaration *declaration) {
 // Builds the declarations of `*kind` and the kinds after it, up to the one with that keyword.
 static void build_through(Loader *loader, const DeclarationKind **kind, const char *keyword) {
     for (bool is_last = false; !is_last && (*kind)->keyword; ++*kind) {
+        bool is_wanted = !(loader->omits_semantics && (*kind)->is_semantic);
         EACH (item, loader->declarations)
-            if ((*item)->kind == *kind && !(*item)->is_removed && !is_second(loader, *item))
+            if ((*item)->kind == *kind && is_wanted && !(*item)->is_removed &&
+                !is_second(loader, *item))
                 build_declaration(loader, *item);
         is_last = keyword && strcmp((*kind)->keyword, keyword) == 0;
     }
@@ -107,15 +110,24 @@ static void keep_definitions(Loader *loader) {
     }
 }
 
+// It must know of skips and delay slots, and with several memories, which operands are targets of
+// jumps. A virtual machine's handlers may be compiled.
+static bool assembler_needs_semantics(const Loader *loader) {
+    return loader->uses_skips || loader->uses_delay_slots || loader->machine->memories.count > 1 ||
+           declares(loader, "host");
+}
+
+typedef enum { FOR_ALL_TOOLS, FOR_ASSEMBLY, AS_HOST } Purpose;
+
 static const Machine *load(Arena *arena, Diags *diags, const Source *source,
-                           BundledLookup *find_bundled, bool is_host) {
+                           BundledLookup *find_bundled, Purpose purpose) {
     size_t earlier_errors = diags->errors;
     Machine *machine = NEW(arena, Machine);
     Loader loader = {arena, diags, find_bundled, machine, NEW(arena, Products), arena_child(arena)};
     machine->products = loader.products;
     machine->elf = loader.elf = NEW(arena, ElfFacts);
     loader.hosting = NEW(arena, Hosting);
-    loader.is_host = is_host;
+    loader.is_host = purpose == AS_HOST;
 
     gather_declarations(&loader, source);
     require(&loader, source, machine->name, "machine my_cpu");
@@ -127,12 +139,14 @@ static const Machine *load(Arena *arena, Diags *diags, const Source *source,
     complete_memories(&loader);
     if (!machine->code)
         return NULL; // every instruction would be wrong
+    loader.omits_semantics = purpose == FOR_ASSEMBLY && !assembler_needs_semantics(&loader);
     build_through(&loader, &kind, "flag");
     complete_registers(&loader);
     build_through(&loader, &kind, "section");
     complete_sections(&loader);
     build_through(&loader, &kind, NULL);
-    complete_events(&loader);
+    if (!loader.omits_semantics)
+        complete_events(&loader);
     complete_devices(&loader);
     complete_convention(&loader);
     complete_dialects(&loader);
@@ -146,9 +160,14 @@ static const Machine *load(Arena *arena, Diags *diags, const Source *source,
 
 const Machine *machine_load(Arena *arena, Diags *diags, const Source *source,
                             BundledLookup *find_bundled) {
-    return load(arena, diags, source, find_bundled, false);
+    return load(arena, diags, source, find_bundled, FOR_ALL_TOOLS);
+}
+
+const Machine *machine_load_for_assembly(Arena *arena, Diags *diags, const Source *source,
+                                         BundledLookup *find_bundled) {
+    return load(arena, diags, source, find_bundled, FOR_ASSEMBLY);
 }
 
 const Machine *load_host(const Loader *guest, const Source *source) {
-    return load(guest->arena, guest->diags, source, guest->find_bundled, true);
+    return load(guest->arena, guest->diags, source, guest->find_bundled, AS_HOST);
 }

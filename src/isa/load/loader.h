@@ -22,6 +22,7 @@ typedef struct {
     // How `replace` and `remove` find it, and whether expressions can name it.
     enum { UNNAMED, NAMED_ONCE, NAMED_BY_STRING, NAMED_APART, NAMED_SYMBOL, NAMED_SYMBOLS } naming;
     void (*build)(Parser *p, Declaration *declaration); // the parser is past the keyword
+    bool is_semantic; // the assembler needs it only if something names it
     bool is_additive; // a further block goes on from those before it, and `replace` takes them all
 } DeclarationKind;
 
@@ -39,7 +40,7 @@ struct Declaration {
     bool is_inherited, is_removed, is_used;
     bool is_member;             // of an attached device
     Attachment *attachment;     // of an `attach`
-    Pin *pin; // of a `pin`
+    Pin *pin;                   // of a `pin`
     const Declaration *feature; // that it is in; may be NULL
     const Category *category;
     enum { UNBUILT, BUILDING, BUILT, BROKEN } progress;
@@ -143,6 +144,7 @@ struct Loader {
     ConventionPlan *convention; // these two are added to by each further block
     VEC(Dialect *) dialects;
     bool is_host; // of another machine
+    bool omits_semantics;
 
     const Declaration *feature; // these two hold the declarations that are being gathered
     const Category *category;
@@ -152,7 +154,7 @@ struct Loader {
     VEC(Declaration *) declarations;
     Index declarations_by_name; // see `declarations_like`
     Index forms_by_mnemonic;    // filled on first need
-    bool uses_delay_slots;
+    bool uses_delay_slots, uses_skips;
     bool has_lost_declarations; // so an unknown name may merely follow from that
     Map symbols, integer_types, categories;
     Map raised_faults; // the names that `fault` statements give

@@ -6,7 +6,8 @@
 #include "isa/load/lower.h"
 
 static void add_token(Outline *outline, NameKind kind, const Token *name) {
-    outline_add(outline, (KnownName){kind, name->text, name->span, .doc = name[-1].doc});
+    outline_add(outline, (KnownName){kind, name->text, name->span,
+                                     .doc = token_doc(outline->arena, name - 1)});
 }
 
 // The operands of a syntax string: `{n:u8}`.

@@ -1,10 +1,6 @@
 #include "isa/load/parser.h"
 
-static const Token NO_TOKEN = {.kind = TOKEN_END, .text = {"\"\"", 2}};
-
-const Token *peek_ahead(const Parser *p, size_t distance) {
-    return p->has_failed || distance >= (size_t)(p->end - p->at) ? &NO_TOKEN : p->at + distance;
-}
+const Token NO_TOKEN = {.kind = TOKEN_END, .text = {"\"\"", 2}};
 
 Span span_since(const Parser *p, const Token *first) {
     return span_join(first->span, p->at[-1].span);
@@ -14,7 +10,7 @@ const Token *take_token(Parser *p) {
     return at_end(p) ? &NO_TOKEN : p->at++;
 }
 
-bool accept_words(Parser *p, const char *words) {
+bool accept_all_words(Parser *p, const char *words) {
     for (size_t count = 0;; count++) {
         const Token *token = peek_ahead(p, count);
         size_t length = token->text.length;

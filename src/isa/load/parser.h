@@ -15,8 +15,12 @@ typedef struct {
     int depth;
 } Parser;
 
-// TOKEN_END past the declaration's last token.
-const Token *peek_ahead(const Parser *p, size_t distance);
+extern const Token NO_TOKEN; // a TOKEN_END that can pass for an empty string
+
+// NO_TOKEN past the declaration's last token.
+static inline const Token *peek_ahead(const Parser *p, size_t distance) {
+    return p->has_failed || distance >= (size_t)(p->end - p->at) ? &NO_TOKEN : p->at + distance;
+}
 
 static inline const Token *peek(const Parser *p) {
     return peek_ahead(p, 0);
@@ -37,7 +41,13 @@ Span span_since(const Parser *p, const Token *first);
 const Token *take_token(Parser *p);
 
 // `words` is a token, or several with blanks between. Takes all of them or none.
-bool accept_words(Parser *p, const char *words);
+bool accept_all_words(Parser *p, const char *words);
+
+// The same, but most tries end at the first character.
+static inline bool accept_words(Parser *p, const char *words) {
+    return p->at < p->end && *p->at->text.start == *words && accept_all_words(p, words);
+}
+
 bool expect_words(Parser *p, const char *words);
 
 // After a failure these give an empty token. `what` names the thing for the message.

@@ -11,8 +11,8 @@ static int parse_braces(Parser *p, const Token *string, Text braces, BraceParser
     Text inside = {braces.start + 1, braces.length - 2};
     // The brace stays as a token before the first, for messages to point behind.
     Span span = span_in_string(string, braces.start, inside.start + inside.length);
-    Tokens tokens =
-        lex_description(p->arena, p->diags, (Text){braces.start, span.length}, span.offset);
+    Tokens tokens = lex_description(p->loader->scratch, p->diags, (Text){braces.start, span.length},
+                                    span.offset);
     Parser inner = {p->loader, p->arena, p->diags, tokens.items + 1, &LAST(tokens)};
     int number = parse_inside(&inner, context);
     if (!at_end(&inner))
@@ -150,8 +150,8 @@ static void parse_operand_item(Parser *p, EncodingItem *item) {
 static void parse_constant_item(Parser *p, EncodingItem *item) {
     const Token *first = peek(p);
     if (first->kind == TOKEN_NUMBER && first->bits && !token_is(peek_ahead(p, 1), ":")) {
-        *item =
-            (EncodingItem){.value = first->value, .ignored = first->ignored, .bits = first->bits};
+        *item = (EncodingItem){
+            .value = first->value, .ignored = token_ignored_bits(first), .bits = first->bits};
         take_token(p);
         return;
     }

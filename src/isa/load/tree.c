@@ -45,7 +45,7 @@ static const Node *parse_primary(Parser *p) {
     }
     if (token->kind != TOKEN_NUMBER && token->kind != TOKEN_STRING && token->kind != TOKEN_NAME)
         fail_expecting(p, "a value");
-    if (token->ignored)
+    if (token_ignored_bits(token))
         fail_at(p, token->span, "`?` digits belong only in encodings");
     take_token(p);
     NodeKind kind = token->kind == TOKEN_NUMBER   ? NODE_NUMBER
