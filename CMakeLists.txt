@@ -92,7 +92,9 @@ set_target_properties(libcorewright PROPERTIES OUTPUT_NAME corewright C_VISIBILI
 file(GLOB_RECURSE command_sources CONFIGURE_DEPENDS src/cli/*.c)
 add_executable(corewright ${command_sources})
 find_package(Threads REQUIRED)
-target_link_libraries(corewright PRIVATE corewright_library Threads::Threads)
+# As a whole, so that each folder's code lies together, and a command touches fewer pages.
+target_link_libraries(corewright PRIVATE -Wl,--whole-archive corewright_library
+                      -Wl,--no-whole-archive Threads::Threads)
 target_link_libraries(corewright PRIVATE edit tinfo bsd md) # likewise the last three
 if(COREWRIGHT_STATIC AND NOT COREWRIGHT_SANITIZE)
   target_link_options(corewright PRIVATE -static)

@@ -7,11 +7,11 @@
 enum { WIDTH_CELL = -1, WIDTH_WORD = -2, WIDTH_IN_NAME = -3 };
 
 static int cells_for(const Cells *cells, int bits) {
-    return (bits + cells->bits - 1) / cells->bits;
+    return bits <= cells->bits ? 1 : (bits + cells->bits - 1) / cells->bits;
 }
 
 static void check_width(Assembler *as, int bits, Value value) {
-    Wide least = -((Wide)1 << (bits - 1));
+    Wide least = sign_extend((uint64_t)1 << (bits - 1), bits);
     if (value.number < least || value.number > bit_mask(bits))
         asm_error(as, value.span, "%s does not fit in %d bit%s (%s..%s)",
                   wide_decimal(as->arena, value.number), bits, plural((uint64_t)bits),

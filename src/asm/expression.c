@@ -30,10 +30,12 @@ static void push_symbol(ExpressionParser *p, Symbol *symbol, Span span) {
         symbol =
             (p->replacer->is_paired ? paired_distance : table_entry)(as, p->replacer, symbol, span);
     p->replacer = NULL;
-    bool may_be_known = symbol->state == SYMBOL_NUMBER || symbol->state == SYMBOL_LABEL;
-    Value value = may_be_known ? symbol_value(as, symbol, span) : (Value){0};
-    if (value.is_known) {
-        push_number(as, value.number, value.memory, span);
+    bool is_label = symbol->state == SYMBOL_LABEL;
+    bool is_known =
+        is_label ? gap_before(as, symbol->spot)->is_settled : symbol->state == SYMBOL_NUMBER;
+    if (is_known && !symbol->is_weak) { // a later file may replace a weak one
+        push_number(as, is_label ? spot_address(as, symbol->spot) : symbol->number, symbol->memory,
+                    span);
         return;
     }
     note_use(symbol, span);
@@ -304,14 +306,25 @@ static bool parse_binary(ExpressionParser *p, int least_level) {
     return true;
 }
 
+// Whether the token could be part of the same expression as a word or number before it.
+static bool may_continue(const AsmToken *token) {
+    return token->mark == '(' || token->mark == ':' ||
+           (token->keyword && token->keyword->binary_operators.count);
+}
+
 const AsmToken *parse_terms(Assembler *as, const AsmToken *at, const AsmToken *limit,
                             ParseFailure *failure) {
     ExpressionParser p = {as, at, limit, failure};
-    if (at->kind == ASM_NUMBER && !at->keyword && at != limit &&
-        !(at[1].keyword && at[1].keyword->binary_operators.count)) {
-        push_term(as, (Term){TERM_NUMBER, NO_MEMORY, .number = at->number},
-                  at->span); // the usual case
-        return at + 1;
+    if (at != limit && at->kind != ASM_END && !at->keyword &&
+        !may_continue(at + 1)) { // as most are
+        if (at->kind == ASM_NUMBER) {
+            push_term(as, (Term){TERM_NUMBER, NO_MEMORY, .number = at->number}, at->span);
+            return at + 1;
+        }
+        if (at->kind == ASM_WORD && !is_digit(*at->word->start)) {
+            push_symbol(&p, symbol_for(as, at->word), at->span);
+            return at + 1;
+        }
     }
     return parse_binary(&p, 1) ? p.at : NULL;
 }

@@ -6,9 +6,8 @@ static bool known_operands(const Assembler *as, TermRange terms, Value *values) 
     for (uint32_t i = 0; i < terms.count; i++) {
         if (!term_is_number(&term[i]) || i == MAX_OPERANDS)
             return false;
-    }
-    for (uint32_t i = 0; i < terms.count; i++)
         values[i] = term_value(&term[i]);
+    }
     return true;
 }
 

@@ -4,10 +4,11 @@ enum {
     CLASS_WORD = 1,
     CLASS_WORD_START = 2,
     CLASS_BLANK = 4,
-    CLASS_BREAK = 8,   // may start a comment or a separator
-    CLASS_PREFIX = 16, // a mark that may start a number
-    CLASS_MARK = 32,   // can be nothing else
-    CLASS_RARE = 64,   // may end the statement, or be a blank of several bytes
+    CLASS_BREAK = 8,     // may start a comment or a separator
+    CLASS_PREFIX = 16,   // a mark that may start a number
+    CLASS_MARK = 32,     // can be nothing else
+    CLASS_RARE = 64,     // may end the statement, or be a blank of several bytes
+    CLASS_COMMENT = 128, // starts one that ends with the line, whatever follows
 };
 
 static uint8_t class_of(const AsmLexer *lexer, char c) {
@@ -38,9 +39,18 @@ void lexer_open(AsmLexer *lexer, Arena *arena, const Dialect *dialect, Words *wo
         add_class(lexer, *mark, CLASS_BREAK);
     add_class(lexer, dialect->block_comment_open, CLASS_BREAK);
     add_class(lexer, dialect->separator, CLASS_BREAK);
+    EACH (mark, dialect->comment_marks)
+        if (!(*mark)[1] && !(dialect->block_comment_open && *dialect->block_comment_open == **mark))
+            add_class(lexer, *mark, CLASS_COMMENT);
     EACH (style, dialect->number_styles)
         if (!is_digit(*style->prefix))
             add_class(lexer, style->prefix, CLASS_PREFIX);
+    for (size_t i = dialect->number_styles.count; i--;) { // the first for each mark counts
+        const NumberStyle *style = &dialect->number_styles.items[i];
+        if (*style->prefix && !is_digit(*style->prefix))
+            lexer->mark_bases[(unsigned char)*style->prefix] =
+                style->prefix[1] || *style->suffix ? 0 : (uint8_t)style->base;
+    }
     if (!class_of(lexer, '$') && dialect->here_mark != '$')
         add_class(lexer, "$", CLASS_WORD);
     for (int c = 0; c < 256; c++) {
@@ -105,7 +115,11 @@ void lexer_claim_name(AsmLexer *lexer, const char *name) {
 }
 
 static const char *read_any_number(const AsmLexer *lexer, const char *at, uint64_t *value) {
-    const char *end = read_few_digits(at, 10, value);
+    int base = lexer->mark_bases[(unsigned char)*at];
+    const char *end = base ? read_few_digits(at + 1, base, value) : at;
+    if (end > at + 1 && !is_name_char(*end))
+        return end;
+    end = read_few_digits(at, 10, value);
     bool has_leading_zero = *at == '0' && end - at > 1;
     if (end > at && !has_leading_zero && !is_name_char(*end))
         return end;
@@ -141,6 +155,7 @@ static ALWAYS_INLINE const char *lex_word(const AsmLexer *lexer, const char *at,
     while (class_of(lexer, *end) & CLASS_WORD);
     Word *word = words_find_keyed(lexer->words, text_between(at, end), key);
     token->kind = ASM_WORD;
+    token->mark = 0;
     token->word = word ? word : words_add(lexer->words, text_between(at, end));
     token->keyword = token->word->keyword;
     return end;
@@ -178,6 +193,7 @@ static inline const char *lex_mark(const AsmLexer *lexer, const char *at, AsmTok
 static const char *lex_other(const AsmLexer *lexer, const TextCursor *cursor, const char *at,
                              AsmToken *token) {
     const char *end = NULL;
+    *token = (AsmToken){0};
     if (is_digit(*at) || (class_of(lexer, *at) & CLASS_PREFIX && may_be_prefix(cursor, at)))
         end = lex_number(lexer, at, token);
     else if ((*at == '"' || *at == '\'') && !cursor->is_syntax)
@@ -196,6 +212,11 @@ static const char *lex_other(const AsmLexer *lexer, const TextCursor *cursor, co
 
 typedef enum { BREAK_NONE, BREAK_BLANK, BREAK_END, BREAK_UNCLOSED } Break;
 
+static const char *next_line(const TextCursor *cursor, const char *at) {
+    const char *end = memchr(at, '\n', (size_t)(cursor->end - at));
+    return end ? end + 1 : cursor->end;
+}
+
 static Break skip_break(const AsmLexer *lexer, const TextCursor *cursor, const char **at) {
     const Dialect *dialect = lexer->dialect;
     const char *after = *at;
@@ -207,57 +228,73 @@ static Break skip_break(const AsmLexer *lexer, const TextCursor *cursor, const c
     }
     EACH (mark, dialect->comment_marks)
         if (take_text(&after, *mark)) {
-            const char *end = memchr(*at, '\n', (size_t)(cursor->end - *at));
-            *at = end ? end + 1 : cursor->end;
+            *at = next_line(cursor, *at);
             return BREAK_END;
         }
     return take_text(at, dialect->separator) ? BREAK_END : BREAK_NONE;
 }
 
-// Steps over what is rare between tokens. True if the statement has ended.
-static ALWAYS_INLINE bool skip_rare(const AsmLexer *lexer, const TextCursor *cursor,
-                                    const char **at, bool *is_unclosed) {
+typedef struct {
+    const char *at;
+    Break found;
+} Skipped;
+
+// Steps over what is rare between tokens, up to one of them or past the statement's end.
+static Skipped skip_rare(const AsmLexer *lexer, const TextCursor *cursor, const char *at) {
     for (;;) {
-        if (*at >= cursor->end || **at == '\n') {
-            *at = MIN(*at + 1, cursor->end);
-            return true;
-        }
-        bool may_break = class_of(lexer, **at) & CLASS_BREAK && !cursor->is_syntax;
-        Break found = may_break ? skip_break(lexer, cursor, at) : BREAK_NONE;
-        size_t blank = found == BREAK_NONE ? blank_length(*at) : 0;
-        *is_unclosed = found == BREAK_UNCLOSED;
+        if (at >= cursor->end || *at == '\n')
+            return (Skipped){MIN(at + 1, cursor->end), BREAK_END};
+        uint8_t kind = cursor->is_syntax ? 0 : class_of(lexer, *at);
+        if (kind & CLASS_COMMENT)
+            return (Skipped){next_line(cursor, at), BREAK_END};
+        Break found = kind & CLASS_BREAK ? skip_break(lexer, cursor, &at) : BREAK_NONE;
+        size_t blank = found == BREAK_NONE ? blank_length(at) : 0;
         if (!blank && found != BREAK_BLANK)
-            return found == BREAK_END;
-        *at += blank;
+            return (Skipped){at, found};
+        at += blank;
     }
 }
 
+// Gives the token's end, or NULL with the cursor past the statement if that has ended.
+static ALWAYS_INLINE const char *lex_token(const AsmLexer *lexer, TextCursor *cursor,
+                                           const char **start, AsmToken *token) {
+    const char *at = *start;
+    uint8_t kind;
+    while ((kind = class_of(lexer, *at)) & CLASS_BLANK)
+        at++;
+    if (kind & CLASS_RARE || at >= cursor->end) {
+        Skipped skipped = *at == '\n' && at < cursor->end ? (Skipped){at + 1, BREAK_END}
+                                                          : skip_rare(lexer, cursor, at);
+        if (skipped.found == BREAK_END) {
+            cursor->at = skipped.at;
+            return NULL;
+        }
+        kind = class_of(lexer, *(at = skipped.at));
+        if (skipped.found == BREAK_UNCLOSED) {
+            *token = (AsmToken){ASM_UNCLOSED, .start = *start = at};
+            return cursor->end;
+        }
+    }
+    *start = at;
+    if (kind & CLASS_WORD_START)
+        return lex_word(lexer, at, token);
+    return kind & CLASS_MARK ? lex_mark(lexer, at, token) : lex_other(lexer, cursor, at, token);
+}
+
 void lex_statement(const AsmLexer *lexer, TextCursor *cursor, AsmTokens *tokens) {
-    const char *at = cursor->at, *last_end = at;
     uintptr_t to_offset = cursor->offset - (uintptr_t)cursor->start;
-    for (;; at = last_end) {
+    for (const char *last_end = cursor->at;;) {
         RESERVE(lexer->arena, *tokens, 1);
         AsmToken *token = &tokens->items[tokens->count++];
-        while (class_of(lexer, *at) & CLASS_BLANK)
-            at++;
-        bool is_unclosed = false;
-        if ((class_of(lexer, *at) & CLASS_RARE || at >= cursor->end) &&
-            skip_rare(lexer, cursor, &at, &is_unclosed)) {
+        const char *start = last_end, *end = lex_token(lexer, cursor, &start, token);
+        if (!end) {
             *token = (AsmToken){ASM_END, .follows_blank = true,
                                 .span = {(uint32_t)((uintptr_t)last_end + to_offset)}};
-            cursor->at = at;
             return;
         }
-        *token = (AsmToken){ASM_UNCLOSED, .follows_blank = at != last_end, .start = at};
-        uint8_t kind = class_of(lexer, *at);
-        if (is_unclosed)
-            last_end = cursor->end;
-        else if (kind & CLASS_WORD_START)
-            last_end = lex_word(lexer, at, token);
-        else
-            last_end = kind & CLASS_MARK ? lex_mark(lexer, at, token)
-                                         : lex_other(lexer, cursor, at, token);
-        token->span = (Span){(uint32_t)((uintptr_t)at + to_offset), (uint32_t)(last_end - at)};
+        token->follows_blank = start != last_end;
+        token->span = (Span){(uint32_t)((uintptr_t)start + to_offset), (uint32_t)(end - start)};
+        last_end = end;
     }
 }
 

@@ -36,6 +36,7 @@ typedef struct {
     const Dialect *dialect;
     Words *words;
     uint8_t classes[256];
+    uint8_t mark_bases[256]; // of numbers that are just such a mark and digits; else 0
     const Keyword *marks[256];
     VEC(AsmToken) literal_numbers; // that are part of some syntax
 } AsmLexer;

@@ -29,7 +29,7 @@ typedef struct {
     TermRange found_terms[MAX_OPERANDS];
 } Matcher;
 
-static bool match_node(Matcher *m, SyntaxNode *node, const AsmToken *at);
+static bool match_branches(Matcher *m, SyntaxNode *node, const AsmToken *at);
 
 static bool accept_line(Matcher *m, SyntaxNode *node) {
     Matches *out = m->out;
@@ -53,6 +53,11 @@ static bool accept_line(Matcher *m, SyntaxNode *node) {
                                                  span.offset, .number = (uint64_t)*operand->name};
     }
     return true;
+}
+
+static ALWAYS_INLINE bool match_node(Matcher *m, SyntaxNode *node, const AsmToken *at) {
+    return at->kind == ASM_END && node->endings.count ? accept_line(m, node)
+                                                      : match_branches(m, node, at);
 }
 
 static void note_stuck(Matcher *m, const SyntaxNode *node, const AsmToken *at) {
@@ -221,8 +226,8 @@ static bool is_minus(const Matcher *m, const AsmToken *at) {
     return is_mark(at, '-') && at - m->first > 1 && (!at[-1].mark || strchr(")]#,", at[-1].mark));
 }
 
-static bool match_expression_until(Matcher *m, SyntaxNode *node, const AsmToken *at,
-                                   const AsmToken *limit) {
+static ALWAYS_INLINE bool match_expression_until(Matcher *m, SyntaxNode *node, const AsmToken *at,
+                                                 const AsmToken *limit) {
     size_t first = m->as->terms.count;
     ParseFailure failure;
     const AsmToken *end = at > m->first && is_minus(m, at - 1)
@@ -237,11 +242,9 @@ static bool match_expression_until(Matcher *m, SyntaxNode *node, const AsmToken 
 }
 
 // In `{n}+{r}` the expression must stop at an operator. The rightmost is tried first.
-static bool match_expression(Matcher *m, SyntaxNode *node, const AsmToken *at) {
-    if (at->kind == ASM_ARGUMENT && m->types[at->argument])
-        return false;
+static bool match_up_to_operator(Matcher *m, SyntaxNode *node, const AsmToken *at) {
     const AsmToken *limit = at;
-    while (node->has_operator_literal && limit->kind != ASM_END)
+    while (limit->kind != ASM_END)
         limit++;
     for (; limit > at && m->steps < MAX_MATCH_STEPS; limit--) {
         if (!limit->keyword || !limit->keyword->binary_operators.count ||
@@ -251,7 +254,14 @@ static bool match_expression(Matcher *m, SyntaxNode *node, const AsmToken *at) {
         if (match_expression_until(m, node, at, limit))
             return true;
     }
-    return match_expression_until(m, node, at, NULL);
+    return false;
+}
+
+static ALWAYS_INLINE bool match_expression(Matcher *m, SyntaxNode *node, const AsmToken *at) {
+    if (at->kind == ASM_ARGUMENT && m->types[at->argument])
+        return false;
+    return (node->has_operator_literal && match_up_to_operator(m, node, at)) ||
+           match_expression_until(m, node, at, NULL);
 }
 
 // The syntax `[{r}+{n}]` also takes `[r1-4]`.
@@ -261,9 +271,7 @@ static bool match_negative_offset(Matcher *m, const SyntaxNode *node, const AsmT
            match_expression(m, plus->after_expression, at);
 }
 
-static bool match_node(Matcher *m, SyntaxNode *node, const AsmToken *at) {
-    if (at->kind == ASM_END && node->endings.count)
-        return accept_line(m, node);
+static bool match_branches(Matcher *m, SyntaxNode *node, const AsmToken *at) {
     if (m->commas_optional && m->count && is_mark(at, ',') && at[1].kind != ASM_END)
         at++;
     bool is_match = false;
@@ -328,7 +336,13 @@ bool match_instruction(Assembler *as, const AsmToken *tokens, const OperandType 
     matches->furthest = tokens;
     matches->failure = (ParseFailure){tokens};
     size_t first = as->terms.count;
-    if (!match_node(&m, &as->syntax->root, tokens))
+    // Most lines start with a word that is nothing but a mnemonic.
+    const Keyword *word = tokens->keyword;
+    const SyntaxNode *root = &as->syntax->root;
+    bool is_plain =
+        word && word->instructions && !word->memberships.count && !types && !root->after_expression;
+    if (!(is_plain ? match_node(&m, word->instructions, tokens + 1)
+                   : match_node(&m, &as->syntax->root, tokens)))
         return false;
     gather_operands(&m, first);
     return true;

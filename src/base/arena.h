@@ -26,7 +26,8 @@ void arena_free(Arena *arena);
 void *arena_alloc(Arena *arena, size_t size);
 void *arena_copy(Arena *arena, const void *data, size_t size);
 
-// Enlarges an allocation, which may move. The added bytes are not zeroed.
+// Enlarges an allocation, which may move. The added bytes are not zeroed. If it is of another
+// arena, the result may still be that one's.
 void *arena_grow(Arena *arena, void *data, size_t old_size, size_t new_size);
 
 // A hint: the host maps memory several times faster in one go than a page at a time.

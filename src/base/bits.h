@@ -12,7 +12,7 @@ __extension__ typedef unsigned __int128 UnsignedWide;
 #define MAX(a, b) ((a) > (b) ? (a) : (b))
 
 static inline uint64_t bit_mask(int bits) {
-    return bits ? UINT64_MAX >> (64 - (bits < 64 ? bits : 64)) : 0;
+    return bits < 64 ? ((uint64_t)1 << bits) - 1 : UINT64_MAX;
 }
 
 static inline int64_t sign_extend(uint64_t value, int bits) {

@@ -8,7 +8,18 @@ static uint32_t hash_text(Text text) {
     return hash;
 }
 
-static MapEntry *find_slot(const Map *map, Text key) {
+// An address is kept as a text that starts there, of a length that no other has.
+static const size_t ADDRESS_LENGTH = SIZE_MAX;
+
+static MapEntry *find_address(const Map *map, const void *address) {
+    for (size_t i = (size_t)((uint64_t)(uintptr_t)address * 0x9E3779B97F4A7C15U >> 32);; i++) {
+        MapEntry *entry = &map->entries[i & (map->capacity - 1)];
+        if (entry->key.start == address || !entry->value)
+            return entry;
+    }
+}
+
+static MapEntry *find_text(const Map *map, Text key) {
     for (size_t i = hash_text(key);; i++) {
         MapEntry *entry = &map->entries[i & (map->capacity - 1)];
         if (!entry->value || text_equal(entry->key, key))
@@ -16,8 +27,16 @@ static MapEntry *find_slot(const Map *map, Text key) {
     }
 }
 
+static MapEntry *find_slot(const Map *map, Text key) {
+    return key.length == ADDRESS_LENGTH ? find_address(map, key.start) : find_text(map, key);
+}
+
 void *map_get(const Map *map, Text key) {
-    return map->count ? find_slot(map, key)->value : NULL;
+    return map->count ? find_text(map, key)->value : NULL;
+}
+
+void *map_get_pointer(const Map *map, const void *key) {
+    return map->count ? find_address(map, key)->value : NULL;
 }
 
 void map_expect(Arena *arena, Map *map, size_t count) {
@@ -41,6 +60,10 @@ void map_put(Arena *arena, Map *map, Text key, const void *value) {
     MapEntry *entry = find_slot(map, key);
     map->count += !entry->value;
     *entry = (MapEntry){key, (void *)value};
+}
+
+void map_put_pointer(Arena *arena, Map *map, const void *key, const void *value) {
+    map_put(arena, map, (Text){key, ADDRESS_LENGTH}, value);
 }
 
 void map_suggest(const Map *map, Suggestion *suggestion) {

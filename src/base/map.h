@@ -24,11 +24,6 @@ void map_put(Arena *arena, Map *map, Text key, const void *value);
 
 void map_suggest(const Map *map, Suggestion *suggestion);
 
-// The same, with an address for a key.
-static inline void *map_get_pointer(const Map *map, const void *key) {
-    return map_get(map, (Text){(const char *)&key, sizeof key});
-}
-
-static inline void map_put_pointer(Arena *arena, Map *map, const void *key, const void *value) {
-    map_put(arena, map, (Text){arena_copy(arena, &key, sizeof key), sizeof key}, value);
-}
+// The same, with an address for a key. A map has keys of one kind.
+void *map_get_pointer(const Map *map, const void *key);
+void map_put_pointer(Arena *arena, Map *map, const void *key, const void *value);
