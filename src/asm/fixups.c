@@ -17,31 +17,17 @@ static Patch rebased(const UnitMaker *m, Patch patch, int start, int here) {
     return patch;
 }
 
-static const Relocation NO_RELOCATION;
-
 static const Relocation *published(UnitMaker *m, RelocationKind kind, const Patch *patches,
                                    size_t count) {
-    Writer *key = &m->as->name;
-    Arena *scratch = arena_child(m->as->arena);
-    write_char(key, (char)('0' + kind));
-    for (size_t i = 0; i < count; i++) {
-        const char *text = patch_to_text(scratch, &patches[i]);
-        write_format(key, " %d %d ", patches[i].offset, count > 1 ? patches[i].form->index : 0);
-        write_string(key, text ? text : "");
-    }
-    arena_free(scratch);
-    Text text = {key->buffer.items, key->buffer.count};
-    key->buffer.count = 0;
-    const Relocation *relocation = map_get(&m->relocations, text);
-    if (!relocation) {
-        relocation = machine_find_relocation(m->as->machine, kind, patches, count);
-        map_put(m->as->arena, &m->relocations, (Text){text_copy(m->as->arena, text), text.length},
-                relocation ? relocation : &NO_RELOCATION);
-    }
-    return relocation == &NO_RELOCATION ? NULL : relocation;
+    PatchMemo *memo = patch_memo(m->as, patches, count);
+    bool is_paired = kind == RELOCATION_PAIRED;
+    if (!memo->is_sought[is_paired])
+        memo->published[is_paired] = machine_find_relocation(m->as->machine, kind, patches, count);
+    memo->is_sought[is_paired] = true;
+    return memo->published[is_paired];
 }
 
-static const Relocation *derived(UnitMaker *m, const Patch *patch, Span span) {
+static const Relocation *define_relocation(UnitMaker *m, const Patch *patch, Span span) {
     Assembler *as = m->as;
     const char *text = patch_to_text(as->arena, patch);
     const Relocation *relocation = text ? map_get(&m->relocations, text_of(text)) : NULL;
@@ -60,6 +46,11 @@ static const Relocation *derived(UnitMaker *m, const Patch *patch, Span span) {
     PUSH(m->arena, m->unit->relocations,
          (OwnRelocation){m->next_own_number--, text_copy(m->arena, text_of(text))});
     return relocation;
+}
+
+static const Relocation *derived(UnitMaker *m, const Patch *patch, Span span) {
+    PatchMemo *memo = patch_memo(m->as, patch, 1);
+    return memo->derived ? memo->derived : (memo->derived = define_relocation(m, patch, span));
 }
 
 static void add_fixup(UnitMaker *m, Spot line, int offset, const Relocation *relocation,

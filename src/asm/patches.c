@@ -111,6 +111,16 @@ static bool expression_argument(Patcher *p, const ExpansionArgument *argument, c
     return true;
 }
 
+static const Form *range_check(Assembler *as, const Form *pseudo, const Field *field) {
+    Form *check = map_get_pointer(&as->range_checks, field);
+    if (!check) {
+        check = CLONE(as->arena, Form, .mnemonic = pseudo->mnemonic, .length = 1);
+        PUSH(as->arena, check->fields, *field);
+        map_put_pointer(as->arena, &as->range_checks, field, check);
+    }
+    return check;
+}
+
 // A line that takes only some bits of an operand cannot tell that the whole is out of range. So an
 // operand narrower than an ELF address gets a relocation that stores nothing, and only checks.
 static bool add_range_checks(Patcher *p, const Option *option, const Symbolic *operands, int offset,
@@ -122,9 +132,7 @@ static bool add_range_checks(Patcher *p, const Option *option, const Symbolic *o
         if (!(computed_from >> (PARAMETER_FIELDS + i) & 1) || is_absolute(operand) ||
             type->anchor || type->table.count || type->value_bits >= 32)
             continue;
-        Form *check = CLONE(p->as->arena, Form, .mnemonic = form->mnemonic, .length = 1);
-        PUSH(p->as->arena, check->fields, form->fields.items[i]);
-        if (!patch_field(p, check, 0, operand, offset))
+        if (!patch_field(p, range_check(p->as, form, &form->fields.items[i]), 0, operand, offset))
             return false;
     }
     return true;
@@ -212,11 +220,13 @@ static bool patch_option(Patcher *p, const Option *option, const Symbolic *opera
     return true;
 }
 
-static int reach_of(const Assembler *as, const PatchedLine *line) {
+static int reach_of(Assembler *as, const PatchedLine *line) {
     int least = INT32_MAX;
     for (int i = 0; i < line->patch_count; i++) {
-        int reach = patch_reach(as->machine, &line->patches[i].patch);
-        least = MIN(least, reach);
+        PatchMemo *memo = patch_memo(as, &line->patches[i].patch, 1);
+        if (memo->reach < 0)
+            memo->reach = patch_reach(as->machine, &line->patches[i].patch);
+        least = MIN(least, memo->reach);
     }
     return least;
 }
@@ -226,21 +236,16 @@ static bool patch_line(Patcher *p, const Option *option, const Symbolic *operand
     return patch_option(p, option, operands, 0);
 }
 
+// The line has been patched with `first`.
 static const Option *furthest_reaching(Patcher *p, const Pending *pending, const Option *first,
                                        const Symbolic *operands) {
     const Option *best = first,
                  *end = pending->choice->options.items + pending->choice->options.count;
-    int best_reach = -1;
+    int best_reach = reach_of(p->as, p->line);
     for (const Option *option = first + 1; option < end; option++) {
-        if (!patch_line(p, option, operands))
-            continue;
-        int reach = reach_of(p->as, p->line);
-        if (best_reach < 0 && patch_line(p, first, operands))
-            best_reach = reach_of(p->as, p->line);
-        if (reach > best_reach) {
-            best = option;
-            best_reach = reach;
-        }
+        int reach = patch_line(p, option, operands) ? reach_of(p->as, p->line) : -1;
+        best = reach > best_reach ? option : best;
+        best_reach = MAX(reach, best_reach);
     }
     return patch_line(p, best, operands) ? best : NULL;
 }

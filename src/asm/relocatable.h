@@ -49,6 +49,16 @@ const IrExpr *symbolic_function(Assembler *as, const Symbolic *symbolic);
 // For a directive's operand, which the linker cannot complete.
 Value evaluate_unlinked(Assembler *as, TermRange terms, const OpenSection *offsets_in);
 
+// What has been found out about some patches. Their forms must last as long as the assembly.
+typedef struct {
+    int reach;                      // -1: not yet known
+    bool is_sought[2];              // these two are by whether the relocation is a paired one
+    const Relocation *published[2]; // NULL if there is none
+    const Relocation *derived;
+} PatchMemo;
+
+PatchMemo *patch_memo(Assembler *as, const Patch *patches, size_t count);
+
 // patches.c. The shortest option that needs no linker, or else the one that reaches furthest.
 const Option *fit_symbolic(Assembler *as, const Pending *pending, PatchedLine *line);
 

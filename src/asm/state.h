@@ -323,9 +323,10 @@ struct Assembler {
     uint32_t stamp;      // changes whenever a value may have
     bool is_relocatable; // it makes a unit
     const IrExpr *patch_target;
-    bool is_laid_out;    // every label has an address, if only for now
-    bool is_final;       // an undefined symbol is now an error
-    bool reports_faults; // such as a division by zero
+    Map patch_memos, range_checks; // the second has a form for each field that needs one
+    bool is_laid_out;              // every label has an address, if only for now
+    bool is_final;                 // an undefined symbol is now an error
+    bool reports_faults;           // such as a division by zero
 
     VEC(OpenSection) sections;
     OpenSection *section;

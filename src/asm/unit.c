@@ -70,7 +70,8 @@ uint32_t unit_label_at(UnitMaker *m, Spot spot, int offset) {
     return add_unit_symbol(m, symbol_at(m, spot, offset));
 }
 
-static void patch_datum(Assembler *as, const Pending *pending, PatchedLine *line, size_t first) {
+static void patch_datum(UnitMaker *m, const Pending *pending, PatchedLine *line, size_t first) {
+    Assembler *as = m->as;
     OpenSection *section = &as->sections.items[pending->spot.section];
     CellOrder order = section->memory->cells.order;
     Symbolic value;
@@ -81,7 +82,10 @@ static void patch_datum(Assembler *as, const Pending *pending, PatchedLine *line
                 is_absolute(&value) ? value.value : (Value){0});
     if (is_absolute(&value))
         return;
-    Patch patch = data_patch(as->arena, section->cells.bits, order, pending->bits);
+    Patch *plain = &m->data_patches[section->memory->cells.index][pending->bits];
+    if (!plain->form)
+        *plain = data_patch(as->arena, section->cells.bits, order, pending->bits);
+    Patch patch = *plain;
     patch.value = symbolic_function(as, &value);
     line->patches[line->patch_count++] =
         (LinePatch){patch, value.symbol, value.value.number, value.value.span};
@@ -116,7 +120,7 @@ static void finish_pending(UnitMaker *m, const Pending *pending) {
         (pending->kind == PENDING_INSTRUCTION && !fit_symbolic(as, pending, &line)))
         return;
     if (pending->kind == PENDING_DATA)
-        patch_datum(as, pending, &line, first);
+        patch_datum(m, pending, &line, first);
     cells_set_run(&section->cells, first, line.cells, pending->length);
     add_fixups(m, &line);
 }
@@ -207,8 +211,12 @@ static DebugAddress place_debug_label(const void *context, DebugAddress address)
 
 Unit *finish_unit(Assembler *as) {
     Arena *arena = as->result_arena;
-    UnitMaker m = {as, arena, NEW(arena, Unit), NEW_ARRAY(as->arena, int, as->sections.count),
-                   .next_own_number = MAX_RELOCATION_NUMBER};
+    UnitMaker m = {as,
+                   arena,
+                   NEW(arena, Unit),
+                   NEW_ARRAY(as->arena, int, as->sections.count),
+                   .next_own_number = MAX_RELOCATION_NUMBER,
+                   arena_alloc(as->arena, as->machine->memories.count * sizeof *m.data_patches)};
     add_unit_symbol(&m, (UnitSymbol){"", .section = IN_ABSOLUTE});
     add_sections(&m);
     add_named_symbols(&m);

@@ -8,8 +8,9 @@ typedef struct {
     Arena *arena;
     Unit *unit;
     int *section_numbers; // in the unit, of each open section; -1 if it is left out
-    Map relocations;      // by the text of their patches
+    Map relocations;      // its own, by the text of their patches
     uint32_t next_own_number;
+    Patch (*data_patches)[IR_MAX_BITS + 1]; // by memory and width; made on first need
 } UnitMaker;
 
 // unit.c. These give a symbol's number; the first of the unit stands for the address 0.
