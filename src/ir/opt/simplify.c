@@ -2,7 +2,7 @@
 // tree, so a value that does not dominate the present block never will again, and can be forgotten.
 #include "ir/opt/algebra.h"
 
-enum { DEEPEST_RULE = 6, MOST_PROBES = 16 };
+enum { DEEPEST_RULE = 6, NEAR_PROBES = 4, MOST_PROBES = 20 };
 
 static bool commutes(const SsaValue *value) {
     return value->kind == SSA_OPERATION && ir_ops[value->op].commutes;
@@ -29,13 +29,22 @@ static bool is_equivalent(const SsaValue *a, const SsaValue *b) {
            (has_operands(a, b, 0) || (commutes(a) && has_operands(a, b, 1)));
 }
 
-// An earlier value that is the same; or else this one, which is then remembered.
+static size_t newest_operand(const SsaValue *value) {
+    int newest = 0;
+    for (int i = 0; i < value->operand_count; i++)
+        if (!ssa_is_placeless(value->operands[i]))
+            newest = MAX(newest, value->operands[i]->id);
+    return (size_t)newest;
+}
+
+// An earlier value that is the same; or else this one, which is then remembered. The first probes
+// go by its operands' numbers, so that the walk passes through the table in order, as caches like.
 static SsaValue *number(Simplifier *s, SsaValue *value) {
-    size_t hash = hash_of(value);
+    size_t hash = hash_of(value), near = newest_operand(value);
     int place = s->dominators.order[s->b.block->index];
     Numbered *vacancy = NULL;
     for (size_t i = 0; i < MOST_PROBES; i++) {
-        Numbered *entry = &s->table[(hash + i) & s->table_mask];
+        Numbered *entry = &s->table[((i < NEAR_PROBES ? near : hash) + i) & s->table_mask];
         bool is_available = entry->value && entry->scope_end > place;
         if (is_available && entry->hash == (uint32_t)hash && is_equivalent(entry->value, value)) {
             entry->value->is_subscript &= value->is_subscript;
