@@ -2,7 +2,7 @@
 #pragma once
 
 #include "hdl/hdl.h"
-#include "ir/opt/range.h"
+#include "ir/range.h"
 
 typedef struct Net Net;
 typedef struct Scope Scope;

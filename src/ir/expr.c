@@ -32,16 +32,10 @@ static const IrExpr *operation(Arena *arena, IrOp op, int bits, const IrExpr *a,
 }
 
 static const IrExpr *opposite_test(Arena *arena, const IrExpr *test) {
-    const IrExpr *a = test->operands[0], *b = test->operands[1];
-    switch (test->op) {
-    case IR_EQ: return ir_binary(arena, IR_NE, a, b);
-    case IR_NE: return ir_binary(arena, IR_EQ, a, b);
-    case IR_ULT: return ir_binary(arena, IR_ULE, b, a);
-    case IR_ULE: return ir_binary(arena, IR_ULT, b, a);
-    case IR_SLT: return ir_binary(arena, IR_SLE, b, a);
-    case IR_SLE: return ir_binary(arena, IR_SLT, b, a);
-    default: return NULL;
-    }
+    if (!ir_is_comparison(test->op))
+        return NULL;
+    bool swaps = !ir_ops[test->op].commutes;
+    return ir_binary(arena, ir_opposite(test->op), test->operands[swaps], test->operands[!swaps]);
 }
 
 const IrExpr *ir_unary(Arena *arena, IrOp op, const IrExpr *operand) {

@@ -62,6 +62,31 @@ typedef struct {
 
 extern const IrOpInfo ir_ops[IR_OP_COUNT];
 
+static inline bool ir_is_division(IrOp op) {
+    return op >= IR_UDIV && op <= IR_SREM;
+}
+
+static inline bool ir_is_bitwise(IrOp op) {
+    return op >= IR_AND && op <= IR_XOR;
+}
+
+static inline bool ir_is_shift(IrOp op) {
+    return op >= IR_SHL && op <= IR_ASHR;
+}
+
+static inline bool ir_is_comparison(IrOp op) {
+    return op >= IR_EQ && op <= IR_SLE;
+}
+
+// The comparison that holds just when this one does not, once the operands are swapped.
+static inline IrOp ir_opposite(IrOp comparison) {
+    static const IrOp opposites[IR_OP_COUNT] = {
+        [IR_EQ] = IR_NE,   [IR_NE] = IR_EQ,   [IR_ULT] = IR_ULE,
+        [IR_ULE] = IR_ULT, [IR_SLT] = IR_SLE, [IR_SLE] = IR_SLT,
+    };
+    return opposites[comparison];
+}
+
 // What an operation of one or two operands means. `bits` is the width of the
 // result and `operand_bits` that of `a`. It is inline so that a caller with a
 // constant `op` pays for that case alone.

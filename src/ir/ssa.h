@@ -219,6 +219,10 @@ static inline bool ssa_is_operation(const SsaValue *value, IrOp op) {
     return value->kind == SSA_OPERATION && value->op == op;
 }
 
+static inline bool ssa_is_comparison(const SsaValue *value) {
+    return value->kind == SSA_OPERATION && ir_is_comparison(value->op);
+}
+
 static inline bool ssa_is_access(const SsaValue *value) {
     return value->kind == SSA_LOAD || value->kind == SSA_STORE;
 }

@@ -10,7 +10,7 @@
 #pragma once
 
 #include "ir/ir.h"
-#include "ir/opt/range.h"
+#include "ir/range.h"
 #include "jv/type.h"
 
 enum { JV_MOST_REGISTERS = 16 }; // a longer array is a RAM, if its subscripts vary

@@ -1,6 +1,4 @@
 // Calls, from both sides. Each leaf is a parameter or a result of its own.
-#include <stdlib.h>
-
 #include "llvm/translator.h"
 
 enum { MOST_RESULT_BITS = 64 }; // more go to an address, which the caller gives first
@@ -128,49 +126,6 @@ static SsaValues call_function(Translator *t, LLVMValueRef call) {
     return room ? load_leaves(t, result, room, natural_access(t, result)) : results;
 }
 
-// It takes the addresses that the assembly is given, since what lies there may be used.
-static void add_barrier(Translator *t, LLVMValueRef call) {
-    call_library(t, SSA_BARRIER_NAME, 0, NULL);
-    for (unsigned i = 0; i < LLVMGetNumArgOperands(call); i++)
-        if (LLVMGetTypeKind(operand_type(call, i)) == LLVMPointerTypeKind)
-            call_library(t, SSA_BARRIER_NAME, 0, operand(t, call, i), NULL);
-}
-
-// Empty assembly only hides values from the optimiser. An output is the input that is tied to it.
-static SsaValues pass_through_assembly(Translator *t, LLVMValueRef call, LLVMValueRef assembly) {
-    size_t length;
-    const char *text = LLVMGetInlineAsmAsmString(assembly, &length);
-    if (strspn(text, " \t\n") < length)
-        refuse(t, "inline assembly is not supported; write a function in an assembly source, and "
-                  "call that");
-    const char *constraints = LLVMGetInlineAsmConstraintString(assembly, &length);
-    if (strstr(constraints, "~{memory}") || strchr(constraints, '*'))
-        add_barrier(t, call);
-    SsaValues outputs = leaves_of(t, LLVMGetUndef(LLVMTypeOf(call)));
-    VEC(size_t) first_leaves = {0}; // by constraint
-    size_t leaf_count = 0;
-    unsigned argument = 0, output = 0;
-    LLVMTypeRef type = LLVMTypeOf(call);
-    for (const char *at = constraints; *at && *at != '~';) {
-        PUSH(t->scratch, first_leaves, leaf_count);
-        if (*at == '=' && at[1] != '*') {
-            bool has_several = LLVMGetTypeKind(type) == LLVMStructTypeKind;
-            leaf_count += shape_of(t, has_several ? LLVMStructGetTypeAtIndex(type, output++) : type)
-                              ->leaves.count;
-        } else if (is_digit(*at)) {
-            size_t place = first_leaves.items[MIN(strtoul(at, NULL, 10), first_leaves.count - 1)];
-            SsaValues given = operand_leaves(t, call, argument++);
-            for (size_t i = 0; i < given.count && place < outputs.count; i++, place++)
-                outputs.items[place] = resized(t, given.items[i], outputs.items[place]->bits);
-        } else {
-            argument++;
-        }
-        at += strcspn(at, ",");
-        at += *at == ',';
-    }
-    return outputs;
-}
-
 // The runtime's host.h and corewright.h declare these. False for any other function.
 static bool ask_host(Translator *t, LLVMValueRef call, Text name, SsaValues *results) {
     LLVMTypeKind result = LLVMGetTypeKind(LLVMTypeOf(call));
@@ -195,7 +150,7 @@ SsaValues translate_call(Translator *t, LLVMValueRef call) {
     LLVMValueRef callee = LLVMGetCalledValue(call);
     SsaValues results = {0};
     if (LLVMIsAInlineAsm(callee))
-        return pass_through_assembly(t, call, callee);
+        return translate_assembly(t, call, callee);
     if (!LLVMIsAFunction(callee) || !LLVMIsDeclaration(callee))
         return call_function(t, call);
     if (strncmp(name_of(callee).start, "llvm.", strlen("llvm.")) == 0)

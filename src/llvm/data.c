@@ -62,13 +62,17 @@ static void add_constant(Translator *t, SsaData *data, LLVMValueRef constant, ui
         add_datum(t, data, datum_of(t, constant), offset);
 }
 
-void translate_data(Translator *t, LLVMValueRef variable, SsaSymbol *symbol) {
-    LLVMTypeRef type = LLVMGlobalGetValueType(variable);
-    uint64_t size = LLVMABISizeOfType(t->layout, type), alignment = LLVMGetAlignment(variable);
+void check_variable(Translator *t, uint64_t size, uint64_t alignment) {
     if (size >> t->address_bits)
         refuse(t, "this variable is larger than all that %d-bit addresses reach", t->address_bits);
     if (alignment > MAX_LLVM_ALIGNMENT)
         refuse(t, "an alignment may be at most %d", MAX_LLVM_ALIGNMENT);
+}
+
+void translate_data(Translator *t, LLVMValueRef variable, SsaSymbol *symbol) {
+    LLVMTypeRef type = LLVMGlobalGetValueType(variable);
+    uint64_t size = LLVMABISizeOfType(t->layout, type), alignment = LLVMGetAlignment(variable);
+    check_variable(t, size, alignment);
     symbol->data =
         CLONE(t->arena, SsaData, size,
               alignment ? alignment : LLVMPreferredAlignmentOfGlobal(t->layout, variable),

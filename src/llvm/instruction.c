@@ -43,16 +43,13 @@ static SsaValue *translate_lane(Translator *t, LLVMValueRef user, LLVMOpcode opc
     }
 }
 
-// An operand with one leaf serves all lanes.
 static SsaValues translate_lanes(Translator *t, LLVMValueRef user, LLVMOpcode opcode) {
     SsaValues operands[3] = {0}, results = {0};
     for (int i = 0; i < MIN(LLVMGetNumOperands(user), (int)COUNT(operands)); i++)
         operands[i] = operand_leaves(t, user, (unsigned)i);
     Lane lane = {NULL, lane_type(operand_type(user, 0)), lane_type(LLVMTypeOf(user))};
-    SsaValue **places[] = {&lane.x, &lane.y, &lane.z};
     for (size_t i = 0, count = shape_of(t, LLVMTypeOf(user))->leaves.count; i < count; i++) {
-        for (size_t j = 0; j < COUNT(operands) && operands[j].count; j++)
-            *places[j] = operands[j].items[i % operands[j].count];
+        pick_lane(&lane, operands, i);
         PUSH(t->scratch, results, translate_lane(t, user, opcode, &lane));
     }
     return results;

@@ -221,10 +221,8 @@ static SsaValues compute_lanes(const Use *u) {
         refuse_unknown(u);
     Lane lane = {u->name, lane_type(operand_type(u->call, 0)),
                  lane_type(gives_pair ? LLVMStructGetTypeAtIndex(result, 0) : result)};
-    SsaValue **places[] = {&lane.x, &lane.y, &lane.z};
     for (size_t i = 0; i < operands[0].count; i++) {
-        for (unsigned j = 0; j < count && operands[j].count; j++)
-            *places[j] = operands[j].items[i % operands[j].count];
+        pick_lane(&lane, operands, i);
         PUSH(t->scratch, firsts, compute(u, &lane));
         if (gives_pair)
             PUSH(t->scratch, seconds, lane.second_result);

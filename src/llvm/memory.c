@@ -167,10 +167,7 @@ SsaValues translate_element_address(Translator *t, LLVMValueRef user) {
 }
 
 SsaValue *new_slot(Translator *t, uint64_t size, uint64_t alignment) {
-    if (size >> t->address_bits)
-        refuse(t, "this variable is larger than all that %d-bit addresses reach", t->address_bits);
-    if (alignment > MAX_LLVM_ALIGNMENT)
-        refuse(t, "an alignment may be at most %d", MAX_LLVM_ALIGNMENT);
+    check_variable(t, size, alignment);
     SsaSlot *slot = ssa_new_slot(t->b->function, MAX(size, 1), alignment);
     return ssa_slot_address(t->b->function, t->address_bits, slot, 0);
 }

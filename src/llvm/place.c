@@ -109,20 +109,3 @@ _Noreturn void refuse(Translator *t, const char *format, ...) {
                    cause);
     longjmp(*t->on_refusal, 1);
 }
-
-// LLVM keeps no line for it, so its first words are looked for in the input.
-void report_outer_assembly(Translator *t, Text assembly) {
-    static const char cause[] = "assembly outside a function is not supported; "
-                                "put it in an assembly source, and build that too";
-    const char *start = assembly.start + strspn(assembly.start, " \t\n");
-    Text words = {start, strcspn(start, "\t\n\"\\")};
-    const Source *source = sources_find_or_read(t->diags->sources, t->path);
-    for (const char *at = source ? source->text.start : NULL; at && (at = strchr(at, '"'));) {
-        at += 1 + strspn(at + 1, " \t");
-        if (strncmp(at, words.start, words.length) == 0) {
-            diag_error(t->diags, source_span(source, at, at + words.length), cause);
-            return;
-        }
-    }
-    diag_error(t->diags, (Span){0}, "%s: `%.*s`: %s", t->path, TEXT_ARGS(words), cause);
-}

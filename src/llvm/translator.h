@@ -54,6 +54,9 @@ Span span_of(Translator *t, LLVMValueRef instruction_or_global);
 // Reports an error at what is at hand, and gives up on its definition.
 _Noreturn void refuse(Translator *t, const char *format, ...) PRINTF_LIKE(2, 3);
 
+// ---- assembly.c
+
+SsaValues translate_assembly(Translator *t, LLVMValueRef call, LLVMValueRef assembly);
 void report_outer_assembly(Translator *t, Text assembly);
 
 // ---- debug.c
@@ -129,6 +132,9 @@ static inline SsaValue *resized(Translator *t, SsaValue *value, int bits) {
 
 // ---- data.c
 
+// Refuses one that no machine of this kind can hold.
+void check_variable(Translator *t, uint64_t size, uint64_t alignment);
+
 void translate_data(Translator *t, LLVMValueRef variable, SsaSymbol *symbol);
 
 // A constant's symbol, which may be NULL, and offset.
@@ -196,6 +202,13 @@ typedef struct {
     SsaValue *x, *y, *z;     // as many as there are
     SsaValue *second_result; // for those that give a pair
 } Lane;
+
+// Takes lane number `index` of each operand that is there. One that has one leaf serves all lanes.
+static inline void pick_lane(Lane *lane, const SsaValues operands[3], size_t index) {
+    SsaValue **places[] = {&lane->x, &lane->y, &lane->z};
+    for (size_t i = 0; i < COUNT(places) && operands[i].count; i++)
+        *places[i] = operands[i].items[index % operands[i].count];
+}
 
 // These give NULL if they know no such intrinsic.
 SsaValue *integer_intrinsic(Translator *t, Lane *lane);

@@ -125,7 +125,7 @@ Parts parts_operate(Legalizer *l, IrOp op, Parts x, Parts y) {
         return add_or_subtract(l, op, x, y);
     if (op == IR_MUL)
         return multiply(l, x, y);
-    if (op >= IR_SHL && op <= IR_ASHR)
+    if (ir_is_shift(op))
         return shift(l, op, x, y.words[0]);
     Parts result = parts_new(l, x.count);
     for (int i = 0; i < x.count; i++)

@@ -132,7 +132,7 @@ static Word widen_arithmetic(Widener *w, const SsaValue *value) {
     case IR_NEG: return (Word){ssa_unary(w->b, op, x.value)};
     default: break;
     }
-    bool is_bitwise = op == IR_SELECT || (op >= IR_AND && op <= IR_XOR);
+    bool is_bitwise = op == IR_SELECT || ir_is_bitwise(op);
     Word y = is_bitwise ? word_beside(w, operands[value->operand_count - 1], x, op)
                         : word_of(w, operands[1], needed_by(op, 1));
     SsaValue *result = op == IR_SELECT ? ssa_select(w->b, as_test(w, operands[0]), x.value, y.value)
@@ -149,7 +149,7 @@ static Word widen_arithmetic(Widener *w, const SsaValue *value) {
 static void widen_operation(Widener *w, SsaValue *value) {
     IrOp op = value->op;
     int word = w->l->word;
-    bool is_logic = op == IR_NOT || op == IR_SELECT || (op >= IR_AND && op <= IR_XOR);
+    bool is_logic = op == IR_NOT || op == IR_SELECT || ir_is_bitwise(op);
     if (value->operands[0]->bits == word && op != IR_TRUNC) {
         ssa_append(w->b, value);
         return;

@@ -157,7 +157,7 @@ static SsaValue *rewrite_bitwise_constant(Simplifier *s, IrOp op, SsaValue *a, u
     if (op == IR_XOR && constant == mask && (a->bits == 1 || can_use(s, IR_NOT)))
         return unary(s, IR_NOT, a);
     if (op == IR_XOR && constant == 1 && ssa_is_operation(a, IR_ZEXT) && is_private(a) &&
-        is_comparison(a->operands[0]) && !s->o->is_legal)
+        ssa_is_comparison(a->operands[0]) && !s->o->is_legal)
         return resized(s, IR_ZEXT, opposite_test(s, a->operands[0]), a->bits);
     if (op != IR_AND)
         return NULL;
@@ -221,7 +221,7 @@ SsaValue *rewrite_arithmetic(Simplifier *s, const SsaValue *value) {
     SsaValue *a = value->operands[0], *b = value->operands[value->operand_count - 1];
     switch (op) {
     case IR_NOT:
-        if (is_comparison(a) && is_private(a))
+        if (ssa_is_comparison(a) && is_private(a))
             return opposite_test(s, a);
         return ssa_is_operation(a, op) ? a->operands[0] : NULL;
     case IR_NEG:

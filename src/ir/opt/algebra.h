@@ -34,18 +34,6 @@ SsaValue *opposite_test(Simplifier *s, const SsaValue *test);
 // The bits that its shape shows to be 0.
 uint64_t known_zeros(const SsaValue *value);
 
-static inline bool is_comparison(const SsaValue *value) {
-    return value->kind == SSA_OPERATION && value->op >= IR_EQ && value->op <= IR_SLE;
-}
-
-// Whether it is that operation, with a constant on the right.
-static inline bool has_constant(const SsaValue *value, IrOp op, uint64_t *constant) {
-    if (!ssa_is_operation(value, op) || value->operands[1]->kind != SSA_CONSTANT)
-        return false;
-    *constant = value->operands[1]->constant;
-    return true;
-}
-
 static inline bool can_use(const Simplifier *s, IrOp op) {
     return !s->o->is_legal || s->o->traits->costs[op];
 }

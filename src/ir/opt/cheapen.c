@@ -1,6 +1,5 @@
 // Puts the ranges of values to use: what can have only one value becomes a constant, masks and
 // extensions that change nothing go, and each test becomes the cheapest that gives its answers.
-#include "ir/opt/algebra.h"
 #include "ir/opt/bounds.h"
 
 typedef struct {
@@ -186,7 +185,7 @@ static bool cheapen(Cheapener *c, SsaValue *value) {
     }
     if (!is_operation || range_is_empty(range))
         return false;
-    if (is_comparison(value))
+    if (ssa_is_comparison(value))
         return cheapen_test(c, value);
     Range first = range_of_operand(c->bounds, value, 0);
     return (value->replacement = unchanged_operand(c, value, first)) || drop_sign(c, value, first);

@@ -2,11 +2,7 @@
 #include "ir/opt/algebra.h"
 
 SsaValue *opposite_test(Simplifier *s, const SsaValue *test) {
-    static const IrOp opposites[IR_OP_COUNT] = {
-        [IR_EQ] = IR_NE,   [IR_NE] = IR_EQ,   [IR_ULT] = IR_ULE,
-        [IR_ULE] = IR_ULT, [IR_SLT] = IR_SLE, [IR_SLE] = IR_SLT,
-    };
-    return binary(s, opposites[test->op], test->operands[1], test->operands[0]);
+    return binary(s, ir_opposite(test->op), test->operands[1], test->operands[0]);
 }
 
 static SsaValue *truth(Simplifier *s, bool holds) {
@@ -92,7 +88,7 @@ static SsaValue *narrow_test(Simplifier *s, IrOp op, SsaValue *a, SsaValue *b) {
 SsaValue *rewrite_test(Simplifier *s, const SsaValue *value) {
     IrOp op = value->op;
     SsaValue *a = value->operands[0], *b = value->operands[1], *result = NULL;
-    if (!is_comparison(value))
+    if (!ssa_is_comparison(value))
         return NULL;
     if (ssa_same(a, b))
         return truth(s, op == IR_EQ || op == IR_ULE || op == IR_SLE);

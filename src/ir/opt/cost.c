@@ -25,7 +25,7 @@ int opt_block_size(const SsaBlock *block) {
 bool opt_is_harmless(const SsaValue *value) {
     if (value->kind != SSA_OPERATION)
         return false;
-    if (value->op < IR_UDIV || value->op > IR_SREM)
+    if (!ir_is_division(value->op))
         return true;
     const SsaValue *divisor = value->operands[1];
     return divisor->kind == SSA_CONSTANT && divisor->constant &&

@@ -1,6 +1,6 @@
 // Finds which bits of each value anything depends on, and drops the work that gives only others:
 // above all the masks and extensions that keep a narrow value in a word.
-#include "ir/opt/algebra.h"
+#include "ir/opt/pass.h"
 
 static uint64_t up_to_highest(uint64_t bits) {
     return bit_mask(bits_needed(bits));
@@ -67,7 +67,7 @@ static uint64_t *find_demands(const Optimizer *o) {
     uint64_t *demands = NEW_ARRAY(o->arena, uint64_t, o->function->value_count);
     bool *is_pending = NEW_ARRAY(o->arena, bool, o->function->value_count);
     SsaValues pending = {0};
-    EACH_VALUE(item, o->function) {
+    EACH_VALUE (item, o->function) {
         PUSH(o->arena, pending, *item);
         is_pending[(*item)->id] = true;
     }
@@ -130,7 +130,7 @@ static bool shorten_constant(SsaFunction *function, SsaValue *value, uint64_t wa
 bool opt_drop_unused_bits(Optimizer *o) {
     const uint64_t *demands = find_demands(o);
     bool has_changed = false;
-    EACH_VALUE(item, o->function) {
+    EACH_VALUE (item, o->function) {
         SsaValue *value = *item;
         if (!passes_demand_on(value) || value->bits > IR_MAX_BITS)
             continue;

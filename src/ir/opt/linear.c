@@ -1,7 +1,5 @@
 #include "ir/opt/linear.h"
 
-#include "ir/opt/algebra.h"
-
 SsaValue *step_of(const Loops *loops, const Loop *loop, const SsaValue *value) {
     if (value->kind != SSA_PHI || value->block != loop->header)
         return NULL;

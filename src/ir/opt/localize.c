@@ -1,12 +1,12 @@
 // Instructions are chosen a block at a time. So each branch and select gets its own comparison, and
 // each access its own sum, straight before it; and a counter's step comes as late as it can, so
 // that its old and its new value can share a register.
-#include "ir/opt/algebra.h"
+#include "ir/opt/pass.h"
 
 // The operand that the user's instruction may work out on the side, or NULL.
 static SsaValue **foldable_operand(const Optimizer *o, const SsaValue *user) {
     if (user->kind == SSA_BRANCH || ssa_is_operation(user, IR_SELECT))
-        return is_comparison(user->operands[0]) ? &user->operands[0] : NULL;
+        return ssa_is_comparison(user->operands[0]) ? &user->operands[0] : NULL;
     if (!ssa_is_access(user))
         return NULL;
     const SsaValue *address = ssa_address_of(user);
@@ -16,8 +16,7 @@ static SsaValue **foldable_operand(const Optimizer *o, const SsaValue *user) {
 }
 
 static bool is_step(const SsaValue *value) {
-    return value->kind == SSA_OPERATION &&
-           (value->op == IR_ADD || (value->op >= IR_SHL && value->op <= IR_ASHR)) &&
+    return value->kind == SSA_OPERATION && (value->op == IR_ADD || ir_is_shift(value->op)) &&
            value->operands[0]->kind == SSA_PHI && ssa_is_placeless(value->operands[1]);
 }
 

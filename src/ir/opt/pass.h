@@ -91,3 +91,13 @@ bool opt_is_harmless(const SsaValue *value);
 
 // Whether an access adds this value to a register for nothing.
 bool opt_is_free_offset(const Optimizer *o, const SsaValue *value);
+
+// ---- Patterns
+
+// Whether it is that operation, with a constant on the right.
+static inline bool has_constant(const SsaValue *value, IrOp op, uint64_t *constant) {
+    if (!ssa_is_operation(value, op) || value->operands[1]->kind != SSA_CONSTANT)
+        return false;
+    *constant = value->operands[1]->constant;
+    return true;
+}

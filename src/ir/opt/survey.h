@@ -1,7 +1,7 @@
 // What the whole program does with each symbol.
 #pragma once
 
-#include "ir/opt/range.h"
+#include "ir/range.h"
 #include "ir/ssa.h"
 
 // A set of parts of memory. Objects share a part if there are many.

@@ -95,7 +95,7 @@ SsaValue *ssa_fold(SsaFunction *function, IrOp op, int bits, SsaValue *const ope
                                           : NULL;
     if (a->kind == SSA_CONSTANT && b->kind == SSA_CONSTANT && MAX(bits, a->bits) <= IR_MAX_BITS)
         return ssa_constant(function, bits, ir_apply(op, bits, a->bits, a->constant, b->constant));
-    if (ssa_is_constant(a, 0) && op >= IR_SHL && op <= IR_ASHR)
+    if (ssa_is_constant(a, 0) && ir_is_shift(op))
         return a;
     if (b->kind == SSA_CONSTANT)
         return fold_with_constant(function, op, a, b);

@@ -1,13 +1,6 @@
 // Parses SSL's declarations of variables and parameters.
 #include "lang/ssl/parser.h"
 
-const SslToken *ssl_expect_name(SslParser *p, const char *what) {
-    if (ssl_accept(p, SSL_NAME))
-        return p->at - 1;
-    ssl_fail_expecting(p, what);
-    return NULL;
-}
-
 // From behind the `{`. After a mistake it goes on to the `}`, which must not end a block.
 static SslExpr *parse_list(SslParser *p) {
     SslExpr *list = CLONE(p->arena, SslExpr, SSL_LIST, p->at - 1), **link = &list->first;

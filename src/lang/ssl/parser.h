@@ -59,6 +59,10 @@ static inline void ssl_close_head(SslParser *p, SslStmt *statement) {
     statement->is_broken = p->has_failed;
 }
 
+// Takes the keyword that starts a statement, or a word that must have been meant as one. Gives
+// SSL_END for one of C's that it has reported.
+SslTokenKind ssl_take_keyword(SslParser *p);
+
 const SslToken *ssl_expect_name(SslParser *p, const char *what);
 
 // The declarators that follow the keyword `type`, as a list.

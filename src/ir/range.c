@@ -1,4 +1,4 @@
-#include "ir/opt/range.h"
+#include "ir/range.h"
 
 static const Interval nothing = {INT64_MAX, INT64_MIN};
 
@@ -242,12 +242,12 @@ static Range range_of_test(IrOp op, Orders possible) {
 }
 
 Range range_of_operation(IrOp op, int bits, int operand_bits, Range a, Range b, Orders orders) {
-    if (op >= IR_EQ && op <= IR_SLE)
+    if (ir_is_comparison(op))
         return range_of_test(op, orders & range_orders(a, b));
     int64_t x, y;
     uint64_t mask = bit_mask(operand_bits);
-    if (range_is_single(a, &x) && range_is_single(b, &y) && (op < IR_UDIV || op > IR_SREM || y) &&
-        (op < IR_SHL || op > IR_ASHR || ((uint64_t)y & mask) < (uint64_t)bits)) {
+    if (range_is_single(a, &x) && range_is_single(b, &y) && (!ir_is_division(op) || y) &&
+        (!ir_is_shift(op) || ((uint64_t)y & mask) < (uint64_t)bits)) {
         Wide result = ir_apply(op, bits, operand_bits, (uint64_t)x & mask, (uint64_t)y & mask);
         return range_between(bits, result, result);
     }
@@ -262,4 +262,23 @@ Range range_of_operation(IrOp op, int bits, int operand_bits, Range a, Range b, 
             add_wrapped(&result, bits, extent.low, extent.high);
         }
     return result;
+}
+
+Range range_of_expression(const IrExpr *e, Range first, Range second) {
+    int bits = e->operands[0]->bits;
+    if (ir_is_shift(e->op)) {
+        int count_bits = e->operands[1]->bits;
+        uint64_t most = range_unsigned_greatest(second, count_bits);
+        Interval x = range_signed_bounds(first);
+        bool shrinks = e->op == IR_ASHR || (e->op == IR_LSHR && x.low >= 0);
+        if (shrinks && most >= (uint64_t)bits - 1)
+            return range_between(bits, MIN(x.low, 0), MAX(x.high, 0));
+        if (most >= (uint64_t)bits)
+            return range_full(bits);
+        second = range_between(bits, range_unsigned_least(second, count_bits), most);
+    }
+    if (ir_is_division(e->op) && !range_unsigned_least(second, bits))
+        return range_full(e->bits);
+    Range range = range_of_operation(e->op, e->bits, bits, first, second, ANY_ORDER);
+    return range_is_empty(range) ? range_full(e->bits) : range;
 }

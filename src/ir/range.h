@@ -1,7 +1,7 @@
 // Sets of integers of up to 64 bits, and arithmetic on them.
 #pragma once
 
-#include "ir/op.h"
+#include "ir/ir.h"
 
 // Empty if `low` is above `high`.
 typedef struct {
@@ -65,6 +65,6 @@ Range range_assuming(Range a, Orders orders, Range b);
 // `orders`. With one operand, `b` is `a`.
 Range range_of_operation(IrOp op, int bits, int operand_bits, Range a, Range b, Orders orders);
 
-// The same for an operation of the structured form (ir/ir.h), from the ranges of its operands.
-struct IrExpr;
-Range range_of_expression(const struct IrExpr *e, Range first, Range second);
+// The same for an expression of the structured form, from the ranges of its operands. There a
+// shift by any count and a division by zero have results too.
+Range range_of_expression(const IrExpr *e, Range first, Range second);
