@@ -137,7 +137,8 @@ bool cw_load(CwModel *model, const char *path) {
     BuildRequest *request =
         CLONE(stage->arena, BuildRequest, .options = {.keeps_symbols = true, .keeps_lines = true});
     PUSH(stage->arena, request->inputs, (BuildInput){text_copy(stage->arena, text_of(path))});
-    const Build *build = build_to_run(stage->arena, &stage->diags, model->machine, request);
+    const Build *build = build_hosted(stage->arena, &stage->diags, model->machine, request,
+                                      &(HostRequest){.is_run = true});
     if (!build || !start_run(stage, build->program))
         return give_up(stage);
     if (model->built)

@@ -122,24 +122,13 @@ static bool describes_image(const BuildInput *input) {
            layout->is_relative;
 }
 
-// On its host, a virtual machine's variables are set by the code that starts the program.
-static const Build *build_for_runtime(Cli *cli, Job *job) {
-    HostRequest request = job->options->on_host;
-    CommandId command = job->options->command;
-    request.is_run = command != COMMAND_BUILD && command != COMMAND_DISASM;
-    job->settings = (NamedValues){0};
-    EACH (setting, job->options->settings) {
-        bool is_variable = request.mode && find_variable_named(job->machine, setting->name);
-        PUSH(cli->arena, *(is_variable ? &request.settings : &job->settings), *setting);
-    }
-    return build_hosted(cli->arena, &cli->diags, job->machine, &job->request, &request);
-}
-
 bool job_build(Cli *cli, Job *job) {
+    HostRequest hosting = job->options->on_host;
+    CommandId command = job->options->command;
+    hosting.is_run = command != COMMAND_BUILD && command != COMMAND_DISASM;
     job->settings = job->options->settings;
-    job->build = job->machine->hosting || job->options->on_host.mode
-                     ? build_for_runtime(cli, job)
-                     : build_program(cli->arena, &cli->diags, job->machine, &job->request);
+    take_variable_settings(cli->arena, job->machine, &job->settings, &hosting);
+    job->build = build_hosted(cli->arena, &cli->diags, job->machine, &job->request, &hosting);
     if (!job->build)
         return false;
     job->machine = job->build->machine;

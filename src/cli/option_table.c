@@ -84,7 +84,7 @@ const Option option_table[] = {
      "where a section starts", .read = read_section},
     {NULL, "--gc-sections", NULL, RUN | BUILD,
      "leave out the sections that nothing refers to", FIELD(removes_unused)},
-    {NULL, "--on-host", "MODE", RUN | DEBUG | BUILD,
+    {NULL, "--on-host", "MODE", RUN | DEBUG | BUILD | TEST,
      "add a virtual machine's runtime: interpret, specialize or native[:NAME,...]",
      .read = read_host_mode, .expected = "interpret, specialize, native or native:NAME,..."},
     {NULL, "--set", "NAME=N", BUILD,

@@ -49,10 +49,8 @@ typedef struct {
 } Build;
 
 // Returns NULL if it reported an error. `request` must live as long as the result.
-typedef const Build *ProgramBuilder(Arena *arena, Diags *diags, const Machine *machine,
-                                    const BuildRequest *request);
-
-ProgramBuilder build_program;
+const Build *build_program(Arena *arena, Diags *diags, const Machine *machine,
+                           const BuildRequest *request);
 
 // A memory as image files see it.
 Space build_space(const Build *build, const Memory *memory);

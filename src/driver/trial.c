@@ -10,6 +10,7 @@ typedef struct {
     Arena *arena;
     Diags *diags;
     const Trial *trial;
+    const Machine *machine; // that runs it
     const Program *program;
     Sim *sim;
     size_t input_read;
@@ -171,7 +172,7 @@ static const IrExpr *named_value(const Judge *judge, Text name) {
         return ir_const(judge->arena, 64, sim_cycles(judge->sim));
     if (text_is(name, "exit"))
         return ir_const(judge->arena, 64, sim_stop(judge->sim).exit_status);
-    const Register *reg = machine_find_register(machine, name);
+    const Register *reg = machine_find_register(judge->machine, name);
     if (reg)
         return ir_const(judge->arena, reg->var.bits, sim_register(judge->sim, reg));
     EACH (alias, machine->aliases)
@@ -182,7 +183,7 @@ static const IrExpr *named_value(const Judge *judge, Text name) {
 }
 
 static void judge_comparison(const Judge *judge, const Comparison *comparison) {
-    const Memory *memory = machine_find_memory(judge->trial->machine, comparison->name);
+    const Memory *memory = machine_find_memory(judge->machine, comparison->name);
     if (memory && comparison->subscript.start) {
         judge_cells(judge, comparison, memory);
         return;
@@ -258,15 +259,16 @@ bool trial_run(Arena *arena, Diags *diags, const Trial *trial) {
     request.options.keeps_symbols = request.options.keeps_lines = true;
     PUSH(arena, request.inputs, (BuildInput){trial->source->path});
     Diags found = {diags->sources};
-    const Build *build = trial->build(arena, &found, trial->machine, &request);
+    const Build *build = trial->build(arena, &found, trial, &request);
     judge_errors(&judge, &found);
     if (!build || trial->expected->errors.count)
         return diags->errors == errors_before;
 
     Writer output = writer_streaming(arena, keep_output, &judge.printed);
     SimOptions options = {trial->engine, {&output, read_input, &judge}};
+    judge.machine = build->machine;
     judge.program = build->program;
-    judge.sim = sim_new(arena, diags, trial->machine, build->program, &options);
+    judge.sim = sim_new(arena, diags, build->machine, build->program, &options);
     if (judge.sim) {
         judge_run(&judge);
         sim_free(judge.sim);

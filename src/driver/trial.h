@@ -7,15 +7,23 @@
 
 enum { DEFAULT_TEST_STEPS = 100 * 1000 * 1000 };
 
-typedef struct {
+typedef struct Trial Trial;
+
+// Stands in for `build_program`. It may take some of the settings for itself, and may give a
+// program for another machine that has the same memories.
+typedef const Build *TrialBuilder(Arena *arena, Diags *diags, const Trial *trial,
+                                  const BuildRequest *request);
+
+struct Trial {
     const Machine *machine;
     const Source *source; // the program, which has been read for its comments
     Expectations *expected;
     BuildRequest request; // without inputs
-    ProgramBuilder *build;
     Engine engine;
     uint64_t step_limit; // unless the test gives its own
-} Trial;
+    TrialBuilder *build;
+    const void *context;
+};
 
 // Reports each expectation that is not met as an error. Returns whether all were.
 bool trial_run(Arena *arena, Diags *diags, const Trial *trial);

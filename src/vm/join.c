@@ -15,11 +15,21 @@ typedef struct {
     Map mentioned; // the words of its sources
 } Joiner;
 
-const Variable *find_variable_named(const Machine *machine, const char *name) {
+static const Variable *find_variable_named(const Machine *machine, const char *name) {
     EACH (variable, machine->variables)
         if (text_is_any_case(text_of(name), variable->name))
             return variable;
     return NULL;
+}
+
+void take_variable_settings(Arena *arena, const Machine *machine, NamedValues *settings,
+                            HostRequest *hosting) {
+    NamedValues others = {0};
+    EACH (setting, *settings) {
+        bool is_variable = hosting->mode && find_variable_named(machine, setting->name);
+        PUSH(arena, *(is_variable ? &hosting->settings : &others), *setting);
+    }
+    *settings = others;
 }
 
 static bool starts_with_bytecode(const Program *program) {
@@ -226,6 +236,8 @@ static bool is_well_placed(const Joiner *j) {
 
 const Build *build_hosted(Arena *arena, Diags *diags, const Machine *machine,
                           const BuildRequest *request, const HostRequest *hosting) {
+    if (!machine->hosting && !hosting->mode)
+        return build_program(arena, diags, machine, request);
     Joiner j = {arena, diags, abi_of(arena, diags, machine), hosting};
     RuntimePlan plan = {request->optimization == SSA_FOR_SIZE,
                         .has_room_for_opcodes = hosting->mode > HOST_INTERPRET};
@@ -245,11 +257,4 @@ const Build *build_hosted(Arena *arena, Diags *diags, const Machine *machine,
         return NULL;
     const Build *whole = join(&j, runtime_build(arena, diags, j.abi, plan));
     return whole && hosting->mode > HOST_INTERPRET ? tailor_to_program(&j, whole, plan) : whole;
-}
-
-const Build *build_to_run(Arena *arena, Diags *diags, const Machine *machine,
-                          const BuildRequest *request) {
-    return machine->hosting
-               ? build_hosted(arena, diags, machine, request, &(HostRequest){.is_run = true})
-               : build_program(arena, diags, machine, request);
 }

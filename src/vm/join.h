@@ -15,10 +15,11 @@ typedef struct {
 
 // Gives the program the addresses of the runtime's entry points, and builds it. With a mode, the
 // result is for the host, and `run_program` is a subroutine that runs it. NULL after an error.
+// For a machine that is not virtual, and with no mode, this is just `build_program`.
 const Build *build_hosted(Arena *arena, Diags *diags, const Machine *machine,
                           const BuildRequest *request, const HostRequest *hosting);
 
-// A ProgramBuilder for any machine: a virtual one's program gets its runtime's addresses.
-ProgramBuilder build_to_run;
-
-const Variable *find_variable_named(const Machine *machine, const char *name);
+// On its host, a virtual machine's variables are set by the code that starts the program. This
+// moves their settings to the request, and leaves the others.
+void take_variable_settings(Arena *arena, const Machine *machine, NamedValues *settings,
+                            HostRequest *hosting);

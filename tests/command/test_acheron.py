@@ -300,6 +300,16 @@ def test_a_pointer_may_overwrite_itself(cw):
         assert results(cw, "-t", "acheron", "p.s", f"--on-host={mode}")[:2] == b"\x34\x12"
 
 
+@pytest.mark.parametrize("mode", MODES)
+def test_the_tester_runs_programs_on_the_host(cw, mode):
+    cw.write("p.s", "; test target: acheron\n; test set: gptr=0x600\n; expect ram[0x400] = 7\n"
+             "; expect r1 = 0x600\n; expect Y = 9\nstart: jsr acheron\ngrow 2\nwith r1\ngetgptr\n"
+             "with r0\nsetp 7\nstma $400\nnative\nldy #9\nrts\n")
+    assert "1 passed" in cw.run("test", "p.s", f"--on-host={mode}").stdout
+    cw.write("p.s", cw.text("p.s").replace("setp 7", "setp 8"))
+    assert "ram[0x400] is 8" in cw.run("test", "p.s", f"--on-host={mode}", status=1).stdout
+
+
 def test_objects_link_with_both_kinds_of_code(cw):
     cw.write("a.s", ".export start\n.import f, data\nstart: grow 1\nwith r0\nldma data\ncall f\n"
              "native\nlda data+1\nsta $402\nlda #>data\nsta $403\nrts\n")

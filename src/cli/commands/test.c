@@ -65,6 +65,14 @@ static void find_tests(Suite *suite) {
     }
 }
 
+static const Build *build_test(Arena *arena, Diags *diags, const Trial *trial,
+                               const BuildRequest *request) {
+    HostRequest hosting = *(const HostRequest *)trial->context;
+    hosting.is_run = true;
+    take_variable_settings(arena, trial->machine, &trial->expected->settings, &hosting);
+    return build_hosted(arena, diags, trial->machine, request, &hosting);
+}
+
 static bool run_test(Cli *cli, const Options *options, const char *path) {
     const Source *source = diags_load_source(&cli->diags, path, (Span){0}, NULL);
     if (!source)
@@ -80,9 +88,10 @@ static bool run_test(Cli *cli, const Options *options, const char *path) {
                    source,
                    &expected,
                    request_from(cli, options),
-                   build_to_run,
                    options->engine,
-                   options->has_step_limit ? options->step_limit : DEFAULT_TEST_STEPS};
+                   .step_limit = options->has_step_limit ? options->step_limit : DEFAULT_TEST_STEPS,
+                   .build = build_test,
+                   .context = &options->on_host};
     return machine && trial_run(cli->arena, &cli->diags, &trial);
 }
 
