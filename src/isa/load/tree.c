@@ -161,9 +161,16 @@ static void parse_repeat(Parser *p, Node *node) {
     node->parts[1] = parse_block(p);
 }
 
-static void parse_optional_value(Parser *p, Node *node) {
+static void parse_return(Parser *p, Node *node) {
     if (line_continues(p))
         node->parts[0] = parse_expression(p);
+}
+
+static void parse_halt(Parser *p, Node *node) {
+    if (line_continues(p) && expect_words(p, "(")) {
+        node->parts[0] = parse_expression(p);
+        expect_words(p, ")");
+    }
 }
 
 static void parse_fault(Parser *p, Node *node) {
@@ -208,8 +215,8 @@ static const Node *parse_statement(Parser *p) {
         {"if", NODE_IF, parse_if},
         {"for", NODE_FOR, parse_for},
         {"repeat", NODE_REPEAT, parse_repeat},
-        {"return", NODE_RETURN, parse_optional_value},
-        {"halt", NODE_HALT, parse_optional_value},
+        {"return", NODE_RETURN, parse_return},
+        {"halt", NODE_HALT, parse_halt},
         {"fault", NODE_FAULT, parse_fault},
         {"delayed", NODE_DELAYED, parse_delayed},
         {"wait until", NODE_WAIT, parse_wait},
