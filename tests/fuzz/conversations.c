@@ -105,7 +105,8 @@ static Rpc rpc_of_trial(Trial *t) {
             write_format(&framed, "Content-Length: %zu\r\n\r\n", line.length);
             write_text(&framed, line);
         }
-        *input = (Text){framed.buffer.items, framed.buffer.count};
+        input->length = writer_position(&framed);
+        input->start = writer_string(&framed);
     }
     return (Rpc){t->arena, read_rest, always, input, &t->out};
 }
