@@ -69,11 +69,46 @@ def test_the_man_page_has_every_command_and_option(prefix):
         assert set(options) <= set(re.findall(r"--[\w-]+", section)), command
 
 
-@pytest.mark.parametrize("typed, offered", [
+COMPLETIONS = [
     ("di", "disasm"), ("vm ch", "check"), ("run --max", "--max-steps"), ("build -f sr", "srec"),
     ("vm build --line", "--line-ends"), ("run -t eclair-", "eclair-errata"),
-])
-def test_completion_in_bash(prefix, typed, offered):
-    script = (f". share/bash-completion/completions/corewright; COMP_WORDS=(corewright {typed}); "
-              f'COMP_CWORD={len(typed.split())}; _corewright; echo "${{COMPREPLY[@]}}"')
-    assert shell(prefix, prefix, script) == offered + "\n"
+    ("run -t min", "mine.isa"), ("run --engine ic", "icarus"), ("run --engine=ic", "icarus"),
+    ("jv run --par", "--params"), ("jv Fi", "Fir.jv"),
+]
+
+# Types a line and a tab at a real prompt. The function that the line then calls shows the result.
+AT_A_ZSH_PROMPT = """
+zmodload zsh/zpty
+zpty shell zsh -f -i
+zpty -w shell "fpath=($1 \\$fpath); bindkey -e; autoload compinit; compinit -u -D"
+zpty -w shell 'show() { print "<<${@[-1]#*=}>>" }'
+shift
+for typed; do
+    zpty -w shell "corewright $typed"$'\\t\\C-a'"show "
+    zpty -r shell line $'*<<[^$]*>>\\r\\n' && print -r -- "${${line##*<<}%>>*}"
+done
+"""
+
+
+@pytest.fixture
+def project(cw):
+    cw.write("mine.isa", "")
+    cw.write("Fir.jv", "")
+    return cw
+
+
+def test_completion_in_zsh(prefix, project):
+    project.write("type.zsh", AT_A_ZSH_PROMPT)
+    lines = " ".join(f"'{typed}'" for typed, _ in COMPLETIONS)
+    functions = prefix / "share/zsh/site-functions"
+    shown = shell(prefix, project.path, f"zsh -f type.zsh {functions} {lines}")
+    assert shown.split() == [offered for _, offered in COMPLETIONS]
+
+
+@pytest.mark.parametrize("typed, offered", COMPLETIONS)
+def test_completion_in_bash(prefix, project, typed, offered):
+    words = typed.replace("=", " = ")
+    script = (f". {prefix}/share/bash-completion/completions/corewright; "
+              f"COMP_WORDS=(corewright {words}); COMP_CWORD={len(words.split())}; "
+              '_corewright; echo "${COMPREPLY[@]}"')
+    assert shell(prefix, project.path, script) == offered + "\n"

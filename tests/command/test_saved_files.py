@@ -54,6 +54,48 @@ def test_utf_16_is_named(cw, language):
     assert "UTF-16" in messages and not files
 
 
+# Other text that commands read: a clean sample or the command that makes one, and its use.
+DATA = {
+    "intel": ("build p.s -f ihex -o data", "run data -f ihex"),
+    "motorola": ("build p.s -f srec -o data", "run data -f srec"),
+    "readmemh": ("build p.s -f readmemh -o data", "run data -f readmemh"),
+    "readmemb": ("build p.s -f readmemb -o data", "run data -f readmemb"),
+    "logisim": ("build p.s -f logisim -o data", "run data"),
+    "logisim3": ("build p.s -f logisim3 -o data", "run data"),
+    "trace": ("run p.s --trace data", "run p.s --check-trace data"),
+    "test": (b"; expect output: 42\n; expect A = 42\nlda #42\nout\nhlt\n", "test data"),
+    "script": (b"break *2\nrun\nprint A\n", "debug p.s"),
+    "numbers": (b"1\n2\n", "run echo.s"),
+}
+LINE_HABITS = [HABITS["windows"], HABITS["old_mac"], HABITS["trailing_blanks"],
+               lambda text, mark: text.rstrip().encode()]
+
+
+@pytest.mark.parametrize("kind", DATA)
+def test_habits_change_nothing_in_data(tiny, kind):
+    def result():
+        with (tiny / "data").open() as data:
+            done = tiny.run(*line.split(), stdin=data)
+        return done.stdout + done.stderr
+
+    sample, line = DATA[kind]
+    tiny.write("echo.s", "in\nout\nin\nout\nhlt\n")
+    tiny.write("data", sample) if isinstance(sample, bytes) else tiny.run(*sample.split())
+    text, clean = tiny.text("data"), result()
+    assert "2" in clean or "1 passed" in clean
+    for habit in LINE_HABITS:
+        if kind == "numbers" and habit is HABITS["old_mac"]:  # which is the fault `bad_input`
+            continue
+        tiny.write("data", habit(text, None))
+        assert result() == clean
+
+
+def test_an_empty_program_is_pointed_out(tiny):
+    for name in "empty.s", "empty.mem":
+        tiny.write(name, "")
+        assert f"`{name}` puts nothing in memory" in tiny.run("run", name).stderr
+
+
 def test_the_end_mark_of_dos(cw):
     def save(text, mark):
         return text + "\x1a"

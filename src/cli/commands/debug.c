@@ -6,6 +6,7 @@
 #include "cli/commands/commands.h"
 #include "cli/commands/debuggee.h"
 #include "cli/host/console.h"
+#include "cli/host/input.h"
 #include "cli/host/prompt.h"
 
 static bool wants_pause(void *context) {
@@ -33,10 +34,10 @@ static void converse(Cli *cli, Shell *shell) {
 // It goes on after an error. Gives whether there was none.
 static bool follow_script(Cli *cli, Shell *shell) {
     bool is_sound = true;
-    char *line = NULL;
-    size_t room = 0;
-    for (int number = 1; !shell_has_quit(shell) && getline(&line, &room, stdin) >= 0; number++) {
-        const char *problem = shell_execute(shell, line);
+    Lines lines = {stdin};
+    Text line;
+    for (int number = 1; !shell_has_quit(shell) && next_line(&lines, &line); number++) {
+        const char *problem = shell_execute(shell, line.start);
         if (!writer_flush(&cli->out))
             break;
         if (problem)
@@ -44,7 +45,7 @@ static bool follow_script(Cli *cli, Shell *shell) {
         writer_flush(&cli->err);
         is_sound &= !problem;
     }
-    free(line);
+    free(lines.buffer);
     return shell_is_collecting(shell) ? fail(cli, "the script ends before the `end` of `commands`")
                                       : is_sound;
 }

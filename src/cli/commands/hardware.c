@@ -48,20 +48,13 @@ System *system_for(Cli *cli, const Machine *machine, const Options *options) {
 }
 
 static bool read_line(void *context, Text *line) {
-    Testimony *t = context;
-    ssize_t length = 0;
-    do {
-        clearerr(t->lines);
-        length = getline(&t->line, &t->capacity, t->lines);
-    } while (length < 0 && ferror(t->lines) && errno == EINTR);
-    *line = (Text){t->line, (size_t)MAX(length, 0)};
-    return length > 0;
+    return next_line(&((Testimony *)context)->lines, line);
 }
 
 static void answer(void *context, uint64_t value) {
     const Testimony *t = context;
     char text[32];
-    send(fileno(t->lines), text, (size_t)snprintf(text, sizeof text, "%" PRIx64 "\n", value),
+    send(fileno(t->lines.file), text, (size_t)snprintf(text, sizeof text, "%" PRIx64 "\n", value),
          MSG_NOSIGNAL);
 }
 
@@ -73,7 +66,7 @@ Testimony *testimony_of_file(Cli *cli, const char *path) {
     }
     remember_open_file(cli, fileno(file), path);
     Testimony *t = NEW(cli->arena, Testimony);
-    *t = (Testimony){{"the trace", path, t, read_line}, file};
+    *t = (Testimony){{"the trace", path, t, read_line}, {file}};
     return t;
 }
 
@@ -155,7 +148,7 @@ static bool start_bench(Cli *cli, Testimony *t, Strings *arguments, Text image) 
     posix_spawn_file_actions_destroy(&actions);
     close(file);
     close(ends[1]);
-    t->lines = fdopen(ends[0], "r");
+    t->lines.file = fdopen(ends[0], "r");
     return !error || fail(cli, "cannot start `%s`: %s", arguments->items[0], strerror(error));
 }
 
@@ -205,8 +198,8 @@ Testimony *testimony_of_core(Cli *cli, const Job *job, uint64_t entry,
 
 // A bench that is still running ends as it next writes.
 bool testimony_close(Cli *cli, Testimony *t) {
-    fclose(t->lines);
-    free(t->line);
+    fclose(t->lines.file);
+    free(t->lines.buffer);
     while (t->process && waitpid(t->process, NULL, 0) < 0 && errno == EINTR)
         continue;
     if (!t->waves)

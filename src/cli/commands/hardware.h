@@ -1,9 +1,9 @@
 // A CPU's hardware: making its files, and running it or its trace beside the simulator.
 #pragma once
 
-#include <stdio.h>
 #include <sys/types.h>
 
+#include "cli/host/input.h"
 #include "cli/job.h"
 #include "hdl/cpu/system.h"
 #include "sim/check.h"
@@ -13,9 +13,7 @@ System *system_for(Cli *cli, const Machine *machine, const Options *options);
 
 typedef struct {
     Witness witness;
-    FILE *lines;
-    char *line;
-    size_t capacity;
+    Lines lines;
     pid_t process;
     Writer *waves; // which the process writes
 } Testimony;

@@ -93,6 +93,15 @@ static bool start_check(Run *run) {
     return run->check;
 }
 
+// On many machines, empty memory would halt at once, and so look like success.
+static void warn_if_empty(Cli *cli, const Job *job) {
+    EACH (image, job->build->program->images)
+        if (image->segments.count)
+            return;
+    diag_warning(&cli->diags, (Span){0}, "`%s` puts nothing in memory",
+                 job->request.inputs.items->path);
+}
+
 static bool load(Run *run) {
     Cli *cli = run->cli;
     const Options *options = run->options;
@@ -106,6 +115,7 @@ static bool load(Run *run) {
     assembly->keeps_symbols = assembly->keeps_lines = true; // for a fault
     if (!plan_build(cli, &run->job, &run->plan))
         return false;
+    warn_if_empty(cli, &run->job);
     EACH (dump, options->dumps)
         if (!add_dump(run, dump))
             return false;

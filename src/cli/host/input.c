@@ -42,6 +42,23 @@ const char *peek_at_file(Arena *arena, const char *path) {
     return file.bytes ? file.bytes : "";
 }
 
+bool next_line(Lines *lines, Text *line) {
+    while (!lines->rest.length) {
+        clearerr(lines->file);
+        ssize_t length = getline(&lines->buffer, &lines->capacity, lines->file);
+        if (length < 0 && !(ferror(lines->file) && errno == EINTR))
+            return false;
+        lines->rest = (Text){lines->buffer, (size_t)MAX(length, 0)};
+    }
+    char *start = (char *)lines->rest.start, *last = start + lines->rest.length, *end = start;
+    while (end < last && *end != '\r' && *end != '\n')
+        end++;
+    lines->rest = text_between(end + (end < last) + (end[0] == '\r' && end[1] == '\n'), last);
+    *end = '\0';
+    *line = text_between(start, end);
+    return true;
+}
+
 void remember_open_file(Cli *cli, int descriptor, const char *name) {
     struct stat status;
     if (fstat(descriptor, &status) == 0)

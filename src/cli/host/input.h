@@ -1,6 +1,7 @@
 // Reading files and folders. Every file that is read is remembered, so that no output replaces it.
 #pragma once
 
+#include <stdio.h>
 #include <sys/stat.h>
 
 #include "cli/cli.h"
@@ -13,6 +14,17 @@ const char *peek_at_file(Arena *arena, const char *path);
 
 // The same for a file that need not be text; without bytes if there are none to read.
 FileContents peek_at_bytes(Arena *arena, const char *path);
+
+// The lines of a stream, as they come. They may end in LF, CR LF or CR.
+typedef struct {
+    FILE *file;
+    char *buffer; // the caller frees it
+    size_t capacity;
+    Text rest;
+} Lines;
+
+// The line has a zero in place of its end, and lasts until the next call. False after the last.
+bool next_line(Lines *lines, Text *line);
 
 // Counts what is open as `descriptor` among the inputs, if it is a file.
 void remember_open_file(Cli *cli, int descriptor, const char *name);
