@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "base/search.h"
 #include "codegen/codegen.h"
 #include "isa/convention.h"
 #include "object/elf.h"
@@ -19,38 +20,48 @@ static int by_place(const void *a, const void *b) {
     return compare_numbers(((const Row *)a)->start.place, ((const Row *)b)->start.place);
 }
 
-static int compare_to_range(uint64_t key, uint64_t start, uint64_t count) {
-    return key < start ? -1 : key - start >= count;
-}
-
-static int compare_to_routine(const void *key, const void *item) {
-    const DebugRoutine *routine = item;
-    return compare_to_range(*(const uint64_t *)key, routine->start.offset, routine->size);
-}
-
-static int compare_to_row(const void *key, const void *item) {
-    const Row *row = item;
-    return compare_to_range(*(const uint64_t *)key, row->start.place, row->count);
+static int by_address(const void *a, const void *b) {
+    return compare_numbers(((const Global *)a)->variable->address.offset,
+                           ((const Global *)b)->variable->address.offset);
 }
 
 const Row *atlas_row_at(const Atlas *atlas, uint64_t place) {
-    return atlas->rows.count
-               ? bsearch(&place, atlas->rows.items, atlas->rows.count, sizeof(Row), compare_to_row)
-               : NULL;
+    const Row *rows = atlas->rows.items;
+    size_t count = COUNT_WHILE(i, atlas->rows.count, rows[i].start.place <= place);
+    return count && place - rows[count - 1].start.place < rows[count - 1].count ? &rows[count - 1]
+                                                                                : NULL;
 }
 
 const DebugRoutine *atlas_routine_at(const Atlas *atlas, uint64_t address) {
-    size_t count = atlas->debug.routines.count;
-    return count ? bsearch(&address, atlas->debug.routines.items, count, sizeof(DebugRoutine),
-                           compare_to_routine)
-                 : NULL;
+    const DebugRoutine *all = atlas->debug.routines.items;
+    size_t count = COUNT_WHILE(i, atlas->debug.routines.count, all[i].start.offset <= address);
+    return count && address - all[count - 1].start.offset < all[count - 1].size ? &all[count - 1]
+                                                                                : NULL;
+}
+
+const Global *atlas_static_before(const Atlas *atlas, uint64_t address) {
+    const Global *all = atlas->statics.items;
+    size_t count = COUNT_WHILE(i, atlas->statics.count, all[i].variable->address.offset <= address);
+    return count ? &all[count - 1] : NULL;
+}
+
+// Debug data has only the last part of a Rust path.
+const Routines *atlas_routines_named(const Atlas *atlas, Text name) {
+    const char *colon = memrchr(name.start, ':', name.length);
+    return map_get(&atlas->functions,
+                   colon ? text_between(colon + 1, name.start + name.length) : name);
 }
 
 const DebugRoutine *atlas_routine_named(const Atlas *atlas, Text name) {
-    EACH (routine, atlas->debug.routines)
-        if (routine->function && text_is(name, routine->function->name))
-            return routine;
-    return NULL;
+    const Routines *routines = atlas_routines_named(atlas, name);
+    return routines ? routines->items[0] : NULL;
+}
+
+const char *type_keyword(DebugTypeKind kind) {
+    return kind == DEBUG_STRUCT  ? "struct "
+           : kind == DEBUG_UNION ? "union "
+           : kind == DEBUG_ENUM  ? "enum "
+                                 : "";
 }
 
 bool counts_cells(const DebugUnit *unit) {
@@ -169,10 +180,7 @@ static void meet_scope(TypeWalk *walk, const DebugScope *scope) {
 
 static void name_type(TypeWalk *walk, const DebugType *type) {
     Atlas *atlas = walk->atlas;
-    const char *keyword = type->kind == DEBUG_STRUCT  ? "struct "
-                          : type->kind == DEBUG_UNION ? "union "
-                          : type->kind == DEBUG_ENUM  ? "enum "
-                                                      : "";
+    const char *keyword = type_keyword(type->kind);
     if (*type->name && !type->is_incomplete)
         map_put(atlas->arena, &atlas->types, text_of(text_join(atlas->arena, keyword, type->name)),
                 type);
@@ -194,6 +202,8 @@ static void add_names(Atlas *atlas) {
             if (!map_get(&atlas->globals, name) || ((*item)->is_public && (*item)->residence))
                 map_put(atlas->arena, &atlas->globals, name,
                         CLONE(atlas->arena, Global, *item, *unit));
+            if ((*item)->residence == DEBUG_IN_DATA && name.length)
+                PUSH(atlas->arena, atlas->statics, (Global){*item, *unit});
         }
         EACH (function, (*unit)->functions) {
             meet_type(&walk, (*function)->result);
@@ -203,6 +213,21 @@ static void add_names(Atlas *atlas) {
     while (walk.pending.count)
         name_type(&walk, walk.pending.items[--walk.pending.count]);
     arena_free(walk.scratch);
+    if (atlas->statics.count)
+        qsort(atlas->statics.items, atlas->statics.count, sizeof(Global), by_address);
+}
+
+// Each instance of a generic Rust function goes by that function's name.
+static void add_functions(Atlas *atlas) {
+    EACH (routine, atlas->debug.routines) {
+        if (!routine->function)
+            continue;
+        Text name = {routine->function->name, strcspn(routine->function->name, "<")};
+        Routines *alike = map_get(&atlas->functions, name);
+        if (!alike)
+            map_put(atlas->arena, &atlas->functions, name, alike = NEW(atlas->arena, Routines));
+        PUSH(atlas->arena, *alike, routine);
+    }
 }
 
 // A file does not say how wide its pointers are, nor how bytes lie in cells.
@@ -229,5 +254,6 @@ Atlas atlas_new(Arena *arena, Sources *sources, const Machine *machine, const Pr
     measure_words(&atlas);
     add_rows(&atlas);
     add_names(&atlas);
+    add_functions(&atlas);
     return atlas;
 }

@@ -96,7 +96,7 @@ static bool is_in_body(const Debugger *d, Footstep at) {
 
 static bool starts_line_of_assembly(const Debugger *d, Footstep at) {
     const DebugRoutine *routine = atlas_routine_at(&d->atlas, at.address);
-    return !(routine && routine->function) && at.address == at.row->start.address;
+    return !is_compiled_routine(routine) && at.address == at.row->start.address;
 }
 
 // To where the line began that ran before the present.
@@ -158,6 +158,7 @@ static void keep_hit(Debugger *d, Hit *last, uint64_t step, Rest rest) {
 
 static Hit last_hit_between(Debugger *d, uint64_t start, uint64_t end) {
     Hit last = {0};
+    arm_breakpoints(d, false);
     history_go_to(&d->history, start);
     arm_breakpoints(d, true);
     while (sim_steps(d->sim) < end) {
@@ -206,6 +207,7 @@ Rest move_backwards(Debugger *d, Move move, const Frame *frame) {
     uint64_t aim = find_aim(d, move, frame);
     Hit hit = d->is_pause_requested ? (Hit){aim, {REST_PAUSED}} : last_hit_after(d, aim, now);
     hit.step = MAX(hit.step, history_first_step(&d->history));
+    arm_breakpoints(d, false);
     history_go_to(&d->history, hit.step);
     arm_breakpoints(d, true);
     bool is_short = move == MOVE_CONTINUE || move == MOVE_FINISH || !row_at(d, current_address(d));

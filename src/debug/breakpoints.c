@@ -1,19 +1,6 @@
-#include "debug/core.h"
+// The list of breakpoints, the traps that they set in the simulator, and their hits.
 #include "debug/expression.h"
-#include "debug/format.h"
-
-enum { MAX_WATCHED_CELLS = 1 << 20 };
-
-struct Watch {
-    Frame frame;   // in which its names are looked up, without registers
-    bool is_local; // it ends with that frame,
-    Spot exit;     // when the program comes here
-    Value place;   // if it has a type, it is watched in place of the expression
-    Arena *arena;  // of what follows
-    Footprint footprint;
-    uint64_t fingerprint;
-    const char *text;
-};
+#include "debug/watch.h"
 
 const Breakpoints *debugger_breakpoints(const Debugger *d) {
     return &d->breakpoints;
@@ -25,7 +12,7 @@ static bool is_trapped_by(const Breakpoint *b, uint64_t address) {
     EACH (spot, b->spots)
         if (spot->address == address)
             return true;
-    return b->watch && b->watch->is_local && b->watch->exit.address == address;
+    return b->watch && b->watch->is_local && b->watch->exit == address;
 }
 
 void trap_code(Debugger *d, uint64_t address) {
@@ -49,9 +36,28 @@ static void set_traps(Debugger *d, const Breakpoint *b, bool is_on) {
     EACH (spot, b->spots)
         sim_trap_code(d->sim, spot->address, is_on);
     if (b->watch && b->watch->is_local)
-        sim_trap_code(d->sim, b->watch->exit.address, is_on);
+        sim_trap_code(d->sim, b->watch->exit, is_on);
     if (b->watch)
         trap_cells(d, b->watch, is_on);
+}
+
+static bool note_load(void *context, const Memory *memory, uint64_t address, int count) {
+    Debugger *d = context;
+    bool is_hit = false;
+    EACH (b, d->breakpoints) {
+        Watch *watch = (*b)->is_enabled ? (*b)->watch : NULL;
+        if (watch && watch_wants_reads(watch) &&
+            watch_covers(watch, (CellRun){memory, address, (uint64_t)count}))
+            is_hit = watch->was_read = true;
+    }
+    return is_hit;
+}
+
+static void trap_loads(Debugger *d, bool is_on) {
+    bool is_wanted = false;
+    EACH (b, d->breakpoints)
+        is_wanted |= (*b)->is_enabled && (*b)->watch && watch_wants_reads((*b)->watch);
+    sim_watch_loads(d->sim, is_on && is_wanted ? note_load : NULL, d);
 }
 
 // Several may share a trap.
@@ -61,65 +67,31 @@ static void set_enabled_traps(Debugger *d) {
             set_traps(d, *b, true);
 }
 
-// ---- Watched values
-
-// Variables in registers need the frame as it is now.
-static const Frame *frame_of(Debugger *d, const Watch *watch) {
-    const Frame *frame = debugger_frame(d, 0);
-    if (!watch->is_local)
-        return frame->routine == watch->frame.routine || !watch->frame.routine ? frame
-                                                                               : &watch->frame;
-    for (size_t i = 1; frame && frame->depth > watch->frame.depth; i++)
-        frame = debugger_frame(d, i);
-    return frame && frame->routine == watch->frame.routine && watch->footprint.has_registers
-               ? frame
-               : &watch->frame;
-}
-
-static bool has_same_cells(const Footprint *a, const Footprint *b) {
-    return a->runs.count == b->runs.count &&
-           (!a->runs.count ||
-            memcmp(a->runs.items, b->runs.items, a->runs.count * sizeof(CellRun)) == 0);
-}
-
-static Value watched_value(Evaluation *e, const char *expression) {
-    Value value = value_of_text(e, expression);
-    return value.is_label ? labelled_cells(e, value) : value;
-}
-
-// Takes the value as it now is. Gives why there is none, or NULL.
-static const char *look_again(Debugger *d, Breakpoint *b) {
-    Watch *watch = b->watch, old = *watch;
-    const Frame *frame = frame_of(d, watch);
-    watch->arena = arena_child(d->arena);
-    watch->footprint = (Footprint){0};
-    Evaluation e = {d, watch->arena, frame, .footprint = &watch->footprint, .is_read_only = true};
-    Value value = watch->place.type ? watch->place : watched_value(&e, b->expression);
-    watch->fingerprint = e.problem ? 0 : value_fingerprint(&e, value, MAX_WATCHED_CELLS);
-    e.footprint = NULL;
-    watch->text = e.problem ? "<unreadable>" : value_text(&e, value, 0);
-    if (!has_same_cells(&old.footprint, &watch->footprint)) {
+// Gives the watch as it was, whose arena is to be freed.
+static Watch look_again(Debugger *d, Watch *watch) {
+    Watch old = watch_renew(d, watch);
+    watch->was_read = false;
+    if (watch_has_moved(watch, &old)) {
         trap_cells(d, &old, false);
         set_enabled_traps(d);
     }
-    if (old.arena)
-        arena_free(old.arena);
-    return e.problem;
+    return old;
 }
 
 void arm_breakpoints(Debugger *d, bool is_on) {
     forget_moment(d);
     EACH (b, d->breakpoints) {
         if ((*b)->is_enabled && (*b)->watch && is_on)
-            look_again(d, *b);
+            arena_free(look_again(d, (*b)->watch).arena);
         if ((*b)->is_enabled)
             set_traps(d, *b, is_on);
     }
+    trap_loads(d, is_on);
 }
 
 bool needs_single_steps(const Debugger *d) {
     EACH (b, d->breakpoints)
-        if ((*b)->is_enabled && (*b)->watch && (*b)->watch->footprint.has_registers)
+        if ((*b)->is_enabled && (*b)->watch && watch_has_registers((*b)->watch))
             return true;
     return false;
 }
@@ -140,33 +112,14 @@ Breakpoint *debugger_break(Debugger *d, Spots spots) {
 
 Breakpoint *debugger_watch(Debugger *d, BreakKind kind, const char *expression, const Frame *frame,
                            const char **problem) {
-    Watch *watch = CLONE(d->arena, Watch, *frame);
-    watch->frame.registers = NULL;
-    watch->frame.is_lost = NULL;
-    Footprint first = {0};
-    Evaluation e = {d, d->rest_arena, frame, .footprint = &first, .is_read_only = true};
-    Value value = watched_value(&e, expression);
-    if (!e.problem)
-        value_fingerprint(&e, value, MAX_WATCHED_CELLS);
-    *problem = e.problem || first.runs.count || first.has_registers
-                   ? e.problem
-                   : arena_printf(e.arena, "`%s` is a constant, and cannot be watched", expression);
-    if (*problem)
-        return NULL;
-    if (kind != BREAK_ON_CHANGE && value.home == HOME_MEMORY)
-        watch->place = value_lasting(d->arena, value_pinned(&e, value));
-    watch->footprint.has_registers = first.has_registers;
-    watch->is_local = first.has_locals && frame->depth && !watch->place.type;
-    if (watch->is_local)
-        watch->exit.address = sim_open_call(d->sim, frame->depth - 1).return_address;
-    Breakpoint *b = CLONE(d->arena, Breakpoint, .kind = kind, .watch = watch,
-                          .expression = text_copy(d->arena, text_of(expression)));
-    look_again(d, b);
-    return add(d, b);
+    Watch *watch = watch_new(d, kind, expression, frame, problem);
+    return watch ? add(d, CLONE(d->arena, Breakpoint, .kind = kind, .watch = watch,
+                                .expression = watch->expression))
+                 : NULL;
 }
 
 const char *debugger_set_condition(Debugger *d, Breakpoint *b, const char *condition) {
-    Frame frame = b->watch ? b->watch->frame : frame_at(d, b->spots.items->address);
+    Frame frame = b->watch ? b->watch->frame : frame_at(d, *b->spots.items);
     Evaluation e = {d, d->rest_arena, &frame, .is_read_only = true, .is_dry = true};
     if (*condition)
         value_is_true(&e, value_of_text(&e, condition));
@@ -198,53 +151,51 @@ void debugger_delete(Debugger *d, Breakpoint *b) {
 static bool holds(Debugger *d, const Breakpoint *b, Rest *rest) {
     if (!b->condition)
         return true;
-    const Frame *frame = b->watch ? frame_of(d, b->watch) : debugger_frame(d, 0);
+    const Frame *frame = b->watch ? watch_frame(d, b->watch) : debugger_frame(d, 0);
     Evaluation e = {d, d->moment.arena, frame, .is_read_only = true};
     bool is_true = value_is_true(&e, value_of_text(&e, b->condition));
     rest->problem = e.problem ? text_copy(d->rest_arena, text_of(e.problem)) : NULL;
     return is_true || e.problem;
 }
 
-static bool was_stored_to(const Debugger *d, const Watch *watch) {
-    const Memory *memory;
-    uint64_t address;
-    if (sim_trapped_store(d->sim, &memory, &address))
-        EACH (run, watch->footprint.runs)
-            if (run->memory == memory && address - run->first < run->count)
-                return true;
-    return false;
+// `stored` has no memory if nothing was.
+static bool is_hit(const Watch *watch, const Watch *old, CellRun stored) {
+    bool has_changed = watch->fingerprint != old->fingerprint;
+    switch (watch->kind) {
+    case BREAK_ON_READ: return old->was_read;
+    case BREAK_ON_ACCESS: return old->was_read || has_changed || watch_covers(old, stored);
+    case BREAK_ON_STORE: return has_changed || watch_covers(old, stored);
+    default: return has_changed;
+    }
 }
 
-static Rest check_watch(Debugger *d, Breakpoint *b) {
-    Watch *watch = b->watch;
-    char before[MAX_VALUE_TEXT + 1] = {0};
-    strncat(before, watch->text, MAX_VALUE_TEXT);
-    uint64_t fingerprint = watch->fingerprint;
-    bool is_hit = b->kind == BREAK_ON_STORE && was_stored_to(d, watch);
-    look_again(d, b);
+static Rest check_watch(Debugger *d, Breakpoint *b, CellRun stored) {
+    Watch *watch = b->watch, old = look_again(d, watch);
     Rest rest = {REST_BREAKPOINT, b};
-    if (!(is_hit || fingerprint != watch->fingerprint) || !holds(d, b, &rest))
-        return (Rest){0};
-    if (watch->is_local && sim_call_depth(d->sim) < watch->frame.depth)
-        return (Rest){0}; // the cells were another's then
-    rest.before = text_copy(d->rest_arena, text_of(before));
-    rest.after = text_copy(d->rest_arena, text_of(watch->text));
+    // Outside its frame, a local's cells are another's.
+    bool is_gone = watch->is_local && sim_call_depth(d->sim) < watch->frame.depth;
+    if (is_hit(watch, &old, stored) && !is_gone && holds(d, b, &rest)) {
+        rest.before = text_copy(d->rest_arena, text_of(old.text));
+        rest.after = text_copy(d->rest_arena, text_of(watch->text));
+    } else {
+        rest = (Rest){0};
+    }
+    arena_free(old.arena);
     return rest;
 }
 
 Rest check_watches(Debugger *d, Direction direction) {
-    const Memory *memory;
-    uint64_t address;
-    bool has_stored = sim_trapped_store(d->sim, &memory, &address);
+    CellRun stored = {.count = 1};
+    bool has_stored = sim_trapped_store(d->sim, &stored.memory, &stored.first);
     Rest first = {0};
     EACH (b, d->breakpoints) {
         const Watch *watch = (*b)->is_enabled ? (*b)->watch : NULL;
         if (watch && watch->is_local && direction == FORWARDS &&
             sim_call_depth(d->sim) < watch->frame.depth)
             return (Rest){REST_OUT_OF_SCOPE, *b};
-        if (!watch || !(has_stored || watch->footprint.has_registers))
+        if (!watch || !(has_stored || watch->was_read || watch_is_stirred(d, watch)))
             continue;
-        Rest rest = check_watch(d, *b);
+        Rest rest = check_watch(d, *b, stored);
         first = first.kind ? first : rest;
     }
     return first;

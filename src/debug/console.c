@@ -1,6 +1,8 @@
 // Stands between the program and its console: a repeated run gets the same input, and stays silent.
 #include "debug/history.h"
 
+#include "base/search.h"
+
 static bool show_new_output(void *context, const char *bytes, size_t size) {
     History *h = context;
     size_t known = MIN(size, h->bytes_shown - h->bytes_written);
@@ -40,15 +42,7 @@ static int read_again(void *context) {
 
 // The first whose end lies beyond the present.
 static size_t current_poll_run(const History *h) {
-    size_t low = 0, high = h->poll_runs.count;
-    while (low < high) {
-        size_t middle = (low + high) / 2;
-        if (h->poll_runs.items[middle].end <= h->polls)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
+    return COUNT_WHILE(i, h->poll_runs.count, h->poll_runs.items[i].end <= h->polls);
 }
 
 static bool poll_again(void *context, bool waits) {

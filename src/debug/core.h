@@ -35,11 +35,15 @@ uint64_t current_address(const Debugger *d);
 uint64_t code_place(const Debugger *d, uint64_t address);
 const Row *row_at(const Debugger *d, uint64_t address);
 
+// code.c. A call does not keep its bank, so that is the one which has such a call there, and of
+// several the one that is mapped.
+Spot spot_of_call(const Debugger *d, OpenCall call);
+
 // frames.c
 void forget_moment(Debugger *d);
 
-// A frame without registers, for seeing which names there are at an address.
-Frame frame_at(const Debugger *d, uint64_t address);
+// A frame without registers, for seeing which names there are at a spot.
+Frame frame_at(const Debugger *d, Spot spot);
 
 // The register that debug data has that number for, or NULL.
 const Register *numbered_register(const Machine *machine, int64_t number);

@@ -114,7 +114,7 @@ Rest debugger_find_writer(Debugger *d, const char *expression, size_t frame, con
         rest = debugger_move(d, MOVE_CONTINUE, BACKWARDS, 0);
         debugger_delete(d, b);
     }
-    if (rest.kind == REST_HISTORY_START)
+    if (b && rest.kind != REST_BREAKPOINT)
         history_go_to(&d->history, now);
     d->breakpoints = others;
     arm_breakpoints(d, true);

@@ -53,12 +53,18 @@ typedef struct {
     uint64_t offset;
 } Label;
 
+// Whether banks take turns at that address.
+static inline bool is_in_window(const Memory *memory, uint64_t address) {
+    return address - memory->bank_address < memory->bank_cells;
+}
+
 // These go by the bank that is now mapped.
 Spot debugger_spot_at(const Debugger *d, uint64_t address);
 Line debugger_line_at(const Debugger *d, uint64_t address);
 Label debugger_label_at(const Debugger *d, const Memory *memory, uint64_t address);
 
 Line debugger_line_of(const Debugger *d, Spot spot);
+Label debugger_label_of(const Debugger *d, const Memory *memory, Spot spot);
 
 // That of `main`, or else the first that has code.
 Line debugger_main_line(const Debugger *d);
@@ -78,14 +84,15 @@ const Source *debugger_source(Debugger *d, const char *path);
 // False if the file ends before that line.
 bool debugger_line_text(const Debugger *d, const Source *source, int number, Text *text);
 
-// As sim_disassemble does, with labels for the targets of jumps. `cells` may be NULL.
-uint64_t debugger_disassemble(const Debugger *d, uint64_t address, Writer *cells, Writer *text);
+// Gives the address after the instruction. The targets of jumps get labels. The writers may be
+// NULL.
+uint64_t debugger_disassemble(const Debugger *d, Spot spot, Writer *cells, Writer *text);
 
 // ---- Frames
 
 typedef struct {
     uint64_t pc;    // where it goes on
-    uint64_t site;  // of the instruction that it is in
+    Spot site;      // of the instruction that it is in
     uint64_t depth; // the calls that are open around it
     Label function;
     Line line;
@@ -111,6 +118,8 @@ typedef enum {
     BREAK_ON_CHANGE, // of an expression
     BREAK_ON_PLACE,  // likewise, of the cells that it first stood for
     BREAK_ON_STORE,  // to those, even of what they already held
+    BREAK_ON_READ,   // of those. While there is one of these two, nothing runs translated.
+    BREAK_ON_ACCESS, // a read or a store
 } BreakKind;
 
 typedef struct Watch Watch;
@@ -192,7 +201,8 @@ Rest debugger_run_to(Debugger *d, Spots spots, size_t frame);
 Rest debugger_run_to_main(Debugger *d);
 
 // Goes back to the latest instruction that stored to an expression's cells or changed its register,
-// past all breakpoints. With REST_HISTORY_START there is none, and the program has not moved.
+// past all breakpoints. With REST_HISTORY_START there is none. Then, and after a pause, the
+// program has not moved.
 Rest debugger_find_writer(Debugger *d, const char *expression, size_t frame, const char **problem);
 
 // Goes back to the first instruction. False if history no longer reaches there.

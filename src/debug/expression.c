@@ -5,6 +5,7 @@
 
 #include "debug/core.h"
 #include "debug/operators.h"
+#include "debug/rust.h"
 
 enum { MAX_NESTING = 200 };
 
@@ -242,12 +243,15 @@ static bool find_member(Value whole, Text name, int depth, Value *found) {
 static Value parse_member(Parser *p, Value whole) {
     enum { MAX_UNNAMED_DEPTH = 6 };
     Text name = take_name(p);
+    if (!name.length && is_digit(*next(p))) // of a Rust tuple
+        name = text_of(text_join(p->e->arena, "__", text_copy(p->e->arena, take_word(p))));
     Value member;
     if (!name.length)
         return unexpected(p, "a member's name");
     if (value_kind(whole) == DEBUG_POINTER || value_kind(whole) == DEBUG_ARRAY)
         whole = value_target(p->e, whole);
-    return find_member(whole, name, MAX_UNNAMED_DEPTH, &member)
+    return find_member(whole, name, MAX_UNNAMED_DEPTH, &member) ||
+                   find_member(rust_view(p->e, whole), name, 1, &member)
                ? member
                : evaluation_fail(p->e, "there is no member `%.*s`", TEXT_ARGS(name));
 }
@@ -255,7 +259,8 @@ static Value parse_member(Parser *p, Value whole) {
 static Value parse_postfix(Parser *p) {
     for (Value value = parse_primary(p);;) {
         if (accept(p, "[")) {
-            value = value_element(p->e, value, (int64_t)value_integer(p->e, parse_sequence(p)));
+            value = value_element(p->e, rust_view(p->e, value),
+                                  (int64_t)value_integer(p->e, parse_sequence(p)));
             expect(p, "]");
         } else if (accept(p, ".") || accept(p, "->")) {
             value = parse_member(p, value);

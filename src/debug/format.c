@@ -3,17 +3,11 @@
 #include <inttypes.h>
 
 #include "debug/core.h"
+#include "debug/rust.h"
 
 enum { MAX_DEPTH = 20, LEAST_REPEATS = 10, MAX_COMPARED = 1 << 20 };
 
 // ---- Types
-
-static const char *keyword_of(DebugTypeKind kind) {
-    return kind == DEBUG_STRUCT  ? "struct "
-           : kind == DEBUG_UNION ? "union "
-           : kind == DEBUG_ENUM  ? "enum "
-                                 : "";
-}
 
 static const char *declare(Arena *arena, const DebugType *type, const char *declarator, int depth);
 
@@ -51,7 +45,7 @@ static const char *declare(Arena *arena, const DebugType *type, const char *decl
         declarator = arena_printf(arena, " %s%s%s", qualifier, gap, declarator);
         break;
     default:
-        return arena_printf(arena, "%s%s%s%s", keyword_of(type->kind),
+        return arena_printf(arena, "%s%s%s%s", type_keyword(type->kind),
                             *type->name ? type->name : "{...}", gap, declarator);
     }
     return declare(arena, type->inner, declarator, depth - 1);
@@ -70,7 +64,8 @@ const char *type_text_in_full(Arena *arena, const DebugType *type) {
     if (!whole || whole->kind < DEBUG_ENUM)
         return type_text(arena, type_bare(type));
     Writer out = writer_in_memory(arena);
-    write_format(&out, "%s%s%s{\n", keyword_of(whole->kind), whole->name, *whole->name ? " " : "");
+    write_format(&out, "%s%s%s{\n", type_keyword(whole->kind), whole->name,
+                 *whole->name ? " " : "");
     EACH (member, whole->members) {
         if (whole->kind == DEBUG_ENUM)
             write_format(&out, "    %s = %" PRId64 ",\n", member->name, member->value);
@@ -93,7 +88,7 @@ static void write_escaped(Writer *out, uint64_t code, char quote) {
     else if (code >= ' ' && code <= '~')
         write_char(out, (char)code);
     else
-        write_format(out, "\\%03" PRIo64, code);
+        write_format(out, code > 0xFF ? "\\u{%" PRIX64 "}" : "\\%03" PRIo64, code);
 }
 
 uint64_t write_string_at(Evaluation *e, Writer *out, Value first, uint64_t most) {
@@ -112,23 +107,21 @@ uint64_t write_string_at(Evaluation *e, Writer *out, Value first, uint64_t most)
 }
 
 static Label variable_at(const Debugger *d, Space space, uint64_t address) {
-    EACH (unit, d->atlas.debug.units) {
-        Space own = space_for(d, *unit);
-        EACH (item, (*unit)->variables) {
-            uint64_t offset =
-                (address << own.shift >> space.shift) - ((*item)->address.offset << own.shift);
-            if ((*item)->residence == DEBUG_IN_DATA && own.memory == space.memory &&
-                *(*item)->name && offset < type_size((*item)->type))
-                return (Label){(*item)->name, offset << space.shift >> own.shift};
-        }
-    }
-    return (Label){0};
+    const Global *global = atlas_static_before(&d->atlas, address >> space.shift);
+    if (!global)
+        return (Label){0};
+    Space own = space_for(d, global->unit);
+    uint64_t offset =
+        (address << own.shift >> space.shift) - (global->variable->address.offset << own.shift);
+    return own.memory == space.memory && offset < type_size(global->variable->type)
+               ? (Label){global->variable->name, offset << space.shift >> own.shift}
+               : (Label){0};
 }
 
 void write_address(Writer *out, const Debugger *d, Space space, uint64_t address) {
     Label label = variable_at(d, space, address);
     if (!label.name && (address || !d->atlas.debug.units.count)) {
-        label = debugger_label_at(d, space.memory, address >> space.shift);
+        label = debugger_label_of(d, space.memory, spot_in(d, space, address >> space.shift));
         label.offset = label.offset << space.shift | (address & bit_mask(space.shift));
     }
     label.name = label.name && *label.name == '.' ? NULL : label.name; // a compiler's own
@@ -205,8 +198,9 @@ static void write_scalar(Evaluation *e, Writer *out, Value value, char format) {
     else if (!format && name_of_number(value, number))
         write_string(out, name_of_number(value, number));
     else
-        write_number(out, value, number,
-                     (char)(!format && is_character(value.type) ? 'c' : format));
+        write_number(
+            out, value, number,
+            (char)(!format && (is_character(value.type) || kind == DEBUG_UNICODE) ? 'c' : format));
 }
 
 // ---- Aggregates
@@ -259,15 +253,32 @@ static void write_array(Formatter *f, Value array, int depth) {
 
 static void write_members(Formatter *f, Value whole, int depth) {
     const DebugType *type = type_bare(whole.type);
-    write_string(&f->out, type->is_incomplete ? "{..." : "{");
+    bool is_tuple = is_rust_tuple(type);
+    write_string(&f->out, is_tuple ? "(" : type->is_incomplete ? "{..." : "{");
     EACH (member, type->members) {
         if (writer_position(&f->out) > MAX_VALUE_TEXT)
             break;
-        write_format(&f->out, "%s%s%s", member == type->members.items ? "" : ", ", member->name,
-                     *member->name ? " = " : "");
+        write_string(&f->out, member == type->members.items ? "" : ", ");
+        if (*member->name && !is_tuple)
+            write_format(&f->out, "%s = ", member->name);
         write_value(f, value_member(whole, member), depth);
     }
-    write_char(&f->out, '}');
+    write_char(&f->out, is_tuple ? ')' : '}');
+}
+
+static void write_structure(Formatter *f, Value whole, int depth) {
+    Value view = rust_view(f->e, whole);
+    const DebugType *type = type_bare(view.type);
+    if (view.type == whole.type) {
+        write_members(f, whole, depth);
+    } else if (value_kind(view) == DEBUG_ARRAY) {
+        write_array(f, view, depth);
+    } else if (type) {
+        write_format(&f->out, "%s%s", type->name,
+                     type->members.count && !is_rust_tuple(type) ? " " : "");
+        if (type->members.count)
+            write_members(f, view, depth);
+    }
 }
 
 static void write_complex(Formatter *f, Value value) {
@@ -296,7 +307,7 @@ static void write_value(Formatter *f, Value value, int depth) {
     } else if (kind == DEBUG_COMPLEX) {
         write_complex(f, value);
     } else if (is_aggregate(kind)) {
-        write_members(f, value, depth - 1);
+        write_structure(f, value, depth - 1);
     } else {
         write_scalar(f->e, &f->out, value, f->format);
     }

@@ -87,13 +87,10 @@ typedef struct {
     const DebugRoutine *routine;
 } Stepping;
 
-static bool is_compiled(const DebugRoutine *routine) {
-    return routine && routine->function;
-}
-
 static bool is_in_prologue(const Debugger *d) {
     const DebugRoutine *routine = atlas_routine_at(&d->atlas, current_address(d));
-    return is_compiled(routine) && current_address(d) - routine->start.offset < routine->body_start;
+    return is_compiled_routine(routine) &&
+           current_address(d) - routine->start.offset < routine->body_start;
 }
 
 // In the midst of a line, as after a return, it goes on to the next. In assembly, a jump to its
@@ -110,7 +107,7 @@ static bool has_arrived(Stepping *s) {
         return false;
     }
     s->line = row->line;
-    return row->start.address == address && (is_elsewhere || !is_compiled(routine));
+    return row->start.address == address && (is_elsewhere || !is_compiled_routine(routine));
 }
 
 static void trap_other_lines(const Stepping *s, void set(Debugger *, uint64_t)) {
@@ -157,7 +154,7 @@ static Rest step_line(Debugger *d, bool enters_calls) {
                   atlas_routine_at(&d->atlas, address)};
     s.enters_calls |= !s.line.path && !s.depth; // start-up code leads to the program by a call
     for (int count = 1;; count++) {
-        bool is_long = count % MAX_SINGLE_STEPS == 0 && is_compiled(s.routine);
+        bool is_long = count % MAX_SINGLE_STEPS == 0 && is_compiled_routine(s.routine);
         Rest rest = is_long ? run_through_line(&s) : step_in_line(&s);
         if (rest.kind || has_arrived(&s))
             return rest;

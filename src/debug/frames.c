@@ -22,9 +22,9 @@ void forget_moment(Debugger *d) {
     d->moment = (Moment){0};
 }
 
-Frame frame_at(const Debugger *d, uint64_t address) {
-    return (Frame){address, address, .function = debugger_label_at(d, d->machine->code, address),
-                   debugger_line_at(d, address), atlas_routine_at(&d->atlas, address)};
+Frame frame_at(const Debugger *d, Spot spot) {
+    return (Frame){spot.address, spot, .function = debugger_label_of(d, d->machine->code, spot),
+                   debugger_line_of(d, spot), atlas_routine_at(&d->atlas, spot.address)};
 }
 
 // NULL if the frame's address cannot be found there.
@@ -33,7 +33,7 @@ static const DebugFrame *rule_for(const Debugger *d, const Frame *frame) {
     if (!frame->routine || !frame->routine->registers || !d->machine->convention)
         return NULL;
     EACH (next, frame->routine->frames)
-        if (next->start <= frame->site - frame->routine->start.offset)
+        if (next->start <= frame->site.address - frame->routine->start.offset)
             rule = next;
     const Register *base = rule ? numbered_register(d->machine, rule->base) : NULL;
     return base && !(frame->is_lost && frame->is_lost[base->var.index]) ? rule : NULL;
@@ -81,7 +81,8 @@ static void add_frame(Debugger *d, const Frame *found) {
 
 static void add_innermost(Debugger *d) {
     d->moment.arena = arena_child(d->arena);
-    Frame frame = {current_address(d), current_address(d), sim_call_depth(d->sim),
+    Frame frame = {current_address(d), debugger_spot_at(d, current_address(d)),
+                   sim_call_depth(d->sim),
                    .registers = NEW_ARRAY(d->moment.arena, uint64_t, d->machine->registers.count)};
     EACH (reg, d->machine->registers)
         frame.registers[(*reg)->var.index] = sim_register(d->sim, *reg);
@@ -157,7 +158,7 @@ static bool add_caller(Debugger *d, const Frame *callee) {
     caller.depth = find_call(d, callee, has_pc ? &caller.pc : NULL);
     OpenCall call = sim_open_call(d->sim, caller.depth);
     caller.pc = call.return_address;
-    caller.site = call.site;
+    caller.site = spot_of_call(d, call);
     if (convention && convention->stack_pointer) {
         int index = convention->stack_pointer->var.index;
         caller.registers[index] = has_pc ? callee->address : call.stack_pointer;

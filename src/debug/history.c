@@ -1,5 +1,7 @@
 #include "debug/history.h"
 
+#include "base/search.h"
+
 enum {
     LEAST_INTERVAL = 1 << 22, // in steps
     STEPS_PER_BYTE = 4, // that a snapshot looks at, which keeps snapshots cheap beside running
@@ -12,15 +14,7 @@ enum {
 
 // How many checkpoints lie at or before a step.
 static size_t count_up_to(const History *h, uint64_t step) {
-    size_t low = 0, high = h->checkpoints.count;
-    while (low < high) {
-        size_t middle = (low + high) / 2;
-        if (h->checkpoints.items[middle].step <= step)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
+    return COUNT_WHILE(i, h->checkpoints.count, h->checkpoints.items[i].step <= step);
 }
 
 static void drop(History *h, size_t index) {

@@ -4,11 +4,9 @@
 #include "debug/core.h"
 
 uint64_t code_place(const Debugger *d, uint64_t address) {
-    const Memory *code = d->machine->code;
     int memory;
     uint64_t index;
-    bool is_banked =
-        d->atlas.locator.knows_banks && address - code->bank_address < code->bank_cells;
+    bool is_banked = d->atlas.locator.knows_banks && is_in_window(d->machine->code, address);
     return is_banked && sim_locate_code(d->sim, address, &memory, &index) ? index : address;
 }
 
@@ -53,11 +51,15 @@ static bool reaches(const Debugger *d, const FunctionRange *range, CodePlace pla
 }
 
 Label debugger_label_at(const Debugger *d, const Memory *memory, uint64_t address) {
-    bool is_code = memory == d->machine->code;
-    const DebugRoutine *routine = is_code ? atlas_routine_at(&d->atlas, address) : NULL;
-    if (routine && routine->function)
-        return (Label){routine->function->name, address - routine->start.offset};
-    CodePlace place = {memory->cells.index, is_code ? code_place(d, address) : address};
+    return debugger_label_of(d, memory, spot_in(d, space_of_cells(memory), address));
+}
+
+Label debugger_label_of(const Debugger *d, const Memory *memory, Spot spot) {
+    const DebugRoutine *routine =
+        memory == d->machine->code ? atlas_routine_at(&d->atlas, spot.address) : NULL;
+    if (is_compiled_routine(routine))
+        return (Label){routine->function->name, spot.address - routine->start.offset};
+    CodePlace place = {memory->cells.index, spot.place};
     const FunctionRange *range = locate_function(&d->atlas.locator, place);
     return range && reaches(d, range, place)
                ? (Label){range->label->name, place.address - range->start.address}
@@ -88,7 +90,7 @@ Spots debugger_find_line(const Debugger *d, Arena *arena, Line line) {
         if (!is_same_line(row->line, line))
             continue;
         const DebugRoutine *routine = atlas_routine_at(atlas, row->start.address);
-        routine = routine && routine->function ? routine : NULL;
+        routine = is_compiled_routine(routine) ? routine : NULL;
         bool is_in_prologue = routine && row->start.address < body_of(routine).address;
         if (!routine || routine != last)
             PUSH(arena, spots, is_in_prologue ? body_of(routine) : row->start);
@@ -99,14 +101,13 @@ Spots debugger_find_line(const Debugger *d, Arena *arena, Line line) {
 
 Spots debugger_find_function(const Debugger *d, Arena *arena, Text name) {
     Spots spots = {0};
-    EACH (routine, d->atlas.debug.routines)
-        if (routine->function && text_is(name, routine->function->name))
-            PUSH(arena, spots, body_of(routine));
-    const ProgramSymbol *label = spots.count ? NULL : program_find_symbol(d->atlas.program, name);
+    const Routines *routines = atlas_routines_named(&d->atlas, name);
+    const ProgramSymbol *label = routines ? NULL : program_find_symbol(d->atlas.program, name);
+    if (routines)
+        EACH (routine, *routines)
+            PUSH(arena, spots, body_of(*routine));
     if (label && label->memory == d->machine->code->cells.index)
-        PUSH(arena, spots,
-             (Spot){label->value, label->bank_shift ? (uint32_t)(label->value + label->bank_shift)
-                                                    : label->value});
+        PUSH(arena, spots, spot_of_label(label));
     return spots;
 }
 
@@ -120,23 +121,4 @@ bool debugger_line_text(const Debugger *d, const Source *source, int number, Tex
         return false;
     *text = sources_locate(d->atlas.sources, start).line_text;
     return true;
-}
-
-uint64_t debugger_disassemble(const Debugger *d, uint64_t address, Writer *cells, Writer *text) {
-    Instruction instruction;
-    uint64_t next = sim_disassemble(d->sim, address, cells, &instruction);
-    const char *labels[MAX_FIELDS] = {0};
-    if (!instruction.form) {
-        write_char(text, '?');
-        return next;
-    }
-    for (size_t i = 0; i < instruction.form->fields.count; i++) {
-        Label label =
-            instruction.form->fields.items[i].is_target
-                ? debugger_label_at(d, d->machine->code, (uint64_t)instruction.operands[i])
-                : (Label){0};
-        labels[i] = label.offset ? NULL : label.name;
-    }
-    instruction_write(text, d->machine->dialects.items[0], &instruction, 0, labels);
-    return next;
 }

@@ -13,58 +13,6 @@ Value evaluation_fail(Evaluation *e, const char *format, ...) {
     return value_of_integer(e, 0, int_bits(e), true);
 }
 
-// ---- Spaces
-
-Space space_of_cells(const Memory *memory) {
-    return (Space){memory, memory->cells.bits, 0, memory->cells.order};
-}
-
-static bool is_inside(Space space, uint64_t address, uint64_t count) {
-    uint64_t end = space.memory->cells.count << space.shift;
-    return address < end && count <= end - address;
-}
-
-static int bit_in_cell(Space space, uint64_t address) {
-    return (int)(address & bit_mask(space.shift)) * space.unit_bits;
-}
-
-static CellRun cell_at(const Debugger *d, Space space, uint64_t address) {
-    const Machine *machine = d->machine;
-    CellRun cell = {space.memory, address >> space.shift, 1};
-    int memory;
-    if (machine->fetch && space.memory == machine->code && !space.is_physical &&
-        cell.first <= bit_mask(machine->pc_bits) &&
-        sim_locate_code(d->sim, cell.first, &memory, &cell.first))
-        cell.memory = machine->memories.items[memory];
-    return cell;
-}
-
-bool space_read(const Debugger *d, Space space, uint64_t address, uint64_t count, uint64_t *value) {
-    *value = 0;
-    if (count > 64 || !is_inside(space, address, count))
-        return false;
-    for (int i = 0; i < (int)count; i++, address++) {
-        CellRun at = cell_at(d, space, address);
-        uint64_t cell = sim_cell(d->sim, at.memory, at.first);
-        int low = part_at(space.order, i, (int)count) * space.unit_bits;
-        if (low < 64)
-            *value |= (cell >> bit_in_cell(space, address) & bit_mask(space.unit_bits)) << low;
-    }
-    return true;
-}
-
-static void space_write(const Debugger *d, Space space, uint64_t address, uint64_t count,
-                        uint64_t value) {
-    for (int i = 0; i < (int)count; i++, address++) {
-        int low = part_at(space.order, i, (int)count) * space.unit_bits;
-        uint64_t mask = bit_mask(space.unit_bits) << bit_in_cell(space, address);
-        uint64_t unit = low < 64 ? value >> low << bit_in_cell(space, address) : 0;
-        CellRun at = cell_at(d, space, address);
-        uint64_t cell = sim_cell(d->sim, at.memory, at.first);
-        sim_set_cell(d->sim, at.memory, at.first, (cell & ~mask) | (unit & mask));
-    }
-}
-
 // ---- Types
 
 const DebugType *type_bare(const DebugType *type) {
@@ -174,7 +122,7 @@ static uint64_t read_units(Evaluation *e, Value value, uint64_t offset, uint64_t
                         value.space.memory->cells.name);
     } else if (e->footprint) {
         for (uint64_t i = 0; i < count; i++)
-            note_cell(e, cell_at(e->d, value.space, address + i));
+            note_cell(e, space_cell(e->d, value.space, address + i));
     }
     return number;
 }
@@ -247,14 +195,15 @@ Value value_fixed(Evaluation *e, Value value) {
 Value value_pinned(const Evaluation *e, Value value) {
     int shift = value.space.shift;
     uint64_t end = value.address + MAX(type_size(value.type), 1) - 1;
-    CellRun first = cell_at(e->d, value.space, value.address),
-            last = cell_at(e->d, value.space, end);
+    CellRun first = space_cell(e->d, value.space, value.address),
+            last = space_cell(e->d, value.space, end);
     if (first.memory != last.memory ||
         last.first - first.first != (end >> shift) - (value.address >> shift))
         return value;
     value.address = first.first << shift | (value.address & bit_mask(shift));
     value.space.memory = first.memory;
     value.space.is_physical = true;
+    value.space.has_bank = false;
     return value;
 }
 

@@ -1,16 +1,7 @@
 // Values in the debugged program: where they lie, how they are read and set, and their parts.
 #pragma once
 
-#include "debug/debugger.h"
-
-// A memory as some language sees it. Its sizes and pointers count units, which are cells or bytes.
-typedef struct {
-    const Memory *memory;
-    int unit_bits;
-    int shift; // a cell holds 2 to this power units
-    CellOrder order;
-    bool is_physical; // otherwise, addresses in the code memory are mapped as instructions' are
-} Space;
+#include "debug/space.h"
 
 typedef enum {
     HOME_NONE,     // it was worked out: it is `number`, or at `address` in so many `bytes`
@@ -32,14 +23,16 @@ typedef struct {
 } Value;
 
 typedef struct {
-    const Memory *memory;
-    uint64_t first, count;
-} CellRun;
+    const Register *reg;
+    uint64_t value;
+} RegisterReading;
 
 // What a value was found to depend on.
 typedef struct {
     VEC(CellRun) runs;
-    bool has_registers, has_locals;
+    VEC(RegisterReading) registers;
+    bool is_restless; // it may change at any step, while all of those stay
+    bool has_locals;
 } Footprint;
 
 // Start with the first three members set. After a problem, values are 0 and nothing is changed.
@@ -54,20 +47,6 @@ typedef struct {
 } Evaluation;
 
 Value evaluation_fail(Evaluation *e, const char *format, ...) PRINTF_LIKE(2, 3);
-
-// ---- Spaces
-
-Space space_of_cells(const Memory *memory);
-
-// For the variables of a unit. With none, cells of the memory that holds data.
-Space space_for(const Debugger *d, const DebugUnit *unit);
-
-static inline uint64_t units_for(Space space, int bits) {
-    return (uint64_t)((bits + space.unit_bits - 1) / space.unit_bits);
-}
-
-// False if it lies outside the memory. What is beyond 64 bits is dropped.
-bool space_read(const Debugger *d, Space space, uint64_t address, uint64_t count, uint64_t *value);
 
 // ---- Types
 
@@ -118,7 +97,7 @@ Value value_element(Evaluation *e, Value array, int64_t index);
 Value value_member(Value whole, const DebugMember *member);
 Value labelled_cells(Evaluation *e, Value label);
 
-// ---- variables.c
+// ---- Names
 
 typedef VEC(const DebugVariable *) DebugVariables;
 

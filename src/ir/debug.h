@@ -46,6 +46,11 @@ typedef struct {
     int bits;              // of a bit field; else 0
 } DebugMember;
 
+// A Rust enum with fields is a struct whose members overlap: first one of this name, then one for
+// each variant. The first is an enum of the variants' tags. One that it leaves out has all the
+// rest.
+#define DEBUG_TAG_NAME "__tag"
+
 // No type stands for `void`.
 struct DebugType {
     DebugTypeKind kind;

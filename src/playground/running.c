@@ -89,7 +89,8 @@ static void write_listing(Writer *out, const Machine *machine, Sim *sim, uint64_
     write_json(out, "'listing':[");
     for (int i = 0; i < INSTRUCTIONS_SHOWN; i++) {
         Writer cells = writer_in_memory(out->arena), text = writer_in_memory(out->arena);
-        uint64_t next = debugger_disassemble(run.debugger, address, &cells, &text);
+        uint64_t next = debugger_disassemble(run.debugger, debugger_spot_at(run.debugger, address),
+                                             &cells, &text);
         write_json(out, "{'address':%s,'cells':%s,'text':%s,'isNext':%b}",
                    hex(out->arena, address, machine->pc_bits), writer_string(&cells),
                    writer_string(&text), address == pc);

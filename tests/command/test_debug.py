@@ -142,6 +142,29 @@ def test_a_watch_on_a_local_ends_with_its_frame(tour):
                     "No breakpoints")
 
 
+def test_a_watch_on_a_register_holds_in_other_functions(tour):
+    out = debug(tour, "start;watch $s11;c;who $sp", "-t", "rv32im", "tour.c")
+    assert "halted with status 3" in out and "unreadable" not in out
+
+
+@pytest.mark.parametrize("target, engine", [("rv32im", "jit"), ("eclair", "interp")])
+def test_watches_on_reads(tour, target, engine):
+    out = debug(tour, "start;rwatch table[3];c;p i;d;awatch table[4];c;c;rc;rc;i b;rwatch $pc",
+                "-t", target, "tour.c", "--engine", engine, status=1)
+    assert_in_order(out, "Read watchpoint 1: table[3]\nValue = 6\n", "18\t", "$1 = 3",
+                    "Old value = 0\nNew value = 24\n", "Value = 24\n", "18\t", "Value = 24\n", "18\t",
+                    "New value = 24\n", "17\t", "hit 4 times", "does not lie in memory")
+
+
+def test_rust(cw):
+    out = debug(cw, "b Point::sum;r;bt;p *self;fin;u 39;p text;p NAME;p slice;p slice[1];p pair;"
+                    "p pair.1;p TOTAL;who TOTAL;p total", "-t", "rv32im", TOUR.with_suffix(".rs"))
+    assert functions(out) == ["sum", "main"]
+    assert "Value returned is $2 = -1" in out and "TOTAL went from 7 to 34" in out
+    assert results(out) == ["{x = 3, y = -4, colour = Green}", '"abc"', '"hello"', "{2, 3}", "3",
+                            "(1, true, 233 '\\351')", "true", "34", "27"]
+
+
 @pytest.mark.parametrize("level", ["-O0", "-O1"])
 def test_files_from_gcc(tour, level):
     tour.write("tour.c", TOUR.read_text().replace("#include <stdio.h>", "#define printf(...)"))
@@ -223,6 +246,23 @@ def test_who_wrote_a_named_cell_even_the_same_value(tiny):
     tiny.write("p.s", "COUNT = 99\nlda #5\nsta COUNT\nsta COUNT\nhlt\n")
     assert_in_order(debug(tiny, "c;who COUNT;who COUNT;who COUNT", "p.s"), "from 5 to 5", "4\tsta",
                     "from 0 to 5", "3\tsta", "Nothing has written COUNT")
+
+
+def test_who_stays_where_it_is_if_nothing_wrote(tiny):
+    out = debug(tiny, "si 2;who ram[99];p $instructions;c;who ram[99];p $instructions", "p.s")
+    assert out.count("Nothing has written") == 2 and results(out) == ["2", "3"]
+
+
+def test_each_bank_has_its_own_labels_lines_and_breakpoints(cw):
+    cw.write("p.s", "main: bank 1\ncall 0x20\nbank 2\ncall 0x20\nhlt\n"
+                    "fixed: bank 3\nnop\nbank 2\nret\n.bank 1\none: nop\nret\n"
+                    ".bank 2\ntwo: call fixed\nret\n.bank 3\nthree: next\nnext\n")
+    out = debug(cw, "b two;b three + 1;b 7;r;c;bt;up;disas;x/i one;x/2xb three;rc;rs",
+                TOUR.with_name("banks.isa"), "p.s")
+    assert functions(out) == ["fixed", "two", "main", "two"]
+    assert_in_order(out, "<two>: p.s:14", "<three+1>: p.s:18", "Breakpoint 1, two ()",
+                    "<two>:\tcall fixed\n=> 0x022 <two+2>:\tret", "<one>:\tnop",
+                    "<three>:\t0x03\t0x03", "Breakpoint 1, two ()", "4\tcall 0x20")
 
 
 def test_delay_slots(tiny):
@@ -319,7 +359,7 @@ def test_a_mistake_is_named_and_the_script_goes_on(tiny, line, message):
 
 def test_jumbled_commands_do_no_harm(tour):
     commands = ("b p x x/3s x/2i who watch display ptype l disas set u f up s n rs rn rsi fin "
-                "reverse-finish rc d condition bt i").split()
+                "rwatch reverse-finish rc d condition bt i").split()
     words = ("first table word total n 0 1 17 -1 0xFFFFFFFF * & -> . next [ ] ( ) @ , = + / ? : if "
              "$sp $pc $ struct node char sizeof main factorial ratio ' ram").split()
     chance = random.Random(2)

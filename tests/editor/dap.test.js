@@ -110,6 +110,19 @@ test("variables are shown, set, watched and read as memory", async (t) => {
   await client.quit();
 });
 
+test("behind a page table, memory is read and watched where a variable really lies", async (t) => {
+  const client = new Client(t, { "p.c": 'char name[] = "two";\nint main(void) {\nreturn name[1];\n}\n' });
+  await client.open("p.c", { target: "eclair", stopOnEntry: true });
+  await client.stopAfter("configurationDone");
+  const { memoryReference } = await client.ask("evaluate", { expression: "name" });
+  const { data } = await client.ask("readMemory", { memoryReference, count: 3 });
+  assert.equal(Buffer.from(data, "base64").toString(), "two");
+  const { dataId } = await client.ask("dataBreakpointInfo", { name: "name[1]" });
+  await client.ask("setDataBreakpoints", { breakpoints: [{ dataId, accessType: "read" }] });
+  assert.equal(await client.stopAfter("continue"), "data breakpoint main:3");
+  await client.quit();
+});
+
 test("a program that loops takes breakpoints and pauses", async (t) => {
   const client = new Client(t, LOOP);
   await client.open("loop.s");

@@ -81,6 +81,9 @@ Line default_line(Shell *s);
 // Whether the text is `N`, `+N`, `-N` or `FILE:N`.
 bool read_line_number(Shell *s, const char *text, Line *line);
 
+// As in `Temporary breakpoint`.
+const char *title_of(const Breakpoint *b);
+
 enum { DELETE, DISABLE, ENABLE };
 Action do_break, do_watch, do_condition, do_ignore, do_commands, do_change, do_clear,
     show_breakpoints;
@@ -96,11 +99,17 @@ Action do_move, do_run, do_until, do_who, show_history;
 // Debug data gives whole paths, of which the name is enough.
 const char *shown_path(Line line);
 
+// Cells of code, in the bank of that spot.
+Space code_space(const Shell *s, Spot spot);
+
+// Likewise in the bank of a value's space, if it has one.
+Space as_code(const Shell *s, Space space);
+
 void write_frame(Shell *s, const Frame *frame, bool shows_address);
 void write_source_line(Shell *s, Line line);
 
 // Gives the next address.
-uint64_t write_instruction(Shell *s, uint64_t address, bool shows_cells);
+uint64_t write_instruction(Shell *s, Space space, uint64_t address, bool shows_cells);
 void write_place(Shell *s, bool names_frame, bool shows_instruction);
 Action do_backtrace, do_frame, do_list, do_disassemble, show_frame, show_line;
 

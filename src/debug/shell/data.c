@@ -183,7 +183,8 @@ void do_examine(Shell *s, const char *arguments, int variant) {
     for (uint64_t i = 0; i < format.count && !e.problem; i++) {
         if (format.letter == 'i')
             s->examined.address = write_instruction(
-                s, s->examined.address & bit_mask(debugger_machine(s->d)->pc_bits), false);
+                s, as_code(s, s->examined.space),
+                s->examined.address & bit_mask(debugger_machine(s->d)->pc_bits), false);
         else
             examine_one(s, &e, format, i);
     }

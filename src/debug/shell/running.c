@@ -21,10 +21,12 @@ static void write_hit(Shell *s, const Rest *rest) {
         write_format(s->out, "The condition of breakpoint %d has no value: %s\n", b->number,
                      rest->problem);
     if (!b->watch)
-        write_format(s->out, "%s %d, ", b->is_temporary ? "Temporary breakpoint" : "Breakpoint",
-                     b->number);
+        write_format(s->out, "%s %d, ", title_of(b), b->number);
+    else if (b->kind >= BREAK_ON_READ && strcmp(rest->before, rest->after) == 0)
+        write_format(s->out, "%s %d: %s\nValue = %s\n", title_of(b), b->number, b->expression,
+                     rest->after);
     else if (b->number)
-        write_format(s->out, "Watchpoint %d: %s\nOld value = %s\nNew value = %s\n", b->number,
+        write_format(s->out, "%s %d: %s\nOld value = %s\nNew value = %s\n", title_of(b), b->number,
                      b->expression, rest->before, rest->after);
     else
         write_format(s->out, "%s went from %s to %s here:\n", b->expression, rest->before,

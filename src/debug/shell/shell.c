@@ -8,7 +8,9 @@ static Action do_info, do_help, do_echo, do_quit, do_nothing;
 const Command shell_commands[] = {
     {"break", "b br", do_break, false, "[WHERE] [if CONDITION]", "stop at a line, a function, a label or *ADDRESS"},
     {"tbreak", "tb", do_break, true, "[WHERE] [if CONDITION]", "stop there once"},
-    {"watch", "w", do_watch, 0, "[-l] EXPRESSION [if CONDITION]", "stop when a value changes"},
+    {"watch", "w", do_watch, BREAK_ON_CHANGE, "[-l] EXPRESSION [if CONDITION]", "stop when a value changes"},
+    {"rwatch", "", do_watch, BREAK_ON_READ, "EXPRESSION [if CONDITION]", "stop when its cells are read"},
+    {"awatch", "", do_watch, BREAK_ON_ACCESS, "EXPRESSION [if CONDITION]", "likewise, or stored to"},
     {"condition", "", do_condition, 0, "N [CONDITION]", "set or remove a breakpoint's condition"},
     {"ignore", "", do_ignore, 0, "N COUNT", "pass a breakpoint so many times"},
     {"commands", "", do_commands, 0, "[N]", "give it the commands that follow, up to `end`"},

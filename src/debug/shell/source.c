@@ -2,12 +2,16 @@
 #include <inttypes.h>
 
 #include "debug/shell/commands.h"
-#include "sim/probe.h"
 
 enum { LISTED_LINES = 10, LISTED_INSTRUCTIONS = 16, MAX_INSTRUCTIONS = 10000 };
 
-static Space code_space(const Shell *s) {
-    return space_of_cells(debugger_machine(s->d)->code);
+Space code_space(const Shell *s, Spot spot) {
+    return space_in_bank(debugger_machine(s->d)->code, spot);
+}
+
+Space as_code(const Shell *s, Space space) {
+    const Memory *code = debugger_machine(s->d)->code;
+    return space.has_bank && space.memory == code ? space : space_of_cells(code);
 }
 
 static void write_pc(Shell *s, uint64_t address) {
@@ -59,7 +63,7 @@ void write_place(Shell *s, bool names_frame, bool shows_instruction) {
     if (frame->line.path)
         write_source_line(s, frame->line);
     if (shows_instruction || !frame->line.path)
-        write_instruction(s, frame->pc, false);
+        write_instruction(s, code_space(s, frame->site), frame->pc, false);
 }
 
 void do_backtrace(Shell *s, const char *arguments, int variant) {
@@ -111,7 +115,7 @@ void show_frame(Shell *s, const char *arguments, int variant) {
     if (!caller)
         return;
     write_string(s->out, "It returns to ");
-    write_address(s->out, s->d, code_space(s), caller->pc);
+    write_address(s->out, s->d, code_space(s, caller->site), caller->pc);
     write_string(s->out, ".\n");
 }
 
@@ -189,7 +193,7 @@ void show_line(Shell *s, const char *arguments, int variant) {
     Spots spots = read_location(s, arguments);
     EACH (spot, spots) {
         Line line = debugger_line_of(s->d, *spot);
-        write_address(s->out, s->d, code_space(s), spot->address);
+        write_address(s->out, s->d, code_space(s, *spot), spot->address);
         if (line.path)
             write_format(s->out, " is in line %d of %s.\n", line.number, line.path);
         else
@@ -199,48 +203,75 @@ void show_line(Shell *s, const char *arguments, int variant) {
 
 // ---- Disassembly
 
-uint64_t write_instruction(Shell *s, uint64_t address, bool shows_cells) {
+uint64_t write_instruction(Shell *s, Space space, uint64_t address, bool shows_cells) {
     Writer cells = writer_in_memory(s->scratch), text = writer_in_memory(s->scratch);
-    uint64_t next = debugger_disassemble(s->d, address, &cells, &text);
-    write_string(s->out, address == selected_frame(s)->pc ? "=> " : "   ");
-    write_address(s->out, s->d, code_space(s), address);
+    const Frame *frame = selected_frame(s);
+    Spot spot = spot_in(s->d, space, address);
+    uint64_t next = debugger_disassemble(s->d, spot, &cells, &text);
+    bool is_next = address == frame->pc &&
+                   spot.place == spot_in(s->d, code_space(s, frame->site), address).place;
+    write_string(s->out, is_next ? "=> " : "   ");
+    write_address(s->out, s->d, space, address);
     write_format(s->out, ":\t%s%s%s\n", shows_cells ? writer_string(&cells) : "",
                  shows_cells ? "\t" : "", writer_string(&text));
     return next;
 }
 
-static void write_instructions(Shell *s, uint64_t address, uint64_t end, size_t most,
-                               const char *options) {
+typedef struct {
+    Space space;
+    uint64_t start, end;
+    size_t most; // instructions
+} Stretch;
+
+static void write_instructions(Shell *s, Stretch stretch, const char *options) {
     Line last = {0};
-    for (uint64_t next; address < end && most--; address = next) {
-        Line line = debugger_line_at(s->d, address);
+    for (uint64_t address = stretch.start, next; address < stretch.end && stretch.most--;
+         address = next) {
+        Line line = debugger_line_of(s->d, spot_in(s->d, stretch.space, address));
         if (strpbrk(options, "sm") && line.path &&
             (line.path != last.path || line.number != last.number))
             write_source_line(s, last = line);
-        next = write_instruction(s, address, strchr(options, 'r'));
+        next = write_instruction(s, stretch.space, address, strchr(options, 'r'));
         if (next <= address)
             return;
     }
 }
 
-static uint64_t address_in(Shell *s, Text text) {
+static Spot spot_named(Shell *s, Text text) {
     Evaluation e = evaluation_in(s, selected_frame(s));
-    uint64_t address = value_integer(&e, value_of_text(&e, text_copy(s->scratch, text)));
+    Value value = value_of_text(&e, text_copy(s->scratch, text));
+    uint64_t address = value_integer(&e, value) & bit_mask(debugger_machine(s->d)->pc_bits);
     has_succeeded(s, &e);
-    return address & bit_mask(debugger_machine(s->d)->pc_bits);
+    return spot_in(s->d, as_code(s, value.space), address);
 }
 
-static uint64_t end_of_function(Shell *s, uint64_t start, Label label) {
-    uint64_t end = start + label.offset;
-    for (size_t i = 0; i < MAX_INSTRUCTIONS &&
-                       debugger_label_at(s->d, code_space(s).memory, end).name == label.name;
+static Stretch function_around(Shell *s, Spot spot) {
+    Space space = code_space(s, spot);
+    Label label = debugger_label_of(s->d, space.memory, spot);
+    if (!label.name)
+        return (Stretch){space, spot.address, UINT64_MAX, LISTED_INSTRUCTIONS};
+    Stretch stretch = {space, spot.address - label.offset, spot.address, MAX_INSTRUCTIONS};
+    for (size_t i = 0;
+         i < MAX_INSTRUCTIONS && debugger_label_of(s->d, space.memory, spot).name == label.name;
          i++) {
-        uint64_t next = sim_disassemble(debugger_sim(s->d), end, NULL, NULL);
-        if (next <= end)
-            return UINT64_MAX;
-        end = next;
+        stretch.end = debugger_disassemble(s->d, spot, NULL, NULL);
+        if (stretch.end <= spot.address)
+            return (Stretch){space, stretch.start, UINT64_MAX, MAX_INSTRUCTIONS};
+        spot = spot_in(s->d, space, stretch.end);
     }
-    return end;
+    return stretch;
+}
+
+static Stretch stretch_named(Shell *s, const char *arguments) {
+    const char *comma = strchr(arguments, ',');
+    if (!comma)
+        return function_around(s, *arguments ? spot_named(s, text_of(arguments))
+                                             : selected_frame(s)->site);
+    Spot start = spot_named(s, text_between(arguments, comma));
+    uint64_t end = spot_named(s, text_of(comma + 1)).address;
+    bool is_count = comma[1 + strspn(comma + 1, " ")] == '+';
+    return (Stretch){code_space(s, start), start.address, end + (is_count ? start.address : 0),
+                     MAX_INSTRUCTIONS};
 }
 
 void do_disassemble(Shell *s, const char *arguments, int variant) {
@@ -248,19 +279,9 @@ void do_disassemble(Shell *s, const char *arguments, int variant) {
     const char *options = "";
     while (*arguments == '/')
         options = text_join(s->scratch, options, text_copy(s->scratch, take_argument(&arguments)));
-    const char *comma = strchr(arguments, ',');
-    uint64_t start =
-        !*arguments ? selected_frame(s)->site
-                    : address_in(s, comma ? text_between(arguments, comma) : text_of(arguments));
-    uint64_t end = comma ? address_in(s, text_of(comma + 1)) : UINT64_MAX;
-    Label label = comma ? (Label){0} : debugger_label_at(s->d, code_space(s).memory, start);
     if (options[strspn(options, "/rsm")])
         shell_fail(s, "the options of `disassemble` are `/r` and `/s`");
-    if (comma && comma[1 + strspn(comma + 1, " ")] == '+')
-        end += start;
-    if (label.name)
-        end = end_of_function(s, start -= label.offset, label);
+    Stretch stretch = stretch_named(s, arguments);
     if (!s->problem)
-        write_instructions(s, start, end,
-                           comma || label.name ? MAX_INSTRUCTIONS : LISTED_INSTRUCTIONS, options);
+        write_instructions(s, stretch, options);
 }

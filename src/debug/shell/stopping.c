@@ -6,18 +6,19 @@
 
 // ---- Locations
 
-static Spots one_spot(Shell *s, uint64_t address) {
+static Spots one_spot(Shell *s, Space space, uint64_t address) {
     Spots spots = {0};
-    PUSH(s->scratch, spots, debugger_spot_at(s->d, address));
+    PUSH(s->scratch, spots, spot_in(s->d, as_code(s, space), address));
     return spots;
 }
 
 static Spots spots_of_address(Shell *s, const char *expression) {
     Evaluation e = evaluation_in(s, selected_frame(s));
-    uint64_t address = value_integer(&e, value_of_text(&e, expression));
+    Value value = value_of_text(&e, expression);
+    uint64_t address = value_integer(&e, value);
     if (address > bit_mask(debugger_machine(s->d)->pc_bits))
         evaluation_fail(&e, "the program counter cannot hold 0x%" PRIX64, address);
-    return has_succeeded(s, &e) ? one_spot(s, address) : (Spots){0};
+    return has_succeeded(s, &e) ? one_spot(s, value.space, address) : (Spots){0};
 }
 
 static Spots spots_of_line(Shell *s, Line line) {
@@ -38,7 +39,7 @@ static Spots spots_of_name(Shell *s, const char *name) {
     if (spots.count || !has_succeeded(s, &e))
         return spots;
     if (value.space.memory == debugger_machine(s->d)->code && value.home != HOME_MEMORY)
-        return one_spot(s, value_integer(&e, value)); // as in `loop + 2`
+        return one_spot(s, value.space, value_integer(&e, value)); // as in `loop + 2`
     shell_fail(s, "`%s` is not code; `watch` stops when data changes", name);
     return spots;
 }
@@ -65,7 +66,7 @@ Spots read_location(Shell *s, const char *text) {
     const char *colon = strchr(text, ':');
     Line line;
     if (!*text)
-        return one_spot(s, selected_frame(s)->pc);
+        return one_spot(s, code_space(s, selected_frame(s)->site), selected_frame(s)->pc);
     if (read_line_number(s, text, &line))
         return spots_of_line(s, line);
     if (*text == '*' || is_digit(*text))
@@ -94,10 +95,17 @@ static bool keep_with_condition(Shell *s, Breakpoint *b, const char *condition) 
     return !problem || shell_fail(s, "%s", problem);
 }
 
+const char *title_of(const Breakpoint *b) {
+    return b->kind == BREAK_ON_READ     ? "Read watchpoint"
+           : b->kind == BREAK_ON_ACCESS ? "Access watchpoint"
+           : b->watch                   ? "Watchpoint"
+           : b->is_temporary            ? "Temporary breakpoint"
+                                        : "Breakpoint";
+}
+
 static void write_spot(Shell *s, const Breakpoint *b) {
-    const Machine *machine = debugger_machine(s->d);
     Line line = debugger_line_of(s->d, *b->spots.items);
-    write_address(s->out, s->d, space_of_cells(machine->code), b->spots.items->address);
+    write_address(s->out, s->d, code_space(s, *b->spots.items), b->spots.items->address);
     if (line.path)
         write_format(s->out, ": %s:%d", shown_path(line), line.number);
     if (b->spots.count > 1)
@@ -111,26 +119,25 @@ void do_break(Shell *s, const char *arguments, int variant) {
     if (!b || !keep_with_condition(s, b, arguments))
         return;
     b->is_temporary = variant;
-    write_format(s->out, "%s %d at ", variant ? "Temporary breakpoint" : "Breakpoint", b->number);
+    write_format(s->out, "%s %d at ", title_of(b), b->number);
     write_spot(s, b);
     write_char(s->out, '\n');
 }
 
 void do_watch(Shell *s, const char *arguments, int variant) {
-    (void)variant;
     const char *rest = arguments, *problem = NULL;
     Text first = take_argument(&rest);
     bool is_of_place = text_is(first, "-l") || text_is(first, "-location");
     arguments = is_of_place ? rest : arguments;
     const char *expression = split_at_if(s, &arguments);
-    Breakpoint *b = s->problem
-                        ? NULL
-                        : debugger_watch(s->d, is_of_place ? BREAK_ON_PLACE : BREAK_ON_CHANGE,
-                                         expression, selected_frame(s), &problem);
+    BreakKind kind =
+        is_of_place && variant == BREAK_ON_CHANGE ? BREAK_ON_PLACE : (BreakKind)variant;
+    Breakpoint *b =
+        s->problem ? NULL : debugger_watch(s->d, kind, expression, selected_frame(s), &problem);
     if (problem)
         shell_fail(s, "%s", problem);
     else if (b && keep_with_condition(s, b, arguments))
-        write_format(s->out, "Watchpoint %d: %s\n", b->number, expression);
+        write_format(s->out, "%s %d: %s\n", title_of(b), b->number, expression);
 }
 
 // ---- Changing
@@ -213,8 +220,12 @@ void do_clear(Shell *s, const char *arguments, int variant) {
 }
 
 static void write_breakpoint(Shell *s, const Breakpoint *b) {
-    write_format(s->out, "%-4d%-12s%-5s%-4s", b->number, b->watch ? "watchpoint" : "breakpoint",
-                 b->is_temporary ? "del" : "keep", b->is_enabled ? "y" : "n");
+    const char *type = b->kind == BREAK_ON_READ     ? "read watch"
+                       : b->kind == BREAK_ON_ACCESS ? "acc watch"
+                       : b->watch                   ? "watchpoint"
+                                                    : "breakpoint";
+    write_format(s->out, "%-4d%-12s%-5s%-4s", b->number, type, b->is_temporary ? "del" : "keep",
+                 b->is_enabled ? "y" : "n");
     if (b->watch)
         write_string(s->out, b->expression);
     else

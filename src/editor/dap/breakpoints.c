@@ -28,13 +28,17 @@ static Spots find_spots(Adapter *a, const json_t *wanted, int variant, const cha
 }
 
 // The identifier of data is the number of a frame, a colon, and an expression.
-static Breakpoint *make_watch(Adapter *a, const char *identifier, const char **problem) {
+static Breakpoint *make_watch(Adapter *a, const json_t *wanted, const char **problem) {
+    const char *identifier = string_in(wanted, "dataId"), *access = string_in(wanted, "accessType");
+    BreakKind kind = strcmp(access, "read") == 0        ? BREAK_ON_READ
+                     : strcmp(access, "readWrite") == 0 ? BREAK_ON_ACCESS
+                                                        : BREAK_ON_PLACE;
     const char *colon = strchr(identifier, ':');
     uint64_t number = 0;
     const Frame *frame = colon && read_digits(text_between(identifier, colon), 10, &number)
                              ? debugger_frame(a->d, number)
                              : NULL;
-    return frame ? debugger_watch(a->d, BREAK_ON_PLACE, colon + 1, frame, problem) : NULL;
+    return frame ? debugger_watch(a->d, kind, colon + 1, frame, problem) : NULL;
 }
 
 static const char *set_conditions(Adapter *a, Breakpoint *b, const json_t *wanted) {
@@ -50,7 +54,7 @@ static json_t *set_one(Adapter *a, const json_t *wanted, int variant, const char
     const char *problem = "there is no code there";
     Spots spots = variant == AT_DATA ? (Spots){0} : find_spots(a, wanted, variant, group);
     Breakpoint *b = spots.count          ? debugger_break(a->d, spots)
-                    : variant == AT_DATA ? make_watch(a, string_in(wanted, "dataId"), &problem)
+                    : variant == AT_DATA ? make_watch(a, wanted, &problem)
                                          : NULL;
     if (b && (problem = set_conditions(a, b, wanted)))
         debugger_delete(a->d, b);
@@ -86,7 +90,8 @@ json_t *on_data_breakpoint_info(Adapter *a, const json_t *arguments, int variant
     const char *expression = expression_named(a, arguments, &frame);
     if (!expression)
         return NULL;
-    return json_pack("{so so s[s]}", "dataId",
+    return json_pack("{so so s[sss]}", "dataId",
                      string_of(arena_printf(a->scratch, "%zu:%s", frame, expression)),
-                     "description", string_of(expression), "accessTypes", "write");
+                     "description", string_of(expression), "accessTypes", "write", "read",
+                     "readWrite");
 }

@@ -73,7 +73,7 @@ static json_t *describe_instruction(Adapter *a, uint64_t *address) {
     Writer cells = writer_in_memory(a->scratch), text = writer_in_memory(a->scratch);
     uint64_t here = *address;
     Label label = debugger_label_at(a->d, debugger_machine(a->d)->code, here);
-    *address = debugger_disassemble(a->d, here, &cells, &text);
+    *address = debugger_disassemble(a->d, debugger_spot_at(a->d, here), &cells, &text);
     json_t *entry =
         json_pack("{so so so so*}", "address", address_string(a, here), "instructionBytes",
                   string_of(writer_string(&cells)), "instruction", string_of(writer_string(&text)),

@@ -1,6 +1,7 @@
 // Scopes, values and memory.
 #include <inttypes.h>
 
+#include "debug/rust.h"
 #include "editor/dap/adapter.h"
 #include "sim/probe.h"
 
@@ -82,8 +83,8 @@ static void add_parts(Evaluation *e, const Handle *handle, uint64_t first, uint6
                       Children *children) {
     bool is_pointer = value_kind(handle->value) == DEBUG_POINTER;
     Value value = is_pointer ? value_target(e, handle->value) : handle->value;
-    if (has_members(value)) {
-        add_members(e, value, handle->expression, children);
+    if (has_members(rust_view(e, value))) {
+        add_members(e, rust_view(e, value), handle->expression, children);
     } else if (is_pointer) {
         PUSH(e->arena, *children,
              (Child){"*", arena_printf(e->arena, "(*%s)", handle->expression), value});
@@ -156,13 +157,21 @@ static bool can_expand(Evaluation *e, Value value) {
     return inner && inner->kind != DEBUG_FUNCTION && value_load(e, value);
 }
 
-// A reference to memory is its name, a `+`, and the address of a cell.
+// That of a value, or of what it points to: the name of a memory, a `+`, and the index of a cell.
+static json_t *memory_reference(Adapter *a, Evaluation *e, Value value) {
+    uint64_t address = value_kind(value) == DEBUG_POINTER ? value_load(e, value) : value.address;
+    CellRun cell = space_cell(a->d, value.space, address);
+    return string_of(
+        arena_printf(a->scratch, "%s+0x%" PRIX64, cell.memory->cells.name, cell.first));
+}
+
 static json_t *describe(Adapter *a, size_t frame, const Child *child, char format,
                         const char *value_key) {
     Evaluation e = evaluation_in(a, frame);
-    Value value = child->value;
+    Value value = child->value, view = rust_view(&e, value);
     json_t *body = json_pack("{so so}", value_key, string_of(value_text(&e, value, format)), "type",
                              string_of(type_text(a->scratch, value.type)));
+    value = value_kind(view) == DEBUG_ARRAY ? view : value;
     json_int_t reference =
         can_expand(&e, value)
             ? add_handle(a, (Handle){PARTS_OF_VALUE, frame, value, child->expression})
@@ -171,14 +180,8 @@ static json_t *describe(Adapter *a, size_t frame, const Child *child, char forma
     if (value_kind(value) == DEBUG_ARRAY)
         json_object_set_new(body, "indexedVariables",
                             json_integer((json_int_t)MIN(type_bare(value.type)->size, INT32_MAX)));
-    if (value_kind(value) == DEBUG_POINTER || value.home == HOME_MEMORY) {
-        uint64_t address =
-            value_kind(value) == DEBUG_POINTER ? value_load(&e, value) : value.address;
-        json_object_set_new(
-            body, "memoryReference",
-            string_of(arena_printf(a->scratch, "%s+0x%" PRIX64, value.space.memory->cells.name,
-                                   address >> value.space.shift)));
-    }
+    if (value_kind(value) == DEBUG_POINTER || value.home == HOME_MEMORY)
+        json_object_set_new(body, "memoryReference", memory_reference(a, &e, value));
     return body;
 }
 
