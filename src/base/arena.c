@@ -31,6 +31,7 @@ struct Arena {
     size_t large_total;
     char *slab_free, *slab_end;
     Block *blocks;
+    Block *chunks, *spare_chunks; // those of the last size, apart from the other blocks
     Arena *children, *sibling, **link;
     ExhaustionHandler *on_exhaustion;
 };
@@ -59,16 +60,47 @@ Arena *arena_child(Arena *parent) {
     return child;
 }
 
-static void release(Arena *arena) {
+static void free_blocks(Block *block) {
+    for (Block *next; block; block = next) {
+        next = block->next;
+        free(block);
+    }
+}
+
+static void release(Arena *arena);
+
+static void release_children(Arena *arena) {
     for (Arena *child = arena->children, *next; child; child = next) {
         next = child->sibling;
         release(child);
     }
-    for (Block *block = arena->blocks, *next; block; block = next) {
-        next = block->next;
-        free(block);
-    }
+}
+
+static void release(Arena *arena) {
+    release_children(arena);
+    free_blocks(arena->blocks);
+    free_blocks(arena->chunks);
+    free_blocks(arena->spare_chunks);
     free(arena);
+}
+
+static void move_first(Block **from, Block **to) {
+    Block *block = *from;
+    *from = block->next;
+    block->next = *to;
+    *to = block;
+}
+
+void arena_reset(Arena *arena) {
+    release_children(arena);
+    free_blocks(arena->blocks);
+    while (arena->chunks)
+        move_first(&arena->chunks, &arena->spare_chunks);
+    *arena = (Arena){.chunk_size = arena->chunk_size,
+                     .spare_chunks = arena->spare_chunks,
+                     .sibling = arena->sibling,
+                     .link = arena->link,
+                     .on_exhaustion = arena->on_exhaustion};
 }
 
 void arena_free(Arena *arena) {
@@ -131,6 +163,19 @@ void arena_will_fill(void *data, size_t size) {
 #endif
 }
 
+static char *add_chunk(Arena *arena) {
+    size_t size = arena->chunk_size;
+    if (arena->slab_free || size < LAST_CHUNK_SIZE)
+        return (arena->slab_free ? add_large : add_block)(arena, size);
+    if (!arena->spare_chunks) { // calloc would touch its pages one by one
+        arena->spare_chunks = checked(malloc(sizeof(Block) + size), arena->on_exhaustion);
+        arena_will_fill(arena->spare_chunks, sizeof(Block) + size);
+        arena->spare_chunks->next = NULL;
+    }
+    move_first(&arena->spare_chunks, &arena->chunks);
+    return memset(arena->chunks->data, 0, size);
+}
+
 static bool is_large(size_t size) {
     return size + 1 > LARGE_SIZE;
 }
@@ -142,10 +187,8 @@ void *arena_alloc(Arena *arena, size_t size) {
     size_t padding = size % 16 == 0 ? (uintptr_t)arena->free % 16 : 0;
     size = (size + 7) & ~(size_t)7;
     if (size + padding >= (uintptr_t)arena->end - (uintptr_t)arena->free) {
-        arena->free = (arena->slab_free ? add_large : add_block)(arena, arena->chunk_size);
+        arena->free = add_chunk(arena);
         arena->end = arena->free + arena->chunk_size;
-        if (arena->chunk_size == LAST_CHUNK_SIZE)
-            arena_will_fill(arena->free, arena->chunk_size);
         padding = 0;
         if (arena->chunk_size < LAST_CHUNK_SIZE)
             arena->chunk_size *= 2;

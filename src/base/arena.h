@@ -23,6 +23,9 @@ Arena *arena_new(ExhaustionHandler *on_exhaustion);
 Arena *arena_child(Arena *parent);
 void arena_free(Arena *arena);
 
+// Frees its allocations and children, but keeps their memory for those to come.
+void arena_reset(Arena *arena);
+
 void *arena_alloc(Arena *arena, size_t size);
 void *arena_copy(Arena *arena, const void *data, size_t size);
 
