@@ -32,25 +32,20 @@ static void enlarge(Arena *arena, AddressMap *map) {
         arena_free(old.entry_arena);
 }
 
-void **address_map_place(Arena *arena, AddressMap *map, uint64_t address) {
+static AddressEntry add_entry(Arena *arena, AddressMap *map, uint64_t group) {
     if (4 * map->count >= 3 * map->capacity)
         enlarge(arena, map);
-    uint64_t key = key_of(map, address);
-    AddressEntry *entry = find_entry(map, key / LEAF_ADDRESSES);
+    AddressEntry *entry = find_entry(map, group);
     if (!entry->leaf) {
-        entry->group = key / LEAF_ADDRESSES;
-        entry->leaf = NEW_ARRAY(arena, void *, LEAF_ADDRESSES);
+        *entry = (AddressEntry){group, NEW_ARRAY(arena, void *, LEAF_ADDRESSES)};
         map->count++;
     }
-    return &entry->leaf[key % LEAF_ADDRESSES];
+    return *entry;
 }
 
-void *address_map_put(Arena *arena, AddressMap *map, uint64_t address, void *value) {
-    void **place = address_map_place(arena, map, address), *before = *place;
-    *place = value;
-    return before;
-}
-
-size_t address_map_bytes(const AddressMap *map) {
-    return map->count * LEAF_ADDRESSES * sizeof(void *) + map->capacity * sizeof(AddressEntry);
+void **address_map_place(Arena *arena, AddressMap *map, uint64_t address) {
+    uint64_t key = key_of(map, address);
+    if (!map->latest.leaf || map->latest.group != key / LEAF_ADDRESSES)
+        map->latest = add_entry(arena, map, key / LEAF_ADDRESSES);
+    return &map->latest.leaf[key % LEAF_ADDRESSES];
 }

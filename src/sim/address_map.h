@@ -15,6 +15,7 @@ typedef struct {
     Arena *entry_arena;      // which is freed when they are outgrown
     AddressEntry *entries;
     size_t count, capacity;
+    AddressEntry latest; // that was given a place
 } AddressMap;
 
 // NULL if the address is absent.
@@ -23,7 +24,6 @@ void *address_map_get(const AddressMap *map, uint64_t address);
 // Where the value for the address is kept, which is NULL if it is new. That place never moves.
 void **address_map_place(Arena *arena, AddressMap *map, uint64_t address);
 
-// Adds or replaces, and returns what was there. `value` is not NULL.
-void *address_map_put(Arena *arena, AddressMap *map, uint64_t address, void *value);
-
-size_t address_map_bytes(const AddressMap *map);
+static inline size_t address_map_bytes(const AddressMap *map) {
+    return map->count * LEAF_ADDRESSES * sizeof(void *) + map->capacity * sizeof(AddressEntry);
+}

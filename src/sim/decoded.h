@@ -35,6 +35,7 @@ struct Decoded {
     bool is_stale : 1;     // it must not be started again
     bool is_outlived : 1;  // so are all its earlier variants
     bool is_translated : 1, starts_block : 1; // or likewise of a stretch
+    bool needs_block : 1;                     // no draft can start with it
     uint8_t extent;                           // of the cells that it depends on
 };
 
@@ -43,9 +44,11 @@ typedef struct {
     AddressMap by_address;
     VEC(Details) details; // the first are empty
     Sharing sharing;
-    AddressMap watchers; // by the marks of their cells, where an address does not tell those
-    Decoded nothing;     // the follower of one that has had none
-    size_t size, scratch_uses;
+    AddressMap watchers;     // by the marks of their cells, where an address does not tell those
+    Decoded nothing;         // the follower of one that has had none
+    size_t size, capacity;   // in bytes
+    size_t cells, new_cells; // that have been decoded, and of those, for the first time
+    size_t scratch_uses;
     Slot kept_constants; // those that were there before the first instruction
     int16_t first_chill;
     uint64_t era; // counts the times that all stretches were dropped
@@ -62,6 +65,9 @@ static inline const Details *details_of(const DecodedCache *cache, const Decoded
 void decoded_reset(Sim *sim);
 bool decoded_is_full(const Sim *sim);
 
+// Makes room in a full cache. Returns false if it is better reset.
+bool decoded_enlarge(Sim *sim);
+
 // Adds them if there are none. They move when another instruction gets some.
 Details *decoded_details(Sim *sim, Decoded *decoded);
 
@@ -76,6 +82,10 @@ Decoded *decoded_at(Sim *sim, uint64_t address);
 
 // Likewise, and makes it a follower of `before`. NULL if the cache is full.
 Decoded *decoded_after(Sim *sim, Decoded *before, uint64_t address);
+
+// decode.c. Fills in what follows from the cells at its address. With `is_crowded`, that has had so
+// many premises that the cells are better fetched each time.
+void decode_into(Sim *sim, Decoded *decoded, bool is_crowded);
 
 // watch.c. Sees to it that a store to the cell makes the instruction stale.
 void watch_cell(Sim *sim, Decoded *decoded, const CodeCell *cell);

@@ -93,18 +93,6 @@ CellStatus peek_cell(Sim *sim, CodeCell *cell) {
     return is_missing ? CELL_NOT_LOADED : CELL_READ;
 }
 
-static void measure(const Machine *machine, Reading *r, int count) {
-    const Form *form = r->instruction.form;
-    r->length = r->status == DECODE_TRUNCATED ? count
-                : r->status == DECODE_ILLEGAL ? machine->shortest_form
-                                              : form->length;
-    r->next = r->cells[r->length].address;
-    r->extent = r->status == DECODED ? r->length : count;
-    if (r->status == DECODED)
-        EACH (rival, form->carved)
-            r->extent = MAX(r->extent, MIN((*rival)->length, count));
-}
-
 // The usual case, without the tests for each cell. Gives the count of cells, or 0 for any other.
 static int read_plainly(Sim *sim, uint64_t address, CodeCell *cells, uint64_t *values) {
     const Machine *machine = sim->machine;
@@ -122,11 +110,10 @@ static int read_plainly(Sim *sim, uint64_t address, CodeCell *cells, uint64_t *v
     return (int)count;
 }
 
-void read_instruction(Sim *sim, uint64_t address, Reading *reading) {
+void read_cells(Sim *sim, uint64_t address, Reading *reading) {
     const Machine *machine = sim->machine;
-    uint64_t values[MAX_FORM_CELLS];
     reading->cells[0].address = address;
-    int count = read_plainly(sim, address, reading->cells, values);
+    int count = read_plainly(sim, address, reading->cells, reading->values);
     reading->obstacle = CELL_UNREADABLE;
     for (; count < machine->longest_form; count++) {
         CodeCell *cell = &reading->cells[count];
@@ -135,16 +122,32 @@ void read_instruction(Sim *sim, uint64_t address, Reading *reading) {
             reading->obstacle = status;
             break;
         }
-        values[count] = cell->value;
+        reading->values[count] = cell->value;
+        cell->storage = machine->fetch ? NULL : cell->storage;
         cell[1].address = advance(machine, cell->address);
     }
-    reading->status =
-        count ? instruction_decode(machine, values, count, address, &reading->instruction)
-              : DECODE_TRUNCATED;
-    measure(machine, reading, count);
+    reading->count = count;
     reading->premise_count = 0;
-    for (int i = 0; machine->fetch && i < count; i++)
-        reading->cells[i].storage = NULL;
+}
+
+void reading_decode(const Machine *machine, Reading *r) {
+    r->status = r->count ? instruction_decode(machine, r->values, r->count, r->cells[0].address,
+                                              &r->instruction)
+                         : DECODE_TRUNCATED;
+    const Form *form = r->instruction.form;
+    r->length = r->status == DECODE_TRUNCATED ? r->count
+                : r->status == DECODE_ILLEGAL ? machine->shortest_form
+                                              : form->length;
+    r->next = r->cells[r->length].address;
+    r->extent = r->status == DECODED ? r->length : r->count;
+    if (r->status == DECODED)
+        EACH (rival, form->carved)
+            r->extent = MAX(r->extent, MIN((*rival)->length, r->count));
+}
+
+void read_instruction(Sim *sim, uint64_t address, Reading *reading) {
+    read_cells(sim, address, reading);
+    reading_decode(sim->machine, reading);
 }
 
 void reading_write_cells(const Sim *sim, Writer *out, const Reading *reading) {

@@ -38,7 +38,9 @@ typedef struct {
     uint64_t next;
     int length;
     int extent; // of the cells that the outcome depends on; at least `length`
+    int count;  // of the cells that could be read
     CodeCell cells[MAX_FORM_CELLS + 1];
+    uint64_t values[MAX_FORM_CELLS]; // those of the cells again, side by side
     // What the cells' places rest on, such as a bank register or an entry of a page table.
     CellCheck premises[MAX_PREMISES];
     int premise_count;
@@ -56,7 +58,12 @@ CellStatus peek_cell(Sim *sim, CodeCell *cell);
 const Op *run_fetch(Sim *sim, CodeCell *cell, void (*observe)(void *, const Op *, uint64_t),
                     void *context);
 
+// The second does the first and then decodes.
+void read_cells(Sim *sim, uint64_t address, Reading *reading);
 void read_instruction(Sim *sim, uint64_t address, Reading *reading);
+
+// Decodes the cells that have been read.
+void reading_decode(const Machine *machine, Reading *reading);
 
 // premises.c. Behind a view, a reading's cells have no places until this finds them.
 void find_places(Sim *sim, Reading *reading);

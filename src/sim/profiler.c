@@ -57,7 +57,9 @@ static CodeSite *find_site(Profile *p, uint64_t address) {
                                        (Position){address, reading.next});
         site->has_delay_slot = form->has_delay_slot;
     }
-    site->rival = address_map_put(arena, &p->sites_by_address, address, site);
+    void **latest = address_map_place(arena, &p->sites_by_address, address);
+    site->rival = *latest;
+    *latest = site;
     PUSH(arena, p->sites, site);
     return site;
 }
@@ -93,12 +95,10 @@ static void close_frames(Profile *p, size_t first, size_t end) {
 
 static Call *find_call(Profile *p, CodeSite *caller, const CodeSite *callee) {
     uint64_t ends = (uint64_t)caller->number << 32 | callee->number;
-    Call *call = address_map_get(&p->calls_by_ends, ends);
-    if (!call) {
-        call = caller->calls = CLONE(p->sim->arena, Call, caller, callee, .next = caller->calls);
-        address_map_put(p->sim->arena, &p->calls_by_ends, ends, call);
-    }
-    return call;
+    void **call = address_map_place(p->sim->arena, &p->calls_by_ends, ends);
+    if (!*call)
+        *call = caller->calls = CLONE(p->sim->arena, Call, caller, callee, .next = caller->calls);
+    return *call;
 }
 
 static void note_call(Profile *p, CodeSite *caller, const CodeSite *callee) {

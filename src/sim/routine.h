@@ -54,6 +54,11 @@ typedef struct {
     };
 } Op;
 
+static inline bool op_reads(const Op *op, Slot slot) {
+    return op->a == slot || op->b == slot || (op->code == IR_SELECT && op->c == slot) ||
+           (op->code == OP_MOVE_IF && op->to == slot);
+}
+
 // Whether two operations without effects give the same from the same slots.
 static inline bool ops_are_alike(const Op *a, const Op *b) {
     return a->code == b->code && a->a == b->a && a->b == b->b && a->bits == b->bits &&

@@ -1,70 +1,145 @@
 #include "sim/sharing.h"
 
-enum { INDEX_BITS = 11, WAYS = 4 };
-enum { UNKNOWN, SAME_EVERYWHERE, DEPENDS_ON_PLACE };
+#include "isa/decoder.h"
 
-struct SharedRoutine {
-    const Form *form;
-    uint64_t cells;
-    Routine *routine;
-};
+enum { INDEX_BITS = 12, WAYS = 2 };
+enum { UNKNOWN, ADMITTED, REFUSED };
 
-static bool reads_address(const IrExpr *e) {
-    if (e->op == IR_VAR)
-        return e->var->storage == IR_PARAMETER && e->var->index < PARAMETER_FIELDS;
-    for (int i = 0; i < ir_ops[e->op].operand_count; i++)
-        if (reads_address(e->operands[i]))
+static uint64_t pack_cells(const Sharing *sharing, const Reading *reading, int count) {
+    uint64_t cells = 0;
+    for (int i = 0; i < count; i++)
+        cells |= reading->values[i] << i * sharing->machine->code->cells.bits;
+    return cells;
+}
+
+static SharedRoutine *set_of(const Sharing *sharing, uint64_t cells) {
+    return &sharing->routines[WAYS * (cells * 0x9E3779B97F4A7C15U >> (64 - INDEX_BITS))];
+}
+
+const SharedRoutine *sharing_find(const Sharing *sharing, const Reading *reading) {
+    for (uint64_t rest = sharing->lengths & bit_mask(reading->count); rest; rest &= rest - 1) {
+        int length = __builtin_ctzll(rest) + 1;
+        uint64_t cells = pack_cells(sharing, reading, length);
+        const SharedRoutine *set = set_of(sharing, cells);
+        for (int i = 0; i < WAYS; i++)
+            if (set[i].cells == cells && set[i].length == length)
+                return &set[i];
+    }
+    return NULL;
+}
+
+static const uint32_t ADDRESS_PARAMETERS = (1U << PARAMETER_FIELDS) - 1;
+
+uint32_t parameters_of_place(const Form *form) {
+    uint32_t parameters = ADDRESS_PARAMETERS;
+    for (size_t i = 0; i < form->fields.count; i++)
+        if (form->fields.items[i].type->anchor != ANCHOR_NONE)
+            parameters |= 1U << (PARAMETER_FIELDS + i);
+    return parameters;
+}
+
+// Whether the same cells may be this form at one address, and not at another.
+static bool matches_by_place(const Form *form) {
+    uint32_t parameters = parameters_of_place(form);
+    return parameters != ADDRESS_PARAMETERS || ir_parameters_read(form->condition) & parameters;
+}
+
+// Whether another form may take its cells at some addresses, or before some other cells.
+static bool has_fickle_rival(const Machine *machine, const Form *form) {
+    EACH (other, machine->forms)
+        if (*other != form && forms_can_agree(form, *other) &&
+            (matches_by_place(*other) || (*other)->length > form->length))
             return true;
     return false;
 }
 
-static bool body_reads_address(const IrBody *body) {
+static bool reads_parameter(const IrExpr *e) {
+    for (int i = 0; e && i < ir_ops[e->op].operand_count; i++)
+        if (reads_parameter(e->operands[i]))
+            return true;
+    return e && e->op == IR_VAR && e->var->storage == IR_PARAMETER;
+}
+
+static bool body_reads_parameter(const IrBody *body) {
     EACH (s, *body) {
         bool has_bodies = s->kind == IR_IF || s->kind == IR_BLOCK || s->kind == IR_LOOP;
-        if ((s->value && reads_address(s->value)) ||
-            (s->kind == IR_STORE && reads_address(s->subscript)) ||
-            (has_bodies && (body_reads_address(&s->body) || body_reads_address(&s->otherwise))))
+        if (reads_parameter(s->value) || (s->kind == IR_STORE && reads_parameter(s->subscript)) ||
+            (has_bodies && (body_reads_parameter(&s->body) || body_reads_parameter(&s->otherwise))))
             return true;
     }
     return false;
 }
 
-static bool depends_on_place(const Machine *machine, const Form *form) {
-    EACH (field, form->fields)
-        if (field->type->anchor != ANCHOR_NONE)
-            return true;
+static bool can_be_shared(const Machine *machine, const Form *form) {
     const IrFunction *step = machine->events[EVENT_STEP];
-    return form->skips || form->length * machine->code->cells.bits > 64 ||
-           body_reads_address(&form->semantics->body) || (step && body_reads_address(&step->body));
+    return !form->skips && form->length * machine->code->cells.bits <= 64 &&
+           !(step && body_reads_parameter(&step->body)) && !has_fickle_rival(machine, form);
 }
 
-Routine **shared_routine(Arena *arena, Sharing *sharing, const Machine *machine,
-                         const Reading *reading) {
-    if (!sharing->verdicts)
-        *sharing = (Sharing){NEW_ARRAY(arena, uint8_t, machine->forms.count),
-                             NEW_ARRAY(arena, struct SharedRoutine, WAYS << INDEX_BITS)};
+bool sharing_admits(Sharing *sharing, const Reading *reading) {
+    const Machine *machine = sharing->machine;
     const Form *form = reading->instruction.form;
+    if (!sharing->verdicts) {
+        sharing->verdicts = NEW_ARRAY(sharing->arena, uint8_t, machine->forms.count);
+        sharing->routines = NEW_ARRAY(sharing->arena, SharedRoutine, WAYS << INDEX_BITS);
+    }
     uint8_t *verdict = &sharing->verdicts[form->index];
     if (*verdict == UNKNOWN)
-        *verdict = depends_on_place(machine, form) ? DEPENDS_ON_PLACE : SAME_EVERYWHERE;
-    if (*verdict == DEPENDS_ON_PLACE)
-        return NULL;
-    uint64_t cells = 0;
-    for (int i = 0; i < form->length; i++)
-        cells |= reading->cells[i].value << i * machine->code->cells.bits;
-    struct SharedRoutine *set =
-        &sharing->routines[WAYS * (cells * 0x9E3779B97F4A7C15U >> (64 - INDEX_BITS))];
-    for (int i = 0; i < WAYS; i++)
-        if (set[i].form == form && set[i].cells == cells)
-            return &set[i].routine;
-    memmove(set + 1, set, (WAYS - 1) * sizeof *set);
-    *set = (struct SharedRoutine){form, cells};
-    return &set->routine;
+        *verdict = can_be_shared(machine, form) ? ADMITTED : REFUSED;
+    return *verdict == ADMITTED;
 }
 
-bool is_worth_sharing(const Routine *routine) {
-    for (const Op *op = routine->ops; op < routine->ops + routine->op_count; op++)
-        if (op->code == OP_JUMP_UNLESS && !op->is_rare)
-            return false;
-    return true;
+static bool is_parameter(const SharedRoutine *shared, Slot slot) {
+    return (size_t)(slot - shared->first_parameter) < shared->form->semantics->parameters.count;
+}
+
+// The operand that an operation only passes on, so that nothing would fold if it were a constant.
+static Slot *copied_operand(Op *op) {
+    bool copies_second =
+        op->code == OP_MOVE_IF || op->code == OP_STORE_CELL || op->code == OP_STORE_CELLS;
+    return op->code == OP_MOVE ? &op->a : copies_second ? &op->b : NULL;
+}
+
+const SharedRoutine *sharing_add(Sharing *sharing, const Reading *reading, Routine *routine,
+                                 Slot first_parameter) {
+    const Form *form = reading->instruction.form;
+    SharedRoutine shared = {pack_cells(sharing, reading, form->length),
+                            form,
+                            routine,
+                            matches_by_place(form),
+                            (uint8_t)form->length,
+                            first_parameter};
+    for (Op *op = routine->ops; op < routine->ops + routine->op_count; op++) {
+        Slot *operands[] = {&op->a, &op->b, op->code == IR_SELECT ? &op->c : NULL};
+        for (size_t i = 0; i < COUNT(operands); i++) {
+            if (!operands[i] || !is_parameter(&shared, *operands[i]))
+                continue;
+            shared.is_stencil = true;
+            if (operands[i] != copied_operand(op)) {
+                sharing->verdicts[form->index] = REFUSED;
+                return NULL;
+            }
+        }
+        shared.is_stencil |= op->code == OP_JUMP_UNLESS && !op->is_rare;
+    }
+    SharedRoutine *set = set_of(sharing, shared.cells);
+    memmove(set + 1, set, (WAYS - 1) * sizeof *set);
+    *set = shared;
+    sharing->lengths |= (uint64_t)1 << (form->length - 1);
+    return set;
+}
+
+Routine *fill_stencil(Arena *arena, State *state, const SharedRoutine *stencil,
+                      const Reading *reading) {
+    uint64_t arguments[MAX_PARAMETERS];
+    instruction_arguments(&reading->instruction,
+                          (Position){reading->cells[0].address, reading->next}, arguments);
+    arguments[PARAMETER_AFTER_NEXT] = 0; // only a form that skips has it
+    Routine *routine = arena_copy(arena, stencil->routine, routine_bytes(stencil->routine));
+    for (Op *op = routine->ops; op < routine->ops + routine->op_count; op++) {
+        Slot *operand = copied_operand(op);
+        if (operand && is_parameter(stencil, *operand))
+            *operand = state_add_constant(state, arguments[*operand - stencil->first_parameter]);
+    }
+    return routine;
 }

@@ -99,14 +99,20 @@ static void resume_instruction(Sim *sim) {
         interpret_rest(sim, suspension.decoded, suspension.op);
 }
 
+static void make_room(Sim *sim) {
+    if (decoded_enlarge(sim))
+        return;
+    if (sim->jit)
+        jit_forget(sim->jit);
+    decoded_reset(sim);
+}
+
 static void run_slice(Sim *sim, uint64_t limit) {
     uint64_t until = sim->steps + MIN(limit - sim->steps, SLICE_STEPS);
     if (sim->suspension.decoded) {
         resume_instruction(sim);
     } else if (decoded_is_full(sim)) {
-        if (sim->jit)
-            jit_forget(sim->jit);
-        decoded_reset(sim);
+        make_room(sim);
     } else if (sim->profile) {
         profile_steps(sim->profile, until);
     } else if (is_recording(sim)) {

@@ -22,11 +22,6 @@ typedef struct {
     VEC(Fact) facts;
 } Joiner;
 
-static bool reads(const Op *op, Slot slot) {
-    return op->a == slot || op->b == slot || (op->code == IR_SELECT && op->c == slot) ||
-           (op->code == OP_MOVE_IF && op->to == slot);
-}
-
 static bool is_store(const Op *op) {
     return op->code == OP_STORE_CELL || op->code == OP_STORE_CELLS;
 }
@@ -41,7 +36,7 @@ static void add_plain(Joiner *j, const Op *op) {
     const Machine *machine = j->sim->machine;
     size_t kept = 0;
     EACH (fact, j->facts)
-        if (op->code != OP_WRITE_FILE && (op->to == NO_SLOT || !reads(&fact->test, op->to)))
+        if (op->code != OP_WRITE_FILE && (op->to == NO_SLOT || !op_reads(&fact->test, op->to)))
             j->facts.items[kept++] = *fact;
     j->facts.count = kept;
     if (j->alarm_guard &&
@@ -53,7 +48,7 @@ static void add_plain(Joiner *j, const Op *op) {
 // What a branch tests: the operation before it, if that gives the condition, or else a slot.
 static Op test_of(const Joiner *j, const Op *branch) {
     const Op *last = j->ops.count ? &LAST(j->ops) : NULL;
-    if (last && last->code < IR_SELECT && last->to == branch->a && !reads(last, last->to))
+    if (last && last->code < IR_SELECT && last->to == branch->a && !op_reads(last, last->to))
         return *last;
     return (Op){OP_MOVE, .a = branch->a, .b = NO_SLOT};
 }
@@ -103,8 +98,8 @@ static Op *add_op(Joiner *j, Op *op) {
         j->pc = sim->state.slots[op->a];
     } else if (adds_cycles(op, clock) && has_constant) {
         j->cycles += sim->state.slots[op->b];
-    } else if (op->code > OP_JUMP_UNLESS || op->to == sim->pc || reads(op, sim->pc) ||
-               ((op->to == clock || reads(op, clock)) && !adds_cycles(op, clock))) {
+    } else if (op->code > OP_JUMP_UNLESS || op->to == sim->pc || op_reads(op, sim->pc) ||
+               ((op->to == clock || op_reads(op, clock)) && !adds_cycles(op, clock))) {
         return NULL;
     } else if (op->code == OP_JUMP) {
         return op->distance > 0 ? op + op->distance : NULL;

@@ -15,6 +15,7 @@ void watch_cell(Sim *sim, Decoded *decoded, const CodeCell *cell) {
     DecodedCache *cache = &sim->decoded;
     uint8_t *mark = &cell->storage->marks[cell->index];
     cache->has_code_in_data |= (*mark & MARK_DATA) != 0;
+    cache->new_cells += !(*mark & MARK_CODE);
     *mark = (*mark & ~MARK_DATA) | MARK_CODE;
     if (lie_at_their_addresses(sim->machine))
         return;

@@ -51,8 +51,9 @@ Run *start_run(Workspace *w, const Machine *machine, const Program *program, Way
     Run *run = CLONE(w->arena, Run, NULL, machine, writer_in_memory(w->arena), input);
     SimOptions options = {way == INTERPRETED ? ENGINE_INTERP : ENGINE_JIT,
                           {&run->output, read_input, run, prompts},
-                          .translates_at_once = way != INTERPRETED && way != TRANSLATED_IF_WARM,
-                          .is_always_hasty = way == TRANSLATED_HASTILY,
+                          .translates_at_once = way == TRANSLATED || way == TRANSLATED_CRAMPED ||
+                                                way == TRANSLATED_HASTILY,
+                          .is_always_hasty = way >= TRANSLATED_HASTILY,
                           .code_cache_bytes = way == TRANSLATED_CRAMPED ? 8192 : 0};
     run->sim = sim_new(w->arena, &w->diags, machine, program, &options);
     assert_non_null(run->sim);

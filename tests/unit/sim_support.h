@@ -9,7 +9,8 @@ typedef enum {
     TRANSLATED,         // all of it, at first sight
     TRANSLATED_IF_WARM, // the default
     TRANSLATED_CRAMPED, // into a cache that is soon full
-    TRANSLATED_HASTILY, // at first sight, as in a large program
+    TRANSLATED_HASTILY, // at first sight, and as drafts where that can be
+    TRANSLATED_HASTILY_IF_WARM,
     WAY_COUNT
 } Way;
 

@@ -47,7 +47,9 @@ static void expect_meaning(Workspace *w, const Machine *machine, Trial t, uint64
     semantics->body.items[0].value = ir_resize(arena, result, 64, false);
 
     const Program *program = program_of_cells(arena, machine, (uint64_t[]){0, 1, 2}, 3);
-    for (Way way = INTERPRETED; way <= TRANSLATED; way++) {
+    static const Way ways[] = {INTERPRETED, TRANSLATED, TRANSLATED_HASTILY};
+    for (size_t n = 0; n < COUNT(ways); n++) {
+        Way way = ways[n];
         Sim *sim = start_run(w, machine, program, way, "", NULL)->sim;
         for (int i = 0; i < 2 * CASES; i++)
             sim_set_cell(sim, data, (uint64_t)i, inputs[i / 2][i % 2]);

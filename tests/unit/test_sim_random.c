@@ -40,6 +40,10 @@ static void test_data_behind_a_page_table(void **state) {
     expect_random_images_agree(*state, "paged", 256);
 }
 
+static void test_short_instructions_at_many_widths(void **state) {
+    expect_random_images_agree(*state, "brisk", 256);
+}
+
 static void test_alarms_and_interrupts(void **state) {
     expect_rounds_agree(*state, "wired", 256, 3);
 }
@@ -119,6 +123,7 @@ int main(void) {
         WORKSPACE_TEST(test_odd_cells_and_skips),
         WORKSPACE_TEST(test_register_files_and_loops),
         WORKSPACE_TEST(test_delay_slots_and_large_memory),
+        WORKSPACE_TEST(test_short_instructions_at_many_widths),
         WORKSPACE_TEST(test_alarms_and_interrupts),
         WORKSPACE_TEST(test_later_abcore16_sequences),
         WORKSPACE_TEST(test_fetch_through_a_view),

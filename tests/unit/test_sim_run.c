@@ -2,6 +2,8 @@
 #include <signal.h>
 #include <stdio.h>
 #include <sys/time.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
 #include "sim/core.h"
 #include "sim/report.h"
@@ -184,13 +186,34 @@ static void test_code_is_translated_and_not_writable(void **state) {
 #if !defined(__x86_64__) || !defined(__linux__)
     skip();
 #endif
-    int executable = count_mappings(" r-xp ");
+    int files = count_mappings("memfd:");
     Run *run = start_abcore16(*state, counting, TRANSLATED_IF_WARM, "", NULL);
     sim_run(run->sim, 1000);
     assert_true(decoded_at(run->sim, sim_stop(run->sim).address)->is_translated);
-    assert_int_equal(count_mappings(" r-xp "), executable + 1);
+    assert_int_equal(count_mappings(" r-xs "), 1);
+    assert_int_equal(count_mappings("memfd:"), files + 1); // so no other mapping writes to it
     assert_int_equal(count_mappings(" rwx"), 0);
-    assert_int_equal(count_mappings("xs "), 0); // which another mapping could write to
+    sim_free(run->sim);
+}
+
+// The child translates other code, which must not land on the parent's.
+static void test_fork_keeps_code_apart(void **state) {
+    Run *run =
+        start_abcore16(*state, "a:\n INC R0\n JMP a\nb:\n INC R1\n JMP b", TRANSLATED, "", NULL);
+    sim_run(run->sim, 1000);
+    pid_t child = fork();
+    if (!child) {
+        run->sim->decoded.has_code_in_data = true; // which drops all translations
+        sim_set_register(run->sim, run->machine->pc, 5);
+        sim_run(run->sim, 1000);
+        _exit(run_register(run, "R1") != 500);
+    }
+    int status = 1;
+    waitpid(child, &status, 0);
+    assert_int_equal(status, 0);
+    sim_run(run->sim, 1000);
+    assert_int_equal(run_register(run, "R0"), 1000);
+    assert_int_equal(run_register(run, "R1"), 0);
     sim_free(run->sim);
 }
 
@@ -208,6 +231,7 @@ int main(void) {
         WORKSPACE_TEST(test_setting_by_name),
         WORKSPACE_TEST(test_machine_without_program_counter),
         WORKSPACE_TEST(test_code_is_translated_and_not_writable),
+        WORKSPACE_TEST(test_fork_keeps_code_apart),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

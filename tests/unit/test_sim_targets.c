@@ -12,10 +12,10 @@ typedef struct {
     uint64_t seed;
     uint64_t cells[(MAX_INSTRUCTIONS + 1) * MAX_FORM_CELLS + SPARE_CELLS];
     uint64_t size;
-} Draft;
+} Sketch;
 
 // Numbers are mostly small, so that stores land in the code. Jumps go to `target`.
-static Wide random_operand(Draft *d, const Field *field, Position at, uint64_t target) {
+static Wide random_operand(Sketch *d, const Field *field, Position at, uint64_t target) {
     Wide value = target;
     int bits = random_below(&d->seed, 6) ? MIN(field->bits, 6) : field->bits;
     if (!field->is_target)
@@ -32,7 +32,7 @@ static bool jumps_to_operand(const Form *form) {
 }
 
 // Writes an instruction after the draft's end, and gives its length; 0 if it does not encode.
-static uint64_t propose(Draft *d, bool closes_loop) {
+static uint64_t propose(Sketch *d, bool closes_loop) {
     const Forms *forms = &d->machine->forms;
     const Form *form = forms->items[random_below(&d->seed, forms->count)];
     for (size_t i = 0; closes_loop && !jumps_to_operand(form) && i < forms->count; i++)
@@ -46,13 +46,13 @@ static uint64_t propose(Draft *d, bool closes_loop) {
     return fits ? (uint64_t)form->length : 0;
 }
 
-static const Program *program_of(const Draft *d, uint64_t size) {
+static const Program *program_of(const Sketch *d, uint64_t size) {
     Program *program = program_of_cells(d->w->arena, d->machine, d->cells, size);
     program->has_entry = true;
     return program;
 }
 
-static bool survives(const Draft *d, uint64_t size, uint64_t steps) {
+static bool survives(const Sketch *d, uint64_t size, uint64_t steps) {
     Run *run = start_run(d->w, d->machine, program_of(d, size), INTERPRETED, "1\n2\n", NULL);
     bool is_alive = sim_run(run->sim, steps).reason == STOP_STEP_LIMIT;
     sim_free(run->sim);
@@ -61,7 +61,7 @@ static bool survives(const Draft *d, uint64_t size, uint64_t steps) {
 
 // A loop whose first turn mostly gets by without a fault. Later turns may meet any.
 static const Program *random_loop(Workspace *w, const Machine *machine, uint64_t seed) {
-    Draft *d = CLONE(w->arena, Draft, w, machine, seed);
+    Sketch *d = CLONE(w->arena, Sketch, w, machine, seed);
     uint64_t count = 2 + random_below(&d->seed, MAX_INSTRUCTIONS - 1);
     for (uint64_t i = 1; i <= count; i++) {
         uint64_t length = 0;

@@ -4,25 +4,13 @@ static uint32_t bit_of(int reg) {
     return (uint32_t)1 << reg;
 }
 
-static Place in_register(int reg) {
-    return (Place){IN_REGISTER, .reg = (uint8_t)reg};
-}
-
-static Place in_slot(Slot slot) {
-    return (Place){IN_SLOT, .slot = slot};
-}
-
-static int pin_of(const Allocator *a, Slot slot) {
-    return (size_t)slot < a->linkage->machine->registers.count ? a->pins[slot] : NO_REGISTER;
-}
-
 static void hold(Allocator *a, int reg, Node *node) {
     a->holders[reg] = node;
     node->registers |= bit_of(reg);
 }
 
 static void add_entry(Allocator *a, Node *entry) {
-    int pin = pin_of(a, entry->slot);
+    int pin = pin_of(a->linkage, entry->slot);
     entry->is_live = true;
     PUSH(a->arena, a->live, entry);
     if (pin == NO_REGISTER)
@@ -52,7 +40,7 @@ static void choose_destinations(const Allocator *a, const Path *path) {
         node->destination = NO_SLOT;
         if (node->side)
             stretch_start = i + 1;
-        if (node->kind != NODE_SET || pin_of(a, node->slot) == NO_REGISTER)
+        if (node->kind != NODE_SET || pin_of(a->linkage, node->slot) == NO_REGISTER)
             continue;
         for (int j = i - 1; j >= stretch_start; j--) {
             Node *earlier = path->order.items[j];
@@ -70,7 +58,7 @@ static void find_idle_pins(const Allocator *a, const Path *path) {
         Node *node = path->order.items[i];
         idle = node->side ? 0 : idle;
         node->idle_pins = idle;
-        int pin = node->kind == NODE_SET ? pin_of(a, node->slot) : NO_REGISTER;
+        int pin = node->kind == NODE_SET ? pin_of(a->linkage, node->slot) : NO_REGISTER;
         idle |= pin == NO_REGISTER ? 0 : bit_of(pin);
     }
 }
@@ -90,11 +78,6 @@ static void begin_path(Allocator *a, const Path *path) {
 }
 
 void allocator_begin_main(Allocator *a, const Path *path) {
-    const Pins *pins = &a->linkage->pins;
-    size_t register_count = a->linkage->machine->registers.count;
-    a->pins = memset(arena_alloc(a->arena, register_count), NO_REGISTER, register_count);
-    for (int i = 0; i < pins->count; i++)
-        a->pins[pins->slots[i]] = (int8_t)a->pin_registers[i];
     RESERVE(a->arena, a->live, MAX_HOST_REGISTERS);
     a->next_spill = a->linkage->state->slot_count;
     begin_path(a, path);
@@ -142,7 +125,7 @@ void allocator_advance(Allocator *a, Node *node) {
 
 Place place_of(const Node *operand) {
     if (operand->kind == NODE_CONSTANT)
-        return (Place){IN_CONSTANT, .constant = operand->constant};
+        return in_constant(operand->constant);
     return operand->registers ? in_register(__builtin_ctz(operand->registers))
                               : in_slot(operand->copy);
 }
@@ -233,7 +216,7 @@ int operand_register(Allocator *a, Node *operand) {
 
 int result_register(Allocator *a) {
     Node *node = a->node;
-    int reg = pin_of(a, node->destination);
+    int reg = pin_of(a->linkage, node->destination);
     if (reg == NO_REGISTER)
         reg = take_temporary(a, false);
     else
@@ -264,7 +247,7 @@ void vacate_slot(Allocator *a, Slot slot) {
 void assign_slot(Allocator *a, Slot slot, Node *value) {
     Place from = place_of(value);
     bool is_tracked = from.kind != IN_CONSTANT;
-    int pin = pin_of(a, slot);
+    int pin = pin_of(a->linkage, slot);
     if (pin != NO_REGISTER) {
         if (a->holders[pin] == value)
             return;

@@ -4,19 +4,7 @@
 
 #include "sim/jit/host.h"
 
-enum { MAX_HOST_REGISTERS = 32, NO_REGISTER = -1 };
-
-typedef enum { IN_REGISTER, IN_SLOT, IN_CONSTANT } PlaceKind;
-
-// It is small, so that it is passed in registers.
-typedef struct {
-    uint8_t kind, reg;
-    Slot slot;
-    uint64_t constant;
-} Place;
-
-// Writes a copy, which must leave the host's condition codes alone.
-typedef void CopyWriter(void *context, Place to, Place from);
+enum { MAX_HOST_REGISTERS = 32 };
 
 // Where a value was when a side path was taken.
 typedef struct {
@@ -30,17 +18,15 @@ typedef struct {
     Slot next_spill;
 } Snapshot;
 
-// Start with the first six members set.
+// Start with the first five members set.
 typedef struct {
     Arena *arena;
     const Linkage *linkage;
-    const int *pin_registers; // the host register of each pin
-    uint32_t temporaries;     // a mask of at least two others
+    uint32_t temporaries; // a mask of at least two registers that no pin takes
     CopyWriter *write_copy;
     void *context;
 
-    int8_t *pins; // for each of the machine's registers, its host register or NO_REGISTER
-    Node *node;   // being written
+    Node *node; // being written
     int position;
     Nodes live;
     Node *holders[MAX_HOST_REGISTERS];

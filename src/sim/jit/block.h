@@ -26,6 +26,11 @@ typedef struct {
     bool is_negated;
 } Test;
 
+// An IrOp as a NODE_OPERATION has it.
+typedef struct {
+    uint8_t op, bits, operand_bits;
+} Operation;
+
 // The operands are called a, b, c and d. Both operands of a test are never constants.
 typedef enum {
     NODE_CONSTANT,
@@ -51,6 +56,7 @@ typedef enum {
     NODE_LEAVE,    // the end of a path; a is the address of an EXIT_COMPUTED
 } NodeKind;
 
+typedef struct Draft Draft;
 typedef struct Node Node;
 typedef struct Path Path;
 typedef VEC(Node *) Nodes;
@@ -105,6 +111,7 @@ struct Path {
     bool is_wrong_guess;
     Point to;
     int steps;        // that are complete at the exit
+    uint64_t cycles;  // that a draft adds to the clock there
     int site;         // the translator's number for `to`
     const char *link; // the host's code that may go straight there, or NULL
 };
@@ -114,6 +121,7 @@ typedef struct {
     VEC(Path *) paths; // the main one and all sides
     VEC(Decoded *) instructions;
     uint8_t *uses; // how often the main path reads or writes each register
+    Draft *draft;  // NULL unless it is one
 } Block;
 
 typedef struct {

@@ -1,34 +1,60 @@
 #include "sim/jit/code_cache.h"
 
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 enum {
     TABLE_BYTES = sizeof(JumpCache),
     MAX_CAPACITY = 1 << 30, // keeps all within a near jump
     CHUNK_BYTES = 1 << 16,  // a multiple of any page size
-    NEAR_BYTES = 1 << 16,   // unlocking so many more costs less than unlocking a page by itself
-    WRITABLE = PROT_READ | PROT_WRITE,
-    EXECUTABLE = PROT_READ | PROT_EXEC,
+    NEAR_BYTES = 1 << 9,    // writing so many again costs less than a call of its own
 };
 
 static size_t mapping_size(size_t capacity) {
     return TABLE_BYTES + round_up(capacity, CHUNK_BYTES);
 }
 
-static bool protect(const CodeCache *cache, size_t start, size_t end, int protection) {
-    start -= start % (size_t)getpagesize();
-    return mprotect(cache->code + start, end - start, protection) == 0;
+static int open_memory_file(void) {
+#ifdef MFD_CLOEXEC
+    return memfd_create("corewright", MFD_CLOEXEC);
+#else
+    return -1;
+#endif
+}
+
+// To go past this limit would end the process.
+static size_t most_file_bytes(void) {
+    struct rlimit limit = {0};
+    getrlimit(RLIMIT_FSIZE, &limit);
+    return MIN(limit.rlim_cur, MAX_CAPACITY);
+}
+
+static bool map_new_file(CodeCache *cache) {
+    cache->owner = getpid();
+    cache->mapped_size = 0;
+    cache->file = open_memory_file();
+    if (cache->file >= 0 && mmap((char *)cache->code, cache->capacity, PROT_READ | PROT_EXEC,
+                                 MAP_SHARED | MAP_FIXED, cache->file, 0) == MAP_FAILED) {
+        close(cache->file);
+        cache->file = -1;
+    }
+    return cache->file >= 0;
 }
 
 bool code_cache_open(CodeCache *cache, Arena *arena, size_t capacity) {
-    capacity = MIN(capacity, MAX_CAPACITY);
-    char *pages = reserve_pages(mapping_size(capacity));
+    size_t most = most_file_bytes() / CHUNK_BYTES * CHUNK_BYTES;
+    capacity = MIN(capacity, most);
+    char *pages = capacity ? reserve_pages(mapping_size(capacity)) : NULL;
     if (!pages)
         return false;
-    *cache = (CodeCache){arena, (JumpCache *)pages, pages + TABLE_BYTES, .capacity = capacity,
-                         .edited_bytes = writer_in_memory(arena)};
-    if (protect(cache, 0, 1, EXECUTABLE))
+    *cache = (CodeCache){arena,
+                         (JumpCache *)pages,
+                         pages + TABLE_BYTES,
+                         .capacity = capacity,
+                         .edited_bytes = writer_in_memory(arena),
+                         .tail = writer_in_memory(arena)};
+    if (map_new_file(cache))
         return true;
     code_cache_close(cache);
     return false;
@@ -36,10 +62,20 @@ bool code_cache_open(CodeCache *cache, Arena *arena, size_t capacity) {
 
 void code_cache_close(CodeCache *cache) {
     munmap(cache->jumps, mapping_size(cache->capacity));
+    close(cache->file);
+}
+
+bool code_cache_is_inherited(const CodeCache *cache) {
+    return cache->owner != getpid();
+}
+
+void code_cache_renew(CodeCache *cache) {
+    close(cache->file);
+    map_new_file(cache);
 }
 
 static void forget_edits(CodeCache *cache) {
-    cache->edits.count = cache->edited_bytes.buffer.count = 0;
+    cache->edits.count = cache->edited_bytes.buffer.count = cache->tail.buffer.count = 0;
     cache->published_size = cache->size;
 }
 
@@ -64,7 +100,7 @@ bool code_cache_put(CodeCache *cache, const char *origin, const Writer *code) {
 }
 
 // Where the edits begin that lie at the end or near it, which most do.
-static size_t start_of_near_edits(const CodeCache *cache) {
+static size_t start_of_tail(const CodeCache *cache) {
     size_t start = cache->published_size;
     EACH (edit, cache->edits)
         if (edit->offset + NEAR_BYTES >= cache->published_size)
@@ -72,47 +108,38 @@ static size_t start_of_near_edits(const CodeCache *cache) {
     return start;
 }
 
-static void make_edit(CodeCache *cache, const CodeEdit *edit, const char *bytes) {
-    char *place = cache->code + edit->offset;
-    memcpy(place, bytes, edit->size);
-    __builtin___clear_cache(place, place + edit->size);
+static bool write_code(const CodeCache *cache, size_t offset, const char *bytes, size_t size) {
+    return pwrite(cache->file, bytes, size, (off_t)offset) == (ssize_t)size;
 }
 
-static bool make_far_edits(CodeCache *cache, size_t near) {
-    const char *bytes = cache->edited_bytes.buffer.items;
-    EACH (edit, cache->edits) {
-        size_t end = edit->offset + edit->size;
-        if (edit->offset < near) {
-            if (!protect(cache, edit->offset, end, WRITABLE))
-                return false;
-            make_edit(cache, edit, bytes);
-            if (!protect(cache, edit->offset, end, EXECUTABLE))
-                return false;
-        }
-        bytes += edit->size;
-    }
+// A fault for each page would cost more than mapping a chunk in one go. A small program needs none.
+static bool map_ahead(CodeCache *cache) {
+    if (cache->size <= MAX(cache->mapped_size, CHUNK_BYTES))
+        return true;
+    size_t start = cache->mapped_size;
+    cache->mapped_size = round_up(cache->size, CHUNK_BYTES);
+    if (ftruncate(cache->file, (off_t)cache->mapped_size) != 0)
+        return false;
+#ifdef MADV_POPULATE_READ
+    madvise((char *)cache->code + start, cache->mapped_size - start, MADV_POPULATE_READ);
+#endif
     return true;
 }
 
-static bool make_near_edits(CodeCache *cache, size_t near) {
-    if (!protect(cache, near, cache->size, WRITABLE))
-        return false;
-    // A fault for each page of a new chunk would cost more than mapping it in one go.
-    size_t chunk = cache->size - cache->size % CHUNK_BYTES;
-    if (chunk > cache->published_size && chunk < cache->capacity)
-        arena_will_fill(cache->code + chunk, CHUNK_BYTES);
+bool code_cache_publish(CodeCache *cache) {
+    size_t start = start_of_tail(cache);
+    char *tail = writer_claim(&cache->tail, cache->size - start);
+    memcpy(tail, cache->code + start, cache->published_size - start);
     const char *bytes = cache->edited_bytes.buffer.items;
+    bool is_done = map_ahead(cache);
     EACH (edit, cache->edits) {
-        if (edit->offset >= near)
-            make_edit(cache, edit, bytes);
+        if (edit->offset >= start)
+            memcpy(tail + edit->offset - start, bytes, edit->size);
+        else
+            is_done &= write_code(cache, edit->offset, bytes, edit->size);
         bytes += edit->size;
     }
-    return protect(cache, near, cache->size, EXECUTABLE);
-}
-
-bool code_cache_publish(CodeCache *cache) {
-    size_t near = start_of_near_edits(cache);
-    bool is_done = make_far_edits(cache, near) && make_near_edits(cache, near);
+    is_done &= write_code(cache, start, tail, cache->size - start);
     forget_edits(cache);
     return is_done;
 }

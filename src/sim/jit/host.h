@@ -1,7 +1,8 @@
-// What a host provides to the translator: three writers of machine code.
+// What a host provides to the translator: four writers of machine code.
 #pragma once
 
 #include "sim/jit/block.h"
+#include "sim/jit/place.h"
 
 enum {
     MAX_PINS = 32,
@@ -31,10 +32,22 @@ typedef struct {
     const Machine *machine;
     const State *state;
     Pins pins;
+    int8_t *host_registers; // for each of the machine's registers; NO_REGISTER if it is no pin
     JumpCache *jumps;
     unsigned alignment_bits;          // at most 3
     const void *enter, *leave, *miss; // within the gateway; `miss` leaves for a computed address
 } Linkage;
+
+static inline int pin_of(const Linkage *linkage, Slot slot) {
+    return (size_t)slot < linkage->machine->registers.count ? linkage->host_registers[slot]
+                                                            : NO_REGISTER;
+}
+
+// Where a slot's value is between blocks.
+static inline Place home_of(const Linkage *linkage, Slot slot) {
+    int pin = pin_of(linkage, slot);
+    return pin == NO_REGISTER ? in_slot(slot) : in_register(pin);
+}
 
 typedef struct {
     int64_t site, budget;
@@ -43,14 +56,19 @@ typedef struct {
 // Each exit takes its steps off the budget, and leaves if that makes it negative.
 typedef Departure EnterFunction(const void *code, int64_t budget);
 
+typedef void BlockWriter(Writer *out, Arena *scratch, const char *origin, const Linkage *linkage,
+                         Block *block);
+typedef void DraftWriter(Writer *out, const char *origin, const Linkage *linkage, Draft *draft);
+
 // Each writer fills an empty `out` with code that is to run at `origin`.
 typedef struct {
     int pin_count;
+    const int *pin_registers;
     // Writes the code that enters and leaves, and notes its addresses.
     void (*write_gateway)(Writer *out, const char *origin, Linkage *linkage);
     // Each exit to another block gets a link, which leads nowhere, and whose place it notes.
-    void (*write_block)(Writer *out, Arena *scratch, const char *origin, const Linkage *linkage,
-                        Block *block);
+    BlockWriter *write_block;
+    DraftWriter *write_draft;
     // Writes a link to put over another. Without a `target`, its exit leaves translated code.
     void (*write_link)(Writer *out, const char *origin, const void *target);
 } Host;

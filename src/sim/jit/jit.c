@@ -1,6 +1,7 @@
 #include "sim/jit/jit.h"
 
 #include "sim/interpret.h"
+#include "sim/jit/draft.h"
 #include "sim/jit/pins.h"
 #include "sim/jit/translations.h"
 
@@ -11,8 +12,12 @@ enum {
     // it.
     STEPS_THAT_PAY = 4096,
     FIRST_TRANSLATED_STEPS = 8192,
+    LARGE_PROGRAM_CELLS = 1 << 17, // which gets no such start
+    DRAFTED_PER_TRANSLATED = 4,    // steps that take the same time
+    // In haste, how often code runs before it gets a draft, or if that cannot be, a block.
+    DRAFT_RUNS = 12,
+    NEIGHBOUR_RUNS = 3, // if a new draft leads to it
     HASTY_RUNS = 40,
-    HASTY_DELAY = 12, // turns of the run loop for which a new block waits for others to join it
     MAX_MISMATCHES = 1000,
     MAX_MISSES = 50, // of a guess, until it counts as wrong
 };
@@ -23,8 +28,10 @@ struct Jit {
     Translations translations;
     PinProfile profile;
     uint64_t translated_steps; // in the whole run
+    uint64_t first_steps;      // that may be translated at leisure
     bool has_hasty_blocks, is_always_hasty;
-    int delay; // of the code that is not yet published
+    Draft *draft;             // NULL until there has been one
+    VEC(uint64_t) neighbours; // addresses that new drafts lead to
 };
 
 static const Host *this_host(void) {
@@ -43,6 +50,12 @@ static uint64_t least_cycles(const Machine *machine) {
     return least;
 }
 
+static bool is_large(const Sim *sim) {
+    size_t code = (size_t)sim->machine->code->cells.index;
+    return code < sim->program->images.count &&
+           image_size(&sim->program->images.items[code]) > LARGE_PROGRAM_CELLS;
+}
+
 Jit *jit_new(Sim *sim, const SimOptions *options) {
     const Host *host = this_host();
     CodeCache cache;
@@ -56,13 +69,16 @@ Jit *jit_new(Sim *sim, const SimOptions *options) {
     for (Slot slot = 0; (size_t)slot < sim->machine->registers.count; slot++)
         if (is_flag_slot(sim->machine, slot))
             PUSH(sim->arena, block_options.flags, slot);
-    return CLONE(sim->arena, Jit, sim, block_options, {host, cache, linkage},
+    return CLONE(sim->arena, Jit, sim, block_options,
+                 {host, cache, linkage, arena_child(sim->arena)},
                  pin_profile_new(sim->arena, sim->machine, host->pin_count),
+                 .first_steps = is_large(sim) ? 0 : FIRST_TRANSLATED_STEPS,
                  .is_always_hasty = options->is_always_hasty);
 }
 
 void jit_free(Jit *jit) {
     jit_forget(jit);
+    arena_free(jit->translations.arena);
     code_cache_close(&jit->translations.cache);
 }
 
@@ -71,17 +87,17 @@ void jit_forget(Jit *jit) {
 }
 
 static void choose_pace(Jit *jit) {
-    uint64_t paid_for = FIRST_TRANSLATED_STEPS + jit->sim->steps / STEPS_THAT_PAY;
-    bool is_hasty = jit->is_always_hasty || jit->translated_steps > paid_for;
+    uint64_t paid_for = jit->first_steps + jit->sim->steps / STEPS_THAT_PAY;
+    bool is_hasty = jit->is_always_hasty || jit->translated_steps >= paid_for;
     jit->block_options.is_hasty = is_hasty;
     jit->has_hasty_blocks |= is_hasty;
     if (!jit->block_options.decodes_ahead)
-        jit->sim->decoded.first_chill = is_hasty ? HASTY_RUNS : WARM_RUNS;
+        jit->sim->decoded.first_chill = is_hasty ? DRAFT_RUNS : WARM_RUNS;
 }
 
 // The code runs in the interpreter again first, which then knows its branches better.
 static void review_haste(Jit *jit) {
-    if (!jit->has_hasty_blocks || jit->sim->steps / STEPS_THAT_PAY < 2 * jit->translated_steps)
+    if (!jit->has_hasty_blocks || jit->sim->steps / STEPS_THAT_PAY <= 2 * jit->translated_steps)
         return;
     jit->has_hasty_blocks = false;
     choose_pace(jit);
@@ -90,29 +106,63 @@ static void review_haste(Jit *jit) {
     translations_end(&jit->translations);
 }
 
-// Translates from `site`, or if that is NULL from the instruction `first`. If the
-// cache is full it is emptied, and the code must get warm again.
-static void translate(Jit *jit, Site *site, Decoded *first) {
-    Sim *sim = jit->sim;
+// If the cache is full it is emptied, and the code must get warm again.
+static bool install(Jit *jit, Arena *scratch, Block *block, Site *site) {
     Translations *t = &jit->translations;
-    Arena *scratch = arena_child(sim->arena);
-    Point start = site ? site->point : (Point){first->address};
-    choose_pace(jit);
-    Block *block = block_build(scratch, sim, start, jit->block_options);
-    jit->translated_steps += block->instructions.count;
-    if (!t->arena) {
+    Decoded *first = block->instructions.items[0];
+    if (!t->is_begun) {
         pin_profile_sample(&jit->profile, block->uses, block->instructions.count);
-        translations_begin(t, sim->arena, pin_profile_choice(&jit->profile));
-    }
-    if (!translations_add(t, scratch, block, site)) {
-        translations_end(t);
-        first->chill = WARM_RUNS;
+        translations_begin(t, pin_profile_choice(&jit->profile));
     }
     // The others are to start blocks only if they get warm by some other way.
     EACH (decoded, block->instructions)
         if (*decoded != first)
-            (*decoded)->chill = sim->decoded.first_chill;
+            (*decoded)->chill = jit->sim->decoded.first_chill;
+    if (translations_add(t, scratch, block, site))
+        return true;
+    translations_end(t);
+    jit->neighbours.count = 0;
+    first->chill = WARM_RUNS;
+    return false;
+}
+
+// Translates from `site`, or if that is NULL from the instruction `first`.
+static void add_block(Jit *jit, Site *site, Decoded *first) {
+    Sim *sim = jit->sim;
+    Arena *scratch = arena_child(sim->arena);
+    Point start = site ? site->point : (Point){first->address};
+    choose_pace(jit);
+    Block *block = block_build(scratch, sim, start, jit->block_options);
+    block_schedule(scratch, sim->machine, block);
+    jit->translated_steps += block->instructions.count;
+    install(jit, scratch, block, site);
     arena_free(scratch);
+}
+
+static void add_draft(Jit *jit, Decoded *first) {
+    Sim *sim = jit->sim;
+    jit->draft = jit->draft ? jit->draft : draft_new(sim->arena, sim->machine);
+    Block *block = draft_build(jit->draft, sim, first, &jit->block_options);
+    first->needs_block = !block;
+    first->chill = block || jit->block_options.decodes_ahead ? 0 : HASTY_RUNS - DRAFT_RUNS;
+    if (!block || !install(jit, NULL, block, NULL))
+        return;
+    jit->translated_steps += block->instructions.count / DRAFTED_PER_TRANSLATED + 1;
+    EACH (path, block->paths)
+        if ((*path)->exit == EXIT_TO_ADDRESS)
+            PUSH(sim->arena, jit->neighbours, (*path)->to.address);
+}
+
+// Code that runs together is drafted together, and so published in one go.
+static void add_drafts(Jit *jit, Decoded *first) {
+    add_draft(jit, first);
+    while (jit->neighbours.count) {
+        Decoded *next = decoded_find(jit->sim, jit->neighbours.items[--jit->neighbours.count]);
+        if (next && !next->starts_block && !next->needs_block &&
+            next->chill + NEIGHBOUR_RUNS <= jit->sim->decoded.first_chill &&
+            !translations_find(&jit->translations, next->address))
+            add_draft(jit, next);
+    }
 }
 
 // Of a block that starts within an instruction, the past is that of the one exit which leads there.
@@ -157,8 +207,8 @@ static void follow_exit(Jit *jit, Site *site) {
         sim->state.slots[sim->pc] = point->pc;
     interpret_rest(sim, point->decoded, point->op);
     if (site->is_linked && !site->translation && sim->is_running && !point->decoded->is_stale &&
-        site->runs++ >= sim->decoded.first_chill)
-        translate(jit, site, point->decoded);
+        site->runs++ >= (jit->block_options.decodes_ahead ? 0 : WARM_RUNS))
+        add_block(jit, site, point->decoded);
 }
 
 static void run_code(Jit *jit, const void *code, uint64_t budget) {
@@ -193,30 +243,26 @@ static void drop_outdated(Jit *jit) {
     decoded->has_code_in_data = decoded->has_stale_translation = false;
 }
 
-static void publish_when_due(Jit *jit) {
-    Translations *t = &jit->translations;
-    if (!t->cache.edits.count ||
-        (jit->block_options.is_hasty && !t->has_dead_links && jit->delay++ < HASTY_DELAY))
-        return;
-    jit->delay = 0;
-    translations_publish(t);
-}
-
 static void translate_or_interpret(Jit *jit, uint64_t address, uint64_t until) {
     Decoded *decoded = decoded_at(jit->sim, address);
     if (!decoded->chill && !is_translatable(jit->sim, decoded))
         decoded->chill = INT16_MAX;
     if (decoded->chill) {
         decoded->chill--;
-    } else if (!translations_find(&jit->translations, address)) { // or it awaits publication
-        translate(jit, NULL, decoded);
+        interpret_from(jit->sim, decoded, until);
         return;
     }
-    interpret_from(jit->sim, decoded, until);
+    choose_pace(jit);
+    if (jit->block_options.is_hasty && !decoded->needs_block)
+        add_drafts(jit, decoded);
+    else
+        add_block(jit, NULL, decoded);
 }
 
 void jit_run(Jit *jit, uint64_t until, uint64_t limit) {
     Sim *sim = jit->sim;
+    if (limit - sim->steps > MAX_BLOCK_STEPS)
+        translations_leave_parent(&jit->translations);
     review_haste(jit);
     review_pins(jit);
     while (sim->is_running && !sim->suspension.decoded && sim->steps < until &&
@@ -227,7 +273,7 @@ void jit_run(Jit *jit, uint64_t until, uint64_t limit) {
             continue;
         }
         drop_outdated(jit);
-        publish_when_due(jit);
+        translations_publish(&jit->translations);
         uint64_t address = sim->state.slots[sim->pc];
         const void *code = translations_find_code(&jit->translations, address);
         if (code)

@@ -15,10 +15,18 @@ static Writer *empty_writer(Translations *t) {
     return &t->code;
 }
 
-void translations_begin(Translations *t, Arena *parent, Pins pins) {
-    t->arena = arena_child(parent);
-    t->code = writer_in_memory(t->arena);
+static void set_pins(Translations *t, Pins pins) {
+    size_t count = t->linkage.machine->registers.count;
     t->linkage.pins = pins;
+    t->linkage.host_registers = memset(arena_alloc(t->arena, count), NO_REGISTER, count);
+    for (int i = 0; i < pins.count; i++)
+        t->linkage.host_registers[pins.slots[i]] = (int8_t)t->host->pin_registers[i];
+}
+
+void translations_begin(Translations *t, Pins pins) {
+    t->is_begun = true;
+    t->code = writer_in_memory(t->arena);
+    set_pins(t, pins);
     t->sites_by_address.alignment_bits = t->linkage.alignment_bits;
     uncache_jump(t, 0); // no other address matches a zeroed entry
     t->host->write_gateway(&t->code, t->cache.code, &t->linkage);
@@ -37,10 +45,9 @@ static void unlink_translation(Translations *t, const Translation *translation) 
 void translations_end(Translations *t) {
     EACH (translation, t->list)
         unlink_translation(t, *translation);
-    if (t->arena)
-        arena_free(t->arena);
+    arena_reset(t->arena);
     code_cache_clear(&t->cache);
-    *t = (Translations){t->host, t->cache, t->linkage};
+    *t = (Translations){t->host, t->cache, t->linkage, t->arena};
 }
 
 static Site *add_site(Translations *t, Site site) {
@@ -50,12 +57,10 @@ static Site *add_site(Translations *t, Site site) {
 }
 
 static Site *site_at(Translations *t, uint64_t address) {
-    Site *site = address_map_get(&t->sites_by_address, address);
-    if (!site) {
-        site = add_site(t, (Site){{address}, .is_linked = true});
-        address_map_put(t->arena, &t->sites_by_address, address, site);
-    }
-    return site;
+    void **site = address_map_place(t->arena, &t->sites_by_address, address);
+    if (!*site)
+        *site = add_site(t, (Site){{address}, .is_linked = true});
+    return *site;
 }
 
 static void number_exit(Translations *t, Path *path, const Translation *source, int depth) {
@@ -131,9 +136,11 @@ bool translations_add(Translations *t, Arena *scratch, Block *block, Site *site)
     Translation *translation = describe(t, block, site);
     EACH (path, block->paths)
         number_exit(t, *path, translation, site->depth);
-    block_schedule(scratch, t->linkage.machine, block);
     const char *origin = translation->code;
-    t->host->write_block(empty_writer(t), scratch, origin, &t->linkage, block);
+    if (block->draft)
+        t->host->write_draft(empty_writer(t), origin, &t->linkage, block->draft);
+    else
+        t->host->write_block(empty_writer(t), scratch, origin, &t->linkage, block);
     if (!code_cache_put(&t->cache, origin, &t->code))
         return false;
     link_translation(t, translation, block);
@@ -152,7 +159,6 @@ void translations_drop(Translations *t, const Translation *translation) {
         return;
     unlink_translation(t, translation);
     aim_links(t, t->sites.items[translation->site]);
-    t->has_dead_links = true;
 }
 
 void translations_drop_stale(Translations *t) {
@@ -166,9 +172,18 @@ void translations_drop_stale(Translations *t) {
 }
 
 void translations_publish(Translations *t) {
-    t->has_dead_links = false;
-    if (!code_cache_publish(&t->cache))
-        translations_end(t);
+    if (!t->cache.edits.count || code_cache_publish(&t->cache))
+        return;
+    EACH (translation, t->list) // so that the run goes on, if the host keeps refusing
+        (*translation)->instructions[0]->chill = INT16_MAX;
+    translations_end(t);
+}
+
+void translations_leave_parent(Translations *t) {
+    if (!code_cache_is_inherited(&t->cache))
+        return;
+    translations_end(t);
+    code_cache_renew(&t->cache);
 }
 
 const Translation *translations_find(const Translations *t, uint64_t address) {
@@ -184,7 +199,7 @@ const void *translations_find_code(Translations *t, uint64_t address) {
         return NULL;
     if (jumps->addresses[entry] != address) {
         const Translation *translation = translations_find(t, address);
-        if (!translation || !code_cache_is_published(&t->cache, translation->code))
+        if (!translation)
             return NULL;
         jumps->addresses[entry] = address;
         jumps->code[entry] = translation->code;

@@ -33,23 +33,23 @@ typedef struct {
     uint16_t runs;     // how often the interpreter has gone on from here
 } Site;
 
-// Start with the first three members set, and the linkage's machine, state and table.
+// Start with the first four members set, and the linkage's machine, state and table.
 typedef struct {
     const Host *host;
     CodeCache cache;
     Linkage linkage;
+    Arena *arena; // of all that follows
 
-    Arena *arena; // of all that follows; NULL while it is not begun
-    Writer code;  // on its way into the cache
+    bool is_begun;
+    Writer code; // on its way into the cache
     VEC(Site *) sites;
     AddressMap sites_by_address;
     VEC(Translation *) list;
     size_t instruction_count; // of all that were added
-    bool has_dead_links;      // to dropped ones, so no code may run until the next publication
 } Translations;
 
 // Begins an empty set with these pins.
-void translations_begin(Translations *t, Arena *parent, Pins pins);
+void translations_begin(Translations *t, Pins pins);
 
 // Drops everything, sites too.
 void translations_end(Translations *t);
@@ -64,9 +64,13 @@ void translations_drop(Translations *t, const Translation *translation);
 // Drops those with a stale instruction.
 void translations_drop_stale(Translations *t);
 
-// Lets the code that has been added or changed run. If that fails, everything is dropped.
+// Lets the code that has been added or changed run, which none may before. If that fails,
+// everything is dropped.
 void translations_publish(Translations *t);
 
-// The translation that starts at an address, or its published code; NULL if there is none.
+// In the child of a fork, drops everything: the parent goes on writing to that code.
+void translations_leave_parent(Translations *t);
+
+// The translation that starts at an address, or its code; NULL if there is none.
 const Translation *translations_find(const Translations *t, uint64_t address);
 const void *translations_find_code(Translations *t, uint64_t address);

@@ -34,15 +34,15 @@ static void spend_steps(X64 *x, int steps) {
     x64_arithmetic_immediate(x, X64_SUB, 8, x64_register(BUDGET), (uint64_t)steps);
 }
 
-static void emit_computed_exit(Emitter *e, const Path *path, const Node *target) {
+static void emit_computed_exit(Emitter *e, const Path *path, Place target, uint64_t possible) {
     X64 *x = &e->x;
-    emit_copy(e, (Place){IN_REGISTER, RAX}, place_of(target));
+    emit_load(e, RAX, target);
     spend_steps(x, path->steps);
     x64_jump(x, X64_S, e->linkage->miss);
     int alignment = 1 << e->linkage->alignment_bits, scale = 8 / alignment;
     _Static_assert(JUMP_CACHE_SIZE == 1 << 16, "the index is a 16-bit register");
     x64_zero_extend(x, RCX, 2, x64_register(RAX));
-    if (target->possible % (uint64_t)alignment)
+    if (possible % (uint64_t)alignment)
         x64_arithmetic_immediate(x, X64_AND, 4, x64_register(RCX), (uint32_t)-alignment);
     x64_load_address(x, 8, RDX, x64_near(e->linkage->jumps));
     x64_arithmetic(x, X64_CMP, 8, x64_register(RAX), x64_indexed(RDX, RCX, scale, 0));
@@ -60,10 +60,10 @@ static void write_link(Writer *out, const char *origin, const void *target) {
     emit_link(&(X64){out, origin}, target);
 }
 
-static void emit_exit(Emitter *e, Path *path, const Node *leave) {
+void emit_exit(Emitter *e, Path *path, Place target, uint64_t possible) {
     X64 *x = &e->x;
     if (path->exit == EXIT_COMPUTED) {
-        emit_computed_exit(e, path, leave->operands[0]);
+        emit_computed_exit(e, path, target, possible);
         return;
     }
     spend_steps(x, path->steps);
@@ -77,60 +77,12 @@ static void emit_exit(Emitter *e, Path *path, const Node *leave) {
     x64_jump(x, X64_ALWAYS, e->linkage->leave);
 }
 
-// A side path, which is written once the main one is done.
-typedef struct {
-    Path *path;
-    size_t jump;
-    Snapshot snapshot;
-    Comparison comparison;
-} Side;
-
-typedef VEC(Side) Sides;
-
-static Side emit_branch(Emitter *e, const Node *node) {
-    X64Condition condition = X64_NE;
-    if (node->kind == NODE_GUARD) {
-        condition = emit_test(e, node);
-    } else {
-        uint64_t in_each_byte = bit_mask(node->bits) / UINT8_MAX;
-        x64_test_immediate(&e->x, node->bits / 8, emit_address(e, node),
-                           MARKS_THAT_TRAP * in_each_byte);
-        e->comparison = (Comparison){0};
-    }
-    return (Side){node->side, x64_jump_ahead(&e->x, condition), allocator_snapshot(&e->allocator),
-                  e->comparison};
-}
-
-static void emit_path(Emitter *e, Path *path, Sides *sides) {
-    EACH (item, path->order) {
-        Node *node = *item;
-        allocator_advance(&e->allocator, node);
-        if (node->side)
-            PUSH(e->allocator.arena, *sides, emit_branch(e, node));
-        else if (node->kind == NODE_LEAVE)
-            emit_exit(e, path, node);
-        else
-            emit_node(e, node);
-    }
-}
-
-static void write_block(Writer *out, Arena *scratch, const char *origin, const Linkage *linkage,
-                        Block *block) {
+uint32_t temporary_registers(const Linkage *linkage) {
     uint32_t temporaries = 1U << RCX | 1U << RDX;
     for (size_t i = (size_t)linkage->pins.count; i < COUNT(pin_registers); i++)
         temporaries |= 1U << pin_registers[i];
-    Emitter e = {
-        {out, origin}, linkage, {scratch, linkage, pin_registers, temporaries, emit_copy, &e}};
-    Sides sides = {0};
-    RESERVE(scratch, sides, block->paths.count);
-    allocator_begin_main(&e.allocator, &block->main);
-    emit_path(&e, &block->main, &sides);
-    EACH (side, sides) {
-        x64_land(&e.x, side->jump);
-        e.comparison = side->comparison;
-        allocator_begin_side(&e.allocator, side->path, &side->snapshot);
-        emit_path(&e, side->path, NULL);
-    }
+    return temporaries;
 }
 
-const Host x64_host = {COUNT(pin_registers), write_gateway, write_block, write_link};
+const Host x64_host = {COUNT(pin_registers), pin_registers,   write_gateway,
+                       x64_write_block,      x64_write_draft, write_link};
