@@ -30,6 +30,13 @@ static inline bool text_is(Text text, const char *string) {
     return text_equal(text, text_of(string));
 }
 
+static inline bool text_is_among(Text word, const char *const *words, size_t count) {
+    for (size_t i = 0; i < count; i++)
+        if (text_is(word, words[i]))
+            return true;
+    return false;
+}
+
 static inline bool is_digit(char c) {
     return c >= '0' && c <= '9';
 }

@@ -12,8 +12,8 @@ typedef struct {
     // Hardware has neither of these.
     bool keeps_ieee, checks;
 
-    // For an editor: a class that is no top core, or lacks its arguments, gets only the checks of
-    // its declarations, and no error for that.
+    // For an editor: a class that is no top core, or lacks its arguments, is checked as one that
+    // nothing uses. That gives no program, and no error.
     bool may_be_part;
 } JvOptions;
 

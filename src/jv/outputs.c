@@ -18,14 +18,13 @@ static bool add_hardware(Arena *arena, Diags *diags, JvBuild *build) {
     return true;
 }
 
-// Any other name is changed where it has to be, but the host's calls are named after the core.
-static bool has_usable_name(Diags *diags, const JvProgram *core) {
-    const char *language = jv_language_that_takes(diags->sources->arena, core->name);
-    if (language)
+static bool has_usable_name(Arena *arena, Diags *diags, const JvProgram *core) {
+    bool is_usable = jv_can_name_core(arena, core->name);
+    if (!is_usable)
         jv_report(diags, "E3", core->top->run->function.span,
-                  "`%s` has another meaning in the generated %s; give the core another name",
-                  core->name, language);
-    return !language;
+                  "`%s` has another meaning in the generated Java or C; give the core another name",
+                  core->name);
+    return is_usable;
 }
 
 bool jv_build(Arena *arena, Diags *diags, const char *path, const JvOptions *options, int kinds,
@@ -38,7 +37,7 @@ bool jv_build(Arena *arena, Diags *diags, const char *path, const JvOptions *opt
         build->software = jv_translate(arena, &again, path, options);
         *diags = build->software ? *diags : again;
     }
-    if (!build->software || !has_usable_name(diags, build->software) ||
+    if (!build->software || !has_usable_name(arena, diags, build->software) ||
         (kinds & JV_OUT_HARDWARE && !add_hardware(arena, diags, build)))
         return false;
     if (kinds & JV_OUT_C) {

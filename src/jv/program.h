@@ -40,7 +40,7 @@ typedef struct {
     const char *name; // the declared one, with `[]` for a subscript: `sum`, `turns[].re`, `wide[1]`
     Range range;      // of a wire's values
 
-    uint64_t *initial; // of a field or a static: each element, after `new`
+    uint64_t *initial; // of a global: each element, after `new`
     bool is_rom, is_passive;
     bool is_in_hardware, is_written_by_hardware, is_written_by_setup; // constructors aside
     const Type *whole; // of what was declared, if it is that thing's first leaf

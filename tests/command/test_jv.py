@@ -249,9 +249,9 @@ def test_a_struct_that_nothing_uses_is_checked(cw, member):
     assert "error E12" in cw.run("jv", "T.jv", "-o", "out", status=1).stderr
 
 
-def test_a_method_is_not_called_on_a_class(cw):
+def test_only_a_static_method_is_called_on_a_class(cw):
     cw.write("T.jv", stream_core("", "osb.write(C.one());")
-             + "class C extends Component { static int one() { return 1; } }")
+             + "class C extends Component { int one() { return 1; } }")
     assert "make a field of the class `C`" in cw.run("jv", "T.jv", "-o", "out", status=1).stderr
 
 

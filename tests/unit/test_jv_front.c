@@ -224,6 +224,8 @@ static void test_diagnostics(void **state) {
         {"E11", "public int[] x; public void open() { x = new int[2]; }", ""},
         {"E17", "int x; // jvc.pipe", ""},
         {"E17", "", "int s, i; for (i = 0; i < 4; i++) // jvc.unroll=2\n s += s; // jvc.accum=2"},
+        {"E17", "int s; // jvc.accum=2",
+         "int i; for (i = 0; i < 4; i++) // jvc.unroll=2\n s += this.s;"},
         {"E19", "int x, y; public void close() { y = x; }", "x++;"},
         {"E19", "void processX() {} public void open() { processX(); }", ""},
         {"W4", "", "int sum; while (a.more()) { sum += a.read(); b.write(sum); }"},

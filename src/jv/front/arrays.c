@@ -21,19 +21,22 @@ static const Type *sized_from(Lowerer *l, const Type *type, const Node *maker, s
                                         : jv_array_of(l->f, element, (int)length, false);
 }
 
+// `float` may stand for itself, or for `fptx`.
+static bool makes(Lowerer *l, const Node *maker, const Type *type) {
+    const Type *made = jv_resolve_type(l->f, &maker->type, true);
+    if (made->kind == TYPE_ERROR)
+        return false;
+    if (jv_same_type(made, type) || jv_same_type(jv_resolve_type(l->f, &maker->type, false), type))
+        return true;
+    jv_wrong(l, "E6", maker->span, "this makes a `%s`, where `%s` is needed", made->name,
+             type->name);
+    return false;
+}
+
 const Type *jv_sized_type(Lowerer *l, const Type *type, const Node *maker) {
     enum { MOST_IN_ALL = 1 << 23 };
-    for (int in_hardware = 0; maker->kind == NODE_NEW; in_hardware++) {
-        const Type *made = jv_resolve_type(l->f, &maker->type, in_hardware);
-        if (jv_same_type(made, type))
-            break;
-        if (in_hardware || made->kind == TYPE_ERROR)
-            return made->kind == TYPE_ERROR
-                       ? made
-                       : jv_wrong_type(l->f, "E6", maker->span,
-                                       "this makes a `%s`, where `%s` is needed", made->name,
-                                       type->name);
-    }
+    if ((maker->kind == NODE_NEW || maker->type.dimensions) && !makes(l, maker, type))
+        return l->f->error;
     type = sized_from(l, type, maker, 0);
     l->f->element_count += (uint64_t)type->leaf_count * jv_element_count(type);
     return l->f->element_count <= MOST_IN_ALL

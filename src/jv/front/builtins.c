@@ -158,26 +158,29 @@ typedef enum {
 } Takes;
 
 static const struct {
-    const char *names; // each between blanks
+    const char *names[9];
     size_t count;
     Takes takes;
     Builtin *lower;
 } builtins[] = {
-    {" abs fabs ", 1, TAKES_NUMBERS, absolute},
-    {" min max ", 2, TAKES_NUMBERS, extreme},
-    {" floor ceil round ", 1, TAKES_NUMBERS, whole_number},
-    {" sqrt sin cos exp exp2 log log2 log10 atan ", 1, TAKES_REALS, by_recipe},
-    {" atan2 ", 2, TAKES_REALS, by_recipe},
-    {" tan ", 1, TAKES_REALS, tangent},
-    {" pow ", 2, TAKES_REALS, power},
-    {" fmod ", 2, TAKES_REALS, modulus},
-    {" sinTurn cosTurn ", 1, TAKES_INTEGER, turn},
-    {" isqrt ", 1, TAKES_INTEGER, integer_root},
-    {" sat usat ", 2, TAKES_INTEGER, saturate},
-    {" fptxBits dptxBits ", 1, TAKES_INTEGER, from_raw},
-    {" popcount ", 1, TAKES_BITS, count_ones},
-    {" clz ", 1, TAKES_BITS, count_zeros},
-    {" bits ", 1, TAKES_FRACTION, raw_of},
+    {{"abs", "fabs"}, 1, TAKES_NUMBERS, absolute},
+    {{"min", "max"}, 2, TAKES_NUMBERS, extreme},
+    {{"floor", "ceil", "round"}, 1, TAKES_NUMBERS, whole_number},
+    {{"sqrt", "sin", "cos", "exp", "exp2", "log", "log2", "log10", "atan"},
+     1,
+     TAKES_REALS,
+     by_recipe},
+    {{"atan2"}, 2, TAKES_REALS, by_recipe},
+    {{"tan"}, 1, TAKES_REALS, tangent},
+    {{"pow"}, 2, TAKES_REALS, power},
+    {{"fmod"}, 2, TAKES_REALS, modulus},
+    {{"sinTurn", "cosTurn"}, 1, TAKES_INTEGER, turn},
+    {{"isqrt"}, 1, TAKES_INTEGER, integer_root},
+    {{"sat", "usat"}, 2, TAKES_INTEGER, saturate},
+    {{"fptxBits", "dptxBits"}, 1, TAKES_INTEGER, from_raw},
+    {{"popcount"}, 1, TAKES_BITS, count_ones},
+    {{"clz"}, 1, TAKES_BITS, count_zeros},
+    {{"bits"}, 1, TAKES_FRACTION, raw_of},
 };
 
 static Value take_argument(Lowerer *l, const Node *node, Takes takes) {
@@ -208,28 +211,43 @@ static bool take_arguments(Lowerer *l, const Node *call, Takes takes, Value x[2]
         return false;
     if (takes != TAKES_REALS || x->type->kind != TYPE_INTEGER)
         return true;
-    if (l->is_hardware)
+    if (l->is_hardware && !(is_constant(x[0]) && is_constant(x[1]))) {
         jv_wrong(l, "E6", call->span,
                  "in hardware code `%.*s` takes fixed point; cast the integer, as in `(fptx) n`",
                  TEXT_ARGS(call->name));
+        return false;
+    }
     for (size_t i = 0; i < count; i++)
         x[i] = jv_cast(l, x[i], l->f->ieee[1], call->span);
-    return !l->is_hardware;
+    return true;
+}
+
+// COUNT(builtins) if there is none. It offers each name that it passes.
+static size_t find_builtin(Text name, Suggestion *suggestion) {
+    for (size_t i = 0; i < COUNT(builtins); i++)
+        for (size_t n = 0; n < COUNT(builtins->names) && builtins[i].names[n]; n++) {
+            if (text_is(name, builtins[i].names[n]))
+                return i;
+            if (suggestion)
+                suggestion_offer(suggestion, text_of(builtins[i].names[n]));
+        }
+    return COUNT(builtins);
+}
+
+void jv_suggest_builtin(Suggestion *suggestion) {
+    find_builtin(suggestion->wrong, suggestion);
 }
 
 Value jv_call_builtin(Lowerer *l, const Node *call) {
-    const char *name = arena_printf(l->arena, " %.*s ", TEXT_ARGS(call->name));
     if (text_is(call->name, "vprint"))
         return jv_print(l, call);
-    for (size_t i = 0; i < COUNT(builtins); i++) {
-        Value x[2];
-        if (!strstr(builtins[i].names, name))
-            continue;
-        if (!jv_takes(l, call, builtins[i].count) || !take_arguments(l, call, builtins[i].takes, x))
-            return (Value){l->f->error};
-        if (x->type->kind == TYPE_IEEE && jv_is_real_function(call->name, builtins[i].count))
-            return jv_real(l, text_copy(l->arena, call->name), x->type, x, builtins[i].count);
-        return builtins[i].lower(l, call, x);
-    }
-    return (Value){0};
+    size_t i = find_builtin(call->name, NULL);
+    if (i == COUNT(builtins))
+        return (Value){0};
+    Value x[2];
+    if (!jv_takes(l, call, builtins[i].count) || !take_arguments(l, call, builtins[i].takes, x))
+        return (Value){l->f->error};
+    if (x->type->kind == TYPE_IEEE && jv_is_real_function(call->name, builtins[i].count))
+        return jv_real(l, text_copy(l->arena, call->name), x->type, x, builtins[i].count);
+    return builtins[i].lower(l, call, x);
 }

@@ -18,7 +18,8 @@ struct Class {
     Map statics; // the Binding of each that has been worked out
     Type *type;
     bool is_being_laid_out;
-    bool is_made; // and all its methods are lowered, so each of its directives can have been used
+    bool is_made;
+    bool has_skipped_method; // so some of its directives may have had no chance to be used
 };
 
 typedef struct {
@@ -51,6 +52,7 @@ const Type *jv_integer(Front *f, int bits, bool is_signed);
 const Type *jv_array_of(Front *f, const Type *element, int length, bool is_member);
 const Type *jv_leaf_type(Front *f, const Type *type, int leaf);
 TypeTest jv_names_scalar;
+bool jv_names_java_class(Text name);
 
 // `float` and `double` are fixed point if it is `in_hardware`.
 const Type *jv_resolve_type(Front *f, const TypeName *name, bool in_hardware);

@@ -13,6 +13,7 @@ bool jv_descend(Front *f, Span at) {
 static void index_method(Front *f, Class *class, Method *method) {
     const Declaration *head = &method->head;
     bool is_constructor = !head->type.name.length;
+    method->class = class;
     if (class->kind == CLASS_DATA)
         jv_report(f->diags, "E12", head->span,
                   "a class that extends `DataTypes` has no methods and no constructor");
@@ -102,17 +103,28 @@ static bool is_among(const Declarations *list, Text name) {
     return false;
 }
 
-static bool is_this(const Node *node) {
-    return node->kind == NODE_NAME && text_is(node->name, "this");
+static bool is_local(const Marker *m, const Node *node) {
+    return is_among(&m->at.method->parameters, node->name) ||
+           is_among(&m->at.method->locals, node->name);
 }
 
 // The field that a node names, or NULL.
 static Declaration *field_named(const Marker *m, const Node *node) {
-    const Method *method = m->at.method;
-    bool is_field = node->kind == NODE_NAME ? !is_among(&method->parameters, node->name) &&
-                                                  !is_among(&method->locals, node->name)
-                                            : node->kind == NODE_MEMBER && is_this(node->parts[0]);
-    return is_field ? map_get(&m->at.class->fields, node->name) : NULL;
+    bool may_be_field =
+        node->kind == NODE_NAME || (node->kind == NODE_MEMBER && node_is_this(node->parts[0]));
+    Declaration *field = may_be_field ? map_get(&m->at.class->fields, node->name) : NULL;
+    return field && node->kind == NODE_NAME && is_local(m, node) ? NULL : field;
+}
+
+// The class whose members follow `subject` and a dot, or NULL.
+static Class *class_before_dot(const Marker *m, const Node *subject) {
+    if (!subject || node_is_this(subject))
+        return m->at.class;
+    const Declaration *field = field_named(m, subject);
+    if (field)
+        return map_get(&m->f->classes, field->type.name);
+    return subject->kind == NODE_NAME && !is_local(m, subject) ? jv_find_class(m->f, subject->name)
+                                                               : NULL;
 }
 
 static void mark_method(Marker *m, Class *class, Text name) {
@@ -125,16 +137,14 @@ static void mark_method(Marker *m, Class *class, Text name) {
 
 static bool mark_node(const Node *node, void *context) {
     Marker *m = context;
-    Declaration *field = field_named(m, node);
+    bool has_dot = node->kind == NODE_MEMBER || node->kind == NODE_CALL;
+    Class *class = has_dot ? class_before_dot(m, node->parts[0]) : NULL;
+    Declaration *field = node->kind == NODE_MEMBER && class ? map_get(&class->fields, node->name)
+                                                            : field_named(m, node);
     if (field)
         field->is_named_by_hardware = true;
-    if (node->kind != NODE_CALL)
-        return false;
-    const Declaration *object = node->parts[0] ? field_named(m, node->parts[0]) : NULL;
-    if (!node->parts[0] || is_this(node->parts[0]))
-        mark_method(m, m->at.class, node->name);
-    else if (object && !object->type.element.length)
-        mark_method(m, map_get(&m->f->classes, object->type.name), node->name);
+    if (node->kind == NODE_CALL)
+        mark_method(m, class, node->name);
     return false;
 }
 
@@ -158,8 +168,6 @@ void jv_mark_hardware(Front *f, Class *class) {
     mark_class(&m, class);
     while (m.pending.count) {
         m.at = m.pending.items[--m.pending.count];
-        jv_any_node(m.at.method->body, mark_node, &m);
-        EACH (local, m.at.method->locals)
-            jv_any_node(local->value, mark_node, &m);
+        jv_any_node_of(m.at.method, mark_node, &m);
     }
 }

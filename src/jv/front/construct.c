@@ -15,8 +15,7 @@ static void initialise(Lowerer *l, const Declaration *field) {
         jv_call_routine(l, jv_constructor(l->f, target.object), NULL);
     else if (target.place && field->value &&
              (field->value->kind == NODE_LIST || type_is_value(target.type)))
-        jv_each_listed(l, target.type, field->value, store_listed,
-                       target.place->candidates.items->leaves);
+        jv_each_listed(l, target.type, field->value, store_listed, variables_of(target));
 }
 
 Routine *jv_constructor(Front *f, Instance *instance) {
@@ -88,7 +87,7 @@ void jv_make(Lowerer *l, const Binding *field) {
     else if (made.object)
         restore_fields(l, made.object, ALL_FIELDS);
     for (int i = 0; made.place && field->is_made_in_open && i < made.type->leaf_count; i++)
-        restore_variable(l, made.place->candidates.items->leaves[i]);
+        restore_variable(l, variables_of(made)[i]);
 }
 
 void jv_fill_restore(Front *f, Instance *core) {

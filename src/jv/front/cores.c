@@ -219,7 +219,7 @@ static void process_block(Lowerer *l) {
     Block in = new_block(l, INPUT), out = new_block(l, OUTPUT);
     fill_block(l, in);
     clear_block(l, out);
-    ((Place *)in.array.place)->fixity = "it is the input";
+    in.array = jv_read_only(l, in.array, "it is the input");
     call_own(l, "process",
              l->self->flow == FLOW_ARRAY
                  ? (Value[]){in.array, out.array}
@@ -261,4 +261,10 @@ void jv_build_run(Front *f, Instance *core, Channel *input, Channel *output) {
     (core->flow == FLOW_STREAM   ? process_stream
      : core->flow == FLOW_BUFFER ? process_block
                                  : process_vectors)(&l);
+}
+
+void jv_build_lone_run(Front *f, Instance *core) {
+    const Type *const *types = object_of(core)->port_types;
+    jv_build_run(f, core, jv_new_channel(f, "input", types[INPUT]->element),
+                 jv_new_channel(f, "output", types[OUTPUT]->element));
 }

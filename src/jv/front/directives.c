@@ -29,12 +29,24 @@ const Directive *jv_directive(const Class *class, int line, const char *name) {
     return NULL;
 }
 
+// A local, a field or a static, perhaps of another class. NULL if there is none.
+static const Binding *binding_of(Lowerer *l, Text name) {
+    const char *dot = memchr(name.start, '.', name.length);
+    if (dot) {
+        Class *class = jv_find_class(l->f, text_between(name.start, dot));
+        return class ? jv_find_static(l->f, class, text_between(dot + 1, name.start + name.length))
+                     : NULL;
+    }
+    const Binding *own = jv_local_or_field(l, &(Node){NODE_NAME, .name = name});
+    return own ? own : jv_find_static(l->f, l->class, name);
+}
+
 // 0 if there is none, or after an error.
 static int number_of_directive(Lowerer *l, const Directive *directive) {
     uint64_t number = 0;
     if (!directive)
         return 0;
-    const Binding *named = jv_find_static(l->f, l->class, directive->argument);
+    const Binding *named = binding_of(l, directive->argument);
     if (named && is_constant(named->value) && named->value.type->kind == TYPE_INTEGER)
         number = named->value.leaves[0]->value;
     else if (!read_digits(directive->argument, 10, &number))
@@ -42,46 +54,75 @@ static int number_of_directive(Lowerer *l, const Directive *directive) {
     if (number && number <= MOST_LANES)
         return (int)number;
     jv_report(l->f->diags, "E17", directive->span,
-              "after `=` this needs a number or a static, from 1 to %d", MOST_LANES);
+              "after `=` this needs a number, or the name of a constant, from 1 to %d", MOST_LANES);
     return 0;
+}
+
+// ---- Accumulators
+
+// A variable, or a member of one, as a node names it.
+typedef struct {
+    const Binding *binding; // NULL if it names none
+    const Type *type;
+    JvVariable **leaves;
+} Named;
+
+static Named named_by(Lowerer *l, const Node *node) {
+    const Binding *binding = jv_local_or_field(l, node);
+    if (binding && binding->value.place && type_is_value(binding->value.type))
+        return (Named){binding, binding->value.type, variables_of(binding->value)};
+    Named whole = node->kind == NODE_MEMBER ? named_by(l, node->parts[0]) : (Named){0};
+    for (size_t i = 0; whole.binding && i < whole.type->members.count; i++) {
+        const Member *member = &whole.type->members.items[i];
+        if (text_is(node->name, member->name))
+            return (Named){whole.binding, member->type, whole.leaves + member->first_leaf};
+    }
+    return (Named){0};
 }
 
 typedef struct {
     Lowerer *l;
     Loop *loop;
     const Node *body;
-    Text name; // of the accumulator at hand
-    char family;
+    Named sum; // the accumulator at hand
+    IrOp join; // IR_CONST until an update is seen
     int uses;
 } Finder;
 
-static bool is_named(const Node *node, Text name) {
-    return node->kind == NODE_NAME && text_equal(node->name, name);
+static bool holds_sum(const Finder *f, const Node *node) {
+    Named named = named_by(f->l, node);
+    return named.binding == f->sum.binding && named.leaves <= f->sum.leaves &&
+           f->sum.leaves < named.leaves + named.type->leaf_count;
 }
 
-// Counts its uses that are no updates of one family.
+// What joins the partial results of an update by that operator; IR_CONST if nothing can.
+static IrOp join_for(Text op) {
+    return text_is(op, "+") || text_is(op, "-") ? IR_ADD
+           : text_is(op, "^")                   ? IR_XOR
+           : text_is(op, "|")                   ? IR_OR
+           : text_is(op, "&")                   ? IR_AND
+                                                : IR_CONST;
+}
+
+// Counts its uses that are no updates of one family. Naming a member is no use of its struct.
 static bool count_uses(const Node *node, void *context) {
     Finder *f = context;
-    char family = (char)(node->name.length != 1     ? 0
-                         : *node->name.start == '-' ? '+'
-                                                    : *node->name.start);
-    f->uses += is_named(node, f->name);
-    if (node->kind == NODE_ASSIGN && is_named(node->parts[0], f->name) && family &&
-        strchr("+^|&", family) && (!f->family || f->family == family)) {
-        f->family = family;
+    IrOp join = node->kind == NODE_ASSIGN ? join_for(node->name) : IR_CONST;
+    f->uses += holds_sum(f, node) - (node->kind == NODE_MEMBER && holds_sum(f, node->parts[0]));
+    if (join != IR_CONST && (f->join == IR_CONST || f->join == join) &&
+        holds_sum(f, node->parts[0])) {
+        f->join = join;
         f->uses--;
     }
     return false;
 }
 
-static void add_accumulator(Finder *f, const Node *update, const Binding *binding,
-                            const Directive *directive) {
+static void add_accumulator(Finder *f, const Directive *directive) {
     Lowerer *l = f->l;
-    JvVariable **leaves = binding->value.place->candidates.items->leaves;
+    JvVariable *sum = f->sum.leaves[0];
     EACH (earlier, f->loop->accumulators)
-        if (*earlier == leaves[0])
+        if (*earlier == sum)
             return;
-    *f = (Finder){l, f->loop, f->body, update->parts[0]->name};
     jv_any_node(f->body, count_uses, f);
     int lanes = number_of_directive(l, directive);
     if (lanes && lanes != f->loop->unroll)
@@ -90,34 +131,30 @@ static void add_accumulator(Finder *f, const Node *update, const Binding *bindin
                   f->loop->unroll);
     else if (f->uses)
         jv_report(l->f->diags, "E17", directive->span,
-                  "in its loop `%.*s` may only be updated, by `+=` and `-=` or by one of `^=`, "
+                  "in its loop `%s` may only be updated, by `+=` and `-=` or by one of `^=`, "
                   "`|=` and `&=`, and not otherwise read",
-                  TEXT_ARGS(f->name));
-    if (f->uses || binding->value.type->leaf_count > 1) // limbs carry into each other
+                  sum->name);
+    if (f->uses || f->sum.type->leaf_count > 1) // limbs carry into each other
         return;
-    PUSH(l->arena, f->loop->accumulators, leaves[0]);
-    PUSH(l->arena, f->loop->joins,
-         f->family == '+'   ? IR_ADD
-         : f->family == '^' ? IR_XOR
-         : f->family == '|' ? IR_OR
-                            : IR_AND);
+    PUSH(l->arena, f->loop->accumulators, sum);
+    PUSH(l->arena, f->loop->joins, f->join);
 }
 
 static bool find_accumulators(const Node *node, void *context) {
-    Finder *f = context;
+    const Finder *f = context;
     Lowerer *l = f->l;
-    if (node->kind != NODE_ASSIGN || node->parts[0]->kind != NODE_NAME)
-        return false;
-    const Binding *binding = map_get(&l->locals, node->parts[0]->name);
-    binding = binding ? binding : jv_field_assigned(l, node->parts[0]);
-    if (!binding || !binding->value.place || !type_is_number(binding->value.type))
+    Named sum = node->kind == NODE_ASSIGN ? named_by(l, node->parts[0]) : (Named){0};
+    if (!sum.binding || !type_is_number(sum.type))
         return false;
     const Directive *directive = jv_directive(l->class, node->line, "accum");
-    directive = directive ? directive : jv_directive(l->class, binding->declaration->line, "accum");
+    if (!directive)
+        directive = jv_directive(l->class, sum.binding->declaration->line, "accum");
     if (directive)
-        add_accumulator(f, node, binding, directive);
+        add_accumulator(&(Finder){l, f->loop, f->body, sum}, directive);
     return false;
 }
+
+// ---- Loops, and directives that nothing has used
 
 void jv_direct_loop(Lowerer *l, const Node *node, Loop *loop, bool can_unroll) {
     const Directive *unroll = jv_directive(l->class, node->line, "unroll");
@@ -166,6 +203,7 @@ void jv_check_directives(Front *f, bool is_all_lowered) {
         EACH (directive, lexed->directives)
             if (directive->span.offset > tree->span.offset && directive->span.offset < end &&
                 !(*item)->is_bundled && has_code(lexed, directive->line))
-                check_directive(f, directive, is_all_lowered && (*item)->is_made);
+                check_directive(f, directive,
+                                is_all_lowered && (*item)->is_made && !(*item)->has_skipped_method);
     }
 }

@@ -10,10 +10,10 @@ Lowerer jv_lowerer(Front *f, Class *class, Instance *self, bool is_hardware) {
                      routine,
                      .body = &routine->function.body,
                      .is_hardware = is_hardware,
-                     f->nothing,
-                     -1,
-                     -1,
-                     class->tree->span};
+                     .result = f->nothing,
+                     .break_label = -1,
+                     .continue_label = -1,
+                     .span = class->tree->span};
 }
 
 const Type *jv_wrong_type(Front *f, const char *code, Span at, const char *format, ...) {
@@ -77,7 +77,7 @@ JvVariable **jv_declare(Lowerer *l, const Type *type, const char *name, Role rol
         JvVariable *v = leaves[i] = declare_leaf(
             l, jv_leaf_type(l->f, type, i), leaf_name(l->arena, type, name, i), role, is_parameter);
         v->whole = i ? NULL : type;
-        if (role == ROLE_FIELD || role == ROLE_STATIC || role == ROLE_RESULT)
+        if (role > ROLE_LOCAL)
             v->initial = NEW_ARRAY(l->arena, uint64_t, count);
         if (type_is_memory(type))
             v->array = (IrArray){v->name,

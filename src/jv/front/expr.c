@@ -27,28 +27,47 @@ static Value field_of(Lowerer *l, Class *class, Instance *object, Text name, Spa
         return (Value){0};
     binding = binding ? binding : object ? map_get(&object_of(object)->bindings, name) : NULL;
     return binding ? bound_value(l, binding, at)
-                   : jv_wrong(l, "E9", at, "a constant is needed here, and `%.*s` is a variable",
+                   : jv_wrong(l, "E9", at,
+                              "`%.*s` belongs to an object, and only a static can stand here",
                               TEXT_ARGS(name));
+}
+
+// A local has no value while the shape of its object is being found.
+static Value local_value(Lowerer *l, Binding *local, Span at) {
+    const Declaration *declaration = local->declaration;
+    if (local->value.type || local->maker)
+        return bound_value(l, local, at);
+    if (!declaration->is_final || !declaration->value)
+        return jv_wrong(l, "E9", at, "a constant is needed here, so `%.*s` must be `final`",
+                        TEXT_ARGS(declaration->name));
+    if (!jv_descend(l->f, at))
+        return (Value){l->f->error};
+    local->maker = declaration->value;
+    local->value = jv_convert(l, jv_value(l, local->maker),
+                              jv_resolve_type(l->f, &declaration->type, false), declaration->span);
+    l->f->depth--;
+    return local->value;
 }
 
 static Value named(Lowerer *l, const Node *node) {
     Text name = node->name;
-    const Binding *local = map_get(&l->locals, name);
+    Binding *local = map_get(&l->locals, name);
     if (local)
-        return bound_value(l, local, node->span);
+        return local_value(l, local, node->span);
     if (text_is(name, "true") || text_is(name, "false"))
         return scalar(l, l->f->boolean, number_of(l, 1, *name.start == 't'));
-    if (text_is(name, "this") && l->self)
+    if (text_is(name, "this") && this_of(l))
         return (Value){l->class->type, .object = l->self};
-    Value value = field_of(l, l->class, l->self, name, node->span);
+    Value value = field_of(l, l->class, this_of(l), name, node->span);
     value = value.type ? value : jv_predefined(l, name);
     Class *class = value.type ? NULL : jv_find_class(l->f, name);
     if (value.type || class)
         return class ? (Value){l->f->nothing, .class = class} : value;
-    if (text_is(name, "Math") || text_is(name, "System"))
-        return jv_wrong(
-            l, "E2", node->span,
-            "Java's library is not part of JavaVerilog; call `sin(x)` and `vprint` as in C");
+    if (jv_names_java_class(name))
+        return jv_wrong(l, "E2", node->span, "Java's library is not part of JavaVerilog%s",
+                        text_is(name, "Math")     ? "; write `sin(x)` and `PI`, as in C"
+                        : text_is(name, "System") ? "; print with `vprint`"
+                                                  : "");
     Suggestion suggestion = {name};
     if (!diags_are_full(l->f->diags)) {
         map_suggest(&l->locals, &suggestion);
@@ -114,14 +133,18 @@ int64_t jv_constant_in(Lowerer *l, const Node *node, const char *code, const cha
     if (is_wrong(value))
         return least;
     if (!is_constant(value)) {
-        jv_wrong(l, "E9", node->span, "%s must be a constant", what);
+        jv_wrong(l, "E9", node->span,
+                 "%s must be a constant: made of literals, statics, a constructor's parameters and "
+                 "what is `final`",
+                 what);
         return least;
     }
     Wide number = jv_integer_of(value.type, value.leaves[0]->value);
     if (number >= least && number <= most)
         return (int64_t)number;
-    jv_wrong(l, code, node->span, "%s must be %" PRId64 " to %" PRId64 ", and is %s", what, least,
-             most, wide_decimal(l->arena, number));
+    if (!l->is_dead)
+        jv_wrong(l, code, node->span, "%s must be %" PRId64 " to %" PRId64 ", and is %s", what,
+                 least, most, wide_decimal(l->arena, number));
     return least;
 }
 
@@ -145,7 +168,8 @@ static Value bit_range(Lowerer *l, Value whole, const Node *node) {
         position = jv_index_value(l, node->parts[1]);
         width =
             node->parts[2] ? (int)jv_constant_in(l, node->parts[2], "E8", "the width", 1, bits) : 1;
-        if (is_constant(position) && position.leaves[0]->value > (uint64_t)(bits - width))
+        if (!l->is_dead && is_constant(position) &&
+            position.leaves[0]->value > (uint64_t)(bits - width))
             jv_wrong(l, "E8", node->span, "these bits lie outside a `%s`, whose highest is %d",
                      whole.type->name, bits - 1);
     }
@@ -163,11 +187,16 @@ static Value selection(Lowerer *l, const Node *node) {
     return is_wrong(index) ? index : jv_index(l, whole, index, node->parts[1]->span);
 }
 
-const IrExpr *jv_condition(Lowerer *l, const Node *node) {
-    Value test = jv_convert(l, jv_value(l, node), l->f->boolean, node->span);
+// After an error it is unknown, so that both ways get checked.
+static const IrExpr *as_condition(Lowerer *l, Value value, Span at) {
+    Value test = jv_convert(l, value, l->f->boolean, at);
     return is_wrong(test)
                ? ir_var(l->arena, &jv_declare(l, l->f->boolean, "t", ROLE_WIRE, false)[0]->var)
                : test.leaves[0];
+}
+
+const IrExpr *jv_condition(Lowerer *l, const Node *node) {
+    return as_condition(l, jv_value(l, node), node->span);
 }
 
 // An operand that may be skipped, with its statements set aside.
@@ -175,6 +204,19 @@ typedef struct {
     Value value;
     IrBody body;
 } Arm;
+
+// That of a test with that outcome.
+static Arm lower_arm(Lowerer *l, const Node *node, const IrExpr *test, bool outcome) {
+    IrBody *outer = l->body;
+    bool was_dead = l->is_dead;
+    Arm arm = {0};
+    l->body = &arm.body;
+    l->is_dead |= ir_is_const(test, !outcome);
+    arm.value = jv_value(l, node);
+    l->is_dead = was_dead;
+    l->body = outer;
+    return arm;
+}
 
 static bool is_harmless(const IrBody *body) {
     EACH (statement, *body) {
@@ -211,11 +253,9 @@ static Value join_arms(Lowerer *l, const IrExpr *test, Arm arms[2]) {
 static Value logic(Lowerer *l, const Node *node) {
     bool is_or = *node->name.start == '|';
     const IrExpr *first = jv_condition(l, node->parts[0]);
-    IrBody *outer = l->body;
     Arm arms[2] = {0};
-    l->body = &arms[is_or].body;
-    const IrExpr *second = jv_condition(l, node->parts[1]);
-    l->body = outer;
+    arms[is_or] = lower_arm(l, node->parts[1], first, !is_or);
+    const IrExpr *second = as_condition(l, arms[is_or].value, node->parts[1]->span);
     if (!arms[is_or].body.count)
         return scalar(l, l->f->boolean, apply(l, is_or ? IR_OR : IR_AND, first, second));
     arms[is_or].value = scalar(l, l->f->boolean, second);
@@ -238,11 +278,9 @@ static const Type *type_of_choice(Lowerer *l, const IrExpr *test, Value yes, Val
 static Value choice(Lowerer *l, const Node *node) {
     const IrExpr *test = jv_condition(l, node->parts[0]);
     IrBody *outer = l->body;
-    Arm arms[2] = {0};
-    for (int i = 0; i < 2; i++) {
-        l->body = &arms[i].body;
-        arms[i].value = jv_value(l, node->parts[i + 1]);
-    }
+    Arm arms[2];
+    for (int i = 0; i < 2; i++)
+        arms[i] = lower_arm(l, node->parts[i + 1], test, i == 0);
     const Type *type = type_of_choice(l, test, arms[0].value, arms[1].value, node->span);
     for (int i = 0; i < 2; i++) {
         l->body = &arms[i].body;

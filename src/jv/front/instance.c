@@ -2,12 +2,16 @@
 // made in one place, with constant arguments, so this needs no statement to be run.
 #include "jv/front/lower.h"
 
-Binding *jv_field_assigned(Lowerer *l, const Node *target) {
-    bool is_own = target->kind == NODE_NAME
-                      ? !map_get(&l->locals, target->name)
-                      : target->kind == NODE_MEMBER && target->parts[0]->kind == NODE_NAME &&
-                            text_is(target->parts[0]->name, "this");
-    return is_own && l->self ? map_get(&object_of(l->self)->bindings, target->name) : NULL;
+Binding *jv_own_field(Lowerer *l, const Node *node) {
+    bool is_own = node->kind == NODE_NAME
+                      ? !map_get(&l->locals, node->name)
+                      : node->kind == NODE_MEMBER && node_is_this(node->parts[0]);
+    return is_own && this_of(l) ? map_get(&object_of(l->self)->bindings, node->name) : NULL;
+}
+
+Binding *jv_local_or_field(Lowerer *l, const Node *node) {
+    Binding *local = node->kind == NODE_NAME ? map_get(&l->locals, node->name) : NULL;
+    return local ? local : jv_own_field(l, node);
 }
 
 void jv_bind_arguments(Lowerer *l) {
@@ -124,9 +128,8 @@ static void give_maker(Lowerer *l, Binding *binding, const Node *maker) {
 
 static bool take_maker(const Node *node, void *context) {
     Lowerer *l = context;
-    Binding *binding = node->kind == NODE_ASSIGN && !node->name.length
-                           ? jv_field_assigned(l, node->parts[0])
-                           : NULL;
+    Binding *binding =
+        node->kind == NODE_ASSIGN && !node->name.length ? jv_own_field(l, node->parts[0]) : NULL;
     if (!binding || binding->value.type)
         return false;
     const Declaration *field = binding->declaration;
@@ -143,18 +146,13 @@ static bool take_maker(const Node *node, void *context) {
     return false;
 }
 
-// Its locals hide fields, and are no constants.
+// Its locals hide fields, and have no values until jv_expression needs one as a constant.
 static void find_makers(Lowerer *l, const Method *method, bool goes_deep) {
     if (!method)
         return;
     l->method = method;
-    EACH (local, method->locals) {
-        Binding *binding = CLONE(l->arena, Binding, .declaration = local);
-        if (local->is_final && local->value && !local->value->has_call)
-            binding->value = jv_convert(l, jv_value(l, local->value),
-                                        jv_resolve_type(l->f, &local->type, false), local->span);
-        map_put(l->arena, &l->locals, local->name, binding);
-    }
+    EACH (local, method->locals)
+        map_put(l->arena, &l->locals, local->name, CLONE(l->arena, Binding, .declaration = local));
     EACH (statement, method->body->items)
         (void)(goes_deep ? jv_any_node(*statement, take_maker, l) : take_maker(*statement, l));
     l->locals = (Map){0};
@@ -187,7 +185,7 @@ static void list_field(Lowerer *l, const Declaration *field) {
         PUSH(l->arena, l->self->fields,
              (JvField){text_copy(l->arena, field->name), value.type, field->span,
                        field->is_public && l->class->kind == CLASS_CORE,
-                       value.place ? value.place->candidates.items->leaves : NULL, value.object});
+                       value.place ? variables_of(value) : NULL, value.object});
 }
 
 static void shape(Lowerer *l) {

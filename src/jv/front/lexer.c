@@ -24,14 +24,24 @@ static const char *end_of_name(const char *at) {
     return at;
 }
 
+static const char *after_blanks(const char *at) {
+    return at + strspn(at, " \t");
+}
+
+// A number, or a name that may follow that of a class.
+static const char *end_of_argument(const char *at) {
+    at = end_of_name(at + (*at == '-'));
+    return *at == '.' && is_name_char(at[1]) ? end_of_name(at + 1) : at;
+}
+
 static void find_directives(Lexer *l, const char *start, const char *end) {
     for (const char *at = start; at < end; at++) {
         if (strncasecmp(at, "jvc.", strlen("jvc.")) != 0 || is_name_char(at[-1]))
             continue;
         const char *name = at + strlen("jvc."), *name_end = end_of_name(name);
-        const char *argument = name_end + (*name_end == '='), *stop = argument;
-        while (*name_end == '=' && stop < end && (is_name_char(*stop) || *stop == '-'))
-            stop++;
+        bool has_argument = *after_blanks(name_end) == '=';
+        const char *argument = has_argument ? after_blanks(after_blanks(name_end) + 1) : name_end,
+                   *stop = has_argument ? end_of_argument(argument) : name_end;
         PUSH(l->arena, l->lexed->directives,
              (Directive){text_between(name, name_end), text_between(argument, stop),
                          source_span(l->source, at, stop), l->line});
@@ -79,8 +89,10 @@ static bool read_integer(Lexer *l, JvToken *token) {
         has_digits &= digit_value(digits.start[i]) < base;
     if (!has_digits)
         return refuse(l, "E1", start,
-                      base == 8 ? "this is no number; one that starts with 0 is octal"
-                                : "this is no number");
+                      base == 8 && is_digit(start[1])
+                          ? "this is no number; one that starts with 0 is octal"
+                          : "this is no number of Java 6, which has decimal, octal and hexadecimal "
+                            "digits, and no `_`");
     uint64_t most = base == 10 ? (uint64_t)1 << (token->bits - 1) : bit_mask(token->bits);
     if (read_digits(digits, base, &token->integer) && token->integer <= most)
         return true;

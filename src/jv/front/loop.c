@@ -24,7 +24,7 @@ typedef struct {
 } Counting;
 
 static bool is_name(const Node *node, void *name) {
-    return node->kind == NODE_NAME && text_equal(node->name, *(Text *)name);
+    return node_is_named(node, *(Text *)name);
 }
 
 // What `i += n`, `i = i - n` or `i = n + i` adds or takes away. NULL for any other assignment.
@@ -46,13 +46,11 @@ static JvVariable *counter_of(Lowerer *l, const Node *node) {
         !jv_any_node(test, is_name, &step->parts[0]->name))
         return NULL;
     Text *name = &step->parts[0]->name;
-    const Binding *named = map_get(&l->locals, *name);
-    if (!named && l->self)
-        named = map_get(&object_of(l->self)->bindings, *name);
+    const Binding *named = jv_local_or_field(l, step->parts[0]);
     bool is_plain = named && named->value.place && named->value.type->kind == TYPE_INTEGER &&
                     named->value.type->bits + !named->value.type->is_signed <= 64;
     return is_plain && !jv_any_node(node->parts[LOOP_BODY], assigns_name, name)
-               ? named->value.place->candidates.items->leaves[0]
+               ? variables_of(named->value)[0]
                : NULL;
 }
 

@@ -72,16 +72,22 @@ typedef struct {
     Front *f;
     Arena *arena;
     Class *class;
-    Instance *self; // NULL in a static's value
+    Instance *self; // whose routine it is; NULL in a static's value
     Routine *routine;
     const Method *method;
     IrBody *body;
     Map locals;
     bool is_hardware;
+    bool is_dead; // a constant test skips this code, so its constants may be out of range
     const Type *result;
     int break_label, continue_label; // -1: there is none
     Span span;
 } Lowerer;
+
+// The object whose fields the code at hand can name. Another class's static method has none.
+static inline Instance *this_of(const Lowerer *l) {
+    return l->self && l->self->class == l->class ? l->self : NULL;
+}
 
 // An integer of any width, in limbs.
 typedef struct {
@@ -149,6 +155,11 @@ static inline const IrExpr *both(const Lowerer *l, const IrExpr *a, const IrExpr
     return a && b ? apply(l, IR_AND, a, b) : a ? a : b;
 }
 
+// Of something that is known to lie in just one place.
+static inline JvVariable **variables_of(Value value) {
+    return value.place->candidates.items->leaves;
+}
+
 static inline Value scalar(const Lowerer *l, const Type *type, const IrExpr *e) {
     return (Value){type, arena_copy(l->arena, &e, sizeof e)};
 }
@@ -212,7 +223,9 @@ Value jv_select(Lowerer *l, const IrExpr *test, Value yes, Value no);
 
 // ---- place.c
 
+Value jv_placed(Lowerer *l, Place place);
 Value jv_at(Lowerer *l, const Type *type, JvVariable **leaves);
+Value jv_read_only(Lowerer *l, Value value, const char *why);
 Value jv_read(Lowerer *l, Value value); // gives it leaves, if it is a value in a place
 void jv_write(Lowerer *l, const Place *place, Value value);
 Value jv_member(Lowerer *l, Value whole, Member member);
@@ -255,6 +268,20 @@ const Type *jv_sized_type(Lowerer *l, const Type *type, const Node *maker);
 void jv_each_listed(Lowerer *l, const Type *type, const Node *list,
                     void (*take)(Lowerer *, Value, uint64_t, void *), void *context);
 
+// ---- arguments.c
+
+const Type *jv_declared_type(Front *f, const Method *method, const Declaration *declaration);
+Value jv_argument(Lowerer *l, Instance *object, const Method *method, size_t index,
+                  const Node *node);
+const IrExpr **jv_argument_leaves(Lowerer *l, const Value *arguments, size_t count);
+Text jv_routine_key(Front *f, const Method *method, const Value *arguments);
+Value jv_bind_parameter(Lowerer *l, const Declaration *parameter, Value argument);
+
+// Whether the method at hand gives an array in that local or parameter to another. Such a struct is
+// kept in globals, where the other can reach it.
+bool jv_is_lent(const Lowerer *l, Text name, const Type *type);
+Value jv_lendable_copy(Lowerer *l, const char *name, Value value);
+
 // ---- call.c
 
 Value jv_call(Lowerer *l, const Node *call);
@@ -263,9 +290,13 @@ Routine *jv_routine_for(Front *f, Instance *object, const Method *method, const 
                         Span at);
 bool jv_takes(Lowerer *l, const Node *call, size_t count);
 
-// ---- builtins.c, ports.c, print.c
+// ---- builtins.c, inner.c, ports.c, print.c
 
-Value jv_call_builtin(Lowerer *l, const Node *call); // with no type if there is none
+// These two give no type if the call is none of theirs.
+Value jv_call_builtin(Lowerer *l, const Node *call);
+Value jv_call_core(Lowerer *l, Instance *core, const Node *call);
+
+void jv_suggest_builtin(Suggestion *suggestion);
 Value jv_call_common(Lowerer *l, const char *name, const Type *type, Value *raws, size_t count);
 Value jv_call_port(Lowerer *l, Value port, const Node *call);
 Value jv_print(Lowerer *l, const Node *call);
@@ -286,7 +317,11 @@ void jv_check_directives(Front *f, bool is_all_lowered);
 
 Instance *jv_instantiate(Front *f, Class *class, Instance *parent, const char *name,
                          const int64_t *arguments, size_t count, Span at);
-Binding *jv_field_assigned(Lowerer *l, const Node *target); // if it is one of its own; else NULL
+
+// What a node stands for, if it is just the name of such a thing; else NULL.
+Binding *jv_own_field(Lowerer *l, const Node *node);
+Binding *jv_local_or_field(Lowerer *l, const Node *node);
+
 void jv_bind_arguments(Lowerer *l);
 Routine *jv_constructor(Front *f, Instance *instance);
 void jv_construct(Front *f, Instance *instance); // runs its constructor
@@ -301,8 +336,18 @@ void jv_check_core(Front *f, Instance *core);
 Routine *jv_open_routine(Front *f, Instance *core);
 Routine *jv_close_routine(Front *f, Instance *core);
 void jv_build_run(Front *f, Instance *core, Channel *input, Channel *output);
+void jv_build_lone_run(Front *f, Instance *core); // with channels of its own
 void jv_build_chain(Lowerer *l, const Method *process);
 int jv_block_size(Front *f, const Instance *core, int side); // 0 if it is not given
+
+// ---- unused.c
+
+void jv_check_unused_methods(Front *f, Instance *instance);
+void jv_check_structs(Front *f);
+
+// Lowers what is left, with guesses for its sizes, and reports what does not depend on those. The
+// program must be complete, since `f` is of no further use.
+void jv_try_the_rest(Front *f);
 
 // ---- evaluate.c
 

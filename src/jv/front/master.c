@@ -14,16 +14,10 @@ static bool refuse(Lowerer *l, Span at, const char *why) {
     return false;
 }
 
-static const Binding *field_named(Lowerer *l, const Node *node) {
-    return node && (node->kind == NODE_NAME || node->kind == NODE_MEMBER)
-               ? jv_field_assigned(l, node)
-               : NULL;
-}
-
 // An array that serves as a link has no variables.
 static Channel *link_of_array(Lowerer *l, const Binding *binding) {
     EACH (field, l->self->fields)
-        if (field->leaves == binding->value.place->candidates.items->leaves) {
+        if (field->leaves == variables_of(binding->value)) {
             field->leaves = NULL;
             return jv_new_channel(l->f, field->name, field->type->element);
         }
@@ -31,7 +25,7 @@ static Channel *link_of_array(Lowerer *l, const Binding *binding) {
 }
 
 static bool find_link(Lowerer *l, const Node *node, Joint *joint) {
-    const Binding *binding = field_named(l, node);
+    const Binding *binding = jv_own_field(l, node);
     const Type *type = binding ? binding->value.type : l->f->nothing;
     if (!binding || type->kind != object_of(l->self)->port_types[0]->kind ||
         binding->declaration->is_public)
@@ -64,9 +58,9 @@ static bool fits(Lowerer *l, const Instance *core, int side, const Joint *joint,
 
 // Moves `joint` on to the core's output.
 static bool add_to_chain(Lowerer *l, const Node *call, Joint *joint, const Joint *end) {
-    bool is_shaped =
-        call->kind == NODE_CALL && text_is(call->name, "process") && call->items.count == 2;
-    const Binding *binding = is_shaped ? field_named(l, call->parts[0]) : NULL;
+    bool is_shaped = call->kind == NODE_CALL && text_is(call->name, "process") &&
+                     call->items.count == 2 && call->parts[0];
+    const Binding *binding = is_shaped ? jv_own_field(l, call->parts[0]) : NULL;
     Instance *core = binding ? binding->value.object : NULL;
     if (binding && (is_wrong(binding->value) ||
                     (core && core->class->kind == CLASS_CORE && !object_of(core)->is_sound)))
@@ -85,7 +79,7 @@ static bool add_to_chain(Lowerer *l, const Node *call, Joint *joint, const Joint
                       arena_printf(l->arena, "the chain has come to `%.*s`, so this breaks it",
                                    TEXT_ARGS(joint->name)));
     Joint next = *end;
-    if (!(to->kind == NODE_NAME && text_equal(to->name, end->name)) && !find_link(l, to, &next))
+    if (!node_is_named(to, end->name) && !find_link(l, to, &next))
         return false;
     if (!fits(l, core, 0, joint, from->span) || !fits(l, core, 1, &next, to->span))
         return false;

@@ -158,7 +158,7 @@ static Value shift(Lowerer *l, Text op, Value a, Value count, Span at) {
 }
 
 static const IrExpr *divide(Lowerer *l, IrOp op, const IrExpr *a, const IrExpr *b, Span at) {
-    if (ir_is_const(b, 0) && !l->method)
+    if (ir_is_const(b, 0) && !l->method && !l->is_dead)
         jv_wrong(l, "E7", at, "this divides by zero");
     if (l->f->options->checks) {
         b = jv_once(l, b);

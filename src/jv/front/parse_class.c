@@ -139,14 +139,18 @@ static Node *parse_statement(JvParser *p) {
 }
 
 static Node *parse_initialiser(JvParser *p) {
-    if (!token_says(p->at, "{"))
+    bool has_type =
+        token_says(p->at, "new") && token_says(ahead(p, 2), "[") && token_says(ahead(p, 3), "]");
+    if (!has_type && !token_says(p->at, "{"))
         return jv_parse_value(p);
     Node *list = jv_node(p, NODE_LIST);
+    if (accept(p, "new"))
+        list->type = jv_parse_type(p);
+    jv_expect(p, "{");
     do {
-        p->at++;
         if (!token_says(p->at, "}"))
             PUSH(p->arena, list->items, jv_nested(p, parse_initialiser));
-    } while (token_says(p->at, ","));
+    } while (accept(p, ","));
     jv_expect(p, "}");
     return jv_finish(p, list);
 }
@@ -155,12 +159,14 @@ static void parse_name(JvParser *p, Declaration *declaration) {
     declaration->span = p->at->span;
     declaration->line = p->at->line;
     declaration->name = jv_expect_name(p, "a name");
+    jv_parse_brackets(p, &declaration->type);
     if (token_says(p->at, "["))
-        jv_stop(p, "E1", p->at->span, "write the brackets after the type: `int[] name`");
+        jv_stop(p, "E1", p->at->span, "give the size after `new`: `int[] name = new int[8];`");
 }
 
-static void parse_declarators(JvParser *p, Declaration declaration, Declarations *list) {
+static void parse_declarators(JvParser *p, Declaration common, Declarations *list) {
     do {
+        Declaration declaration = common;
         parse_name(p, &declaration);
         declaration.value = accept(p, "=") ? parse_initialiser(p) : NULL;
         PUSH(p->arena, *list, declaration);

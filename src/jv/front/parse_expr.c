@@ -1,19 +1,12 @@
 // Parses expressions, and has the parser's common steps.
 #include "jv/front/parser.h"
 
-static bool is_among(Text word, const char *const *words, size_t count) {
-    for (size_t i = 0; i < count; i++)
-        if (text_is(word, words[i]))
-            return true;
-    return false;
-}
-
 static bool is_foreign(Text name) {
     static const char *const words[] = {
         "abstract",     "assert",     "catch",     "const",     "enum", "finally",  "goto",
         "implements",   "instanceof", "interface", "native",    "null", "strictfp", "super",
         "synchronized", "throw",      "throws",    "transient", "try",  "volatile"};
-    return is_among(name, words, COUNT(words));
+    return text_is_among(name, words, COUNT(words));
 }
 
 bool jv_is_keyword(Text name) {
@@ -21,7 +14,7 @@ bool jv_is_keyword(Text name) {
         "break",     "case",   "class",  "continue", "default", "do",   "else",    "extends",
         "false",     "final",  "for",    "if",       "import",  "new",  "package", "private",
         "protected", "public", "return", "static",   "switch",  "this", "true",    "while"};
-    return is_among(name, words, COUNT(words)) || is_foreign(name);
+    return text_is_among(name, words, COUNT(words)) || is_foreign(name);
 }
 
 void jv_stop(JvParser *p, const char *code, Span at, const char *format, ...) {
@@ -37,7 +30,7 @@ void jv_stop(JvParser *p, const char *code, Span at, const char *format, ...) {
 static bool changes_a_variable(const JvToken *token) {
     static const char *const marks[] = {
         "=", "++", "--", "+=", "-=", "*=", "/=", "%=", "&=", "|=", "^=", "<<=", ">>=", ">>>="};
-    return token->kind == JV_MARK && is_among(token->text, marks, COUNT(marks));
+    return token->kind == JV_MARK && text_is_among(token->text, marks, COUNT(marks));
 }
 
 void jv_expected(JvParser *p, const char *what) {
@@ -108,20 +101,15 @@ Node *jv_nested(JvParser *p, Node *(*parse)(JvParser *p)) {
     return node;
 }
 
-bool jv_any_node(const Node *node, bool (*visit)(const Node *node, void *context), void *context) {
-    if (!node || visit(node, context))
-        return node;
-    for (int i = 0; i < NODE_PARTS; i++)
-        if (jv_any_node(node->parts[i], visit, context))
-            return true;
-    EACH (item, node->items)
-        if (jv_any_node(*item, visit, context))
-            return true;
-    return false;
+void jv_parse_brackets(JvParser *p, TypeName *type) {
+    enum { MOST_DIMENSIONS = 20 };
+    for (; token_says(p->at, "[") && token_says(ahead(p, 1), "]"); p->at += 2)
+        type->dimensions++;
+    if (type->dimensions > MOST_DIMENSIONS)
+        jv_stop(p, "E2", type->span, "an array has at most %d dimensions", MOST_DIMENSIONS);
 }
 
 TypeName jv_parse_type(JvParser *p) {
-    enum { MOST_DIMENSIONS = 20 };
     TypeName type = {.span = p->at->span};
     type.name = jv_expect_name(p, "a type");
     if (accept(p, "<")) {
@@ -131,10 +119,7 @@ TypeName jv_parse_type(JvParser *p) {
         type.element = jv_expect_name(p, "the type of its elements");
         jv_expect(p, ">");
     }
-    for (; token_says(p->at, "[") && token_says(ahead(p, 1), "]"); p->at += 2)
-        type.dimensions++;
-    if (type.dimensions > MOST_DIMENSIONS)
-        jv_stop(p, "E2", type.span, "an array has at most %d dimensions", MOST_DIMENSIONS);
+    jv_parse_brackets(p, &type);
     type.span = p->has_failed ? type.span : span_join(type.span, p->at[-1].span);
     return type;
 }
@@ -155,8 +140,10 @@ static Node *parse_new(JvParser *p) {
     node->type = jv_parse_type(p);
     if (node->type.dimensions)
         jv_stop(p, "E2", node->type.span,
-                "give the array's size, or write just the list: `= {1, 2, 3}`");
+                "give the array's size; a list stands only in the field's declaration");
     for (; accept(p, "["); node->type.dimensions++) {
+        if (token_says(p->at, "]"))
+            jv_stop(p, "E2", p->at->span, "an array is rectangular, so each dimension has a size");
         PUSH(p->arena, node->items, jv_parse_value(p));
         jv_expect(p, "]");
     }

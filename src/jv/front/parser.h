@@ -41,5 +41,6 @@ Node *jv_finish(JvParser *p, Node *node);
 Node *jv_nested(JvParser *p, Node *(*parse)(JvParser *p));
 
 TypeName jv_parse_type(JvParser *p);
+void jv_parse_brackets(JvParser *p, TypeName *type); // adds a dimension for each `[]`
 Node *jv_parse_postfix(JvParser *p);
 Node *jv_parse_value(JvParser *p);

@@ -1,14 +1,22 @@
 // Parts of things: members, elements and bit ranges, to read and to write.
 #include "jv/front/lower.h"
 
-static Value placed(Lowerer *l, Place place) {
+Value jv_placed(Lowerer *l, Place place) {
     return (Value){place.type, .place = arena_copy(l->arena, &place, sizeof place)};
 }
 
 Value jv_at(Lowerer *l, const Type *type, JvVariable **leaves) {
     Place place = {type};
     PUSH(l->arena, place.candidates, (Candidate){NULL, leaves});
-    return placed(l, place);
+    return jv_placed(l, place);
+}
+
+Value jv_read_only(Lowerer *l, Value value, const char *why) {
+    if (!value.place)
+        return value;
+    Place place = *value.place;
+    place.fixity = why;
+    return jv_placed(l, place);
 }
 
 const IrExpr *jv_guard(Lowerer *l, const IrExpr *index, const IrExpr *limit) {
@@ -65,7 +73,7 @@ Value jv_bit_range(Lowerer *l, Value whole, Value position, int bits) {
                                   number_of(l, at->bits, JV_MAX_BITS)));
     if (whole.leaves)
         return extract(l, as_fixed(l, whole), at, type);
-    return placed(l, (Place){type, .fixity = whole.place->fixity, whole.place, at});
+    return jv_placed(l, (Place){type, .fixity = whole.place->fixity, whole.place, at});
 }
 
 // ---- Reading and writing
@@ -82,7 +90,7 @@ Value jv_read(Lowerer *l, Value value) {
     if (value.leaves || !place || !type_is_value(value.type))
         return value;
     if (place->whole)
-        return extract(l, as_fixed(l, jv_read(l, placed(l, *place->whole))), place->position,
+        return extract(l, as_fixed(l, jv_read(l, jv_placed(l, *place->whole))), place->position,
                        place->type);
     Value result = jv_zero(l, place->type);
     l->f->work += place->candidates.count * (uint64_t)place->type->leaf_count;
@@ -104,14 +112,14 @@ static bool is_unchanged(const IrExpr *e, const JvVariable *leaf) {
 
 void jv_write(Lowerer *l, const Place *place, Value value) {
     if (place->whole) {
-        Value whole = as_fixed(l, jv_read(l, placed(l, *place->whole)));
+        Value whole = as_fixed(l, jv_read(l, jv_placed(l, *place->whole)));
         jv_write(l, place->whole,
                  jv_cast(l, insert(l, whole, place->position, value), place->whole->type, l->span));
         return;
     }
     // One leaf must not see another's new value.
     if (place->type->leaf_count > 1 || place->candidates.count > 1) {
-        place = jv_settle(l, placed(l, *place)).place;
+        place = jv_settle(l, jv_placed(l, *place)).place;
         value.leaves = arena_copy(l->arena, value.leaves,
                                   sizeof *value.leaves * (size_t)place->type->leaf_count);
         for (int i = 0; i < place->type->leaf_count && place->candidates.count; i++)
@@ -141,8 +149,8 @@ Value jv_settle(Lowerer *l, Value value) {
             (Candidate){candidate->guard ? jv_keep(l, candidate->guard) : NULL, candidate->leaves});
     place.subscript = place.subscript ? jv_keep(l, place.subscript) : NULL;
     place.position = place.position ? jv_keep(l, place.position) : NULL;
-    place.whole = place.whole ? jv_settle(l, placed(l, *place.whole)).place : NULL;
-    return placed(l, place);
+    place.whole = place.whole ? jv_settle(l, jv_placed(l, *place.whole)).place : NULL;
+    return jv_placed(l, place);
 }
 
 // ---- Members and elements
@@ -160,7 +168,7 @@ Value jv_member(Lowerer *l, Value whole, Member member) {
         return (Value){member.type, whole.leaves + member.first_leaf};
     Place part = {member.type, .subscript = whole.place->subscript, whole.place->fixity};
     add_part(l, &part, whole.place, member.first_leaf, NULL);
-    return placed(l, part);
+    return jv_placed(l, part);
 }
 
 // An array in a struct is separate leaves, so an index that varies chooses among them.
@@ -177,7 +185,7 @@ static Value choose_member(Lowerer *l, Value array, const IrExpr *index) {
     for (int i = 0; i < array.type->length; i++)
         add_part(l, &part, array.place, i * element->leaf_count,
                  with(l, IR_EQ, index, (uint64_t)i));
-    return placed(l, part);
+    return jv_placed(l, part);
 }
 
 Value jv_element(Lowerer *l, Value array, const IrExpr *index, const IrExpr *guard) {
@@ -190,14 +198,16 @@ Value jv_element(Lowerer *l, Value array, const IrExpr *index, const IrExpr *gua
                   .subscript = array.type->leaf_count > 1 ? jv_once(l, subscript) : subscript,
                   array.place->fixity};
     add_part(l, &part, array.place, 0, guard);
-    return placed(l, part);
+    return jv_placed(l, part);
 }
 
 Value jv_index(Lowerer *l, Value array, Value index, Span at) {
     const IrExpr *i = index.leaves[0], *length = number_of(l, 32, (uint64_t)array.type->length);
-    if (i->op == IR_CONST && i->value >= length->value)
+    bool is_outside = i->op == IR_CONST && i->value >= length->value;
+    if (is_outside && !l->is_dead)
         return jv_wrong(l, "E8", at, "this index lies outside the array, whose last is %d",
                         array.type->length - 1);
+    i = is_outside ? number_of(l, 32, 0) : i;
     if (jv_guard(l, i, length) || array.type->is_member)
         i = jv_once(l, i);
     jv_check(l, jv_guard(l, i, length), "index outside its array");

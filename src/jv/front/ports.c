@@ -23,7 +23,7 @@ static Value past(Lowerer *l, const Port *port, const Type *element, const Node 
     uint64_t window = (uint64_t)object_of(l->self)->window;
     if (is_wrong(age))
         return age;
-    if (is_constant(age) && age.leaves[0]->value >= window)
+    if (!l->is_dead && is_constant(age) && age.leaves[0]->value >= window)
         return jv_wrong(l, "E8", call->items.items[0]->span,
                         "this lies outside the window, which holds %d; raise `WINDOW`",
                         (int)window);

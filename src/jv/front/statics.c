@@ -43,10 +43,8 @@ static Value static_table(Lowerer *l, const Declaration *field, const Type *type
         ROLE_STATIC, false);
     if (field->value->kind == NODE_LIST)
         jv_each_listed(l, type, field->value, fill_table, leaves);
-    Value table = jv_at(l, type, leaves);
-    ((Place *)table.place)->fixity = "a static is a constant";
-    jv_directive(l->class, field->line, "rom");
-    return table;
+    jv_directive(l->class, field->line, "rom"); // it is one anyway
+    return jv_read_only(l, jv_at(l, type, leaves), "a static is a constant");
 }
 
 static Value static_value(Front *f, Class *class, const Declaration *field) {
@@ -105,9 +103,7 @@ static void define(Front *f, const char *definition) {
     Text name = {source->text.start, strcspn(definition, "=")};
     Span span = source_span(source, name.start, name.start + name.length);
     const Declaration *old = map_get(&class->fields, name);
-    bool is_reserved = false;
-    for (size_t i = 0; i < COUNT(RESERVED); i++)
-        is_reserved |= text_is(name, RESERVED[i]);
+    bool is_reserved = text_is_among(name, RESERVED, COUNT(RESERVED));
     if (old ? !old->is_static || old->type.dimensions : !is_reserved) {
         jv_report(f->diags, "E3", span, "`%s` has no static `%.*s` that is one value", class->name,
                   TEXT_ARGS(name));

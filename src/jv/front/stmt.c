@@ -23,7 +23,7 @@ static const char *why_unassignable(Value target) {
 }
 
 static void assign(Lowerer *l, const Node *node) {
-    const Binding *field = jv_field_assigned(l, node->parts[0]);
+    const Binding *field = jv_own_field(l, node->parts[0]);
     if (field && field->maker == node->parts[1]) {
         jv_make(l, field);
         return;
@@ -48,10 +48,15 @@ static void assign(Lowerer *l, const Node *node) {
 
 static void branch(Lowerer *l, const Node *node) {
     Branch branch;
-    jv_begin_if(l, &branch, jv_condition(l, node->parts[0]));
+    bool was_dead = l->is_dead;
+    const IrExpr *test = jv_condition(l, node->parts[0]);
+    jv_begin_if(l, &branch, test);
+    l->is_dead = was_dead || ir_is_const(test, 0);
     jv_statement(l, node->parts[1]);
     l->body = &branch.statement.otherwise;
+    l->is_dead = was_dead || ir_is_const(test, 1);
     jv_statement(l, node->parts[2]);
+    l->is_dead = was_dead;
     jv_end_if(l, &branch);
 }
 
@@ -179,16 +184,17 @@ static Value declare_local(Lowerer *l, const Declaration *local) {
                    : jv_wrong(l, "E2", local->span,
                               "a local is a number, a boolean or a struct; make this `%s` a field",
                               type->name);
-    Value variable =
-        jv_at(l, type, jv_declare(l, type, text_copy(l->arena, local->name), ROLE_LOCAL, false));
+    const char *name = text_copy(l->arena, local->name);
+    Value variable = jv_is_lent(l, local->name, type)
+                         ? jv_lendable_copy(l, name, jv_zero(l, type))
+                         : jv_at(l, type, jv_declare(l, type, name, ROLE_LOCAL, false));
     Value first = local->value ? jv_convert(l, jv_value(l, local->value), type, local->value->span)
                                : (Value){l->f->error};
     if (local->is_final && is_constant(first))
         return first;
     if (!is_wrong(first))
         jv_write(l, variable.place, first);
-    ((Place *)variable.place)->fixity = local->is_final ? "it is `final`" : NULL;
-    return variable;
+    return local->is_final ? jv_read_only(l, variable, "it is `final`") : variable;
 }
 
 void jv_method_body(Lowerer *l) {

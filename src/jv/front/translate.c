@@ -14,27 +14,27 @@ static bool load(Front *f) {
     EACH (class, f->class_list)
         if ((*class)->tree->is_public && !(*class)->is_bundled)
             f->top_class = *class;
-    if (f->top_class->kind != CLASS_CORE) {
-        if (!f->options->may_be_part)
-            jv_report(f->diags, "E15", f->top_class->tree->base_span,
-                      "only a class that extends `Core` can be compiled by itself");
-        return false;
-    }
     jv_apply_definitions(f);
     jv_mark_hardware(f, f->class_list.items[0]);
     jv_mark_hardware(f, f->top_class);
     return true;
 }
 
+// NULL if it cannot be made, which is no error in an editor.
 static Instance *make_top(Front *f) {
-    const Method *constructor = f->top_class->constructor;
-    size_t count = constructor ? constructor->parameters.count : 0;
-    Span at = constructor ? constructor->head.span : f->top_class->tree->span;
-    if (f->options->arguments.count == count)
-        return jv_instantiate(f, f->top_class, NULL, NULL, f->options->arguments.items, count, at);
-    if (!f->options->may_be_part)
+    Class *class = f->top_class;
+    size_t count = class->constructor ? class->constructor->parameters.count : 0;
+    Span at = class->constructor ? class->constructor->head.span : class->tree->span;
+    if (class->kind == CLASS_CORE && f->options->arguments.count == count)
+        return jv_instantiate(f, class, NULL, NULL, f->options->arguments.items, count, at);
+    if (f->options->may_be_part)
+        return NULL;
+    if (class->kind == CLASS_CORE)
         jv_report(f->diags, "E9", at, "`%s` takes %zu argument%s, and `--new` gives %zu",
-                  f->top_class->name, count, plural(count), f->options->arguments.count);
+                  class->name, count, plural(count), f->options->arguments.count);
+    else
+        jv_report(f->diags, "E15", class->tree->base_span,
+                  "only a class that extends `Core` can be compiled by itself");
     return NULL;
 }
 
@@ -52,53 +52,16 @@ static int bus_bits(Front *f, const char *name, const Channel *channel, const Ch
     return bits;
 }
 
-static void run_with_own_channels(Front *f, Instance *core, bool is_top) {
-    const Type *const *types = object_of(core)->port_types;
-    Channel *input = jv_new_channel(f, "input", types[0]->element),
-            *output = jv_new_channel(f, "output", types[1]->element);
-    size_t count = f->program->channels.count;
-    if (is_top) {
-        PUSH(f->arena, f->program->channels, input);
-        PUSH(f->arena, f->program->channels, output);
-        f->program->input_bus_bits = bus_bits(f, "IBW", input, output);
-        f->program->output_bus_bits = bus_bits(f, "OBW", output, input);
-    }
-    jv_build_run(f, core, input, output);
-    f->program->channels.count = is_top ? f->program->channels.count : count;
-}
-
-// Methods that nothing calls are checked too, unless they take what only a caller could supply.
-static void check_unused(Front *f, Instance *instance) {
-    Lowerer l = jv_lowerer(f, instance->class, instance, false);
-    EACH (method, instance->class->tree->methods) {
-        if (method == instance->class->constructor ||
-            map_get_pointer(&object_of(instance)->routines, method))
-            continue;
-        Value *arguments = NEW_ARRAY(f->arena, Value, method->parameters.count + 1);
-        bool can_supply = true;
-        for (size_t i = 0; i < method->parameters.count; i++) {
-            const Type *type = jv_resolve_type(f, &method->parameters.items[i].type,
-                                               method->is_hardware && !f->options->keeps_ieee);
-            can_supply &= type_is_value(type);
-            arguments[i] = can_supply ? jv_zero(&l, type) : (Value){f->error};
-        }
-        if (can_supply)
-            jv_routine_for(f, instance, method, arguments, method->head.span);
-        else if (!(instance->is_master && text_is(method->head.name, "process")))
-            instance->class->is_made = false;
-    }
-}
-
-// A struct that nothing uses is checked too. A class of statics alone is no struct.
-static void check_structs(Front *f) {
-    for (size_t i = 0; i < f->class_list.count; i++) {
-        const Class *class = f->class_list.items[i];
-        bool has_member = false;
-        EACH (field, class->tree->fields)
-            has_member |= !field->is_static;
-        if (class->kind == CLASS_DATA && has_member && !class->is_bundled)
-            jv_resolve_type(f, &(TypeName){class->tree->name, .span = class->tree->span}, true);
-    }
+// Its input and output come before the links.
+static void build_top_run(Front *f, Instance *top) {
+    JvProgram *program = f->program;
+    PUSH(f->arena, program->channels, NULL);
+    PUSH(f->arena, program->channels, NULL);
+    jv_build_lone_run(f, top);
+    program->channels.items[0] = top->input;
+    program->channels.items[1] = top->output;
+    program->input_bus_bits = bus_bits(f, "IBW", top->input, top->output);
+    program->output_bus_bits = bus_bits(f, "OBW", top->output, top->input);
 }
 
 static void check_inner_core(Front *f, Instance *core) {
@@ -109,7 +72,9 @@ static void check_inner_core(Front *f, Instance *core) {
                   core->name, core->parent->class_name);
     if (core->run || !object->is_sound)
         return;
-    run_with_own_channels(f, core, false);
+    size_t channels = f->program->channels.count;
+    jv_build_lone_run(f, core);
+    f->program->channels.count = channels;
     object->is_idle = true;
 }
 
@@ -130,17 +95,14 @@ static void lower_all(Front *f, Instance *top) {
     jv_open_routine(f, top);
     jv_close_routine(f, top);
     if (object_of(top)->is_sound)
-        run_with_own_channels(f, top, true);
+        build_top_run(f, top);
     for (size_t i = 0; i < f->instances.count; i++) {
         Instance *instance = f->instances.items[i];
         if (instance->parent && instance->class->kind == CLASS_CORE)
             check_inner_core(f, instance);
-        if (!instance->class->is_bundled)
-            check_unused(f, instance);
+        jv_check_unused_methods(f, instance);
     }
     forget_idle_runs(f);
-    check_structs(f);
-    jv_list_statics(f);
 }
 
 const JvProgram *jv_translate(Arena *arena, Diags *diags, const char *path,
@@ -149,18 +111,24 @@ const JvProgram *jv_translate(Arena *arena, Diags *diags, const char *path,
     JvProgram *program =
         CLONE(arena, JvProgram, .sources = diags->sources, .has_checks = options->checks);
     Front *f = CLONE(arena, Front, arena, diags, options, program, path);
-    if (!load(f) || diags->errors > errors || !(program->top = make_top(f)))
+    if (!load(f) || diags->errors > errors)
         return NULL;
     program->name = f->top_class->name;
     program->package = f->top_class->tree->file->package;
     program->divide_clocks = jv_task_clocks(f, "div");
-    lower_all(f, program->top);
+    program->top = make_top(f);
+    if (program->top)
+        lower_all(f, program->top);
+    jv_check_structs(f);
+    jv_list_statics(f);
     jv_check_directives(f, diags->errors == errors);
-    if (diags->errors == errors)
+    if (program->top && diags->errors == errors)
         jv_survey(f);
-    if (diags->errors == errors)
+    if (program->top && diags->errors == errors)
         jv_lay_out(f);
     EACH (instance, f->instances)
         PUSH(arena, program->instances, *instance);
-    return diags->errors == errors ? program : NULL;
+    if (diags->errors == errors)
+        jv_try_the_rest(f);
+    return program->top && diags->errors == errors ? program : NULL;
 }

@@ -23,7 +23,7 @@ typedef enum {
     NODE_UNARY, // the operator is `name`
     NODE_BINARY,
     NODE_CHOICE,
-    NODE_LIST, // { items }
+    NODE_LIST, // { items }, perhaps after `new type`
 
     NODE_BLOCK,
     NODE_ASSIGN, // part 0 name= part 1
@@ -54,6 +54,14 @@ struct Node {
     const JvToken *token;
 };
 
+static inline bool node_is_named(const Node *node, Text name) {
+    return node->kind == NODE_NAME && text_equal(node->name, name);
+}
+
+static inline bool node_is_this(const Node *node) {
+    return node_is_named(node, text_of("this"));
+}
+
 typedef struct {
     TypeName type;
     Text name;
@@ -71,6 +79,7 @@ typedef struct {
     Declarations parameters, locals;
     Node *body;
     Span end;
+    struct Class *class;
     bool is_hardware;
 } Method;
 
@@ -104,4 +113,6 @@ Node *jv_parse_expression(Arena *arena, Diags *diags, const Source *source, Type
                           void *context);
 
 // Calls `visit` on the node and all below it, until that gives true. Then this does too.
-bool jv_any_node(const Node *node, bool (*visit)(const Node *node, void *context), void *context);
+typedef bool NodeTest(const Node *node, void *context);
+bool jv_any_node(const Node *node, NodeTest *visit, void *context);
+bool jv_any_node_of(const Method *method, NodeTest *visit, void *context);

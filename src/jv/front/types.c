@@ -49,6 +49,13 @@ bool jv_names_scalar(void *context, Text name) {
     return width_in(name).length || map_get(&((Front *)context)->types, name);
 }
 
+bool jv_names_java_class(Text name) {
+    static const char *const names[] = {"Arrays", "Boolean", "Byte",  "Character", "Double",
+                                        "Float",  "Integer", "Long",  "Math",      "Object",
+                                        "Short",  "String",  "System"};
+    return text_is_among(name, names, COUNT(names));
+}
+
 static const Type *member_type(Front *f, Class *class, const Declaration *field) {
     const Node *size = field->value;
     const Type *type = jv_resolve_type(
@@ -122,7 +129,7 @@ static const Type *type_named(Front *f, Text name, Span at, bool in_hardware) {
     Class *class = jv_find_class(f, name);
     if (class || f->diags->errors > errors)
         return class ? type_of_class(f, class, at) : f->error;
-    if (text_is(name, "String") || text_is(name, "Object") || text_is(name, "Math"))
+    if (jv_names_java_class(name))
         return jv_wrong_type(f, "E2", at, "Java's library is not part of JavaVerilog");
     Suggestion suggestion = {name};
     if (!diags_are_full(f->diags)) {

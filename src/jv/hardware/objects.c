@@ -51,17 +51,23 @@ static void declare_struct(HdlModule *m, const Type *type) {
          arena_printf(arena, "} %s;", declare_name(m, text_join(arena, type->name, "_t"))));
 }
 
+// Like the adapters, it starts with the name of the core.
+static const char *module_name(const Circuit *c, const char *class_name) {
+    static const char *const adapters[] = {"input", "output", "control", "link"};
+    bool is_taken = text_is_among(text_of(class_name), adapters, COUNT(adapters));
+    return hdl_legal_name(c->arena, arena_printf(c->arena, "%s_%s%s", c->g->program->name,
+                                                 class_name, is_taken ? "_" : ""));
+}
+
 HdlModule *circuit_module(Circuit *c, const Instance *instance) {
     const JvProgram *program = c->g->program;
     instance = instance && instance->parent ? instance : program->top;
     HdlModule *m = map_get_pointer(&c->modules, instance);
     if (m)
         return m;
-    m = !instance->parent
-            ? c->top
-            : hdl_part(circuit_module(c, instance->parent),
-                       arena_printf(c->arena, "%s_%s", program->name, instance->class_name),
-                       instance->name);
+    m = !instance->parent ? c->top
+                          : hdl_part(circuit_module(c, instance->parent),
+                                     module_name(c, instance->class_name), instance->name);
     map_put_pointer(c->arena, &c->modules, instance, m);
     EACH (s, program->statics)
         if (!strcmp(s->class_name, instance->class_name) && type_is_scalar(s->type))

@@ -46,7 +46,7 @@ static void add_stream_pins(Circuit *c, HdlInstance *adapter, int bits, bool goe
 static HdlInstance *new_adapter(Circuit *c, const char *kind, const char *parameters,
                                 const char *name) {
     HdlInstance *adapter = hdl_instance(
-        c->top, arena_printf(c->arena, "%s_%s #(%s)", c->top->name, kind, parameters), name);
+        c->top, arena_printf(c->arena, "%s_%s #(%s)", c->g->program->name, kind, parameters), name);
     hdl_connect(adapter, "clk", c->top->clock);
     return adapter;
 }
@@ -200,7 +200,7 @@ bool jv_write_hardware(Arena *arena, Diags *diags, const JvProgram *program, Wri
     graph_schedule(g);
     if (diags->errors)
         return false;
-    Circuit c = {g, arena, hdl_module(arena, program->name)};
+    Circuit c = {g, arena, hdl_module(arena, hdl_legal_name(arena, program->name))};
     build_top(&c);
     write_format(sv, "// Written by Corewright from %s.jv. %s.rpt gives its timing.\n",
                  program->name, program->name);

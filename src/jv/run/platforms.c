@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "driver/tools.h"
+#include "hdl/hdl.h"
 #include "jv/software.h"
 #include "jv/template.h"
 
@@ -18,8 +19,8 @@ static void plan_runner(Arena *arena, const JvProgram *program, const JvRunSetup
     Strings *command = &steps[0].command;
     steps[0].packages = "gcc and libc6-dev";
     add_arguments(arena, command, "gcc", bus ? "-O0" : "-O2", "-o", runner,
-                  inside(arena, setup, "runner", ".c"), inside(arena, setup, program->name, ".c"),
-                  "-lm", NULL);
+                  inside(arena, setup, "jv-runner", ".c"),
+                  inside(arena, setup, program->name, ".c"), "-lm", NULL);
     if (bus)
         add_arguments(arena, command, "-DJV_HAS_BUS", inside(arena, setup, bus, ".c"), NULL);
     add_all_arguments(arena, command, &setup->c_flags);
@@ -54,50 +55,52 @@ static void add_bench_options(Arena *arena, const JvRunSetup *setup, Strings *co
 // Verilator's signed product overflows a C++ `int`, so that must wrap round.
 static void plan_verilator(Arena *arena, const JvProgram *program, const JvRunSetup *setup,
                            JvStep *steps) {
-    plan_runner(arena, program, setup, "verilator", "simulator_bus", steps);
+    plan_runner(arena, program, setup, "verilator", "jv-simulator", steps);
     steps[1].packages = "verilator, g++ and make";
     add_arguments(arena, &steps[1].command, "verilator", "--cc", "--exe", "--build", "-j", "2",
                   "-Wno-fatal", "-Wno-lint", "-Wno-style", "--top-module", "jv_bench", "-CFLAGS",
                   "-DVL_USER_FINISH -fwrapv", "-MAKEFLAGS", "OPT_FAST=-O1 OPT_GLOBAL=-O0", "-Mdir",
-                  inside(arena, setup, "model", ""), inside(arena, setup, "bench", ".sv"),
-                  inside(arena, setup, program->name, ".sv"), inside(arena, setup, "bench", ".cpp"),
-                  setup->records_waves ? "--trace" : NULL, NULL);
+                  inside(arena, setup, "model", ""), inside(arena, setup, "jv-bench", ".sv"),
+                  inside(arena, setup, program->name, ".sv"),
+                  inside(arena, setup, "jv-bench", ".cpp"), setup->records_waves ? "--trace" : NULL,
+                  NULL);
     PUSH(arena, steps[2].command, inside(arena, setup, "model/Vjv_bench", ""));
     add_bench_options(arena, setup, &steps[2].command);
 }
 
 static void plan_icarus(Arena *arena, const JvProgram *program, const JvRunSetup *setup,
                         JvStep *steps) {
-    const char *model = inside(arena, setup, "bench", ".vvp");
-    plan_runner(arena, program, setup, "icarus", "simulator_bus", steps);
+    const char *model = inside(arena, setup, "jv-bench", ".vvp");
+    plan_runner(arena, program, setup, "icarus", "jv-simulator", steps);
     steps[1].packages = "iverilog";
     add_arguments(arena, &steps[1].command, "iverilog", "-g2012", "-s", "jv_bench", "-o", model,
-                  inside(arena, setup, "bench", ".sv"), inside(arena, setup, program->name, ".sv"),
-                  NULL);
+                  inside(arena, setup, "jv-bench", ".sv"),
+                  inside(arena, setup, program->name, ".sv"), NULL);
     add_arguments(arena, &steps[2].command, "vvp", "-n", model, NULL);
     add_bench_options(arena, setup, &steps[2].command);
 }
 
 static void plan_opencl(Arena *arena, const JvProgram *program, const JvRunSetup *setup,
                         JvStep *steps) {
-    plan_runner(arena, program, setup, "opencl", "opencl_bus", steps);
+    plan_runner(arena, program, setup, "opencl", "jv-opencl", steps);
     steps[0].packages = "gcc and ocl-icd-opencl-dev";
     PUSH(arena, steps[0].command, "-lOpenCL");
     PUSH(arena, steps[2].command, inside(arena, setup, program->name, ".cl"));
 }
 
+// No core can have the name of one of these files.
 const JvPlatform jv_platforms[JV_PLATFORM_COUNT] = {
-    {"c", JV_OUT_C, plan_c, {"runner.c"}},
+    {"c", JV_OUT_C, plan_c, {"jv-runner.c"}},
     {"java", JV_OUT_JAVA, plan_java, {"JvRunner.java"}},
     {"verilator",
      JV_OUT_C | JV_OUT_HARDWARE,
      plan_verilator,
-     {"runner.c", "simulator_bus.c", "bench.sv", "bench.cpp"}},
+     {"jv-runner.c", "jv-simulator.c", "jv-bench.sv", "jv-bench.cpp"}},
     {"icarus",
      JV_OUT_C | JV_OUT_HARDWARE,
      plan_icarus,
-     {"runner.c", "simulator_bus.c", "bench.sv"}},
-    {"opencl", JV_OUT_C | JV_OUT_OPENCL, plan_opencl, {"runner.c", "opencl_bus.c"}},
+     {"jv-runner.c", "jv-simulator.c", "jv-bench.sv"}},
+    {"opencl", JV_OUT_C | JV_OUT_OPENCL, plan_opencl, {"jv-runner.c", "jv-opencl.c"}},
 };
 
 static void describe_lanes(Holes *holes, const char *key, const Type *element) {
@@ -111,6 +114,8 @@ static Holes describe(Arena *arena, const JvProgram *core) {
         write_format(&arguments, ", %" PRId64 "L", *argument);
     const char *list = writer_string(&arguments);
     jv_hole(&holes, "name", "%s", core->name);
+    jv_hole(&holes, "type", "%s", jv_c_type_name(arena, core->name));
+    jv_hole(&holes, "module", "%s", hdl_legal_name(arena, core->name));
     jv_hole(&holes, "package", "%s",
             core->package ? arena_printf(arena, "package %s;\n\n", core->package) : "");
     jv_hole(&holes, "c_arguments", "%s", list);

@@ -24,6 +24,19 @@ void jv_fill_hole(Printer *p, const char *hole, const char *text) {
     map_put(p->arena, &p->holes.values, text_of(hole), text);
 }
 
+// A Java method holds 64 KB, so a long list goes on in further ones. In `seam`, which ends one and
+// starts the next, `#` is the number of that.
+static void continue_list(Printer *p, int done, const char *seam) {
+    enum { MOST_IN_METHOD = 1000 };
+    if (is_java(p) && done && done % MOST_IN_METHOD == 0)
+        for (const char *at = seam; *at; at++) {
+            if (*at == '#')
+                write_signed(p->out, done / MOST_IN_METHOD);
+            else
+                write_char(p->out, *at);
+        }
+}
+
 static void print_first_value(Printer *p, const JvVariable *v, const IrExpr *index) {
     uint64_t count = v->array.count;
     const IrExpr *value = ir_const(p->arena, v->var.bits, v->initial[0]);
@@ -44,10 +57,16 @@ static void print_first_value(Printer *p, const JvVariable *v, const IrExpr *ind
 static void print_construction(Printer *p) {
     Writer *out = start_text(p, 1);
     const IrExpr *index = given(p, "index", 32);
-    EACH (member, p->members)
-        if ((*member)->role == ROLE_FIELD &&
-            (p->dialect != DIALECT_OPENCL || (*member)->is_in_hardware))
-            print_first_value(p, *member, index);
+    int done = 0;
+    EACH (member, p->members) {
+        if ((*member)->role != ROLE_FIELD ||
+            (p->dialect == DIALECT_OPENCL && !(*member)->is_in_hardware))
+            continue;
+        continue_list(p, done++,
+                      "        jv_construct#();\n    }\n\n"
+                      "    private void jv_construct#() {\n        int index;\n");
+        print_first_value(p, *member, index);
+    }
     jv_fill_hole(p, "construction", writer_string(out));
 }
 
@@ -70,9 +89,16 @@ static void print_accessors(Printer *p) {
         const IrExpr *held =
             v->array.count ? ir_load(p->arena, &v->array, bits, index) : ir_var(p->arena, &v->var);
         p->out = loads;
+        continue_list(p, row,
+                      "        default: return jv_load#(row, index);\n        }\n    }\n\n"
+                      "    private long jv_load#(int row, int index) {\n        switch (row) {\n");
         jv_line(p, nowhere, "case %d: return %s;", row,
                 jv_exact(p, jv_number(p, held, bits), bits, v->type->is_signed).text);
         p->out = stores;
+        continue_list(p, row,
+                      "        default: jv_store#(row, index, value);\n        }\n    }\n\n"
+                      "    private void jv_store#(int row, int index, long value) {\n        "
+                      "switch (row) {\n");
         jv_line(p, nowhere, "case %d: %s; break;", row++,
                 jv_assignment(p, v, v->array.count ? index : NULL,
                               ir_resize(p->arena, value, bits, false)));
@@ -92,6 +118,7 @@ static const char *kind_of(const Type *type) {
 static const char *print_settings(Printer *p) {
     static const char *const accesses[] = {"JV_HOST", "JV_WRITTEN", "JV_SHARED"};
     Writer *out = start_text(p, 1);
+    int row = 0;
     EACH (setting, p->program->settings) {
         const JvVariable *v = setting->variable;
         if (!is_listed(p, setting))
@@ -101,8 +128,10 @@ static const char *print_settings(Printer *p) {
                          kind_of(v->type), v->type->bits, v->type->fraction);
         const char *place =
             arena_printf(p->arena, "%u, %u, %" PRIu64, v->word, v->stride, MAX(v->array.count, 1));
+        continue_list(p, row++,
+                      "        jv_list#();\n    }\n\n    private static void jv_list#() {\n");
         if (is_java(p))
-            jv_line(p, nowhere, "new JvSetting(%s),", view);
+            jv_line(p, nowhere, "jv_settings.add(new JvSetting(%s));", view);
         else if (p->dialect == DIALECT_C)
             jv_line(p, nowhere, "{%s, %s, %s},", view, accesses[v->access], place);
         else

@@ -23,6 +23,7 @@ JvCFiles jv_write_c(Arena *arena, const JvProgram *program, const JvProgram *har
     jv_fill_hole(p, "perform", program->has_checks ? "jv_attempt" : "jv_perform");
     jv_fill_hole(p, "input_element", jv_storage(p, program->top->input->element));
     jv_fill_hole(p, "output_element", jv_storage(p, program->top->output->element));
+    jv_hole(&p->holes, "type", "%s", jv_c_type_name(arena, program->name));
     jv_hole(&p->holes, "signature", "0x%08Xu", hardware->signature);
     jv_print_core(p, "core.c.in", "channel.c.in", "helpers.c.in");
     jv_fill_hole(p, "reals", p->has_reals ? jv_fill(&p->holes, "reals.c.in") : "");

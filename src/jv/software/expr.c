@@ -221,8 +221,11 @@ static Code real(Printer *p, const IrExpr *e, const Type *type) {
 
 static Code narrowed(Printer *p, Code code, const Type *type) {
     int bits = jv_storage_bits(p, type);
-    // C's own conversion keeps the low bits, but it warns of a constant that changes.
-    if (!is_java(p) && bits == type->bits && !code_is_constant(code) && code.level < LEVEL_BITS)
+    // C's own conversion keeps the low bits, but compilers warn if they can work those out.
+    bool loses_bits = bits < (code.native >= NATIVE_LONG ? 64 : 32);
+    bool may_be_known = code_is_constant(code) || code.level >= LEVEL_BITS ||
+                        (loses_bits && strpbrk(code.text, "*<&|?"));
+    if (!is_java(p) && bits == type->bits && !may_be_known)
         return code;
     code = jv_exact(p, code, type->bits, type->is_signed);
     const char *cast = arena_printf(p->arena, "(%s)", jv_storage(p, type));

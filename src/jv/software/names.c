@@ -159,14 +159,22 @@ void jv_name_locals(Printer *p, const IrVars *locals) {
     }
 }
 
-const char *jv_language_that_takes(Arena *arena, const char *name) {
-    Map words = {0};
-    jv_count_words(arena, &words, jv_bundled_text("c.words"));
-    jv_count_words(arena, &words, "EOF FILE NAN NULL jv runner");
-    if (jv_word_count(&words, name))
-        return "C";
-    jv_count_words(arena, &words, "Stream JvChannel JvRunner JvSetting java");
-    return jv_word_count(&words, name) ? "Java" : NULL;
+static bool is_word_of(Arena *arena, const char *words, const char *name) {
+    Map counts = {0};
+    jv_count_words(arena, &counts, words);
+    return jv_word_count(&counts, name);
+}
+
+bool jv_can_name_core(Arena *arena, const char *name) {
+    return strncmp(text_join(arena, name, "_"), "jv_", strlen("jv_")) != 0 &&
+           !is_word_of(arena, "Stream JvChannel JvRunner JvSetting java", name) &&
+           !is_word_of(arena, "_ permits record sealed var yield", name);
+}
+
+const char *jv_c_type_name(Arena *arena, const char *name) {
+    bool is_taken = is_word_of(arena, jv_bundled_text("c.words"), name) ||
+                    is_word_of(arena, "BUFSIZ EOF FILE INFINITY NAN NULL", name);
+    return is_taken ? text_join(arena, name, "_") : name;
 }
 
 static void reserve_global(Printer *p, const char *name) {

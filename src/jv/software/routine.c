@@ -78,7 +78,7 @@ static void print_head(Printer *p) {
     const Routine *routine = p->routine;
     Writer parameters = writer_in_memory(p->arena);
     if (!is_java(p))
-        write_format(&parameters, "%s *JV_RESTRICT self", p->program->name);
+        write_string(&parameters, "jv_core *JV_RESTRICT self");
     EACH (parameter, routine->function.parameters)
         write_format(&parameters, "%s%s %s", parameters.buffer.count ? ", " : "",
                      jv_storage(p, variable_of(*parameter)->type),
