@@ -57,7 +57,7 @@ Label debugger_label_at(const Debugger *d, const Memory *memory, uint64_t addres
 Label debugger_label_of(const Debugger *d, const Memory *memory, Spot spot) {
     const DebugRoutine *routine =
         memory == d->machine->code ? atlas_routine_at(&d->atlas, spot.address) : NULL;
-    if (is_compiled_routine(routine))
+    if (routine && routine->function)
         return (Label){routine->function->name, spot.address - routine->start.offset};
     CodePlace place = {memory->cells.index, spot.place};
     const FunctionRange *range = locate_function(&d->atlas.locator, place);

@@ -147,13 +147,13 @@ def test_a_watch_on_a_register_holds_in_other_functions(tour):
     assert "halted with status 3" in out and "unreadable" not in out
 
 
-@pytest.mark.parametrize("target, engine", [("rv32im", "jit"), ("eclair", "interp")])
+@pytest.mark.parametrize("target, engine", [("rv32im", "jit"), ("ember", "interp")])
 def test_watches_on_reads(tour, target, engine):
     out = debug(tour, "start;rwatch table[3];c;p i;d;awatch table[4];c;c;rc;rc;i b;rwatch $pc",
                 "-t", target, "tour.c", "--engine", engine, status=1)
     assert_in_order(out, "Read watchpoint 1: table[3]\nValue = 6\n", "18\t", "$1 = 3",
-                    "Old value = 0\nNew value = 24\n", "Value = 24\n", "18\t", "Value = 24\n", "18\t",
-                    "New value = 24\n", "17\t", "hit 4 times", "does not lie in memory")
+                    "Old value = 0\nNew value = 24\n", "Value = 24\n", "18\t", "Value = 24\n",
+                    "18\t", "New value = 24\n", "17\t", "hit 4 times", "does not lie in memory")
 
 
 def test_rust(cw):
