@@ -14,8 +14,20 @@ static const char *messages_for(Workspace *w, const char *text) {
     return take_messages(w);
 }
 
-static void test_mistakes(void **state) {
-    static const char *const cases[][2] = {
+typedef struct {
+    const char *text, *message;
+} Mistake;
+
+static void expect_messages(Workspace *w, const Mistake *cases, size_t count) {
+    for (const Mistake *mistake = cases; mistake < cases + count; mistake++) {
+        const char *messages = messages_for(w, text_join(w->arena, START, mistake->text));
+        expect_within(mistake->text, messages, mistake->message);
+        expect_equal(mistake->text, strchr(messages, '\n'), "\n"); // and nothing that follows
+    }
+}
+
+static void test_mistakes_in_declarations(void **state) {
+    static const Mistake cases[] = {
         {"instructoin \"a\" = 0x00",
          "7:1: `instructoin` does not start a declaration; did you mean `instruction`?"},
         {"instruction \"a\" = 0x0",
@@ -29,35 +41,20 @@ static void test_mistakes(void **state) {
         {"instruction \"a {num:u8}\" = nun", "7:28: unknown operand `nun`; did you mean `num`?"},
         {"instruction \"a {n:u4}\" = 0x1 n\ninstruction \"b {n:u4}\" = n 0x2",
          "8:13: `b u4` and `a u4` overlap: 12 would be both"},
-        {"instruction \"a\" = 0x00 { A = W }", "7:30: this has 16 bits, but only 8 fit"},
-        {"instruction \"a\" = 0x00 { A = 256 }", "7:30: 256 does not fit in the 8 bits"},
-        {"instruction \"a {n:u8}\" = n { n = 1 }",
-         "7:30: this is a value, which cannot be assigned"},
-        {"func f(x) => f(x)\ninstruction \"a\" = 0x00 { A = f(1) }",
-         "7:14: a function cannot call itself"},
         {"const a = b\nconst b = a", "8:11: `a` is defined in terms of itself"},
         {"operand o(n: u4) = n * n", "7:20: the assembler cannot invert this"},
         {"operand o = one of A, W", "7:20: `W` has 16 bits, not 8"},
         {"operand o { \"x\" = 0x0 }\ninstruction \"a {v:o}\" = 0x0 v.mode",
          "8:29: no alternative of `o` has bits called `mode`"},
-        {"instruction \"a\" = 0x00 { let sum: u9 = A + A }",
-         "7:40: this wraps at 8 bits before it is widened to 9"},
-        {"instruction \"a\" = 0x00 { W = A * A }", "7:30: this wraps at 8 bits"},
-        {"instruction \"a\" = 0x00 { while A { A -= 1 } }", "7:26: an instruction must end"},
         {"instruction \"a {n:1..16}\" = 0x0 (n - 1):4", "7:34: an encoding holds operands as"},
         {"instruction \"a\" = 0b1111_----", "7:26: a bit that does not matter is written `?`"},
         {"operand o { \"x\" = 0x0\n \"y\" = 0x1 => A }\n"
          "instruction \"a {v:o}\" = 0x0 v { A = v }",
          "9:37: an alternative of this operand has no meaning"},
-        {"instruction \"a\" = 0x00 { W += A * A }", "7:31: this wraps at 8 bits before"},
-        {"instruction \"a\" = 0x00 { W = W + A * 2 }", "7:34: this wraps at 8 bits before"},
-        {"func f(x: u16) {}\ninstruction \"a\" = 0x00 { f(A + 1) }", "8:28: this wraps at 8 bits"},
-        {"instruction \"a\" = 0x00 { A = A + R0 > 255 }", "7:30: this wraps at 8 bits, so"},
-        {"instruction \"a\" = 0x00 { A = 0 > A - R0 }", "7:34: this wraps at 8 bits, so"},
-        {"instruction \"a\" = 0x00 { A = (A + R0) >> 8 }", "7:31: this wraps at 8 bits, so"},
-        {"instruction \"a\" = 0x00 { A = 0 < A < 1 }", "7:36: comparisons do not chain"},
-        {"instruction \"a\" = 0x00 { W = i8(A) }", "7:30: only an operand can have either sign"},
-        {"instruction \"a\" = 0x00 { W = ram.i8[A] }", "7:30: only an operand can have either"},
+        {"instruction \"a\" = 0x00 {} cycles 2", "7:27: this goes before the `{`"},
+        {"hardwire A = 0\nhardwire A = 1", "8:10: `A` is declared twice"},
+        {"view v of ram { read 0..9 => 1; read 5 => 2 }", "7:33: this line never applies"},
+        {"syntax { rename \"ld\" to \"load\" }", "7:17: no instruction has this mnemonic"},
         {"func f(x, x) {}", "7:11: `x` is named twice"},
         {"register next: 8", "7:10: `next` is a word of the language"},
         {"register X: u8", "7:13: state has a width, but no sign; write `8`"},
@@ -74,12 +71,35 @@ static void test_mistakes(void **state) {
         {"remove \"daa\"", "7:8: nothing above is called \"daa\""},
         {"syntax { hex \"$\" }", "7:14: expected a mark and `_` for the digits"},
     };
-    Workspace *w = *state;
-    for (size_t i = 0; i < COUNT(cases); i++) {
-        const char *messages = messages_for(w, text_join(w->arena, START, cases[i][0]));
-        expect_within(cases[i][0], messages, cases[i][1]);
-        expect_equal(cases[i][0], strchr(messages, '\n'), "\n"); // and nothing that follows from it
-    }
+    expect_messages(*state, cases, COUNT(cases));
+}
+
+static void test_mistakes_in_semantics(void **state) {
+    static const Mistake cases[] = {
+        {"instruction \"a\" = 0x00 { A = W }", "7:30: this has 16 bits, but only 8 fit"},
+        {"instruction \"a\" = 0x00 { A = 256 }", "7:30: 256 does not fit in the 8 bits"},
+        {"instruction \"a {n:u8}\" = n { n = 1 }",
+         "7:30: this is a value, which cannot be assigned"},
+        {"func f(x) => f(x)\ninstruction \"a\" = 0x00 { A = f(1) }",
+         "7:14: a function cannot call itself"},
+        {"instruction \"a\" = 0x00 { let sum: u9 = A + A }",
+         "7:40: this wraps at 8 bits before it is widened to 9"},
+        {"instruction \"a\" = 0x00 { W = A * A }", "7:30: this wraps at 8 bits"},
+        {"instruction \"a\" = 0x00 { while A { A -= 1 } }", "7:26: an instruction must end"},
+        {"instruction \"a\" = 0x00 { W += A * A }", "7:31: this wraps at 8 bits before"},
+        {"instruction \"a\" = 0x00 { W = W + A * 2 }", "7:34: this wraps at 8 bits before"},
+        {"func f(x: u16) {}\ninstruction \"a\" = 0x00 { f(A + 1) }", "8:28: this wraps at 8 bits"},
+        {"instruction \"a\" = 0x00 { A = A + R0 > 255 }", "7:30: this has wrapped at 8 bits"},
+        {"instruction \"a\" = 0x00 { A = 0 > A - R0 }", "7:34: this has wrapped at 8 bits"},
+        {"instruction \"a\" = 0x00 { A = (A + R0) >> 8 }", "7:31: this has wrapped at 8 bits"},
+        {"instruction \"a\" = 0x00 { A = 0 < A < 1 }", "7:36: comparisons do not chain"},
+        {"instruction \"a\" = 0x00 { W = i8(A) }", "7:30: only an operand can have either sign"},
+        {"instruction \"a\" = 0x00 { W = ram.i8[A] }", "7:30: only an operand can have either"},
+        {"instruction \"a\" = 0x00 { let t = A + R0; A = t > 255 }", "7:46: this has wrapped"},
+        {"func f(x) => x < 0\ninstruction \"a\" = 0x00 { A = f(A - R0) }",
+         "7:14: this has wrapped"},
+    };
+    expect_messages(*state, cases, COUNT(cases));
 }
 
 static void test_independent_mistakes_come_in_one_run(void **state) {
@@ -176,7 +196,8 @@ static void test_damaged_descriptions_are_survived(void **state) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        WORKSPACE_TEST(test_mistakes),
+        WORKSPACE_TEST(test_mistakes_in_declarations),
+        WORKSPACE_TEST(test_mistakes_in_semantics),
         WORKSPACE_TEST(test_independent_mistakes_come_in_one_run),
         WORKSPACE_TEST(test_ranges_and_conditions_keep_forms_apart),
         WORKSPACE_TEST(test_extending_replaces_and_removes),

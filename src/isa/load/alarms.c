@@ -66,12 +66,6 @@ void set_alarm(Lowering *l, const IrVar *alarm, const IrExpr *time) {
     emit_assignment(l, alarm, later_of(arena, keep_expr(l, time), soonest));
 }
 
-void emit_if(Lowering *l, const IrExpr *test, IrStmt statement) {
-    IrBody body = {0};
-    ir_append(l->arena, &body, statement);
-    emit_statement(l, (IrStmt){IR_IF, .value = test, .body = body});
-}
-
 static void ring_earliest(Lowering *l, IrBody *bodies) {
     Arena *arena = l->arena;
     bool has_addresses = l->has_addresses;

@@ -17,12 +17,7 @@ static inline const IrExpr *later_of(Arena *arena, const IrExpr *a, const IrExpr
     return ir_select(arena, ir_binary(arena, IR_ULT, a, b), b, a);
 }
 
-static inline void emit_assignment(Lowering *l, const IrVar *var, const IrExpr *e) {
-    emit_statement(l, (IrStmt){IR_ASSIGN, .var = var, .value = e});
-}
-
 // alarms.c
-void emit_if(Lowering *l, const IrExpr *test, IrStmt statement);
 const IrVar *add_counter(Lowering *l, int bits);
 void emit_increment(Lowering *l, const IrVar *counter);
 

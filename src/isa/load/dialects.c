@@ -79,7 +79,7 @@ static void set_omitted(Parser *p, void *dialect) {
 }
 
 static void add_rename(Parser *p, void *dialect) {
-    Respelling rename = {expect_text(p, "a mnemonic")};
+    Respelling rename = {expect_written_mnemonic(p)};
     expect_words(p, "to");
     rename.to = expect_text(p, "a mnemonic");
     PUSH(p->arena, ((Dialect *)dialect)->renames, rename);

@@ -47,7 +47,7 @@ void build_interrupt(Parser *p, Declaration *declaration) {
     add_address_parameters(&l);
     // The instruction has not begun, so it is the next one.
     const IrExpr *here = ir_var(l.arena, l.function->parameters.items[PARAMETER_HERE]);
-    emit_statement(&l, (IrStmt){IR_ASSIGN, .var = &loader->machine->pc->var, .value = here});
+    emit_assignment(&l, &loader->machine->pc->var, here);
     l.has_assigned_pc = true;
     bind_name(&l, text_of("next"), expr_value(here, false, span));
     expand_body(&l, body, l.scope);
@@ -88,11 +88,9 @@ static const IrFunction *lower_event(Loader *loader, Event event) {
 
 static void decline_unless(Lowering *l, const Node *condition) {
     const IrExpr *test = test_value(l, lower_read(l, condition));
-    IrBody decline = {0};
-    ir_append(l->arena, &decline, (IrStmt){IR_RETURN, .value = ir_const(l->arena, 1, 0)});
     if (test)
-        emit_statement(l,
-                       (IrStmt){IR_IF, .value = ir_unary(l->arena, IR_NOT, test), .body = decline});
+        emit_if(l, ir_unary(l->arena, IR_NOT, test),
+                (IrStmt){IR_RETURN, .value = ir_const(l->arena, 1, 0)});
 }
 
 void build_catch(Parser *p, Declaration *declaration) {

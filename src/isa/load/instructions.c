@@ -61,6 +61,8 @@ Pattern *parse_instruction(Parser *p) {
         p->at = p->end;
     else if (token_is(peek(p), "{"))
         pattern->body = parse_block(p);
+    if (pattern->body && (token_is(peek(p), "cycles") || token_is(peek(p), "when")))
+        fail_at(p, peek(p)->span, "this goes before the `{`");
     return pattern;
 }
 
@@ -111,6 +113,23 @@ IndexItems expect_mnemonic(Parser *p) {
                 suggestion_hint(p->arena, &suggestion));
     }
     return forms;
+}
+
+static bool has_mnemonic(const Forms *forms, const char *mnemonic) {
+    EACH (form, *forms)
+        if (text_is_any_case(text_of(mnemonic), (*form)->mnemonic))
+            return true;
+    return false;
+}
+
+const char *expect_written_mnemonic(Parser *p) {
+    const Machine *machine = p->loader->machine;
+    Span span = peek(p)->span;
+    const char *mnemonic = expect_text(p, "a mnemonic");
+    if (!p->is_inherited && !p->diags->errors && !machine->hosting &&
+        !has_mnemonic(&machine->forms, mnemonic) && !has_mnemonic(&machine->pseudos, mnemonic))
+        diag_warning(p->diags, span, "no instruction has this mnemonic");
+    return mnemonic;
 }
 
 void build_timing(Parser *p, Declaration *declaration) {

@@ -181,7 +181,9 @@ static TokenKind lex_token(Lexer *lexer) {
         return TOKEN_MARK;
     diag_error(lexer->diags, span_from(lexer, start), "%s has no meaning here%s",
                describe_character(lexer->arena, start),
-               *start == '#' ? "; a comment starts with `//`" : "");
+               *start == '#'   ? "; a comment starts with `//`"
+               : *start == '$' ? "; a hexadecimal number starts with `0x`"
+                               : "");
     return TOKEN_INVALID;
 }
 

@@ -50,9 +50,9 @@ const DeclarationKind declaration_kinds[] = {
 static bool is_second(Loader *loader, const Declaration *declaration) {
     const DeclarationKind *kind = declaration->kind;
     if (kind->naming != NAMED_ONCE && kind->build != build_section &&
-        kind->build != build_provision)
+        kind->build != build_provision && kind->build != build_hardwire)
         return false;
-    const Token *name = declaration->name ? declaration->name : declaration->keyword;
+    const Token *name = name_or_keyword(declaration);
     IndexItems candidates = declarations_like(loader, name->text);
     EACH (item, candidates) {
         const Declaration *first = *item;
@@ -61,7 +61,7 @@ static bool is_second(Loader *loader, const Declaration *declaration) {
         if (first->kind != kind || first->is_removed ||
             (first->name && !text_equal(first->name->text, name->text)))
             continue;
-        Text text = declaration->name ? string_inside(name) : name->text;
+        Text text = name->kind == TOKEN_STRING ? string_inside(name) : name->text;
         diag_error(loader->diags, name->span,
                    "`%.*s` is declared twice; start with `replace` to change it", TEXT_ARGS(text));
         diag_note(loader->diags, first->keyword->span, "the other one is here");

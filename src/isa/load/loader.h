@@ -178,6 +178,9 @@ void gather_declarations(Loader *loader, const Source *source);
 // Takes a bundled description's name, or a file's in quotes, and reads it. NULL after an error.
 const Source *expect_description(Parser *p, bool may_be_core, const char **identity);
 
+// declarations.c. What `replace` and `remove` know it by.
+const Token *name_or_keyword(const Declaration *declaration);
+
 // The declarations so far that `name` might mean: those of that name, or of its mnemonic.
 IndexItems declarations_like(const Loader *loader, Text name);
 
@@ -194,6 +197,10 @@ Tokens take_registers(Parser *p); // a file stands for all of its own
 
 // instructions.c. Takes a string, and gives the Forms with that mnemonic; none after an error.
 IndexItems expect_mnemonic(Parser *p);
+
+// One as programs write it, which may also be that of a pseudo-instruction. An unknown one is only
+// warned of, and not in what is inherited, since the instruction may have been removed.
+const char *expect_written_mnemonic(Parser *p);
 
 // hosting.c. Takes a string, and perhaps `small` and another.
 HostCode parse_host_code(Parser *p);

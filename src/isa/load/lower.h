@@ -47,6 +47,7 @@ struct Value {
     // is cut to the width of what it meets, but not below `bits`.
     bool is_exact;
     Span span;
+    bool may_have_wrapped; // it is a result of `+ - * <<`, perhaps by way of `let` or a call
     const IrExpr *expr;
     union {
         Wide number;
@@ -109,6 +110,8 @@ const IrFunction *close_with_result(Lowering *l, const IrExpr *result); // both 
 Value lowering_error(Lowering *l, Span at, const char *format, ...) PRINTF_LIKE(3, 4);
 void bind_name(Lowering *l, Text name, Value value);
 void emit_statement(Lowering *l, IrStmt statement);
+void emit_assignment(Lowering *l, const IrVar *var, const IrExpr *e);
+void emit_if(Lowering *l, const IrExpr *test, IrStmt statement);
 void emit_statements(Lowering *l, const IrBody *statements, Span at);
 
 Value number_value(Wide number, Span span);

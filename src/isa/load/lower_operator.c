@@ -34,6 +34,7 @@ Value lower_unary(Lowering *l, char mark, Value operand, Span span) {
     operand.expr = ir_unary(l->arena, mark == '-' ? IR_NEG : IR_NOT, e);
     operand.is_signed |= operand.is_exact;
     operand.span = span;
+    operand.may_have_wrapped = false;
     return operand;
 }
 
@@ -62,8 +63,13 @@ static Value lower_shift(Lowering *l, Binary operation, Value left, Value right,
     int bits = left.bits;
     if (left.is_exact && operation == BINARY_SHR && right.kind == VALUE_NUMBER)
         bits = (int)MAX(bits - right.number, 1);
-    return (Value){VALUE_EXPR,    bits, left.is_signed,
-                   left.is_exact, span, ir_binary(l->arena, op, shifted, count)};
+    return (Value){VALUE_EXPR,
+                   bits,
+                   left.is_signed,
+                   left.is_exact,
+                   span,
+                   .may_have_wrapped = operation == BINARY_SHL && !left.is_exact,
+                   .expr = ir_binary(l->arena, op, shifted, count)};
 }
 
 // An order test reads its operands by their sign, so a number must lie in that range.
@@ -96,6 +102,9 @@ Value lower_binary(Lowering *l, Binary operation, Value left, Value right, Span 
     result.expr =
         operations[operation].swaps ? ir_binary(l->arena, op, b, a) : ir_binary(l->arena, op, a, b);
     result.span = span;
+    result.may_have_wrapped =
+        !result.is_exact &&
+        (operation == BINARY_ADD || operation == BINARY_SUB || operation == BINARY_MUL);
     if (result.is_exact && operation == BINARY_AND && !result.is_signed)
         result.bits = MIN(left.bits, right.bits);
     result.is_signed |= result.is_exact && operation == BINARY_SUB && result.bits < IR_MAX_BITS;

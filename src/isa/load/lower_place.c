@@ -57,7 +57,7 @@ static const IrExpr *read_access(Lowering *l, Value access) {
     if (!e || !access.cache)
         return e;
     copy = ir_add_local(l->arena, l->function, "operand", e->bits);
-    emit_statement(l, (IrStmt){IR_ASSIGN, .var = copy, .value = e});
+    emit_assignment(l, copy, e);
     *access.cache = (ReadCache){copy, l->branch};
     return ir_var(l->arena, copy);
 }
@@ -122,17 +122,15 @@ static void write_element(Lowering *l, Value element, const IrExpr *e) {
         if (file->variables[i]->is_fixed)
             is_writable = ir_binary(l->arena, IR_AND, is_writable,
                                     ir_unary(l->arena, IR_NOT, is_chosen(l, element.expr, i)));
-    IrBody store = {0};
-    ir_append(l->arena, &store,
-              (IrStmt){IR_STORE, .span = element.span, .value = e, .array = file,
-                       .subscript = element.expr});
-    emit_statement(l, (IrStmt){IR_IF, .value = is_writable, .body = store});
+    emit_if(l, is_writable,
+            (IrStmt){IR_STORE, .span = element.span, .value = e, .array = file,
+                     .subscript = element.expr});
 }
 
 static void write_access(Lowering *l, Value access, const IrExpr *e) {
     const IrVar *copy = cached_copy(l, access);
     if (copy) {
-        emit_statement(l, (IrStmt){IR_ASSIGN, .var = copy, .value = e});
+        emit_assignment(l, copy, e);
         e = ir_var(l->arena, copy);
     }
     write_space(l, access.space, access.expr, e, access.span);

@@ -121,7 +121,7 @@ static const IrExpr *is_covered(Arena *arena, const Handler *handler, Access acc
 
 static void keep_result(Lowering *l, const IrVar *result, const IrExpr *e) {
     if (result && e)
-        emit_statement(l, (IrStmt){IR_ASSIGN, .var = result, .value = e});
+        emit_assignment(l, result, e);
 }
 
 static const IrExpr *lower_each_cell(Lowering *l, Access whole);

@@ -70,7 +70,8 @@ static void lower_let(Lowering *l, const Node *node) {
         const char *name = text_copy(l->arena, node->token->text);
         const IrVar *var = ir_add_local(l->arena, l->function, name, value.bits);
         emit_statement(l, (IrStmt){IR_ASSIGN, .span = node->span, .var = var, .value = value.expr});
-        value = (Value){VALUE_VARIABLE, value.bits, value.is_signed, .var = var};
+        value = (Value){VALUE_VARIABLE, value.bits, value.is_signed,
+                        .may_have_wrapped = value.may_have_wrapped, .var = var};
     }
     bind_name(l, node->token->text, value);
     if (count_names(l->scope) > MAX_NAMES_IN_SCOPE) {
@@ -136,8 +137,7 @@ static void lower_delayed(Lowering *l, const Node *node) {
         lowering_error(l, place.span, "only the program counter can be assigned with a delay");
     emit_statement(l, (IrStmt){IR_ASSIGN, .span = node->span,
                                .var = &loader->machine->delay_target->var, .value = target});
-    emit_statement(l, (IrStmt){IR_ASSIGN, .var = &loader->machine->delay_pending->var,
-                               .value = ir_const(l->arena, 1, 1)});
+    emit_assignment(l, &loader->machine->delay_pending->var, ir_const(l->arena, 1, 1));
     l->has_delay_slot = true;
 }
 
@@ -193,18 +193,14 @@ static void lower_repeat(Lowering *l, const Node *node) {
         return;
     const IrVar *counter = ir_add_local(arena, l->function, "count", MAX_REPEAT_BITS);
     const IrExpr *left = ir_var(arena, counter);
-    emit_statement(l, (IrStmt){IR_ASSIGN, .var = counter, .value = count});
+    emit_assignment(l, counter, count);
     l->has_assigned_pc = true; // an earlier turn may have
     IrStmt loop = {IR_LOOP, .span = node->span, .label = l->function->label_count++};
-    IrBody leave = {0};
-    ir_append(arena, &leave, (IrStmt){IR_BREAK, .label = loop.label});
     Arm arm;
     arm_open(l, &arm);
-    emit_statement(l, (IrStmt){IR_IF, .value = ir_unary(arena, IR_NOT, ir_is_nonzero(arena, left)),
-                               .body = leave});
-    emit_statement(
-        l, (IrStmt){IR_ASSIGN, .var = counter,
-                    .value = ir_binary(arena, IR_SUB, left, ir_const(arena, left->bits, 1))});
+    emit_if(l, ir_unary(arena, IR_NOT, ir_is_nonzero(arena, left)),
+            (IrStmt){IR_BREAK, .label = loop.label});
+    emit_assignment(l, counter, ir_binary(arena, IR_SUB, left, ir_const(arena, left->bits, 1)));
     lower_statement(l, node->parts[1]);
     loop.body = arm_close(l, &arm);
     emit_statement(l, loop);
@@ -217,7 +213,7 @@ static void lower_return(Lowering *l, const Node *node) {
             returns->result = (IrVar *)ir_add_local(l->arena, l->function, "result", 1);
         Return seen = {lower_read(l, node->parts[0]), NEW(l->arena, IrExpr)};
         PUSH(l->arena, returns->seen, seen);
-        emit_statement(l, (IrStmt){IR_ASSIGN, .var = returns->result, .value = seen.assigned});
+        emit_assignment(l, returns->result, seen.assigned);
     }
     emit_statement(l, (IrStmt){IR_BREAK, .span = node->span, .label = returns->label});
 }

@@ -9,14 +9,9 @@ bool check_sign(Lowering *l, IntegerType type, Span at) {
     return type.sign != 'i';
 }
 
-static bool may_have_wrapped(const Node *node, Value value) {
-    return node->kind == NODE_BINARY && value.kind == VALUE_EXPR && !value.is_exact &&
-           (node->operation == BINARY_ADD || node->operation == BINARY_SUB ||
-            node->operation == BINARY_MUL || node->operation == BINARY_SHL);
-}
-
+// A wrapped value that has been given a name is widened as any other.
 Value refuse_early_wrap(Lowering *l, const Node *node, Value value, int bits) {
-    if (value.bits >= bits || !may_have_wrapped(node, value))
+    if (value.bits >= bits || !value.may_have_wrapped || node->kind != NODE_BINARY)
         return value;
     char sign = value.is_signed ? 's' : 'u';
     return lowering_error(l, node->span,
@@ -44,16 +39,17 @@ bool check_operands(Lowering *l, const Node *binary, const Value operands[2]) {
     for (int side = 0; side < 2; side++) {
         const Node *node = binary->parts[side];
         Value value = operands[side], other = operands[!side];
-        if (!may_have_wrapped(node, value))
+        if (!value.may_have_wrapped || value.kind != VALUE_EXPR)
             continue;
         if (other.kind == VALUE_EXPR && !is_shift)
             value = refuse_early_wrap(l, node, value, other.bits);
         else if (other.kind == VALUE_NUMBER &&
                  is_foregone(binary->operation, value, other.number, side == 0))
-            value = lowering_error(l, node->span,
-                                   "this wraps at %d bits, so nothing here depends on it; use "
-                                   "`carry` or `borrow`, or convert an operand to a wider type",
-                                   value.bits);
+            value =
+                lowering_error(l, node->span,
+                               "this has wrapped at %d bits, so nothing here depends on it; use "
+                               "`carry` or `borrow`, or convert an operand to a wider type",
+                               value.bits);
         if (value.kind == VALUE_ERROR)
             return false;
     }

@@ -47,6 +47,16 @@ void emit_statement(Lowering *l, IrStmt statement) {
     ir_append(l->arena, l->body, statement);
 }
 
+void emit_assignment(Lowering *l, const IrVar *var, const IrExpr *e) {
+    emit_statement(l, (IrStmt){IR_ASSIGN, .var = var, .value = e});
+}
+
+void emit_if(Lowering *l, const IrExpr *test, IrStmt statement) {
+    IrBody body = {0};
+    ir_append(l->arena, &body, statement);
+    emit_statement(l, (IrStmt){IR_IF, .value = test, .body = body});
+}
+
 void emit_statements(Lowering *l, const IrBody *statements, Span at) {
     EACH (statement, *statements)
         if (take_step(l, at)) // each enclosing expression moves it once more
@@ -61,11 +71,11 @@ Value number_value(Wide number, Span span) {
 Value expr_value(const IrExpr *expr, bool is_signed, Span span) {
     if (!expr)
         return (Value){VALUE_ERROR};
-    return (Value){VALUE_EXPR, expr->bits, is_signed, false, span, expr};
+    return (Value){VALUE_EXPR, expr->bits, is_signed, false, span, .expr = expr};
 }
 
 Value exact_value(const IrExpr *expr, Span span) {
-    return (Value){VALUE_EXPR, expr->bits, false, true, span, expr};
+    return (Value){VALUE_EXPR, expr->bits, false, true, span, .expr = expr};
 }
 
 Value read_value(Lowering *l, Value value) {
@@ -82,7 +92,11 @@ Value read_value(Lowering *l, Value value) {
     }
     if (value.kind == VALUE_NONE)
         return lowering_error(l, value.span, "this gives no value");
-    return is_place(value) ? expr_value(read_place(l, value), value.is_signed, value.span) : value;
+    if (!is_place(value))
+        return value;
+    Value read = expr_value(read_place(l, value), value.is_signed, value.span);
+    read.may_have_wrapped = value.may_have_wrapped;
+    return read;
 }
 
 static const char TEMPORARY_NAME[] = "t";
@@ -97,7 +111,7 @@ const IrExpr *keep_expr(Lowering *l, const IrExpr *e) {
     if (reads_only_parameters(e) || (e->op == IR_VAR && e->var->name == TEMPORARY_NAME))
         return e;
     const IrVar *copy = add_temporary(l, e->bits);
-    emit_statement(l, (IrStmt){IR_ASSIGN, .var = copy, .value = e});
+    emit_assignment(l, copy, e);
     return ir_var(l->arena, copy);
 }
 

@@ -53,8 +53,21 @@ static Memory *parse_shape(Parser *p, const Declaration *declaration) {
     return memory;
 }
 
+// The first line that covers an address applies.
+static bool is_hidden(const Space *space, Handler handler) {
+    enum { MOST_COMPARED = 256 };
+    for (size_t i = 0; i < MIN(space->handlers.count, MOST_COMPARED); i++) {
+        const Handler *earlier = &space->handlers.items[i];
+        if (earlier->first <= handler.first && earlier->last >= handler.last &&
+            earlier->reads >= handler.reads && earlier->writes >= handler.writes)
+            return true;
+    }
+    return false;
+}
+
 void parse_handler(Parser *p, void *context) {
     Space *space = context;
+    const Token *first = peek(p);
     Handler handler = {.reads = !accept_words(p, "write")};
     handler.writes = !handler.reads || !accept_words(p, "read");
     bool has_addresses = !token_is(peek(p), "=>") && !token_is(peek(p), "{");
@@ -68,6 +81,9 @@ void parse_handler(Parser *p, void *context) {
     } else {
         handler.last = space->memory->cells.count - 1;
     }
+    if (!p->has_failed && is_hidden(space, handler))
+        diag_warning(p->diags, span_since(p, first),
+                     "this line never applies, since one above covers its addresses");
     handler.body = parse_body(p);
     if (!handler.body)
         fail_expecting(p, "`=>` or `{`");

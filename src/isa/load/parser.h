@@ -13,6 +13,7 @@ typedef struct {
     const Token *at, *end;
     bool has_failed;
     int depth;
+    bool is_inherited; // its declaration is
 } Parser;
 
 extern const Token NO_TOKEN; // a TOKEN_END that can pass for an empty string

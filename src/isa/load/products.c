@@ -18,11 +18,10 @@ static void set_memory(Parser *p, void *product) {
 static void parse_file_line(Parser *p, void *context) {
     static const Setting attributes[] = {
         {"depth", set_depth}, {"fill", set_fill}, {"memory", set_memory}, {0}};
-    const Declaration *declaration = context;
-    Products *products = p->loader->products;
+    Products *products = context;
     if (accept_words(p, "source")) {
         Strings endings = expect_texts(p, "a file ending");
-        for (size_t i = 0; i < endings.count && !declaration->is_inherited; i++)
+        for (size_t i = 0; i < endings.count && !p->is_inherited; i++)
             PUSH(p->arena, products->source_endings, endings.items[i]);
         return;
     }
@@ -44,7 +43,8 @@ static void parse_file_line(Parser *p, void *context) {
 }
 
 void build_files(Parser *p, Declaration *declaration) {
-    parse_lines(p, parse_file_line, declaration);
+    (void)declaration;
+    parse_lines(p, parse_file_line, p->loader->products);
 }
 
 static const char *const log_value_names[] = {

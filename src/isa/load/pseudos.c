@@ -174,8 +174,8 @@ const Form *add_empty_pseudo(Parser *p, const Declaration *declaration, const Pa
 
 void build_pair(Parser *p, Declaration *declaration) {
     (void)declaration;
-    Respelling pair = {expect_text(p, "a mnemonic")};
+    Respelling pair = {expect_written_mnemonic(p)};
     expect_words(p, "with");
-    pair.to = expect_text(p, "a mnemonic");
+    pair.to = expect_written_mnemonic(p);
     PUSH(p->arena, p->loader->machine->pairs, pair);
 }

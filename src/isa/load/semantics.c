@@ -27,7 +27,7 @@ static Value field_value(Lowering *l, const Slot *slot, int field) {
     if (type->registers)
         return (Value){VALUE_ELEMENT, type->registers->bits, .span = slot->span, .expr = e,
                        .array = type->registers};
-    return (Value){VALUE_EXPR, e->bits, type->is_signed, true, slot->span, e};
+    return (Value){VALUE_EXPR, e->bits, type->is_signed, true, slot->span, .expr = e};
 }
 
 static void add_condition(Lowering *l, Form *form, const Node *node) {
@@ -180,12 +180,9 @@ static void honour_pending_jump(Lowering *l) {
     *l->body = (IrBody){0};
     const IrExpr *was_pending = keep_expr(l, ir_var(arena, &loader->machine->delay_pending->var));
     const IrExpr *target = keep_expr(l, ir_var(arena, &loader->machine->delay_target->var));
-    emit_statement(l, (IrStmt){IR_ASSIGN, .var = &loader->machine->delay_pending->var,
-                               .value = ir_const(arena, 1, 0)});
+    emit_assignment(l, &loader->machine->delay_pending->var, ir_const(arena, 1, 0));
     emit_statement(l, instruction);
-    IrBody jump = {0};
-    ir_append(arena, &jump, (IrStmt){IR_ASSIGN, .var = &loader->machine->pc->var, .value = target});
-    emit_statement(l, (IrStmt){IR_IF, .value = was_pending, .body = jump});
+    emit_if(l, was_pending, (IrStmt){IR_ASSIGN, .var = &loader->machine->pc->var, .value = target});
 }
 
 void lower_semantics(Lowering *l, Form *form, const Node *body) {

@@ -61,7 +61,9 @@ Symbol *lookup_symbol(Loader *loader, const Token *name) {
 void build_declaration(Loader *loader, Declaration *declaration) {
     if (declaration->progress != UNBUILT)
         return;
-    Parser p = {loader, loader->arena, loader->diags, declaration->keyword + 1, declaration->end};
+    Parser p = {loader,           loader->arena,
+                loader->diags,    declaration->keyword + 1,
+                declaration->end, .is_inherited = declaration->is_inherited};
     size_t earlier_errors = loader->diags->errors;
     declaration->progress = BUILDING;
     if (++loader->build_depth > MAX_NESTING / 4)
