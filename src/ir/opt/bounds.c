@@ -76,8 +76,9 @@ static Range fixed_range(const Bounds *b, const SsaValue *value) {
 }
 
 static int node_for(Bounds *b, const SsaValue *value) {
-    return ssa_is_placeless(value) ? add_fixed(b, value, fixed_range(b, value))
-                                   : b->present_nodes[value->id];
+    if (ssa_is_placeless(value) && !b->present_nodes[value->id])
+        b->present_nodes[value->id] = add_fixed(b, value, fixed_range(b, value));
+    return b->present_nodes[value->id];
 }
 
 static int add_assumption(Bounds *b, const SsaValue *value, int subject, Orders orders, int other) {
