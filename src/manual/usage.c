@@ -21,7 +21,7 @@ static void add_body(Arena *arena, Usage *usage, const IrBody *body) {
             usage->writes_memory |= statement->array->kind == IR_MEMORY;
             add_expression(usage, statement->subscript);
         }
-        if (statement->kind == IR_IF || statement->kind == IR_BLOCK || statement->kind == IR_LOOP) {
+        if (ir_has_bodies(statement)) {
             add_body(arena, usage, &statement->body);
             add_body(arena, usage, &statement->otherwise);
         }

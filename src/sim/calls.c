@@ -128,9 +128,8 @@ static Keeper keeper_for(const Sim *sim, Arena *arena, const Form *form, uint64_
 
 static bool stores(const IrBody *body) {
     EACH (s, *body) {
-        bool has_bodies = s->kind == IR_IF || s->kind == IR_BLOCK || s->kind == IR_LOOP;
         if ((s->kind == IR_STORE && s->array->kind == IR_MEMORY) ||
-            (has_bodies && (stores(&s->body) || stores(&s->otherwise))))
+            (ir_has_bodies(s) && (stores(&s->body) || stores(&s->otherwise))))
             return true;
     }
     return false;

@@ -10,15 +10,11 @@ static uint32_t memories_in_expr(const IrExpr *e) {
     return mask;
 }
 
-static bool has_bodies(const IrStmt *statement) {
-    return statement->kind == IR_IF || statement->kind == IR_BLOCK || statement->kind == IR_LOOP;
-}
-
 static uint32_t memories_in_body(const IrBody *body) {
     uint32_t mask = 0;
     EACH (s, *body) {
         mask |= memories_in_expr(s->value);
-        if (has_bodies(s))
+        if (ir_has_bodies(s))
             mask |= memories_in_body(&s->body) | memories_in_body(&s->otherwise);
     }
     return mask;

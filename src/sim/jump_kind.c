@@ -28,7 +28,7 @@ static bool can_be_link(const Trail *trail, const IrVar *var) {
 
 static void follow(Trail *trail, const IrBody *body) {
     EACH (s, *body) {
-        if (s->kind == IR_IF || s->kind == IR_BLOCK || s->kind == IR_LOOP) {
+        if (ir_has_bodies(s)) {
             if (!s->is_rare)
                 follow(trail, &s->body);
             follow(trail, &s->otherwise);

@@ -62,9 +62,9 @@ static bool reads_parameter(const IrExpr *e) {
 
 static bool body_reads_parameter(const IrBody *body) {
     EACH (s, *body) {
-        bool has_bodies = s->kind == IR_IF || s->kind == IR_BLOCK || s->kind == IR_LOOP;
         if (reads_parameter(s->value) || (s->kind == IR_STORE && reads_parameter(s->subscript)) ||
-            (has_bodies && (body_reads_parameter(&s->body) || body_reads_parameter(&s->otherwise))))
+            (ir_has_bodies(s) &&
+             (body_reads_parameter(&s->body) || body_reads_parameter(&s->otherwise))))
             return true;
     }
     return false;

@@ -78,7 +78,7 @@ static bool uses_pointers(const IrBody *body, const IrExpr **values) {
                 (s->kind == IR_STORE && is_pointer(s->subscript, values));
         if (s->kind == IR_ASSIGN && s->var->storage == IR_LOCAL)
             values[s->var->index] = s->value->op == IR_VAR ? NULL : s->value;
-        if (s->kind == IR_IF || s->kind == IR_BLOCK || s->kind == IR_LOOP)
+        if (ir_has_bodies(s))
             does |= uses_pointers(&s->body, values) || uses_pointers(&s->otherwise, values);
     }
     return does;

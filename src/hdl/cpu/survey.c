@@ -30,7 +30,7 @@ void visit_body(const IrBody *body, const Visitor *visitor) {
             visit_expr(s->subscript, &seen, visitor);
         if (visitor->statement)
             visitor->statement(visitor->context, s);
-        if (s->kind == IR_IF || s->kind == IR_BLOCK || s->kind == IR_LOOP) {
+        if (ir_has_bodies(s)) {
             visit_body(&s->body, visitor);
             visit_body(&s->otherwise, visitor);
         }

@@ -1,4 +1,5 @@
 // The optimiser. It does what the module's goal asks for, and leaves every function tidy.
+// It may move blocks and values, so keep no pointer to one.
 #pragma once
 
 #include "ir/ssa.h"

@@ -18,7 +18,7 @@ typedef struct {
 // It takes a tidy function. True if it may have left it untidy.
 typedef bool Pass(Optimizer *o);
 
-// Tidies afterwards. True if the pass changed something.
+// Tidies afterwards, and may compact the function. True if the pass changed something.
 bool opt_run(const Optimizer *o, Pass *pass);
 
 Pass opt_simplify;       // algebra, and computing each value once

@@ -16,7 +16,7 @@ typedef enum {
 
 typedef struct {
     SsaFunction *caller;
-    SsaValue *call;
+    SsaValue *call; // until a pass runs on the caller
     bool is_in_loop;
 } CallSite;
 

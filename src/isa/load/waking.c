@@ -1,10 +1,6 @@
 // Works out what can end a `wait`: which registers, and which cycle of the clock.
 #include "isa/load/alarms.h"
 
-static bool has_bodies(const IrStmt *s) {
-    return s->kind == IR_IF || s->kind == IR_BLOCK || s->kind == IR_LOOP;
-}
-
 typedef struct {
     const Lowering *l;
     Dependence found;
@@ -60,7 +56,7 @@ static void survey_body(Survey *s, const IrBody *body) {
             s->holds_time[target->index] |= has_time;
         else
             s->found.is_open |= has_time;
-        if (has_bodies(statement)) {
+        if (ir_has_bodies(statement)) {
             survey_body(s, &statement->body);
             survey_body(s, &statement->otherwise);
         }
@@ -145,7 +141,7 @@ static void emit_timed_body(Timing *t, const IrBody *body) {
             t->ticks[s.var->index] |= ticks;
         else if (ticks || (s.kind == IR_STORE && time_expr(t, s.subscript)))
             take_each_cycle(t);
-        if (has_bodies(&s)) {
+        if (ir_has_bodies(&s)) {
             s.body = timed_arm(t, &original->body);
             s.otherwise = timed_arm(t, &original->otherwise);
         }
