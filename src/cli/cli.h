@@ -3,7 +3,7 @@
 
 #include "base/diag.h"
 
-enum { STATUS_OK, STATUS_BAD_INPUT, STATUS_BAD_USAGE };
+enum { STATUS_OK, STATUS_BAD_INPUT, STATUS_BAD_USAGE, STATUS_INTERRUPTED = 130 };
 
 typedef struct Output Output;
 
@@ -12,7 +12,7 @@ typedef struct {
     Sources sources; // reads through read_file
     Diags diags;
     bool is_misused;
-    int status; // of a simulated program, or of its stop
+    int status; // for a run: the program's own, or why it stopped
     Map inputs; // the path of each file that was read, by its identity
     VEC(Output *) outputs;
     Map destinations;    // of those

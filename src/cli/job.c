@@ -1,5 +1,7 @@
 #include "cli/job.h"
 
+#include <inttypes.h>
+
 #include "cli/host/input.h"
 #include "cli/host/library.h"
 #include "cli/host/tools.h"
@@ -91,6 +93,15 @@ static const Machine *machine_for(Cli *cli, const Options *options, const char *
     return choose_machine(cli, target, NULL);
 }
 
+// Otherwise every use of a label would be an error of its own.
+static bool check_origin(Cli *cli, const Job *job) {
+    const Memory *memory = job->machine->sections.items->memory;
+    uint64_t last = MAX(memory_image_cells(memory) - 1, bit_mask(job->machine->pc_bits));
+    return job->options->assembly.origin <= last ||
+           usage_error(cli, "`--org` lies outside `%s`, whose addresses end at 0x%" PRIX64,
+                       memory->cells.name, last);
+}
+
 bool job_prepare(Cli *cli, const Options *options, Job *job) {
     *job = (Job){options, .request = request_from(cli, options)};
     const char *target = options->target;
@@ -108,8 +119,11 @@ bool job_prepare(Cli *cli, const Options *options, Job *job) {
     if (!programs.count)
         return usage_error(cli, "`%s` is a description; give a program too", target);
     job->machine = machine_for(cli, options, target, &programs);
-    if (!job->machine)
+    if (!job->machine || !check_origin(cli, job))
         return false;
+    const char *first = programs.items->path, *usual = bundled_target_for(first);
+    job->is_machine_guessed =
+        !target && is_generic_assembly(first) && usual && strcmp(usual, job->machine->name) == 0;
     EACH (file, programs)
         if (!add_input(cli, job, file))
             return false;
@@ -122,6 +136,16 @@ static bool describes_image(const BuildInput *input) {
            layout->is_relative;
 }
 
+// An error within the source may only mean that it is for another machine.
+static void mention_guess(Cli *cli, const Job *job) {
+    if (!job->is_machine_guessed || !cli->diags.kept.count ||
+        !cli->diags.kept.items->message.span.offset)
+        return;
+    show_diagnostics(cli);
+    tell(cli, "by its ending, this was taken to be for `%s`; `-t` names another machine",
+         job->machine->name);
+}
+
 bool job_build(Cli *cli, Job *job) {
     HostRequest hosting = job->options->on_host;
     CommandId command = job->options->command;
@@ -129,8 +153,10 @@ bool job_build(Cli *cli, Job *job) {
     job->settings = job->options->settings;
     take_variable_settings(cli->arena, job->machine, &job->settings, &hosting);
     job->build = build_hosted(cli->arena, &cli->diags, job->machine, &job->request, &hosting);
-    if (!job->build)
+    if (!job->build) {
+        mention_guess(cli, job);
         return false;
+    }
     job->machine = job->build->machine;
     EACH (input, job->request.inputs)
         if (!job->build->has_image && describes_image(input))

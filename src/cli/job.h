@@ -16,6 +16,7 @@ BuildRequest request_from(Cli *cli, const Options *options);
 typedef struct {
     const Options *options;
     const Machine *machine;
+    bool is_machine_guessed; // from nothing but an ending that many use
     BuildRequest request;
     const Build *build;   // with `--on-host`, it and then `machine` are the host's
     NamedValues settings; // those that are left for a simulator

@@ -40,13 +40,21 @@ static void report_no_target(Cli *cli, const char *source, const Strings *local)
 
 // Some .isa files may be only parts for others to include. A lone one is taken even so, since
 // loading it will say what it lacks.
-static Strings descriptions_in(Cli *cli, const char *folder) {
+Strings descriptions_in(Cli *cli, const char *folder) {
     Strings all = list_folder(cli->arena, folder, ".isa"), whole = {0};
     EACH (path, all)
         if (all.count == 1 ? !is_folder(*path)
                            : description_is_whole(peek_at_file(cli->arena, *path)))
             PUSH(cli->arena, whole, *path);
     return whole;
+}
+
+const Machine *choose_among(Cli *cli, const Strings *local, const char *source) {
+    size_t earlier_errors = cli->diags.errors;
+    const Machine *machine = target_load_for(cli->arena, &cli->diags, local, source);
+    if (!machine && cli->diags.errors == earlier_errors)
+        report_no_target(cli, source, local);
+    return machine;
 }
 
 const Machine *choose_machine(Cli *cli, const char *target, const char *source) {
@@ -57,11 +65,7 @@ const Machine *choose_machine(Cli *cli, const char *target, const char *source) 
         return NULL;
     }
     Strings local = descriptions_in(cli, source ? path_beside(cli->arena, source, "") : "");
-    size_t earlier_errors = cli->diags.errors;
-    const Machine *machine = target_load_for(cli->arena, &cli->diags, &local, source);
-    if (!machine && cli->diags.errors == earlier_errors)
-        report_no_target(cli, source, &local);
-    return machine;
+    return choose_among(cli, &local, source);
 }
 
 // A lone description may own the file by way of one that it extends, so it is loaded to see.

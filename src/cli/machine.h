@@ -8,6 +8,10 @@
 // With no source either, it is the one described in the current folder.
 const Machine *choose_machine(Cli *cli, const char *target, const char *source);
 
+// The two halves of that, for a caller with many sources in one folder.
+Strings descriptions_in(Cli *cli, const char *folder);
+const Machine *choose_among(Cli *cli, const Strings *local, const char *source);
+
 // For a command whose one operand, or `-t`, names the machine.
 const Machine *choose_described_machine(Cli *cli, const Options *options);
 

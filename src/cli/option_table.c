@@ -15,6 +15,7 @@ enum {
     VM_BUILD = 1 << COMMAND_VM_BUILD,
     VM_CHECK = 1 << COMMAND_VM_CHECK,
     LSP = 1 << COMMAND_LSP,
+    DAP = 1 << COMMAND_DAP,
     HIGHLIGHT = 1 << COMMAND_HIGHLIGHT,
     JV_BUILD = 1 << COMMAND_JV,
     JV_RUN = 1 << COMMAND_JV_RUN,
@@ -161,6 +162,8 @@ const Option option_table[] = {
     {NULL, "--vcd", "FILE", RUN | JV_RUN,
      "record the hardware's signals for a wave viewer", FIELD(wave_path), .names_report = true},
 
+    {NULL, "--stdio", NULL, LSP | DAP,
+     "talk on standard input and output, which is the only way"},
     {"-h", "--help", NULL, ANY,
      "show this", FIELD(wants_help)},
 

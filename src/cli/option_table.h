@@ -16,7 +16,8 @@ typedef struct {
     int commands;              // a bit for each CommandId
     const char *help;
 
-    // One of these three takes the value. The functions give false if it is not of its form.
+    // At most one of these three takes the value. The functions give false if it is not of its
+    // form.
     OptionField field;
     bool (*read)(Arena *arena, const char *text, Options *options);
     bool (*describe_file)(const char *text, FileOptions *file);

@@ -46,6 +46,7 @@ static bool report_unknown(const Parser *p, const char *name) {
 static bool set_field(Arena *arena, Options *options, OptionField field, const char *value) {
     void *member = (char *)options + field.offset;
     switch (field.type) {
+    case FIELD_NONE: return true;
     case FIELD_FLAG: *(bool *)member = true; return true;
     case FIELD_TEXT: *(const char **)member = value; return true;
     case FIELD_TEXTS: PUSH(arena, *(Strings *)member, value); return true;

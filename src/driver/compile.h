@@ -41,7 +41,3 @@ bool compile_part(Compilation *c, Ingredient *ingredient);
 // Completes the one module among the ingredients from the library, and compiles it. Objects that
 // need the library get a module for that. False if it reported an error.
 bool compile_program(Compilation *c);
-
-// Checks that compiled data stays clear of the stack, and reserves the heap, so that a host maps
-// it. False if it reported an error.
-bool finish_compiled(const Compilation *c, Object *object);

@@ -56,7 +56,7 @@ def limit(kind, most):
     "run p.s --check-trace font.bin --trace font.bin",
     "run main.s --trace sub/part.inc",
     "manual -o soft",
-    "highlight -o tiny.isa",
+    "highlight -o soft",
     "test main.s --junit sub/part.inc",
 ])
 def test_no_input_is_replaced(tiny, line):
@@ -156,6 +156,19 @@ def test_a_closed_pipe_leaves_no_temporary_folder(cw):
         process.stdin.write(b"1 2 3\n")
     assert process.returncode == -signal.SIGPIPE
     assert contents(cw) == {"tmp": False}
+
+
+def test_ctrl_c_leaves_no_temporary_folder(cw):
+    (cw / "tmp").mkdir()
+    os.mkfifo(cw / "started")
+    cw.write("bin/gcc", "#!/bin/sh\necho > started\nexec sleep 60\n").chmod(0o755)
+    environment = os.environ | {"TMPDIR": cw / "tmp", "PATH": f"{cw / 'bin'}:{os.environ['PATH']}"}
+    with cw.start("jv", "run", ROOT / "examples/jv/Volume.jv", stdin=subprocess.DEVNULL,
+                  env=environment, start_new_session=True) as process:
+        cw.text("started")
+        os.killpg(process.pid, signal.SIGINT)
+        assert process.wait(TIMEOUT) == 130
+    assert list((cw / "tmp").iterdir()) == []
 
 
 def test_lost_standard_output_is_an_error(tiny):

@@ -58,6 +58,8 @@ def test_targets(cw):
     ("manual -o tiny.pdf", "HTML"),
     ("rtl -o -", "names a folder"),
     ("vm build acheron -o -", "names a folder"),
+    ("highlight -o p.s", "named as a source"),
+    ("run p.s --org 256", "end at 0xFF"),
     ("new .", "give a name"),
     ("run p.s --engine fast", "takes jit|interp|rtl|icarus, not `fast`"),
     ("run p.s -t abcor16", "did you mean `abcore16`?"),
@@ -154,3 +156,13 @@ def test_ssl_does_not_mix_with_c(cw, files):
     cw.write("p.ssl", "print 2;")
     errors = cw.run("run", "-t", "ember", *files.split(), status=1).stderr
     assert "`{}` and `{}` cannot make one program".format(*files.split()) in errors
+
+
+def test_a_machine_that_was_guessed_is_named(cw):
+    cw.write("p.asm", "lda #1\n")
+    assert "taken to be for `abcore16`" in cw.run("run", "p.asm", status=1).stderr
+    assert "taken to be" not in cw.run("run", "-t", "abcore16", "p.asm", status=1).stderr
+
+
+def test_editors_may_ask_for_standard_streams(cw):
+    assert cw.run("dap", "--stdio").stderr == ""

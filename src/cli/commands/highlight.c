@@ -2,6 +2,7 @@
 #include "cli/commands/commands.h"
 #include "cli/host/output.h"
 #include "cli/machine.h"
+#include "driver/target.h"
 #include "editor/grammar.h"
 
 bool command_highlight(Cli *cli, const Options *options) {
@@ -10,6 +11,9 @@ bool command_highlight(Cli *cli, const Options *options) {
         return false;
     const char *path = output_or(
         options, text_join(cli->arena, path_file_name(machine->name), ".tmLanguage.json"));
+    if (ends_as_source(path))
+        return usage_error(
+            cli, "the grammar is JSON or a Vim script, but `%s` is named as a source", path);
     Writer *out = output_open(cli, path);
     if (!out)
         return false;

@@ -164,7 +164,7 @@ static bool take_steps(Run *run, int first, int end) {
                            .input = end == JV_STEPS ? run->script.text : (Text){0}});
     tools_new(run->cli)->run(arena, tools.items, tools.count);
     if (was_interrupted())
-        return fail(run->cli, "the run was interrupted");
+        return false;
     EACH (tool, tools) {
         int place = (int)(tool - tools.items);
         Trial *trial = &run->trials.items[place / (end - first)];
@@ -286,5 +286,7 @@ bool command_jv_run(Cli *cli, const Options *options) {
     bool has_run = kept ? run_in(&run, kept) : run_in_temporary_folder(&run);
     if (has_run)
         conclude(&run);
-    return has_run;
+    if (was_interrupted())
+        cli->status = STATUS_INTERRUPTED;
+    return has_run || was_interrupted();
 }

@@ -1,10 +1,46 @@
 // `corewright rtl`
+#include "cli/commands/rtl.h"
+
 #include "cli/commands/commands.h"
-#include "cli/commands/hardware.h"
 #include "cli/host/input.h"
 #include "cli/host/output.h"
+#include "cli/job.h"
+#include "driver/bundled.h"
 
-// The other files have names that are ours alone.
+static const char *hardware_text(const char *name) {
+    return bundled_text(bundled_hardware, name);
+}
+
+static bool add_pin(Cli *cli, const Core *core, const Machine *machine, const char *name,
+                    CoreOptions *options) {
+    const Register *reg = machine_find_register(machine, text_of(name));
+    if (!reg || reg->is_hidden || !core->registers[reg->var.index])
+        return usage_error(
+            cli, "`--pin` takes a register that is in no file and not hidden, not `%s`", name);
+    EACH (pin, options->pins)
+        if (*pin == reg)
+            return true;
+    PUSH(cli->arena, options->pins, reg);
+    return true;
+}
+
+System *system_for(Cli *cli, const Machine *machine, const Options *options) {
+    const Core *core = core_build(cli->arena, &cli->diags, machine);
+    if (!core)
+        return NULL;
+    CoreOptions *core_options =
+        CLONE(cli->arena, CoreOptions, options->multiplies_in_parallel, options->memory_cells);
+    EACH (name, options->pins)
+        if (!add_pin(cli, core, machine, *name, core_options))
+            return NULL;
+    System *system = CLONE(cli->arena, System, cli->arena, &cli->diags, core, core_options,
+                           .text_of = hardware_text);
+    system_add_core(system);
+    system_add_bench(system);
+    return system;
+}
+
+// The other files have our mark, or names that are ours alone.
 static bool spares_makefile(Cli *cli, const char *folder) {
     const char *path = path_in(cli->arena, folder, "Makefile");
     const char *text = peek_at_file(cli->arena, path);

@@ -3,8 +3,8 @@
 #include <unistd.h>
 
 #include "cli/commands/commands.h"
-#include "cli/commands/hardware.h"
 #include "cli/commands/screens.h"
+#include "cli/commands/testimony.h"
 #include "cli/host/console.h"
 #include "cli/host/input.h"
 #include "cli/host/output.h"

@@ -14,6 +14,7 @@
 typedef struct {
     const Options *options;
     TestResults results;
+    Map descriptions; // the paths of those in each folder that has tests
     atomic_size_t next;
     Cli *cli; // learns of every file that a test reads, under the lock
     pthread_mutex_t lock;
@@ -65,6 +66,22 @@ static void find_tests(Suite *suite) {
     }
 }
 
+static Text folder_of(const char *path) {
+    return text_between(path, path_file_name(path));
+}
+
+// Once for each folder, since one may hold thousands of tests.
+static void find_descriptions(Suite *suite) {
+    Arena *arena = suite->cli->arena;
+    EACH (result, suite->results) {
+        Text folder = folder_of(result->path);
+        if (map_get(&suite->descriptions, folder))
+            continue;
+        Strings paths = descriptions_in(suite->cli, text_copy(arena, folder));
+        map_put(arena, &suite->descriptions, folder, arena_copy(arena, &paths, sizeof paths));
+    }
+}
+
 static const Build *build_test(Arena *arena, Diags *diags, const Trial *trial,
                                const BuildRequest *request) {
     HostRequest hosting = *(const HostRequest *)trial->context;
@@ -73,7 +90,8 @@ static const Build *build_test(Arena *arena, Diags *diags, const Trial *trial,
     return build_hosted(arena, diags, trial->machine, request, &hosting);
 }
 
-static bool run_test(Cli *cli, const Options *options, const char *path) {
+static bool run_test(Cli *cli, const Suite *suite, const char *path) {
+    const Options *options = suite->options;
     const Source *source = diags_load_source(&cli->diags, path, (Span){0}, NULL);
     if (!source)
         return false;
@@ -83,7 +101,11 @@ static bool run_test(Cli *cli, const Options *options, const char *path) {
         target = text_copy(cli->arena, expected.target);
         target = target_is_path(target) ? path_beside(cli->arena, path, target) : target;
     }
-    const Machine *machine = cli->diags.errors ? NULL : choose_machine(cli, target, path);
+    if (cli->diags.errors)
+        return false;
+    const Machine *machine =
+        target ? choose_machine(cli, target, NULL)
+               : choose_among(cli, map_get(&suite->descriptions, folder_of(path)), path);
     Trial trial = {machine,
                    source,
                    &expected,
@@ -102,7 +124,7 @@ static void *work(void *context) {
         Cli *cli = cli_new();
         cli->err = writer_in_memory(cli->arena);
         double start = seconds_now();
-        result->has_passed = run_test(cli, suite->options, result->path);
+        result->has_passed = run_test(cli, suite, result->path);
         result->seconds = seconds_now() - start;
         diags_write(&cli->diags, &cli->err, false);
         pthread_mutex_lock(&suite->lock);
@@ -135,6 +157,7 @@ bool command_test(Cli *cli, const Options *options) {
         return fail(
             cli,
             "no tests were found; a test is a program with a comment such as `expect output: 42`");
+    find_descriptions(&suite);
     run_in_parallel(&suite);
     Writer *junit = options->junit_path ? output_open(cli, options->junit_path) : NULL;
     write_test_report(junit == &cli->out ? &cli->err : &cli->out, &suite.results);

@@ -270,10 +270,11 @@ bool make_folders(Arena *arena, const char *path, Strings *made) {
         const char *part = text_copy(arena, text_between(path, end));
         if (mkdir(part, 0777) == 0)
             PUSH(arena, *made, part);
-        else if (!is_folder(part))
+        else if (errno != EEXIST && !is_folder(part))
             return false;
     }
-    return true;
+    errno = ENOTDIR;
+    return !*path || is_folder(path);
 }
 
 bool output_folder(Cli *cli, const char *path) {

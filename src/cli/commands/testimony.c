@@ -1,4 +1,4 @@
-#include "cli/commands/hardware.h"
+#include "cli/commands/testimony.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -11,41 +11,11 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "cli/commands/rtl.h"
 #include "cli/host/cache.h"
 #include "cli/host/input.h"
 #include "cli/host/output.h"
 #include "cli/host/tools.h"
-#include "driver/bundled.h"
-
-static const char *hardware_text(const char *name) {
-    return bundled_text(bundled_hardware, name);
-}
-
-System *system_for(Cli *cli, const Machine *machine, const Options *options) {
-    const Core *core = core_build(cli->arena, &cli->diags, machine);
-    if (!core)
-        return NULL;
-    CoreOptions *core_options =
-        CLONE(cli->arena, CoreOptions, options->multiplies_in_parallel, options->memory_cells);
-    EACH (name, options->pins) {
-        const Register *reg = machine_find_register(machine, text_of(*name));
-        if (!reg || reg->is_hidden || !core->registers[reg->var.index]) {
-            usage_error(cli, "`--pin` takes a register that is in no file and not hidden, not `%s`",
-                        *name);
-            return NULL;
-        }
-        bool is_new = true;
-        EACH (pin, core_options->pins)
-            is_new &= *pin != reg;
-        if (is_new)
-            PUSH(cli->arena, core_options->pins, reg);
-    }
-    System *system = CLONE(cli->arena, System, cli->arena, &cli->diags, core, core_options,
-                           .text_of = hardware_text);
-    system_add_core(system);
-    system_add_bench(system);
-    return system;
-}
 
 static bool read_line(void *context, Text *line) {
     return next_line(&((Testimony *)context)->lines, line);

@@ -1,4 +1,5 @@
-// A CPU's hardware: making its files, and running it or its trace beside the simulator.
+// What hardware says that it did, for `run` to check: a trace from a file, or a generated core
+// that runs beside the simulator.
 #pragma once
 
 #include <sys/types.h>
@@ -7,9 +8,6 @@
 #include "cli/job.h"
 #include "hdl/cpu/system.h"
 #include "sim/check.h"
-
-// With the core's file and the test bench. NULL after an error.
-System *system_for(Cli *cli, const Machine *machine, const Options *options);
 
 typedef struct {
     Witness witness;
