@@ -131,9 +131,29 @@ static void add_all(Arena *arena, Map *set, const Strings *names) {
         map_put(arena, set, text_of(*name), *name);
 }
 
-static bool mentions_any(const char *text, const Strings *names) {
-    EACH (name, *names)
-        if (text && strstr(text, *name))
+// The next run of letters and digits from `*at` on; empty at the end.
+static Text next_word(const char **at) {
+    while (**at && !is_name_char(**at))
+        ++*at;
+    const char *start = *at;
+    while (is_name_char(**at))
+        ++*at;
+    return text_between(start, *at);
+}
+
+// A text that lacks a name's first word cannot define it, and need not be assembled to see that.
+static Map first_words(Arena *arena, const Strings *names) {
+    Map words = {0};
+    EACH (name, *names) {
+        const char *at = *name;
+        map_put(arena, &words, next_word(&at), *name);
+    }
+    return words;
+}
+
+static bool mentions_any(const char *text, const Map *words) {
+    while (text && *text)
+        if (map_get(words, next_word(&text)))
             return true;
     return false;
 }
@@ -146,12 +166,12 @@ static bool add_companions(Analysis *a, BuildRequest *request) {
     if (beside.count < 2)
         return false;
     SharedNames all = shared_names(a, request, a->root);
-    Map wanted = {0}, defined = {0};
+    Map wanted = {0}, defined = {0}, words = first_words(a->arena, &all.wanted);
     add_all(a->arena, &wanted, &all.wanted);
     add_all(a->arena, &defined, &all.defined);
     EACH (path, beside) {
         if (!all.wanted.count || strcmp(*path, a->root) == 0 ||
-            !mentions_any(read_once(a, a->arena, *path).bytes, &all.wanted))
+            !mentions_any(read_once(a, a->arena, *path).bytes, &words))
             continue;
         SharedNames names = shared_names(a, request, *path);
         if (!has_any(&wanted, &names.defined) || has_any(&defined, &names.defined))

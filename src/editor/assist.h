@@ -16,8 +16,8 @@ typedef struct {
 
 Completion assist_completion(const Analysis *analysis, const Source *viewed);
 
-// For these three. The register, alias or operand that a word of assembly names; else what the
-// outline has.
+// What the outline knows of the word at the cursor; or else, in assembly, the register, alias or
+// operand that it names.
 KnownName assist_meaning(const Analysis *analysis);
 
 // `add dst, src`

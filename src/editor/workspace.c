@@ -67,18 +67,27 @@ Strings workspace_list_beside(const Workspace *workspace, Arena *arena, const ch
     return paths;
 }
 
-// Whether a line has `include` and then, in quotes, a path that leads to `wanted`.
-static bool includes(Arena *arena, const char *path, const char *text, const char *wanted) {
+// The paths that stand in quotes after `include`.
+static Strings includes_of(Arena *arena, const char *path, const char *text) {
+    Strings paths = {0};
     for (const char *at = text; (at = strcasestr(at, "include")); at++) {
         const char *quote = at + strlen("include");
         quote += strspn(quote, " \t");
         if (*quote != '"')
             continue;
         const char *name = text_copy(arena, (Text){quote + 1, strcspn(quote + 1, "\"\r\n")});
-        if (strcmp(path_tidy(arena, path_beside(arena, path, name)), wanted) == 0)
-            return true;
+        PUSH(arena, paths, path_tidy(arena, path_beside(arena, path, name)));
     }
-    return false;
+    return paths;
+}
+
+Strings document_includes(Arena *arena, const Document *document) {
+    return includes_of(arena, document->path, document->text.items);
+}
+
+bool workspace_is_saved(const Workspace *workspace, Arena *arena, const Document *document) {
+    FileContents saved = workspace->disk.read(arena, document->path);
+    return saved.bytes && text_equal((Text){saved.bytes, saved.size}, document_text(document));
 }
 
 static const char *find_includer(const Workspace *workspace, Arena *arena, const char *path,
@@ -88,19 +97,19 @@ static const char *find_includer(const Workspace *workspace, Arena *arena, const
     Strings candidates = {0};
     EACH (document, workspace->documents)
         PUSH(arena, candidates, (*document)->path);
-    Strings beside = workspace_list_beside(workspace, arena, path, "");
+    Strings beside = workspace->disk.list(arena, path_beside(arena, path, ""), "");
     EACH (other, beside) {
         bool is_source = dot && ends_with_any_case(*other, dot);
         for (size_t i = 0; i < COUNT(usual); i++)
             is_source |= ends_with_any_case(*other, usual[i]);
-        if (is_source)
+        if (is_source && !workspace_find(workspace, *other))
             PUSH(arena, candidates, *other);
     }
     EACH (candidate, candidates) {
         Arena *scratch = arena_child(arena);
         const char *text = workspace_read(workspace, scratch, *candidate).bytes;
-        bool is_found =
-            text && !has_string(passed, *candidate) && includes(scratch, *candidate, text, path);
+        Strings included = includes_of(scratch, *candidate, text ? text : "");
+        bool is_found = !has_string(passed, *candidate) && has_string(&included, path);
         arena_free(scratch);
         if (is_found)
             return *candidate;

@@ -43,6 +43,12 @@ static inline Text document_text(const Document *document) {
     return (Text){document->text.items, document->text.count};
 }
 
+// The files that its text seems to include.
+Strings document_includes(Arena *arena, const Document *document);
+
+// Whether the disk has the same text.
+bool workspace_is_saved(const Workspace *workspace, Arena *arena, const Document *document);
+
 // A copy, without bytes if there is no such file.
 FileContents workspace_read(const Workspace *workspace, Arena *arena, const char *path);
 

@@ -76,6 +76,16 @@ test("an included file is checked as a part of what includes it", async (t) => {
   assert.equal((await editor.replace("part.inc", "LIMIT", "LIMITS")).length, 1);
 });
 
+test("a file is checked again once an open file of another folder includes it", async (t) => {
+  const editor = await Editor.start(t, {
+    "parts/part.s": "; test target: 6502\nnop\ninx\n",
+    "main.s": '; test target: ember\n.include "parts/part.s"\n',
+  });
+  assert.deepEqual(await editor.open("parts/part.s"), []);
+  await editor.open("main.s");
+  assert.match((await editor.replace("parts/part.s", "nop", "ret"))[0].message, /`inx`/);
+});
+
 test("a program may be several files", async (t) => {
   const editor = await Editor.start(t, {
     ...LOAF, "lib.s": "show: out\nhlt\n", "other.s": "start: nop\nloop: jmp loop\n",

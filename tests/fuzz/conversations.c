@@ -3,7 +3,7 @@
 
 #include "debug/shell/shell.h"
 #include "editor/dap/dap.h"
-#include "editor/lsp.h"
+#include "editor/lsp/lsp.h"
 #include "sim/check.h"
 #include "trial.h"
 

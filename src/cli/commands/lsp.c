@@ -1,5 +1,5 @@
 // `corewright lsp`
-#include "editor/lsp.h"
+#include "editor/lsp/lsp.h"
 
 #include <inttypes.h>
 

@@ -69,6 +69,7 @@ json_int_t number_in(const json_t *object, const char *key);
 bool flag_in(const json_t *object, const char *key);
 
 // session.c
+enum { IN_REVERSE = 0x100 }; // beside a Move
 Handler on_initialize, on_launch, on_sequel, on_move, on_pause, on_restart, on_threads;
 void follow_up(Adapter *a);
 

@@ -94,10 +94,9 @@ json_t *on_sequel(Adapter *a, const json_t *arguments, int variant) {
     return NULL;
 }
 
-// A move backwards comes as its complement.
 json_t *on_move(Adapter *a, const json_t *arguments, int variant) {
-    a->direction = variant < 0 ? BACKWARDS : FORWARDS;
-    a->move = variant < 0 ? ~variant : variant;
+    a->direction = variant & IN_REVERSE ? BACKWARDS : FORWARDS;
+    a->move = variant & ~IN_REVERSE;
     if (strcmp(string_in(arguments, "granularity"), "instruction") == 0)
         a->move = a->move == MOVE_STEP   ? MOVE_STEP_INSTRUCTION
                   : a->move == MOVE_NEXT ? MOVE_NEXT_INSTRUCTION

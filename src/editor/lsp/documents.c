@@ -3,12 +3,15 @@
 #include "editor/lsp/server.h"
 
 // Who includes whom may have changed as well.
+static void forget_file(OpenFile *file) {
+    json_decref(file->root);
+    file->root = NULL;
+    file->is_stale = true;
+}
+
 static void forget_everything(Server *server) {
-    EACH (file, server->files) {
-        json_decref((*file)->root);
-        (*file)->root = NULL;
-        (*file)->is_stale = true;
-    }
+    EACH (file, server->files)
+        forget_file(*file);
 }
 
 void release_file(OpenFile *file) {
@@ -25,6 +28,25 @@ Analysis *analysis_for(Server *server, OpenFile *file) {
     return analysis_new(server->scratch, &server->workspace, root);
 }
 
+// An editor that watches no files may not have told of one that is new on the disk, and that
+// may be what another was missing.
+static bool may_care_for(const OpenFile *file, const Document *document, const Strings *included) {
+    EACH (path, *included)
+        if (file->root && strcmp(*path, json_string_value(file->root)) == 0)
+            return true;
+    return json_object_get(file->reads, document->path) ||
+           json_array_size(json_object_get(file->findings, file->document->path));
+}
+
+// To most other files it is all the same whether one is open, as long as the disk has its text.
+static void notice_coming_or_going(Server *server, const Document *document) {
+    bool is_saved = workspace_is_saved(&server->workspace, server->scratch, document);
+    Strings included = document_includes(server->scratch, document);
+    EACH (file, server->files)
+        if (!is_saved || may_care_for(*file, document, &included))
+            forget_file(*file);
+}
+
 static void close_file(Server *server, OpenFile *file) {
     EACH (item, server->files)
         if (*item == file)
@@ -32,8 +54,8 @@ static void close_file(Server *server, OpenFile *file) {
     server->files.count--;
     publish_findings(server, file->findings);
     release_file(file);
+    notice_coming_or_going(server, file->document);
     workspace_close(&server->workspace, file->document);
-    forget_everything(server);
 }
 
 json_t *open_document(Server *server, json_t *parameters) {
@@ -53,8 +75,8 @@ json_t *open_document(Server *server, json_t *parameters) {
     document_replace(document, 0, 0, text);
     PUSH(server->arena, server->files,
          CLONE(document->arena, OpenFile, document, text_copy(document->arena, text_of(uri)),
-               version));
-    forget_everything(server);
+               version, .is_stale = true));
+    notice_coming_or_going(server, document);
     return json_null();
 }
 

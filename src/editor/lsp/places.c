@@ -41,6 +41,10 @@ json_t *uri_of_path(const Server *server, const char *path) {
     return json_string(writer_string(&uri));
 }
 
+bool names_document(json_t *parameters) {
+    return json_is_string(json_object_get(json_object_get(parameters, "textDocument"), "uri"));
+}
+
 OpenFile *find_open_file(const Server *server, json_t *parameters) {
     const char *uri;
     if (json_unpack(parameters, "{s:{s:s}}", "textDocument", "uri", &uri) == 0)

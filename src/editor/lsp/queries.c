@@ -1,13 +1,8 @@
 // The requests about a file. Those about one that is not open get an empty answer.
-#include "asm/highlight.h"
 #include "editor/assist.h"
 #include "editor/lsp/server.h"
 
 typedef json_t *Query(Server *server, Analysis *analysis, const char *path);
-
-static bool names_document(json_t *parameters) {
-    return json_is_string(json_object_get(json_object_get(parameters, "textDocument"), "uri"));
-}
 
 static json_t *answer_at_position(Server *server, json_t *parameters, Query *query) {
     OpenFile *file = find_open_file(server, parameters);
@@ -80,53 +75,4 @@ json_t *answer_hover(Server *server, json_t *parameters) {
 
 json_t *answer_completion(Server *server, json_t *parameters) {
     return answer_at_position(server, parameters, completion_of);
-}
-
-json_t *semantic_token_types(void) {
-    static const char *const names[STYLE_COUNT] = {
-        [STYLE_COMMENT] = "comment",  [STYLE_STRING] = "string",   [STYLE_NUMBER] = "number",
-        [STYLE_MNEMONIC] = "keyword", [STYLE_DIRECTIVE] = "macro", [STYLE_REGISTER] = "variable",
-        [STYLE_LABEL] = "function",
-    };
-    json_t *types = json_array();
-    for (Style style = 0; style < STYLE_COUNT; style++)
-        json_array_append_new(types, json_string(names[style]));
-    return types;
-}
-
-// A token lies within one line, and its place counts from the start of the one before it.
-static const char *add_token(json_t *data, const char *previous, Text text, Style style) {
-    size_t lines = 0;
-    for (const char *end; (end = memchr(previous, '\n', (size_t)(text.start - previous))); lines++)
-        previous = end + 1;
-    const size_t numbers[] = {lines, utf16_length(text_between(previous, text.start)),
-                              utf16_length(text), style, 0};
-    for (size_t i = 0; i < COUNT(numbers); i++)
-        json_array_append_new(data, json_integer((json_int_t)numbers[i]));
-    return text.start;
-}
-
-json_t *answer_semantic_tokens(Server *server, json_t *parameters) {
-    OpenFile *file = find_open_file(server, parameters);
-    if (!file)
-        return names_document(parameters) ? json_null() : NULL;
-    Analysis *a = analysis_for(server, file);
-    if (a->kind == TEXT_ASSEMBLY)
-        analysis_load_machine(a);
-    const Source *source = a->machine ? analysis_source(a, file->document->path) : NULL;
-    if (!source)
-        return json_null();
-    json_t *data = json_array();
-    const char *previous = a->sources.read(a, a->arena, source->path).bytes;
-    Highlights highlights = highlight_assembly(a->arena, &a->sources, a->machine, source);
-    EACH (found, highlights)
-        for (const char *at = found->text.start, *end = at + found->text.length; at < end; at++) {
-            Text line = {at};
-            while (at + line.length < end && !strchr("\r\n", at[line.length]))
-                line.length++;
-            if (line.length)
-                previous = add_token(data, previous, line, found->style);
-            at += line.length;
-        }
-    return json_pack("{s:o}", "data", data);
 }

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "editor/analysis.h"
-#include "editor/lsp.h"
+#include "editor/lsp/lsp.h"
 
 // It lives in its document's arena.
 typedef struct {
@@ -34,6 +34,7 @@ typedef json_t *Handler(Server *server, json_t *parameters);
 // places.c. Columns count UTF-16 units.
 const char *path_of_uri(Arena *arena, const char *uri, const char *language);
 json_t *uri_of_path(const Server *server, const char *path);
+bool names_document(json_t *parameters);
 OpenFile *find_open_file(const Server *server, json_t *parameters); // by their `textDocument`
 
 // A position past the end of its line, or of the text, means that end. False if it is malformed.
@@ -54,5 +55,8 @@ void check_stale_files(Server *server);
 void publish_findings(Server *server, json_t *paths); // for each of its keys
 
 // queries.c
-Handler answer_definition, answer_hover, answer_completion, answer_semantic_tokens;
+Handler answer_definition, answer_hover, answer_completion;
+
+// tokens.c
+Handler answer_semantic_tokens;
 json_t *semantic_token_types(void);

@@ -167,4 +167,3 @@ void store_selection(Coder *c); // in its cell
 // statements.c
 void open_instruction(Coder *c, const IrFunction *function);
 void code_instruction(Coder *c, const IrBody *body);
-void close_instruction(Coder *c);

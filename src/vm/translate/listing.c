@@ -14,8 +14,8 @@ const char *label_name(const Listing *listing, int label) {
 
 int scratch_needed(const char *first, const char *second) {
     int bytes = second ? scratch_needed(second, NULL) : 0;
-    for (const char *at = first; (at = strstr(at, scratch_prefix));)
-        bytes = MAX(bytes, (int)strtol(at + strlen(scratch_prefix), NULL, 10) + 1), at++;
+    for (const char *at = first; (at = strstr(at, scratch_prefix)); at++)
+        bytes = MAX(bytes, (int)strtol(at + strlen(scratch_prefix), NULL, 10) + 1);
     return bytes;
 }
 

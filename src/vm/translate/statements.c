@@ -13,7 +13,7 @@ void open_instruction(Coder *c, const IrFunction *function) {
     c->uses_pointer = false;
 }
 
-void close_instruction(Coder *c) {
+static void close_instruction(Coder *c) {
     place_temporaries(&c->listing, c->abi, c->first_line, c->uses_pointer);
     Knowledge *now = &c->now;
     now->a = is_temporary(now->a) || now->a.index >= FIRST_TEMPORARY ? (Byte){0} : now->a;
