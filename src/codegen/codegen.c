@@ -46,32 +46,6 @@ static bool check_machine(Diags *diags, const Machine *machine, Span program) {
     return machine->convention && machine->pc;
 }
 
-// Copies are made after registers are chosen, so one form must do for them all.
-static bool find_move(Compiler *c) {
-    Routine routine = {.arena = c->arena, .register_end = FIRST_VIRTUAL};
-    Selector s = selector_for(c, &routine);
-    start_block(&s, new_block(&s));
-    Reg from = new_register(&s), to = new_register(&s);
-    Match match = match_value(&s, tree_register(&s, from), to);
-    if (match.rule)
-        c->move = *select_match(&s, &match, to);
-    if (s.block->steps.count == 1 && c->move.writes == 1U << c->move.rule->result)
-        return true;
-    report_lack(c, program_span(c), "copies any register to any other");
-    return false;
-}
-
-// Without an instruction for that, a register is copied to itself.
-static bool can_idle(Compiler *c) {
-    const Target *target = c->target;
-    const Rule *move = c->move.rule;
-    if (!target->slot_length || target->nop ||
-        (!move->status && move->form->length == target->slot_length))
-        return true;
-    report_lack(c, program_span(c), "does nothing, to stand in a delay slot");
-    return false;
-}
-
 static void select_routine(Compiler *c, Routine *routine) {
     routine->arena = arena_child(c->arena);
     if (select_builtin(c, routine))
@@ -157,7 +131,9 @@ SsaModule *codegen_new_module(Arena *arena, Diags *diags, const Machine *machine
 static void compile_for_registers(Compiler *c, const Machine *machine, size_t earlier_errors) {
     c->target = target_analyse(c->arena, machine);
     c->zero = ir_const(c->arena, c->target->word_bits, 0);
-    if (!find_move(c) || !can_idle(c))
+    c->anything =
+        ir_var(c->arena, CLONE(c->arena, IrVar, "any", c->zero->bits, IR_LOCAL, REG_NONE));
+    if (!find_basic_steps(c))
         return;
     c->traits = traits_of(c);
     add_given_costs(c);

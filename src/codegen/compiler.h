@@ -30,12 +30,14 @@ typedef struct {
     Target *target;
     Traits traits;
     const Abi *abi;
-    GivenRoutines *given; // NULL if the convention has none
-    const IrExpr *zero;   // as a tree
-    Step move;            // between any two registers of the convention
+    GivenRoutines *given;   // NULL if the convention has none
+    const IrExpr *zero;     // as a tree
+    const IrExpr *anything; // a tree for whatever a register holds
+    Step move;              // between any two registers of the convention
 
     const Rule *return_pusher; // not NULL: a call is this and a jump
 
+    Steps label_loader; // fill the `label_register`; their references name nothing
     const CodegenOptions *options;
     DataPlan *data;
     uint64_t pointer_reach; // in cells, if C's bytes were packed into those; else 0
@@ -72,6 +74,9 @@ static inline Step text_step(const Compiler *c, ConventionText text) {
 
 // The routine for a function, which is compiled if it is asked for.
 Routine *routine_for(Compiler *c, SsaFunction *function);
+
+// basics.c: finds the steps that later stages add for themselves. False if it reported a lack.
+bool find_basic_steps(Compiler *c);
 
 // traits.c
 Traits traits_of(Compiler *c);

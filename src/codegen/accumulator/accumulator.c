@@ -134,9 +134,7 @@ static bool has_outside(const Compiler *c) {
 static int compile_function(Backend *b, Routine *routine, uint64_t *slots_end) {
     Compiler *c = b->compiler;
     if (routine->is_entry)
-        for (ConventionText text = TEXT_HEADER; text <= TEXT_START; text++)
-            if (c->options->snippets[text].count)
-                PUSH(c->arena, routine->code, text_step(b->compiler, text));
+        add_prelude(b, routine);
     Scribe s = lower_to_ops(b, routine->arena, routine->function, slots_end);
     if (has_outside(c) && s.function->first_free > b->estate.fast_end)
         diag_error(c->diags, routine->function->symbol->span,

@@ -60,6 +60,7 @@ BlockCode *plan_op_blocks(OpFunction *function, const Estate *estate, const Op *
 
 // steps.c
 Target *target_of_repertoire(Backend *b);
+void add_prelude(const Backend *b, Routine *entry); // what a program starts with
 void fill_routine(Backend *b, Routine *routine, const OpFunction *function, const BlockCode *code);
 
 // lacks.c: what an instruction for the operation would do.

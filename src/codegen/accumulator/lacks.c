@@ -61,6 +61,12 @@ Strings lacks_for_any_program(Backend *b) {
     }
     if (!r->jumps.count)
         PUSH(r->arena, lacks, LACKS_JUMP);
+    const Convention *convention = r->convention;
+    if (convention->sets_stack_pointer && !r->stack_setter.instruction.form &&
+        convention->stack_start != convention->stack_pointer->var.initial)
+        PUSH(r->arena, lacks,
+             "loads the stack pointer with a number; or set that in `code for start`, and write "
+             "`preset to` for the convention's `=`");
     return lacks;
 }
 

@@ -4,8 +4,6 @@
 
 #include <limits.h>
 
-#include "codegen/target/pattern.h"
-
 enum { MOST_HOPS = 2 }; // between registers
 
 // What an action is wanted for.
@@ -13,51 +11,12 @@ typedef struct {
     const Op *op;
     int hops;
     bool reaches_first; // it gets the address ready before the registers
+    bool shuns_detours; // if there is a shorter way; each would have to find the address anew
 } Wish;
 
 typedef bool Attempt(Plan *p, const Action *action, const Wish *wish);
 
 static bool bring(Plan *p, int reg, Term term, int hops);
-
-Estate estate_of(const Repertoire *r, SsaSymbol *others) {
-    return (Estate){r, (int)MIN(r->virtual_words, INT16_MAX) / 2 * 2 + HOME_SPARE, others};
-}
-
-// The reserved homes lie last, so that the first argument is in the first virtual register.
-Term address_of_home(const Estate *estate, int home) {
-    const Repertoire *r = estate->r;
-    home ^= r->is_pointer_big_endian && r->pointer_words == 2;
-    if (home >= estate->fast_end)
-        return (Term){TERM_NUMBER, .value = (home - estate->fast_end) * r->word_cells,
-                      estate->others};
-    int place =
-        (home < HOME_ARGUMENTS ? estate->fast_end + home - HOME_SPARE : home) - HOME_ARGUMENTS;
-    return number_term((int64_t)r->convention->virtuals.first + place * r->word_cells);
-}
-
-// Gives `number` the form in which it is written, if the action can have it. It has `bits`.
-static bool fit_number(const Action *action, Term *number, int bits) {
-    const Variant *variant = &action->variant;
-    if (variant->field == NONE)
-        return term_is(*number, 0);
-    const Field *field = &variant->instruction.form->fields.items[variant->field];
-    const OperandType *type = field->type;
-    int64_t written;
-    if (number->symbol)
-        return field_operand_for(field, bit_mask(bits), &written) &&
-               field_operand_for(field, bit_mask(bits) / 2, &written);
-    uint64_t value = (uint64_t)number->value & bit_mask(bits),
-             seen = value & bit_mask(type->value_bits);
-    uint64_t extended = type->is_signed ? (uint64_t)sign_extend(seen, type->value_bits) : seen;
-    return (extended & bit_mask(bits)) == value && field_operand_for(field, seen, &number->value);
-}
-
-// A place in the memory for data needs only the bits that that has.
-static bool fit_address(const Repertoire *r, const Action *action, Term *number) {
-    int bits = r->pointer_words * r->word_bits;
-    return fit_number(action, number,
-                      number->symbol ? MIN(bits, r->convention->memory->address_bits) : bits);
-}
 
 static bool bring_and_lock(Plan *p, int reg, Term term) {
     if (!bring(p, reg, term, MOST_HOPS))
@@ -66,67 +25,27 @@ static bool bring_and_lock(Plan *p, int reg, Term term) {
     return true;
 }
 
-// The words of a pointer, as they lie in memory.
-static Term whole_pointer(const Plan *p, Term memory) {
-    const Repertoire *r = p->estate->r;
-    bool high_first = r->is_pointer_big_endian && r->pointer_words == 2;
-    Term whole = address_of_home(p->estate, memory.homes[high_first ? POINTER_HIGH : POINTER_LOW]);
-    whole.kind = TERM_MEMORY;
-    whole.bits = (uint8_t)(r->pointer_words * r->word_bits);
-    return whole;
-}
-
 static bool bring_pointer(Plan *p, const Mode *mode, Term memory) {
     if (mode->base == BASE_PAIR)
         return bring_and_lock(p, mode->high, home_term(memory.homes[POINTER_HIGH])) &&
                bring_and_lock(p, mode->low, home_term(memory.homes[POINTER_LOW]));
     Content *content = &p->known.contents[mode->low];
     bool is_there = content->homes[0] == memory.homes[0] && content->homes[1] == memory.homes[1];
-    if (!is_there && !bring(p, mode->low, whole_pointer(p, memory), 0))
+    if (!is_there && !bring(p, mode->low, whole_pointer(p->estate, memory), 0))
         return false;
     *content = (Content){{memory.homes[0], memory.homes[1]}};
     return true;
 }
 
-static bool reach_indirectly(Plan *p, const Action *action, Term memory, Term *number) {
-    const Repertoire *r = p->estate->r;
-    Term offset = number_term(memory.value);
-    *number = whole_pointer(p, memory);
-    number->kind = TERM_NUMBER;
-    if (memory.symbol || (uint64_t)memory.value > bit_mask(r->word_bits) ||
-        !fit_address(r, action, number))
-        return false;
-    if (action->mode.index == NONE || (memory.homes[INDEX] && memory.value))
-        return !memory.value && !memory.homes[INDEX];
-    return bring_and_lock(p, action->mode.index,
-                          memory.homes[INDEX] ? home_term(memory.homes[INDEX]) : offset);
-}
-
-// Readies the registers with which the action reaches a home or memory, and gives its number.
-static bool reach(Plan *p, const Action *action, Term term, Term *number) {
-    const Repertoire *r = p->estate->r;
-    const Mode *mode = &action->mode;
-    if (term.kind == TERM_HOME) {
-        *number = address_of_home(p->estate, term.homes[0]);
-        return mode->base == BASE_FIELD && mode->index == NONE && mode->bits == r->word_bits &&
-               fit_address(r, action, number);
-    }
-    if (term.kind != TERM_MEMORY || term.bits != mode->bits ||
-        term.is_patched != (mode->base == BASE_THUNK))
-        return false;
-    int pointer = term.homes[POINTER_LOW], index = term.homes[INDEX];
-    if (mode->base == BASE_INDIRECT || mode->base == BASE_THUNK)
-        return term.is_patched || (pointer && reach_indirectly(p, action, term, number));
-    *number = (Term){TERM_NUMBER, .value = term.value, term.symbol};
-    if (!fit_address(r, action, number))
-        return false;
-    if (mode->base != BASE_FIELD)
-        return pointer && !index && bring_pointer(p, mode, term);
-    bool needs_high = term.bits ? !data_takes_one_word(r) : r->pointer_words > 1;
-    if (pointer && (index || needs_high))
-        return false;
-    index = MAX(index, pointer);
-    return mode->index == NONE ? !index : index && bring_and_lock(p, mode->index, home_term(index));
+// Readies the registers with which the action reaches the term.
+static bool bring_address(Plan *p, const Mode *mode, Term term) {
+    if (mode->base == BASE_WIDE || mode->base == BASE_PAIR)
+        return bring_pointer(p, mode, term);
+    int index = term.homes[INDEX];
+    if (mode->base == BASE_FIELD && !index)
+        index = term.homes[POINTER_LOW];
+    return mode->index == NONE ||
+           bring_and_lock(p, mode->index, index ? home_term(index) : number_term(term.value));
 }
 
 // Adds the instruction, which is paid for already, unless it would destroy what must be kept.
@@ -154,12 +73,15 @@ static bool act(Plan *p, Deed deed) {
     return true;
 }
 
+static bool holds(const Plan *p, int reg, Term term) {
+    return term.kind == TERM_REGISTER ? term.value == reg
+                                      : content_has(&p->known.contents[reg], term);
+}
+
 // Whether the action needs the wanted value moved to another register first.
 static bool is_detour(const Plan *p, const Action *action, Term wanted) {
-    if (action->job != JOB_COPY || action->x.kind != SPOT_REGISTER)
-        return false;
-    return wanted.kind == TERM_REGISTER ? (uint64_t)wanted.value != action->x.value
-                                        : !content_has(&p->known.contents[action->x.value], wanted);
+    return action->job == JOB_COPY && action->x.kind == SPOT_REGISTER &&
+           !holds(p, (int)action->x.value, wanted);
 }
 
 static bool attempt_within(Plan *p, int bound, Attempt *attempt, const Action *action,
@@ -172,30 +94,34 @@ static bool attempt_within(Plan *p, int bound, Attempt *attempt, const Action *a
     return is_done;
 }
 
-// Branch and bound. Detours come last, when the bound cuts them short: with many registers there
-// are very many. Of two ways that cost the same, that of the earlier action wins.
+// Branch and bound. With many registers there are very many detours, so they come last, the longer
+// after the shorter, when the bound cuts them off. Of two ways that cost the same, that of the
+// earlier action wins.
 static bool cheapest(Plan *p, const Actions *actions, Attempt *attempt, const Wish *wish) {
     Plan best;
+    Wish chosen_wish;
     const Action *const *chosen = NULL;
-    int least = p->bound ? p->bound : INT_MAX, chosen_bound = 0;
-    for (int are_detours = 0; are_detours <= 1; are_detours++)
+    int least = p->bound, chosen_bound = 0;
+    for (int hops = 0; hops <= wish->hops && !(chosen && wish->shuns_detours); hops++)
         EACH (action, *actions) {
             int bound = least + (chosen && action < chosen);
             if (p->cost + (*action)->variant.cost >= bound)
                 break;
-            if (is_detour(p, *action, wish->op->x) != are_detours)
+            if (is_detour(p, *action, wish->op->x) != (hops > 0))
                 continue;
+            Wish limited = {wish->op, hops ? hops : wish->hops, wish->reaches_first};
             Plan trial = *p;
             trial.deeds = NULL;
-            if (!attempt_within(&trial, bound, attempt, *action, wish))
+            if (!attempt_within(&trial, bound, attempt, *action, &limited))
                 continue;
             best = trial;
             least = trial.cost;
             chosen = action;
             chosen_bound = bound;
+            chosen_wish = limited;
         }
     if (chosen && p->deeds) // the same bound leads to the same choices
-        return attempt_within(p, chosen_bound, attempt, *chosen, wish);
+        return attempt_within(p, chosen_bound, attempt, *chosen, &chosen_wish);
     if (chosen)
         *p = best;
     return chosen;
@@ -219,7 +145,9 @@ static bool try_load(Plan *p, const Action *action, const Wish *wish) {
                bring(p, (int)action->x.value, term, wish->hops - 1);
         content = p->known.contents[action->x.value];
     } else if (action->x.kind == SPOT_MEMORY) {
-        fits = reach(p, action, deed.read = term, &deed.number);
+        deed.read = term;
+        fits = can_reach(p->estate, action, term, &deed.number) &&
+               bring_address(p, &action->mode, term);
     } else {
         deed.number = term;
         fits = action->x.kind == SPOT_CONSTANT
@@ -233,11 +161,37 @@ static bool try_load(Plan *p, const Action *action, const Wish *wish) {
     return true;
 }
 
+static bool is_in_a_register(const Plan *p, Term term) {
+    for (int reg = 0; reg < p->estate->r->register_count; reg++)
+        if (content_has(&p->known.contents[reg], term))
+            return true;
+    return false;
+}
+
+static int least_to_load(const Plan *p, int reg, Term term) {
+    const Repertoire *r = p->estate->r;
+    if (term.kind == TERM_HOME && !is_in_a_register(p, term))
+        return r->least_fetch;
+    return r->loads[reg].count ? r->loads[reg].items[0]->variant.cost : 0;
+}
+
+// This spares the search through all detours for a term that none of them could bring.
+static bool can_be_loaded(const Plan *p, Term memory) {
+    const Repertoire *r = p->estate->r;
+    for (int reg = 0; reg < r->register_count; reg++)
+        EACH (load, r->loads[reg])
+            if ((*load)->x.kind == SPOT_MEMORY && can_reach(p->estate, *load, memory, &(Term){0}))
+                return true;
+    return false;
+}
+
 static bool bring(Plan *p, int reg, Term term, int hops) {
-    if (term.kind == TERM_REGISTER ? term.value == reg : content_has(&p->known.contents[reg], term))
+    if (holds(p, reg, term))
         return true;
-    return !(p->locked >> reg & 1) &&
-           cheapest(p, &p->estate->r->loads[reg], try_load, &(Wish){&(Op){.x = term}, hops});
+    return !(p->locked >> reg & 1) && p->cost + least_to_load(p, reg, term) < p->bound &&
+           (term.kind != TERM_MEMORY || hops < MOST_HOPS || can_be_loaded(p, term)) &&
+           cheapest(p, &p->estate->r->loads[reg], try_load,
+                    &(Wish){&(Op){.x = term}, hops, .shuns_detours = term.kind == TERM_MEMORY});
 }
 
 static bool is_settled(const Plan *p, const Action *action, Spot spot, Term term, Deed *deed) {
@@ -281,7 +235,7 @@ static bool bring_operands(Plan *p, const Action *action, const Op *op) {
 
 static bool ready_carry(Plan *p, const Action *action, const Op *op) {
     if (action->carry == NONE)
-        return !op->carries_in;
+        return true;
     FlagUse has = p->known.flags[action->carry].use;
     if (op->carries_in) {
         bool is_kept = p->known.kept_flags >> action->carry & 1;
@@ -300,13 +254,21 @@ static bool ready_carry(Plan *p, const Action *action, const Op *op) {
     return false;
 }
 
-static bool keep_carry(Plan *p, const Action *action) {
-    for (int flag = 0; flag < p->estate->r->flag_count; flag++)
-        if (action->flags[flag].meaning == FLAG_CARRY) {
-            p->known.kept_flags = 1U << flag;
-            return true;
-        }
-    return false;
+static unsigned flags_that_tell(const Repertoire *r, const Action *action, Meaning meaning) {
+    unsigned flags = 0;
+    for (int flag = 0; flag < r->flag_count; flag++)
+        flags |= (unsigned)(action->flags[flag].meaning == meaning) << flag;
+    return flags;
+}
+
+static bool has_flags_for(const Repertoire *r, const Action *action, const Op *op) {
+    return (!op->carries_in || action->carry != NONE) &&
+           (!(op->carries_out || op->asks == FLAG_CARRY) || flags_that_tell(r, action, FLAG_CARRY));
+}
+
+static void keep_carry(Plan *p, const Action *action) {
+    unsigned carries = flags_that_tell(p->estate->r, action, FLAG_CARRY);
+    p->known.kept_flags = carries & -carries;
 }
 
 // Takes the branches on the first of `flags` or `registers` that tells what is asked.
@@ -334,10 +296,7 @@ static bool find_answer(Plan *p, Meaning asks, unsigned flags, unsigned register
 }
 
 static bool answer_from(Plan *p, const Action *action, Meaning asks) {
-    unsigned flags = 0;
-    for (int flag = 0; flag < p->estate->r->flag_count; flag++)
-        flags |= (unsigned)(action->flags[flag].meaning == asks) << flag;
-    return find_answer(p, asks, flags,
+    return find_answer(p, asks, flags_that_tell(p->estate->r, action, asks),
                        action->result.kind == SPOT_REGISTER ? 1U << action->result.value : 0);
 }
 
@@ -347,11 +306,26 @@ static bool store_result(Plan *p, const Op *op, int reg) {
     Op store = {JOB_COPY, op->to, {TERM_REGISTER, .value = reg}};
     int cost = p->cost, bound = p->bound;
     p->locked |= 1U << reg;
-    p->bound = op->is_fleeting ? 0 : bound; // that store will be dropped
-    bool is_stored = cheapest(p, &p->estate->r->actions[JOB_COPY], try_action, &(Wish){&store});
+    p->bound = op->is_fleeting ? INT_MAX : bound; // that store will be dropped
+    bool is_stored = cheapest(p, &p->estate->r->actions[JOB_COPY], try_action, &(Wish){&store, 1});
     p->cost = op->is_fleeting ? cost : p->cost;
     p->bound = bound;
     return is_stored;
+}
+
+static int least_to_bring(const Plan *p, Spot spot, Term term) {
+    int reg = (int)spot.value;
+    return spot.kind != SPOT_REGISTER || holds(p, reg, term) ? 0 : least_to_load(p, reg, term);
+}
+
+// What the action's operands and result cost at least. So of many registers that would serve
+// alike, only the first is tried.
+static int least_besides(const Plan *p, const Action *action, const Op *op) {
+    bool stores =
+        op->to.kind == TERM_HOME && action->result.kind == SPOT_REGISTER && !op->is_fleeting;
+    return least_to_bring(p, action->x, op->x) +
+           (same_term(op->x, op->y) ? 0 : least_to_bring(p, action->y, op->y)) +
+           (stores ? p->estate->r->least_store : 0);
 }
 
 static bool try_action(Plan *p, const Action *action, const Wish *wish) {
@@ -366,13 +340,20 @@ static bool try_action(Plan *p, const Action *action, const Wish *wish) {
         return false;
     unsigned locked = p->locked;
     Term memory = to_memory ? op->to : deed.read;
+    if (!has_flags_for(p->estate->r, action, op) ||
+        p->cost + least_besides(p, action, op) >= p->bound ||
+        (memory.kind && !can_reach(p->estate, action, memory, &deed.number)))
+        return false;
     if ((!wish->reaches_first && !bring_operands(p, action, op)) ||
-        (memory.kind && !reach(p, action, memory, &deed.number)) ||
+        (memory.kind && !bring_address(p, &action->mode, memory)) ||
         (wish->reaches_first && !bring_operands(p, action, op)) || !ready_carry(p, action, op))
         return false;
     p->locked = locked;
-    if (!act(p, deed) || (op->carries_out && !keep_carry(p, action)) ||
-        (op->asks && !answer_from(p, action, op->asks)))
+    if (!act(p, deed))
+        return false;
+    if (op->carries_out)
+        keep_carry(p, action);
+    if (op->asks && !answer_from(p, action, op->asks))
         return false;
     if (op->job == JOB_COPY && op->to.kind == TERM_HOME && action->x.kind == SPOT_REGISTER)
         content_add_home(&p->known.contents[action->x.value], op->to.homes[0]);
@@ -439,12 +420,7 @@ static bool is_answered(Plan *p, const Op *op) {
 
 // How many operands of the next operation are in no register.
 static int count_missing(const Plan *p, const Op *next) {
-    bool has_x = false, has_y = false;
-    for (int reg = 0; reg < p->estate->r->register_count && next; reg++) {
-        has_x |= content_has(&p->known.contents[reg], next->x);
-        has_y |= content_has(&p->known.contents[reg], next->y);
-    }
-    return !has_x + !has_y;
+    return next ? !is_in_a_register(p, next->x) + !is_in_a_register(p, next->y) : 2;
 }
 
 static bool plan_wordings(Plan *plan, const Op *op, const Op *next) {
@@ -456,10 +432,10 @@ static bool plan_wordings(Plan *plan, const Op *op, const Op *next) {
     Wish best = {0};
     Plan outcome = {0};
     for (int i = 0; i < 2 * count; i += has_address ? 1 : 2) {
-        Wish wish = {&wordings[i / 2], .reaches_first = i % 2};
+        Wish wish = {&wordings[i / 2], 1, .reaches_first = i % 2};
         Plan trial = *plan;
         trial.deeds = NULL;
-        trial.bound = best.op ? least : 0;
+        trial.bound = least;
         if (!cheapest(&trial, &r->actions[wish.op->job], try_action, &wish))
             continue;
         int cost = trial.cost + count_missing(&trial, next);
@@ -475,7 +451,6 @@ static bool plan_wordings(Plan *plan, const Op *op, const Op *next) {
     } else if (best.op) {
         *plan = outcome;
     }
-    plan->bound = 0;
     return best.op;
 }
 
@@ -502,6 +477,7 @@ bool plan_operation(Plan *plan, const Op *op, const Op *next) {
 }
 
 bool plan_load(Plan *plan, int reg, Term term) {
+    plan->bound = INT_MAX;
     return bring_and_lock(plan, reg, term);
 }
 

@@ -2,7 +2,7 @@
 // Registers are only a cache: every result is stored, and idle stores are dropped afterwards.
 #pragma once
 
-#include "codegen/accumulator/ops.h"
+#include "codegen/accumulator/estate.h"
 
 enum { MOST_COPIES = 3 };
 
@@ -39,21 +39,11 @@ typedef struct {
     const Transfer *yes, *no;
 } Answer;
 
-// Where the homes lie.
-typedef struct {
-    const Repertoire *r;
-    int fast_end;      // the homes from this one on are not among the virtual registers,
-    SsaSymbol *others; // but here
-} Estate;
-
-Estate estate_of(const Repertoire *r, SsaSymbol *others);
-Term address_of_home(const Estate *estate, int home);
-
 typedef struct {
     const Estate *estate;
     Knowledge known;
     int cost;
-    int bound;       // not 0: a way that would cost as much is of no interest
+    int bound;       // in a search: a way that would cost as much is of no interest
     unsigned locked; // registers
     Answer answer;
     Arena *arena;

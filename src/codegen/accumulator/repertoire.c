@@ -37,6 +37,11 @@ void repertoire_add(Repertoire *r, Action action) {
                    action.carry == NONE && action.x.kind == SPOT_REGISTER &&
                    action.x.value == action.result.value;
     insert_by_cost(r->arena, &r->actions[action.job], kept);
+    if (action.job == JOB_COPY && action.mode.bits == r->word_bits &&
+        action.mode.base == BASE_FIELD && action.mode.index == NONE) {
+        int *least = action.x.kind == SPOT_MEMORY ? &r->least_fetch : &r->least_store;
+        *least = *least ? MIN(*least, action.variant.cost) : action.variant.cost;
+    }
     if (action.result.kind == SPOT_REGISTER && (action.job == JOB_COPY || is_step))
         insert_by_cost(r->arena, &r->loads[action.result.value], kept);
 }

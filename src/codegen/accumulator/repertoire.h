@@ -121,10 +121,12 @@ typedef struct {
     int register_bits[MAX_ACCUMULATORS];
     Actions actions[JOB_COUNT];      // each by cost
     Actions loads[MAX_ACCUMULATORS]; // the copies to each register, and its steps by a constant
+    int least_fetch, least_store;    // what a word at a fixed address costs; 0 if there is no way
     Transfers branches, jumps, calls;
     const Action *label_loader; // that some of those have, or NULL
     // These have no form if the machine lacks them. The first pushes its number for the second.
     Variant push_address, return_from_call;
+    Variant stack_setter; // likewise; it has the convention's start of the stack for its operand
     int call_depth; // calls that can be under way at once: 0, 1 with a link register, or ANY_DEPTH
     uint64_t call_step; // what a call adds to the stack pointer
 } Repertoire;

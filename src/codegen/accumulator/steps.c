@@ -64,7 +64,7 @@ Target *target_of_repertoire(Backend *b) {
         b->compiler->return_pusher = transfer_rule(b, &(Transfer){r->push_address});
     return CLONE(r->arena, Target, r->arena, r->machine, r->convention,
                  r->pointer_words * r->word_bits, .jumps = transfer_rules(b, &r->jumps),
-                 .calls = transfer_rules(b, &r->calls));
+                 .calls = transfer_rules(b, &r->calls), .label_register = REG_NONE);
 }
 
 static Step variant_step(const Backend *b, const Variant *variant, Span span) {
@@ -72,6 +72,16 @@ static Step variant_step(const Backend *b, const Variant *variant, Span span) {
     for (int i = 0; i < step.rule->operand_count; i++)
         step.operands[i] = (int64_t)variant->instruction.operands[i];
     return step;
+}
+
+void add_prelude(const Backend *b, Routine *entry) {
+    const Compiler *c = b->compiler;
+    if (c->options->snippets[TEXT_HEADER].count)
+        PUSH(c->arena, entry->code, text_step(c, TEXT_HEADER));
+    if (b->r->stack_setter.instruction.form)
+        PUSH(c->arena, entry->code, variant_step(b, &b->r->stack_setter, (Span){0}));
+    if (c->options->snippets[TEXT_START].count)
+        PUSH(c->arena, entry->code, text_step(c, TEXT_START));
 }
 
 static Step call_step(const Backend *b, Term callee, SsaSymbol *back, bool is_jump, Span span) {

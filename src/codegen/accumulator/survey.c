@@ -113,6 +113,13 @@ Action carried_action(const Survey *s, const Variant *variant, Job job, bool fil
     return action;
 }
 
+// Other registers may hold anything, unless they are hard-wired.
+static bool is_ours(const Survey *s, const OperandType *type, uint64_t code) {
+    const IrVar *var = type->registers ? type->registers->variables[code] : NULL;
+    return !var || var->is_fixed || s->is_scrap[var->index] ||
+           s->machine->registers.items[var->index] == s->r->convention->link;
+}
+
 static void add_variants(Survey *s, Variant variant, size_t field, Variants *variants) {
     const Form *form = variant.instruction.form;
     if (field == form->fields.count) {
@@ -130,7 +137,7 @@ static void add_variants(Survey *s, Variant variant, size_t field, Variants *var
     EACH (name, type->names) {
         variant.instruction.operands[field] = name->code;
         if ((name == type->names.items || name[-1].code != name->code) &&
-            variants->count - first < MOST_VARIANTS)
+            is_ours(s, type, name->code) && variants->count - first < MOST_VARIANTS)
             add_variants(s, variant, field + 1, variants);
     }
 }
@@ -222,6 +229,7 @@ Repertoire *repertoire_of(Arena *arena, const Machine *machine, SsaGoal goal,
     EACH (variant, variants) {
         survey_job(&s, variant);
         survey_stack(&s, variant);
+        survey_stack_setter(&s, variant);
         survey_requests(&s, variant);
     }
     survey_branches_to_register(&s, &variants);

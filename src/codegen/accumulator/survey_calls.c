@@ -1,5 +1,6 @@
 // Finds the ways to call and return, how deep calls nest, and the pushes and pops of that stack.
 #include "codegen/accumulator/survey.h"
+#include "codegen/target/pattern.h"
 
 enum {
     DEEP = 64,          // a stack in memory that holds this many return addresses has no limit
@@ -149,4 +150,22 @@ void survey_stack(Survey *s, const Variant *variant) {
         if (registers)
             repertoire_add(s->r, carried_action(s, variant, job, job == JOB_POP, registers));
     }
+}
+
+void survey_stack_setter(Survey *s, const Variant *variant) {
+    const Convention *convention = s->r->convention;
+    if (!convention->sets_stack_pointer || variant->field == NONE ||
+        s->r->stack_setter.instruction.form)
+        return;
+    Trial t = fresh_trial(s, false);
+    t.number = convention->stack_start;
+    s->box.registers[convention->stack_pointer->var.index] ^= 1;
+    int64_t written;
+    if (!run_trial(s, variant, &t) || t.end != SANDBOX_RAN || t.reads_stack || t.moves_stack ||
+        t.read || t.changes_more || t.pc != t.at.next || s->box.reads.count ||
+        !field_operand_for(&variant->instruction.form->fields.items[variant->field], t.number,
+                           &written))
+        return;
+    s->r->stack_setter = *variant;
+    s->r->stack_setter.instruction.operands[variant->field] = written;
 }

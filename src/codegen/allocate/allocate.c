@@ -104,7 +104,7 @@ static void prepare(Allocator *a) {
 
 void allocate_registers(Compiler *c, Routine *routine) {
     RegSet reserved = reg_set(routine->frame.base) | (routine->is_bare ? c->abi->preserved : 0);
-    Allocator a = {c, routine, c->target->general & ~reserved, !c->abi->reaches_stack,
+    Allocator a = {c, routine, free_registers(c->target) & ~reserved, !c->abi->reaches_stack,
                    .arena = arena_child(routine->arena)};
     prepare(&a);
     for (; a.scratch_count <= MOST_SCRATCH && settle_values(&a); a.scratch_count++)

@@ -29,10 +29,21 @@ static uint64_t saved_cells(const Framer *f) {
     return (uint64_t)__builtin_popcountll(f->saved) * f->abi->word;
 }
 
-// The link register comes last, and so lies deepest.
-static int64_t saved_depth(const Framer *f, Reg reg) {
-    uint64_t before = (uint64_t)__builtin_popcountll(f->saved & (reg_set(reg) - 1)) * f->abi->word;
-    return (int64_t)(f->lower + before - (f->routine->frame.size - f->first));
+// The saved registers by rising depth. The link register lies deepest, unless it goes to memory by
+// way of another: then it is saved last and restored first, when those are free.
+static RegList saved_in_order(const Framer *f) {
+    RegList list = {0};
+    RegSet early = f->abi->relays_link ? f->saved & reg_set(REG_LINK) : 0;
+    if (early)
+        list.items[list.count++] = REG_LINK;
+    EACH_REGISTER (reg, f->saved & ~early)
+        list.items[list.count++] = reg;
+    return list;
+}
+
+static const IrExpr *saved_address(const Framer *f, int place) {
+    uint64_t depth = f->lower + (uint64_t)place * f->abi->word;
+    return tree_in_frame(f->s, REG_SP, (int64_t)(depth - (f->routine->frame.size - f->first)));
 }
 
 static int64_t incoming_depth(const Framer *f, int64_t depth) {
@@ -92,11 +103,12 @@ static void enter(Framer *f) {
     if (flag_cells(f))
         select_bare_form(s, f->abi->interrupts.push_flags);
     grow_stack(s, f->pushes ? f->first - saved_cells(f) : f->first);
-    for (Reg reg = REG_LINK; reg >= 0; reg--) {
-        if (f->saved & reg_set(reg) && f->pushes)
-            select_push(s, reg);
-        else if (f->saved & reg_set(reg))
-            store_word(s, tree_in_frame(s, REG_SP, saved_depth(f, reg)), tree_register(s, reg));
+    RegList saved = saved_in_order(f);
+    for (int i = saved.count; i--;) {
+        if (f->pushes)
+            select_push(s, saved.items[i]);
+        else
+            store_word(s, saved_address(f, i), tree_register(s, saved.items[i]));
     }
     grow_stack(s, frame->size - f->first);
     select_into(s, tree_register(s, REG_SP), frame->base);
@@ -108,11 +120,12 @@ static void undo_frame(const Framer *f) {
     const Frame *frame = &f->routine->frame;
     select_into(s, tree_register(s, frame->base), REG_SP);
     shrink_stack(s, frame->size - f->first);
-    EACH_REGISTER (reg, f->saved) {
+    RegList saved = saved_in_order(f);
+    for (int i = 0; i < saved.count; i++) {
         if (f->pushes)
-            select_pop(s, reg);
+            select_pop(s, saved.items[i]);
         else
-            select_into(s, tree_word(s, tree_in_frame(s, REG_SP, saved_depth(f, reg))), reg);
+            select_into(s, tree_word(s, saved_address(f, i)), saved.items[i]);
     }
     shrink_stack(s, f->pushes ? f->first - saved_cells(f) : f->first);
 }
@@ -220,6 +233,7 @@ static RegSet survey(Framer *f) {
     RegSet destroyed = 0;
     bool needs_frame_early = false;
     f->written = routine->frame.base == REG_SP ? 0 : reg_set(routine->frame.base);
+    f->written |= c->target->general & ~free_registers(c->target); // by any jump
     EACH (block, routine->blocks)
         EACH (step, (*block)->steps) {
             f->written |= real_writes(step);

@@ -104,6 +104,7 @@ static void drop_repeats(const Compiler *c, Arena *arena, const Routine *routine
         t.now = at_end[block->index ? block->predecessors.items[0]->index : 0];
         EACH (from, block->predecessors)
             keep_common(&t.now, &at_end[(*from)->index]);
+        forget(&t, ~free_registers(c->target));
         EACH (step, block->steps)
             follow_step(&t, step);
         at_end[block->index] = t.now;

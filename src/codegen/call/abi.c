@@ -44,15 +44,15 @@ static void choose_registers(const Target *target, Abi *abi) {
     abi->standard =
         (Passing){list_of(target, &convention->arguments), list_of(target, &convention->results)};
     abi->pinned_by_stores = pinned_by(&target->stores);
-    RegSet idle =
-        target->general & ~set_of(&abi->standard.arguments) & ~set_of(&abi->standard.results);
+    RegSet idle = free_registers(target) & ~set_of(&abi->standard.arguments) &
+                  ~set_of(&abi->standard.results);
     RegSet steady = idle & ~pinned_by(&target->values) & ~abi->pinned_by_stores &
                     ~pinned_by(&target->setters) & ~pinned_by(&target->branches) &
                     ~pinned_by(&target->printers) & ~pinned_by(&target->byte_writers);
     abi->frame_pointer = convention->frame_pointer
                              ? target->reg_of[convention->frame_pointer->var.index]
                              : last_of(steady & abi->preserved ? steady & abi->preserved : steady);
-    RegSet loose = target->general & ~abi->preserved;
+    RegSet loose = free_registers(target) & ~abi->preserved;
     loose &= abi->frame_pointer == REG_NONE ? loose : ~reg_set(abi->frame_pointer);
     abi->stub_register = last_of(loose & ~set_of(&abi->standard.arguments));
     abi->private = (Passing){lengthened(abi->standard.arguments, loose),
@@ -100,6 +100,8 @@ static void try_the_stack(Compiler *c, Abi *abi) {
     abi->reaches_stack = store.rule && store.cost <= store.rule->cost;
     abi->prefers_stores =
         !abi->can_push || (abi->reaches_stack && store.cost < c->target->pushes.items[0]->cost);
+    Match link = match_store(&s, address, tree_register(&s, REG_LINK), c->target->word_bits);
+    abi->relays_link = link.cost > store.cost;
     Match load = match_value(&s, tree_word(&s, address), FIRST_VIRTUAL);
     abi->access_cost = load.rule ? MAX(1, (float)load.cost / (float)c->move.rule->cost) : 1;
 }

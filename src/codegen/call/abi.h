@@ -5,7 +5,7 @@
 
 typedef struct {
     int count;
-    Reg items[MAX_CONVENTION_REGISTERS];
+    Reg items[FIRST_VIRTUAL];
 } RegList;
 
 typedef struct {
@@ -31,6 +31,7 @@ struct Abi {
     uint64_t word;                       // its size in cells
     uint64_t least_alignment, alignment; // of the stack: always, and at calls
     bool can_push;
+    bool relays_link;    // it cannot be stored but by way of another register
     bool reaches_stack;  // a store needs no other register for an address near its pointer
     bool prefers_stores; // to pushes
     float access_cost;   // of a word of the frame, in moves

@@ -83,6 +83,7 @@ void put_symbol(Emitter *e, const SsaSymbol *symbol); // with its aliases
 void put_section(Emitter *e, CodeSection section);
 void put_alignment(Emitter *e, uint64_t alignment);
 void put_rule(Emitter *e, const Step *step); // or a copy; with the addresses that it names
+void put_label_loader(Emitter *e, int label, Span span);
 CodeOperand *put_instruction(Emitter *e, const Rule *rule, const int64_t *values, Span span);
 
 // reach.c

@@ -109,17 +109,29 @@ CodeOperand *put_instruction(Emitter *e, const Rule *rule, const int64_t *values
     return operands;
 }
 
-void put_rule(Emitter *e, const Step *step) {
-    if (step->kind == STEP_COPY) {
-        put_move(e, step);
-        return;
-    }
-    CodeOperand *operands = put_instruction(e, step->rule, step->operands, step->span);
+static void put_referring(Emitter *e, const Step *step, int label, Span span) {
+    CodeOperand *operands = put_instruction(e, step->rule, step->operands, span);
     const Reference *to = step->reference;
     if (!to)
         return;
-    CodeOperand *operand = &operands[to->operand];
-    operand->label = to->symbol ? label_of(e, to->symbol) : to->table->label;
+    operands[to->operand].label = label;
     if (!address_part_is_whole(to->part))
-        operand->part = arena_copy(e->operand_arena, &to->part, sizeof to->part);
+        operands[to->operand].part = arena_copy(e->operand_arena, &to->part, sizeof to->part);
+}
+
+void put_rule(Emitter *e, const Step *step) {
+    const Reference *to = step->reference;
+    if (step->kind == STEP_COPY)
+        put_move(e, step);
+    else
+        put_referring(e, step,
+                      !to          ? 0
+                      : to->symbol ? label_of(e, to->symbol)
+                                   : to->table->label,
+                      step->span);
+}
+
+void put_label_loader(Emitter *e, int label, Span span) {
+    EACH (step, e->compiler->label_loader)
+        put_referring(e, step, label, span);
 }

@@ -56,8 +56,9 @@ static bool spans(const Emitter *e, const Rule *rule, int64_t distance) {
 
 static const Rule *furthest_of(const Rules *rules) {
     const Rule *best = rules->items[0];
-    EACH (rule, *rules)
-        best = destination_field(*rule)->bits > destination_field(best)->bits ? *rule : best;
+    for (size_t i = 1; i < rules->count && !best->is_by_register; i++)
+        if (destination_field(rules->items[i])->bits > destination_field(best)->bits)
+            best = rules->items[i];
     return best;
 }
 
@@ -77,9 +78,20 @@ static CodeOperand distance_operand(Emitter *e, const Rule *rule, int label, int
                                                      : arena_copy(e->arena, &part, sizeof part)};
 }
 
-static Transfer *put_transfer(Emitter *e, const Rule *rule, const int64_t *values, int label,
-                              Span span) {
-    Transfer transfer = {rule, .section = e->section, .address = e->address, .station = e->station};
+// `route` is NULL if the label is only a few instructions away.
+static void put_transfer(Emitter *e, const Rule *rule, const int64_t *values, int label,
+                         Route *route, bool is_furthest, Span span) {
+    if (rule->is_by_register) { // which reaches everywhere
+        put_label_loader(e, label, span);
+        put_instruction(e, rule, values, span);
+        return;
+    }
+    Transfer transfer = {rule,
+                         route,
+                         is_furthest,
+                         .section = e->section,
+                         .address = e->address,
+                         .station = e->station};
     int origin =
         !takes_label(rule) && label_place(e, label)->section != e->section ? new_label(e) : 0;
     if (origin)
@@ -89,18 +101,16 @@ static Transfer *put_transfer(Emitter *e, const Rule *rule, const int64_t *value
     if (rule->sequel)
         put_instruction(e, rule->sequel, (int64_t[MAX_OPERANDS]){0}, span);
     PUSH(e->compiler->arena, e->transfers, transfer);
-    return &LAST(e->transfers);
 }
 
-static Transfer *put_jump_of(Emitter *e, const Rules *rules, int reach, int label, Span span) {
+static void put_jump_of(Emitter *e, const Rules *rules, int reach, int label, Route *route,
+                        Span span) {
     bool is_furthest = (size_t)reach >= rules->count || rules->count == 1;
     const Rule *rule = is_furthest ? furthest_of(rules) : rules->items[reach];
     int64_t values[MAX_OPERANDS] = {0};
     if (rule->result >= 0)
         values[rule->result] = rules == &e->target->calls ? REG_LINK : REG_ZERO;
-    Transfer *transfer = put_transfer(e, rule, values, label, span);
-    transfer->is_furthest = is_furthest;
-    return transfer;
+    put_transfer(e, rule, values, label, route, is_furthest, span);
 }
 
 static bool can_jump(Emitter *e, const Rules *rules, Span span) {
@@ -112,7 +122,7 @@ static bool can_jump(Emitter *e, const Rules *rules, Span span) {
 
 void put_jump(Emitter *e, const Rules *rules, Route *route, Span span) {
     if (can_jump(e, rules, span))
-        put_jump_of(e, rules, route->reach, route->label, span)->route = route;
+        put_jump_of(e, rules, route->reach, route->label, route, span);
 }
 
 static int label_nearby(Emitter *e) {
@@ -121,29 +131,41 @@ static int label_nearby(Emitter *e) {
     return label;
 }
 
+// It passes over one instruction only, which is the jump.
+static void put_skip(Emitter *e, const Step *step, Route *route) {
+    const Rules *jumps = &e->target->jumps;
+    bool loads_first = jumps->count && jumps->items[0]->is_by_register;
+    if (loads_first)
+        put_label_loader(e, route->label, step->span);
+    put_instruction(e, step->rule, step->operands, step->span);
+    if (loads_first)
+        put_instruction(e, jumps->items[0], (int64_t[MAX_OPERANDS]){0}, step->span);
+    else
+        put_jump(e, jumps, route, step->span);
+}
+
 void put_branch(Emitter *e, const Step *step, Route *route) {
     const Rules *jumps = &e->target->jumps;
-    if (!step->rule->destination) { // it skips the jump
-        put_instruction(e, step->rule, step->operands, step->span);
-        put_jump(e, jumps, route, step->span);
+    if (!step->rule->destination) {
+        put_skip(e, step, route);
         return;
     }
     if (!route->reach) {
-        put_transfer(e, step->rule, step->operands, route->label, step->span)->route = route;
+        put_transfer(e, step->rule, step->operands, route->label, route, false, step->span);
         return;
     }
     if (!can_jump(e, jumps, step->span))
         return;
     int past = label_nearby(e);
     if (step->opposite && step->opposite->destination) {
-        put_transfer(e, step->opposite, step->operands, past, step->span);
+        put_transfer(e, step->opposite, step->operands, past, NULL, false, step->span);
     } else {
         int near = label_nearby(e);
-        put_transfer(e, step->rule, step->operands, near, step->span);
-        put_jump_of(e, jumps, route->reach - 1, past, step->span);
+        put_transfer(e, step->rule, step->operands, near, NULL, false, step->span);
+        put_jump_of(e, jumps, route->reach - 1, past, NULL, step->span);
         put_label(e, near, step->span);
     }
-    put_jump_of(e, jumps, route->reach - 1, route->label, step->span)->route = route;
+    put_jump_of(e, jumps, route->reach - 1, route->label, route, step->span);
     put_label(e, past, step->span);
 }
 
@@ -166,7 +188,7 @@ void put_relays(Emitter *e, const Station *station) {
     const Rules *jumps = &e->target->jumps;
     Span span = station->step->span;
     int past = label_nearby(e);
-    put_jump_of(e, jumps, (int)jumps->count, past, span);
+    put_jump_of(e, jumps, (int)jumps->count, past, NULL, span);
     for (Relay *relay = station->relays; relay; relay = relay->next_here) {
         put_label(e, relay->label, span);
         put_jump(e, jumps, &relay->route, span);

@@ -91,7 +91,8 @@ static void place_chain(Orderer *o, Block *block) {
 static bool has_only_short_jumps(const Target *target) {
     enum { SHORT_BITS = 9 };
     EACH (jump, target->jumps)
-        if ((*jump)->form->fields.items[(*jump)->destination_operand].bits > SHORT_BITS)
+        if ((*jump)->is_by_register ||
+            (*jump)->form->fields.items[(*jump)->destination_operand].bits > SHORT_BITS)
             return false;
     return !has_virtual_registers(target->convention);
 }

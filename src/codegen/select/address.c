@@ -3,7 +3,7 @@
 #include "codegen/target/pattern.h"
 
 // How a low part joins the rest.
-typedef enum { ADD_SIGNED, ADD_UNSIGNED, OR_IN, REPLACE_HIGH, REPLACE_LOW, JOINT_COUNT } Joint;
+typedef enum { ADD_SIGNED, ADD_UNSIGNED, OR_IN, REPLACE_HIGH, REPLACE_LOW, REPLACE_BOTH } Joint;
 
 typedef struct {
     bool is_made;
@@ -93,6 +93,8 @@ static const IrExpr *join(Selector *s, Address whole, Split split, const IrExpr 
     whole.part.is_signed = split.joint == ADD_SIGNED;
     const IrExpr *low = leaf_of(s, whole);
     uint64_t mask = bit_mask(split.low_bits);
+    if (split.joint == REPLACE_BOTH)
+        return tree_of_halves(s, rest, low, split.low_bits);
     if (split.joint == REPLACE_HIGH)
         low = tree_operation(s, IR_AND, low, tree_constant(s, mask));
     if (split.joint == REPLACE_LOW)
@@ -123,12 +125,14 @@ static Split choose_split(Selector *s, Address whole) {
     best.adds_to_zero = cover_cost(s, added_to_zero(s, whole)) < UNCOVERED;
     if (best.adds_to_zero)
         return best;
-    int least = UNCOVERED;
+    int least = UNCOVERED, half = replaced_low_bits(s);
+    if (half && half < whole.part.bits)
+        return (Split){true, half, REPLACE_BOTH};
     uint64_t places = likely_splits(s->target);
     for (int shifts = 0; shifts < 2 && !best.low_bits; shifts++)
         for (int bits = whole.part.bits - 1; bits > 1 && !(shifts && best.low_bits); bits--)
             for (Joint joint = 0;
-                 joint < (shifts ? REPLACE_HIGH : JOINT_COUNT) && places >> bits & 1; joint++) {
+                 joint < (shifts ? REPLACE_HIGH : REPLACE_BOTH) && places >> bits & 1; joint++) {
                 Split split = {true, bits, joint, shifts};
                 const IrExpr *rest =
                     shifts ? tree_register(s, FIRST_VIRTUAL) : leaf_of(s, rest_of(whole, split));

@@ -81,6 +81,35 @@ static const IrExpr *split_constant(Selector *s, uint64_t value) {
     return NULL;
 }
 
+static const IrExpr *replacing(Selector *s, const IrExpr *tree, uint64_t kept, const IrExpr *part) {
+    return tree_operation(s, IR_OR, tree_operation(s, IR_AND, tree, tree_constant(s, kept)), part);
+}
+
+int replaced_low_bits(Selector *s) {
+    int bits = s->target->word_bits / 2;
+    const IrExpr *reg = tree_register(s, FIRST_VIRTUAL);
+    for (int is_high = 0; is_high < 2; is_high++) {
+        uint64_t part = is_high ? ~bit_mask(bits) : bit_mask(bits);
+        Match match =
+            match_value(s, replacing(s, reg, ~part, tree_constant(s, part)), FIRST_VIRTUAL);
+        if (!match_is_single(&match))
+            return 0;
+    }
+    return bits;
+}
+
+const IrExpr *tree_of_halves(Selector *s, const IrExpr *high, const IrExpr *low, int low_bits) {
+    uint64_t mask = bit_mask(low_bits);
+    return replacing(s, replacing(s, s->compiler->anything, ~mask, low), mask, high);
+}
+
+static const IrExpr *constant_of_halves(Selector *s, uint64_t value) {
+    int bits = replaced_low_bits(s);
+    return bits ? tree_of_halves(s, tree_constant(s, value & ~bit_mask(bits)),
+                                 tree_constant(s, value & bit_mask(bits)), bits)
+                : NULL;
+}
+
 void expand_constant(Selector *s, uint64_t value, Reg to) {
     Match best = {0};
     const Rules *loaders = &s->target->values_for[IR_VAR];
@@ -97,7 +126,9 @@ void expand_constant(Selector *s, uint64_t value, Reg to) {
     }
     // The shift's count may itself be a constant in a register, so it must not need splitting.
     bool is_count = value <= (uint64_t)s->target->word_bits && has_operation(s, IR_SHL);
-    const IrExpr *split = is_count ? NULL : split_constant(s, value);
+    const IrExpr *split = constant_of_halves(s, value);
+    if (!split && !is_count)
+        split = split_constant(s, value);
     if (split)
         select_into(s, split, to);
     else

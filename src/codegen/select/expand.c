@@ -96,7 +96,8 @@ static const IrExpr *expand_shift(Selector *s, const IrExpr *tree) {
     if (ir_is_const(count, (uint64_t)tree->bits - 1) && tree->op != IR_SHL)
         return expand_sign(s, tree);
     if (count->op == IR_CONST && !has_single && tree->op == IR_LSHR &&
-        is_covered(s, tree_operation(s, IR_ASHR, x, count)))
+        (is_covered(s, tree_operation(s, IR_ASHR, x, count)) ||
+         is_covered(s, tree_operation(s, IR_ASHR, x, one))))
         return tree_operation(s, IR_AND, tree_operation(s, IR_ASHR, x, count),
                               tree_constant(s, bit_mask(tree->bits) >> count->value));
     if (count->op == IR_CONST && !has_single && tree->op == IR_ASHR) {

@@ -113,7 +113,11 @@ static int operand_cost(const Matcher *m, int index, const IrExpr *tree) {
 
 static bool bind_register(const Matcher *m, int index, const IrExpr *tree, Match *match) {
     if (match->bound >> index & 1)
-        return ir_equal(match->trees[index], tree);
+        return match->trees[index] && ir_equal(match->trees[index], tree);
+    if (tree == m->selector->compiler->anything) {
+        match->bound |= 1U << index;
+        return true;
+    }
     int cost = operand_cost(m, index, tree);
     match->bound |= 1U << index;
     match->trees[index] = tree;

@@ -133,7 +133,11 @@ void prepare_requests(Compiler *c, SsaFunction *function);
 void select_request(Selector *s, IrService service, const IrExpr *operand, Reg to);
 void select_halt(Selector *s, const IrExpr *status);
 
-// constant.c: for a number that no one instruction loads.
+// constant.c. Where two instructions each replace a part of a register and keep the rest, the
+// first gives the width of the low part, and else 0. The second is the tree for that.
+int replaced_low_bits(Selector *s);
+const IrExpr *tree_of_halves(Selector *s, const IrExpr *high, const IrExpr *low, int low_bits);
+// For a number that no one instruction loads.
 void expand_constant(Selector *s, uint64_t value, Reg to);
 
 // branch.c: these end the block. The caller of the second adds its successors.

@@ -263,8 +263,10 @@ static void store(Tracer *t, Path *path, const IrStmt *statement) {
 static Outcome finish(Tracer *t, const Path *path) {
     if (!path->request)
         return COMPLETES;
-    PUSH(t->arena, t->behaviour->requests,
-         CLONE(t->arena, Request, path->request, path->requested, path->conditions, path->effects));
+    if (!t->is_unusable)
+        PUSH(t->arena, t->behaviour->requests,
+             CLONE(t->arena, Request, path->request, path->requested, path->conditions,
+                   path->effects));
     return LEAVES;
 }
 
@@ -322,13 +324,17 @@ static bool is_idle_device(const IrStmt *choice) {
 // Follows both sides of an `if` to the end of the instruction.
 static Outcome run_both(Tracer *t, Path *path, const IrStmt *choice, const IrExpr *test,
                         const Rest *rest) {
-    if (++t->forks > MAX_FORKS)
+    if (++t->forks > MAX_FORKS && !choice->is_rare)
         return DEFEATS_US;
     size_t locals_size = t->behaviour->rule.form->semantics->locals.count * sizeof(IrExpr *);
     Path taken = *path;
     taken.locals = locals_size ? arena_copy(t->arena, path->locals, locals_size) : NULL;
     note(t, &taken, test, true, false);
-    Outcome yes = run(t, &taken, (Rest){&choice->body, 0, -1, rest});
+    bool was_unusable = t->is_unusable;
+    Outcome yes =
+        t->forks > MAX_FORKS ? DEFEATS_US : run(t, &taken, (Rest){&choice->body, 0, -1, rest});
+    if (choice->is_rare) // what a device does is no concern of the other ways
+        t->is_unusable = was_unusable;
     note(t, path, test, false, choice->is_rare);
     Outcome no = run(t, path, (Rest){&choice->otherwise, 0, -1, rest});
     if (choice->is_rare)

@@ -222,7 +222,7 @@ bool rule_allows(const Rule *rule, const int64_t operands[MAX_OPERANDS]) {
         const Operand *operand = &rule->operands[i];
         const Field *field = &rule->form->fields.items[i];
         instruction.operands[i] = operand->is_fixed ? operand->code : operands[i];
-        if (i == rule->destination_operand)
+        if (i == rule->destination_operand && !operand->is_fixed)
             field_recover(field, (uint64_t)2 << field->zero_bits, (Position){0},
                           &instruction.operands[i]);
         if (!operand->choice)

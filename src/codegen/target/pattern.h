@@ -46,8 +46,8 @@ const IrExpr *pattern_widen(const Target *target, const Rule *rule, const IrExpr
 const IrExpr *pattern_address(const Target *target, const Rule *rule, const IrExpr *address,
                               int bits);
 
-// recognize.c: the plain operation on two registers that gives what `pattern` does wherever the SSA
-// form defines it, however that is written; or NULL.
+// recognize.c: the plain operation on two registers, or shift of one, that gives what `pattern`
+// does wherever the SSA form defines it, however that is written; or NULL.
 const IrExpr *pattern_recognize(const Target *target, const Rule *rule, const IrExpr *pattern);
 
 // The register operand to which the pattern only adds numbers; or -1.

@@ -63,13 +63,8 @@ static bool is_plain(const IrExpr *e) {
            e->operands[1]->op == IR_VAR;
 }
 
-const IrExpr *pattern_recognize(const Target *target, const Rule *rule, const IrExpr *pattern) {
-    if (!is_on_two_registers(rule, pattern))
-        return NULL;
-    Recognizer r = {pattern, .status = pattern_inputs(pattern) & ANY_STATUS};
-    if (is_plain(pattern))
-        return pattern;
-    int bits = pattern->bits;
+static void choose_samples(Recognizer *r) {
+    int bits = r->pattern->bits;
     uint64_t sign = (uint64_t)1 << (bits - 1);
     uint64_t edges[] = {0x9E3779B97F4A7C15,
                         0x2545F4914F6CDD1D,
@@ -82,8 +77,45 @@ const IrExpr *pattern_recognize(const Target *target, const Rule *rule, const Ir
                         (uint64_t)-7,
                         (uint64_t)-1};
     for (size_t i = 0; i < COUNT(edges); i++)
-        add_sample(&r, edges[i]);
-    survey(&r, pattern);
+        add_sample(r, edges[i]);
+    survey(r, r->pattern);
+}
+
+static bool shifts_by(const Recognizer *r, IrOp op, int count) {
+    uint64_t inputs[INPUT_COUNT];
+    for (int i = 0; i < r->count; i++) {
+        uint64_t a = inputs[r->operands[0]->var->index] = r->samples[i];
+        if (ir_evaluate(r->pattern, inputs) !=
+            ir_apply(op, r->pattern->bits, r->pattern->bits, a, (uint64_t)count))
+            return false;
+    }
+    return true;
+}
+
+// Such as `concat(d[15], d[15:1])`.
+static const IrExpr *recognize_shift(const Target *target, const IrExpr *pattern) {
+    Recognizer r = {pattern};
+    choose_samples(&r);
+    for (IrOp op = IR_SHL; op <= IR_ASHR && r.count < MOST_SAMPLES; op++)
+        for (int count = 1; count < pattern->bits; count++)
+            if (shifts_by(&r, op, count))
+                return ir_binary(target->arena, op, r.operands[0],
+                                 ir_const(target->arena, pattern->bits, (uint64_t)count));
+    return NULL;
+}
+
+const IrExpr *pattern_recognize(const Target *target, const Rule *rule, const IrExpr *pattern) {
+    InputSet inputs = pattern_inputs(pattern);
+    bool is_joined = pattern->op == IR_OR || pattern->op == IR_SEXT || pattern->op == IR_ZEXT;
+    if (is_joined && is_power_of_two(inputs) && inputs & register_inputs(rule))
+        return recognize_shift(target, pattern);
+    if (!is_on_two_registers(rule, pattern))
+        return NULL;
+    Recognizer r = {pattern, .status = pattern_inputs(pattern) & ANY_STATUS};
+    if (is_plain(pattern))
+        return pattern;
+    int bits = pattern->bits;
+    choose_samples(&r);
     for (IrOp op = IR_ADD; op <= IR_SLE && r.count < MOST_SAMPLES; op++)
         for (int first = 0; first < 2; first++) {
             if (!agrees(&r, op, first, false))

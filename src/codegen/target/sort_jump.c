@@ -105,9 +105,12 @@ void sort_jump(Sorter *s, Rule rule, const Effects *effects, StackMove move) {
     if (pattern_inputs(condition)) {
         rule.condition = skips ? ir_unary(target->arena, IR_NOT, condition) : condition;
         rule.destination = skips ? NULL : rule.destination;
-        if ((skips || rule.destination_operand >= 0) && !effects->store_count &&
-            !count_written(&rule))
+        if (effects->store_count || count_written(&rule))
+            return;
+        if (skips || rule.destination_operand >= 0)
             add_rule(target, &target->branches, rule, 0);
+        else if (take_indirect_destination(target, &rule))
+            add_rule(target, &s->indirect_branches, rule, 0);
     } else if (move.step && count_written(&rule) == 1) {
         sort_stack_jump(s, rule, effects, move);
     } else if (!effects->store_count && count_written(&rule) <= 1 && stack_operand(&rule) < 0) {
@@ -115,12 +118,17 @@ void sort_jump(Sorter *s, Rule rule, const Effects *effects, StackMove move) {
     }
 }
 
+static void fix_operand(Operand *operand, Reg reg) {
+    *operand =
+        (Operand){.is_fixed = true, .code = operand->choice ? operand->choice->codes[reg] : 0};
+}
+
 // Such as a branch on the zero register being equal to itself.
 static bool make_unconditional(Rule *branch) {
     for (int i = 0; i < branch->operand_count; i++) {
         Operand *operand = &branch->operands[i];
         if (operand->choice && operand->accepts & reg_set(REG_ZERO))
-            *operand = (Operand){.is_fixed = true, .code = operand->choice->codes[REG_ZERO]};
+            fix_operand(operand, REG_ZERO);
         else if (i != branch->destination_operand && !operand->is_fixed)
             return false;
     }
@@ -130,7 +138,59 @@ static bool make_unconditional(Rule *branch) {
            ir_evaluate(condition, (uint64_t[INPUT_COUNT]){0});
 }
 
-void settle_jumps(Target *target) {
+// The operand that is all of an indirect jump's destination, and serves for nothing else; or -1.
+static int register_operand(const Rule *rule) {
+    int index = rule->value->op == IR_VAR ? rule->value->var->index - INPUT_OPERANDS : -1;
+    bool is_tested = index >= 0 && rule->condition &&
+                     pattern_inputs(rule->condition) & input_set(INPUT_OPERANDS + index);
+    return index >= 0 && rule->operands[index].accepts && !is_tested ? index : -1;
+}
+
+// Makes the rule one that goes to the label in `reg`, if it can.
+static bool go_by_register(Rule *rule, Reg reg) {
+    int index = register_operand(rule);
+    if (index < 0 || !(rule->operands[index].accepts & reg_set(reg)) || rule->status)
+        return false;
+    fix_operand(&rule->operands[index], reg);
+    for (int i = 0; i < rule->operand_count; i++) {
+        Operand *link = &rule->operands[i];
+        if (link->is_written && !(link->accepts & reg_set(REG_ZERO)))
+            return false;
+        if (link->is_written)
+            fix_operand(link, REG_ZERO);
+    }
+    rule->destination = rule->value;
+    rule->value = NULL;
+    rule->destination_operand = index;
+    rule->is_by_register = true;
+    return true;
+}
+
+static Rules going_by_register(Target *target, const Rules *indirect, Reg reg) {
+    Rules rules = {0};
+    EACH (item, *indirect) {
+        Rule rule = **item;
+        if (go_by_register(&rule, reg))
+            add_rule(target, &rules, rule, 0);
+    }
+    return rules;
+}
+
+// Those that the convention gives no role in calls.
+static RegSet idle_registers(const Target *target) {
+    const Convention *convention = target->convention;
+    const RegisterList *roles[] = {&convention->arguments, &convention->results,
+                                   &convention->preserved};
+    RegSet idle = target->general;
+    for (size_t i = 0; i < COUNT(roles); i++)
+        EACH (reg, *roles[i])
+            idle &= ~reg_set(target->reg_of[(*reg)->var.index]);
+    if (convention->frame_pointer)
+        idle &= ~reg_set(target->reg_of[convention->frame_pointer->var.index]);
+    return idle;
+}
+
+static void add_unconditional_branches(Target *target) {
     if (target->jumps.count)
         return;
     EACH (branch, target->branches) {
@@ -138,4 +198,34 @@ void settle_jumps(Target *target) {
         if (make_unconditional(&jump))
             add_rule(target, &target->jumps, jump, 0);
     }
+}
+
+// Gives false if `reg` does not serve for all that cannot go to a label.
+static bool try_label_register(Sorter *s, Reg reg) {
+    Target *target = s->target;
+    Rules jumps = target->jumps, branches = target->branches;
+    if (!jumps.count)
+        jumps = going_by_register(target, &target->indirect_jumps, reg);
+    if (!branches.count)
+        branches = going_by_register(target, &s->indirect_branches, reg);
+    if (!branches.count)
+        return false;
+    bool had_jumps = target->jumps.count, had_branches = target->branches.count;
+    if (had_branches && (had_jumps || !jumps.count))
+        return false;
+    jumps.count = had_jumps ? jumps.count : MIN(jumps.count, 1);
+    target->jumps = jumps;
+    target->branches = branches;
+    target->label_register = reg;
+    add_unconditional_branches(target);
+    return true;
+}
+
+void settle_jumps(Sorter *s) {
+    Target *target = s->target;
+    add_unconditional_branches(target);
+    RegSet idle = idle_registers(target);
+    for (Reg reg = target->register_count; reg--;)
+        if (idle & reg_set(reg) && try_label_register(s, reg))
+            return;
 }

@@ -89,19 +89,25 @@ void sort_stack_jump(Sorter *s, Rule rule, const Effects *effects, StackMove mov
     }
 }
 
+// On how the stack lies.
+static int authority_of(const Target *target, const StackRule *rule) {
+    if (rule->list == &target->pushes)
+        return 1;
+    return target->convention->link ? 0 : rule->list == &target->calls ? 3 : 2;
+}
+
 // Keeps the rules that agree with the first call, or else the first push, on how the stack lies.
 void settle_stack(Sorter *s) {
     Target *target = s->target;
     bool links = target->convention->link;
     const StackRule *model = NULL;
     EACH (pushing, s->pushing)
-        if (pushing->list == &target->calls ? !links && !(model && model->list == &target->calls)
-                                            : !model && pushing->list == &target->pushes)
+        if (authority_of(target, pushing) > (model ? authority_of(target, model) : 0))
             model = pushing;
     int64_t word = (int64_t)cells_for(target, target->word_bits), call_step = 0;
     target->stack =
         (StackMove){model && model->move.step > 0 ? word : -word, model ? model->move.edge : 0};
-    if (model && model->list == &target->calls)
+    if (model && model->list != &target->pushes)
         call_step = model->move.step;
     target->return_cells = (uint64_t)(call_step < 0 ? -call_step : call_step);
 

@@ -20,6 +20,7 @@ typedef struct {
     Target *target;
     VEC(StackRule) pushing, popping;
     Rules linking_calls, linking_indirect_calls;
+    Rules indirect_branches; // to their `value`
 } Sorter;
 
 // target.c
@@ -64,4 +65,4 @@ void sort_requests(Target *target, const Behaviour *behaviour);
 // sort_jump.c. The first makes the rule's destination its `value`, if it can.
 bool take_indirect_destination(Target *target, Rule *rule);
 void sort_jump(Sorter *s, Rule rule, const Effects *effects, StackMove move);
-void settle_jumps(Target *target);
+void settle_jumps(Sorter *s);

@@ -315,8 +315,9 @@ static void number_registers(Target *target) {
 
 Target *target_analyse(Arena *arena, const Machine *machine) {
     const Convention *convention = machine->convention;
-    Target *target = CLONE(arena, Target, arena, machine, convention,
-                           .word_bits = convention->registers.items[0]->var.bits);
+    Target *target =
+        CLONE(arena, Target, arena, machine, convention,
+              .word_bits = convention->registers.items[0]->var.bits, .label_register = REG_NONE);
     number_registers(target);
     target->slot_length = machine->delay_target ? machine->shortest_form : 0;
     Sorter sorter = {target};
@@ -324,7 +325,7 @@ Target *target_analyse(Arena *arena, const Machine *machine) {
         if ((*form)->semantics && (*form)->fields.count <= MAX_OPERANDS)
             sort_form(&sorter, *form);
     settle_stack(&sorter);
-    settle_jumps(target);
+    settle_jumps(&sorter);
     index_values(target);
     return target;
 }

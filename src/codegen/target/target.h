@@ -103,7 +103,8 @@ typedef struct Rule {
     const IrExpr *destination; // of a jump; NULL if it skips the next instruction
     int destination_operand;
     const struct Rule
-        *sequel; // not NULL: this one only loads the destination, and that one goes there
+        *sequel;         // not NULL: this one only loads the destination, and that one goes there
+    bool is_by_register; // its destination operand is fixed: the target's `label_register`
     const IrExpr *condition; // when it jumps or gives its value; for a skip, when it does not
 
     // A reader that stores its byte at `address` leaves this in `result` if there is none.
@@ -142,8 +143,11 @@ typedef struct {
     const Rule *fetchers[MAX_STATUS_REGISTERS];
     Rules halts, printers, byte_writers, byte_readers, number_readers;
     Rules values_for[IR_OP_COUNT]; // of `values`, by a tree's root; IR_VAR is any leaf
-    StackMove stack;               // without any push or call: down, pointing at the newest item
-    uint64_t return_cells;         // what a call takes of the stack
+    // REG_NONE, unless jumps or branches can only go to a register. Then this is kept free for
+    // that.
+    Reg label_register;
+    StackMove stack;       // without any push or call: down, pointing at the newest item
+    uint64_t return_cells; // what a call takes of the stack
 
     // The last two are 0 without delay slots.
     const Rule *nop; // or NULL
@@ -152,6 +156,11 @@ typedef struct {
 } Target;
 
 Target *target_analyse(Arena *arena, const Machine *machine);
+
+// Those that values may have.
+static inline RegSet free_registers(const Target *target) {
+    return target->general & ~(target->label_register < 0 ? 0 : reg_set(target->label_register));
+}
 
 // The number of a register that has no Reg; -1 if there are too many to keep track of.
 static inline int status_number(Target *target, const IrVar *var) {
