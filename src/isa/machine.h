@@ -116,9 +116,10 @@ typedef struct {
     const char *mark; // printed before it, as in `r5`; may be NULL
     Taken takes;
 
-    VEC(OperandName) names;   // by ascending code; the first name of a code is printed
-    const IrArray *registers; // the register of each code, if the names are whole registers
-    const char *separator;    // between the members of a set
+    VEC(OperandName) names;           // by ascending code; the first name of a code is printed
+    const IrArray *registers;         // the register of each code, if the names are whole registers
+    const IrArray *registers_with_pc; // instead, if one of those is the program counter
+    const char *separator;            // between the members of a set
     Span span;
 } OperandType;
 

@@ -18,7 +18,7 @@ Term address_of_home(const Estate *estate, int home) {
     return number_term((int64_t)r->convention->virtuals.first + place * r->word_cells);
 }
 
-bool fit_number(const Action *action, Term *number, int bits) {
+static bool fit_number(const Action *action, Term *number, int bits) {
     const Variant *variant = &action->variant;
     if (variant->field == NONE)
         return term_is(*number, 0);
@@ -32,6 +32,15 @@ bool fit_number(const Action *action, Term *number, int bits) {
              seen = value & bit_mask(type->value_bits);
     uint64_t extended = type->is_signed ? (uint64_t)sign_extend(seen, type->value_bits) : seen;
     return (extended & bit_mask(bits)) == value && field_operand_for(field, seen, &number->value);
+}
+
+// An address may need fewer bits than a word has.
+bool fit_word(const Repertoire *r, const Action *action, Term *number) {
+    int needed = MAX(r->machine->pc_bits, r->convention->memory->address_bits);
+    const SsaSymbol *symbol = number->symbol;
+    bool is_within = symbol && (!number->value ||
+                                (symbol->data && (uint64_t)number->value < symbol->data->size));
+    return fit_number(action, number, is_within ? MIN(needed, r->word_bits) : r->word_bits);
 }
 
 // A place in the memory for data needs only the bits that that has.
@@ -82,6 +91,19 @@ static bool find_number(const Estate *estate, const Action *action, Term term, T
     return fit_address(estate->r, action, number);
 }
 
+Term address_word(const Estate *estate, Term term, int shift) {
+    term = term.kind == TERM_HOME ? address_of_home(estate, term.homes[0]) : term;
+    if (term.symbol)
+        return (Term){TERM_NUMBER, .shift = (uint8_t)shift, .value = term.value, term.symbol};
+    return number_term((int64_t)((uint64_t)term.value >> shift & bit_mask(estate->r->word_bits)));
+}
+
 bool can_reach(const Estate *estate, const Action *action, Term term, Term *number) {
+    const Repertoire *r = estate->r;
+    if (takes_registers(r, term) && is_by_registers(r, &action->mode) &&
+        action->mode.bits == (term.kind == TERM_HOME ? r->word_bits : term.bits)) {
+        *number = number_term(0);
+        return fit_address(estate->r, action, number);
+    }
     return suits(estate->r, &action->mode, term) && find_number(estate, action, term, number);
 }

@@ -13,7 +13,8 @@ static const char *describe_copy(Arena *arena, const Repertoire *r, const Op *op
     if (op->x.kind == TERM_NUMBER && !stores)
         return "loads a constant into a register";
     if (!stores && op->x.kind != TERM_MEMORY)
-        return "loads a register from a fixed address, and one that stores it there";
+        return "loads a register from a fixed address or one in registers, and one that stores it "
+               "there";
     return arena_printf(arena, "%s %d bits %s %s", stores ? "stores" : "loads",
                         stores ? op->to.bits : op->x.bits, stores ? "at" : "from",
                         !goes_through_pointer(op) ? "any fixed address"
@@ -100,7 +101,8 @@ CVerdict accumulator_verdict(Backend *b) {
     CVerdict verdict = {lacks_for_c(b), texts[TEXT_PUT].length || b->r->actions[JOB_PUT].count,
                         texts[TEXT_GET].length || b->r->actions[JOB_GET].count};
     plan_data(b->compiler);
-    if (!b->skills.loads_any_number && !b->compiler->data->constants.is_in_image)
+    if (!b->skills.loads_any_number && !b->skills.inverts_numbers &&
+        !b->compiler->data->constants.is_in_image)
         PUSH(b->r->arena, verdict.lacks, LACKS_CONSTANTS);
     EACH (lack, verdict.lacks)
         *lack = text_join(b->r->arena, "an instruction that ", *lack);

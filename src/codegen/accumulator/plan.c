@@ -25,10 +25,27 @@ static bool bring_and_lock(Plan *p, int reg, Term term) {
     return true;
 }
 
+// If it takes the pair itself to reach a home, the high word waits in another register.
+static bool bring_pair(Plan *p, const Mode *mode, Term high, Term low) {
+    const Repertoire *r = p->estate->r;
+    if (!takes_registers(r, low))
+        return bring_and_lock(p, mode->high, high) && bring_and_lock(p, mode->low, low);
+    for (int spare = r->register_count; spare--;) {
+        if (spare == mode->high || spare == mode->low || p->locked >> spare & 1 ||
+            r->register_bits[spare] != r->word_bits)
+            continue;
+        if (!bring_and_lock(p, spare, high) || !bring_and_lock(p, mode->low, low))
+            return false;
+        p->locked &= ~(1U << spare);
+        return bring_and_lock(p, mode->high, high);
+    }
+    return false;
+}
+
 static bool bring_pointer(Plan *p, const Mode *mode, Term memory) {
     if (mode->base == BASE_PAIR)
-        return bring_and_lock(p, mode->high, home_term(memory.homes[POINTER_HIGH])) &&
-               bring_and_lock(p, mode->low, home_term(memory.homes[POINTER_LOW]));
+        return bring_pair(p, mode, home_term(memory.homes[POINTER_HIGH]),
+                          home_term(memory.homes[POINTER_LOW]));
     Content *content = &p->known.contents[mode->low];
     bool is_there = content->homes[0] == memory.homes[0] && content->homes[1] == memory.homes[1];
     if (!is_there && !bring(p, mode->low, whole_pointer(p->estate, memory), 0))
@@ -37,8 +54,18 @@ static bool bring_pointer(Plan *p, const Mode *mode, Term memory) {
     return true;
 }
 
+static bool bring_fixed_address(Plan *p, const Mode *mode, Term term) {
+    Term low = address_word(p->estate, term, 0);
+    if (mode->base != BASE_PAIR)
+        return mode->index == NONE || bring_and_lock(p, mode->index, low);
+    return bring_and_lock(p, mode->high, address_word(p->estate, term, p->estate->r->word_bits)) &&
+           bring_and_lock(p, mode->low, low);
+}
+
 // Readies the registers with which the action reaches the term.
 static bool bring_address(Plan *p, const Mode *mode, Term term) {
+    if (takes_registers(p->estate->r, term))
+        return bring_fixed_address(p, mode, term);
     if (mode->base == BASE_WIDE || mode->base == BASE_PAIR)
         return bring_pointer(p, mode, term);
     int index = term.homes[INDEX];
@@ -152,7 +179,7 @@ static bool try_load(Plan *p, const Action *action, const Wish *wish) {
         deed.number = term;
         fits = action->x.kind == SPOT_CONSTANT
                    ? term_is(term, action->x.value)
-                   : term.kind == TERM_NUMBER && fit_number(action, &deed.number, r->word_bits);
+                   : term.kind == TERM_NUMBER && fit_word(r, action, &deed.number);
     }
     p->locked = locked;
     if (!fits || !act(p, deed))
@@ -199,8 +226,7 @@ static bool is_settled(const Plan *p, const Action *action, Spot spot, Term term
     case SPOT_CONSTANT: return term_is(term, spot.value);
     case SPOT_FIELD:
         deed->number = term;
-        return term.kind == TERM_NUMBER &&
-               fit_number(action, &deed->number, p->estate->r->word_bits);
+        return term.kind == TERM_NUMBER && fit_word(p->estate->r, action, &deed->number);
     case SPOT_MEMORY:
         if (deed->read.kind && !same_term(deed->read, term))
             return false;
@@ -340,6 +366,8 @@ static bool try_action(Plan *p, const Action *action, const Wish *wish) {
         return false;
     unsigned locked = p->locked;
     Term memory = to_memory ? op->to : deed.read;
+    if (action->job >= JOB_GET && action->mode.bits)
+        memory = (Term){TERM_MEMORY, (uint8_t)action->mode.bits, .value = (int64_t)action->port};
     if (!has_flags_for(p->estate->r, action, op) ||
         p->cost + least_besides(p, action, op) >= p->bound ||
         (memory.kind && !can_reach(p->estate, action, memory, &deed.number)))

@@ -92,6 +92,7 @@ typedef struct {
     bool inverts_carry;
     FlagUse flags[MAX_FLAGS];
     bool has_port; // the number is fixed, and in `instruction`
+    uint64_t port; // of a request that has a `mode`: the address for its registers
 } Action;
 
 typedef VEC(const Action *) Actions;
@@ -134,6 +135,17 @@ typedef struct {
 // For its address; then only code may need the high word of a pointer.
 static inline bool data_takes_one_word(const Repertoire *r) {
     return r->pointer_words == 1 || r->convention->memory->address_bits <= r->word_bits;
+}
+
+// Whether both a load and a store take their address in the instruction.
+static inline bool has_fixed_addresses(const Repertoire *r) {
+    return r->least_fetch && r->least_store;
+}
+
+// Whether registers of one word hold all of an address of data.
+static inline bool is_by_registers(const Repertoire *r, const Mode *mode) {
+    return mode->base == BASE_PAIR ||
+           (mode->base == BASE_FIELD && mode->index != NONE && data_takes_one_word(r));
 }
 
 // Of a convention that has virtual registers.

@@ -115,9 +115,28 @@ static bool needs_home_for_number(const Scribe *s, const Op *op) {
            !op->carries_in && !can_plan(s->r, op, 1);
 }
 
+// For a machine that `inverts_numbers`: a home that has the number, if no load takes that.
+static Term made_loadable(Scribe *s, Term number) {
+    uint64_t ones = bit_mask(s->r->word_bits);
+    if (number.kind != TERM_NUMBER ||
+        can_plan(s->r, &(Op){JOB_COPY, home_term(HOME_ARGUMENTS), number}, 1))
+        return number;
+    Term home = new_home(s), offset = number_term((int64_t)((uint64_t)number.value & ones));
+    if (number.symbol)
+        add_op(s, (Op){JOB_ADD, home, (Term){TERM_NUMBER, .symbol = number.symbol}, offset});
+    else
+        add_op(s, (Op){JOB_XOR, home, number_term((int64_t)(~(uint64_t)number.value & ones)),
+                       number_term((int64_t)ones)});
+    return home;
+}
+
 void add_op(Scribe *s, Op op) {
     op.span = s->span;
-    if (s->skills->loads_any_number) {
+    if (s->skills->inverts_numbers && op.job < JOB_CALL && op.x.kind && !can_plan(s->r, &op, 1)) {
+        op.x = made_loadable(s, op.x);
+        op.y = made_loadable(s, op.y);
+    }
+    if (s->skills->loads_any_number || s->skills->inverts_numbers) {
         if (op.job == JOB_COPY && op.asks && op.x.kind == TERM_NUMBER)
             op.x = copy_number(s, (Number){&op.x, 1}).words[0];
         if (needs_home_for_number(s, &op))

@@ -32,6 +32,7 @@ typedef struct {
     bool chains_sums, chains_shifts; // through a carry
     bool has_borrow, has_sign;       // to branch on
     bool has_subtraction, loads_any_number;
+    bool inverts_numbers; // it loads those without the top bit, and makes the others of them
     VEC(Thunk) thunks;
     Map literals;
 } Skills;

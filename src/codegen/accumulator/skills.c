@@ -122,7 +122,9 @@ static void add_thunks(Skills *skills) {
 }
 
 Skills skills_of(Repertoire *r, SsaModule *module) {
-    Term home = home_term(HOME_ARGUMENTS), any = {TERM_NUMBER, .symbol = &(SsaSymbol){0}};
+    Term home = home_term(HOME_ARGUMENTS), ones = number_term((int64_t)bit_mask(r->word_bits));
+    Term any = {TERM_NUMBER, .value = -1, .symbol = &(SsaSymbol){0}}, label = any;
+    label.value = 0;
     Skills skills = {r,
                      module,
                      can_chain(r, JOB_ADD) && can_chain(r, JOB_SUB),
@@ -131,6 +133,10 @@ Skills skills_of(Repertoire *r, SsaModule *module) {
                      can_do_job(r, JOB_COPY, (Term){0}, FLAG_SIGN),
                      can_do_job(r, JOB_SUB, home, FLAG_KEPT),
                      can_plan(r, &(Op){JOB_COPY, home, any}, 1)};
+    skills.inverts_numbers =
+        !skills.loads_any_number && !skills.chains_sums &&
+        can_do_job(r, JOB_XOR, ones, FLAG_KEPT) && can_plan(r, &(Op){JOB_COPY, home, label}, 1) &&
+        can_plan(r, &(Op){JOB_COPY, home, number_term((int64_t)bit_mask(r->word_bits - 1))}, 1);
     add_thunks(&skills);
     return skills;
 }

@@ -230,8 +230,9 @@ Repertoire *repertoire_of(Arena *arena, const Machine *machine, SsaGoal goal,
         survey_job(&s, variant);
         survey_stack(&s, variant);
         survey_stack_setter(&s, variant);
-        survey_requests(&s, variant);
     }
+    EACH (variant, variants)
+        survey_requests(&s, variant);
     survey_branches_to_register(&s, &variants);
     arena_free(scratch);
     return r;

@@ -60,14 +60,20 @@ static unsigned carriers(const Survey *s, const Trial *t, Job job) {
     return changed & ~(is_input ? found : 0) ? 0 : found;
 }
 
-static void survey_request(Survey *s, const Variant *variant, uint64_t port) {
+// With a `mode`, the port goes in the registers of that; and else in the number, if there is one.
+static void survey_request(Survey *s, const Variant *variant, const Mode *mode, uint64_t port) {
     Job job = JOB_COUNT;
     unsigned registers = ~0U;
     for (int i = 0; i < HOST_TRIALS; i++) {
         Trial t = fresh_trial(s, false);
         for (int reg = 0; reg < s->r->register_count; reg++)
             t.registers[reg] = random_next(&s->seed) & bit_mask(s->r->register_bits[reg]);
-        t.number = port;
+        t.number = mode ? 0 : port;
+        if (mode && mode->base == BASE_PAIR)
+            t.registers[mode->high] = port >> s->r->word_bits & bit_mask(s->r->word_bits);
+        if (mode)
+            t.registers[mode->base == BASE_PAIR ? mode->low : mode->index] =
+                port & bit_mask(s->r->word_bits);
         s->box.input = i ? random_next(&s->seed) & UINT8_MAX : UINT64_MAX;
         if (!run_trial(s, variant, &t) || t.end == SANDBOX_FAILED || !s->box.request ||
             t.moves_stack || (job = job_of(s->box.request)) == JOB_COUNT)
@@ -79,13 +85,25 @@ static void survey_request(Survey *s, const Variant *variant, uint64_t port) {
     Action action = carried_action(s, variant, job, job == JOB_GET || job == JOB_INPUT, registers);
     action.has_port = variant->field != NONE;
     if (action.has_port)
-        action.variant.instruction.operands[variant->field] = port;
+        action.variant.instruction.operands[variant->field] = mode ? 0 : port;
+    if (mode) {
+        action.mode = *mode;
+        action.port = port;
+    }
     repertoire_add(s->r, action);
 }
 
 void survey_requests(Survey *s, const Variant *variant) {
     Ports ports = {.count = 1};
     collect_ports(&ports, &variant->instruction.form->semantics->body);
-    for (int i = 0; ports.has_request && i < (variant->field == NONE ? 1 : ports.count); i++)
-        survey_request(s, variant, ports.items[i]);
+    if (!ports.has_request)
+        return;
+    for (int i = 0; i < (variant->field == NONE ? 1 : ports.count); i++)
+        survey_request(s, variant, NULL, ports.items[i]);
+    Reach reach;
+    if (has_fixed_addresses(s->r) || !survey_reach(s, variant, &reach) || !reach.mode.bits ||
+        !is_by_registers(s->r, &reach.mode))
+        return;
+    for (int i = 0; i < ports.count; i++)
+        survey_request(s, variant, &reach.mode, ports.items[i]);
 }

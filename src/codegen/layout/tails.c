@@ -118,7 +118,23 @@ static void merge_group(Merger *m, Blocks group) {
         PUSH(m->routine->arena, m->groups, joined[i]);
 }
 
+// A new jump may come anywhere, so it must not go by way of a register that other steps use.
+static bool can_jump_anywhere(const Target *target, const Routine *routine) {
+    EACH (jump, target->jumps)
+        if ((*jump)->sequel)
+            return false;
+    if (target->label_register == REG_NONE)
+        return true;
+    EACH (block, routine->blocks)
+        EACH (step, (*block)->steps)
+            if (real_writes(step) & reg_set(target->label_register))
+                return false;
+    return true;
+}
+
 void merge_tails(const Compiler *c, Routine *routine) {
+    if (!can_jump_anywhere(c->target, routine))
+        return;
     Merger m = {c, routine};
     for (size_t i = 0; i < routine->blocks.count; i++)
         PUSH(routine->arena, m.groups, (Blocks){0});

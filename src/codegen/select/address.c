@@ -2,8 +2,17 @@
 
 #include "codegen/target/pattern.h"
 
-// How a low part joins the rest.
-typedef enum { ADD_SIGNED, ADD_UNSIGNED, OR_IN, REPLACE_HIGH, REPLACE_LOW, REPLACE_BOTH } Joint;
+// How a low part joins the rest. With the last four, an instruction replaces a part of a register:
+// what is above a low part without a sign or with one; the low part; or each in turn.
+typedef enum {
+    ADD_SIGNED,
+    ADD_UNSIGNED,
+    OR_IN,
+    REPLACE_HIGH,
+    REPLACE_SIGN,
+    REPLACE_LOW,
+    REPLACE_BOTH
+} Joint;
 
 typedef struct {
     bool is_made;
@@ -90,12 +99,12 @@ static Address rest_of(Address whole, Split split) {
 
 static const IrExpr *join(Selector *s, Address whole, Split split, const IrExpr *rest) {
     whole.part.bits = (uint8_t)split.low_bits;
-    whole.part.is_signed = split.joint == ADD_SIGNED;
+    whole.part.is_signed = split.joint == ADD_SIGNED || split.joint == REPLACE_SIGN;
     const IrExpr *low = leaf_of(s, whole);
     uint64_t mask = bit_mask(split.low_bits);
     if (split.joint == REPLACE_BOTH)
         return tree_of_halves(s, rest, low, split.low_bits);
-    if (split.joint == REPLACE_HIGH)
+    if (split.joint == REPLACE_HIGH || split.joint == REPLACE_SIGN)
         low = tree_operation(s, IR_AND, low, tree_constant(s, mask));
     if (split.joint == REPLACE_LOW)
         rest = tree_operation(s, IR_AND, rest, tree_constant(s, ~mask));

@@ -37,7 +37,8 @@ static Match finish_with(Selector *s, const Rule *rule, uint64_t value) {
                          value >> __builtin_ctzll(value | 1ULL << 63),
                          0,
                          ~value,
-                         -value};
+                         -value,
+                         (uint64_t)sign_extend(value, word - split)};
     for (size_t i = 0; i < COUNT(starts); i++) {
         uint64_t inputs[INPUT_COUNT] = {0};
         uint64_t start = inputs[INPUT_OPERANDS + reg] = starts[i] & bit_mask(word);

@@ -1,6 +1,7 @@
 #include "codegen/target/effects.h"
 
 #include "codegen/target/pattern.h"
+#include "codegen/target/pc_fields.h"
 
 // Bounds on the work for one form. An ordinary instruction stays far below them.
 enum { MAX_FORKS = 64, MAX_PATTERN_NODES = 200, MAX_TURNS = 1 };
@@ -77,21 +78,32 @@ static const RegisterChoice *choice_of(Target *target, const Field *field, const
     return choice;
 }
 
-// The operand that subscripts a register file, or -1.
-static int field_operand(Tracer *t, const IrArray *file, const IrExpr *subscript) {
-    if (subscript->op == IR_ZEXT)
-        subscript = subscript->operands[0];
-    if (subscript->op != IR_VAR || subscript->var->storage != IR_PARAMETER ||
-        subscript->var->index < PARAMETER_FIELDS || file->bits != t->target->word_bits)
-        return -1;
+// Makes a field the operand that names one of the file's registers; or gives -1.
+static int register_operand(Tracer *t, const IrArray *file, int index) {
     Rule *rule = &t->behaviour->rule;
-    int index = subscript->var->index - PARAMETER_FIELDS;
     Operand *operand = &rule->operands[index];
+    if (file->bits != t->target->word_bits)
+        return -1;
     if (!operand->choice) {
         operand->choice = choice_of(t->target, &rule->form->fields.items[index], file);
         operand->accepts = operand->choice->members;
     }
     return operand->choice->file == file && operand->accepts ? index : -1;
+}
+
+static int pc_field_operand(Tracer *t, int index) {
+    return register_operand(t, t->behaviour->rule.form->fields.items[index].type->registers_with_pc,
+                            index);
+}
+
+// The operand that subscripts a register file, or -1.
+static int field_operand(Tracer *t, const IrArray *file, const IrExpr *subscript) {
+    if (subscript->op == IR_ZEXT)
+        subscript = subscript->operands[0];
+    if (subscript->op != IR_VAR || subscript->var->storage != IR_PARAMETER ||
+        subscript->var->index < PARAMETER_FIELDS)
+        return -1;
+    return register_operand(t, file, subscript->var->index - PARAMETER_FIELDS);
 }
 
 static int implied_operand(Tracer *t, Reg reg) {
@@ -194,6 +206,9 @@ static const IrExpr *substitute(Tracer *t, const Path *path, const IrExpr *e) {
         return read_variable(t, path, e);
     if (e->op == IR_LOAD && e->array->kind == IR_REGISTERS)
         return read_file(t, path, e);
+    int field = field_read_by(t->behaviour->rule.form, e);
+    if (field >= 0 && !t->behaviour->rule.operands[field].is_fixed)
+        return read_operand(t, path, pc_field_operand(t, field), e->bits);
     if (e->op == IR_LOAD && path->effects.store_count)
         return unknown(t, e->bits);
     const IrExpr *operands[3] = {0};
@@ -401,6 +416,16 @@ static bool request(Tracer *t, Path *path, const IrStmt *statement) {
     return true;
 }
 
+// Runs the next statements, if they write the register that such a field names.
+static bool write_pc_field(Tracer *t, Path *path, Rest *rest) {
+    FieldWrite write = field_written_by(t->behaviour->rule.form, rest->body, rest->next);
+    if (!write.length || t->behaviour->rule.operands[write.field].is_fixed)
+        return false;
+    write_operand(t, path, pc_field_operand(t, write.field), evaluate(t, path, write.value));
+    rest->next += write.length;
+    return true;
+}
+
 static Outcome run(Tracer *t, Path *path, Rest rest) {
     while (rest.next < rest.body->count || rest.outer) {
         if (rest.next == rest.body->count) {
@@ -412,6 +437,8 @@ static Outcome run(Tracer *t, Path *path, Rest rest) {
                 rest.next = 0;
             continue;
         }
+        if (write_pc_field(t, path, &rest))
+            continue;
         const IrStmt *statement = &rest.body->items[rest.next++];
         switch (statement->kind) {
         case IR_ASSIGN: assign(t, path, statement->var, evaluate(t, path, statement->value)); break;

@@ -252,6 +252,29 @@ static void sort_variants(Sorter *s, Rule rule, unsigned open) {
     }
 }
 
+// The code with which a field names the program counter, or -1.
+static int code_of_pc(const Machine *machine, const Field *field) {
+    const IrArray *file = field->type->registers_with_pc;
+    for (uint64_t code = 0; file && code < file->count; code++)
+        if (file->variables[code] == &machine->pc->var)
+            return (int)code;
+    return -1;
+}
+
+// Where the program counter is one of the registers, `mov pc, r` and `add pc, pc, n` are jumps.
+static void sort_uses_of_pc(Sorter *s, Rule rule, unsigned open, int field, bool names_pc) {
+    if (field == (int)rule.form->fields.count) {
+        if (names_pc)
+            sort_variants(s, rule, open);
+        return;
+    }
+    sort_uses_of_pc(s, rule, open, field + 1, names_pc);
+    int code = code_of_pc(s->target->machine, &rule.form->fields.items[field]);
+    rule.operands[field] = (Operand){.is_fixed = true, .code = (uint16_t)code};
+    if (code >= 0)
+        sort_uses_of_pc(s, rule, open, field + 1, true);
+}
+
 // A field of names that are no registers, such as conditions or widths, gives a rule for each.
 static void sort_form(Sorter *s, const Form *form) {
     enum { MOST_VARIANT_BITS = 8 };
@@ -267,10 +290,12 @@ static void sort_form(Sorter *s, const Form *form) {
             bits += type->value_bits;
         }
     }
-    if (open && bits <= MOST_VARIANT_BITS)
+    open = bits <= MOST_VARIANT_BITS ? open : 0;
+    if (open)
         sort_variants(s, rule, open);
     else
         sort_behaviour(s, &whole);
+    sort_uses_of_pc(s, rule, open, 0, false);
 }
 
 // Whether it might give a register or a constant as it is, as `x + 0` does.

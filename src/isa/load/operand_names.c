@@ -111,7 +111,7 @@ static int place_bits(Loader *loader, const Symbol *place) {
 static void adopt_places(Parser *p, Symbol *symbol, const Listing *listing, Span span) {
     const IrVar **variables = NEW_ARRAY(p->arena, const IrVar *, listing->places.count);
     int bits = 0;
-    bool are_whole = true;
+    bool are_whole = true, has_pc = false;
     EACH (item, listing->places) {
         const Symbol *place = *item;
         if (!place)
@@ -121,15 +121,15 @@ static void adopt_places(Parser *p, Symbol *symbol, const Listing *listing, Span
             fail_at(p, span, "`%s` has %d bits, not %d; registers of several widths need a class",
                     place->name, own_bits, bits);
         bits = own_bits;
-        // Assigning the program counter must be seen to be a jump.
-        are_whole &= place->reg && place->reg != p->loader->machine->pc;
+        are_whole &= place->reg != NULL;
+        has_pc |= place->reg == p->loader->machine->pc;
         variables[item - listing->places.items] = place->reg ? &place->reg->var : NULL;
     }
     if (are_whole)
-        listing->type->registers =
+        *(has_pc ? &listing->type->registers_with_pc : &listing->type->registers) =
             CLONE(p->arena, IrArray, .name = symbol->name, .kind = IR_REGISTERS, .bits = bits,
                   .count = listing->places.count, .variables = variables, .span = span);
-    else
+    if (!are_whole || has_pc) // assigning the program counter must be seen to be a jump
         symbol->choices = listing->places.items;
 }
 
