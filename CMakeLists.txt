@@ -97,7 +97,7 @@ target_link_libraries(corewright PRIVATE -Wl,--whole-archive corewright_library
                       -Wl,--no-whole-archive Threads::Threads)
 target_link_libraries(corewright PRIVATE edit tinfo bsd md) # likewise the last three
 if(COREWRIGHT_STATIC AND NOT COREWRIGHT_SANITIZE)
-  target_link_options(corewright PRIVATE -static)
+  target_link_options(corewright PRIVATE -static -Wl,--gc-sections)
 endif()
 
 include(cmake/llvm.cmake)

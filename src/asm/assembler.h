@@ -20,9 +20,10 @@ static inline Span span_until_here(const Assembler *as, const AsmToken *first) {
 }
 
 // messages.c. A statement reports only its first error.
-void asm_error(Assembler *as, Span at, const char *format, ...) PRINTF_LIKE(3, 4);
+__attribute__((cold)) void asm_error(Assembler *as, Span at, const char *format, ...)
+    PRINTF_LIKE(3, 4);
 void asm_note_context(Assembler *as);
-void asm_expected(Assembler *as, const AsmToken *found, const char *what);
+__attribute__((cold)) void asm_expected(Assembler *as, const AsmToken *found, const char *what);
 bool asm_expect_mark(Assembler *as, char mark);
 const AsmToken *take_name(Assembler *as); // NULL after an error
 
@@ -275,6 +276,10 @@ bool read_statement(Assembler *as); // into `line`; false at the end of the oute
 // Looks beside the file that names it, and then in the folders of `-I`.
 FileContents find_file(Assembler *as, Arena *arena, const char *name, Span span, const char **path);
 void run_include(Assembler *as, int variant);
+
+static inline const Macro *macro_of(const Assembler *as, const Word *word) {
+    return word->is_macro ? map_get_pointer(&as->macros, word) : NULL;
+}
 
 // macros.c
 void expand_macro(Assembler *as, const Macro *macro);

@@ -84,7 +84,7 @@ static bool take_own_mark(ExpressionParser *p, char mark) {
 
 static bool is_numeric_label(const Word *word) {
     char last = word->start[word->length - 1];
-    return strspn(word->start, "0123456789") == word->length - 1 && (last == 'b' || last == 'f');
+    return strspn(word->start, "0123456789") == word->length - 1U && (last == 'b' || last == 'f');
 }
 
 // `defined(name)`, `bank(label)` and `stored(label)`.

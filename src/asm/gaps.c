@@ -19,15 +19,16 @@ static void add_extent(Arena *arena, Section *section, Extent extent) {
         PUSH(arena, section->extents, extent);
 }
 
-static void fill_gap(const Assembler *as, Cells *cells, const Gap *gap) {
-    static const GapCause zeros;
-    const GapCause *cause =
-        gap->kind == GAP_INSTRUCTION ? &zeros : &as->gap_causes.items[gap->cause];
+// An instruction's cells are left for when it is encoded.
+static void fill_gap(const Assembler *as, Cells *cells, size_t first, const Gap *gap) {
+    if (gap->kind == GAP_INSTRUCTION)
+        return;
+    const GapCause *cause = &as->gap_causes.items[gap->cause];
     size_t unit = cause->pads_as_code && as->padding.bits == cells->bits ? as->padding.count : 0;
-    size_t size = gap->size, instructions = unit ? size / unit : 0;
-    cells_append_repeated(as->result_arena, cells, cause->fill, size - instructions * unit);
-    while (instructions--)
-        cells_append(as->result_arena, cells, &as->padding, 0, unit);
+    size_t size = gap->size, plain = unit ? size % unit : size;
+    cells_fill(cells, first, cause->fill, plain);
+    for (size_t i = plain; i < size; i++)
+        cells_set(cells, first + i, cells_get(&as->padding, (i - plain) % unit));
 }
 
 static void check_bank(Assembler *as, const OpenSection *section, const Gap *gap, Span span) {
@@ -76,43 +77,49 @@ void check_sizes(Assembler *as) {
         section->has_failed |= total > MAX_STORED_CELLS;
 }
 
-// Afterwards the gaps' `first_cell` count in the section's new cells.
+// Moves the cells apart, from the last on. Afterwards the gaps' `first_cell` count the new ones
+// too.
+static void insert_cells(Assembler *as, OpenSection *open) {
+    size_t shift = 0, end = open->cells.count, size = cell_size(open->cells.bits);
+    EACH (gap, open->gaps)
+        shift += has_cells(as, open, gap) ? gap->size : 0;
+    cells_extend(as->result_arena, &open->cells, shift);
+    char *data = open->cells.data;
+    for (Gap *gap = &LAST(open->gaps); shift; gap--) {
+        size_t first = gap->first_cell;
+        memmove(data + (first + shift) * size, data + first * size, (end - first) * size);
+        gap->first_cell = (uint32_t)(first + shift);
+        end = first;
+        if (has_cells(as, open, gap)) {
+            shift -= gap->size;
+            fill_gap(as, &open->cells, first + shift, gap);
+        }
+    }
+}
+
 Section open_gaps(Assembler *as, OpenSection *open) {
     Arena *arena = as->result_arena;
     const Memory *home = open->home ? open->home : open->memory;
     Section section = {
-        text_copy(arena, text_of(open->name)), home->cells.index, {.bits = open->cells.bits}};
-    section.is_code = open->has_instructions;
-    section.displacement = open->gaps.items[0].displacement;
-    section.is_stored = open->home != NULL;
-    section.has_base = open->base_gap > 0;
-    section.base = open->gaps.items[open->base_gap].address;
-    size_t added = 0;
-    EACH (gap, open->gaps)
-        added += has_cells(as, open, gap) ? gap->size : 0;
-    bool is_shared = !added;
-    if (added)
-        cells_reserve(arena, &section.cells, open->cells.count + added);
+        text_copy(arena, text_of(open->name)), home->cells.index,
+        .has_base = open->base_gap > 0,        .base = open->gaps.items[open->base_gap].address,
+        .is_code = open->has_instructions,     .displacement = open->gaps.items[0].displacement,
+        .is_stored = open->home != NULL};
     Span placed_by = open->span;
     size_t next = 0;
     EACH (gap, open->gaps) {
-        size_t count = cells_after(open, gap);
         uint64_t place = gap->address + gap->displacement;
+        bool is_reserved = !has_cells(as, open, gap);
         placed_by = gap->kind == GAP_ORG ? as->gap_causes.items[gap->cause].span : placed_by;
-        add_extent(
-            arena, &section,
-            (Extent){place - gap->size, gap->size, next, !has_cells(as, open, gap), placed_by});
-        if (has_cells(as, open, gap) && gap->size) {
-            fill_gap(as, &section.cells, gap);
-            next += gap->size;
-        }
-        add_extent(arena, &section, (Extent){place, count, next, false, placed_by});
-        if (!is_shared)
-            cells_append(arena, &section.cells, &open->cells, gap->first_cell, count);
-        gap->first_cell = (uint32_t)next;
-        next += count;
+        add_extent(arena, &section,
+                   (Extent){place - gap->size, gap->size, next, is_reserved, placed_by});
+        next += is_reserved ? 0 : gap->size;
+        add_extent(arena, &section,
+                   (Extent){place, cells_after(open, gap), next, false, placed_by});
+        next += cells_after(open, gap);
     }
-    open->cells = section.cells = is_shared ? open->cells : section.cells;
+    insert_cells(as, open);
+    section.cells = open->cells;
     return section;
 }
 

@@ -156,7 +156,7 @@ static ALWAYS_INLINE const char *lex_word(const AsmLexer *lexer, const char *at,
     Word *word = words_find_keyed(lexer->words, text_between(at, end), key);
     token->kind = ASM_WORD;
     token->mark = 0;
-    token->word = word ? word : words_add(lexer->words, text_between(at, end));
+    token->word = word ? word : words_add(lexer->words, text_between(at, end), key);
     token->keyword = token->word->keyword;
     return end;
 }

@@ -176,17 +176,19 @@ static void run_macro(Assembler *as, int variant) {
     Word *name = as->at->kind == ASM_WORD ? as->at++->word : NULL;
     if (!name)
         asm_expected(as, as->at, "the macro's name");
-    if (name && name->macro) {
+    if (name && name->is_macro) {
         asm_error(as, macro->span, "the macro `%s` is defined twice", name->start);
-        diag_note(as->diags, name->macro->span, "the first is here");
+        diag_note(as->diags, macro_of(as, name)->span, "the first is here");
     }
     while (!as->has_failed && as->at->kind != ASM_END) {
         take_mark(as, ',');
         take_parameter(as, macro);
     }
     take_body(as, macro, ".endm");
-    if (name)
-        name->macro = macro;
+    if (!name)
+        return;
+    name->is_macro = true;
+    map_put_pointer(as->arena, &as->macros, name, macro);
 }
 
 static void add_argument(Assembler *as, Input *input, const AsmToken *first, const AsmToken *end) {

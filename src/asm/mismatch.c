@@ -95,7 +95,7 @@ static const char *suggest_statement(Assembler *as, const AsmToken *first) {
             suggestion_offer(&suggestion, text_of(keyword->text));
     }
     EACH (word, as->words.all)
-        if ((*word)->macro)
+        if ((*word)->is_macro)
             suggestion_offer(&suggestion, word_text(*word));
     EACH (rename, as->dialect->renames)
         if (text_is_any_case(suggestion.wrong, rename->from))

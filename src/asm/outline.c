@@ -45,7 +45,7 @@ void inquire_before(Assembler *as, Span statement) {
         if (token->kind != ASM_WORD || !outline_is_at(outline, token->span))
             continue;
         outline->word = token->span;
-        inquiry->macro = token->word->macro;
+        inquiry->macro = macro_of(as, token->word);
         inquiry->symbol = symbol_for(as, token->word);
     }
 }
@@ -134,7 +134,7 @@ void close_inquiry(Assembler *as, const Object *object) {
         if (is_listed(*symbol))
             add_symbol(as, *symbol);
     EACH (item, as->words.all)
-        if ((*item)->macro)
-            add_name(as, (KnownName){NAME_MACRO, word_text(*item), (*item)->macro->span});
+        if ((*item)->is_macro)
+            add_name(as, (KnownName){NAME_MACRO, word_text(*item), macro_of(as, *item)->span});
     add_keywords(as);
 }

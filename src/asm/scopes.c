@@ -140,7 +140,7 @@ void share_symbol(Assembler *as, Symbol *symbol) {
 void close_private_symbols(Assembler *as) {
     EACH (word, as->words.all) {
         Symbol *symbol = (*word)->symbol;
-        (*word)->macro = NULL;
+        (*word)->is_macro = false;
         if (!symbol || (symbol->state == SYMBOL_NUMBER && !symbol->span.offset))
             continue;
         (*word)->symbol = NULL;

@@ -19,6 +19,7 @@ enum {
 typedef struct Assembler Assembler;
 typedef struct Input Input;
 typedef struct Inquiry Inquiry;
+typedef struct Macro Macro;
 typedef struct Recipe Recipe;
 typedef struct StandIns StandIns;
 
@@ -289,6 +290,7 @@ struct Assembler {
     Map shared_choices;
     PseudoRecipes *recipes; // for each pseudo-instruction
 
+    Map macros; // by their words
     Input *input, *spare_inputs;
     AsmTokens line, body; // the second is scratch space
     OpenPair pair;        // none without a mnemonic

@@ -19,7 +19,7 @@ const AsmToken *after_labels(const AsmToken *token) {
 
 // A word at the very start of a line that can be nothing else.
 static bool is_bare_label(const Assembler *as, const AsmToken *token) {
-    if (token->kind != ASM_WORD || token->follows_blank || token->word->macro ||
+    if (token->kind != ASM_WORD || token->follows_blank || token->word->is_macro ||
         directive_of(token) || starts_instruction(as, token))
         return false;
     const Directive *directive = directive_of(token + 1);
@@ -49,7 +49,7 @@ static bool take_labels(Assembler *as) {
 static bool try_definition(Assembler *as) {
     const AsmToken *name = as->at, *sign = name + 1 + is_mark(name + 1, ':');
     bool is_assignment = is_mark(sign, '=');
-    const Directive *directive = sign->keyword && !name->word->macro ? directive_of(sign) : NULL;
+    const Directive *directive = sign->keyword && !name->word->is_macro ? directive_of(sign) : NULL;
     if (!is_assignment &&
         !(directive && directive->role == ROLE_DEFINES && !starts_instruction(as, name)))
         return false;
@@ -67,8 +67,8 @@ static void assemble_operation(Assembler *as) {
         (first->kind == ASM_WORD && first[1].kind != ASM_END && try_definition(as)))
         return;
     const Directive *directive = directive_of(first);
-    if (first->kind == ASM_WORD && first->word->macro)
-        expand_macro(as, first->word->macro);
+    if (first->kind == ASM_WORD && first->word->is_macro)
+        expand_macro(as, macro_of(as, first->word));
     else if (directive)
         run_directive(as, directive);
     else
@@ -96,7 +96,7 @@ static Row open_row(Assembler *as) {
 static bool is_plain_instruction(const AsmToken *first) {
     const Keyword *keyword = first->keyword;
     return first->kind == ASM_WORD && keyword && keyword->instructions && !keyword->alias &&
-           !first->word->macro && !is_mark(first + 1, ':') && !is_mark(first + 1, '=');
+           !first->word->is_macro && !is_mark(first + 1, ':') && !is_mark(first + 1, '=');
 }
 
 static void follow_conditionals(Assembler *as) {
@@ -112,7 +112,7 @@ static void assemble_unloaded(Assembler *as) {
     const Directive *directive = directive_of(first);
     if (directive ? directive->role != ROLE_PLAIN
                   : first->kind == ASM_WORD &&
-                        (first->word->macro ||
+                        (first->word->is_macro ||
                          (is_mark(first + 1, '=') && !starts_instruction(as, first))))
         assemble_operation(as);
 }

@@ -39,20 +39,20 @@ static uint64_t key_of(Text text) {
 }
 
 Word *word_new(Arena *arena, Text text) {
-    Word *word = arena_alloc(arena, MAX(offsetof(Word, start) + text.length + 1, sizeof(Word)));
-    word->key = key_of(text);
+    Word *word = arena_alloc(arena, sizeof(Word) + text.length + 1);
     word->length = (uint32_t)text.length;
     memcpy(word->start, text.start, text.length);
     return word;
 }
 
-Word *words_add(Words *words, Text text) {
+Word *words_add(Words *words, Text text, uint64_t key) {
     if (words->all.count > words->slot_mask / 4 * 3)
         enlarge(words);
     Word *word = word_new(words->arena, text);
+    word->low_hash = (uint32_t)key_hash(key);
     word->keyword = words_find_keyword(words, text);
     PUSH(words->arena, words->all, word);
-    place_slot(words, (WordSlot){key_hash(word->key), (uint32_t)words->all.count});
+    place_slot(words, (WordSlot){(uint32_t)(key_hash(key) >> 32), (uint32_t)words->all.count});
     return word;
 }
 
@@ -62,7 +62,7 @@ Word *words_find(const Words *words, Text text) {
 
 Word *words_intern(Words *words, Text text) {
     Word *word = words_find(words, text);
-    return word ? word : words_add(words, text);
+    return word ? word : words_add(words, text, key_of(text));
 }
 
 const Keyword *words_find_keyword(const Words *words, Text text) {

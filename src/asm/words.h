@@ -1,4 +1,4 @@
-// Interned words. One look-up tells all that a word can be: part of an instruction,
+// Interned words. One look-up tells what a word can be: part of an instruction,
 // a directive, a macro or a symbol.
 #pragma once
 
@@ -7,7 +7,6 @@
 
 typedef struct AliasedDirective AliasedDirective;
 typedef struct Directive Directive;
-typedef struct Macro Macro;
 typedef struct NameSet NameSet;
 typedef struct Symbol Symbol;
 typedef struct SyntaxNode SyntaxNode;
@@ -33,25 +32,25 @@ struct Keyword {
 };
 
 typedef struct {
-    uint64_t key;
     const Keyword *keyword;
     Symbol *symbol;
-    const Macro *macro;
-    uint32_t length;
-    bool is_private; // to one expansion of a macro, and in no table
-    char start[];    // with a zero after it
+    uint32_t low_hash; // its slot has the high half
+    uint32_t length : 30;
+    bool is_macro : 1;
+    bool is_private : 1; // to one expansion of a macro, and in no table
+    char start[];        // with a zero after it
 } Word;
 
-// A key is made in steps, so that a lexer can make it as it reads. That of a
-// short word is the word itself, so most look-ups compare no text.
+// A key is made in steps, so that a lexer can make it as it reads. That of a short word is the
+// word itself, and no two keys have one hash, so most look-ups compare no text.
 enum { EXACT_KEY_LENGTH = 9 };
 
 static inline uint64_t key_step(uint64_t key, char c) {
     return (key << 7 | key >> 57) ^ (unsigned char)c;
 }
 
-static inline uint32_t key_hash(uint64_t key) {
-    return (uint32_t)((key ^ key >> 31) * 0x9E3779B97F4A7C15U >> 32);
+static inline uint64_t key_hash(uint64_t key) {
+    return (key ^ key >> 31) * 0x9E3779B97F4A7C15U;
 }
 
 static inline Text word_text(const Word *word) {
@@ -75,17 +74,17 @@ typedef struct {
 
 void words_open(Words *words, Arena *arena);
 Word *word_new(Arena *arena, Text text);
-Word *words_add(Words *words, Text text);
+Word *words_add(Words *words, Text text, uint64_t key);
 
 // NULL if it has not been seen.
 static inline Word *words_find_keyed(const Words *words, Text text, uint64_t key) {
-    uint32_t hash = key_hash(key);
+    uint32_t hash = (uint32_t)(key_hash(key) >> 32), low_hash = (uint32_t)key_hash(key);
     for (size_t i = hash;; i++) {
         WordSlot slot = words->slots[i & words->slot_mask];
         if (!slot.number)
             return NULL;
         Word *word = slot.hash == hash ? words->all.items[slot.number - 1] : NULL;
-        if (word && word->key == key && word->length == text.length &&
+        if (word && word->low_hash == low_hash && word->length == text.length &&
             (text.length <= EXACT_KEY_LENGTH || text_equal(word_text(word), text)))
             return word;
     }

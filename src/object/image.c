@@ -13,11 +13,14 @@ void cells_append(Arena *arena, Cells *cells, const Cells *from, size_t first, s
                count * size);
 }
 
-void cells_append_repeated(Arena *arena, Cells *cells, uint64_t value, size_t count) {
-    size_t first = cells_extend(arena, cells, count);
+void cells_fill(Cells *cells, size_t first, uint64_t value, size_t count) {
     Cells own = *cells; // which no store can change, so its width is tested once
-    for (size_t i = first; i < own.count; i++)
+    for (size_t i = first; i < first + count; i++)
         cells_set(&own, i, value);
+}
+
+void cells_append_repeated(Arena *arena, Cells *cells, uint64_t value, size_t count) {
+    cells_fill(cells, cells_extend(arena, cells, count), value, count);
 }
 
 Cells *image_tail(Arena *arena, Image *image, uint64_t address) {

@@ -41,16 +41,13 @@ static inline void cells_set_run(Cells *cells, size_t first, const uint64_t *val
         cells_set(&own, first + i, values[i]);
 }
 
-// Makes room for `count` more cells.
-static inline void cells_reserve(Arena *arena, Cells *cells, size_t count) {
-    if (cells->count + count > cells->capacity)
-        cells->data = vec_enlarge(arena, cells->data, &cells->capacity, cells->count + count,
-                                  cell_size(cells->bits));
-}
+void cells_fill(Cells *cells, size_t first, uint64_t value, size_t count);
 
 // Adds `count` cells for the caller to set, and returns the index of the first.
 static inline size_t cells_extend(Arena *arena, Cells *cells, size_t count) {
-    cells_reserve(arena, cells, count);
+    if (cells->count + count > cells->capacity)
+        cells->data = vec_enlarge(arena, cells->data, &cells->capacity, cells->count + count,
+                                  cell_size(cells->bits));
     cells->count += count;
     return cells->count - count;
 }
