@@ -7,7 +7,7 @@ static void define_given(Assembler *as, const NamedValue *given) {
     symbol->number = given->value;
 }
 
-static void assemble_source(Assembler *as, const Source *source, bool is_alone) {
+static void assemble_source(Assembler *as, const Source *source) {
     const Dialect *dialect = machine_dialect_for(as->machine, source->path);
     bool is_new_dialect = !as->syntax || as->dialect != dialect;
     use_dialect(as, dialect);
@@ -24,7 +24,7 @@ static void assemble_source(Assembler *as, const Source *source, bool is_alone) 
     close_prefix(as);
     close_scopes(as);
     define_stand_ins(as);
-    if (dialect->labels_are_private && !is_alone)
+    if (dialect->labels_are_private && as->has_several_inputs)
         close_private_symbols(as);
 }
 
@@ -39,9 +39,9 @@ static void check_section_names(Assembler *as) {
     }
 }
 
-static void assemble_input(Assembler *as, AsmInput input, bool is_alone) {
+static void assemble_input(Assembler *as, AsmInput input) {
     if (input.source)
-        assemble_source(as, input.source, is_alone);
+        assemble_source(as, input.source);
     else
         assemble_code(as, input.code);
 }
@@ -60,6 +60,7 @@ const Object *assemble(Arena *arena, Diags *diags, const Machine *machine, const
     Assembler as;
     assembler_open(&as, arena, diags, machine, options);
     open_sections(&as);
+    as.has_several_inputs = input_count > 1;
     if (options->outline)
         open_inquiry(&as);
     if (options->checks_pseudos) {
@@ -67,7 +68,7 @@ const Object *assemble(Arena *arena, Diags *diags, const Machine *machine, const
         check_pseudos(&as);
     }
     for (size_t i = 0; i < input_count && !as.has_given_up; i++)
-        assemble_input(&as, inputs[i], input_count == 1);
+        assemble_input(&as, inputs[i]);
     connect_imports(&as);
     if (!as.has_given_up) {
         check_section_names(&as);
@@ -86,7 +87,7 @@ Unit *assemble_unit(Arena *arena, Diags *diags, const Machine *machine, AsmInput
     as.is_relocatable = true;
     as.patch_target = patch_parameter(as.arena, PATCH_TARGET);
     open_sections(&as);
-    assemble_input(&as, input, true);
+    assemble_input(&as, input);
     if (!as.has_given_up)
         settle_layout(&as);
     Unit *unit = as.has_given_up ? NULL : finish_unit(&as);
@@ -102,7 +103,7 @@ void list_shared_names(Arena *arena, Sources *sources, const Machine *machine, c
     Assembler as;
     assembler_open(&as, arena, &unheard, machine, &plain);
     open_sections(&as);
-    assemble_source(&as, source, true);
+    assemble_source(&as, source);
     EACH (word, as.words.all) {
         const Symbol *symbol = (*word)->symbol;
         if (symbol && symbol->name && !symbol->is_local &&

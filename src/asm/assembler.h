@@ -56,6 +56,7 @@ void report_second(Assembler *as, const Symbol *first, Span span);
 
 // scopes.c
 bool is_local_name(const Assembler *as, const Word *word);
+Word *note_binding(Assembler *as, Word *word); // before it is given a symbol or a macro
 Word *intern_written_name(Assembler *as);      // what was written to `name`
 Word *holder_of(Assembler *as, Word *word);    // the full name, whose word has the symbol
 Symbol *symbol_for(Assembler *as, Word *word); // that a use here means

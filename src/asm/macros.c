@@ -187,7 +187,7 @@ static void run_macro(Assembler *as, int variant) {
     take_body(as, macro, ".endm");
     if (!name)
         return;
-    name->is_macro = true;
+    note_binding(as, name)->is_macro = true;
     map_put_pointer(as->arena, &as->macros, name, macro);
 }
 

@@ -7,6 +7,12 @@ bool is_local_name(const Assembler *as, const Word *word) {
     return *word->start == as->dialect->local_mark;
 }
 
+Word *note_binding(Assembler *as, Word *word) {
+    if (as->has_several_inputs && !word->is_private)
+        PUSH(as->arena, as->bound_words, word);
+    return word;
+}
+
 Word *intern_written_name(Assembler *as) {
     Text text = {as->name.buffer.items, as->name.buffer.count};
     as->name.buffer.count = 0;
@@ -37,7 +43,7 @@ static Symbol *symbol_within(Assembler *as, Scope *scope, Word *word) {
     Word *holder = holder_within(as, scope, word);
     if (holder->symbol)
         return holder->symbol;
-    holder->symbol = new_symbol(as, scope || is_local_name(as, word) ? holder : word);
+    note_binding(as, holder)->symbol = new_symbol(as, scope || is_local_name(as, word) ? holder : word);
     holder->symbol->is_local = is_local_name(as, word);
     if (scope && holder != word && !is_local_name(as, word))
         PUSH(as->arena, scope->uses, (ScopedUse){word, holder->symbol});
@@ -138,7 +144,7 @@ void share_symbol(Assembler *as, Symbol *symbol) {
 }
 
 void close_private_symbols(Assembler *as) {
-    EACH (word, as->words.all) {
+    EACH (word, as->bound_words) {
         Symbol *symbol = (*word)->symbol;
         (*word)->is_macro = false;
         if (!symbol || (symbol->state == SYMBOL_NUMBER && !symbol->span.offset))
@@ -146,6 +152,7 @@ void close_private_symbols(Assembler *as) {
         (*word)->symbol = NULL;
         share_symbol(as, symbol);
     }
+    as->bound_words.count = 0;
 }
 
 void connect_imports(Assembler *as) {

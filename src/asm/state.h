@@ -318,6 +318,8 @@ struct Assembler {
     const Word *owner;    // the label that local ones belong to
     Scope *scope;
     Writer name; // scratch space
+    bool has_several_inputs;
+    VEC(Word *) bound_words; // then: those that have got a symbol or macro since a file was closed
     Map exports;
     const Code *code; // from a compiler; or NULL
     Symbol **code_labels;

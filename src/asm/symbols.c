@@ -58,7 +58,7 @@ void define_label(Assembler *as, const AsmToken *name) {
         Symbol *symbol = ahead->symbol ? ahead->symbol : new_symbol(as, NULL);
         place_label(as, symbol, name->span);
         ahead->symbol = NULL;
-        numeric_word(as, name->number, 'b')->symbol = symbol;
+        note_binding(as, numeric_word(as, name->number, 'b'))->symbol = symbol;
         return;
     }
     Symbol *symbol = claim_symbol(as, name);

@@ -12,21 +12,6 @@ static const SectionRule *rule_for(const Machine *machine, const UnitSection *se
                : section_rule_for_others(machine, section->memory);
 }
 
-// C compilers put a constructor of priority 101 in `.init_array.00101`. NULL for other sections.
-static const char *table_of(const char *name) {
-    static const char *const tables[] = {".init_array", ".fini_array"};
-    for (size_t i = 0; i < COUNT(tables); i++)
-        if (section_goes_with(name, tables[i]))
-            return tables[i];
-    return NULL;
-}
-
-// Entries without a priority come last.
-static uint64_t priority_of(const Part *part) {
-    const char *dot = strchr(part->section->name + 1, '.');
-    return dot ? strtoull(dot + 1, NULL, 10) : UINT64_MAX;
-}
-
 static void append_part(Group *group, Part *part) {
     *(group->last ? &group->last->next : &group->first) = part;
     group->last = part;
@@ -35,8 +20,9 @@ static void append_part(Group *group, Part *part) {
 
 static int by_priority(const void *left, const void *right) {
     const Part *a = *(Part *const *)left, *b = *(Part *const *)right;
-    if (priority_of(a) != priority_of(b))
-        return priority_of(a) < priority_of(b) ? -1 : 1;
+    uint64_t first = section_priority(a->section->name), second = section_priority(b->section->name);
+    if (first != second)
+        return first < second ? -1 : 1;
     return a->module != b->module ? (a->module > b->module) - (a->module < b->module)
                                   : (a > b) - (a < b);
 }
@@ -85,7 +71,7 @@ static void place_globals(const Convention *convention, Group *group) {
 static void add_part(Linker *l, Part *part) {
     const UnitSection *section = part->section;
     const char *path = part->module->unit->path;
-    const char *table = table_of(section->name), *name = table ? table : section->name;
+    const char *table = section_table(section->name), *name = table ? table : section->name;
     Group *group = map_get(&l->groups_by_name, text_of(name));
     if (!group) {
         group = add_group(l, (Group){name, section->memory, rule_for(l->machine, section)});
@@ -126,7 +112,7 @@ void group_parts(Linker *l) {
         EACH_PART (part, module)
             add_part(l, part);
     EACH (group, l->groups)
-        if (table_of((*group)->name))
+        if (section_table((*group)->name))
             sort_table(l, *group);
     EACH (given, l->request->addresses)
         apply_address(l, given);

@@ -79,6 +79,12 @@ static inline bool section_goes_with(const char *name, const char *family) {
     return strncmp(name, family, length) == 0 && (!name[length] || name[length] == '.');
 }
 
+// C compilers put a constructor of priority 101 in `.init_array.00101`. NULL for other sections.
+const char *section_table(const char *name);
+
+// Of a section of such a table. One without a priority comes last.
+uint64_t section_priority(const char *name);
+
 // False for the names that tools make up for their own use.
 static inline bool is_meant_for_people(const char *name) {
     return name[0] && name[0] != '$' && !(name[0] == '.' && name[1] == 'L');
