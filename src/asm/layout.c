@@ -221,9 +221,15 @@ static bool sweep(Assembler *as, bool is_forward) {
     return has_grown;
 }
 
-static int by_rule(const void *left, const void *right) {
+// The sections of a table such as `.init_array` take the turn of the first of them.
+static int by_turn(const void *left, const void *right) {
     const OpenSection *a = *(OpenSection *const *)left, *b = *(OpenSection *const *)right;
-    return a->rule != b->rule ? (a->rule > b->rule) - (a->rule < b->rule) : (a > b) - (a < b);
+    if (a->rule != b->rule)
+        return a->rule < b->rule ? -1 : 1;
+    if (a->turn != b->turn)
+        return a->turn < b->turn ? -1 : 1;
+    uint64_t first = section_priority(a->name), second = section_priority(b->name);
+    return first != second ? (first > second) - (first < second) : (a > b) - (a < b);
 }
 
 // Directives may depend on later labels, so placing is repeated until nothing moves.
@@ -245,7 +251,7 @@ void settle_layout(Assembler *as) {
                      NEW_ARRAY(as->arena, uint64_t, as->machine->sections.count)};
     for (size_t i = 0; i < as->sections.count; i++)
         placer.order[i] = &as->sections.items[i];
-    qsort(placer.order, as->sections.count, sizeof *placer.order, by_rule);
+    qsort(placer.order, as->sections.count, sizeof *placer.order, by_turn);
     as->is_laid_out = true;
     for (size_t round = 0; place_until_still(&placer); round++)
         if (!(round < EXACT_ROUNDS ? grow_at_once(as) : sweep(as, round % 2))) {

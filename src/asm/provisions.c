@@ -13,8 +13,9 @@ void record_bounds(Assembler *as, const OpenSection *section, uint64_t end) {
     const Gap *start = section->gaps.items;
     const Memory *home = section->home ? section->home : section->memory;
     bool is_apart = section->has_address && strcmp(section->name, section->rule->name) != 0;
+    const char *table = section_table(section->name);
     PUSH(as->arena, as->bounds,
-         (SectionBounds){section->name, is_apart ? NULL : section->rule,
+         (SectionBounds){table ? table : section->name, is_apart ? NULL : section->rule,
                          section->memory->cells.index, home->cells.index, start->address, end,
                          start->address + start->displacement});
 }

@@ -43,7 +43,8 @@ static Symbol *symbol_within(Assembler *as, Scope *scope, Word *word) {
     Word *holder = holder_within(as, scope, word);
     if (holder->symbol)
         return holder->symbol;
-    note_binding(as, holder)->symbol = new_symbol(as, scope || is_local_name(as, word) ? holder : word);
+    note_binding(as, holder)->symbol =
+        new_symbol(as, scope || is_local_name(as, word) ? holder : word);
     holder->symbol->is_local = is_local_name(as, word);
     if (scope && holder != word && !is_local_name(as, word))
         PUSH(as->arena, scope->uses, (ScopedUse){word, holder->symbol});

@@ -101,6 +101,14 @@ bool claim_cells(Assembler *as, uint64_t count, Span span, size_t *first) {
     return true;
 }
 
+static uint32_t turn_of(Assembler *as, const char *name) {
+    const char *table = section_table(name);
+    uint32_t number = (uint32_t)as->sections.count;
+    if (table && !map_get(&as->table_turns, text_of(table)))
+        map_put(as->arena, &as->table_turns, text_of(table), CLONE(as->arena, uint32_t, number));
+    return table ? *(const uint32_t *)map_get(&as->table_turns, text_of(table)) : number;
+}
+
 static void add_section(Assembler *as, OpenSection section) {
     EACH (given, as->options->section_addresses)
         if (strcmp(given->name, section.name) == 0) {
@@ -111,6 +119,7 @@ static void add_section(Assembler *as, OpenSection section) {
         section.has_address = false;
         section.address = 0;
     }
+    section.turn = turn_of(as, section.name);
     section.cells.bits = section.memory->cells.bits;
     PUSH(as->arena, section.gaps,
          (Gap){section.address, section.displacement,

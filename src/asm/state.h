@@ -153,6 +153,7 @@ typedef struct {
     VEC(ListedFixup) listed_fixups;
     Span span;
     uint64_t address, alignment, displacement; // at its start
+    uint32_t turn;                             // among those of its rule
     size_t base_gap;                           // that says where its image starts, if not 0
     const Memory *home;                        // where its cells lie, if not in `memory`
     const Recipe *previous; // the instruction just before, if it governs the next one
@@ -334,7 +335,7 @@ struct Assembler {
 
     VEC(OpenSection) sections;
     OpenSection *section;
-    Map section_numbers, unloaded_sections;
+    Map section_numbers, unloaded_sections, table_turns;
     bool skips_section; // the lines are in one of the latter
     VEC(SectionChoice) section_stack;
     SectionChoice previous_section;

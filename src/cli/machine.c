@@ -110,11 +110,15 @@ const Machine *choose_for_programs(Cli *cli, const Files *programs) {
         const ImageFormat *format = contents.bytes ? image_format_by_header(contents.bytes) : NULL;
         ElfOwner owner = named ? (ElfOwner){0} : elf_owner(scratch, contents);
         owner.name = owner.name ? text_copy(cli->arena, text_of(owner.name)) : NULL;
+        if (owner.problem && !owner.name && !owner.number)
+            diag_error(&cli->diags, (Span){0}, "`%s` %s", file->path, owner.problem);
         arena_free(scratch);
         if (format)
             return choose_by_header(cli, file->path, format);
         if (owner.name || owner.number)
             return choose_owner(cli, file->path, owner);
+        if (owner.problem)
+            return NULL;
     }
     return choose_machine(cli, NULL, programs->items[0].path);
 }

@@ -20,7 +20,8 @@ static void append_part(Group *group, Part *part) {
 
 static int by_priority(const void *left, const void *right) {
     const Part *a = *(Part *const *)left, *b = *(Part *const *)right;
-    uint64_t first = section_priority(a->section->name), second = section_priority(b->section->name);
+    uint64_t first = section_priority(a->section->name),
+             second = section_priority(b->section->name);
     if (first != second)
         return first < second ? -1 : 1;
     return a->module != b->module ? (a->module > b->module) - (a->module < b->module)

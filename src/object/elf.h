@@ -38,6 +38,7 @@ ElfKind elf_kind_of(FileContents file);
 typedef struct {
     const char *name;
     uint32_t number;
+    const char *problem; // why it cannot be read, or NULL; it follows the file's name in a sentence
 } ElfOwner;
 
 ElfOwner elf_owner(Arena *arena, FileContents file);

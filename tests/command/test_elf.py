@@ -123,6 +123,23 @@ def test_a_later_format_is_refused(harvard):
     assert "later Corewright" in harvard.run("build", "a.o", status=1).stderr
 
 
+@pytest.mark.parametrize("name", ["a.o", "a.elf"])
+def test_a_later_format_is_refused_when_nothing_names_its_machine(cw, name):
+    cw.write("a.s", "lda #1\n")
+    cw.run("build", "-t", "6502", "a.s", "-o", name)
+    cw.write(name, cw.bytes(name).replace(b"corewright 1", b"corewright 2"))
+    assert f"`{name}` has format 2, which needs a later" in cw.run("run", name, status=1).stderr
+
+
+def test_an_executable_of_many_segments(cw):
+    cw.write("a.s", "".join(f".org {0x10000 + i * 0x2000}\n.byte {i % 256}\n.res 2\n"
+                            for i in range(500)))
+    cw.run("build", "-t", "rv32im", "a.s", "-o", "a.elf", "-o", "a.hex")
+    cw.run("build", "a.elf", "-o", "again.hex")
+    assert [line for line in cw.text("again.hex").split() if line[7:9] != "05"] == \
+        cw.text("a.hex").split()
+
+
 def test_files_of_format_1_still_link():
     folder = ROOT / "tests" / "vectors" / "objects"
     for inputs in ["a.o", "b.o"], ["p.elf"]:

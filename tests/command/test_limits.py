@@ -127,3 +127,9 @@ def test_past_a_limit(cw, name):
 def test_within_the_limits(cw, name):
     build(cw, name, ACCEPTED[name], status=0)
     assert len(cw.names()) > 2
+
+
+def test_a_file_that_is_embedded_in_part_is_not_kept(cw):
+    cw.write("big", b"x" * 8_000_000)
+    build(cw, "parts.s", '.incbin "big", 0, 1\n' * 150, status=0)
+    assert cw.bytes("p.bin") == b"x" * 150

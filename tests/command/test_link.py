@@ -130,9 +130,10 @@ def test_constructors_are_in_the_order_of_their_priorities(board):
         a=".cell __init_array_start, __stop_init_array\n.section .init_array.00200\n.cell 8\n"
           ".section .init_array\n.cell 9\n",
         b=".section .init_array.00101\n.cell 7\n")
-    board.run("build", *linked, "--gc-sections", "-o", "p.bin")
-    image = board.bytes("p.bin")
-    assert (list(image[:2]), list(image[-3:])) == ([0x80, 0x83], [7, 8, 9])
+    for inputs in [*linked, "--gc-sections"], ["a.s", "b.s"]:
+        board.run("build", *inputs, "-o", "p.bin")
+        image = board.bytes("p.bin")
+        assert (list(image[:2]), list(image[-3:])) == ([0x80, 0x83], [7, 8, 9])
 
 
 def test_a_pseudo_instruction_keeps_its_range_when_linked(cw):

@@ -63,13 +63,15 @@ static FileContents aligned(Arena *arena, FileContents file) {
 
 ElfOwner elf_owner(Arena *arena, FileContents file) {
     Members members = {0};
-    if (elf_kind_of(file) == ELF_ARCHIVE && !list_members(arena, file, &members) && members.count)
+    const char *problem =
+        elf_kind_of(file) == ELF_ARCHIVE ? list_members(arena, file, &members) : NULL;
+    if (members.count)
         file = aligned(arena, members.items[0].file);
     ElfInput in = {arena, NULL, file};
     if (starts_with(file, ELFMAG))
         input_open(&in);
     input_close(&in, NULL, NULL);
-    return (ElfOwner){in.notes.machine, in.header.e_machine};
+    return (ElfOwner){in.notes.machine, in.header.e_machine, problem ? problem : in.problem};
 }
 
 bool elf_read_units(Arena *arena, Diags *diags, const ElfMachine *machine, const char *path,

@@ -51,8 +51,10 @@ const char *notes_read(Arena *arena, Text text, Notes *notes) {
     if (!text_is(take_word(&line), "corewright") || !read_digits(text_of(line), 10, &version))
         return damaged;
     if (version > NOTES_VERSION)
-        return arena_printf(arena, "has format %" PRIu64 ", which needs a later Corewright",
-                            version);
+        return arena_printf(arena,
+                            "has format %" PRIu64
+                            ", which needs a later Corewright; this one reads up to %d",
+                            version, NOTES_VERSION);
     while (rest && *rest)
         if (!read_line(arena, strsep(&rest, "\n"), notes))
             return damaged;
