@@ -5,8 +5,8 @@
 
 enum { CALLS = 3000000, PORT = 0xD000, LOOP_STEPS = 3 };
 
-static void count_store(void *stores, uint64_t offset, uint64_t value) {
-    (void)offset, (void)value;
+static void count_store(void *stores, uint64_t offset, uint64_t value, unsigned bits) {
+    (void)offset, (void)value, (void)bits;
     ++*(long *)stores;
 }
 

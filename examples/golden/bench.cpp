@@ -11,7 +11,7 @@ static const char PROGRAM[] = "      lda #0\n"
                               "      jnz loop\n"
                               "      hlt\n";
 
-static void note_store(void *stored, uint64_t, uint64_t value) {
+static void note_store(void *stored, uint64_t, uint64_t value, unsigned) {
     *static_cast<int *>(stored) = static_cast<int>(value);
 }
 

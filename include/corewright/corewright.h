@@ -28,11 +28,13 @@ typedef enum {
     CW_FAULTED = 2 /* or has no program; `cw_error` says which */
 } CwStatus;
 
-/* `offset` counts cells from the device's first address. A wider access makes a call for each cell.
- * Without `read` the cells are 0, and without `write` stores are dropped. */
+/* An access of several cells is one call, unless the description maps them one by one. `offset` is
+ * that of its first cell from the device's first address. What `read` gives is cut to the access's
+ * width; `bits` is that of a store. Without `read` the cells are 0, and without `write` stores are
+ * dropped. */
 typedef struct {
     uint64_t (*read)(void *context, uint64_t offset);
-    void (*write)(void *context, uint64_t offset, uint64_t value);
+    void (*write)(void *context, uint64_t offset, uint64_t value, unsigned bits);
     void *context;
 } CwDevice;
 

@@ -4,7 +4,7 @@
 #include "api/model.h"
 
 // The questions of targets/devices/outside.isa.
-enum { DEVICE_SHIFT = 48, WRITE_SHIFT = 47, MOST_DEVICES = 1 << 16 };
+enum { DEVICE_SHIFT = 48, WIDTH_SHIFT = 40, MOST_DEVICES = 1 << 16 };
 
 static bool put_output(void *context, const char *bytes, size_t size) {
     const CwConsole *console = &((CwModel *)context)->console;
@@ -25,18 +25,22 @@ static CwDevice device_asked(const CwModel *model, uint64_t question) {
     return number < model->devices.count ? model->devices.items[number] : (CwDevice){0};
 }
 
+static unsigned bits_written(uint64_t question) {
+    return question >> WIDTH_SHIFT & UINT8_MAX;
+}
+
 // A read is one question. A write is two, of which the second is the value.
 static uint64_t answer(void *context, uint64_t question) {
     CwModel *model = context;
-    uint64_t write = model->pending_write, offset_mask = bit_mask(WRITE_SHIFT);
+    uint64_t write = model->pending_write, offset_mask = bit_mask(WIDTH_SHIFT);
     if (write) {
         CwDevice device = device_asked(model, write);
         model->pending_write = 0;
         if (device.write)
-            device.write(device.context, write & offset_mask, question);
+            device.write(device.context, write & offset_mask, question, bits_written(write));
         return 0;
     }
-    if (question >> WRITE_SHIFT & 1) {
+    if (bits_written(question)) {
         model->pending_write = question;
         return 0;
     }
@@ -65,9 +69,9 @@ const char *model_attachment(CwModel *model, Arena *arena, const char *memory, u
     size_t number = model->devices.count;
     if (!is_name(memory))
         model_refuse(model, "a memory's name has only letters, digits and `_`");
-    else if (!count || count >> WRITE_SHIFT || number == MOST_DEVICES)
+    else if (!count || count >> WIDTH_SHIFT || number == MOST_DEVICES)
         model_refuse(model, "a device has 1 to 2^%d addresses, and a machine at most %d such",
-                     WRITE_SHIFT, MOST_DEVICES);
+                     WIDTH_SHIFT, MOST_DEVICES);
     else
         return arena_printf(arena,
                             "attach outside_%zu: outside(number = %zu, count = %" PRIu64

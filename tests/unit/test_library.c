@@ -4,6 +4,7 @@
 
 typedef struct {
     uint64_t cells[4];
+    unsigned bits; // of the last store
     char output[32];
     const char *input;
 } World;
@@ -12,8 +13,9 @@ static uint64_t read_cell(void *context, uint64_t offset) {
     return ((World *)context)->cells[offset] + 1;
 }
 
-static void write_cell(void *context, uint64_t offset, uint64_t value) {
+static void write_cell(void *context, uint64_t offset, uint64_t value, unsigned bits) {
     ((World *)context)->cells[offset] = value;
+    ((World *)context)->bits = bits;
 }
 
 static int get_byte(void *context) {
@@ -68,6 +70,8 @@ static void test_devices(void **state) {
     assert_int_equal(cw_step(model, 100000), CW_HALTED);
     assert_int_equal(first.cells[0], 5000);
     assert_int_equal(second.cells[3], 5000 & 0xFF);
+    assert_int_equal(first.bits, 32);
+    assert_int_equal(second.bits, 8);
     assert_int_equal(cw_exit_status(model), 7);
     assert_false(cw_set(model, "zero", 1));
     assert_int_equal(must_get(model, "zero"), 0);
