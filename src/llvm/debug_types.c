@@ -59,7 +59,29 @@ static void fill_function(Describer *d, DebugType *type, Nodes signature) {
     }
 }
 
-// A Rust enum with fields has parts that depend on each other, which we cannot describe.
+static void add_member(Describer *d, DebugType *type, Node node);
+
+// See DEBUG_TAG_NAME. An enum of one variant has no tag, so there it takes no room.
+static void add_variants(Describer *d, DebugType *type, Node part) {
+    Node tag = node_operand(d, part, TYPE_DISCRIMINATOR);
+    LLVMMetadataRef field = tag ? LLVMValueAsMetadata(tag) : NULL;
+    DebugType *tags = CLONE(d->t->arena, DebugType, DEBUG_ENUM, "",
+                            field ? LLVMDITypeGetSizeInBits(field) / 8 : 0,
+                            .inner = refer_to(d, node_operand(d, tag, TYPE_BASE)));
+    PUSH(
+        d->t->arena, type->members,
+        (DebugMember){DEBUG_TAG_NAME, tags, field ? (int64_t)LLVMDITypeGetOffsetInBits(field) : 0});
+    Nodes variants = node_operands(d, node_operand(d, part, TYPE_ELEMENTS));
+    EACH (variant, variants) {
+        Node number = node_operand(d, *variant, MEMBER_TAG);
+        if (number && LLVMIsAConstantInt(number) && tags->size <= sizeof(uint64_t))
+            PUSH(d->t->arena, tags->members,
+                 (DebugMember){node_string(d, *variant, SCOPE_NAME), NULL,
+                               (int64_t)LLVMConstIntGetZExtValue(number)});
+        add_member(d, type, *variant);
+    }
+}
+
 static void add_member(Describer *d, DebugType *type, Node node) {
     if (node_is(node, LLVMDIEnumeratorMetadataKind)) {
         PUSH(d->t->arena, type->members,
@@ -73,8 +95,8 @@ static void add_member(Describer *d, DebugType *type, Node node) {
                            refer_to(d, node_operand(d, node, TYPE_BASE)),
                            (int64_t)LLVMDITypeGetOffsetInBits(member),
                            is_bit_field ? (int)LLVMDITypeGetSizeInBits(member) : 0});
-    } else {
-        type->is_incomplete |= tag_of(node) == DW_TAG_variant_part;
+    } else if (tag_of(node) == DW_TAG_variant_part) {
+        add_variants(d, type, node);
     }
 }
 

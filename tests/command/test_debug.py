@@ -165,6 +165,15 @@ def test_rust(cw):
                             "(1, true, 233 '\\351')", "true", "34", "27"]
 
 
+@pytest.mark.parametrize("form", ["tour.rs", "tour.elf"])
+def test_enums_of_rust_show_their_variants(cw, form):
+    shutil.copy(TOUR.with_suffix(".rs"), cw.path)
+    if form == "tour.elf":
+        cw.run("build", "-t", "rv32im", "tour.rs", "-O0", "-g", "-o", form)
+    out = debug(cw, "b 39;r;p shapes;p shapes[2].h;p maybe;p none", "-t", "rv32im", form)
+    assert results(out) == ["{Dot, Circle(2), Rect {w = 3, h = 5}}", "5", "Some(5)", "None"]
+
+
 @pytest.mark.parametrize("level", ["-O0", "-O1"])
 def test_files_from_gcc(tour, level):
     tour.write("tour.c", TOUR.read_text().replace("#include <stdio.h>", "#define printf(...)"))
