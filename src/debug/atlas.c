@@ -96,13 +96,14 @@ const char *atlas_find_path(const Atlas *atlas, const char *path) {
 // ---- Rows
 
 // Start-up code and the library are not the user's source.
-static void add_row(Atlas *atlas, Spot start, uint64_t count, Line line) {
-    if (!line.path || ends_with_any_case(line.path, ".isa"))
+static void add_row(Atlas *atlas, Row row) {
+    const char *path = row.line.path;
+    if (!path || ends_with_any_case(path, ".isa"))
         return;
-    if (!map_get(&atlas->paths, text_of(line.path)))
-        map_put(atlas->arena, &atlas->paths, text_of(line.path), line.path);
-    line.path = map_get(&atlas->paths, text_of(line.path));
-    PUSH(atlas->arena, atlas->rows, (Row){start, count, line});
+    if (!map_get(&atlas->paths, text_of(path)))
+        map_put(atlas->arena, &atlas->paths, text_of(path), path);
+    row.line.path = map_get(&atlas->paths, text_of(path));
+    PUSH(atlas->arena, atlas->rows, row);
 }
 
 static void add_source_line(Atlas *atlas, const SourceLine *line) {
@@ -114,8 +115,10 @@ static void add_source_line(Atlas *atlas, const SourceLine *line) {
         atlas->sources, is_first && !line->span.offset ? routine->function->span : line->span);
     uint64_t place =
         line->bank_shift ? (uint32_t)(line->address + line->bank_shift) : line->address;
-    add_row(atlas, (Spot){line->address, place}, line->count,
-            (Line){at.source ? at.source->path : NULL, at.line});
+    add_row(atlas, (Row){{line->address, place},
+                         line->count,
+                         {at.source ? at.source->path : NULL, at.line},
+                         line->is_bytecode});
 }
 
 // Compiled code that has no source of its own goes with that before it.
@@ -150,8 +153,9 @@ static void add_rows(Atlas *atlas) {
         add_source_line(atlas, line);
     EACH (range, atlas->locator.lines)
         if (range->path)
-            add_row(atlas, (Spot){range->start.address, range->start.address}, range->count,
-                    (Line){range->path, range->number});
+            add_row(atlas, (Row){{range->start.address, range->start.address},
+                                 range->count,
+                                 {range->path, range->number}});
     join_rows(atlas);
 }
 

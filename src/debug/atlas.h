@@ -9,6 +9,7 @@ typedef struct {
     Spot start;
     uint64_t count;
     Line line;
+    bool is_bytecode;
 } Row;
 
 typedef struct {

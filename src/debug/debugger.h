@@ -78,6 +78,9 @@ Spots debugger_find_line(const Debugger *d, Arena *arena, Line line);
 // Where the body of a function starts, or a label.
 Spots debugger_find_function(const Debugger *d, Arena *arena, Text name);
 
+// Whether it is a virtual machine's instruction in a program for the host, which never gets there.
+bool debugger_is_bytecode(const Debugger *d, Spot spot);
+
 // The text of a line's file; NULL if it cannot be read.
 const Source *debugger_source(Debugger *d, const char *path);
 

@@ -111,6 +111,11 @@ Spots debugger_find_function(const Debugger *d, Arena *arena, Text name) {
     return spots;
 }
 
+bool debugger_is_bytecode(const Debugger *d, Spot spot) {
+    const Row *row = atlas_row_at(&d->atlas, spot.place);
+    return row && row->is_bytecode && !d->machine->hosting;
+}
+
 const Source *debugger_source(Debugger *d, const char *path) {
     return strcmp(path, "-") != 0 ? sources_find_or_read(d->atlas.sources, path) : NULL;
 }

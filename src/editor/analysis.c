@@ -106,9 +106,7 @@ static BuildRequest request_for(Analysis *a) {
 }
 
 static const Build *build(Analysis *a, Diags *diags, const BuildRequest *request) {
-    return a->machine->hosting
-               ? build_hosted(a->arena, diags, a->machine, request, &(HostRequest){0})
-               : build_program(a->arena, diags, a->machine, request);
+    return build_hosted(a->arena, diags, a->machine, request, &(HostRequest){0});
 }
 
 static SharedNames shared_names(Analysis *a, const BuildRequest *request, const char *path) {

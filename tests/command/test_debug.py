@@ -243,6 +243,9 @@ def test_assembly_on_acheron(cw):
     assert functions(out) == ["square", "start"]
     assert results(out) == ["12", "60", "5"]
     assert_in_order(out, "New value = 60", "5\t stma", "Breakpoint 1", "cstack")
+    out = debug(cw, "b square;rwatch square;c",
+                "-t", "acheron", "p.s", "--on-host=interpret", status=1)
+    assert_in_order(out, "Read watchpoint 1: square\nValue", "runtime.s", "that is bytecode")
 
 
 def test_an_interrupt_is_a_frame(cw):

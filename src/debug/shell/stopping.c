@@ -115,6 +115,9 @@ static void write_spot(Shell *s, const Breakpoint *b) {
 void do_break(Shell *s, const char *arguments, int variant) {
     const char *location = split_at_if(s, &arguments);
     Spots spots = read_location(s, location);
+    if (spots.count && debugger_is_bytecode(s->d, *spots.items))
+        shell_fail(s, "that is bytecode, which the host only reads; debug it without `--on-host`, "
+                      "or stop at its fetch with `rwatch`");
     Breakpoint *b = s->problem ? NULL : debugger_break(s->d, spots);
     if (!b || !keep_with_condition(s, b, arguments))
         return;

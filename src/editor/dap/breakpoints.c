@@ -53,6 +53,10 @@ static const char *set_conditions(Adapter *a, Breakpoint *b, const json_t *wante
 static json_t *set_one(Adapter *a, const json_t *wanted, int variant, const char *group) {
     const char *problem = "there is no code there";
     Spots spots = variant == AT_DATA ? (Spots){0} : find_spots(a, wanted, variant, group);
+    if (spots.count && debugger_is_bytecode(a->d, *spots.items)) {
+        problem = "that is bytecode; debug it without `--on-host`";
+        spots.count = 0;
+    }
     Breakpoint *b = spots.count          ? debugger_break(a->d, spots)
                     : variant == AT_DATA ? make_watch(a, wanted, &problem)
                                          : NULL;
