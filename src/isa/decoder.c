@@ -118,6 +118,37 @@ void decoder_build(Arena *arena, Diags *diags, Machine *machine) {
     machine->decoder = root;
 }
 
+static void gather_rivals(Arena *arena, const DecodeNode *node, const Form *form, Forms *rivals) {
+    if (!node->bits) {
+        EACH (other, node->forms)
+            if (*other != form && forms_can_agree(form, *other))
+                PUSH(arena, *rivals, *other);
+        return;
+    }
+    for (uint64_t value = 0; value <= bit_mask(node->bits); value++)
+        if (node->cell >= form->length ||
+            !((value << node->shift ^ form->fixed[node->cell]) & form->mask[node->cell] &
+              bit_mask(node->bits) << node->shift))
+            gather_rivals(arena, &node->children[value], form, rivals);
+}
+
+static int forms_by_index(const void *left, const void *right) {
+    return (*(const Form *const *)left)->index - (*(const Form *const *)right)->index;
+}
+
+Forms form_rivals(Arena *arena, const Machine *machine, const Form *form) {
+    Forms rivals = {0};
+    gather_rivals(arena, machine->decoder, form, &rivals);
+    if (rivals.count)
+        qsort(rivals.items, rivals.count, sizeof(Form *), forms_by_index);
+    size_t kept = 0;
+    EACH (rival, rivals)
+        if (!kept || *rival != rivals.items[kept - 1])
+            rivals.items[kept++] = *rival;
+    rivals.count = kept;
+    return rivals;
+}
+
 DecodeStatus instruction_decode(const Machine *machine, const uint64_t *cells, int count,
                                 uint64_t address, Instruction *instruction) {
     const DecodeNode *node = machine->decoder;

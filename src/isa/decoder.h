@@ -12,6 +12,9 @@ struct DecodeNode {
 // Whether some cells have the fixed bits of both.
 bool forms_can_agree(const Form *a, const Form *b);
 
+// The other forms that can agree with this one, in the order of their indices.
+Forms form_rivals(Arena *arena, const Machine *machine, const Form *form);
+
 // For qsort, of pointers to forms: the order in which the decoder tries them.
 int forms_by_specificity(const void *left, const void *right);
 
