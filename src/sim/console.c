@@ -34,7 +34,10 @@ static int get(Terminal *terminal) {
     terminal_flush(terminal);
     int byte = console->read ? console->read(console->context) : CONSOLE_END;
     terminal->has_read |= byte >= 0;
-    return byte;
+    if (!terminal->follows_return || byte == CONSOLE_INTERRUPTED)
+        return byte;
+    terminal->follows_return = false;
+    return byte == '\n' ? get(terminal) : byte;
 }
 
 static bool is_ready(Terminal *terminal, bool waits) {
@@ -50,8 +53,9 @@ static bool read_line(Terminal *terminal) {
     for (;;) {
         int byte = get(terminal);
         terminal->fault = byte == CONSOLE_END ? &end_of_input : NULL;
-        if (byte < 0 || byte == '\n')
-            return byte == '\n' || (byte == CONSOLE_END && terminal->line_length);
+        terminal->follows_return |= byte == '\r';
+        if (byte < 0 || byte == '\n' || byte == '\r')
+            return byte >= 0 || (byte == CONSOLE_END && terminal->line_length);
         if (terminal->line_length < MAX_INPUT_LINE)
             terminal->line[terminal->line_length++] = (char)byte;
         else if (!terminal->console.prompts)

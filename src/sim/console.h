@@ -12,9 +12,10 @@ typedef struct {
     Console console;
     OutputListener *listener; // may be NULL
     void *listener_context;
-    bool has_open_line; // of output
-    bool awaits_input;  // the program has looked for some, and there was none
-    bool has_read;      // some since the latest IR_AWAIT_INPUT
+    bool has_open_line;  // of output
+    bool awaits_input;   // the program has looked for some, and there was none
+    bool has_read;       // some since the latest IR_AWAIT_INPUT
+    bool follows_return; // a line has ended with CR, so a line feed belongs to it
     char line[MAX_INPUT_LINE + 1];
     size_t line_length;
     const IrFault *fault; // why the latest service failed; NULL if it was interrupted

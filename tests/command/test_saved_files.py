@@ -84,8 +84,6 @@ def test_habits_change_nothing_in_data(tiny, kind):
     text, clean = tiny.text("data"), result()
     assert "2" in clean or "1 passed" in clean
     for habit in LINE_HABITS:
-        if kind == "numbers" and habit is HABITS["old_mac"]:  # which is the fault `bad_input`
-            continue
         tiny.write("data", habit(text, None))
         assert result() == clean
 
