@@ -5,6 +5,8 @@
 #include "sim/recorder.h"
 #include "sim/report.h"
 
+enum { MOST_SHOWN = 40 }; // characters of a word
+
 typedef struct {
     const Memory *memory;
     uint64_t address, value;
@@ -88,7 +90,7 @@ static bool read_hex(Check *c, Text text, uint64_t *value) {
         digits = (Text){text.start + 2, text.length - 2};
     if (read_digits(digits, 16, value))
         return true;
-    refuse(c, "`%.*s` is no hexadecimal number", (int)MIN(text.length, 40), text.start);
+    refuse(c, "`%.*s` is no hexadecimal number", (int)MIN(text.length, MOST_SHOWN), text.start);
     return false;
 }
 
@@ -255,19 +257,37 @@ static Text next_line(Check *c, Text *line) {
     return (Text){0};
 }
 
+// An empty cell of a table leaves no word, so the values after it would be in the wrong columns.
+static void expect_full_row(Check *c, size_t count) {
+    for (size_t i = count; count && i < c->columns.count; i++)
+        if (strcmp(c->columns.items[i], "_") != 0)
+            refuse(c,
+                   "the heading has %zu columns, but this line has %zu; write `-` for a value that "
+                   "is not known",
+                   c->columns.count, count);
+}
+
 static void read_line_of_step(Check *c) {
     Text line;
     size_t column = 0;
-    for (Text word = next_line(c, &line); word.length; word = take_word(&line), column++) {
+    for (Text word = next_line(c, &line); word.length; word = take_word(&line)) {
         const char *equals = memchr(word.start, '=', word.length);
-        if (equals && equals > word.start)
+        if (c->columns.count && *word.start == '#')
+            break;
+        if (equals && equals > word.start) {
             claim(c, text_between(word.start, equals),
                   text_between(equals + 1, word.start + word.length));
-        else if (column < c->columns.count)
-            claim(c, text_of(c->columns.items[column]), word);
-        else if (!column)
+            column += !c->columns.count;
+        } else if (column < c->columns.count) {
+            claim(c, text_of(c->columns.items[column++]), word);
+        } else if (c->columns.count) {
+            refuse(c, "`%.*s` is in no column of the heading; name one more, or call it `_`",
+                   (int)MIN(word.length, MOST_SHOWN), word.start);
+        } else if (!column++) {
             claim(c, text_of("address"), word);
+        }
     }
+    expect_full_row(c, column);
 }
 
 static void begin_step(Check *c) {
