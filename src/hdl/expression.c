@@ -2,7 +2,7 @@
 // Verilog's rules for widening and for signs never come into play.
 #include "hdl/scope.h"
 
-enum { LONGEST_INLINE = 72 };
+enum { LONGEST_INLINE = 72, LONGEST_ROW = 600 }; // in characters
 
 #define TEXT(...) arena_printf(scope->arena, __VA_ARGS__)
 
@@ -27,9 +27,10 @@ static const char *without_brackets(Scope *scope, const char *text) {
 }
 
 static const char *new_wire(Scope *scope, int bits, const char *value) {
-    const char *name = hdl_claim_name(scope, text_join(scope->arena, scope->stem, "_t"));
+    const char *name = hdl_claim_name(scope, hdl_name_for(scope, value));
     write_format(&scope->declarations, "  %s;\n", hdl_declaration(scope->arena, bits, name));
-    write_format(scope->assignments, "  assign %s = %s;\n", name, without_brackets(scope, value));
+    hdl_assign(scope, name, without_brackets(scope, value));
+    write_char(scope->assignments, '\n');
     return name;
 }
 
@@ -51,7 +52,12 @@ static const char *whole(Scope *scope, Net *net, bool needs_name) {
         return hdl_local(scope, hdl_signal_of(&net->e))->name;
     enter(scope, net);
     const char *text = net->name ? net->name : operation(scope, net);
-    bool is_long = strlen(text) > LONGEST_INLINE && net != scope->root;
+    bool is_long =
+        strlen(text) > (net->is_in_row ? LONGEST_ROW : LONGEST_INLINE) && net != scope->root;
+    if (net == scope->root && scope->root_name && !needs_name) {
+        net->name = scope->root_name;
+        return text;
+    }
     if (!is_bare(text) && (needs_name || is_long || (net->uses > 1 && strchr(text, '('))))
         text = new_wire(scope, net->width, text);
     return net->name = text;
@@ -206,16 +212,22 @@ static const char *choice(Scope *scope, const Net *net) {
     return TEXT("(%s ? %s : %s)", test, yes, operand(scope, net, 2, net->width));
 }
 
+// A row of one operator needs no brackets, and no wires however long it is.
+static const char *term(Scope *scope, const Net *net, int index) {
+    Net *inner = net_resolved(net->e.operands[index]);
+    IrOp op = net->e.op;
+    inner->is_in_row = inner->e.op == op && (!index || (op >= IR_AND && op <= IR_XOR));
+    const char *text = operand(scope, net, index, net->width);
+    return inner->is_in_row && inner->name == text ? without_brackets(scope, text) : text;
+}
+
 static const char *binary(Scope *scope, const Net *net) {
-    const char *a = operand(scope, net, 0, net->width);
+    const char *a = term(scope, net, 0);
     uint64_t value;
-    const Net *first = net_resolved(net->e.operands[0]);
-    if (first->e.op == net->e.op && first->name == a)
-        a = without_brackets(scope, a);
     if (net->e.op == IR_ADD && net_is_constant(net_resolved(net->e.operands[1]), &value) &&
         sign_extend(value, net->e.bits) < 0)
         return TEXT("(%s - %s)", a, literal(scope, net->width, -value));
-    return TEXT("(%s %s %s)", a, operators[net->e.op], operand(scope, net, 1, net->width));
+    return TEXT("(%s %s %s)", a, operators[net->e.op], term(scope, net, 1));
 }
 
 static const char *operation(Scope *scope, Net *net) {
@@ -248,4 +260,32 @@ static const char *operation(Scope *scope, Net *net) {
 const char *hdl_text(Scope *scope, const IrExpr *e, int bits) {
     scope->root = hdl_net(scope->netlist, e);
     return without_brackets(scope, slice(scope, &scope->root->e, 0, bits, false));
+}
+
+void hdl_assign(Scope *scope, const char *name, const char *value) {
+    enum { LINE_WIDTH = 100, MARGIN = 6 };
+    Writer *out = scope->assignments;
+    uint64_t line_start = writer_position(out);
+    write_format(out, "  assign %s = ", name);
+    for (const char *end; (end = strstr(value + 1, " | ")); value = end) {
+        write_text(out, text_between(value, end));
+        const char *next = strstr(end + 1, " | ");
+        if (writer_position(out) - line_start + (next ? (size_t)(next - end) : strlen(end)) >=
+            LINE_WIDTH) {
+            write_char(out, '\n');
+            line_start = writer_position(out);
+            write_padding(out, line_start + MARGIN - 1);
+        }
+    }
+    write_format(out, "%s;", value);
+}
+
+void hdl_write_wire(Scope *scope, const IrExpr *value, int bits) {
+    Net *net = hdl_net(scope->netlist, value);
+    bool is_all_of_it =
+        net->width == bits && net->e.op > IR_VAR && (net->e.op < IR_ZEXT || net->e.op > IR_TRUNC);
+    scope->root_name = is_all_of_it ? scope->stem : NULL;
+    const char *text = hdl_text(scope, value, bits);
+    scope->root_name = NULL;
+    hdl_assign(scope, scope->stem, text);
 }

@@ -49,6 +49,48 @@ const char *hdl_claim_name(Scope *scope, const char *name) {
     return name;
 }
 
+// Longer signs come first.
+static const struct {
+    const char *sign, *word;
+} readings[] = {
+    {"$signed", ""}, {">>>", "sar"}, {"<<", "shl"},  {">>", "shr"},    {"==", "is"},
+    {"!=", "isnt"},  {"<=", "upto"}, {"<", "below"}, {" - ", "minus"}, {"-", "neg"},
+    {"+", "plus"},   {"*", "times"}, {"/", "over"},  {"%", "mod"},     {"&", "and"},
+    {"|", "or"},     {"^", "xor"},   {"~", "not"},   {"?", "then"},    {" : ", "else"},
+};
+
+// The next name, number or operator of an expression, as a word. Empty for any other sign.
+static Text take_word(const char **text) {
+    const char *start = *text, *end = start;
+    for (size_t i = 0; i < COUNT(readings); i++) {
+        if (strncmp(start, readings[i].sign, strlen(readings[i].sign)) == 0) {
+            *text += strlen(readings[i].sign);
+            return text_of(readings[i].word);
+        }
+    }
+    for (; is_name_char(*end) || *end == '\''; end++)
+        if (*end == '\'') // the width of a number is left out, and its base unless that is 16
+            start = end + 1 + (end[1] != 'h');
+    *text = MAX(end, *text + 1);
+    return text_between(start, end);
+}
+
+const char *hdl_name_for(Scope *scope, const char *text) {
+    enum { LONGEST_NAME = 40 };
+    Writer name = writer_in_memory(scope->arena);
+    while (*text && name.buffer.count <= LONGEST_NAME) {
+        Text word = take_word(&text);
+        bool is_padding = *text == ',' && text_is(word, "0");
+        if (!word.length || is_padding)
+            continue;
+        if (name.buffer.count)
+            write_char(&name, '_');
+        write_text(&name, word);
+    }
+    return name.buffer.count > LONGEST_NAME ? text_join(scope->arena, scope->stem, "_part")
+                                            : writer_string(&name);
+}
+
 // The part of `scope` in which a signal lies, however deep; or NULL.
 static Scope *part_holding(const Scope *scope, const HdlSignal *signal) {
     for (const HdlModule *m = signal->module; m; m = m->parent)

@@ -15,6 +15,7 @@ struct Net {
     int uses;   // by other logic that is built
     Net *upper; // of a product: the IR_SMULH of the same operands
 
+    bool is_in_row;     // its user has the same operator
     const Scope *scope; // where it has these names
     const char *name, *product_name;
 };

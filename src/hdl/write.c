@@ -69,8 +69,7 @@ static void write_signal(Draft *d, const HdlSignal *signal) {
     scope->stem = hdl_local(scope, signal)->name;
     scope->assignments = &section->assignments;
     if (signal->kind == HDL_WIRE) {
-        const char *value = hdl_text(scope, signal->value, bits);
-        write_format(scope->assignments, "  assign %s = %s;", scope->stem, value);
+        hdl_write_wire(scope, signal->value, bits);
         end_line(d, scope->assignments, signal->var.span);
     }
     if (signal->is_read_apart)

@@ -18,7 +18,6 @@ static void write_image_line(Writer *out, int kind, uint64_t address, uint64_t v
 
 void write_bench_image(Writer *out, const Machine *machine, const Program *program, uint64_t entry,
                        const RegisterValues *settings) {
-
     EACH (setting, *settings)
         write_image_line(out, IMAGE_REGISTER, (uint64_t)setting->reg->var.index, setting->value);
     write_image_line(out, IMAGE_ENTRY, 0, entry);

@@ -148,6 +148,7 @@ static Exit build_form(Builder *b, const Candidate *c) {
     for (size_t i = PARAMETER_FIELDS; i < PARAMETER_FIELDS + form->fields.count; i++) {
         const Signal *operand = add_signal(b, SIGNAL_OPERAND, NULL, c->arguments[i]->bits);
         PUSH(b->arena, exit.transfers, (Transfer){operand, c->arguments[i]});
+        label(b, c->arguments[i], "field_", form->fields.items[i - PARAMETER_FIELDS].name);
         arguments[i] = operand->value;
     }
     read_early(b, form, arguments, &exit);
@@ -193,6 +194,7 @@ static void add_dispatch(Builder *b, const Thread *from, const IrExpr *when, Exi
     exit.guard = binary(b, IR_AND, binary(b, IR_AND, guard_of(b, from->path), when), exit.guard);
     EACH (transfer, from->transfers)
         PUSH(b->arena, exit.transfers, *transfer);
+    label(b, exit.guard, "starts_", exit.target->name);
     PUSH(b->arena, from->state->exits, exit);
 }
 
@@ -243,7 +245,9 @@ static void begin_step(Builder *b) {
     const IrExpr *may_start = inverse(b, b->core->pause->value);
     name_routine(b, b->start->name, b->start->span);
     begin_at(b, b->start);
-    wait_for(b, p->bus ? binary(b, IR_AND, p->is_ready->value, may_start) : may_start);
+    may_start = p->bus ? binary(b, IR_AND, p->is_ready->value, may_start) : may_start;
+    label(b, may_start, "", "may_start");
+    wait_for(b, may_start);
     set(b, b->core->here, program_counter(b)->value);
     if (!p->bus)
         return;

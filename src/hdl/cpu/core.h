@@ -49,8 +49,8 @@ typedef struct {
     const IrExpr *guard;
     Transfers transfers; // all at once
     CoreState *target;
-    const IrExpr
-        *hint; // not NULL: less logic than the guard, and enough to tell it from the others
+    // If not NULL: less logic than the guard, and enough to tell it from the others.
+    const IrExpr *hint;
 } Exit;
 
 struct CoreState {

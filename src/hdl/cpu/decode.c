@@ -128,10 +128,10 @@ static void settle(Builder *b, Decoding *decoding, size_t index, const IrExpr *c
     Candidate *c = &decoding->candidates.items[index];
     const IrExpr *opcode = has_opcode(b, c->form, cells, c->form->length);
     const IrExpr *outbid = number(b, 1, 0), *is_unrivalled = number(b, 1, !c->form->condition);
-    for (size_t i = 0; i < decoding->candidates.count; i++) {
-        const Form *rival = decoding->candidates.items[i].form;
-        if (i == index || !forms_can_agree(rival, c->form))
-            continue;
+    Forms rivals = form_rivals(b->arena, b->machine, c->form);
+    EACH (item, rivals) {
+        const Form *rival = *item;
+        int i = rival->index;
         bool is_earlier = forms_by_specificity(&rival, &c->form) < 0;
         const IrExpr *stands = is_earlier && !rival->condition
                                    ? has_opcode(b, rival, cells, rival->length)

@@ -2,7 +2,6 @@
 #include "hdl/cpu/builder.h"
 
 enum {
-
     ADDER_HEADROOM = 1, // the most that may come before the adder
     NARROW_BITS = 8,    // up to this, an adder is cheaper than the way to the shared one
 };

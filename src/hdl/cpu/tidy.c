@@ -13,6 +13,8 @@ typedef struct {
     Map is_live, is_seen;
 } Flow;
 
+typedef VEC(const Flow *) Flows;
+
 typedef struct {
     CoreState *state;
     const Signal *signal;
@@ -21,6 +23,7 @@ typedef struct {
 typedef struct {
     Builder *builder;
     Flow *flows;
+    Map lives; // for each virtual signal, the Flows in which it is live
     VEC(Need) needs;
 } Tidier;
 
@@ -60,6 +63,10 @@ static void need_signal(Tidier *t, CoreState *state, const Signal *signal) {
         return;
     map_put_pointer(arena, &flow->is_live, signal, signal);
     PUSH(arena, flow->live, signal);
+    Flows *life = map_get_pointer(&t->lives, signal);
+    if (!life)
+        map_put_pointer(arena, &t->lives, signal, life = NEW(arena, Flows));
+    PUSH(arena, *life, flow);
     PUSH(arena, t->needs, (Need){state, signal});
 }
 
@@ -97,11 +104,11 @@ static void find_lives(Tidier *t) {
 }
 
 static bool is_taken(const Tidier *t, const Map *homes, const Signal *signal, const Signal *home) {
-    for (size_t i = 0; i < t->builder->core->states.count; i++)
-        if (map_get_pointer(&t->flows[i].is_live, signal))
-            EACH (other, t->flows[i].live)
-                if (map_get_pointer(homes, (*other)->value) == home->value)
-                    return true;
+    const Flows *life = map_get_pointer(&t->lives, signal);
+    EACH (flow, *life)
+        EACH (other, (*flow)->live)
+            if (map_get_pointer(homes, (*other)->value) == home->value)
+                return true;
     return false;
 }
 
@@ -206,13 +213,17 @@ static const IrExpr *hoisted(Builder *b, const CoreState *state, const Transfer 
 }
 
 static void hoist(Builder *b, CoreState *state) {
+    Map staying = {0};
     EACH (exit, state->exits) {
         for (size_t i = 0; i < exit->transfers.count;) {
             Transfer transfer = exit->transfers.items[i];
-            transfer.value = hoisted(b, state, &transfer);
-            i += !transfer.value;
-            if (!transfer.value)
+            transfer.value =
+                map_get_pointer(&staying, transfer.signal) ? NULL : hoisted(b, state, &transfer);
+            if (!transfer.value) {
+                map_put_pointer(b->arena, &staying, transfer.signal, state);
+                i++;
                 continue;
+            }
             PUSH(b->arena, state->transfers, transfer);
             EACH (other, state->exits)
                 forget(&other->transfers, transfer.signal);

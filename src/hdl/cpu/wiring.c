@@ -6,7 +6,10 @@ typedef struct {
     VEC(const IrExpr *) whens, states; // exactly when it is set; enough to tell it from the others
 } Driver;
 
-typedef VEC(Driver) Drivers;
+typedef struct {
+    VEC(Driver *) list;
+    Map by_value;
+} Drivers;
 
 typedef struct {
     Arena *arena;
@@ -97,21 +100,28 @@ static void add_driver(Wiring *w, const Transfer *transfer, const IrExpr *when,
     if (!drivers)
         map_put_pointer(w->arena, &w->drivers, transfer->signal, drivers = NEW(w->arena, Drivers));
     const IrExpr *value = net_of(w, transfer->value);
-    size_t i = 0;
-    while (i < drivers->count && drivers->items[i].value != value)
-        i++;
-    if (i == drivers->count)
-        PUSH(w->arena, *drivers, (Driver){value});
-    PUSH(w->arena, drivers->items[i].whens, when);
-    PUSH(w->arena, drivers->items[i].states, state);
+    Driver *driver = map_get_pointer(&drivers->by_value, value);
+    if (!driver) {
+        driver = CLONE(w->arena, Driver, value);
+        map_put_pointer(w->arena, &drivers->by_value, value, driver);
+        PUSH(w->arena, drivers->list, driver);
+    }
+    PUSH(w->arena, driver->whens, when);
+    PUSH(w->arena, driver->states, state);
 }
 
-static bool has_one_value(const CoreState *state, const Transfer *transfer) {
-    EACH (exit, state->exits)
-        EACH (other, exit->transfers)
-            if (other->signal == transfer->signal && other->value != transfer->value)
-                return false;
-    return true;
+// The signals to which a state's exits give different values.
+static Map find_contested(const Wiring *w, const CoreState *state) {
+    Map first_values = {0}, contested = {0};
+    for (size_t i = 0; state->exits.count > 1 && i < state->exits.count; i++) {
+        EACH (transfer, state->exits.items[i].transfers) {
+            const IrExpr *first = map_get_pointer(&first_values, transfer->signal);
+            if (first != transfer->value)
+                map_put_pointer(w->arena, first ? &contested : &first_values, transfer->signal,
+                                transfer->value);
+        }
+    }
+    return contested;
 }
 
 static const IrExpr *exit_wire(Wiring *w, const CoreState *state, const Exit *exit) {
@@ -136,11 +146,13 @@ static void wire_states(Wiring *w) {
         const IrExpr *is_in = w->states[state->index];
         EACH (transfer, state->transfers)
             add_driver(w, transfer, is_in, is_in);
+        Map contested = find_contested(w, state);
         EACH (exit, state->exits) {
             const IrExpr *when = state->exits.count > 1 ? exit_wire(w, state, exit) : is_in;
             PUSH(w->arena, ways_in[exit->target->index], when);
             EACH (transfer, exit->transfers)
-                add_driver(w, transfer, when, has_one_value(state, transfer) ? is_in : when);
+                add_driver(w, transfer, when,
+                           map_get_pointer(&contested, transfer->signal) ? when : is_in);
         }
     }
     for (size_t i = 0; i < core->states.count; i++)
@@ -151,10 +163,11 @@ static void wire_states(Wiring *w) {
 // No two drivers are on at once, so none needs priority.
 static const IrExpr *driven_value(Wiring *w, const Signal *signal, const Drivers *drivers,
                                   bool is_exact) {
-    if (drivers->count == 1 && !is_exact)
-        return drivers->items[0].value;
+    if (drivers->list.count == 1 && !is_exact)
+        return drivers->list.items[0]->value;
     VEC(const IrExpr *) terms = {0};
-    EACH (driver, *drivers) {
+    EACH (item, drivers->list) {
+        const Driver *driver = *item;
         const IrExpr *when =
             named_any_of(w, signal, "_case", is_exact ? driver->whens.items : driver->states.items,
                          driver->whens.count);
@@ -174,8 +187,8 @@ static void wire_signal(Wiring *w, const Signal *signal) {
     bool is_exact = signal->kind == SIGNAL_STROBE || signal->kind == SIGNAL_PULSE;
     const IrExpr *value = driven_value(w, signal, drivers, is_exact);
     VEC(const IrExpr *) whens = {0};
-    EACH (driver, *drivers)
-        EACH (when, driver->whens)
+    EACH (driver, drivers->list)
+        EACH (when, (*driver)->whens)
             PUSH(w->arena, whens, *when);
     if (is_wire(signal))
         hdl_drive(net(w, signal), value);
