@@ -32,6 +32,7 @@ typedef struct {
     uint64_t stored_index;
     LoadWatcher *load_watcher; // may be NULL
     void *context;
+    bool watches_stores; // that watcher is told of them too
 } Traps;
 
 struct Sim {

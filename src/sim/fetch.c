@@ -47,7 +47,7 @@ static uint64_t advance(const Machine *machine, uint64_t address) {
 
 static void note_load(void *context, const Op *op, uint64_t address) {
     CodeCell *cell = context;
-    if (op->code == OP_LOAD_CELL || op->code == OP_LOAD_CELLS) {
+    if (op_loads(op)) {
         cell->storage = op->storage;
         cell->index = address;
     }

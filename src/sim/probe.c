@@ -41,7 +41,7 @@ void sim_watch_loads(Sim *sim, LoadWatcher *watcher, void *context) {
 
 static void observe_load(void *context, const Op *op, uint64_t address) {
     Sim *sim = context;
-    if (op->code != OP_LOAD_CELL && op->code != OP_LOAD_CELLS)
+    if (!op_loads(op) && !(op_stores(op) && sim->traps.watches_stores))
         return;
     const Memory *memory = sim->machine->memories.items[op->storage->array->index];
     if (sim->traps.load_watcher(sim->traps.context, memory, address,

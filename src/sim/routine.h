@@ -54,6 +54,14 @@ typedef struct {
     };
 } Op;
 
+static inline bool op_loads(const Op *op) {
+    return op->code == OP_LOAD_CELL || op->code == OP_LOAD_CELLS;
+}
+
+static inline bool op_stores(const Op *op) {
+    return op->code == OP_STORE_CELL || op->code == OP_STORE_CELLS;
+}
+
 static inline bool op_reads(const Op *op, Slot slot) {
     return op->a == slot || op->b == slot || (op->code == IR_SELECT && op->c == slot) ||
            (op->code == OP_MOVE_IF && op->to == slot);

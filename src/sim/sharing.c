@@ -45,10 +45,10 @@ static bool matches_by_place(const Form *form) {
 }
 
 // Whether another form may take its cells at some addresses, or before some other cells.
-static bool has_fickle_rival(const Machine *machine, const Form *form) {
-    EACH (other, machine->forms)
-        if (*other != form && forms_can_agree(form, *other) &&
-            (matches_by_place(*other) || (*other)->length > form->length))
+static bool has_fickle_rival(const Sharing *sharing, const Form *form) {
+    Forms rivals = form_rivals(sharing->arena, sharing->machine, form);
+    EACH (rival, rivals)
+        if (matches_by_place(*rival) || (*rival)->length > form->length)
             return true;
     return false;
 }
@@ -70,10 +70,11 @@ static bool body_reads_parameter(const IrBody *body) {
     return false;
 }
 
-static bool can_be_shared(const Machine *machine, const Form *form) {
+static bool can_be_shared(const Sharing *sharing, const Form *form) {
+    const Machine *machine = sharing->machine;
     const IrFunction *step = machine->events[EVENT_STEP];
     return !form->skips && form->length * machine->code->cells.bits <= 64 &&
-           !(step && body_reads_parameter(&step->body)) && !has_fickle_rival(machine, form);
+           !(step && body_reads_parameter(&step->body)) && !has_fickle_rival(sharing, form);
 }
 
 bool sharing_admits(Sharing *sharing, const Reading *reading) {
@@ -85,7 +86,7 @@ bool sharing_admits(Sharing *sharing, const Reading *reading) {
     }
     uint8_t *verdict = &sharing->verdicts[form->index];
     if (*verdict == UNKNOWN)
-        *verdict = can_be_shared(machine, form) ? ADMITTED : REFUSED;
+        *verdict = can_be_shared(sharing, form) ? ADMITTED : REFUSED;
     return *verdict == ADMITTED;
 }
 
@@ -95,9 +96,7 @@ static bool is_parameter(const SharedRoutine *shared, Slot slot) {
 
 // The operand that an operation only passes on, so that nothing would fold if it were a constant.
 static Slot *copied_operand(Op *op) {
-    bool copies_second =
-        op->code == OP_MOVE_IF || op->code == OP_STORE_CELL || op->code == OP_STORE_CELLS;
-    return op->code == OP_MOVE ? &op->a : copies_second ? &op->b : NULL;
+    return op->code == OP_MOVE ? &op->a : op->code == OP_MOVE_IF || op_stores(op) ? &op->b : NULL;
 }
 
 const SharedRoutine *sharing_add(Sharing *sharing, const Reading *reading, Routine *routine,

@@ -22,10 +22,6 @@ typedef struct {
     VEC(Fact) facts;
 } Joiner;
 
-static bool is_store(const Op *op) {
-    return op->code == OP_STORE_CELL || op->code == OP_STORE_CELLS;
-}
-
 static void add_leaving(Joiner *j, Op op, Op *resumed) {
     op.to = (Slot)j->exits.count;
     PUSH(j->scratch, j->exits, (StretchExit){NULL, resumed, j->pc, j->steps, j->cycles});
@@ -105,7 +101,7 @@ static Op *add_op(Joiner *j, Op *op) {
         return op->distance > 0 ? op + op->distance : NULL;
     } else if (op->code == OP_JUMP_UNLESS) {
         return add_branch(j, op);
-    } else if (is_store(op) && may_hit_code(j, op)) {
+    } else if (op_stores(op) && may_hit_code(j, op)) {
         add_leaving(j, *op, op + 1);
     } else {
         add_plain(j, op);
@@ -153,7 +149,7 @@ static bool is_dead(const Liveness *l, Slot slot) {
 }
 
 static void note_uses(Liveness *l, const Op *op) {
-    bool may_leave = op->code >= OP_LEAVE || (is_store(op) && op->to != NO_SLOT);
+    bool may_leave = op->code >= OP_LEAVE || (op_stores(op) && op->to != NO_SLOT);
     if (may_leave || op->code == OP_READ_FILE) {
         l->span++;
         return;
@@ -174,7 +170,7 @@ static Op *drop_dead(Joiner *j) {
     Slot only_moved = NO_SLOT; // by the first operation, and then dead
     for (size_t i = j->ops.count; i--;) {
         Op op = j->ops.items[i];
-        bool gives_value = op.code < OP_JUMP && !is_store(&op) && op.to != NO_SLOT;
+        bool gives_value = op.code < OP_JUMP && !op_stores(&op) && op.to != NO_SLOT;
         for (int t = 0; op.code == BETWEEN_INSTRUCTIONS && t < op.a; t++)
             l.dead_in[state->first_temporary + t] = l.span;
         if (op.code == BETWEEN_INSTRUCTIONS || (gives_value && is_dead(&l, op.to)))

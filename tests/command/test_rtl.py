@@ -5,7 +5,7 @@ import subprocess
 
 import pytest
 from conftest import COREWRIGHT, ROOT, TIMEOUT, VECTORS
-from random_programs import write_random_program
+from random_programs import write_jumping_program, write_random_program
 
 LONG = "COREWRIGHT_LONG" in os.environ
 long_only = pytest.mark.skipif(not LONG, reason="takes minutes")
@@ -87,6 +87,15 @@ def test_random_programs(cw, cpu, seed):
     count = write_random_program(cw, target, bits, seed, 100 if LONG else 40)
     assert count >= 10
     assert_in_lock_step(cw, "-t", target, "-f", "readmemh", "random.mem", steps=count + 20)
+
+
+@pytest.mark.parametrize("seed", range(10 if LONG else 1))
+@pytest.mark.parametrize("cpu", CPUS)
+def test_random_programs_with_jumps(cw, cpu, seed):
+    target, bits, _ = CPUS[cpu]
+    jumps = write_jumping_program(cw, target, bits, seed, 30)
+    assert jumps >= 2 or seed  # which shows that they are made at all
+    assert_in_lock_step(cw, "-t", target, "random.s", steps=120)
 
 
 def test_output_under_a_condition_is_written_once(cw):
@@ -222,6 +231,7 @@ def test_the_top_level_talks_through_its_uart(tiny):
 @pytest.mark.parametrize("trace", [
     "0 A=2A\n2\n3\n",
     "\ufeff# from a logic analyser\r\n_,Address,a\r\n0.1,0x00,0x2a\r\n0.2,0x02,-",
+    "address A _\n0 2A # a remark\nout=2a\n2 PC=3 2A\n",
     "complete\n0 A=2a PC=2\nout=2a\n2 PC=3\n3 PC=4 stop=halt\n"])
 def test_traces_that_agree(tiny, trace):
     tiny.write("t", trace)
@@ -245,6 +255,8 @@ def test_our_own_trace_agrees(cw):
     ("0\n3\n", "its address is 0x3, and should be 0x2"),
     ("0 ram[10]=1\n", "it stores 0x1 in `ram[10]`"),
     ("complete\n0 PC=2\n", "A is 0x0, and should be 0x2A"),
+    ("address,A\n0,2A,7\n", "t:2: `7` is in no column"),
+    ("address,PC,A\n0,,2\n", "t:2: the heading has 3 columns, but this line has 2"),
     ("0 B=1\n", "t:1: the machine has no register `B`"),
     ("0\n2 A=xx\n", "t:2: `xx` is no hexadecimal number"),
     ("0\n2\n3\n4\n", "t:4: the trace goes on"),
@@ -288,3 +300,41 @@ def test_a_missing_tool_is_named_with_its_package(tiny):
 
 def test_a_program_that_the_board_cannot_hold_is_refused(cw):
     assert "--cells" in cw.run("rtl", "abcore16", GCD, "--cells", 16, status=1).stderr
+
+
+DEEP = """
+_start: li a0, {}
+push:   addi sp, sp, -4
+        sw a0, 0(sp)
+        addi a0, a0, -1
+        bnez a0, push
+        {}
+"""
+EXIT = "li a7, 93\necall"
+
+
+@pytest.mark.parametrize("words, depth", [(1000, 4096), (1020, 8192), (3000, 16384)])
+def test_the_board_grows_until_the_stack_misses_the_code(cw, words, depth):
+    cw.write("p.s", DEEP.format(words, EXIT))
+    assert cw.run("rtl", "rv32im", "p.s", "-o", "hw").stderr == ""
+    assert f".DEPTH({depth})" in cw.text("hw/rv32im_top.sv")
+
+
+@pytest.mark.parametrize("words, options", [(1020, ["--cells", 4096]), (5000, [])])
+def test_a_stack_that_would_meet_the_code_is_refused(cw, words, options):
+    cw.write("p.s", DEEP.format(words, EXIT))
+    report = cw.run("rtl", "rv32im", "p.s", "-o", "hw", *options, status=1).stderr
+    assert re.search(r"0x100\w\w and 0x7FFF\w+ would be one cell.*stack", report)
+    assert cw.names() == {"p.s"}
+
+
+def test_a_run_that_was_not_checked_to_its_end_says_so(cw):
+    cw.write("p.s", DEEP.format(10, "stay: j stay"))
+    assert "first 2000000 instructions" in cw.run("rtl", "rv32im", "p.s", "-o", "hw").stderr
+
+
+def test_wires_are_named_for_what_they_carry(cw):
+    cw.run("rtl", "rv32im", "-o", "hw")
+    wires = re.findall(r"assign (\w+)", cw.text("hw/rv32im_core.sv"))
+    assert {"pc_plus_4", "starts_add", "field_d"} <= set(wires)
+    assert sum("_part" in wire for wire in wires) < len(wires) / 8

@@ -6,6 +6,7 @@
 #include "cli/host/output.h"
 #include "cli/job.h"
 #include "driver/bundled.h"
+#include "sim/rehearsal.h"
 
 static const char *hardware_text(const char *name) {
     return bundled_text(bundled_hardware, name);
@@ -74,6 +75,17 @@ static bool prepare(Cli *cli, const Options *given, Job *job) {
     return job->machine;
 }
 
+static void add_board(Cli *cli, System *system, const Program *program) {
+    const Rehearsal *run =
+        program ? rehearse(cli->arena, &cli->diags, system->core->machine, program) : NULL;
+    system_add_board(system, program, run ? run->addresses : NULL);
+    if (run && !run->is_complete && system->has_cut_memory && !cli->diags.errors)
+        tell(cli,
+             "the board's memories are cut short; they hold all that the program needs in its "
+             "first %s instruction%s, without input, but later it may need a larger `--cells`",
+             wide_decimal(cli->arena, run->instructions), plural(run->instructions));
+}
+
 bool command_rtl(Cli *cli, const Options *options) {
     Job job = {0};
     System *system = prepare(cli, options, &job) ? system_for(cli, job.machine, options) : NULL;
@@ -84,7 +96,7 @@ bool command_rtl(Cli *cli, const Options *options) {
     write_bench_image(&image, job.machine, program, program_entry(job.machine, program),
                       &(RegisterValues){0});
     PUSH(cli->arena, system->files, (HdlFile){"program.image", writer_string(&image)});
-    system_add_board(system, program);
+    add_board(cli, system, program);
     const char *folder = output_or(options, text_join(cli->arena, system->core->name, "-rtl"));
     if (!cli->diags.errors && write_files(cli, folder, &system->files) && !options->outputs.count)
         tell(cli, "the hardware is in `%s`", folder);

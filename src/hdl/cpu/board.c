@@ -5,6 +5,7 @@
 
 enum {
     USUAL_BITS = 4096 * 8, // of a memory, unless the program or the user asks for more
+    MOST_GROWTH = 4,       // of that, to keep the program's cells apart
     MOST_CELLS = 1 << 22,
 };
 
@@ -12,20 +13,42 @@ static uint64_t power_of_two_for(uint64_t count) {
     return count > 1 ? 1ULL << bits_needed(count - 1) : 1;
 }
 
-// Addresses wrap at `depth`. False if two of the program's cells would then meet.
-static bool fold_image(const Image *image, uint64_t depth, uint64_t *cells, bool *is_set) {
-    memset(cells, 0, depth * sizeof *cells);
-    memset(is_set, 0, depth);
-    EACH (segment, image->segments) {
+// The cells of a memory that a program needs.
+typedef struct {
+    const Image *image;
+    const Cells *addresses; // that it loads and stores; may be NULL
+} Demand;
+
+// A memory whose addresses wrap at `depth`.
+typedef struct {
+    uint64_t depth;
+    uint64_t *values, *owners; // of each cell; an owner is one more than an address
+    bool has_clash, is_in_image;
+    uint64_t clash[2]; // the first two addresses that have met
+} Folding;
+
+static void claim_cell(Folding *f, uint64_t address) {
+    uint64_t *owner = &f->owners[address % f->depth];
+    if (*owner && *owner != address + 1 && !f->has_clash) {
+        f->has_clash = true;
+        f->clash[0] = *owner - 1;
+        f->clash[1] = address;
+    }
+    *owner = address + 1;
+}
+
+static Folding fold(Arena *arena, Demand demand, uint64_t depth) {
+    Folding f = {depth, NEW_ARRAY(arena, uint64_t, depth), NEW_ARRAY(arena, uint64_t, depth)};
+    EACH (segment, demand.image->segments) {
         for (size_t i = 0; i < segment->cells.count; i++) {
-            uint64_t at = (segment->address + i) % depth;
-            if (is_set[at])
-                return false;
-            is_set[at] = true;
-            cells[at] = cells_get(&segment->cells, i);
+            claim_cell(&f, segment->address + i);
+            f.values[(segment->address + i) % depth] = cells_get(&segment->cells, i);
         }
     }
-    return true;
+    f.is_in_image = f.has_clash;
+    for (size_t i = 0; demand.addresses && i < demand.addresses->count; i++)
+        claim_cell(&f, cells_get(demand.addresses, i));
+    return f;
 }
 
 static uint64_t depth_for(const System *system, const Bus *bus, const Image *image) {
@@ -36,23 +59,34 @@ static uint64_t depth_for(const System *system, const Bus *bus, const Image *ima
                2 * power_of_two_for((uint64_t)bus->read_lanes));
 }
 
-static void add_memory(System *system, Writer *top, const Bus *bus, const Image *image) {
-    Arena *arena = system->arena;
-    const IrArray *array = &bus->memory->cells;
-    uint64_t depth = depth_for(system, bus, image),
-             banks = power_of_two_for((uint64_t)bus->read_lanes);
-    uint64_t *cells = NEW_ARRAY(arena, uint64_t, depth);
-    if (!fold_image(image, depth, cells, NEW_ARRAY(arena, bool, depth)))
+static Folding fit(const System *system, const Bus *bus, Demand demand) {
+    uint64_t depth = depth_for(system, bus, demand.image);
+    uint64_t most = system->options->depth ? depth : MIN(MOST_GROWTH * depth, MOST_CELLS);
+    Folding f = fold(system->arena, demand, depth);
+    while (f.has_clash && f.depth < most)
+        f = fold(system->arena, demand, 2 * f.depth);
+    if (f.has_clash)
         diag_error(system->diags, (Span){0},
                    "on the board `%s` has %" PRIu64
-                   " cells, at which its addresses wrap, and parts of "
-                   "the program would lie on each other; give a larger `--cells`, or move them "
-                   "with `--section`",
-                   array->name, depth);
+                   " cells, at which its addresses wrap, so 0x%" PRIX64 " and 0x%" PRIX64
+                   " would be one cell, and %s; give a larger `--cells`, or move a "
+                   "section with `--section`",
+                   bus->memory->cells.name, f.depth, f.clash[0], f.clash[1],
+                   f.is_in_image ? "the program's image has both"
+                                 : "the program needs both as it runs, perhaps for its stack");
+    return f;
+}
+
+static void add_memory(System *system, Writer *top, const Bus *bus, Demand demand) {
+    Arena *arena = system->arena;
+    const IrArray *array = &bus->memory->cells;
+    Folding folding = fit(system, bus, demand);
+    uint64_t depth = folding.depth, banks = power_of_two_for((uint64_t)bus->read_lanes);
+    system->has_cut_memory |= depth < array->count;
     for (uint64_t bank = 0; bank < banks; bank++) {
         Writer out = writer_in_memory(arena);
         for (uint64_t at = bank; at < depth; at += banks) {
-            write_hex(&out, cells[at], hex_digits(array->bits));
+            write_hex(&out, folding.values[at], hex_digits(array->bits));
             write_char(&out, '\n');
         }
         PUSH(arena, system->files,
@@ -92,7 +126,7 @@ static void write_heading(const System *system, Writer *out) {
     write_string(out, "  output logic is_over\n);\n");
 }
 
-void system_add_board(System *system, const Program *program) {
+void system_add_board(System *system, const Program *program, const Cells *addresses) {
     static const Image empty;
     const Core *core = system->core;
     const Machine *machine = core->machine;
@@ -116,10 +150,11 @@ void system_add_board(System *system, const Program *program) {
     write_pacing(&out, core);
     EACH (bus, core->buses) {
         size_t index = (size_t)(*bus)->memory->cells.index;
+        bool has_image = program && index < program->images.count;
         if (is_used(*bus))
             add_memory(system, &out, *bus,
-                       program && index < program->images.count ? &program->images.items[index]
-                                                                : &empty);
+                       (Demand){has_image ? &program->images.items[index] : &empty,
+                                addresses ? &addresses[index] : NULL});
     }
     write_format(&out,
                  "\n  uart_console #(.BITS(%d), .SERVICES(16'h%X), .BIT_TIME(CLOCK_HZ / BAUD)) "

@@ -33,6 +33,7 @@ typedef struct {
     const HdlModule *module;
     const char *(*text_of)(const char *name); // of a file in hdl/cpu/text/
     HdlFiles files;
+    bool has_cut_memory; // on the board, one is smaller than described
 } System;
 
 HdlModule *core_module(Arena *arena, const Core *core, const CoreOptions *options);
@@ -40,8 +41,9 @@ HdlModule *core_module(Arena *arena, const Core *core, const CoreOptions *option
 // Each adds files. The first must come first.
 void system_add_core(System *system);
 void system_add_bench(System *system);
-// `program` may be NULL. Reports one that does not fit.
-void system_add_board(System *system, const Program *program);
+// Reports a program that does not fit, given the addresses that it uses in each memory. Both may be
+// NULL.
+void system_add_board(System *system, const Program *program, const Cells *addresses);
 
 // What the test bench loads.
 void write_bench_image(Writer *out, const Machine *machine, const Program *program, uint64_t entry,

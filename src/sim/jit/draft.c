@@ -194,7 +194,7 @@ static void add_wrap_guard(Drafter *d, Op *op, Place index, uint64_t count) {
 
 static bool add_access(Drafter *d, Op *op) {
     const Storage *storage = op->storage;
-    bool is_store = op->to == NO_SLOT;
+    bool is_store = op_stores(op);
     bool is_single = op->code == OP_LOAD_CELL || op->code == OP_STORE_CELL;
     int count = is_single ? 1 : cells_in(storage, op->bits);
     if ((!is_single && (!storage->is_native || !is_host_width(op->bits) || count == 1)) ||
