@@ -157,6 +157,45 @@ def test_sums_that_are_added_in_pairs_hold_at_their_extremes(cw):
     assert cw.text("out/T.c").count("JV_ROLLED for") == 2
 
 
+CHECKSUMS = [  # a pass, and whether C may run it in groups
+    ("a = t[(a ^ x[i]) & 255] ^ a >>> 8;", True),
+    ("k = w[39:32] ^ x[i]; w = w << 8 ^ t[k & 255] ^ (long) i * i; y[i & 3] = x[i];", True),
+    ("a ^= x[i]; a = ~t[a[7:0]] ^ a >> 4; if (x[i] > 0) k++;", True),
+    ("a = t[(a ^ x[i]) & 255] ^ a >>> 8; y[i & 3] = a;", False),
+    ("a = t[k & 255] ^ a >>> 8 ^ x[i]; k = a;", False),
+    ("a = t[(a ^ x[i]) & 255] + (a >>> 8);", False),
+    ("a = odd[(a ^ x[i]) & 255] ^ a >>> 8;", False),
+    ("a = t[a & 255] ^ a >>> 8 ^ i; if (x[i] > 99) a = 1;", False),
+    ("a = t[a & 255] ^ a >>> 8 ^ i; look();", False),
+]
+
+
+def test_a_checksum_runs_in_groups_only_if_it_is_linear(cw):
+    loops = "".join(f"for (i = 0; i < x[0]; i++) {{ {body} }}\n y[{4 + n}] = a ^ w ^ k + i;\n"
+                    for n, (body, _) in enumerate(CHECKSUMS))
+    cw.write("T.jv", f"""public class T extends Core {{
+          static int FLOW = ARRAY, ISIZE = 40, OSIZE = {4 + len(CHECKSUMS)};
+          int[] t = new int[256], odd = new int[256];
+          int a = -1, k;
+          T() {{
+            int i, bit, c;
+            for (i = 0; i < 256; i++) {{
+              for (c = i, bit = 0; bit < 8; bit++) c = c >>> 1 ^ -(c & 1) & 0xEDB88320;
+              t[i] = c ^ 5;
+              odd[i] = i == 255 ? 0 : c;
+            }}
+          }}
+          void look() {{ k += a; }}
+          public void process(byte[] x, long[] y) {{ int i; int40 w = -3;\n{loops} }}
+        }}""")
+    samples = [n if i == 0 else (n * 7 + i**5) % 256 - 128
+               for n in (-1, 8, 9, 17, 40) for i in range(40)]
+    # With checks, the loops stay as they are written.
+    assert run(cw, "T.jv", "-o", "out", samples=samples).samples == run(
+        cw, "T.jv", "--check", samples=samples).samples
+    assert cw.text("out/T.c").count("jv_before =") == sum(is_linear for _, is_linear in CHECKSUMS)
+
+
 @pytest.mark.skipif(not LONG, reason="it is slow to compile")
 def test_a_method_that_is_too_long_for_java_is_cut_up(cw):
     cw.write("T.jv", stream_core("""

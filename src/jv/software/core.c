@@ -5,15 +5,6 @@
 
 static const Span nowhere = {0};
 
-// A variable that a skeleton declares.
-static const IrExpr *given(Printer *p, const char *name, int bits) {
-    JvVariable *v = CLONE(p->arena, JvVariable, {name, bits, IR_LOCAL},
-                          .type = CLONE(p->arena, Type, TYPE_INTEGER, .bits = bits, true),
-                          ROLE_LOCAL, .range = range_full(bits));
-    jv_home(p, v)->before = name;
-    return ir_var(p->arena, &v->var);
-}
-
 static Writer *start_text(Printer *p, int indent) {
     p->indent = indent + is_java(p);
     return p->out = CLONE(p->arena, Writer, p->arena);
@@ -56,7 +47,7 @@ static void print_first_value(Printer *p, const JvVariable *v, const IrExpr *ind
 // The compiler has run the constructors, so only their results are left.
 static void print_construction(Printer *p) {
     Writer *out = start_text(p, 1);
-    const IrExpr *index = given(p, "index", 32);
+    const IrExpr *index = jv_given(p, "index", 32);
     int done = 0;
     EACH (member, p->members) {
         if ((*member)->role != ROLE_FIELD ||
@@ -79,7 +70,7 @@ static bool is_listed(const Printer *p, const Setting *setting) {
 // The cases of the two `switch`es that reach each row of the table of settings.
 static void print_accessors(Printer *p) {
     Writer *loads = start_text(p, 1), *stores = start_text(p, 1);
-    const IrExpr *index = given(p, "index", 32), *value = given(p, "value", 64);
+    const IrExpr *index = jv_given(p, "index", 32), *value = jv_given(p, "value", 64);
     int row = 0;
     EACH (setting, p->program->settings) {
         const JvVariable *v = setting->variable;
@@ -142,7 +133,7 @@ static const char *print_settings(Printer *p) {
 
 static const char *channel_text(Printer *p, const Channel *channel, const char *file) {
     const Type *element = channel->element;
-    const IrExpr *lane = given(p, "lane", 64);
+    const IrExpr *lane = jv_given(p, "lane", 64);
     Holes *holes = &p->holes;
     jv_hole(holes, "channel", "%s", jv_channel_name(p, channel));
     jv_hole(holes, "element", "%s", jv_storage(p, element));

@@ -91,6 +91,14 @@ Home *jv_home(Printer *p, const JvVariable *v) {
     return home;
 }
 
+const IrExpr *jv_given(Printer *p, const char *name, int bits) {
+    JvVariable *v = CLONE(p->arena, JvVariable, {name, bits, IR_LOCAL},
+                          .type = CLONE(p->arena, Type, TYPE_INTEGER, .bits = bits, true),
+                          ROLE_LOCAL, .range = range_full(bits));
+    jv_home(p, v)->before = name;
+    return ir_var(p->arena, &v->var);
+}
+
 // ---- Structs
 
 static bool has_wide_member(const Type *type) {

@@ -53,7 +53,16 @@ typedef struct {
     const Range *values;  // of a counter, within its loop
 } Home;
 
-typedef struct Exit Exit;
+enum { NO_LOOP = -1 };
+
+// How the `break`s to a label are printed.
+typedef struct {
+    int loop;         // which it continues, if it is the whole body of one; else NO_LOOP
+    const char *name; // of its label, once one is needed
+    bool is_reached;
+} Exit;
+
+typedef VEC(const IrStmt *) Statements;
 
 typedef struct {
     Arena *arena;
@@ -98,6 +107,9 @@ const char *jv_member_name(const Printer *p, const char *name);
 const char *jv_routine_name(Printer *p, const Routine *routine);
 const char *jv_struct_name(Printer *p, const Type *type);
 const char *jv_channel_name(Printer *p, const Channel *channel);
+
+// An integer that the printed code declares by itself.
+const IrExpr *jv_given(Printer *p, const char *name, int bits);
 
 Home *jv_home(Printer *p, const JvVariable *v);
 void jv_name_locals(Printer *p, const IrVars *locals);
@@ -187,13 +199,38 @@ int jv_batch_writes(const Printer *p, const IrStmt *s);
 // Prints a loop whose whole body is that statement, if it is a sum that gains by it.
 bool jv_print_paired_sum(Printer *p, const Loop *loop, const IrStmt *s);
 
+// ---- linear.c
+
+enum { GROUP_PASSES = 8 };
+
+// A variable whose value after GROUP_PASSES passes is what it would be had it started as zero,
+// XORed with an entry of `table` for each byte that it did start with.
+typedef struct {
+    const JvVariable *variable; // NULL if the loop has none that gains by this
+    const JvVariable *table;    // 256 entries for each byte, the lowest first
+} LinearState;
+
+LinearState jv_linear_state(Printer *p, const IrBody *pass);
+
+// ---- loops.c
+
+// `start` is the assignment before it, which has not been printed; or NULL. Gives whether control
+// can come out of it.
+bool jv_print_loop(Printer *p, const IrStmt *s, const IrStmt *start);
+
 // ---- stmt.c and routine.c
+
+Statements jv_listed(Printer *p, const IrBody *body);         // those that are not folded
+const char *jv_simple_statement(Printer *p, const IrStmt *s); // an assignment or a store
+void jv_print_c_label(Printer *p, int label);
 
 // Prints a line, which points to the source unless `at` is nowhere.
 void jv_line(Printer *p, Span at, const char *format, ...) PRINTF_LIKE(3, 4);
 
-// Gives whether control can run off its end.
+// These give whether control can run off the end.
+bool jv_print_indented(Printer *p, Statements list);
 bool jv_print_body(Printer *p, const Routine *routine);
+
 void jv_print_copies_back(Printer *p);
 
 // Those that the code so far needs, callees first.
