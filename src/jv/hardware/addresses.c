@@ -81,11 +81,10 @@ static bool add_growth(Sum *growth, const IrExpr *e, uint64_t factor) {
         return false;
     const Op *entry = op_of(e);
     EACH (exit, entry->region->exits) {
-        const Values *values = &exit->path.values;
-        if (exit->target != entry->region || entry->home->index >= values->count ||
-            !values->items[entry->home->index])
+        const IrExpr *next = path_change(&exit->path, entry->home);
+        if (exit->target != entry->region || !next)
             continue;
-        Sum step = difference(values->items[entry->home->index], e, growth->bits);
+        Sum step = difference(next, e, growth->bits);
         growth->bits = step.bits;
         growth->constant += factor * step.constant;
         return is_constant(&step);

@@ -42,7 +42,8 @@ typedef struct {
     Map modules;                           // by instance
     const IrExpr *fast_clock, *is_on_edge; // the second: this edge of the 2x clock is one of both
     const IrExpr *may_run;                 // the bus is not taking a RAM's port
-    const IrExpr *late_reset; // for the variables: a register, since it reaches so many
+    const IrExpr *outer_reset; // the port. The module's own comes a clock later, or by the bus
+    const IrExpr *late_reset;  // for the variables: a clock later still, since it reaches so many
     Map tables;
 } Circuit;
 

@@ -115,12 +115,30 @@ struct Op {
     Values registers;    // each holds it for one more interval
 };
 
+enum { HOMES_PER_PAGE = 32 };
+
+// The values of so many homes; NULL for one that the region has not changed.
+typedef struct {
+    const IrExpr *values[HOMES_PER_PAGE];
+    bool is_shared; // between paths, so it is copied to be changed
+} Page;
+
 // A way through the code so far.
 typedef struct {
     Region *region; // NULL if there is none
     const Guard *guard;
-    Values values; // by home; NULL for one that the region has not changed
+    VEC(Page *) pages; // each may be NULL
 } Path;
+
+static inline const Page *path_page(const Path *path, size_t page) {
+    return page < path->pages.count ? path->pages.items[page] : NULL;
+}
+
+// What the region has made of a home on the way; or NULL.
+static inline const IrExpr *path_change(const Path *path, const Home *home) {
+    const Page *page = path_page(path, home->index / HOMES_PER_PAGE);
+    return page ? page->values[home->index % HOMES_PER_PAGE] : NULL;
+}
 
 typedef struct {
     Path path;

@@ -26,8 +26,7 @@ static void mark_home(Marker *m, Region *region, size_t index) {
 
 // The new value that must be in a home after an exit; or NULL.
 static const IrExpr *handed_on(const Exit *exit, const Home *home) {
-    const Values *values = &exit->path.values;
-    const IrExpr *value = home->index < values->count ? values->items[home->index] : NULL;
+    const IrExpr *value = path_change(&exit->path, home);
     bool is_same = value && value->op == IR_VAR && op_of(value)->kind == OP_ENTRY &&
                    op_of(value)->home == home;
     return exit->target->is_live[home->index] && !is_same ? value : NULL;

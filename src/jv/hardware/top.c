@@ -99,6 +99,7 @@ static const IrExpr *add_output(Circuit *c, const Core *core) {
     int bits = c->g->program->output_bus_bits, lane = lane_bits(element);
     HdlInstance *adapter =
         new_adapter(c, "output", arena_printf(c->arena, ".BUS(%d), .LANE(%d)", bits, lane), "out");
+    hdl_connect(adapter, "rst", c->outer_reset);
     hdl_connect(adapter, "clear", c->top->reset);
     add_stream_pins(c, adapter, bits, true);
     core->ports->has_room = hdl_pin(adapter, "ready", 1);
@@ -164,7 +165,8 @@ static void build_top(Circuit *c) {
     add_fast_clock(c);
     HdlInstance *control = new_adapter(
         c, "control", arena_printf(c->arena, ".SIGNATURE(32'h%08x)", program->signature), "bus");
-    hdl_connect(control, "rst", c->top->reset);
+    c->outer_reset = c->top->reset;
+    hdl_connect(control, "rst", c->outer_reset);
     add_pins(c, control, "s_axil_", control_pins, COUNT(control_pins));
     hdl_input(c->top, "s_axil_wstrb", 4);
     c->top->reset = hdl_pin(control, "clear", 1);

@@ -28,12 +28,8 @@ const IrExpr *build_step(Builder *b, const char *name, const IrExpr *value) {
     return build_op(b, (Op){.kind = OP_STEP, .value = value}, name, value->bits);
 }
 
-static const IrExpr *changed_value(const Path *path, size_t index) {
-    return index < path->values.count ? path->values.items[index] : NULL;
-}
-
 static const IrExpr *value_on(Builder *b, const Path *path, Home *home) {
-    const IrExpr *value = changed_value(path, home->index);
+    const IrExpr *value = path_change(path, home);
     value = value ? value : map_get_pointer(&path->region->entries, home);
     if (value)
         return value;
@@ -51,9 +47,14 @@ const IrExpr *build_get(Builder *b, Home *home) {
 }
 
 void build_set(Builder *b, Home *home, const IrExpr *value) {
-    while (b->path.values.count <= home->index)
-        PUSH(b->arena, b->path.values, NULL);
-    b->path.values.items[home->index] = value;
+    while (b->path.pages.count <= home->index / HOMES_PER_PAGE)
+        PUSH(b->arena, b->path.pages, NULL);
+    Page **page = &b->path.pages.items[home->index / HOMES_PER_PAGE];
+    if (!*page || (*page)->is_shared) {
+        *page = *page ? arena_copy(b->arena, *page, sizeof **page) : NEW(b->arena, Page);
+        (*page)->is_shared = false;
+    }
+    (*page)->values[home->index % HOMES_PER_PAGE] = value;
 }
 
 static bool takes_a_clock(const Builder *b, const Home *home) {
@@ -94,8 +95,11 @@ Path build_branch(Builder *b, const IrExpr *test) {
     if (test->op != IR_VAR || op_of(test)->kind == OP_ENTRY)
         test = new_wire(b, "test", test);
     Path other = b->path;
-    UNSHARE(b->arena, other.values);
-    b->work += other.values.count / 32;
+    UNSHARE(b->arena, other.pages);
+    EACH (page, other.pages)
+        if (*page)
+            (*page)->is_shared = true;
+    b->work += other.pages.count / 32;
     other.guard = narrowed(b, test, !outcome, false);
     b->path.guard = narrowed(b, test, outcome, true);
     return other;
@@ -111,28 +115,38 @@ static const IrExpr *telling_test(Builder *b, const Path *other) {
 }
 
 // Steps that write one variable on the two paths become one step.
-static void merge(Builder *b, const Path *other) {
-    const IrExpr *test = telling_test(b, other);
+static void merge_home(Builder *b, const Path *other, const IrExpr *test, Home *home) {
     Instance *owner = b->owner;
     Span span = b->span;
-    b->path.guard = guard_of_either(b->g, other->region, b->path.guard, other->guard);
-    for (size_t i = 0; i < MAX(b->path.values.count, other->values.count); i++) {
-        if (changed_value(&b->path, i) == changed_value(other, i))
-            continue;
-        Home *home = b->g->homes.items[i];
-        const IrExpr *mine = build_get(b, home), *theirs = value_on(b, other, home),
-                     *newer = changed_value(&b->path, i) ? mine : theirs;
-        b->owner = home->variable->role == ROLE_FIELD ? home->variable->owner : owner;
-        b->span = newer->op == IR_VAR && newer->var->span.offset ? newer->var->span : span;
-        if (takes_a_clock(b, home)) {
-            mine = graph_early(mine);
-            theirs = graph_early(theirs);
-        }
-        if (!ir_equal(mine, theirs))
-            build_assign(b, home, ir_select(b->arena, test, mine, theirs));
+    const IrExpr *mine = build_get(b, home), *theirs = value_on(b, other, home),
+                 *newer = path_change(&b->path, home) ? mine : theirs;
+    if (home->variable->role == ROLE_FIELD)
+        b->owner = home->variable->owner;
+    if (newer->op == IR_VAR && newer->var->span.offset)
+        b->span = newer->var->span;
+    if (takes_a_clock(b, home)) {
+        mine = graph_early(mine);
+        theirs = graph_early(theirs);
     }
+    if (!ir_equal(mine, theirs))
+        build_assign(b, home, ir_select(b->arena, test, mine, theirs));
     b->owner = owner;
     b->span = span;
+}
+
+static void merge(Builder *b, const Path *other) {
+    const IrExpr *test = telling_test(b, other);
+    b->path.guard = guard_of_either(b->g, other->region, b->path.guard, other->guard);
+    for (size_t page = 0; page < MAX(b->path.pages.count, other->pages.count); page++) {
+        if (path_page(&b->path, page) == path_page(other, page))
+            continue;
+        size_t end = MIN((page + 1) * HOMES_PER_PAGE, b->g->homes.count);
+        for (size_t i = page * HOMES_PER_PAGE; i < end; i++) {
+            Home *home = b->g->homes.items[i];
+            if (path_change(&b->path, home) != path_change(other, home))
+                merge_home(b, other, test, home);
+        }
+    }
 }
 
 void build_exit(Builder *b, Path path, Region *target) {
