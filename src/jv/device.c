@@ -4,6 +4,8 @@
 
 #include <inttypes.h>
 
+#include "jv/template.h"
+
 enum {
     BURST = 256,         // elements that a channel holds
     MOST_REGISTERS = 64, // a longer array is a memory
@@ -140,38 +142,29 @@ static void write_expr(Describer *d, Scope *scope, const IrExpr *e) {
     write_char(out, ')');
 }
 
+static void declare_window(Describer *d, const Channel *channel, const char *name, Holes *holes) {
+    int head_bits = bits_needed((uint64_t)MAX(channel->window, 2) - 1);
+    declare_array(d, text_join(d->arena, name, "_window"), channel->element->bits, 1U << head_bits);
+    jv_hole(holes, "head_bits", "%d", head_bits);
+    jv_hole(holes, "ring", "%d", 1 << head_bits);
+    write_string(&d->members, jv_fill(holes, "window.isa.in"));
+}
+
 static const char *channel_name(Describer *d, const Channel *channel) {
     const char *name = map_get_pointer(&d->names, channel);
     if (name)
         return name;
     name = new_name(d, channel, channel->name);
-    int bits = channel->element->bits,
-        head_bits = bits_needed((uint64_t)MAX(channel->window, 2) - 1);
-    declare_array(d, text_join(d->arena, name, "_data"), bits, BURST);
+    Holes holes = {d->arena};
+    jv_hole(&holes, "channel", "%s", name);
+    jv_hole(&holes, "bits", "%d", channel->element->bits);
+    jv_hole(&holes, "burst", "%d", BURST);
+    declare_array(d, text_join(d->arena, name, "_data"), channel->element->bits, BURST);
+    write_string(&d->members, jv_fill(&holes, "channel.isa.in"));
     if (channel->window)
-        declare_array(d, text_join(d->arena, name, "_window"), bits, 1ULL << head_bits);
-    write_format(&d->members,
-                 "    register %1$s_count, %1$s_taken: 9, hidden\n"
-                 "    func %1$s_more() => %1$s_taken != %1$s_count\n"
-                 "    func %1$s_empty() { %1$s_count = 0; %1$s_taken = 0 }\n"
-                 "    func %1$s_write(element: u%2$d) {\n"
-                 "        if %1$s_count == %3$d { fault burst_too_long \"a core's burst has at "
-                 "most %3$d elements\" }\n"
-                 "        %1$s_data[%1$s_count[7:0]] = element\n        %1$s_count += 1\n    }\n"
-                 "    func %1$s_read() {\n        if !%1$s_more() { return u%2$d(0) }\n"
-                 "        let element = %1$s_data[%1$s_taken[7:0]]\n        %1$s_taken += 1\n",
-                 name, bits, BURST);
-    if (channel->window)
-        write_format(&d->members,
-                     "        %1$s_head += 1\n        %1$s_window[%1$s_head] = element\n        "
-                     "return element\n    }\n"
-                     "    register %1$s_head: %2$d, hidden\n"
-                     "    func %1$s_past(age) => %1$s_window[%1$s_head - u%2$d(age)]\n"
-                     "    func %1$s_forget() { repeat %3$d { %1$s_head += 1; "
-                     "%1$s_window[%1$s_head] = 0 } }\n",
-                     name, head_bits, 1 << head_bits);
+        declare_window(d, channel, name, &holes);
     else
-        write_format(&d->members, "        return element\n    }\n    func %s_forget() {}\n", name);
+        write_format(&d->members, "    func %s_remember(element) {}\n", name);
     return name;
 }
 
@@ -303,13 +296,8 @@ static void write_method(Describer *d, const IrFunction *function, const char *n
 }
 
 static const char *routine_name(Describer *d, const Routine *routine, Span wanted_at) {
-    static const char *const endings[] = {[ROUTINE_MORE] = "_more",
-                                          [ROUTINE_READ] = "_read",
-                                          [ROUTINE_PAST] = "_past",
-                                          [ROUTINE_WRITE] = "_write",
-                                          [ROUTINE_FORGET] = "_forget"};
-    if (routine->channel && routine->kind <= ROUTINE_FORGET)
-        return text_join(d->arena, channel_name(d, routine->channel), endings[routine->kind]);
+    if (routine->channel)
+        return text_join(d->arena, channel_name(d, routine->channel), jv_channel_verb(routine));
     const char *name = map_get_pointer(&d->names, routine);
     if (name)
         return name;

@@ -54,6 +54,12 @@ void jv_visit_reads(const IrStmt *s, VariableVisitor *visit, void *context) {
         visit_operands(s->arguments[i], visit, context);
 }
 
+const char *jv_channel_verb(const Routine *routine) {
+    static const char *const verbs[] = {
+        [ROUTINE_MORE] = "_more", "_read", "_past", "_write", "_forget"};
+    return verbs[routine->kind];
+}
+
 bool jv_starts_uniform(const JvVariable *v) {
     return v->array.count <= 1 ||
            memcmp(v->initial, v->initial + 1, sizeof *v->initial * (v->array.count - 1)) == 0;

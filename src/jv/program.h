@@ -217,6 +217,9 @@ bool jv_leaves_early(const IrBody *body, int first_label);
 typedef void VariableVisitor(JvVariable *variable, void *context);
 void jv_visit_reads(const IrStmt *statement, VariableVisitor *visit, void *context);
 
+// What follows the name of a channel in that of its routine: "_read".
+const char *jv_channel_verb(const Routine *routine);
+
 // Whether all elements have the same initial value.
 bool jv_starts_uniform(const JvVariable *variable);
 

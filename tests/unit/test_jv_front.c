@@ -239,6 +239,20 @@ static void test_diagnostics(void **state) {
     }
 }
 
+static void test_an_editor_gets_the_faults_of_a_part(void **state) {
+    Workspace *w = *state;
+    for (int is_wrong = 0; is_wrong <= 1; is_wrong++) {
+        char *text = arena_printf(w->arena,
+                                  "public class T extends Component { int[] a; T(int n) { a = new "
+                                  "int[n]; } int f() { return %s[20]; } }",
+                                  is_wrong ? "b" : "a");
+        w->sources = (Sources){w->arena, read_core, text};
+        w->diags = (Diags){&w->sources};
+        assert_null(jv_translate(w->arena, &w->diags, "T.jv", &(JvOptions){.may_be_part = true}));
+        assert_int_equal(w->diags.errors, is_wrong);
+    }
+}
+
 static void test_the_map(void **state) {
     Workspace *w = *state;
     const char *members = "public Cx16[] c = new Cx16[2]; uint96 wide; int18 step; int unused; "
@@ -311,6 +325,7 @@ int main(void) {
         WORKSPACE_TEST(test_wide_integers),
         WORKSPACE_TEST(test_statements),
         WORKSPACE_TEST(test_diagnostics),
+        WORKSPACE_TEST(test_an_editor_gets_the_faults_of_a_part),
         WORKSPACE_TEST(test_the_map),
         WORKSPACE_TEST(test_deep_nesting_is_refused),
         WORKSPACE_TEST(test_a_slip_gives_a_program_or_an_error),

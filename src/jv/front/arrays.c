@@ -46,7 +46,7 @@ const Type *jv_sized_type(Lowerer *l, const Type *type, const Node *maker) {
 }
 
 static void each_from(Lowerer *l, const Type *type, const Node *node, uint64_t number,
-                      void (*take)(Lowerer *, Value, uint64_t, void *), void *context) {
+                      ElementTaker *take, void *context) {
     if (!type_is_memory(type)) {
         l->span = node->span;
         Value value = jv_convert(l, jv_value(l, node), type, node->span);
@@ -62,7 +62,7 @@ static void each_from(Lowerer *l, const Type *type, const Node *node, uint64_t n
     }
 }
 
-void jv_each_listed(Lowerer *l, const Type *type, const Node *list,
-                    void (*take)(Lowerer *, Value, uint64_t, void *), void *context) {
+void jv_each_listed(Lowerer *l, const Type *type, const Node *list, ElementTaker *take,
+                    void *context) {
     each_from(l, type, list, 0, take, context);
 }

@@ -145,11 +145,8 @@ static Block new_block(Lowerer *l, int side) {
 }
 
 static void leave_if_ended(Lowerer *l, int label) {
-    Branch ended;
-    jv_begin_if(l, &ended,
-                ir_unary(l->arena, IR_NOT, jv_use_channel(l, ROUTINE_MORE, l->self->input, NULL)));
-    jv_emit(l, (IrStmt){IR_BREAK, .label = label});
-    jv_end_if(l, &ended);
+    const IrExpr *has_more = jv_use_channel(l, ROUTINE_MORE, l->self->input, NULL);
+    jv_break_if(l, ir_unary(l->arena, IR_NOT, has_more), label);
 }
 
 static void read_into(Lowerer *l, Block block, const IrExpr *index) {
@@ -179,7 +176,7 @@ static void fill_block(Lowerer *l, Block block) {
     const IrExpr *index = jv_begin_count(l, &count, number_of(l, 32, (uint64_t)port->size));
     if (port->length) {
         count.loop->trip_count = -1;
-        leave_if_ended(l, count.branch.statement.label);
+        leave_if_ended(l, count.nest.statement.label);
     }
     note_copy(count.loop, block);
     read_into(l, block, index);
@@ -229,12 +226,11 @@ static void process_block(Lowerer *l) {
 
 static void process_vectors(Lowerer *l) {
     Loop *loop = CLONE(l->arena, Loop, l->span, .trip_count = -1);
-    Branch whole = {{IR_LOOP, .span = l->span, .label = jv_new_label(l, loop)}, l->body};
-    l->body = &whole.statement.body;
-    leave_if_ended(l, whole.statement.label);
+    Nest whole;
+    leave_if_ended(l, jv_begin_loop(l, &whole, loop));
     loop->test_length = l->body->count;
     process_block(l);
-    jv_end_if(l, &whole);
+    jv_end(l, &whole);
 }
 
 static void process_stream(Lowerer *l) {
@@ -258,9 +254,12 @@ void jv_build_run(Front *f, Instance *core, Channel *input, Channel *output) {
         return;
     }
     input->window = core->flow == FLOW_STREAM ? object_of(core)->window : 0;
-    (core->flow == FLOW_STREAM   ? process_stream
-     : core->flow == FLOW_BUFFER ? process_block
-                                 : process_vectors)(&l);
+    if (core->flow == FLOW_STREAM)
+        process_stream(&l);
+    else if (core->flow == FLOW_BUFFER)
+        process_block(&l);
+    else
+        process_vectors(&l);
 }
 
 void jv_build_lone_run(Front *f, Instance *core) {

@@ -38,11 +38,6 @@ void jv_emit(Lowerer *l, IrStmt statement) {
     ir_append(l->arena, l->body, statement);
 }
 
-int jv_new_label(Lowerer *l, Loop *loop) {
-    PUSH(l->arena, l->routine->loops, loop);
-    return l->routine->function.label_count++;
-}
-
 static const char *leaf_name(Arena *arena, const Type *type, const char *name, int leaf) {
     if (type_is_memory(type))
         return leaf_name(arena, jv_innermost(type), text_join(arena, name, "[]"), leaf);
@@ -187,24 +182,49 @@ void jv_check(Lowerer *l, const IrExpr *holds, const char *otherwise) {
     if (!holds || !l->f->options->checks || l->class->is_bundled ||
         l->method == l->class->constructor || !l->self)
         return;
-    Branch branch;
+    Nest branch;
     Routine *fail = jv_intrinsic(l, ROUTINE_FAIL, NULL, NULL, 0);
     fail->text = otherwise;
     jv_begin_if(l, &branch, ir_unary(l->arena, IR_NOT, holds));
     branch.statement.is_rare = true;
     jv_call_routine(l, fail, NULL);
-    jv_end_if(l, &branch);
+    jv_end(l, &branch);
 }
 
-void jv_begin_if(Lowerer *l, Branch *branch, const IrExpr *test) {
-    *branch =
-        (Branch){{IR_IF, .span = l->span, .value = test ? test : number_of(l, 1, 1)}, l->body};
-    l->body = &branch->statement.body;
+static void begin(Lowerer *l, Nest *nest, IrStmt statement) {
+    *nest = (Nest){statement, l->body};
+    l->body = &nest->statement.body;
 }
 
-void jv_end_if(Lowerer *l, Branch *branch) {
-    l->body = branch->outer;
-    jv_emit(l, branch->statement);
+void jv_begin_if(Lowerer *l, Nest *nest, const IrExpr *test) {
+    begin(l, nest, (IrStmt){IR_IF, .span = l->span, .value = test ? test : number_of(l, 1, 1)});
+}
+
+static int new_label(Lowerer *l, Loop *loop) {
+    PUSH(l->arena, l->routine->loops, loop);
+    return l->routine->function.label_count++;
+}
+
+int jv_begin_block(Lowerer *l, Nest *nest, Span at) {
+    begin(l, nest, (IrStmt){IR_BLOCK, .span = at, .label = new_label(l, NULL)});
+    return nest->statement.label;
+}
+
+int jv_begin_loop(Lowerer *l, Nest *nest, Loop *loop) {
+    begin(l, nest, (IrStmt){IR_LOOP, .span = loop->span, .label = new_label(l, loop)});
+    return nest->statement.label;
+}
+
+void jv_end(Lowerer *l, Nest *nest) {
+    l->body = nest->outer;
+    jv_emit(l, nest->statement);
+}
+
+void jv_break_if(Lowerer *l, const IrExpr *test, int label) {
+    Nest branch;
+    jv_begin_if(l, &branch, test);
+    jv_emit(l, (IrStmt){IR_BREAK, .label = label});
+    jv_end(l, &branch);
 }
 
 const IrExpr *jv_begin_count(Lowerer *l, Count *count, const IrExpr *end) {
@@ -215,19 +235,13 @@ const IrExpr *jv_begin_count(Lowerer *l, Count *count, const IrExpr *end) {
     counter->range = range_between(32, 0, MAX(most, 0));
     count->loop = CLONE(l->arena, Loop, l->span, 1, 1, counter, 1, counter->range,
                         end->op == IR_CONST ? most : -1, .is_piped = true);
-    int label = jv_new_label(l, count->loop);
     jv_emit(l, (IrStmt){IR_ASSIGN, .var = index->var, number_of(l, 32, 0)});
-    count->branch = (Branch){{IR_LOOP, .span = l->span, .label = label}, l->body};
-    l->body = &count->branch.statement.body;
-    Branch leave;
-    jv_begin_if(l, &leave, apply(l, IR_SLE, end, index));
-    jv_emit(l, (IrStmt){IR_BREAK, .label = label});
-    jv_end_if(l, &leave);
+    jv_break_if(l, apply(l, IR_SLE, end, index), jv_begin_loop(l, &count->nest, count->loop));
     return index;
 }
 
 void jv_end_count(Lowerer *l, Count *count) {
     const IrVar *counter = &count->loop->counter->var;
     jv_emit(l, (IrStmt){IR_ASSIGN, .var = counter, with(l, IR_ADD, ir_var(l->arena, counter), 1)});
-    jv_end_if(l, &count->branch);
+    jv_end(l, &count->nest);
 }

@@ -147,14 +147,17 @@ static bool take_maker(const Node *node, void *context) {
 }
 
 // Its locals hide fields, and have no values until jv_expression needs one as a constant.
-static void find_makers(Lowerer *l, const Method *method, bool goes_deep) {
+static void find_makers(Lowerer *l, const Method *method) {
     if (!method)
         return;
     l->method = method;
     EACH (local, method->locals)
         map_put(l->arena, &l->locals, local->name, CLONE(l->arena, Binding, .declaration = local));
     EACH (statement, method->body->items)
-        (void)(goes_deep ? jv_any_node(*statement, take_maker, l) : take_maker(*statement, l));
+        if (method == l->class->constructor)
+            jv_any_node(*statement, take_maker, l);
+        else // only the top level of `open()` counts
+            take_maker(*statement, l);
     l->locals = (Map){0};
 }
 
@@ -194,8 +197,8 @@ static void shape(Lowerer *l) {
         if (!field->is_static)
             declare_field(l, field);
     jv_bind_arguments(l);
-    find_makers(l, l->class->constructor, true);
-    find_makers(l, open, false);
+    find_makers(l, l->class->constructor);
+    find_makers(l, open);
     EACH (field, l->class->tree->fields)
         if (!field->is_static)
             list_field(l, field);

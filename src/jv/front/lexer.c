@@ -169,14 +169,23 @@ static bool read_mark(Lexer *l, JvToken *token) {
     return true;
 }
 
+static bool read_text(Lexer *l, JvToken *token) {
+    const char *at = l->at;
+    if (is_digit(*at) || (*at == '.' && is_digit(at[1])))
+        return read_number_token(l, token);
+    if (*at == '"' || *at == '\'')
+        return read_quoted(l, token);
+    if (!is_name_start(*at))
+        return read_mark(l, token);
+    token->kind = JV_NAME;
+    l->at = end_of_name(at);
+    return true;
+}
+
 static bool read_token(Lexer *l) {
     const char *start = l->at;
-    JvToken token = {JV_NAME, .line = l->line};
-    if (is_name_start(*start))
-        l->at = end_of_name(start);
-    else if (!(is_digit(*start) || (*start == '.' && is_digit(start[1])) ? read_number_token
-               : *start == '"' || *start == '\''                         ? read_quoted
-                                                                         : read_mark)(l, &token))
+    JvToken token = {.line = l->line};
+    if (!read_text(l, &token))
         return false;
     token.text = token.kind == JV_STRING ? token.text : text_between(start, l->at);
     token.span = source_span(l->source, start, l->at);
@@ -188,11 +197,11 @@ bool jv_lex(Arena *arena, Diags *diags, const Source *source, Lexed *lexed) {
     Lexer l = {arena, diags, source, lexed, source->text.start, 1};
     while (*l.at) {
         size_t blank = *l.at == '\n' || *l.at == '\r' || *l.at == '\f' ? 1 : blank_length(l.at);
+        bool is_comment = *l.at == '/' && (l.at[1] == '/' || l.at[1] == '*');
         l.line += *l.at == '\n';
         if (blank)
             l.at += blank;
-        else if (!(*l.at == '/' && (l.at[1] == '/' || l.at[1] == '*') ? skip_comment
-                                                                      : read_token)(&l))
+        else if (is_comment ? !skip_comment(&l) : !read_token(&l))
             return false;
     }
     PUSH(arena, lexed->tokens,

@@ -165,21 +165,17 @@ static bool test_stays(const IrBody *body, const Loop *loop, const JvVariable *c
 static void lower_test(Lowerer *l, const Node *test) {
     if (!test)
         return;
-    Branch branch;
     l->span = test->span;
-    jv_begin_if(l, &branch, ir_unary(l->arena, IR_NOT, jv_condition(l, test)));
-    jv_emit(l, (IrStmt){IR_BREAK, .label = l->break_label});
-    jv_end_if(l, &branch);
+    jv_break_if(l, ir_unary(l->arena, IR_NOT, jv_condition(l, test)), l->break_label);
 }
 
 // Gives whether it has a `break` or a `return`.
 static bool lower_body(Lowerer *l, const Node *node) {
-    int label = l->continue_label = jv_new_label(l, NULL);
-    Branch block = {{IR_BLOCK, .span = node->span, .label = label}, l->body};
-    l->body = &block.statement.body;
+    Nest block;
+    int label = l->continue_label = jv_begin_block(l, &block, node->span);
     jv_statement(l, node);
     bool leaves = jv_leaves_early(l->body, label);
-    jv_end_if(l, &block);
+    jv_end(l, &block);
     return leaves;
 }
 
@@ -213,9 +209,8 @@ void jv_loop(Lowerer *l, const Node *node) {
     Loop *loop = CLONE(l->arena, Loop, node->token->span, .trip_count = -1);
     jv_statement(l, node->parts[LOOP_START]);
     Counting counting = find_counting(l, node);
-    Branch whole = {{IR_LOOP, .span = loop->span, .label = l->break_label = jv_new_label(l, loop)},
-                    l->body};
-    l->body = &whole.statement.body;
+    Nest whole;
+    l->break_label = jv_begin_loop(l, &whole, loop);
     bool leaves = lower_passes(l, node, loop, &counting);
     bool is_counted = counting.counter && loop->step_length == 1 && loop->test_length &&
                       test_stays(l->body, loop, counting.counter);
@@ -225,5 +220,5 @@ void jv_loop(Lowerer *l, const Node *node) {
     jv_direct_loop(l, node, loop, is_counted && !leaves);
     l->break_label = outer_break;
     l->continue_label = outer_continue;
-    jv_end_if(l, &whole);
+    jv_end(l, &whole);
 }

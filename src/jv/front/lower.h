@@ -102,7 +102,6 @@ const Type *jv_wrong_type(Front *f, const char *code, Span at, const char *forma
     PRINTF_LIKE(4, 5);
 Value jv_wrong(Lowerer *l, const char *code, Span at, const char *format, ...) PRINTF_LIKE(4, 5);
 void jv_emit(Lowerer *l, IrStmt statement);
-int jv_new_label(Lowerer *l, Loop *loop);
 
 // A variable for each leaf. Those of a wire or a local join the routine's.
 JvVariable **jv_declare(Lowerer *l, const Type *type, const char *name, Role role,
@@ -120,18 +119,21 @@ const IrExpr *jv_use_channel(Lowerer *l, RoutineKind kind, Channel *channel,
                              const IrExpr *argument);
 void jv_check(Lowerer *l, const IrExpr *holds, const char *otherwise);
 
-// The statements up to `jv_end_if` run only if the test holds.
+// A statement that is under way. Those that are emitted up to `jv_end` are its body.
 typedef struct {
     IrStmt statement;
     IrBody *outer;
-} Branch;
+} Nest;
 
-void jv_begin_if(Lowerer *l, Branch *branch, const IrExpr *test);
-void jv_end_if(Lowerer *l, Branch *branch);
+void jv_begin_if(Lowerer *l, Nest *nest, const IrExpr *test); // NULL always holds
+int jv_begin_block(Lowerer *l, Nest *nest, Span at);          // these two give their labels
+int jv_begin_loop(Lowerer *l, Nest *nest, Loop *loop);
+void jv_end(Lowerer *l, Nest *nest);
+void jv_break_if(Lowerer *l, const IrExpr *test, int label);
 
 // Those up to `jv_end_count` run for each index, from 0 to below `end`. This gives the index.
 typedef struct {
-    Branch branch;
+    Nest nest;
     Loop *loop;
 } Count;
 
@@ -265,8 +267,9 @@ int64_t jv_reserved(Front *f, Class *class, const char *name, int64_t least, int
 const Type *jv_sized_type(Lowerer *l, const Type *type, const Node *maker);
 
 // Calls `take` for each element of a list, with its number.
-void jv_each_listed(Lowerer *l, const Type *type, const Node *list,
-                    void (*take)(Lowerer *, Value, uint64_t, void *), void *context);
+typedef void ElementTaker(Lowerer *l, Value element, uint64_t number, void *context);
+void jv_each_listed(Lowerer *l, const Type *type, const Node *list, ElementTaker *take,
+                    void *context);
 
 // ---- arguments.c
 
@@ -305,7 +308,7 @@ Value jv_print(Lowerer *l, const Node *call);
 
 void jv_statement(Lowerer *l, const Node *node);
 void jv_method_body(Lowerer *l);
-bool jv_can_complete(const IrBody *body);
+
 void jv_loop(Lowerer *l, const Node *node);
 
 // The directive of that name on a line, or NULL. It then counts as used.

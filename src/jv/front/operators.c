@@ -55,6 +55,13 @@ Value jv_unary(Lowerer *l, Text op, Value a, Span at) {
                        .limbs};
 }
 
+// Division is the unsigned one, which the signed one follows.
+static IrOp operation_of(char mark) {
+    static const IrOp ops[] = {IR_ADD, IR_SUB, IR_MUL, IR_AND, IR_OR, IR_XOR, IR_UDIV, IR_UREM};
+    static const char marks[] = "+-*&|^/%";
+    return ops[strchr(marks, mark) - marks];
+}
+
 // ---- Comparisons
 
 static bool is_comparison(Text op) {
@@ -74,6 +81,20 @@ static bool is_decided(Text op, const Type *type, Value constant, bool is_on_lef
     return k < all.low || k > all.high || (is_order && k == (asks_if_below ? all.low : all.high));
 }
 
+// Of two numbers of one type.
+static const IrExpr *test_of(Lowerer *l, Text op, Value a, Value b) {
+    if (*op.start == '>')
+        return test_of(l, text_of(op.length == 1 ? "<" : "<="), b, a);
+    if (text_is(op, "!="))
+        return ir_unary(l->arena, IR_NOT, test_of(l, text_of("=="), a, b));
+    if (a.type->kind == TYPE_IEEE)
+        return jv_real(l, text_copy(l->arena, op), l->f->boolean, (Value[]){a, b}, 2).leaves[0];
+    if (text_is(op, "<="))
+        return ir_unary(l->arena, IR_NOT, test_of(l, text_of("<"), b, a));
+    IrOp less = a.type->is_signed ? IR_SLT : IR_ULT;
+    return jv_compare(l, text_is(op, "<") ? less : IR_EQ, bits_of(a), bits_of(b));
+}
+
 static Value compare_numbers(Lowerer *l, Text op, Value a, Value b, Span at) {
     const Type *a_type = a.type, *b_type = b.type;
     bool warns =
@@ -84,23 +105,8 @@ static Value compare_numbers(Lowerer *l, Text op, Value a, Value b, Span at) {
     if (warns)
         jv_report(l->f->diags, "W2", at, "this comparison has the same answer for every `%s`",
                   (is_constant(a) ? b_type : a_type)->name);
-    bool is_equality = *op.start == '=' || *op.start == '!', is_ieee = a.type->kind == TYPE_IEEE;
-    bool is_strict = op.length == 1,
-         inverts = *op.start == '!' || (!is_ieee && !is_equality && !is_strict);
-    bool swaps = !is_equality && (*op.start == '>') != inverts;
-    Value sides[] = {swaps ? b : a, swaps ? a : b};
-    const IrExpr *test = is_ieee ? jv_real(l,
-                                           is_equality ? "=="
-                                           : is_strict ? "<"
-                                                       : "<=",
-                                           l->f->boolean, sides, 2)
-                                       .leaves[0]
-                                 : jv_compare(l,
-                                              is_equality         ? IR_EQ
-                                              : a.type->is_signed ? IR_SLT
-                                                                  : IR_ULT,
-                                              bits_of(sides[0]), bits_of(sides[1]));
-    return scalar(l, l->f->boolean, inverts ? ir_unary(l->arena, IR_NOT, test) : test);
+
+    return scalar(l, l->f->boolean, test_of(l, op, a, b));
 }
 
 // Booleans and structs.
@@ -112,12 +118,7 @@ static Value combine_others(Lowerer *l, Text op, Value a, Value b, Span at) {
         return jv_wrong(l, "E6", at, "`%.*s` does not take a `%s` and a `%s`", TEXT_ARGS(op),
                         a.type->name, b.type->name);
     if (is_logic)
-        return scalar(l, a.type,
-                      apply(l,
-                            *op.start == '&'   ? IR_AND
-                            : *op.start == '|' ? IR_OR
-                                               : IR_XOR,
-                            a.leaves[0], b.leaves[0]));
+        return scalar(l, a.type, apply(l, operation_of(*op.start), a.leaves[0], b.leaves[0]));
     const IrExpr *same = NULL;
     for (int i = 0; i < a.type->leaf_count; i++)
         same = both(l, i % 64 || !i ? same : jv_once(l, same),
@@ -168,9 +169,7 @@ static const IrExpr *divide(Lowerer *l, IrOp op, const IrExpr *a, const IrExpr *
 }
 
 static Value integer_arithmetic(Lowerer *l, char mark, Value a, Value b, Span at) {
-    static const IrOp ops[] = {IR_ADD, IR_SUB, IR_MUL, IR_AND, IR_OR, IR_XOR, IR_UDIV, IR_UREM};
-    static const char marks[] = "+-*&|^/%";
-    IrOp op = ops[strchr(marks, mark) - marks];
+    IrOp op = operation_of(mark);
     if (op != IR_UDIV && op != IR_UREM)
         return (Value){a.type, jv_combine(l, op, bits_of(a), bits_of(b)).limbs,
                        .may_overflow = op == IR_MUL && a.type->bits == 32 &&

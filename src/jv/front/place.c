@@ -128,7 +128,7 @@ void jv_write(Lowerer *l, const Place *place, Value value) {
                 value.leaves[i] = jv_keep(l, value.leaves[i]);
     }
     EACH (candidate, place->candidates) {
-        Branch branch;
+        Nest branch;
         jv_begin_if(l, &branch, candidate->guard);
         for (int i = 0; i < place->type->leaf_count; i++) {
             const JvVariable *leaf = candidate->leaves[i];
@@ -136,7 +136,7 @@ void jv_write(Lowerer *l, const Place *place, Value value) {
                                                     .array = &leaf->array, place->subscript}
                                          : (IrStmt){IR_ASSIGN, .var = &leaf->var, value.leaves[i]});
         }
-        jv_end_if(l, &branch);
+        jv_end(l, &branch);
     }
 }
 

@@ -62,9 +62,9 @@ Value jv_print(Lowerer *l, const Node *call) {
         return jv_wrong(l, "E6", format->span, "`vprint` starts with a format between quotes");
     bool is_on = jv_reserved(l->f, l->class, "VERBOSE", 0, 1,
                              jv_reserved(l->f, l->f->top_class, "VERBOSE", 0, 1, 0));
-    Branch branch;
+    Nest branch;
     jv_begin_if(l, &branch, number_of(l, 1, is_on));
     call_print(l, call, format->token->text.start);
-    jv_end_if(l, &branch);
+    jv_end(l, &branch);
     return (Value){l->f->nothing};
 }

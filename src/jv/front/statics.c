@@ -58,8 +58,7 @@ static Value static_value(Front *f, Class *class, const Declaration *field) {
     if (type_is_memory(type))
         return static_table(&l, field, type);
     Value value = jv_value(&l, field->value);
-    if (type->kind == TYPE_BOOLEAN && value.type->kind == TYPE_INTEGER &&
-        field->line < 0) // from -D
+    if (type->kind == TYPE_BOOLEAN && value.type->kind == TYPE_INTEGER && field->is_defined)
         value = jv_binary(&l, text_of("!="), value, jv_zero(&l, value.type), field->span);
     value = jv_convert(&l, value, type, field->value->span);
     return is_wrong(value) || is_constant(value)
@@ -112,7 +111,7 @@ static void define(Front *f, const char *definition) {
     bool is_switch = text_is(name, "VERBOSE") || text_is(name, "AUTOLOCAL");
     Declaration *field = CLONE(f->arena, Declaration,
                                old ? old->type : (TypeName){text_of(is_switch ? "boolean" : "int")},
-                               name, span, -1, .is_static = true);
+                               name, span, .is_static = true, .is_defined = true);
     field->value = jv_parse_expression(
         f->arena, f->diags,
         sources_add(f->diags->sources, arena_printf(f->arena, "-D %.*s", TEXT_ARGS(name)),

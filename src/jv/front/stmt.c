@@ -1,18 +1,21 @@
 // Statements, and the bodies of methods.
 #include "jv/front/lower.h"
 
-bool jv_can_complete(const IrBody *body) {
-    EACH (statement, *body) {
-        IrStmtKind kind = statement->kind;
-        bool completes = kind == IR_IF ? jv_can_complete(&statement->body) ||
-                                             jv_can_complete(&statement->otherwise)
-                         : kind == IR_BLOCK || kind == IR_LOOP
-                             ? jv_breaks_to(&statement->body, statement->label) ||
-                                   (kind == IR_BLOCK && jv_can_complete(&statement->body))
-                             : kind != IR_BREAK && kind != IR_RETURN;
-        if (!completes)
-            return false;
+static bool can_complete(const IrBody *body);
+
+static bool lets_control_pass(const IrStmt *s) {
+    switch (s->kind) {
+    case IR_IF: return can_complete(&s->body) || can_complete(&s->otherwise);
+    case IR_BLOCK: return jv_breaks_to(&s->body, s->label) || can_complete(&s->body);
+    case IR_LOOP: return jv_breaks_to(&s->body, s->label);
+    default: return s->kind != IR_BREAK && s->kind != IR_RETURN;
     }
+}
+
+static bool can_complete(const IrBody *body) {
+    EACH (statement, *body)
+        if (!lets_control_pass(statement))
+            return false;
     return true;
 }
 
@@ -47,7 +50,7 @@ static void assign(Lowerer *l, const Node *node) {
 }
 
 static void branch(Lowerer *l, const Node *node) {
-    Branch branch;
+    Nest branch;
     bool was_dead = l->is_dead;
     const IrExpr *test = jv_condition(l, node->parts[0]);
     jv_begin_if(l, &branch, test);
@@ -57,7 +60,7 @@ static void branch(Lowerer *l, const Node *node) {
     l->is_dead = was_dead || ir_is_const(test, 1);
     jv_statement(l, node->parts[2]);
     l->is_dead = was_dead;
-    jv_end_if(l, &branch);
+    jv_end(l, &branch);
 }
 
 // By item: for a `case`, whether the subject has its value.
@@ -110,26 +113,25 @@ static void lower_groups(Lowerer *l, const Nodes *items, const IrExpr **tests) {
         has_come = takes_others || (later && ir_is_const(later, 0))
                        ? ir_unary(l->arena, IR_NOT, later)
                        : apply(l, IR_OR, jv_once(l, has_come), any_of(l, tests, first, i));
-        Branch group;
+        Nest group;
         jv_begin_if(l, &group, has_come);
         for (; i < items->count && items->items[i]->kind != NODE_CASE; i++)
             jv_statement(l, items->items[i]);
-        bool falls = jv_can_complete(l->body);
+        bool falls = can_complete(l->body);
         has_come = falls ? has_come : number_of(l, 1, 0);
         takes_others &= falls;
-        jv_end_if(l, &group);
+        jv_end(l, &group);
     }
 }
 
 static void choose_case(Lowerer *l, const Node *node) {
     const IrExpr **tests = case_tests(l, node, jv_keep_value(l, jv_index_value(l, node->parts[0])));
     int outer_label = l->break_label;
-    Branch block = {{IR_BLOCK, .span = node->span, .label = l->break_label = jv_new_label(l, NULL)},
-                    l->body};
-    l->body = &block.statement.body;
+    Nest block;
+    l->break_label = jv_begin_block(l, &block, node->span);
     lower_groups(l, &node->items, tests);
     l->break_label = outer_label;
-    jv_end_if(l, &block);
+    jv_end(l, &block);
 }
 
 static void leave(Lowerer *l, const Node *node) {
@@ -208,7 +210,7 @@ void jv_method_body(Lowerer *l) {
                 CLONE(l->arena, Binding, declare_local(l, local), local));
     }
     jv_statement(l, method->body);
-    if (type_is_value(l->result) && jv_can_complete(l->body))
+    if (type_is_value(l->result) && can_complete(l->body))
         jv_wrong(l, "E6", method->end, "`%.*s` can get here without a `return`",
                  TEXT_ARGS(method->head.name));
 }

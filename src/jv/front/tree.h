@@ -69,6 +69,7 @@ typedef struct {
     int line;
     Node *value; // may be NULL
     bool is_public, is_static, is_final;
+    bool is_defined; // by `-D`
     bool is_named_by_hardware;
 } Declaration;
 

@@ -118,9 +118,7 @@ static const Type *type_named(Front *f, Text name, Span at, bool in_hardware) {
     const Type *type = map_get(&f->types, name);
     uint64_t bits;
     if (type)
-        return type->kind != TYPE_IEEE || !in_hardware ? type
-               : type->bits == f->fptx->bits           ? f->fptx
-                                                       : f->dptx;
+        return in_hardware ? jv_fixed_twin(f, type) : type;
     if (width_in(name).length)
         return read_digits(width_in(name), 10, &bits) && bits && bits <= JV_MAX_BITS
                    ? jv_integer(f, (int)bits, *name.start != 'u')

@@ -30,6 +30,19 @@ static void write_loop(Writer *out, const Graph *g, const LoopNote *note) {
     write_char(out, '\n');
 }
 
+// A method's loop is built for each call, and mostly comes out alike.
+static void write_loops(Writer *out, const Graph *g) {
+    Map seen = {0};
+    EACH (note, g->loops) {
+        Writer line = writer_in_memory(g->arena);
+        write_loop(&line, g, note);
+        Text text = text_of(writer_string(&line));
+        if (map_get(&seen, text) != note->loop)
+            write_text(out, text);
+        map_put(g->arena, &seen, text, note->loop);
+    }
+}
+
 static void write_array(Writer *out, const Graph *g, const JvVariable *v) {
     const Memory *memory = ((const Storage *)map_get_pointer(&g->storage, v))->memory;
     write_format(out, "  %s%s: %llu x %d bits, %s", jv_object_path(g->arena, v->owner), v->name,
@@ -44,8 +57,7 @@ static void write_array(Writer *out, const Graph *g, const JvVariable *v) {
 
 void graph_write_report(Writer *out, const Graph *g) {
     write_format(out, "%s\n\nLoops\n", g->program->name);
-    EACH (note, g->loops)
-        write_loop(out, g, note);
+    write_loops(out, g);
     write_string(out, g->loops.count ? "\nArrays\n" : "  none\n\nArrays\n");
     EACH (array, g->arrays)
         write_array(out, g, *array);

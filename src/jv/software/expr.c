@@ -256,8 +256,6 @@ static Code batch_access(Printer *p, const IrStmt *call) {
 }
 
 Code jv_call_code(Printer *p, const IrStmt *call) {
-    static const char *const verbs[] = {
-        [ROUTINE_MORE] = "_more", "_read", "_past", "_write", "_forget"};
     const Routine *callee = routine_of(call->callee);
     if (callee->kind == ROUTINE_REAL)
         return jv_real_call(p, call);
@@ -265,9 +263,9 @@ Code jv_call_code(Printer *p, const IrStmt *call) {
         return batch_access(p, call);
     Writer out = writer_in_memory(p->arena);
     write_format(&out, "%s(%s",
-                 callee->channel
-                     ? text_join(p->arena, jv_channel_name(p, callee->channel), verbs[callee->kind])
-                     : jv_routine_name(p, callee),
+                 callee->channel ? text_join(p->arena, jv_channel_name(p, callee->channel),
+                                             jv_channel_verb(callee))
+                                 : jv_routine_name(p, callee),
                  is_java(p) ? "" : "self");
     for (size_t i = 0; i < call->callee->parameters.count; i++)
         write_format(
