@@ -377,10 +377,7 @@ void disassemble_unit(Arena *scratch, const Machine *machine, const Dialect *dia
                       const Unit *unit, Writer *out) {
     Disassembler *d = open_disassembler(scratch, machine, dialect, out);
     const Labels *labels = labels_by_section(d->as.arena, unit);
-    const Relocation *relocations[MAX_RELOCATION_NUMBER + 1];
-    memcpy(relocations, machine->elf->relocations, sizeof relocations);
-    EACH (own, unit->relocations)
-        relocations[own->type] = relocation_from_text(scratch, own->text, own->type);
+    const Relocation *const *relocations = unit_relocations(scratch, machine, unit);
     for (int number = 0; number < (int)unit->sections.count; number++) {
         const UnitSection *section = &unit->sections.items[number];
         if (section->memory == NO_MEMORY || !section->size)

@@ -68,6 +68,14 @@ static void add_fixup(UnitMaker *m, Spot line, int offset, const Relocation *rel
                                        describe_fixup(m->as->arena, m->unit, &fixup, relocation))});
 }
 
+const Relocation *const *unit_relocations(Arena *arena, const Machine *machine, const Unit *unit) {
+    const Relocation **all =
+        arena_copy(arena, machine->elf->relocations, sizeof machine->elf->relocations);
+    EACH (own, unit->relocations)
+        all[own->type] = relocation_from_text(arena, own->text, own->type);
+    return all;
+}
+
 const char *describe_fixup(Arena *arena, const Unit *unit, const Fixup *fixup,
                            const Relocation *relocation) {
     const char *name = unit_symbol_name(unit, fixup->symbol);

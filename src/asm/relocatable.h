@@ -65,6 +65,9 @@ const Option *fit_symbolic(Assembler *as, const Pending *pending, PatchedLine *l
 // unit.c
 Unit *finish_unit(Assembler *as);
 
+// fixups.c. By their numbers: the unit's own, and else the machine's; NULL where there is none.
+const Relocation *const *unit_relocations(Arena *arena, const Machine *machine, const Unit *unit);
+
 // `R_NAME: symbol+4`. `relocation` is NULL if it is unknown.
 const char *describe_fixup(Arena *arena, const Unit *unit, const Fixup *fixup,
                            const Relocation *relocation);

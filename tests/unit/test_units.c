@@ -20,7 +20,7 @@ static const char *summarise(Workspace *w, const Machine *machine, const char *s
     EACH (fixup, unit->sections.items->fixups)
         write_format(&out, "; %u %s", fixup->offset,
                      describe_fixup(w->arena, unit, fixup,
-                                    unit_relocation(w->arena, machine, unit, fixup->type)));
+                                    unit_relocations(w->arena, machine, unit)[fixup->type]));
     return writer_string(&out);
 }
 
@@ -77,7 +77,7 @@ static void test_a_relocation_gives_distance_and_limit(void **state) {
     const Machine *machine = must_load(w, "6502");
     const Unit *unit = try_unit(w, machine, "bne far", NULL);
     const Relocation *branch =
-        unit_relocation(w->arena, machine, unit, unit->sections.items->fixups.items->type);
+        unit_relocations(w->arena, machine, unit)[unit->sections.items->fixups.items->type];
     uint64_t cells[] = {0xD0, 0};
     assert_null(relocation_apply(w->arena, machine, branch, 0x1000, 0x1010, cells));
     assert_int_equal(cells[1], 0xEE);
