@@ -84,8 +84,7 @@ static bool pack_bytes(Compiler *c) {
         diag_error(c->diags, misfit->span,
                    "a pointer counts bytes, of which a cell has %d, so this one points into the "
                    "middle of cell 0x%" PRIX64,
-                   1 << packing.shift,
-                   misfit->operands[misfit->operand_count - 1]->constant >> packing.shift);
+                   1 << packing.shift, ssa_address_of(misfit)->constant >> packing.shift);
         diag_note(c->diags, (Span){0},
                   "`__corewright_load_cell` and `__corewright_store_cell` take a cell's address");
     }

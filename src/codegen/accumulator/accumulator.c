@@ -23,9 +23,9 @@ static Traits traits_of_backend(const Backend *b) {
                                           !can_do_job(r, JOB_SAR, one, FLAG_KEPT),
                      .keeps_whole_values = true};
     for (IrOp op = IR_NOT; op < IR_OP_COUNT; op++) {
-        bool is_bitwise = op >= IR_AND && op <= IR_XOR;
-        bool is_done = is_bitwise ? can_do_job(r, (Job)(JOB_AND + op - IR_AND), home, FLAG_KEPT)
-                                  : op < IR_MUL || op > IR_ASHR;
+        bool is_done = ir_is_bitwise(op)
+                           ? can_do_job(r, (Job)(JOB_AND + op - IR_AND), home, FLAG_KEPT)
+                           : op < IR_MUL || op > IR_ASHR;
         traits.costs[op] = is_done ? USUAL_COST + (op == IR_SLT || op == IR_SLE) : 0;
         traits.immediates[op].least = INT64_MIN;
         traits.immediates[op].greatest = INT64_MAX;

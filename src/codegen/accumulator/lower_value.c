@@ -88,10 +88,6 @@ static Number signed_operand(Lowerer *l, const SsaValue *user, int index, int co
 
 // ---- Tests
 
-static bool is_comparison(const SsaValue *value) {
-    return value->kind == SSA_OPERATION && ir_ops[value->op].is_test;
-}
-
 static bool is_logic(const SsaValue *value) {
     IrOp op = value->op;
     return value->kind == SSA_OPERATION && value->bits == 1 &&
@@ -99,7 +95,7 @@ static bool is_logic(const SsaValue *value) {
 }
 
 void find_wanted_tests(Lowerer *l) {
-    EACH_VALUE(item, l->function) {
+    EACH_VALUE (item, l->function) {
         const SsaValue *user = *item;
         // Branching on shared logic again and again could take exponential room.
         l->values[user->id].is_wanted |= is_logic(user) && user->use_count > 1;
@@ -123,7 +119,7 @@ static void compare(Lowerer *l, const SsaValue *test, OpBlock *yes, OpBlock *no)
 void branch_on_test(Lowerer *l, const SsaValue *test, OpBlock *yes, OpBlock *no) {
     if (ssa_is_placeless(test) || l->values[test->id].clean.count) {
         add_comparison(l->s, IR_NE, clean_number(l, test), constant_number(l->s, 1, 0), yes, no);
-    } else if (is_comparison(test)) {
+    } else if (ssa_is_comparison(test)) {
         compare(l, test, yes, no);
     } else if (test->op == IR_NOT) {
         branch_on_test(l, test->operands[0], no, yes);
@@ -204,7 +200,7 @@ static Number loose_result(Lowerer *l, const SsaValue *value) {
 
 void lower_operation(Lowerer *l, const SsaValue *value) {
     IrOp op = value->op;
-    if (is_comparison(value) || is_logic(value)) {
+    if (ssa_is_comparison(value) || is_logic(value)) {
         if (l->values[value->id].is_wanted)
             define_number(
                 l, value,

@@ -42,14 +42,9 @@ static void give_scratch(Allocator *a, Step *step) {
         }
 }
 
-static void renew_arena(Allocator *a) {
-    arena_free(a->arena);
-    a->arena = arena_child(a->routine->arena);
-}
-
 static bool settle_values(Allocator *a) {
     for (;; a->round++) {
-        renew_arena(a);
+        arena_reset(a->arena);
         EACH (block, a->routine->blocks)
             EACH (step, (*block)->steps)
                 give_scratch(a, step);
@@ -73,6 +68,7 @@ static void use_real_registers(const Allocator *a, Block *block) {
 // If the frame's code finds too few free registers, the routine is left as it was.
 static bool try_to_finish(Allocator *a) {
     Routine *routine = a->routine;
+    arena_reset(a->arena);
     Steps *virtual = NEW_ARRAY(a->arena, Steps, routine->blocks.count);
     EACH (block, routine->blocks) {
         virtual[(*block)->index] = (*block)->steps;
@@ -93,10 +89,12 @@ static void prepare(Allocator *a) {
     study_flow(a->compiler, routine);
     find_recipes(routine);
     coalesce(a->arena, routine);
+    arena_reset(a->arena);
     unwrap(routine);
     if (improves && !routine->is_entry && !routine->is_bare && !routine->function->is_interrupt &&
         routine->frame.base == REG_SP)
         shrink_wrap(a->arena, routine);
+    arena_reset(a->arena);
     if (improves && !routine->is_bare)
         share_recipes(a->arena, routine);
     find_homes(a);

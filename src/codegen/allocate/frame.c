@@ -201,8 +201,18 @@ static void access_frame(Framer *f, const Step *step, RegSet after) {
     end_code(f, after);
 }
 
+// Whether the block's steps stay as they are.
+static bool is_finished(const Framer *f, const Block *block) {
+    EACH (step, block->steps)
+        if (step->kind > STEP_COPY || is_idle(step))
+            return false;
+    return block != f->routine->maker;
+}
+
 static Steps expand_block(Framer *f, const Block *block) {
     const Steps *steps = &block->steps;
+    if (is_finished(f, block))
+        return *steps;
     const RegSet *needed = needed_throughout(f->s->arena, steps,
                                              needed_after(block) | reg_set(f->routine->frame.base));
     f->block = block;

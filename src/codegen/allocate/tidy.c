@@ -95,19 +95,47 @@ static void keep_common(Knowledge *known, const Knowledge *other) {
             known->homes[i].contents = 0;
 }
 
+// What is known at the end of a block, for as long as later ones wait for it.
+typedef struct {
+    Knowledge *known;
+    int waiting;
+} Legacy;
+
+typedef VEC(Knowledge *) Spares;
+
 // Nothing is known at the start of a loop.
+static void inherit(Tidier *t, Arena *arena, const Block *block, Legacy *legacies, Spares *spares) {
+    static const Knowledge nothing;
+    t->now = nothing;
+    EACH (from, block->predecessors) {
+        Legacy *legacy = &legacies[(*from)->index];
+        bool is_earlier = (*from)->index < block->index;
+        if (from != block->predecessors.items)
+            keep_common(&t->now, is_earlier ? legacy->known : &nothing);
+        else if (is_earlier)
+            t->now = *legacy->known;
+        if (is_earlier && !--legacy->waiting)
+            PUSH(arena, *spares, legacy->known);
+    }
+    forget(t, ~free_registers(t->compiler->target));
+}
+
 static void drop_repeats(const Compiler *c, Arena *arena, const Routine *routine) {
     Tidier t = {c, routine};
-    Knowledge *at_end = NEW_ARRAY(arena, Knowledge, routine->blocks.count);
+    Legacy *legacies = NEW_ARRAY(arena, Legacy, routine->blocks.count);
+    Spares spares = {0};
     EACH (item, routine->blocks) {
         const Block *block = *item;
-        t.now = at_end[block->index ? block->predecessors.items[0]->index : 0];
-        EACH (from, block->predecessors)
-            keep_common(&t.now, &at_end[(*from)->index]);
-        forget(&t, ~free_registers(c->target));
+        inherit(&t, arena, block, legacies, &spares);
         EACH (step, block->steps)
             follow_step(&t, step);
-        at_end[block->index] = t.now;
+        Legacy *legacy = &legacies[block->index];
+        EACH (to, block->successors)
+            legacy->waiting += (*to)->index > block->index;
+        if (!legacy->waiting)
+            continue;
+        legacy->known = spares.count ? spares.items[--spares.count] : NEW(arena, Knowledge);
+        *legacy->known = t.now;
     }
 }
 

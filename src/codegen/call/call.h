@@ -1,6 +1,7 @@
 // Selecting what crosses a function's border, and what lies in its frame.
 #pragma once
 
+#include "codegen/call/abi.h"
 #include "codegen/select/select.h"
 
 // abi.c: once for a legal module. It may add symbols.
@@ -27,3 +28,6 @@ void select_stack_value(Selector *s, const SsaValue *value, const IrExpr *operan
 
 // An instruction without operands that the convention names.
 void select_bare_form(Selector *s, const Form *form);
+
+// tail.c: makes a jump of the call that ends the block, if that leaves the results in these places.
+bool try_tail_call(Selector *s, const Place *places, const IrExpr *const results[]);

@@ -1,6 +1,6 @@
 #include "codegen/call/given.h"
 
-#include "ir/ssa/builder.h"
+#include "ir/ssa/edit.h"
 
 enum { SUMS_FOR_A_CALL = 12 }; // a guess
 
@@ -50,7 +50,6 @@ static void call_for(Compiler *c, SsaBuilder *b, SsaValue *value, ConventionText
         PUSH(b->function->arena, signature.parameters, word);
     if (value->bits)
         PUSH(b->function->arena, signature.results, word);
-    b->span = value->span;
     ssa_call(b, ssa_address(b->function, word.bits, c->given->symbols[text], 0), &signature,
              value->operands, &value->replacement);
     if (text == TEXT_HALT)
@@ -58,21 +57,25 @@ static void call_for(Compiler *c, SsaBuilder *b, SsaValue *value, ConventionText
     c->given->is_called[text] = true;
 }
 
+typedef struct {
+    Compiler *compiler;
+    SsaBuilder b;
+} Caller;
+
+static void rewrite_value(void *pass, SsaValue *value) {
+    Caller *k = pass;
+    ConventionText text = text_for(value);
+    if (k->compiler->given->symbols[text])
+        call_for(k->compiler, &k->b, value, text);
+    else
+        ssa_append(&k->b, value);
+}
+
 void call_given_routines(Compiler *c, SsaFunction *function) {
     if (!c->given)
         return;
-    EACH (block, function->blocks) {
-        SsaValues values = (*block)->values;
-        SsaBuilder b = {function, *block};
-        (*block)->values = (SsaValues){0};
-        EACH (value, values) {
-            ConventionText text = text_for(*value);
-            if (c->given->symbols[text])
-                call_for(c, &b, *value, text);
-            else
-                PUSH(function->arena, (*block)->values, *value);
-        }
-    }
+    Caller caller = {c, {function}};
+    ssa_rewrite_values(&caller.b, rewrite_value, &caller);
     ssa_tidy(function);
 }
 

@@ -194,6 +194,11 @@ static uint64_t stack_floor(const Target *target) {
 const Code *emit_code(Compiler *c, Arena *arena) {
     Emitter e = {c, c->target, arena, NEW(arena, Code),
                  NEW_ARRAY(c->arena, int, c->module->symbols.count)};
+    size_t steps = 0;
+    EACH (routine, c->routines)
+        steps += (*routine)->code.count;
+    RESERVE(c->arena, e.stations, steps);
+    RESERVE(arena, e.code->lines, steps);
     add_aliases(&e);
     EACH (routine, c->routines)
         add_stations(&e, *routine);

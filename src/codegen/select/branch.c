@@ -130,7 +130,7 @@ void select_branch(Selector *s, const IrExpr *test, Block *yes, Block *no) {
                       test->op == IR_OR ? undecided : no);
         start_block(s, undecided);
         select_branch(s, b, yes, no);
-    } else if (!is_comparison(test->op) || !try_comparison(s, test, yes, no)) {
+    } else if (!ir_is_comparison(test->op) || !try_comparison(s, test, yes, no)) {
         report_lack(s->compiler, s->span,
                     test->op == IR_EQ || test->op == IR_NE
                         ? "branches on whether a register is zero, itself or by way of a flag"

@@ -27,7 +27,7 @@ static const IrExpr *select_under(Selector *s, const Comparison *comparison, con
 
 // With an instruction such as add-with-carry or set-on-condition.
 static const IrExpr *read_flags(Selector *s, const IrExpr *tree, const IrExpr *test) {
-    if (!s->target->flag_readers.count || !is_comparison(test->op))
+    if (!s->target->flag_readers.count || !ir_is_comparison(test->op))
         return NULL;
     Comparison comparison = find_predicate(s, test);
     Rules rules = rules_under(s, &s->target->flag_readers, comparison.predicate);
@@ -65,7 +65,7 @@ static Predication predicate(Selector *s, const IrExpr *test, const IrExpr *yes,
 
 static const IrExpr *choose_by_predicate(Selector *s, const IrExpr *test, const IrExpr *yes,
                                          const IrExpr *no) {
-    if (!s->target->conditionals.count || !is_comparison(test->op))
+    if (!s->target->conditionals.count || !ir_is_comparison(test->op))
         return NULL;
     Predication straight = predicate(s, test, yes, no);
     Predication crossed = predicate(s, tree_opposite(s, test), no, yes);
@@ -152,7 +152,7 @@ static void offer_comparison(Cheapest *best, const IrExpr *test, bool is_opposit
 // A test as 0 or 1 without flags or branches. The tree is NULL if there is no way.
 static Cheapest computed_truth(Selector *s, const IrExpr *test) {
     Cheapest best = {s, NULL, UNCOVERED};
-    if (is_comparison(test->op)) {
+    if (ir_is_comparison(test->op)) {
         offer_comparison(&best, test, false);
         offer_comparison(&best, tree_opposite(s, test), true);
     } else if (test->op != IR_CONST) {
@@ -217,7 +217,7 @@ const IrExpr *expand_carry(Selector *s, const IrExpr *tree) {
         return NULL;
     for (int side = tree->op == IR_SUB; side < 2; side++) {
         const IrExpr *truth = tree->operands[side], *rest = tree->operands[!side];
-        if (truth->op != IR_ZEXT || !is_comparison(truth->operands[0]->op))
+        if (truth->op != IR_ZEXT || !ir_is_comparison(truth->operands[0]->op))
             continue;
         const IrExpr *test = truth->operands[0], *sum = read_flags(s, tree, test);
         if (sum || !s->target->conditionals.count || !find_predicate(s, test).predicate)

@@ -19,7 +19,3 @@ Comparison find_predicate(Selector *s, const IrExpr *test);
 
 // choice.c: those of the rules whose condition is that one, which may be NULL.
 Rules rules_under(Selector *s, const Rules *rules, const IrExpr *predicate);
-
-static inline bool is_comparison(IrOp op) {
-    return op >= IR_EQ && op <= IR_SLE;
-}

@@ -1,7 +1,7 @@
 // Selects requests to the outside world.
 #include "codegen/select/select.h"
 #include "codegen/target/pattern.h"
-#include "ir/ssa/builder.h"
+#include "ir/ssa/edit.h"
 
 static const Rules *rules_for(const Target *target, IrService service) {
     static const Rules none;
@@ -31,7 +31,6 @@ static const Rule *memory_rule(const Target *target, IrService service) {
 static void pass_through(SsaBuilder *b, SsaValue *request, const Rule *rule, SsaValue *address,
                          int cell_bits) {
     SsaAccess access = {cell_bits, .is_volatile = true, .alignment = 1};
-    b->span = request->span;
     if (request->operand_count)
         ssa_store(b, request->operands[0], address, access);
     SsaValue *answer = ssa_add(b, SSA_HOST, request->bits, address, NULL);
@@ -47,30 +46,31 @@ static const Rule *needs_slot(const Compiler *c, const SsaValue *value) {
     return value->kind == SSA_HOST ? memory_rule(c->target, value->service) : NULL;
 }
 
+typedef struct {
+    const Compiler *compiler;
+    SsaBuilder b;
+    SsaValue *address; // of the slot
+} Preparer;
+
+static void prepare_value(void *pass, SsaValue *value) {
+    Preparer *p = pass;
+    const Rule *rule = needs_slot(p->compiler, value);
+    if (rule)
+        pass_through(&p->b, value, rule, p->address, p->compiler->module->cell_bits);
+    else
+        ssa_append(&p->b, value);
+}
+
 void prepare_requests(Compiler *c, SsaFunction *function) {
-    SsaValue *address = NULL;
-    EACH (block, function->blocks) {
-        SsaValues values = (*block)->values;
-        bool has_any = false;
-        EACH (value, values)
-            has_any |= needs_slot(c, *value) != NULL;
-        if (!has_any)
-            continue;
-        if (!address)
-            address =
-                ssa_slot_address(function, c->target->word_bits, ssa_new_slot(function, 1, 1), 0);
-        SsaBuilder b = {function, *block};
-        (*block)->values = (SsaValues){0};
-        EACH (value, values) {
-            const Rule *rule = needs_slot(c, *value);
-            if (rule)
-                pass_through(&b, *value, rule, address, c->module->cell_bits);
-            else
-                PUSH(function->arena, (*block)->values, *value);
-        }
-    }
-    if (address)
-        ssa_tidy(function);
+    bool has_any = false;
+    EACH_VALUE (value, function)
+        has_any |= needs_slot(c, *value) != NULL;
+    if (!has_any)
+        return;
+    SsaSlot *slot = ssa_new_slot(function, 1, 1);
+    Preparer preparer = {c, {function}, ssa_slot_address(function, c->target->word_bits, slot, 0)};
+    ssa_rewrite_values(&preparer.b, prepare_value, &preparer);
+    ssa_tidy(function);
 }
 
 static Match match_request(Selector *s, IrService service, const IrExpr *operand) {

@@ -12,9 +12,17 @@ typedef struct {
     int *arrival_numbers;   // by block: its place among its successor's predecessors
 } Lowerer;
 
+// Leaves outlive the trees that they are in.
+static void set_leaf(Lowerer *l, const SsaValue *value, const IrExpr *leaf) {
+    Arena *arena = l->trees.arena;
+    l->trees.leaves[value->id] =
+        leaf->op == IR_CONST ? ir_const(arena, leaf->bits, leaf->value)
+                             : ir_var(arena, arena_copy(arena, leaf->var, sizeof *leaf->var));
+}
+
 static Reg define(Lowerer *l, const SsaValue *value) {
     Reg reg = new_register(l->s);
-    l->trees.leaves[value->id] = tree_register(l->s, reg);
+    set_leaf(l, value, tree_register(l->s, reg));
     return reg;
 }
 
@@ -54,7 +62,7 @@ static void lower_computation(Lowerer *l, const SsaValue *value) {
     }
     const IrExpr *tree = definition_of(&l->trees, value);
     if (tree->op == IR_CONST || tree->op == IR_VAR) {
-        l->trees.leaves[value->id] = tree;
+        set_leaf(l, value, tree);
         return;
     }
     l->s->preferred = replaced_by(l, value, l->feeds[value->id]);
@@ -163,21 +171,37 @@ static void prepare_block(Lowerer *l, const SsaBlock *block) {
     }
 }
 
+// Gives the routine the steps of the blocks from `*kept` on, and frees all else that they took.
+static void keep_steps(Selector *s, size_t *kept) {
+    for (; *kept < s->routine->blocks.count; ++*kept)
+        UNSHARE(s->routine->arena, s->routine->blocks.items[*kept]->steps);
+    arena_reset(s->arena);
+}
+
 void lower_function(Compiler *c, Routine *routine, const SsaFunction *function) {
+    enum { BLOCKS_AT_A_TIME = 256 };
+    Arena *scratch = arena_child(routine->arena);
     Selector s = selector_for(c, routine);
+    s.arena = scratch;
     Lowerer l = {&s,
                  trees_plan(&s, function),
-                 NEW_ARRAY(s.arena, Block *, function->blocks.count),
-                 NEW_ARRAY(s.arena, Reg, function->value_count),
-                 NEW_ARRAY(s.arena, const SsaValue *, function->value_count),
-                 NEW_ARRAY(s.arena, int, function->blocks.count)};
+                 NEW_ARRAY(scratch, Block *, function->blocks.count),
+                 NEW_ARRAY(scratch, Reg, function->value_count),
+                 NEW_ARRAY(scratch, const SsaValue *, function->value_count),
+                 NEW_ARRAY(scratch, int, function->blocks.count)};
     EACH (block, function->blocks)
         prepare_block(&l, *block);
+    s.arena = arena_child(scratch);
+    size_t kept = 0;
     EACH (block, function->blocks) {
+        if (routine->blocks.count - kept >= BLOCKS_AT_A_TIME)
+            keep_steps(&s, &kept);
         start_block(&s, l.blocks[(*block)->index]);
         if (!(*block)->index)
             lower_entry(&l, function);
         EACH (value, (*block)->values)
             lower_value(&l, *block, value);
     }
+    keep_steps(&s, &kept);
+    arena_free(scratch);
 }

@@ -232,7 +232,7 @@ static bool match_operation(const Matcher *m, const IrExpr *pattern, const IrExp
         try_operands(m, pattern, tree->operands, match, &best);
     else if (pattern->op == IR_SUB && tree->op == IR_ADD && b->op == IR_CONST)
         try_either_way(m, pattern, a, tree_constant(m->selector, -b->value), match, &best);
-    if (pattern->op == tree->op && is_shift(tree->op))
+    if (pattern->op == tree->op && ir_is_shift(tree->op))
         try_unmasked_count(m, pattern, tree, match, &best);
     if (tree->bits == m->selector->target->word_bits)
         try_identities(m, pattern, tree, match, &best);

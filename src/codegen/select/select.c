@@ -23,13 +23,11 @@ const IrExpr *tree_test(Selector *s, IrOp op, const IrExpr *a, const IrExpr *b) 
 
 const IrExpr *tree_opposite(Selector *s, const IrExpr *test) {
     const IrExpr *a = test->operands[0], *b = test->operands[1];
+    if (test->op == IR_EQ || test->op == IR_NE)
+        return tree_operation(s, ir_opposite(test->op), a, b);
+    if (ir_is_comparison(test->op))
+        return tree_operation(s, ir_opposite(test->op), b, a);
     switch (test->op) {
-    case IR_EQ: return tree_operation(s, IR_NE, a, b);
-    case IR_NE: return tree_operation(s, IR_EQ, a, b);
-    case IR_ULT: return tree_operation(s, IR_ULE, b, a);
-    case IR_ULE: return tree_operation(s, IR_ULT, b, a);
-    case IR_SLT: return tree_operation(s, IR_SLE, b, a);
-    case IR_SLE: return tree_operation(s, IR_SLT, b, a);
     case IR_NOT: return a;
     case IR_CONST: return ir_const(s->arena, 1, !test->value);
     default: return tree_operation(s, IR_NOT, test, NULL);
@@ -59,14 +57,13 @@ Block *new_block(Selector *s) {
 
 void start_block(Selector *s, Block *block) {
     block->index = (int)s->routine->blocks.count;
-    PUSH(s->arena, s->routine->blocks, block);
+    PUSH(s->routine->arena, s->routine->blocks, block);
     s->block = block;
 }
 
 void add_successor(Selector *s, Block *successor) {
     s->block->span = s->span;
     PUSH(s->compiler->arena, s->block->successors, successor);
-    PUSH(s->arena, successor->predecessors, s->block);
 }
 
 void end_block(Selector *s, Block *first, Block *second) {

@@ -8,7 +8,7 @@
 typedef struct {
     Compiler *compiler;
     const Target *target;
-    Arena *arena;
+    Arena *arena; // of trees and steps; it may be one that the routine's outlives
     Routine *routine;
     Block *block; // where steps go
     Span span;

@@ -1,7 +1,6 @@
 // Tells the passes on the SSA form what the machine can do, by asking the selector.
 #include "codegen/select/address.h"
 #include "codegen/select/compare.h"
-#include "codegen/target/pattern.h"
 
 typedef struct {
     Selector *s;
@@ -30,7 +29,7 @@ static bool takes_number(const Asker *k, IrOp op, int64_t number) {
     if (op == IR_LOAD)
         return is_free_address(k, tree);
     Match match =
-        is_comparison(op) ? find_comparison(s, tree).match : match_value(s, tree, FIRST_VIRTUAL);
+        ir_is_comparison(op) ? find_comparison(s, tree).match : match_value(s, tree, FIRST_VIRTUAL);
     return match_is_single(&match);
 }
 
@@ -49,7 +48,7 @@ static int64_t furthest_number(const Asker *k, IrOp op, int sign, int64_t step) 
 static int operation_cost(const Asker *k, IrOp op) {
     Selector *s = k->s;
     const IrExpr *tree = tree_operation(s, op, k->a, ir_ops[op].operand_count > 1 ? k->b : NULL);
-    if (!is_comparison(op)) {
+    if (!ir_is_comparison(op)) {
         int cost = cover_cost(s, tree);
         const Rule *producer = match_producer(s, tree).rule;
         return cost < UNCOVERED ? cost : producer ? 2 * producer->cost : 0;
@@ -62,12 +61,12 @@ static void find_operations(const Asker *k, Traits *traits) {
     int *costs = traits->costs, add = MAX(operation_cost(k, IR_ADD), 1);
     for (IrOp op = IR_NOT; op <= IR_SLE; op++) {
         costs[op] = op >= IR_ZEXT && op <= IR_TRUNC ? add : operation_cost(k, op);
-        if (costs[op] && op >= IR_ADD && !is_shift(op)) {
+        if (costs[op] && op >= IR_ADD && !ir_is_shift(op)) {
             traits->immediates[op].least = furthest_number(k, op, -1, 1);
             traits->immediates[op].greatest = furthest_number(k, op, 1, 1);
         }
-        if (!costs[op] && (op <= IR_SUB || is_comparison(op))) // the selector works round these
-            costs[op] = (is_comparison(op) ? 4 : 2) * add;
+        if (!costs[op] && (op <= IR_SUB || ir_is_comparison(op))) // the selector works round these
+            costs[op] = (ir_is_comparison(op) ? 4 : 2) * add;
     }
     for (IrOp op = IR_AND; op <= IR_OR; op++)
         costs[op] = !costs[op] && has_logic(k->s) ? 3 * add : costs[op];

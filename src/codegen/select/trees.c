@@ -8,7 +8,7 @@
 enum { MAX_TREE_DEPTH = 5 };
 
 bool may_reach_device(const SsaValue *access) {
-    SsaKind address = access->operands[access->operand_count - 1]->kind;
+    SsaKind address = ssa_address_of(access)->kind;
     return address == SSA_CONSTANT ||
            (access->access.is_volatile && address != SSA_ADDRESS && address != SSA_SLOT);
 }
@@ -44,7 +44,7 @@ static void fold_comparisons(Trees *t, const SsaFunction *function) {
             if ((*item)->kind != SSA_BRANCH && !ssa_is_operation(*item, IR_SELECT))
                 continue;
             const SsaValue *test = (*item)->operands[0];
-            if (test->kind != SSA_OPERATION || !is_comparison(test->op) || t->depths[test->id] ||
+            if (test->kind != SSA_OPERATION || !ir_is_comparison(test->op) || t->depths[test->id] ||
                 ++tests[test->id] < test->use_count)
                 continue;
             t->depths[test->id] = 1;
@@ -53,7 +53,7 @@ static void fold_comparisons(Trees *t, const SsaFunction *function) {
 }
 
 Trees trees_plan(Selector *s, const SsaFunction *function) {
-    Trees t = {s, NEW_ARRAY(s->arena, const IrExpr *, function->value_count),
+    Trees t = {s, s->arena, NEW_ARRAY(s->arena, const IrExpr *, function->value_count),
                NEW_ARRAY(s->arena, uint8_t, function->value_count)};
     fold_single_uses(&t, function);
     fold_comparisons(&t, function);
@@ -61,7 +61,7 @@ Trees trees_plan(Selector *s, const SsaFunction *function) {
 }
 
 const IrExpr *address_of(Trees *t, const SsaValue *access) {
-    return tree_for_access(t->selector, tree_of(t, access->operands[access->operand_count - 1]));
+    return tree_for_access(t->selector, tree_of(t, ssa_address_of(access)));
 }
 
 static bool is_logic(const SsaValue *value) {

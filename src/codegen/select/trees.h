@@ -6,6 +6,7 @@
 
 typedef struct {
     Selector *selector;
+    Arena *arena;          // the selector's when they were planned
     const IrExpr **leaves; // by value: its register or constant, once it has one
     uint8_t *depths;       // by value: of its tree, if it is part of its user's; else 0
 } Trees;

@@ -323,9 +323,8 @@ static bool faults(const IrBody *body) {
 
 static bool has_request(const IrBody *body) {
     EACH (s, *body) {
-        bool is_nested = s->kind == IR_IF || s->kind == IR_BLOCK || s->kind == IR_LOOP;
         if (s->kind == IR_HALT || (s->kind == IR_HOST && s->service <= IR_INPUT_NUMBER) ||
-            (is_nested && (has_request(&s->body) || has_request(&s->otherwise))))
+            (ir_has_bodies(s) && (has_request(&s->body) || has_request(&s->otherwise))))
             return true;
     }
     return false;
@@ -467,8 +466,7 @@ static Outcome run(Tracer *t, Path *path, Rest rest) {
 // Whether the semantics have too many branches to recurse through.
 static bool is_huge(const IrBody *body, int *budget) {
     EACH (statement, *body)
-        if ((statement->kind == IR_IF || statement->kind == IR_BLOCK ||
-             statement->kind == IR_LOOP) &&
+        if (ir_has_bodies(statement) &&
             (--*budget < 0 || (!is_idle_device(statement) && is_huge(&statement->body, budget)) ||
              is_huge(&statement->otherwise, budget)))
             return true;

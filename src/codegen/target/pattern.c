@@ -84,7 +84,7 @@ static const IrExpr *widen_operands(const Target *target, const Rule *rule, cons
     const IrExpr *operands[3] = {0};
     for (int i = 0; i < ir_ops[e->op].operand_count; i++) {
         const IrExpr *operand = e->operands[i];
-        operands[i] = i && is_shift(e->op)       ? widen_count(target, rule, operand)
+        operands[i] = i && ir_is_shift(e->op)    ? widen_count(target, rule, operand)
                       : !i && e->op == IR_SELECT ? operand
                                                  : pattern_widen(target, rule, operand, bits);
         if (!operands[i])

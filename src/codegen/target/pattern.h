@@ -3,10 +3,6 @@
 
 #include "codegen/target/target.h"
 
-static inline bool is_shift(IrOp op) {
-    return op >= IR_SHL && op <= IR_ASHR;
-}
-
 // Whether a second operand of 0 leaves the first as it is.
 static inline bool has_zero_identity(IrOp op) {
     return op == IR_ADD || op == IR_SUB || op == IR_OR || op == IR_XOR || op == IR_SHL;

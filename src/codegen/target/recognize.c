@@ -29,13 +29,13 @@ static void survey(Recognizer *r, const IrExpr *e) {
 
 static bool is_defined(IrOp op, int bits, uint64_t a, uint64_t b) {
     bool overflows = a == (uint64_t)1 << (bits - 1) && b == bit_mask(bits);
-    return op < IR_UDIV || op > IR_SREM || (b && !(overflows && (op == IR_SDIV || op == IR_SREM)));
+    return !ir_is_division(op) || (b && !(overflows && (op == IR_SDIV || op == IR_SREM)));
 }
 
 // A shift is tried with each count below the width; `wraps` adds the others, to be taken modulo it.
 static bool agrees(const Recognizer *r, IrOp op, int first, bool wraps) {
     int bits = r->pattern->bits;
-    bool has_counts = is_shift(op) && !wraps;
+    bool has_counts = ir_is_shift(op) && !wraps;
     uint64_t inputs[INPUT_COUNT];
     for (int i = 0; i < r->count; i++)
         for (int j = has_counts ? bits : r->count; j--;) {
@@ -122,7 +122,7 @@ const IrExpr *pattern_recognize(const Target *target, const Rule *rule, const Ir
                 continue;
             Arena *arena = target->arena;
             const IrExpr *b = r.operands[!first];
-            if (is_shift(op) && is_power_of_two((uint64_t)bits) && agrees(&r, op, first, true))
+            if (ir_is_shift(op) && is_power_of_two((uint64_t)bits) && agrees(&r, op, first, true))
                 b = ir_binary(arena, IR_AND, b, ir_const(arena, bits, (uint64_t)bits - 1));
             return ir_resize(arena, ir_binary(arena, op, r.operands[first], b), bits, false);
         }

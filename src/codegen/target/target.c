@@ -76,7 +76,7 @@ static const IrExpr *test_of_flags(const IrExpr *e) {
 // An addition that traps on overflow is not ours, but these fault only where our programs may.
 static bool may_fault(const Rule *rule) {
     IrOp op = rule->value->op;
-    return (op >= IR_UDIV && op <= IR_SREM) || is_shift(op) || stack_operand(rule) >= 0 ||
+    return ir_is_division(op) || ir_is_shift(op) || stack_operand(rule) >= 0 ||
            pattern_reads_memory(rule->value);
 }
 
