@@ -72,6 +72,15 @@ static inline Step text_step(const Compiler *c, ConventionText text) {
                   .operands = {(int64_t)c->options->snippets[text].count}};
 }
 
+// The instruction that a call of the symbol stands for, or NULL.
+static inline const Form *form_called(const Convention *convention, const SsaSymbol *symbol) {
+    if (!symbol || ssa_is_defined(symbol))
+        return NULL;
+    return strcmp(symbol->name, ENABLER_NAME) == 0    ? convention->interrupt_enabler
+           : strcmp(symbol->name, DISABLER_NAME) == 0 ? convention->interrupt_disabler
+                                                      : NULL;
+}
+
 // The routine for a function, which is compiled if it is asked for.
 Routine *routine_for(Compiler *c, SsaFunction *function);
 

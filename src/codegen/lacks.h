@@ -8,5 +8,7 @@
 #define LACKS_JUMP "jumps to a label, whatever the flags and registers hold"
 #define LACKS_CONSTANTS                                                                            \
     "loads any word as a constant, since the image cannot hold data for it to read"
+#define LACKS_INTERRUPT_RETURN                                                                     \
+    "returns from an interrupt (name it in the convention: `interrupts end with \"MNEMONIC\"`)"
 #define LACKS_RETURN "pops the return address and jumps to it"
 #define LACKS_LINKED_RETURN "jumps to the address in the link register"

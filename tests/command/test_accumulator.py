@@ -299,3 +299,60 @@ def test_a_conditional_call_or_return_is_not_taken_for_a_plain_one(cw):
 def test_a_bad_convention(cw, old, new, message):
     cw.write("bad.isa", WREN.read_text().replace(old, new))
     assert message in cw.run("check", "bad.isa", status=1).stderr
+
+
+TICKING = """machine ticking extends 6502
+register countdown: 16, hidden
+on step { countdown += !I }
+interrupt when countdown > 36 && !I {
+    countdown = 0
+    push_address(PC); push_flags(); I = 1
+    PC = ram.u16[0xFFFE]
+}
+"""
+INTERRUPTED = r"""
+#include <corewright.h>
+#include <stdio.h>
+static volatile unsigned ticks, mistakes;
+__attribute__((noinline)) static long work(int depth, long x) {
+    volatile long kept[2] = {x, x * 3};
+    return depth ? work(depth - 1, x + 1) + kept[depth & 1] : x;
+}
+__attribute__((noinline)) static int leaf(int x) {
+    volatile int kept[2] = {x, 1};
+    return kept[0] + kept[1];
+}
+__interrupt static void tick(void) {
+    static volatile int two = 2;
+    mistakes += work(two, 100) != 505 || leaf(two) != 3;
+    ticks++;
+}
+int main(void) {
+    long sum = 0;
+    *(void (*volatile *)(void))0xFFFE = tick;
+    __enable_interrupts();
+    for (int i = 0; i < 100; i++) sum += work(9, i) + leaf(i);
+    __disable_interrupts();
+    *(void (*volatile *)(void))0xFFFE = 0; // the console needs that
+    unsigned seen = ticks;
+    printf("%ld %u %d", sum, mistakes, seen > 40);
+    return ticks != seen;
+}
+"""
+
+
+@pytest.mark.parametrize("level", LEVELS)
+def test_an_interrupt_may_come_at_any_instruction(cw, level):
+    def work(depth, x):
+        return work(depth - 1, x + 1) + x * (3 if depth % 2 else 1) if depth else x
+    cw.write("cpu.isa", TICKING)
+    cw.write("p.c", INTERRUPTED)
+    expected = sum(work(9, i) + i + 1 for i in range(100))
+    assert cw.run("run", "cpu.isa", level, "p.c").stdout == f"{expected} 0 1"
+
+
+def test_an_interrupt_needs_a_way_back_that_restores_the_flags(cw):
+    cw.write("p.c", "__interrupt void tick(void) {}\nint main(void) {}\n")
+    assert "interrupts end with" in cw.run("run", "-t", WREN, "p.c", status=1).stderr
+    cw.write("cpu.isa", WREN.read_text() + 'convention { interrupts end with "ret" }\n')
+    assert "restores the flags" in cw.run("run", "cpu.isa", "p.c", status=1).stderr

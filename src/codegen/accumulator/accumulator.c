@@ -46,13 +46,13 @@ Backend *accumulator_open(Compiler *c, const Machine *machine) {
     return b;
 }
 
-static SsaSymbol *new_data(SsaModule *module, const char *name) {
+SsaSymbol *new_data(SsaModule *module, const char *name) {
     SsaSymbol *symbol = ssa_symbol(module, name, SSA_PRIVATE);
     symbol->data = CLONE(module->arena, SsaData, .alignment = 1);
     return symbol;
 }
 
-static Routine *add_routine(Compiler *c, SsaFunction *function) {
+Routine *add_empty_routine(Compiler *c, SsaFunction *function) {
     Routine *routine = CLONE(c->arena, Routine, function, arena_child(c->arena),
                              .is_entry = function->symbol == c->module->entry);
     PUSH(c->arena, c->routines, routine);
@@ -61,20 +61,31 @@ static Routine *add_routine(Compiler *c, SsaFunction *function) {
 
 static Routine *add_own_routine(Backend *b, const char *name) {
     SsaModule *module = b->compiler->module;
-    return add_routine(b->compiler,
-                       ssa_define_function(module, ssa_symbol(module, name, SSA_PRIVATE)));
+    return add_empty_routine(b->compiler,
+                             ssa_define_function(module, ssa_symbol(module, name, SSA_PRIVATE)));
 }
 
-static void finish_routine(Backend *b, Routine *routine, OpFunction *ops) {
+static unsigned reserved_homes_in(const OpFunction *ops, const BlockCode *code) {
+    unsigned homes = 0;
+    for (size_t i = 0; i < ops->blocks.count; i++)
+        EACH (deed, code[i].deeds)
+            if (deed->written.kind == TERM_HOME && deed->written.homes[0] < HOME_ARGUMENTS)
+                homes |= 1U << deed->written.homes[0];
+    return homes;
+}
+
+// Gives a bit for each reserved home that it writes.
+static unsigned finish_routine(Backend *b, Routine *routine, OpFunction *ops) {
     Compiler *c = b->compiler;
     const Op *failed;
     const BlockCode *code = plan_op_blocks(ops, &b->estate, &failed);
     if (!code) {
         report_lack(c, failed->span, describe_op(c->arena, b->r, failed));
-        return;
+        return 0;
     }
     fill_routine(b, routine, ops, code);
     lay_out(c, routine);
+    return reserved_homes_in(ops, code);
 }
 
 // To the address that `prepare_jump` was given.
@@ -117,14 +128,6 @@ Term prepare_jump(Backend *b, Scribe *s, Number address, bool may_be_inline) {
     return (Term){TERM_NUMBER, .symbol = b->jumper};
 }
 
-static void check_function(Compiler *c, const SsaFunction *function) {
-    if (function->is_interrupt)
-        diag_error(c->diags, function->symbol->span,
-                   "with virtual registers, `%s` cannot serve an interrupt, since it would "
-                   "overwrite them; write the handler in assembly",
-                   function->symbol->name);
-}
-
 // Such code knows nothing of the homes that lie among our globals.
 static bool has_outside(const Compiler *c) {
     return c->options->is_part || c->options->has_others;
@@ -143,7 +146,7 @@ static int compile_function(Backend *b, Routine *routine, uint64_t *slots_end) {
     prune_ops(s.function);
     if (routine->function->calls_setjmp)
         save_round_setjmps(&s, c->diags);
-    const CallGroup *group = group_of_function(&b->graph, routine->function);
+    CallGroup *group = group_of_function(&b->graph, routine->function);
     if (save_round_calls(&s,
                          !routine->is_entry && group->is_cyclic && !group->takes_return_address))
         prune_ops(s.function);
@@ -151,7 +154,7 @@ static int compile_function(Backend *b, Routine *routine, uint64_t *slots_end) {
         gather_ops(&s);
     int homes_end = assign_homes(s.function, &b->estate);
     take_shortcuts(&s, &b->estate);
-    finish_routine(b, routine, s.function);
+    group->reserved_homes |= finish_routine(b, routine, s.function);
     arena_free(routine->arena);
     return homes_end;
 }
@@ -162,6 +165,7 @@ static void compile_group(Backend *b, CallGroup *group, Routine *const *routine_
         const CallGroup *callee = &b->graph.groups.items[*index];
         group->homes_end = MAX(group->homes_end, callee->homes_end);
         group->slots_end = MAX(group->slots_end, callee->slots_end);
+        group->reserved_homes |= callee->reserved_homes;
     }
     EACH (function, group->functions) {
         int end = compile_function(b, routine_of[(*function)->symbol->index], &group->slots_end);
@@ -190,15 +194,15 @@ static void plan_calls_of(Backend *b) {
 void accumulator_compile(Backend *b) {
     Compiler *c = b->compiler;
     SsaModule *module = c->module;
+    Handlers handlers = detach_handlers(c);
     Routine **routine_of = NEW_ARRAY(c->arena, Routine *, module->symbols.count);
     if (module->entry)
-        routine_of[module->entry->index] = add_routine(c, module->entry->function);
+        routine_of[module->entry->index] = add_empty_routine(c, module->entry->function);
     EACH_FUNCTION (function, module) {
-        check_function(c, function);
         ssa_polish(module, function, &c->traits);
         ssa_split_critical_edges(function);
         if (function->symbol != module->entry)
-            routine_of[function->symbol->index] = add_routine(c, function);
+            routine_of[function->symbol->index] = add_empty_routine(c, function);
     }
     plan_calls_of(b);
     b->frames = new_data(module, "static_frames");
@@ -208,6 +212,8 @@ void accumulator_compile(Backend *b) {
         compile_group(b, group, routine_of);
         homes_end = MAX(homes_end, group->homes_end);
     }
+    EACH (handler, handlers)
+        add_wrapper(b, *handler);
     b->estate.others->data->size =
         round_up((uint64_t)MAX(homes_end - b->estate.fast_end, 0), 2) * (uint64_t)b->r->word_cells;
     b->estate.others->data->alignment = 2 * (uint64_t)(b->r->word_cells & -b->r->word_cells);

@@ -19,7 +19,10 @@ struct Backend {
     Rules branches;                  // one for each of the repertoire's
 };
 
-// accumulator.c. It is made on first need, and is NULL if the convention has no such text.
+// accumulator.c
+SsaSymbol *new_data(SsaModule *module, const char *name); // empty
+Routine *add_empty_routine(Compiler *c, SsaFunction *function);
+// It is made on first need, and is NULL if the convention has no such text.
 SsaSymbol *routine_of_text(Backend *b, ConventionText text);
 
 // Readies a jump to an address. Gives the code that jumps there; or nothing if that
@@ -62,6 +65,17 @@ BlockCode *plan_op_blocks(OpFunction *function, const Estate *estate, const Op *
 Target *target_of_repertoire(Backend *b);
 void add_prelude(const Backend *b, Routine *entry); // what a program starts with
 void fill_routine(Backend *b, Routine *routine, const OpFunction *function, const BlockCode *code);
+
+// interrupt.c. The machine calls a wrapper, which saves all that the function's body changes.
+typedef struct {
+    SsaSymbol *wrapper;
+    const SsaFunction *body;
+} Handler;
+typedef VEC(Handler) Handlers;
+
+// Gives each body a new symbol. The old one is undefined until its wrapper is added.
+Handlers detach_handlers(Compiler *c);
+void add_wrapper(Backend *b, Handler handler); // once the body is compiled
 
 // lacks.c: what an instruction for the operation would do.
 const char *describe_op(Arena *arena, const Repertoire *r, const Op *op);

@@ -54,7 +54,8 @@ static void add_edges(Search *s, const SsaFunction *function) {
             bool is_call = value->kind == SSA_CALL;
             if (is_call && calls_builtin(value, "longjmp"))
                 node->calls_longjmp = true;
-            else if (is_call && !calls_builtin(value, "setjmp"))
+            else if (is_call && !calls_builtin(value, "setjmp") &&
+                     !calls_builtin(value, ENABLER_NAME) && !calls_builtin(value, DISABLER_NAME))
                 PUSH(s->arena, node->edges, node_of_call(&s->graph, value));
             for (int i = is_call && ssa_callee(value); i < value->operand_count; i++)
                 if (value->operands[i]->kind == SSA_ADDRESS)
@@ -136,6 +137,16 @@ static void search_from(Search *s, int start) {
     }
 }
 
+static void mark_servers(const CallGraph *graph) {
+    for (size_t i = graph->groups.count; i--;) {
+        CallGroup *group = &graph->groups.items[i];
+        EACH (function, group->functions)
+            group->serves_interrupt |= (*function)->is_interrupt;
+        EACH (callee, group->callees)
+            graph->groups.items[*callee].serves_interrupt |= group->serves_interrupt;
+    }
+}
+
 CallGraph call_graph_of(Arena *arena, const SsaModule *module, bool has_outside) {
     int count = (int)module->symbols.count;
     Search s = {arena,
@@ -146,6 +157,7 @@ CallGraph call_graph_of(Arena *arena, const SsaModule *module, bool has_outside)
     for (int node = 0; node < count + EXTRA_NODES; node++)
         if (!s.nodes[node].found_as)
             search_from(&s, node);
+    mark_servers(&s.graph);
     return s.graph;
 }
 

@@ -10,10 +10,12 @@ typedef struct {
     bool is_cyclic;            // so one of them may be entered while it runs
     bool takes_all;            // it leads to code outside the module, which may use any home
     bool unwinds;              // it leads to `longjmp`
+    bool serves_interrupt;     // an interrupt function leads to it, so it may run at any time
     bool takes_return_address; // as a first argument, since the machine's own calls will not do
     int call_depth;            // of the machine's own calls while it runs, that of itself too
     int homes_end;             // above the homes that it uses, with its callees
-    uint64_t slots_end;        // likewise, in the static frames
+    unsigned reserved_homes;   // a bit for each of those that it writes, with its callees
+    uint64_t slots_end;        // above its static frames, with its callees'
 } CallGroup;
 
 typedef struct {

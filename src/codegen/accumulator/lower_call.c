@@ -43,7 +43,7 @@ static int most_words(const Lowerer *l, const SsaSignature *signature, bool has_
 int count_argument_words(const Lowerer *l) {
     int most = MAX(most_words(l, &l->function->signature, takes_return_address(l)),
                    words_for(l, CHARACTER_BITS));
-    EACH_VALUE(value, l->function) {
+    EACH_VALUE (value, l->function) {
         const SsaValue *call = *value;
         if (call->kind != SSA_CALL)
             continue;
@@ -74,9 +74,10 @@ static uint64_t unnamed_size(const Lowerer *l, const SsaValue *call) {
 }
 
 void plan_frame(Lowerer *l, uint64_t *slots_end) {
-    bool is_on_stack = group_of_function(&l->backend->graph, l->function)->is_cyclic, grows = false;
+    const CallGroup *group = group_of_function(&l->backend->graph, l->function);
+    bool is_on_stack = group->is_cyclic || group->serves_interrupt, grows = false;
     uint64_t end = is_on_stack ? 0 : *slots_end, unnamed = 0;
-    EACH_VALUE(value, l->function) {
+    EACH_VALUE (value, l->function) {
         grows |= (*value)->kind == SSA_RESERVE;
         unnamed = (*value)->kind == SSA_CALL ? MAX(unnamed, unnamed_size(l, *value)) : unnamed;
     }
@@ -203,6 +204,11 @@ static Term prepare_callee(Lowerer *l, const SsaValue *call) {
 static bool lower_builtin(Lowerer *l, SsaValue *const *item) {
     const SsaValue *call = *item;
     int int_words = words_for(l, l->module->address_bits);
+    const Form *form = form_called(l->s->r->convention, ssa_callee(call));
+    if (form) {
+        add_op(l->s, (Op){JOB_CALL, .form = form});
+        return true;
+    }
     if (calls_builtin(call, "longjmp") && call->operand_count == 3) {
         lower_longjmp(l, pointer_operand(l, call, 1),
                       resized_number(l, clean_number(l, call->operands[2]), int_words));

@@ -45,7 +45,8 @@ typedef struct {
     bool reenters;                 // unless it may come back to this function
     bool is_jump;                  // the return address is a value, and not the machine's concern
     SsaSymbol *back;               // the label that follows such a call
-    bool is_setjmp; // a call of nothing, whose first argument and result is the `jmp_buf`
+    const Form *form; // not NULL: this instruction of the convention is all that it does
+    bool is_setjmp;   // a call of nothing, whose first argument and result is the `jmp_buf`
 } Op;
 
 typedef VEC(Op) Ops;

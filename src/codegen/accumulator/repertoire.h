@@ -128,6 +128,7 @@ typedef struct {
     // These have no form if the machine lacks them. The first pushes its number for the second.
     Variant push_address, return_from_call;
     Variant stack_setter; // likewise; it has the convention's start of the stack for its operand
+    bool interrupt_restores_flags; // by the convention's way back
     int call_depth; // calls that can be under way at once: 0, 1 with a link register, or ANY_DEPTH
     uint64_t call_step; // what a call adds to the stack pointer
 } Repertoire;

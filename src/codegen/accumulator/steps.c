@@ -101,6 +101,8 @@ static Step step_of(const Backend *b, const Deed *deed) {
     const Action *action = deed->action;
     const Op *op = deed->op;
     Span span = op->span;
+    if (!action && op->form)
+        return variant_step(b, &(Variant){{op->form}}, span);
     if (!action)
         return op->job == JOB_CALL || op->is_jump ? call_step(b, op->x, op->back, op->is_jump, span)
                                                   : variant_step(b, &r->return_from_call, span);
@@ -173,7 +175,7 @@ void fill_routine(Backend *b, Routine *routine, const OpFunction *function, cons
             if (!deed->action && is_planned_return(deed->op))
                 continue;
             add_step(routine, block, step_of(b, deed),
-                     deed->op->job == JOB_RETURN && !deed->op->is_jump &&
+                     deed->op->job == JOB_RETURN && !deed->op->is_jump && !deed->op->form &&
                          b->r->goal != SSA_AS_WRITTEN);
             block->span = deed->op->span;
         }

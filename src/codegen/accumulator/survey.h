@@ -97,6 +97,7 @@ static inline bool may_transfer(const Variant *variant) {
 // survey_calls.c
 void survey_calls(Survey *s, const Variants *variants);
 void survey_stack(Survey *s, const Variant *variant);
+void survey_interrupt_return(Survey *s);
 void survey_stack_setter(Survey *s, const Variant *variant);
 
 // survey_jobs.c

@@ -169,3 +169,20 @@ void survey_stack_setter(Survey *s, const Variant *variant) {
     s->r->stack_setter = *variant;
     s->r->stack_setter.instruction.operands[variant->field] = written;
 }
+
+// It restores the flags if they come out the same, whatever they were.
+void survey_interrupt_return(Survey *s) {
+    Variant back = {{s->r->convention->interrupt_return}, NONE};
+    if (!back.instruction.form || !back.instruction.form->semantics)
+        return;
+    uint64_t seed = s->seed;
+    Trial trials[2];
+    for (int i = 0; i < 2; i++) {
+        s->seed = seed;
+        trials[i] = fresh_trial(s, false);
+        trials[i].flags = i ? (unsigned)bit_mask(s->r->flag_count) : 0;
+        if (!run_trial(s, &back, &trials[i]))
+            return;
+    }
+    s->r->interrupt_restores_flags = trials[0].flags_after == trials[1].flags_after;
+}

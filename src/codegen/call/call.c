@@ -134,15 +134,6 @@ void select_bare_form(Selector *s, const Form *form) {
                                                 .destination_operand = -1)});
 }
 
-// The instruction that a call stands for, or NULL.
-static const Form *form_called(const Convention *convention, const SsaSymbol *symbol) {
-    if (!symbol || ssa_is_defined(symbol))
-        return NULL;
-    return strcmp(symbol->name, ENABLER_NAME) == 0    ? convention->interrupt_enabler
-           : strcmp(symbol->name, DISABLER_NAME) == 0 ? convention->interrupt_disabler
-                                                      : NULL;
-}
-
 void select_call(Selector *s, const SsaValue *call, const IrExpr *const operands[],
                  const Reg results[]) {
     SsaSymbol *named = ssa_callee(call);

@@ -1,5 +1,6 @@
 // What an interrupt function needs besides its registers: the way back, and the flags kept.
 #include "codegen/call/abi.h"
+#include "codegen/lacks.h"
 #include "codegen/target/sorter.h"
 
 static InputSet flags_tested_by(const Rules *rules) {
@@ -61,9 +62,7 @@ Interrupts plan_interrupts(Compiler *c, Span needed_at) {
     const Form *way_back = target->convention->interrupt_return;
     Interrupts found = {0};
     if (!way_back) {
-        report_lack(c, needed_at,
-                    "returns from an interrupt (name it in the convention: "
-                    "`interrupts end with \"MNEMONIC\"`)");
+        report_lack(c, needed_at, LACKS_INTERRUPT_RETURN);
         return found;
     }
     InputSet flags = flags_tested_by(&target->branches) | flags_tested_by(&target->conditionals) |
