@@ -37,7 +37,7 @@ typedef struct {
 
     const Rule *return_pusher; // not NULL: a call is this and a jump
 
-    Steps label_loader; // fill the `label_register`; their references name nothing
+    Steps label_loader; // for rules that go by a register; its references name nothing
     const CodegenOptions *options;
     DataPlan *data;
     uint64_t pointer_reach; // in cells, if C's bytes were packed into those; else 0

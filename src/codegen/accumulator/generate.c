@@ -69,8 +69,8 @@ static bool generate_block(Generator *g, const OpBlock *block) {
     }
     if (block->next[0] && !block->next[1] && !comes_back(block, block->next[0]))
         bring_agreed(&plan, &g->agreed[block->next[0]->index]);
-    if (g->estate->r->label_loader)
-        knowledge_forget_register(&plan.known, (int)g->estate->r->label_loader->result.value);
+    for (int word = 0; word < 2 && g->estate->r->label_loaders[word]; word++)
+        knowledge_forget_register(&plan.known, label_register(g->estate->r, word));
     g->code[block->index].answer = plan.answer;
     g->after[block->index] = plan.known;
     return true;

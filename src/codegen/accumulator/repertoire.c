@@ -8,7 +8,7 @@ int pointer_words_of(const Machine *machine) {
 
 static const Variant *way_to_any_address(const Repertoire *r, const Transfers *ways) {
     EACH (way, *ways)
-        if (!way->anchor && !way->loader &&
+        if (!way->anchor && !way->is_by_register &&
             way->variant.instruction.form->fields.items[way->variant.field].bits >=
                 r->machine->pc_bits)
             return &way->variant;

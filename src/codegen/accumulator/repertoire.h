@@ -104,7 +104,7 @@ typedef struct {
     // For a branch: it is taken if a flag is set, or if a register has that meaning.
     int flag, reg;
     FlagUse condition;
-    const Action *loader; // of the label into the register that it goes to; NULL if it takes one
+    bool is_by_register; // it takes no label, but goes where the repertoire's `label_loaders` point
 } Transfer;
 
 typedef VEC(Transfer) Transfers;
@@ -124,7 +124,7 @@ typedef struct {
     Actions loads[MAX_ACCUMULATORS]; // the copies to each register, and its steps by a constant
     int least_fetch, least_store;    // what a word at a fixed address costs; 0 if there is no way
     Transfers branches, jumps, calls;
-    const Action *label_loader; // that some of those have, or NULL
+    const Action *label_loaders[2]; // for each word of a pointer; NULL if none of those needs them
     // These have no form if the machine lacks them. The first pushes its number for the second.
     Variant push_address, return_from_call;
     Variant stack_setter; // likewise; it has the convention's start of the stack for its operand
@@ -147,6 +147,10 @@ static inline bool has_fixed_addresses(const Repertoire *r) {
 static inline bool is_by_registers(const Repertoire *r, const Mode *mode) {
     return mode->base == BASE_PAIR ||
            (mode->base == BASE_FIELD && mode->index != NONE && data_takes_one_word(r));
+}
+
+static inline int label_register(const Repertoire *r, int word) {
+    return (int)r->label_loaders[word]->result.value;
 }
 
 // Of a convention that has virtual registers.

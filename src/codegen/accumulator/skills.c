@@ -74,7 +74,7 @@ static Thunk *add_thunk(Skills *skills, const Variant *variant, const Variant *l
 
 static void add_jump_thunk(Skills *skills) {
     EACH (jump, skills->r->jumps)
-        if (!jump->anchor && !jump->loader && add_thunk(skills, &jump->variant, NULL))
+        if (!jump->anchor && !jump->is_by_register && add_thunk(skills, &jump->variant, NULL))
             return;
     add_thunk(skills, &skills->r->push_address, &skills->r->return_from_call);
 }

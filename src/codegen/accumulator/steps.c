@@ -18,6 +18,8 @@ static const IrExpr *input(Arena *arena, int index, int bits) {
 
 static const IrExpr *destination_of(const Repertoire *r, const Transfer *transfer) {
     int field = transfer->variant.field, bits = r->machine->pc_bits;
+    if (transfer->is_by_register)
+        return input(r->arena, INPUT_UNKNOWN, bits);
     if (!transfer->anchor)
         return input(r->arena, INPUT_OPERANDS + field, bits);
     const OperandType *type = transfer->variant.instruction.form->fields.items[field].type;
@@ -41,11 +43,10 @@ static Rule *fixed_rule(const Backend *b, const Variant *variant) {
 }
 
 static const Rule *transfer_rule(const Backend *b, const Transfer *transfer) {
-    Transfer first = transfer->loader ? (Transfer){transfer->loader->variant} : *transfer;
-    Rule *rule = fixed_rule(b, &first.variant);
-    rule->destination = first.skips ? NULL : destination_of(b->r, &first);
-    rule->destination_operand = first.variant.field;
-    rule->sequel = transfer->loader ? fixed_rule(b, &transfer->variant) : NULL;
+    Rule *rule = fixed_rule(b, &transfer->variant);
+    rule->is_by_register = transfer->is_by_register;
+    rule->destination = transfer->skips ? NULL : destination_of(b->r, transfer);
+    rule->destination_operand = transfer->variant.field;
     return rule;
 }
 
@@ -56,22 +57,35 @@ static Rules transfer_rules(const Backend *b, const Transfers *transfers) {
     return rules;
 }
 
-Target *target_of_repertoire(Backend *b) {
-    const Repertoire *r = b->r;
-    b->rules = NEW_ARRAY(r->arena, const Rule *, r->machine->forms.count);
-    b->branches = transfer_rules(b, &r->branches);
-    if (!r->calls.count && r->push_address.instruction.form)
-        b->compiler->return_pusher = transfer_rule(b, &(Transfer){r->push_address});
-    return CLONE(r->arena, Target, r->arena, r->machine, r->convention,
-                 r->pointer_words * r->word_bits, .jumps = transfer_rules(b, &r->jumps),
-                 .calls = transfer_rules(b, &r->calls), .label_register = REG_NONE);
-}
-
 static Step variant_step(const Backend *b, const Variant *variant, Span span) {
     Step step = {STEP_RULE, .span = span, plain_rule(b, variant->instruction.form)};
     for (int i = 0; i < step.rule->operand_count; i++)
         step.operands[i] = (int64_t)variant->instruction.operands[i];
     return step;
+}
+
+static void add_label_loader(const Backend *b) {
+    const Repertoire *r = b->r;
+    for (int word = 0; word < 2 && r->label_loaders[word]; word++) {
+        const Variant *load = &r->label_loaders[word]->variant;
+        Step step = variant_step(b, load, (Span){0});
+        AddressPart part = {.shift = (uint8_t)(word * r->word_bits),
+                            .bits = r->pointer_words > 1 ? (uint8_t)r->word_bits : 0};
+        step.reference = CLONE(r->arena, Reference, load->field, .part = part);
+        PUSH(r->arena, b->compiler->label_loader, step);
+    }
+}
+
+Target *target_of_repertoire(Backend *b) {
+    const Repertoire *r = b->r;
+    b->rules = NEW_ARRAY(r->arena, const Rule *, r->machine->forms.count);
+    b->branches = transfer_rules(b, &r->branches);
+    add_label_loader(b);
+    if (!r->calls.count && r->push_address.instruction.form)
+        b->compiler->return_pusher = transfer_rule(b, &(Transfer){r->push_address});
+    return CLONE(r->arena, Target, r->arena, r->machine, r->convention,
+                 r->pointer_words * r->word_bits, .jumps = transfer_rules(b, &r->jumps),
+                 .calls = transfer_rules(b, &r->calls), .label_register = REG_NONE);
 }
 
 void add_prelude(const Backend *b, Routine *entry) {

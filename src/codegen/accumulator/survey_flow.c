@@ -7,6 +7,16 @@ static bool leaves_memory_alone(const Survey *s, const Trial *t) {
     return !t->moves_stack && !s->box.reads.count && !s->box.writes.count;
 }
 
+static void point_at(const Repertoire *r, Trial *t, uint64_t address) {
+    for (int word = 0; word < r->pointer_words; word++)
+        t->registers[label_register(r, word)] =
+            address >> word * r->word_bits & bit_mask(r->word_bits);
+}
+
+static bool holds_label(const Repertoire *r, int reg) {
+    return reg == label_register(r, 0) || reg == label_register(r, r->pointer_words - 1);
+}
+
 bool run_transfer(Survey *s, const Transfer *transfer, Trial *t) {
     const Variant *variant = &transfer->variant;
     Position at =
@@ -14,8 +24,8 @@ bool run_transfer(Survey *s, const Transfer *transfer, Trial *t) {
     t->number = TRIAL_DESTINATION - (transfer->anchor == ANCHOR_NONE   ? 0
                                      : transfer->anchor == ANCHOR_HERE ? at.here
                                                                        : at.next);
-    if (transfer->loader)
-        t->registers[transfer->loader->result.value] = TRIAL_DESTINATION;
+    if (transfer->is_by_register)
+        point_at(s->r, t, TRIAL_DESTINATION);
     return run_trial(s, variant, t) && t->end == SANDBOX_RAN && !s->box.request &&
            is_idle_trial(s, t);
 }
@@ -88,7 +98,8 @@ static bool explains(const Survey *s, const Transfer *branch, const Trial *trial
 // A test of the very register that it goes to would pass for a jump at small addresses.
 static bool jumps_far(Survey *s, const Transfer *jump) {
     Trial t = fresh_trial(s, false);
-    uint64_t last = t.registers[jump->loader->result.value] = bit_mask(s->machine->pc_bits);
+    uint64_t last = bit_mask(s->machine->pc_bits);
+    point_at(s->r, &t, last);
     return run_trial(s, &jump->variant, &t) && t.pc == last;
 }
 
@@ -104,7 +115,8 @@ static void survey_branch(Survey *s, Transfer branch) {
             (t->pc != t->at.next && t->pc != TRIAL_DESTINATION && !branch.skips))
             return;
     }
-    if (explains(s, &branch, trials) && !branch.skips && (!branch.loader || jumps_far(s, &branch)))
+    if (explains(s, &branch, trials) && !branch.skips &&
+        (!branch.is_by_register || jumps_far(s, &branch)))
         keep_transfer(r->arena, &r->jumps, branch);
     bool goes[2] = {false, false};
     for (const Trial *t = trials; t < trials + FLOW_TRIALS; t++)
@@ -115,7 +127,7 @@ static void survey_branch(Survey *s, Transfer branch) {
         branch.flag = subject < 0 ? guess / 2 : NONE;
         branch.reg = subject < 0 ? NONE : subject / 2;
         branch.condition = (FlagUse){subject % 2 ? FLAG_SIGN : FLAG_ZERO, guess % 2};
-        bool is_overwritten = branch.loader && branch.reg == (int)branch.loader->result.value;
+        bool is_overwritten = branch.is_by_register && holds_label(r, branch.reg);
         if (!is_overwritten && explains(s, &branch, trials))
             keep_transfer(r->arena, &r->branches, branch);
     }
@@ -139,7 +151,7 @@ static bool loads_any_label(const Survey *s, const Action *load) {
         if (load->flags[flag].meaning != FLAG_KEPT)
             return false;
     const Field *field = &load->variant.instruction.form->fields.items[load->variant.field];
-    return field->bits >= s->machine->pc_bits && !field->type->is_signed;
+    return field->bits >= MIN(s->machine->pc_bits, s->r->word_bits) && !field->type->is_signed;
 }
 
 static void drop_skips(Transfers *branches) {
@@ -150,24 +162,43 @@ static void drop_skips(Transfers *branches) {
     branches->count = kept;
 }
 
-// One register serves them all: the last that any can go to.
+// The cheapest way to load the register with a word of any label; or NULL.
+static const Action *label_loader_for(const Survey *s, int reg) {
+    EACH (load, s->r->loads[reg])
+        if (loads_any_label(s, *load))
+            return *load;
+    return NULL;
+}
+
+// Whether any jump or branch goes to the address in those registers, which are one if it has one
+// word.
+static bool try_label_registers(Survey *s, const Variants *variants, int low, int high) {
+    Repertoire *r = s->r;
+    const Action *first = label_loader_for(s, low), *second = label_loader_for(s, high);
+    if (!first || !second || (low == high) != (r->pointer_words == 1))
+        return false;
+    r->label_loaders[0] = first;
+    r->label_loaders[r->pointer_words - 1] = second;
+    size_t known = r->jumps.count + r->branches.count;
+    EACH (variant, *variants) {
+        Transfer transfer = {*variant, .flag = NONE, NONE, .is_by_register = true};
+        transfer.variant.cost += first->variant.cost * r->pointer_words;
+        if (variant->instruction.form->jumps && variant->field == NONE)
+            survey_branch(s, transfer);
+    }
+    return r->jumps.count + r->branches.count > known;
+}
+
+// One register or pair serves them all: the last that any can go to.
 void survey_branches_to_register(Survey *s, const Variants *variants) {
     Repertoire *r = s->r;
-    if (r->pointer_words > 1 || (r->branches.count && r->jumps.count))
+    if (r->pointer_words > 2 || (r->branches.count && r->jumps.count))
         return;
-    size_t known = r->jumps.count + r->branches.count;
-    for (int reg = r->register_count; reg-- && !r->label_loader;)
-        EACH (load, r->loads[reg]) {
-            if (r->label_loader || !loads_any_label(s, *load))
-                continue;
-            EACH (variant, *variants) {
-                Transfer transfer = {*variant, .flag = NONE, NONE, .loader = *load};
-                transfer.variant.cost += (*load)->variant.cost;
-                if (variant->instruction.form->jumps && variant->field == NONE)
-                    survey_branch(s, transfer);
+    for (int low = r->register_count; low--;)
+        for (int high = r->register_count; high--;)
+            if (try_label_registers(s, variants, low, high)) {
+                drop_skips(&r->branches); // a skip could not pass over both parts of a jump
+                return;
             }
-            r->label_loader = r->jumps.count + r->branches.count > known ? *load : NULL;
-        }
-    if (r->label_loader) // a skip could not pass over both halves of a jump
-        drop_skips(&r->branches);
+    r->label_loaders[0] = r->label_loaders[1] = NULL;
 }

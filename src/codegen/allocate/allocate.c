@@ -3,7 +3,7 @@
 #include "codegen/allocate/frame.h"
 #include "codegen/call/abi.h"
 
-enum { FIRST_SCRATCH = 2, MOST_SCRATCH = 3 };
+enum { FIRST_SCRATCH = 2, MOST_SCRATCH = MAX_OPERANDS - FIRST_SCRATCH };
 
 // A value that only ever comes from one recipe, or from one place in the caller's frame, has its
 // home there.

@@ -1,8 +1,9 @@
 #include "codegen/call/call.h"
 #include "codegen/call/stack.h"
 
-// A private function's arguments leave this many registers to make its frame with.
-enum { SPARE_REGISTERS = 2 };
+// A private function's arguments leave this many registers to make its frame with; or more, if
+// values have to make way in a register that all accesses use.
+enum { SPARE_REGISTERS = 2, SPARE_WITH_PINS = 4 };
 
 static RegList list_of(const Target *target, const RegisterList *registers) {
     RegList list = {0};
@@ -18,9 +19,9 @@ static RegSet set_of(const RegList *list) {
     return set;
 }
 
-static RegList lengthened(RegList list, RegSet allowed) {
+static RegList lengthened(RegList list, RegSet allowed, int spare) {
     EACH_REGISTER (reg, allowed & ~set_of(&list))
-        if (list.count + SPARE_REGISTERS < __builtin_popcountll(allowed))
+        if (list.count + spare < __builtin_popcountll(allowed))
             list.items[list.count++] = reg;
     return list;
 }
@@ -55,8 +56,9 @@ static void choose_registers(const Target *target, Abi *abi) {
     RegSet loose = free_registers(target) & ~abi->preserved;
     loose &= abi->frame_pointer == REG_NONE ? loose : ~reg_set(abi->frame_pointer);
     abi->stub_register = last_of(loose & ~set_of(&abi->standard.arguments));
-    abi->private = (Passing){lengthened(abi->standard.arguments, loose),
-                             lengthened(abi->standard.results, loose)};
+    int spare = abi->pinned_by_stores ? SPARE_WITH_PINS : SPARE_REGISTERS;
+    abi->private = (Passing){lengthened(abi->standard.arguments, loose, spare),
+                             lengthened(abi->standard.results, loose, spare)};
 }
 
 // Whether any call goes through a pointer.

@@ -94,10 +94,11 @@ CodeOperand *put_instruction(Emitter *e, const Rule *rule, const int64_t *values
     const Form *form = rule->form;
     CodeOperand *operands = NEW_ARRAY(e->operand_arena, CodeOperand, form->fields.count);
     for (size_t i = 0; i < form->fields.count; i++) {
-        const RegisterChoice *choice = rule->operands[i].choice;
-        operands[i].value = rule->operands[i].is_fixed ? rule->operands[i].code
-                            : choice                   ? choice->codes[values[i]]
-                                                       : values[i];
+        const Operand *operand = &rule->operands[i];
+        operands[i].value = operand->repeats_result ? operand->choice->codes[values[rule->result]]
+                            : operand->is_fixed     ? operand->code
+                            : operand->choice       ? operand->choice->codes[values[i]]
+                                                    : values[i];
     }
     bool has_address = rule->destination || e->stations.items[e->station].step->reference;
     if (form_has_exceptions(form) && !has_address)

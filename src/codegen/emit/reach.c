@@ -54,11 +54,14 @@ static bool spans(const Emitter *e, const Rule *rule, int64_t distance) {
            reaches(e, rule, from, from + (uint64_t)distance, &(int64_t){0});
 }
 
+static int reach_in_bits(const Rule *rule) {
+    return rule->is_by_register ? IR_MAX_BITS : destination_field(rule)->bits;
+}
+
 static const Rule *furthest_of(const Rules *rules) {
     const Rule *best = rules->items[0];
-    for (size_t i = 1; i < rules->count && !best->is_by_register; i++)
-        if (destination_field(rules->items[i])->bits > destination_field(best)->bits)
-            best = rules->items[i];
+    EACH (rule, *rules)
+        best = reach_in_bits(*rule) > reach_in_bits(best) ? *rule : best;
     return best;
 }
 
@@ -98,8 +101,6 @@ static void put_transfer(Emitter *e, const Rule *rule, const int64_t *values, in
         put_label(e, origin, span);
     transfer.operand = put_instruction(e, rule, values, span) + rule->destination_operand;
     *transfer.operand = origin ? distance_operand(e, rule, label, origin) : (CodeOperand){0, label};
-    if (rule->sequel)
-        put_instruction(e, rule->sequel, (int64_t[MAX_OPERANDS]){0}, span);
     PUSH(e->compiler->arena, e->transfers, transfer);
 }
 

@@ -119,12 +119,10 @@ static void merge_group(Merger *m, Blocks group) {
 }
 
 // A new jump may come anywhere, so it must not go by way of a register that other steps use.
-static bool can_jump_anywhere(const Target *target, const Routine *routine) {
-    EACH (jump, target->jumps)
-        if ((*jump)->sequel)
-            return false;
+static bool can_jump_anywhere(const Compiler *c, const Routine *routine) {
+    const Target *target = c->target;
     if (target->label_register == REG_NONE)
-        return true;
+        return !c->label_loader.count;
     EACH (block, routine->blocks)
         EACH (step, (*block)->steps)
             if (real_writes(step) & reg_set(target->label_register))
@@ -133,7 +131,7 @@ static bool can_jump_anywhere(const Target *target, const Routine *routine) {
 }
 
 void merge_tails(const Compiler *c, Routine *routine) {
-    if (!can_jump_anywhere(c->target, routine))
+    if (!can_jump_anywhere(c, routine))
         return;
     Merger m = {c, routine};
     for (size_t i = 0; i < routine->blocks.count; i++)

@@ -49,6 +49,18 @@ static inline int count_written(const Rule *rule) {
     return count;
 }
 
+static inline bool is_operand(const IrExpr *e, int index) {
+    return e->op == IR_VAR && e->var->index == INPUT_OPERANDS + index;
+}
+
+// sort_value.c
+bool effects_read_memory(const Rule *rule, const Effects *effects);
+void sort_values(Target *target, Rule rule, const Effects *effects);
+void sort_store(Target *target, Rule rule, const Store *store);
+void sort_setter(Target *target, Rule rule);
+void sort_producer(Target *target, Rule rule, bool checks_registers);
+void index_rules(Target *target); // once all are sorted: fills `values_for`
+
 // sort_stack.c. `move` has only its step.
 // Whether `e` is the stack pointer plus a constant, which goes in `*offset`.
 bool is_near_stack(const IrExpr *e, int stack, int64_t *offset);

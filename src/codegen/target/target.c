@@ -45,126 +45,6 @@ void add_rule(Target *target, Rules *rules, Rule rule, InputSet read) {
         insert_by_cost(target->arena, rules, completed);
 }
 
-static bool is_operand(const IrExpr *e, int index) {
-    return e->op == IR_VAR && e->var->index == INPUT_OPERANDS + index;
-}
-
-// If flags decide whether the result changes, makes that the rule's condition.
-static const IrExpr *without_predicate(Target *target, Rule *rule, const IrExpr *e) {
-    if (e->op != IR_SELECT || !pattern_reads_only(e->operands[0], ANY_STATUS))
-        return e;
-    for (int kept = 1; kept <= 2; kept++)
-        if (is_operand(e->operands[kept], rule->result)) {
-            rule->condition =
-                kept == 2 ? e->operands[0] : ir_unary(target->arena, IR_NOT, e->operands[0]);
-            return e->operands[3 - kept];
-        }
-    return e;
-}
-
-// The greatest part of `e` that is a test of flags alone; or NULL.
-static const IrExpr *test_of_flags(const IrExpr *e) {
-    InputSet inputs = pattern_inputs(e);
-    if (e->bits == 1 && inputs && !(inputs & ~ANY_STATUS))
-        return e;
-    for (int i = 0; i < ir_ops[e->op].operand_count; i++)
-        if (pattern_inputs(e->operands[i]) & ANY_STATUS)
-            return test_of_flags(e->operands[i]);
-    return NULL;
-}
-
-// An addition that traps on overflow is not ours, but these fault only where our programs may.
-static bool may_fault(const Rule *rule) {
-    IrOp op = rule->value->op;
-    return ir_is_division(op) || ir_is_shift(op) || stack_operand(rule) >= 0 ||
-           pattern_reads_memory(rule->value);
-}
-
-static void sort_value(Target *target, Rule rule, const IrExpr *e, bool checks_registers) {
-    rule.written = e;
-    e = without_predicate(target, &rule, e);
-    InputSet inputs = pattern_inputs(e);
-    if (inputs & ~(ANY_OPERAND | input_set(INPUT_MEMORY) | (rule.condition ? 0 : ANY_STATUS)))
-        return;
-    const IrExpr *plain = inputs & ANY_STATUS ? NULL : pattern_recognize(target, &rule, e);
-    rule.value = plain ? plain : pattern_widen(target, &rule, e, rule.bits);
-    if (!rule.value || (checks_registers && !may_fault(&rule)))
-        return;
-    if (rule.condition) {
-        add_rule(target, &target->conditionals, rule, 0);
-    } else if (inputs & ANY_STATUS) {
-        rule.condition = test_of_flags(rule.value);
-        if (rule.value->op == IR_VAR && !target->fetchers[rule.value->var->index - INPUT_STATUS])
-            target->fetchers[rule.value->var->index - INPUT_STATUS] =
-                complete_rule(target, rule, 0);
-        if (rule.condition)
-            add_rule(target, &target->flag_readers, rule, 0);
-    } else {
-        add_rule(target, &target->values, rule, 0);
-        if (rule.stride)
-            add_rule(target, &target->steppers, rule, 0);
-    }
-}
-
-static bool reads_memory(const Rule *rule, const Effects *effects) {
-    for (int i = 0; i < rule->operand_count; i++)
-        if (effects->operands[i] && pattern_reads_memory(effects->operands[i]))
-            return true;
-    return false;
-}
-
-static void sort_values(Target *target, Rule rule, const Effects *effects) {
-    const Convention *convention = target->convention;
-    for (int i = 0; i < rule.operand_count; i++) {
-        bool is_stack_pointer = rule.operands[i].accepts == reg_set(REG_SP);
-        rule.result = i;
-        rule.bits = is_stack_pointer ? MIN(convention->stack_pointer->var.bits, target->word_bits)
-                                     : target->word_bits;
-        if (!effects->operands[i] || (!is_stack_pointer && stack_operand(&rule) >= 0))
-            continue;
-        // A load that steps its pointer is no way to add, since the access might fault.
-        if (pattern_reads_memory(effects->operands[i]) || !reads_memory(&rule, effects))
-            sort_value(target, rule, effects->operands[i], effects->checks_registers);
-    }
-}
-
-static void sort_store(Target *target, Rule rule, const Store *store) {
-    rule.bits = store->value->bits;
-    if (store->memory != &target->convention->memory->cells || rule.bits > target->word_bits)
-        return;
-    rule.value = pattern_widen(target, &rule, store->value, rule.bits);
-    rule.address = pattern_address(target, &rule, store->address, rule.bits);
-    if (!rule.value || !rule.address)
-        return;
-    add_rule(target, &target->stores, rule, 0);
-    if (rule.stride)
-        add_rule(target, &target->steppers, rule, 0);
-}
-
-static bool is_predicated(const IrExpr *e) {
-    return e->op == IR_SELECT && pattern_reads_only(e->operands[0], ANY_STATUS);
-}
-
-static void sort_setter(Target *target, Rule rule) {
-    InputSet read = 0;
-    for (int i = 0; rule.status && i < target->status_count; i++)
-        if (rule.status->values[i] && !is_predicated(rule.status->values[i]))
-            read |= pattern_inputs(rule.status->values[i]);
-    if (read & ANY_OPERAND && !(read & input_set(INPUT_MEMORY)))
-        add_rule(target, &target->setters, rule, read);
-}
-
-// Such as a multiplication that leaves its product in a register of its own.
-static void sort_producer(Target *target, Rule rule, bool checks_registers) {
-    for (rule.place = 0; rule.status && rule.place < target->status_count; rule.place++) {
-        const IrExpr *e = rule.status->values[rule.place];
-        rule.value = e && e->bits == target->word_bits ? pattern_recognize(target, &rule, e) : NULL;
-        if (rule.value && rule.value->op >= IR_MUL && rule.value->op <= IR_SREM &&
-            (!checks_registers || may_fault(&rule)))
-            add_rule(target, &target->producers, rule, 0);
-    }
-}
-
 static bool changes_status(const Target *target, const Status *status) {
     int cycles = target->status_of[target->machine->clock->var.index];
     for (int i = 0; i < target->status_count; i++)
@@ -185,7 +65,7 @@ void take_effects(Target *target, Rule *rule, const Effects *effects) {
 // Finds the pointer that an access moves, if that is all else that it writes.
 static void find_stride(Rule *rule, const Effects *effects) {
     if (count_written(rule) != 2 - effects->store_count ||
-        !(effects->store_count || reads_memory(rule, effects)))
+        !(effects->store_count || effects_read_memory(rule, effects)))
         return;
     for (int i = 0; i < rule->operand_count; i++) {
         const IrExpr *e = effects->operands[i];
@@ -221,7 +101,7 @@ static void sort_effects(Sorter *s, Rule rule, const Effects *effects) {
         sort_values(target, rule, effects);
     if (stack < 0 && effects->store_count == 1)
         sort_store(target, rule, &effects->stores[0]);
-    if (stack < 0 && !effects->store_count && !reads_memory(&rule, effects)) {
+    if (stack < 0 && !effects->store_count && !effects_read_memory(&rule, effects)) {
         if (!effects->checks_registers)
             sort_setter(target, rule);
         sort_producer(target, rule, effects->checks_registers);
@@ -236,7 +116,25 @@ static void sort_behaviour(Sorter *s, Behaviour *behaviour) {
     sort_requests(s->target, behaviour);
 }
 
-// Fixes each of the `open` fields to each of its names in turn.
+// Whether the field takes it, and semantics see it as it is written.
+static bool is_plain_code(const Field *field, uint16_t code) {
+    int64_t written;
+    return field->type->kind == OPERAND_SET
+               ? field_store(field, code, (Position){0}, &(uint64_t){0}) == FIT_OK
+               : field_operand_for(field, code, &written) && written == code;
+}
+
+// A small number or a set with which a branch picks its flags.
+static bool is_flag_mask(const Behaviour *whole, int field) {
+    enum { WIDEST_MASK = 4 };
+    const IrExpr *pc = whole->has_effects ? whole->effects.pc : NULL;
+    InputSet tested = pc && pc->op == IR_SELECT ? pattern_inputs(pc->operands[0]) : 0;
+    return tested & ANY_STATUS && tested & input_set(INPUT_OPERANDS + field) &&
+           !whole->rule.operands[field].choice &&
+           whole->rule.form->fields.items[field].type->value_bits <= WIDEST_MASK;
+}
+
+// Fixes each of the `open` fields to each of its values in turn.
 static void sort_variants(Sorter *s, Rule rule, unsigned open) {
     if (!open) {
         Behaviour behaviour = behaviour_of(s->target, rule);
@@ -245,6 +143,14 @@ static void sort_variants(Sorter *s, Rule rule, unsigned open) {
     }
     int field = __builtin_ctz(open);
     const OperandType *type = rule.form->fields.items[field].type;
+    if (type->kind != OPERAND_NAME) {
+        for (uint16_t code = 0; code <= bit_mask(type->value_bits); code++) {
+            rule.operands[field] = (Operand){.is_fixed = true, .code = code};
+            if (is_plain_code(&rule.form->fields.items[field], code))
+                sort_variants(s, rule, open & (open - 1));
+        }
+        return;
+    }
     EACH (name, type->names) {
         rule.operands[field] = (Operand){.is_fixed = true, .code = (uint16_t)name->code};
         if (name == type->names.items || name->code != name[-1].code)
@@ -285,7 +191,8 @@ static void sort_form(Sorter *s, const Form *form) {
     int bits = 0;
     for (int i = 0; i < rule.operand_count; i++) {
         const OperandType *type = form->fields.items[i].type;
-        if (type->kind == OPERAND_NAME && !type->registers && !whole.rule.operands[i].choice) {
+        if ((type->kind == OPERAND_NAME && !type->registers && !whole.rule.operands[i].choice) ||
+            is_flag_mask(&whole, i)) {
             open |= 1U << i;
             bits += type->value_bits;
         }
@@ -296,26 +203,6 @@ static void sort_form(Sorter *s, const Form *form) {
     else
         sort_behaviour(s, &whole);
     sort_uses_of_pc(s, rule, open, 0, false);
-}
-
-// Whether it might give a register or a constant as it is, as `x + 0` does.
-static bool may_move(const Rule *rule) {
-    IrOp op = rule->value->op;
-    InputSet inputs = pattern_inputs(rule->value);
-    return !(inputs & input_set(INPUT_MEMORY)) &&
-           (!(inputs & (inputs - 1)) || op == IR_AND || has_zero_identity(op));
-}
-
-static void index_values(Target *target) {
-    EACH (rule, target->values) {
-        IrOp op = (*rule)->value->op;
-        if (op > IR_VAR)
-            PUSH(target->arena, target->values_for[op], *rule);
-        if (op == IR_SUB)
-            PUSH(target->arena, target->values_for[IR_ADD], *rule);
-        if (may_move(*rule))
-            PUSH(target->arena, target->values_for[IR_VAR], *rule);
-    }
 }
 
 static void number_registers(Target *target) {
@@ -351,6 +238,6 @@ Target *target_analyse(Arena *arena, const Machine *machine) {
             sort_form(&sorter, *form);
     settle_stack(&sorter);
     settle_jumps(&sorter);
-    index_values(target);
+    index_rules(target);
     return target;
 }

@@ -64,7 +64,8 @@ typedef struct {
     const RegisterChoice *choice;
     Reg pin; // unless REG_NONE, it does not accept every register, and this one is used
     bool is_read, is_written;
-    bool is_fixed; // a suffix or the like: the rule is for just this `code` of it
+    bool is_fixed;       // a suffix or the like: the rule is for just this `code` of it
+    bool repeats_result; // it is fixed, but to whatever register takes the result
     uint16_t code;
 } Operand;
 
@@ -79,7 +80,7 @@ typedef struct {
     const IrExpr *values[MAX_STATUS_REGISTERS];
 } Status;
 
-typedef struct Rule {
+typedef struct {
     const Form *form;
     int cost;
     int operand_count;
@@ -102,9 +103,7 @@ typedef struct Rule {
 
     const IrExpr *destination; // of a jump; NULL if it skips the next instruction
     int destination_operand;
-    const struct Rule
-        *sequel;         // not NULL: this one only loads the destination, and that one goes there
-    bool is_by_register; // its destination operand is fixed: the target's `label_register`
+    bool is_by_register;     // it goes where the compiler's `label_loader` has just pointed it
     const IrExpr *condition; // when it jumps or gives its value; for a skip, when it does not
 
     // A reader that stores its byte at `address` leaves this in `result` if there is none.
