@@ -390,6 +390,14 @@ def test_the_same_source_gives_the_same_bytes(gain):
         assert path.read_bytes() == gain.bytes(f"two/{path.name}")
 
 
+@pytest.mark.parametrize("ending", ["c", "h", "java", "sv", "cl"])
+def test_a_source_that_corewright_did_not_write_is_kept(cw, ending):
+    cw.write("T.jv", "package a.b;\n" + stream_core("", ""))
+    cw.write(f"T.{ending}", "// mine\n")
+    assert "will not replace" in cw.run("jv", "T.jv", "--opencl", status=1).stderr
+    assert cw.text(f"T.{ending}") == "// mine\n"
+
+
 def test_raw_samples_waves_and_readings(gain):
     gain.write("in", struct.pack("<3h", 100, -200, 30000))
     gain.write("p", "\ufeff# twice as loud\r\n set.gain = 2\r\nget.clipped")
