@@ -1,6 +1,8 @@
 // Running, stopping and the console, on both engines.
+#include <fcntl.h>
 #include <signal.h>
 #include <stdio.h>
+#include <sys/resource.h>
 #include <sys/time.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -217,6 +219,31 @@ static void test_fork_keeps_code_apart(void **state) {
     sim_free(run->sim);
 }
 
+static void test_code_takes_no_standard_stream(void **state) {
+    int input = dup(STDIN_FILENO);
+    const Machine *machine = must_load(*state, "abcore16");
+    const Program *program = must_assemble(*state, machine, counting);
+    close(STDIN_FILENO);
+    Run *run = start_run(*state, machine, program, TRANSLATED, "", NULL);
+    bool is_taken = fcntl(STDIN_FILENO, F_GETFD) >= 0;
+    dup2(input, STDIN_FILENO);
+    close(input);
+    assert_false(is_taken);
+    sim_free(run->sim);
+}
+
+// Going past it would end the process.
+static void test_code_keeps_to_the_limit_on_files(void **state) {
+    struct rlimit usual;
+    getrlimit(RLIMIT_FSIZE, &usual);
+    setrlimit(RLIMIT_FSIZE, &(struct rlimit){16, usual.rlim_max});
+    Run *run = start_abcore16(*state, counting, TRANSLATED, "", NULL);
+    sim_run(run->sim, 1000);
+    setrlimit(RLIMIT_FSIZE, &usual);
+    assert_int_equal(run_register(run, "R0"), 500);
+    sim_free(run->sim);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         WORKSPACE_TEST(test_step_limit_is_exact_and_resumable),
@@ -231,6 +258,8 @@ int main(void) {
         WORKSPACE_TEST(test_setting_by_name),
         WORKSPACE_TEST(test_machine_without_program_counter),
         WORKSPACE_TEST(test_code_is_translated_and_not_writable),
+        WORKSPACE_TEST(test_code_takes_no_standard_stream),
+        WORKSPACE_TEST(test_code_keeps_to_the_limit_on_files),
         WORKSPACE_TEST(test_fork_keeps_code_apart),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -1,5 +1,6 @@
 #include "sim/jit/code_cache.h"
 
+#include <fcntl.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
 #include <unistd.h>
@@ -15,9 +16,13 @@ static size_t mapping_size(size_t capacity) {
     return TABLE_BYTES + round_up(capacity, CHUNK_BYTES);
 }
 
+// It must not take the place of a standard stream that is closed: output would become code.
 static int open_memory_file(void) {
 #ifdef MFD_CLOEXEC
-    return memfd_create("corewright", MFD_CLOEXEC);
+    int lowest = memfd_create("corewright", MFD_CLOEXEC);
+    int file = fcntl(lowest, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
+    close(lowest);
+    return file;
 #else
     return -1;
 #endif
