@@ -271,8 +271,9 @@ Range range_of_expression(const IrExpr *e, Range first, Range second) {
         uint64_t most = range_unsigned_greatest(second, count_bits);
         Interval x = range_signed_bounds(first);
         bool shrinks = e->op == IR_ASHR || (e->op == IR_LSHR && x.low >= 0);
+        uint64_t least = MIN(range_unsigned_least(second, count_bits), 63);
         if (shrinks && most >= (uint64_t)bits - 1)
-            return range_between(bits, MIN(x.low, 0), MAX(x.high, 0));
+            return range_between(bits, MIN(x.low >> least, 0), MAX(x.high >> least, 0));
         if (most >= (uint64_t)bits)
             return range_full(bits);
         second = range_between(bits, range_unsigned_least(second, count_bits), most);

@@ -53,6 +53,37 @@ def test_a_vector_holds_under_stalls_and_passes_lint(cw, core):
     cw.tool("verilator", "--lint-only", f"{core}.sv")
 
 
+def test_the_top_bit_of_a_narrow_word_leaves_no_constant_comparison(cw):
+    cw.write("Wide.jv", """
+public class Wide extends Core {
+    static int FLOW = STREAM;
+    static uint130 P = ((uint130) 1 << 127) - 1;
+    uint130[] past = new uint130[20];
+    int130 acc = -7;
+    uint5 at;
+    public void process(Stream<uint64> isb, Stream<uint64> osb) {
+        uint64 x;
+        uint130 a, b;
+        uint260 t;
+        while (isb.more()) { // jvc.clocksPer=12
+            x = isb.read();
+            a = acc[126:0] + x;
+            b = past[at] | 3;
+            t = (uint260) a * b;
+            t = (t & P) + (t >> 127);
+            t = (t & P) + (t >> 127);
+            acc = t >= P ? t - P : t;
+            past[at] = acc;
+            at = (at + 7) % 20;
+            osb.write(acc[63:0]);
+        }
+    }
+}
+""")
+    cw.run("jv", "Wide.jv", "-o", ".")
+    cw.tool("verilator", "--lint-only", "Wide.sv")
+
+
 @pytest.mark.parametrize("core", CORES if LONG else ["FrontEnd"])
 @pytest.mark.parametrize("setting", ["PIPE=0", "IBW=256", "OBW=1024"])
 def test_a_vector_holds_with_other_settings(cw, core, setting):
