@@ -9,20 +9,14 @@ enum { DEEPEST = 1000 }; // beyond which a signal is put off, to spare the stack
 // ---- Merging
 
 static Net *shaped(Netlist *netlist, const IrExpr *e, Net *const operands[3]) {
-    uint64_t leaf = e->op == IR_CONST  ? e->value
-                    : e->op == IR_VAR  ? (uintptr_t)e->var
-                    : e->op == IR_LOAD ? (uintptr_t)e->array
-                                       : 0;
-    uint64_t shape[] = {(uint64_t)e->op << 32 | (uint64_t)e->bits, leaf, (uintptr_t)operands[0],
-                        (uintptr_t)operands[1], (uintptr_t)operands[2]};
-    Net *net = map_get(&netlist->by_shape, (Text){(const char *)shape, sizeof shape});
+    IrExpr shape = *e;
+    for (int i = 0; i < 3; i++)
+        shape.operands[i] = (const IrExpr *)operands[i];
+    Net *net = (Net *)shapes_find(&netlist->shapes, &shape);
     if (net)
         return net;
-    net = CLONE(netlist->arena, Net, *e, range_full(MIN(e->bits, IR_MAX_BITS)));
-    for (int i = 0; i < 3; i++)
-        net->e.operands[i] = (const IrExpr *)operands[i];
-    map_put(netlist->arena, &netlist->by_shape,
-            (Text){arena_copy(netlist->arena, shape, sizeof shape), sizeof shape}, net);
+    net = CLONE(netlist->arena, Net, shape, range_full(MIN(e->bits, IR_MAX_BITS)));
+    shapes_add(netlist->arena, &netlist->shapes, &net->e);
     if (e->op == IR_SMULH)
         shaped(netlist, &(IrExpr){IR_MUL, e->bits}, operands)->upper = net;
     return net;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "hdl/hdl.h"
+#include "hdl/shapes.h"
 #include "ir/range.h"
 
 typedef struct Net Net;
@@ -27,7 +28,8 @@ typedef struct {
 
 typedef struct {
     Arena *arena;
-    Map by_expression, by_shape;
+    Map by_expression;
+    Shapes shapes;
     int round, depth;
     VEC(PutOff) put_off;
 } Netlist;

@@ -6,6 +6,7 @@
 #pragma once
 
 #include "hdl/cpu/core.h"
+#include "hdl/shapes.h"
 
 enum {
     SUM_DELAY = 5,
@@ -51,7 +52,8 @@ typedef struct {
     Diags *diags;
     const Machine *machine;
     Core *core;
-    Map logic, known_logic, names, catchers;
+    Shapes logic;
+    Map names, catchers;
 
     Threads threads;
     Frame *frame;

@@ -34,18 +34,18 @@ static void assess(Logic *logic) {
 }
 
 const IrExpr *intern(Builder *b, const IrExpr *e) {
-    if (map_get_pointer(&b->known_logic, e))
-        return e;
-    IrExpr key = {e->op, e->bits, .value = e->op <= IR_VAR ? e->value : 0};
+    const IrExpr *known = shapes_find(&b->logic, e);
+    if (known)
+        return known;
+    IrExpr shape = *e;
     for (int i = 0; i < ir_ops[e->op].operand_count; i++)
-        key.operands[i] = intern(b, e->operands[i]);
-    Logic *logic = map_get(&b->logic, (Text){(const char *)&key, sizeof key});
-    if (logic)
-        return &logic->expr;
-    logic = CLONE(b->arena, Logic, key);
+        shape.operands[i] = intern(b, e->operands[i]);
+    known = shapes_find(&b->logic, &shape);
+    if (known)
+        return known;
+    Logic *logic = CLONE(b->arena, Logic, shape);
     assess(logic);
-    map_put(b->arena, &b->logic, (Text){(const char *)&logic->expr, sizeof key}, logic);
-    map_put_pointer(b->arena, &b->known_logic, logic, logic);
+    shapes_add(b->arena, &b->logic, &logic->expr);
     return &logic->expr;
 }
 
