@@ -117,7 +117,7 @@ bool fit_bytes(Compiler *c) {
     SsaModule *module = c->module;
     const Machine *machine = c->target->machine;
     const IrArray *memory = &machine->convention->memory->cells;
-    if (module->address_limit || // SSL takes the machine as it is
+    if (shows_addresses(c) ||
         (module->cell_bits == memory->bits && module->address_bits == address_bits_of(machine)))
         return true;
     bool fits = pack_bytes(c);
@@ -129,6 +129,6 @@ bool fit_bytes(Compiler *c) {
 void fit_accesses(const Compiler *c) {
     if (swaps_bytes(c))
         ssa_keep_little_endian(c->module, c->traits.word_bits);
-    if (!c->module->address_limit)
+    if (!shows_addresses(c))
         ssa_lower_cell_calls(c->module);
 }

@@ -143,8 +143,7 @@ static void compile_for_registers(Compiler *c, const Machine *machine, size_t ea
 
 static void compile_for_accumulator(Compiler *c, const Machine *machine) {
     Backend *backend = accumulator_open(c, machine);
-    Strings lacks =
-        c->module->address_limit ? lacks_for_any_program(backend) : lacks_for_c(backend);
+    Strings lacks = shows_addresses(c) ? lacks_for_any_program(backend) : lacks_for_c(backend);
     EACH (lack, lacks)
         report_lack(c, program_span(c), *lack);
     if (lacks.count || !prepare_module(c))

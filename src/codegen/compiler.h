@@ -61,6 +61,11 @@ static inline Span program_span(const Compiler *c) {
     return c->module->entry ? c->module->entry->span : (Span){0};
 }
 
+// Whether the language shows its programs their addresses, and takes memory as it is, as SSL does.
+static inline bool shows_addresses(const Compiler *c) {
+    return c->module->address_limit;
+}
+
 // Whether data is kept little-endian on a big-endian machine.
 static inline bool swaps_bytes(const Compiler *c) {
     return c->traits.is_big_endian && c->module->order == ORDER_LITTLE && c->module->cell_bits == 8;

@@ -30,6 +30,11 @@ def test_random_ssl(cw, cpu):
         assert cw.run("run", "-t", cpu, LEVELS[seed % 3], "p.ssl").stdout == expected, text
 
 
+def test_a_constant_in_the_address_register_does_not_block_the_way_to_a_home(cw):
+    result = cw.run("run", "-t", HOBBY / "hacked.isa", "-Os", ROOT / "tests" / "c" / "structs.c")
+    assert result.stdout == ""
+
+
 def test_skips_pass_over_a_jump_to_a_register(cw):
     text = (HOBBY / "halves.isa").read_text()
     for opcode, flag in enumerate("ZCN", 1):

@@ -48,6 +48,16 @@ static void bring_agreed(Plan *plan, const Knowledge *agreed) {
         plan->deeds->items[first].op = &LOADING;
 }
 
+// What the registers hold can lead the search into a dead end. With nothing in them it finds the
+// way that it found when it was first asked.
+static bool plan_somehow(Plan *plan, const Op *op, const Op *next) {
+    if (plan_operation(plan, op, next))
+        return true;
+    for (int reg = 0; reg < plan->estate->r->register_count; reg++)
+        knowledge_forget_register(&plan->known, reg);
+    return plan_operation(plan, op, next);
+}
+
 static bool generate_block(Generator *g, const OpBlock *block) {
     Deeds *deeds = &g->code[block->index].deeds;
     Plan plan = {g->estate, known_on_entry(g, block), .arena = g->function->arena, deeds};
@@ -57,10 +67,10 @@ static bool generate_block(Generator *g, const OpBlock *block) {
         if (op->job >= JOB_CALL) {
             Op jump = jump_through_callee(g->estate->r);
             if (is_planned_return(op))
-                plan_operation(&plan, &jump, NULL);
+                plan_somehow(&plan, &jump, NULL);
             PUSH(plan.arena, *deeds, (Deed){0});
             plan.known = (Knowledge){0};
-        } else if (!plan_operation(&plan, op, op < &LAST(block->ops) ? op + 1 : NULL)) {
+        } else if (!plan_somehow(&plan, op, op < &LAST(block->ops) ? op + 1 : NULL)) {
             g->failed = op;
             return false;
         }

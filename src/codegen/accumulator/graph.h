@@ -15,7 +15,7 @@ typedef struct {
     int call_depth;            // of the machine's own calls while it runs, that of itself too
     int homes_end;             // above the homes that it uses, with its callees
     unsigned reserved_homes;   // a bit for each of those that it writes, with its callees
-    uint64_t slots_end;        // above its static frames, with its callees'
+    uint64_t slots_end;        // above its static frames, with its callees
 } CallGroup;
 
 typedef struct {

@@ -31,6 +31,8 @@ typedef struct {
     Number unnamed;        // the address of the function's own unnamed arguments
 } Lowerer;
 
+enum { CHARACTER_BITS = 16 }; // a byte, or all ones
+
 // That of a pointer, which `va_arg` takes for granted.
 #define FRAME_ALIGNMENT(module) ((module)->address_bits > 16 ? 8U : 1U)
 
@@ -66,8 +68,12 @@ void lower_longjmp(Lowerer *l, Number buffer, Number value);
 // lower_call.c
 int count_argument_words(const Lowerer *l);
 void plan_frame(Lowerer *l, uint64_t *slots_end);
+// Copies a value to the homes of the next argument or result, and moves `*taken` past them.
+void give_port(Lowerer *l, int *taken, int bits, Number value);
 void lower_entry(Lowerer *l);
 void lower_call(Lowerer *l, SsaValue *const *item); // which its results follow
 void lower_return(Lowerer *l, const SsaValue *exit);
-void lower_request(Lowerer *l, const SsaValue *request);
 void lower_stack_value(Lowerer *l, const SsaValue *value);
+
+// lower_host.c
+void lower_request(Lowerer *l, const SsaValue *request);

@@ -64,10 +64,6 @@ typedef struct {
 Placement placement_of(const Compiler *c, Arena *arena, const SsaSignature *signature,
                        const SsaSymbol *symbol);
 
-static inline bool grows_down(const Target *target) {
-    return target->stack.step < 0;
-}
-
 // From the stack pointer to the lowest of `size` cells at a depth.
 static inline int64_t offset_at(const Target *target, int64_t depth, uint64_t size) {
     return (int64_t)target->stack.edge + (grows_down(target) ? depth : -depth - (int64_t)size);

@@ -1,3 +1,4 @@
+// Entries, calls and returns: moves values to and from the places that the ABI gives them.
 #include "codegen/call/call.h"
 
 #include "codegen/call/stack.h"
@@ -186,30 +187,4 @@ void select_return(Selector *s, const IrExpr *const results[]) {
     RegSet filled = fill_registers(s, places, results, count);
     s->occupied = 0;
     add_step(s, (Step){STEP_RETURN, .operands = {(int64_t)filled}});
-}
-
-// The room for arguments moves along with the stack's outer end.
-static void select_reserve(Selector *s, const IrExpr *cells, Reg to) {
-    uint64_t alignment = s->compiler->abi->alignment;
-    const IrExpr *pointer = tree_register(s, REG_SP);
-    const IrExpr *start =
-        tree_plus(s, pointer, offset_at(s->target, (int64_t)s->routine->frame.outgoing, 0));
-    cells = ir_binary(s->arena, IR_AND, tree_plus(s, cells, (int64_t)alignment - 1),
-                      tree_constant(s, -alignment));
-    cells = select_once(s, cells);
-    bool is_downward = grows_down(s->target);
-    if (!is_downward)
-        select_into(s, start, to);
-    select_into(s, ir_binary(s->arena, is_downward ? IR_SUB : IR_ADD, pointer, cells), REG_SP);
-    if (is_downward)
-        select_into(s, start, to);
-}
-
-void select_stack_value(Selector *s, const SsaValue *value, const IrExpr *operand, Reg to) {
-    switch (value->kind) {
-    case SSA_UNNAMED: select_into(s, tree_register(s, s->routine->unnamed), to); break;
-    case SSA_RESERVE: select_reserve(s, operand, to); break;
-    case SSA_GET_STACK: select_into(s, tree_register(s, REG_SP), to); break;
-    default: select_into(s, operand, REG_SP); break;
-    }
 }

@@ -14,6 +14,8 @@ bool select_builtin(Compiler *c, Routine *routine);
 // need no frame; and places the slots.
 void prepare_routine(Compiler *c, Routine *routine);
 const IrExpr *tree_slot(Selector *s, const SsaSlot *slot, int64_t offset);
+// For SSA_UNNAMED, SSA_RESERVE, SSA_GET_STACK and SSA_SET_STACK.
+void select_stack_value(Selector *s, const SsaValue *value, const IrExpr *operand, Reg to);
 
 // call.c. A parameter or a result may be REG_NONE. This comes first in the first block.
 void select_entry(Selector *s, const Reg parameters[]);
@@ -22,9 +24,6 @@ void select_entry(Selector *s, const Reg parameters[]);
 void select_call(Selector *s, const SsaValue *call, const IrExpr *const operands[],
                  const Reg results[]);
 void select_return(Selector *s, const IrExpr *const results[]);
-
-// For SSA_UNNAMED, SSA_RESERVE, SSA_GET_STACK and SSA_SET_STACK.
-void select_stack_value(Selector *s, const SsaValue *value, const IrExpr *operand, Reg to);
 
 // An instruction without operands that the convention names.
 void select_bare_form(Selector *s, const Form *form);

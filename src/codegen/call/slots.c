@@ -1,4 +1,5 @@
-// The part of a frame that is known before instructions are selected.
+// The part of a frame that is known before instructions are selected, and the room that a function
+// takes as it runs.
 #include <stdlib.h>
 
 #include "codegen/call/call.h"
@@ -128,4 +129,30 @@ const IrExpr *tree_slot(Selector *s, const SsaSlot *slot, int64_t offset) {
     const IrExpr *within = tree_plus(s, base, start + (int64_t)slot->alignment - 1);
     return tree_plus(s, ir_binary(s->arena, IR_AND, within, tree_constant(s, -slot->alignment)),
                      offset);
+}
+
+// The room for arguments moves along with the stack's outer end.
+static void select_reserve(Selector *s, const IrExpr *cells, Reg to) {
+    uint64_t alignment = s->compiler->abi->alignment;
+    const IrExpr *pointer = tree_register(s, REG_SP);
+    const IrExpr *start =
+        tree_plus(s, pointer, offset_at(s->target, (int64_t)s->routine->frame.outgoing, 0));
+    cells = ir_binary(s->arena, IR_AND, tree_plus(s, cells, (int64_t)alignment - 1),
+                      tree_constant(s, -alignment));
+    cells = select_once(s, cells);
+    bool is_downward = grows_down(s->target);
+    if (!is_downward)
+        select_into(s, start, to);
+    select_into(s, ir_binary(s->arena, is_downward ? IR_SUB : IR_ADD, pointer, cells), REG_SP);
+    if (is_downward)
+        select_into(s, start, to);
+}
+
+void select_stack_value(Selector *s, const SsaValue *value, const IrExpr *operand, Reg to) {
+    switch (value->kind) {
+    case SSA_UNNAMED: select_into(s, tree_register(s, s->routine->unnamed), to); break;
+    case SSA_RESERVE: select_reserve(s, operand, to); break;
+    case SSA_GET_STACK: select_into(s, tree_register(s, REG_SP), to); break;
+    default: select_into(s, operand, REG_SP); break;
+    }
 }

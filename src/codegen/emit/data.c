@@ -53,7 +53,7 @@ static void move_stack_low(const Compiler *c, DataPlan *plan) {
     enum { MARGIN = 16 };
     uint64_t limit = c->module->address_limit, bottom = limit - MIN(limit, LEAST_LOW_STACK);
     Convention *moved = arena_copy(c->arena, c->target->convention, sizeof *moved);
-    moved->stack_start = c->target->stack.step < 0 ? limit - MARGIN : bottom + MARGIN;
+    moved->stack_start = grows_down(c->target) ? limit - MARGIN : bottom + MARGIN;
     moved->sets_stack_pointer = true;
     c->target->convention = moved;
     plan->last = MIN(plan->last, bottom - 1);
@@ -83,7 +83,7 @@ static void plan_globals(const Compiler *c, DataPlan *plan) {
         c->options->origin - plan->first < plan->last - plan->first)
         move_behind_code(c, plan);
     plan->end = plan->first;
-    bool wraps = !convention->stack_start && c->target->stack.step < 0 &&
+    bool wraps = !convention->stack_start && grows_down(c->target) &&
                  convention->memory->cells.count > limit;
     if (limit && (convention->stack_start > limit || wraps))
         move_stack_low(c, plan);
@@ -104,7 +104,7 @@ void plan_data(Compiler *c) {
     if (!variables || !is_loadable(machine, variables) ||
         (c->target->convention->has_read_only_image && !variables->stored_in))
         variables = variables ? zeros : NULL;
-    if (variables && !c->module->address_limit) {
+    if (variables && !shows_addresses(c)) {
         plan->constants = plan->variables = home_in(machine, variables);
         plan->zeros = home_in(machine, zeros ? zeros : variables);
     } else {
@@ -119,7 +119,7 @@ void plan_data(Compiler *c) {
 
 static DataHome home_of(const Compiler *c, const SsaSymbol *symbol) {
     const DataPlan *plan = c->data;
-    if (c->module->address_limit)
+    if (shows_addresses(c))
         return plan->variables;
     if (symbol->section && plan->variables.is_in_image) {
         const SectionRule *rule = section_rule_named(c->target->machine, symbol->section);
@@ -192,8 +192,8 @@ static bool check_constructors(const Compiler *c) {
     return true;
 }
 
-// Data with values comes first, so that an image has no gaps; but a language with a limit on
-// addresses shows them to its programs, and keeps its order.
+// Data with values comes first, so that an image has no gaps; but a language that shows
+// addresses keeps its order.
 bool place_data(Compiler *c) {
     size_t kept = 0;
     EACH (place, c->data->places) {
@@ -205,7 +205,7 @@ bool place_data(Compiler *c) {
     for (int is_zero = 0; is_zero <= 1; is_zero++)
         EACH (symbol, c->module->symbols)
             if ((*symbol)->data && !place_of(c, *symbol) &&
-                (is_zero || c->module->address_limit || has_values((*symbol)->data)))
+                (is_zero || shows_addresses(c) || has_values((*symbol)->data)))
                 place_symbol(c, *symbol);
     return check_globals(c) && check_constructors(c);
 }

@@ -220,9 +220,9 @@ static void add_to_entry(Starter *s) {
     SsaBlock *first = entry->blocks.items[0];
     SsaBlock *rest = ssa_split_block(entry, first, entry->signature.parameters.count);
     s->b = (SsaBuilder){entry, first, entry->symbol->span};
-    if (!s->module->address_limit)
+    if (!shows_addresses(c))
         prepare_sections(s);
-    if (c->data->has_globals && (!s->module->address_limit || c->target->convention->starts_dirty))
+    if (c->data->has_globals && (!shows_addresses(c) || c->target->convention->starts_dirty))
         clear_globals(s);
     store_values(s);
     s->b.span = entry->symbol->span;
@@ -246,7 +246,7 @@ void add_start_up_code(Compiler *c) {
     bool has_stores = c->options->storers.count || c->module->initializer;
     EACH (place, c->data->places)
         has_stores |= is_stored(*place);
-    if (c->options->is_part && !c->module->address_limit) {
+    if (c->options->is_part && !shows_addresses(c)) {
         if (has_stores)
             add_storer(&s);
         return;

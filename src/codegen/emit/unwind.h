@@ -14,7 +14,7 @@ Unwinder unwinder_for(Emitter *e);
 
 // From the frame's address to the stack pointer with which a routine starts.
 static inline int64_t offset_at_call(const Target *target) {
-    return target->stack.step < 0 ? -(int64_t)target->return_cells : (int64_t)target->return_cells;
+    return grows_down(target) ? -(int64_t)target->return_cells : (int64_t)target->return_cells;
 }
 
 // Fills the description's frames. The routine's steps start at that station.

@@ -117,11 +117,11 @@ static void sort_behaviour(Sorter *s, Behaviour *behaviour) {
 }
 
 // Whether the field takes it, and semantics see it as it is written.
-static bool is_plain_code(const Field *field, uint16_t code) {
+static bool is_plain_code(const Field *field, uint64_t code) {
     int64_t written;
     return field->type->kind == OPERAND_SET
                ? field_store(field, code, (Position){0}, &(uint64_t){0}) == FIT_OK
-               : field_operand_for(field, code, &written) && written == code;
+               : field_operand_for(field, code, &written) && (uint64_t)written == code;
 }
 
 // A small number or a set with which a branch picks its flags.
@@ -144,8 +144,8 @@ static void sort_variants(Sorter *s, Rule rule, unsigned open) {
     int field = __builtin_ctz(open);
     const OperandType *type = rule.form->fields.items[field].type;
     if (type->kind != OPERAND_NAME) {
-        for (uint16_t code = 0; code <= bit_mask(type->value_bits); code++) {
-            rule.operands[field] = (Operand){.is_fixed = true, .code = code};
+        for (uint64_t code = 0; code <= bit_mask(type->value_bits); code++) {
+            rule.operands[field] = (Operand){.is_fixed = true, .code = (uint16_t)code};
             if (is_plain_code(&rule.form->fields.items[field], code))
                 sort_variants(s, rule, open & (open - 1));
         }

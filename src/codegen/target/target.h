@@ -156,6 +156,10 @@ typedef struct {
 
 Target *target_analyse(Arena *arena, const Machine *machine);
 
+static inline bool grows_down(const Target *target) {
+    return target->stack.step < 0;
+}
+
 // Those that values may have.
 static inline RegSet free_registers(const Target *target) {
     return target->general & ~(target->label_register < 0 ? 0 : reg_set(target->label_register));
