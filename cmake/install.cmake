@@ -32,7 +32,7 @@ set(CPACK_STRIP_FILES ON)
 set(CPACK_PACKAGE_CONTACT "The Corewright project")
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
-set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "clang-22, newlib-source, xz-utils")
+set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "clang-22, newlib-source, xz-utils, gcc, libc6-dev")
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS
     "rustc-web, rust-web-src, verilator, iverilog, yosys, nextpnr-ice40, default-jdk-headless")
 include(CPack)
