@@ -241,7 +241,7 @@ def test_check_says_whether_c_compiles(cw, machine, answer):
 
 def test_check_lists_all_that_c_lacks(cw):
     text = (ROOT / "tests" / "machines" / "compiler" / "carrier.isa").read_text()
-    cw.write("less.isa", re.sub(r'instruction "(ret|stop|getsp|jmp \{to).*\n', "", text))
+    cw.write("less.isa", re.sub(r'instruction "(ret|stop|getsp|jmp).*\n', "", text))
     *lacks, other_way = verdict(cw, "less.isa").splitlines()[1:]
     assert "or else a convention with `virtual registers`" in other_way
     assert sorted(lacks) == [
