@@ -175,6 +175,10 @@ const Choice *narrow_choice(Assembler *as, const Choice *choice, int length,
                             const Recipe *previous);
 void check_pseudos(Assembler *as);
 
+static inline const Choice *pending_choice(const Assembler *as, const Pending *instruction) {
+    return as->choices.items[instruction->what];
+}
+
 // fit.c. The first option of at least that length that fits; `cells` then holds it.
 const Option *fit_choice(Assembler *as, const Choice *choice, int least_length,
                          const Value *operands, uint64_t address, uint64_t *cells);

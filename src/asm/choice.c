@@ -34,6 +34,17 @@ static bool comes_before(const Recipe *a, const Recipe *b) {
     return a->form->index < b->form->index;
 }
 
+static Choice *new_choice(Assembler *as) {
+    if (as->choices.count == MAX_CHOICES) {
+        diag_error(as->diags, (Span){0}, "the lines match more than %d different sets of forms",
+                   MAX_CHOICES);
+        as->has_given_up = true;
+    }
+    Choice *choice = CLONE(as->arena, Choice, .number = (uint32_t)as->choices.count);
+    PUSH(as->arena, as->choices, choice);
+    return choice;
+}
+
 static void add_option(Arena *arena, Choice *choice, Option option) {
     PUSH(arena, choice->options, option);
     Option *at = &LAST(choice->options);
@@ -48,7 +59,7 @@ static void add_option(Arena *arena, Choice *choice, Option option) {
 
 // A pseudo-instruction may use only those above it, so none can need itself.
 static Choice *make_choice(Assembler *as, const Matches *matches, const Form *user, int depth) {
-    Choice *choice = NEW(as->arena, Choice);
+    Choice *choice = new_choice(as);
     for (const Match *match = matches->matches; match < matches->matches + matches->count; match++)
         EACH (ending, match->node->endings) {
             const Form *form = ending->form;
@@ -199,7 +210,7 @@ const Choice *narrow_choice(Assembler *as, const Choice *choice, int length,
     const Choice *known = find_shared(as, key, sizeof key);
     if (known)
         return known;
-    Choice *narrowed = NEW(as->arena, Choice);
+    Choice *narrowed = new_choice(as);
     EACH (option, choice->options) {
         const Recipe *recipe = option->recipe;
         if (length ? recipe->length == length

@@ -88,17 +88,16 @@ static void run_endif(Assembler *as, int variant) {
 
 static void run_assert(Assembler *as, int variant) {
     (void)variant;
-    Pending pending = {
-        .message = "the assertion fails", .spot = current_spot(as), .kind = PENDING_ASSERTION};
-    if (!take_expression(as, &pending.terms))
+    LateValue assertion = {.context = as->context, "the assertion fails"};
+    if (!take_expression(as, &assertion.terms))
         return;
     // Some assemblers name an action before the message.
     if (is_mark(as->at, ',') && as->at[1].kind == ASM_WORD &&
         text_is_any_case(word_text(as->at[1].word), "error"))
         as->at += 2;
     if (take_mark(as, ','))
-        pending.message = take_string(as, "a message");
-    add_pending(as, pending);
+        assertion.message = take_string(as, "a message");
+    PUSH(as->arena, as->assertions, assertion);
 }
 
 static void run_message(Assembler *as, int severity) {

@@ -39,7 +39,7 @@ static void add_datum(Assembler *as, int bits, Value value) {
 }
 
 void add_value(Assembler *as, int bits, TermRange terms, Span span) {
-    Pending pending = {.bits = bits, terms, current_spot(as), .kind = PENDING_DATA};
+    Pending pending = {terms, current_spot(as), .is_data = true, .what = (uint32_t)bits};
     if (terms.count == 1 && term_is_number(&LAST(as->terms)))
         add_datum(as, bits, term_value(&as->terms.items[--as->terms.count]));
     else if (claim_cells(as, (uint64_t)cells_for(&as->section->cells, bits), span, &(size_t){0}))

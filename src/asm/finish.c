@@ -6,11 +6,12 @@ static void finish_instruction(Assembler *as, const Pending *pending, const Valu
                                Cells *out, size_t first) {
     uint64_t cells[MAX_EXPANSION_CELLS], address = spot_address(as, pending->spot);
     const Option *option =
-        fit_choice(as, pending->choice, pending->length, operands, address, cells);
+        fit_choice(as, pending_choice(as, pending), pending->length, operands, address, cells);
     if (!option) {
-        Span span = pending->terms.count ? operands->span
-                                         : pending->choice->options.items->recipe->form->span;
-        report_misfit(as, pending->choice, pending->length, operands, address, span);
+        Span span = pending->terms.count
+                        ? operands->span
+                        : pending_choice(as, pending)->options.items->recipe->form->span;
+        report_misfit(as, pending_choice(as, pending), pending->length, operands, address, span);
         return;
     }
     if (as->machine->memories.count > 1)
@@ -33,14 +34,14 @@ static void refuse_names(Assembler *as, const Pending *pending) {
         asm_error(as, term_span(term), "no form takes `%s` here, and no label has that name",
                   symbol->name->start);
         if (!diags_are_full(as->diags))
-            note_forms_like(as, pending->choice->options.items->recipe->form);
+            note_forms_like(as, pending_choice(as, pending)->options.items->recipe->form);
     }
 }
 
 static void finish_pending(Assembler *as, const Pending *pending) {
     as->context = pending->context;
     as->has_failed = false;
-    if (pending->kind == PENDING_INSTRUCTION)
+    if (!pending->is_data)
         refuse_names(as, pending);
     if (as->has_failed)
         return;
@@ -50,17 +51,21 @@ static void finish_pending(Assembler *as, const Pending *pending) {
             return;
     OpenSection *section = &as->sections.items[pending->spot.section];
     size_t first = gap_before(as, pending->spot)->first_cell + pending->spot.offset;
-    if (pending->kind == PENDING_ASSERTION) {
-        if (!operands->number)
-            asm_error(as, operands->span, "%s", pending->message);
-    } else if (section->has_failed) {
+    if (section->has_failed)
         return;
-    } else if (pending->kind == PENDING_DATA) {
-        store_datum(as, &section->cells, first, section->memory->cells.order, pending->bits,
+    if (pending->is_data)
+        store_datum(as, &section->cells, first, section->memory->cells.order, pending->what,
                     *operands);
-    } else {
+    else
         finish_instruction(as, pending, operands, &section->cells, first);
-    }
+}
+
+static void check_assertion(Assembler *as, const LateValue *assertion) {
+    as->context = assertion->context;
+    as->has_failed = false;
+    Value value = evaluate(as, assertion->terms);
+    if (value.is_known && !value.number)
+        asm_error(as, value.span, "%s", assertion->message);
 }
 
 static uint32_t bank_shift_at(const Assembler *as, Spot spot) {
@@ -142,6 +147,8 @@ const Object *finish_object(Assembler *as) {
     }
     EACH (pending, as->pendings)
         finish_pending(as, pending);
+    EACH (assertion, as->assertions)
+        check_assertion(as, assertion);
     finish_entry(as, object);
     finish_symbols(as, object);
     if (!object->has_entry && as->first_instruction) {

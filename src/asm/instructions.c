@@ -47,11 +47,8 @@ static const Recipe *shortest_possible(Assembler *as, const Choice *choice, Term
 static const Recipe *encode_later(Assembler *as, const Choice *choice, TermRange operands,
                                   Span span) {
     const Recipe *shortest = shortest_possible(as, choice, operands);
-    Pending pending = {.choice = choice,
-                       operands,
-                       current_spot(as),
-                       .length = (uint16_t)shortest->length,
-                       .kind = PENDING_INSTRUCTION};
+    Pending pending = {operands, current_spot(as), .length = (uint32_t)shortest->length,
+                       .what = choice->number};
     if (LAST(choice->options).recipe->length > shortest->length && !as->section->is_reserved)
         add_growing_gap(as, pending.length, span);
     else if (!claim_cells(as, pending.length, span, &(size_t){0}))

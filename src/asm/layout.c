@@ -155,7 +155,7 @@ static const Option *fit_pending(Assembler *as, const Pending *pending) {
         if (!operands[count].is_known)
             return NULL;
     uint64_t cells[MAX_EXPANSION_CELLS];
-    return fit_choice(as, pending->choice, pending->length, operands,
+    return fit_choice(as, pending_choice(as, pending), pending->length, operands,
                       spot_address(as, pending->spot), cells);
 }
 
@@ -167,14 +167,14 @@ static const Option *fit_for_linker(Assembler *as, const Pending *pending) {
 // By how much the instruction must grow.
 static uint64_t growth_of(Assembler *as, Gap *gap) {
     Pending *pending = &as->pendings.items[gap->cause];
-    if (pending->length == LAST(pending->choice->options).recipe->length)
+    if (pending->length == LAST(pending_choice(as, pending)->options).recipe->length)
         return 0;
     const Option *option =
         as->is_relocatable ? fit_for_linker(as, pending) : fit_pending(as, pending);
     if (!option)
         return 0;
     uint64_t growth = (uint64_t)option->recipe->length - pending->length;
-    gap->size = pending->length = (uint16_t)option->recipe->length;
+    gap->size = pending->length = (uint32_t)option->recipe->length;
     return growth;
 }
 

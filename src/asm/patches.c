@@ -237,10 +237,9 @@ static bool patch_line(Patcher *p, const Option *option, const Symbolic *operand
 }
 
 // The line has been patched with `first`.
-static const Option *furthest_reaching(Patcher *p, const Pending *pending, const Option *first,
+static const Option *furthest_reaching(Patcher *p, const Choice *choice, const Option *first,
                                        const Symbolic *operands) {
-    const Option *best = first,
-                 *end = pending->choice->options.items + pending->choice->options.count;
+    const Option *best = first, *end = choice->options.items + choice->options.count;
     int best_reach = reach_of(p->as, p->line);
     for (const Option *option = first + 1; option < end; option++) {
         int reach = patch_line(p, option, operands) ? reach_of(p->as, p->line) : -1;
@@ -254,13 +253,14 @@ const Option *fit_symbolic(Assembler *as, const Pending *pending, PatchedLine *l
     Symbolic operands[MAX_OPERANDS];
     if (!evaluate_symbolic(as, pending->terms, NULL, &pending->spot, operands))
         return NULL;
+    const Choice *choice = pending_choice(as, pending);
     line->spot = pending->spot;
     Patcher p = {as, line, spot_address(as, pending->spot)};
-    EACH (option, pending->choice->options) {
+    EACH (option, choice->options) {
         if (option->recipe->length < pending->length || !patch_line(&p, option, operands))
             continue;
-        bool is_last = option == &LAST(pending->choice->options);
-        return line->patch_count && !is_last ? furthest_reaching(&p, pending, option, operands)
+        bool is_last = option == &LAST(choice->options);
+        return line->patch_count && !is_last ? furthest_reaching(&p, choice, option, operands)
                                              : option;
     }
     if (as->reports_faults && p.problem)

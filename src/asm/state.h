@@ -11,6 +11,7 @@ enum {
     MAX_EXPRESSION_DEPTH = 256,
     MAX_OPERANDS = 4 * MAX_FIELDS, // of all the ways to read one line
     MAX_EXPANSION_CELLS = 256,     // of a pseudo-instruction
+    MAX_CHOICES = 1 << 22,         // which fit a Pending
     MAX_SECTIONS = 1 << 14,        // these three fit a Spot
     MAX_SECTION_GAPS = 1 << 22,
     MAX_STORED_CELLS = (1 << 28) - 1, // of all sections together
@@ -201,6 +202,7 @@ typedef struct {
 // What a line may become, the shortest first.
 struct Choice {
     VEC(Option) options;
+    uint32_t number;
     bool uses_position, names_symbols, needs_constants; // some option does
 };
 
@@ -211,20 +213,22 @@ typedef struct {
     uint32_t outer; // numbers are from 1
 } Context;
 
-typedef enum { PENDING_INSTRUCTION, PENDING_DATA, PENDING_ASSERTION } PendingKind;
-
+// An instruction or a datum whose cells are left for later.
 typedef struct {
-    union {
-        const Choice *choice;
-        int bits;
-        const char *message;
-    };
     TermRange terms;
     Spot spot;
     uint32_t context;
-    uint16_t length;
-    uint8_t kind;
+    uint32_t length : 9; // in cells, of an instruction
+    bool is_data : 1;
+    uint32_t what : 22; // the width of a datum, or the number of an instruction's choice
 } Pending;
+
+// An expression that is needed only at the end.
+typedef struct {
+    TermRange terms;
+    uint32_t context;
+    const char *message; // of an assertion
+} LateValue;
 
 // A statement, for listings and for a simulator's messages.
 typedef struct {
@@ -288,6 +292,7 @@ struct Assembler {
     const Dialect *dialect;
     Syntax *syntax;
     Words words;
+    VEC(const Choice *) choices;
     Map shared_choices;
     PseudoRecipes *recipes; // for each pseudo-instruction
 
@@ -342,6 +347,7 @@ struct Assembler {
     uint64_t stored_cells;
     VEC(GapCause) gap_causes;
     VEC(Pending) pendings;
+    VEC(LateValue) assertions;
     VEC(Row) rows;
     bool keeps_rows;
     Inquiry *inquiry; // of an editor; or NULL
@@ -351,5 +357,5 @@ struct Assembler {
     Symbol *first_instruction;
     VEC(Provided) provided;
     VEC(SectionBounds) bounds;
-    Pending entry; // `.entry`, if it has terms
+    LateValue entry; // `.entry`, if it has terms
 };

@@ -78,30 +78,32 @@ static void patch_datum(UnitMaker *m, const Pending *pending, PatchedLine *line,
     line->patch_count = 0;
     if (!evaluate_symbolic(as, pending->terms, NULL, &pending->spot, &value))
         return;
-    store_datum(as, &section->cells, first, order, pending->bits,
+    store_datum(as, &section->cells, first, order, pending->what,
                 is_absolute(&value) ? value.value : (Value){0});
     if (is_absolute(&value))
         return;
-    Patch *plain = &m->data_patches[section->memory->cells.index][pending->bits];
+    Patch *plain = &m->data_patches[section->memory->cells.index][pending->what];
     if (!plain->form)
-        *plain = data_patch(as->arena, section->cells.bits, order, pending->bits);
+        *plain = data_patch(as->arena, section->cells.bits, order, pending->what);
     Patch patch = *plain;
     patch.value = symbolic_function(as, &value);
     line->patches[line->patch_count++] =
         (LinePatch){patch, value.symbol, value.value.number, value.value.span};
 }
 
-static void check_assertion(Assembler *as, const Pending *pending) {
+static void check_assertion(Assembler *as, const LateValue *assertion) {
+    as->context = assertion->context;
+    as->has_failed = false;
     Symbolic value;
     as->reports_faults = false;
     bool is_known =
-        evaluate_symbolic(as, pending->terms, NULL, NULL, &value) && is_absolute(&value);
+        evaluate_symbolic(as, assertion->terms, NULL, NULL, &value) && is_absolute(&value);
     as->reports_faults = true;
     if (!is_known)
-        diag_warning(as->diags, term_span(&as->terms.items[pending->terms.first]),
+        diag_warning(as->diags, term_span(&as->terms.items[assertion->terms.first]),
                      "this is not checked, since an object has no addresses yet");
     else if (!value.value.number)
-        asm_error(as, value.value.span, "%s", pending->message);
+        asm_error(as, value.value.span, "%s", assertion->message);
 }
 
 static void finish_pending(UnitMaker *m, const Pending *pending) {
@@ -112,14 +114,9 @@ static void finish_pending(UnitMaker *m, const Pending *pending) {
     as->has_failed = false;
     PatchedLine line;
     line.spot = pending->spot;
-    if (pending->kind == PENDING_ASSERTION) {
-        check_assertion(as, pending);
+    if (section->has_failed || (!pending->is_data && !fit_symbolic(as, pending, &line)))
         return;
-    }
-    if (section->has_failed ||
-        (pending->kind == PENDING_INSTRUCTION && !fit_symbolic(as, pending, &line)))
-        return;
-    if (pending->kind == PENDING_DATA)
+    if (pending->is_data)
         patch_datum(m, pending, &line, first);
     cells_set_run(&section->cells, first, line.cells, pending->length);
     add_fixups(m, &line);
@@ -222,6 +219,8 @@ Unit *finish_unit(Assembler *as) {
     add_named_symbols(&m);
     EACH (pending, as->pendings)
         finish_pending(&m, pending);
+    EACH (assertion, as->assertions)
+        check_assertion(as, assertion);
     add_entry(&m);
     m.unit->knows_first_instruction = true;
     m.unit->first_instruction = unit_number_of(&m, as->first_instruction);
