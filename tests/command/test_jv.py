@@ -196,6 +196,20 @@ def test_a_checksum_runs_in_groups_only_if_it_is_linear(cw):
     assert cw.text("out/T.c").count("jv_before =") == sum(is_linear for _, is_linear in CHECKSUMS)
 
 
+@pytest.mark.parametrize("settings", ["WINDOW = 0", "WINDOW = 2, AUTOLOCAL = 1"])
+def test_a_checksum_of_a_stream_runs_in_groups(cw, settings):
+    table = ", ".join(f"{zlib.crc32(bytes([n])) ^ zlib.crc32(bytes(1))}L" for n in range(256))
+    cw.write("T.jv", stream_core(
+        f"static int {settings}; static uint32[] TABLE = {{{table}}}; uint32 crc = ~0;", """
+        while (isb.more()) crc = TABLE[crc[7:0] ^ isb.read()] ^ crc >> 8;
+        osb.write((uint32) ~crc);""", "uint8"))
+    cw.write("p", "blocks=0,8,9,16,67\n")
+    samples = bytes(n**3 % 251 for n in range(100))
+    assert run(cw, "T.jv", "--params", "p", "-o", "out", samples=samples).samples == [
+        zlib.crc32(samples[:end]) for end in (0, 8, 17, 33, 100)]
+    assert "jv_before =" in cw.text("out/T.c")
+
+
 @pytest.mark.skipif(not LONG, reason="it is slow to compile")
 def test_a_method_that_is_too_long_for_java_is_cut_up(cw):
     cw.write("T.jv", stream_core("""

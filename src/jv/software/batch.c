@@ -34,7 +34,9 @@ static bool is_regular(Pass *pass, const IrBody *body, bool always_runs) {
     return true;
 }
 
-static bool is_test_of_more(const IrBody *body, const Loop *loop) {
+bool jv_runs_while_more(const Printer *p, const IrStmt *s) {
+    const Loop *loop = p->routine->loops.items[s->label];
+    const IrBody *body = &s->body;
     if (loop->test_length != 2 || loop->step_length || body->count < 3)
         return false;
     const IrStmt *call = &body->items[0], *test = &body->items[1];
@@ -44,9 +46,9 @@ static bool is_test_of_more(const IrBody *body, const Loop *loop) {
 }
 
 int jv_batch_writes(const Printer *p, const IrStmt *s) {
-    const Instance *core = p->routine->owner;
-    if (p->dialect != DIALECT_C || p->program->has_checks || !core->input || !core->input->window ||
-        !is_test_of_more(&s->body, p->routine->loops.items[s->label]))
+    const Channel *input = p->routine->owner->input;
+    if (p->dialect != DIALECT_C || p->program->has_checks || !input || !input->window ||
+        !jv_runs_while_more(p, s))
         return 0;
     IrBody body = {s->body.items + 2, s->body.count - 2};
     int first_label = s->label + 1;
@@ -58,4 +60,13 @@ int jv_batch_writes(const Printer *p, const IrStmt *s) {
     return !jv_leaves_early(&body, first_label) && is_regular(&pass, &body, true) && pass.reads
                ? pass.writes
                : 0;
+}
+
+static bool is_second_read(const IrStmt *s, const void *reads) {
+    const Routine *callee = callee_of(s);
+    return callee && callee->kind == ROUTINE_READ && (*(int *)reads)++;
+}
+
+bool jv_reads_at_most_once(const IrBody *pass) {
+    return !jv_any_statement(pass, is_second_read, &(int){0});
 }

@@ -82,9 +82,8 @@ static void print_batches(Printer *p, const IrStmt *s, const Shape *shape) {
     p->batch_writes = 0;
 }
 
-// Whether a loop that counts an `int` up by one has more than a group of passes to go. NULL for
-// any other loop.
-static const IrExpr *has_group_left(Printer *p, const IrStmt *s, const Loop *loop) {
+// NULL unless the loop counts an `int` up by one.
+static const IrExpr *counts_beyond_group(Printer *p, const IrStmt *s, const Loop *loop) {
     if (loop->stride != 1 || loop->test_length != 1)
         return NULL;
     const IrExpr *leaves = s->body.items->value;
@@ -99,6 +98,21 @@ static const IrExpr *has_group_left(Printer *p, const IrStmt *s, const Loop *loo
                      ir_binary(p->arena, IR_ADD, ir_resize(p->arena, counter, 64, true),
                                ir_const(p->arena, 64, GROUP_PASSES)),
                      ir_resize(p->arena, bound, 64, true));
+}
+
+// The test whether more than a group of passes is still to come; NULL if there is none.
+static const char *group_test(Printer *p, const IrStmt *s, const Loop *loop, const IrBody *pass) {
+    if (jv_runs_while_more(p, s) && jv_reads_at_most_once(pass))
+        return arena_printf(p->arena, "self->%1$s.length - self->%1$s.at > %2$d",
+                            jv_channel_name(p, p->routine->owner->input), GROUP_PASSES);
+    const IrExpr *test = loop->counter ? counts_beyond_group(p, s, loop) : NULL;
+    if (!test)
+        return NULL;
+    Home *counter = jv_home(p, loop->counter);
+    counter->values = NULL; // they hold only in the body
+    const char *text = jv_test(p, test, false).text;
+    counter->values = &loop->values;
+    return text;
 }
 
 static const IrExpr *with_share_of(Printer *p, LinearState state, const IrExpr *before) {
@@ -117,23 +131,23 @@ static const IrExpr *with_share_of(Printer *p, LinearState state, const IrExpr *
 // other. False if it is no such loop.
 static bool print_groups(Printer *p, const IrStmt *s, const Loop *loop, const Shape *shape,
                          const char *first) {
-    if (p->dialect != DIALECT_C || p->program->has_checks || !loop->counter || !shape->step)
+    if (p->dialect != DIALECT_C || p->program->has_checks || !shape->test ||
+        (loop->counter && !shape->step))
         return false;
-    const IrExpr *goes_on = has_group_left(p, s, loop);
-    IrBody pass = {s->body.items + 1, s->body.count - 1 - loop->step_length};
+    IrBody pass = {s->body.items + loop->test_length,
+                   s->body.count - loop->test_length - loop->step_length};
+    const char *goes_on = group_test(p, s, loop, &pass);
     LinearState state = goes_on ? jv_linear_state(p, &pass) : (LinearState){0};
     const JvVariable *v = state.variable;
     if (!v)
         return false;
-    Home *counter = jv_home(p, loop->counter);
-    counter->values = NULL; // they hold only in the body
-    jv_line(p, s->span, "for (%s; %s;) {", first, jv_test(p, goes_on, false).text);
-    counter->values = &loop->values;
+    jv_line(p, s->span, "for (%s; %s;) {", first, goes_on);
     p->indent++;
     jv_line(p, s->span, "int64_t jv_before = (int64_t)%s, jv_left = %d;", jv_place(p, v, NULL),
             GROUP_PASSES);
     jv_line(p, s->span, "for (%s; jv_left--; %s) {",
-            jv_assignment(p, v, NULL, ir_const(p->arena, v->var.bits, 0)), shape->step);
+            jv_assignment(p, v, NULL, ir_const(p->arena, v->var.bits, 0)),
+            shape->step ? shape->step : "");
     jv_print_indented(p, shape->body);
     jv_line(p, (Span){0}, "}");
     jv_line(p, s->span, "%s;",

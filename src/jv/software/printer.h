@@ -191,6 +191,9 @@ JvVariables jv_own_fields(Printer *p);
 
 // ---- batch.c
 
+bool jv_runs_while_more(const Printer *p, const IrStmt *loop);
+bool jv_reads_at_most_once(const IrBody *pass); // if it has no loops, and calls no methods
+
 // How many samples each pass of a loop writes, if it can run on batches; else 0.
 int jv_batch_writes(const Printer *p, const IrStmt *s);
 
