@@ -209,7 +209,8 @@ typedef struct {
     Evaluation *e;
     Writer out;
     char format;
-    int budget; // of elements
+    int budget;        // of elements
+    uint64_t compared; // units, in search of repeats
 } Formatter;
 
 static void write_value(Formatter *f, Value value, int depth);
@@ -223,6 +224,9 @@ static uint64_t count_repeats(Formatter *f, Value array, uint64_t first, uint64_
                              MAX_COMPARED) == model &&
            !e.problem)
         repeats++;
+    // A whole memory, or a slice that is not yet set, may go on like this for long.
+    if ((f->compared += repeats * size) >= MAX_COMPARED)
+        f->budget = 0;
     return repeats < LEAST_REPEATS ? 1 : repeats;
 }
 

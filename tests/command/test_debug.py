@@ -216,6 +216,12 @@ def test_assembly_on_ember(cw):
                     "=> 0x", "<twice>:\tadd r2, r2")
 
 
+def test_a_huge_array_is_cut_short(cw):
+    cw.write("p.s", "start: nop\n")
+    out = debug(cw, "p *(uint32_t *)0x1000000@0x10000000", "-t", "rv32im", "p.s")
+    assert results(out) == ["{0 <repeats 262144 times>...}"]
+
+
 def test_a_deep_frame_keeps_its_number_apart(cw):
     cw.write("p.s", "start: call start\n")
     out = debug(cw, "si 102;f 100", "-t", "abcore16", "p.s")
