@@ -2,7 +2,10 @@
 #include "sim/core.h"
 #include "sim/live_operand.h"
 
-enum { SCRATCH_USES = 8 }; // instructions for which one scratch arena serves
+enum {
+    SCRATCH_USES = 8, // instructions for which one scratch arena serves
+    LOOKAHEAD = 3,    // instructions that take about as long as a load from far memory
+};
 
 static const IrFault bad_fetch = {"bad_address", "no instruction can be fetched from this address"};
 
@@ -236,7 +239,8 @@ static Routine *make_routine(Decoding *d, const Reading *reading) {
 
 // Decodes the cells, unless a shared routine tells enough about them. Gives that routine, or NULL.
 static const SharedRoutine *recognize(Sim *sim, Reading *r) {
-    const SharedRoutine *shared = sharing_find(&sim->decoded.sharing, r);
+    const SharedRoutine *shared =
+        sharing_find(&sim->decoded.sharing, &(Cells){64, .data = r->values}, 0, r->count);
     uint64_t address = r->cells[0].address;
     if (!shared ||
         (shared->is_stencil &&
@@ -251,7 +255,27 @@ static const SharedRoutine *recognize(Sim *sim, Reading *r) {
     return shared;
 }
 
+// The usual case, in a fraction of the time: cells that lie at their address, and are known.
+static bool recognize_plainly(Sim *sim, Decoded *decoded) {
+    Sharing *sharing = &sim->decoded.sharing;
+    uint64_t address = decoded->address;
+    int count = sim->machine->longest_form;
+    Storage *code = plain_storage(sim, address, (LOOKAHEAD + 1) * count);
+    if (!code)
+        return false;
+    sharing_expect(sharing, &code->cells, address + LOOKAHEAD * (uint64_t)count, count);
+    const SharedRoutine *shared = sharing_find(sharing, &code->cells, address, count);
+    if (!shared || shared->is_stencil || !watch_run(sim, code->marks + address, shared->length))
+        return false;
+    decoded->routine = shared->routine;
+    decoded->extent = shared->length;
+    decoded->next = address + shared->length;
+    return true;
+}
+
 void decode_into(Sim *sim, Decoded *decoded, bool is_crowded) {
+    if (recognize_plainly(sim, decoded))
+        return;
     Decoding d = {sim, decoded, sim->machine->fetch && !is_crowded};
     Reading reading;
     read_cells(sim, decoded->address, &reading);

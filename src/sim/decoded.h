@@ -90,6 +90,9 @@ void decode_into(Sim *sim, Decoded *decoded, bool is_crowded);
 // watch.c. Sees to it that a store to the cell makes the instruction stale.
 void watch_cell(Sim *sim, Decoded *decoded, const CodeCell *cell);
 
+// Likewise for cells that lie at their addresses, by their marks. False if one is volatile.
+bool watch_run(Sim *sim, uint8_t *marks, int count);
+
 // Whether these cells hold no code, so that stores need no look at their marks. Should they come to
 // hold some, `has_code_in_data` says so.
 bool claim_as_data(const Storage *storage, uint64_t index, int count);

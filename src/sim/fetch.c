@@ -89,14 +89,19 @@ CellStatus peek_cell(Sim *sim, CodeCell *cell) {
     return is_missing ? CELL_NOT_LOADED : CELL_READ;
 }
 
-// The usual case, without the tests for each cell. Gives the count of cells, or 0 for any other.
-static int read_plainly(Sim *sim, uint64_t address, CodeCell *cells, uint64_t *values) {
+Storage *plain_storage(Sim *sim, uint64_t address, int count) {
     const Machine *machine = sim->machine;
     Storage *code = &sim->state.storages[machine->code->cells.index];
-    uint64_t count = (uint64_t)machine->longest_form;
     uint64_t end = MIN(code->cells.count, bit_mask(machine->pc_bits));
-    if (machine->fetch || machine->advance || machine->events[EVENT_END_OF_IMAGE] ||
-        address >= end || count > end - address)
+    bool is_plain = !machine->fetch && !machine->advance && !machine->events[EVENT_END_OF_IMAGE];
+    return is_plain && address < end && (uint64_t)count <= end - address ? code : NULL;
+}
+
+// The usual case, without the tests for each cell. Gives the count of cells, or 0 for any other.
+static int read_plainly(Sim *sim, uint64_t address, CodeCell *cells, uint64_t *values) {
+    uint64_t count = (uint64_t)sim->machine->longest_form;
+    Storage *code = plain_storage(sim, address, (int)count);
+    if (!code)
         return 0;
     for (uint64_t i = 0; i < count; i++) {
         values[i] = cells_get(&code->cells, address + i);

@@ -51,6 +51,9 @@ uint32_t code_memories(const Machine *machine);
 
 void fetcher_open(Sim *sim);
 
+// The code's memory, if so many cells from `address` on simply lie there. Otherwise NULL.
+Storage *plain_storage(Sim *sim, uint64_t address, int count);
+
 // Fills in the cell at `cell->address`.
 CellStatus peek_cell(Sim *sim, CodeCell *cell);
 

@@ -5,21 +5,30 @@
 enum { INDEX_BITS = 12, WAYS = 2 };
 enum { UNKNOWN, ADMITTED, REFUSED };
 
-static uint64_t pack_cells(const Sharing *sharing, const Reading *reading, int count) {
-    uint64_t cells = 0;
-    for (int i = 0; i < count; i++)
-        cells |= reading->values[i] << i * sharing->machine->code->cells.bits;
-    return cells;
+// As many as 64 bits hold.
+static uint64_t pack_cells(const Sharing *sharing, const Cells *cells, uint64_t first, int count) {
+    int bits = sharing->machine->code->cells.bits;
+    uint64_t packed = 0;
+    for (int i = 0; i < count && i * bits < 64; i++)
+        packed |= cells_get(cells, first + (uint64_t)i) << i * bits;
+    return packed;
 }
 
 static SharedRoutine *set_of(const Sharing *sharing, uint64_t cells) {
     return &sharing->routines[WAYS * (cells * 0x9E3779B97F4A7C15U >> (64 - INDEX_BITS))];
 }
 
-const SharedRoutine *sharing_find(const Sharing *sharing, const Reading *reading) {
-    for (uint64_t rest = sharing->lengths & bit_mask(reading->count); rest; rest &= rest - 1) {
+void sharing_expect(const Sharing *sharing, const Cells *cells, uint64_t first, int count) {
+    if (sharing->routines)
+        __builtin_prefetch(set_of(sharing, pack_cells(sharing, cells, first, count)));
+}
+
+const SharedRoutine *sharing_find(const Sharing *sharing, const Cells *from, uint64_t first,
+                                  int count) {
+    uint64_t all = pack_cells(sharing, from, first, count);
+    for (uint64_t rest = sharing->lengths & bit_mask(count); rest; rest &= rest - 1) {
         int length = __builtin_ctzll(rest) + 1;
-        uint64_t cells = pack_cells(sharing, reading, length);
+        uint64_t cells = all & bit_mask(length * sharing->machine->code->cells.bits);
         const SharedRoutine *set = set_of(sharing, cells);
         for (int i = 0; i < WAYS; i++)
             if (set[i].cells == cells && set[i].length == length)
@@ -102,12 +111,13 @@ static Slot *copied_operand(Op *op) {
 const SharedRoutine *sharing_add(Sharing *sharing, const Reading *reading, Routine *routine,
                                  Slot first_parameter) {
     const Form *form = reading->instruction.form;
-    SharedRoutine shared = {pack_cells(sharing, reading, form->length),
-                            form,
-                            routine,
-                            matches_by_place(form),
-                            (uint8_t)form->length,
-                            first_parameter};
+    SharedRoutine shared = {
+        pack_cells(sharing, &(Cells){64, .data = (void *)reading->values}, 0, form->length),
+        form,
+        routine,
+        matches_by_place(form),
+        (uint8_t)form->length,
+        first_parameter};
     for (Op *op = routine->ops; op < routine->ops + routine->op_count; op++) {
         Slot *operands[] = {&op->a, &op->b, op->code == IR_SELECT ? &op->c : NULL};
         for (size_t i = 0; i < COUNT(operands); i++) {

@@ -24,8 +24,12 @@ typedef struct {
     uint64_t lengths;        // a bit for each that they have had
 } Sharing;
 
-// What the cells that have been read begin with, or NULL.
-const SharedRoutine *sharing_find(const Sharing *sharing, const Reading *reading);
+// What `count` cells from `first` on begin with, or NULL.
+const SharedRoutine *sharing_find(const Sharing *sharing, const Cells *from, uint64_t first,
+                                  int count);
+
+// Starts to load what that will look at.
+void sharing_expect(const Sharing *sharing, const Cells *cells, uint64_t first, int count);
 
 bool sharing_admits(Sharing *sharing, const Reading *reading);
 

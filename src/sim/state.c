@@ -6,6 +6,8 @@
 enum {
     LARGE_MEMORY_CELLS = 1 << 20,
     MOST_COMPARED_CELLS = 1 << 17, // of a memory that a snapshot simply looks through
+    LEAST_MAPPED_CELLS = 1 << 15,  // of a segment whose pages are mapped in one go
+    MOST_MAPPED_CELLS = 1 << 20,   // as a larger one is likely to be data
     // Each area starts this much further into its page than the one before. A load
     // waits for any earlier store whose address has the same low twelve bits.
     STAGGER_BYTES = 2112,
@@ -59,10 +61,21 @@ static Layout lay_out(const Machine *machine, uint32_t code_memories, uint32_t d
     return layout;
 }
 
+// A page of marks is read before it is written, which would take two faults.
+static void map_at_once(const Storage *storage, const Segment *segment) {
+    size_t count = segment->cells.count, size = cell_size(storage->cells.bits);
+    if (count < LEAST_MAPPED_CELLS || count > MOST_MAPPED_CELLS)
+        return;
+    arena_will_fill((char *)storage->cells.data + segment->address * size, count * size);
+    if (storage->marks)
+        arena_will_fill(storage->marks + segment->address, count);
+}
+
 static void load_image(Storage *storage, const Image *image) {
     size_t size = cell_size(storage->cells.bits);
     EACH (segment, image->segments) {
         assert(segment_end(segment) <= storage->cells.count);
+        map_at_once(storage, segment);
         for (size_t i = 0; i < segment->cells.count; i += PAGE_BYTES / size)
             note_page(storage, segment->address + i);
         if (storage->cells.bits != storage->array->bits)

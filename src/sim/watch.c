@@ -11,12 +11,30 @@ static bool lie_at_their_addresses(const Machine *machine) {
     return !machine->fetch && !machine->advance;
 }
 
+static void mark_as_code(DecodedCache *cache, uint8_t *marks, int count) {
+    int all = 0, new_cells = 0;
+    for (int i = 0; i < count; i++) {
+        all |= marks[i];
+        new_cells += !(marks[i] & MARK_CODE);
+        marks[i] = (marks[i] & ~MARK_DATA) | MARK_CODE;
+    }
+    cache->has_code_in_data |= (all & MARK_DATA) != 0;
+    cache->new_cells += (size_t)new_cells;
+}
+
+bool watch_run(Sim *sim, uint8_t *marks, int count) {
+    for (int i = 0; i < count; i++)
+        if (is_volatile(marks[i]))
+            return false;
+    mark_as_code(&sim->decoded, marks, count);
+    sim->decoded.cells += (size_t)count;
+    return true;
+}
+
 void watch_cell(Sim *sim, Decoded *decoded, const CodeCell *cell) {
     DecodedCache *cache = &sim->decoded;
     uint8_t *mark = &cell->storage->marks[cell->index];
-    cache->has_code_in_data |= (*mark & MARK_DATA) != 0;
-    cache->new_cells += !(*mark & MARK_CODE);
-    *mark = (*mark & ~MARK_DATA) | MARK_CODE;
+    mark_as_code(cache, mark, 1);
     if (lie_at_their_addresses(sim->machine))
         return;
     void **first = address_map_place(cache->arena, &cache->watchers, (uintptr_t)mark);

@@ -18,7 +18,7 @@ static size_t mapping_size(size_t capacity) {
 
 // It must not take the place of a standard stream that is closed: output would become code.
 static int open_memory_file(void) {
-#ifdef MFD_CLOEXEC
+#ifdef __linux__
     int lowest = memfd_create("corewright", MFD_CLOEXEC);
     int file = fcntl(lowest, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
     close(lowest);
