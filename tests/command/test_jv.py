@@ -123,6 +123,13 @@ def test_a_random_core_gives_what_python_works_out(cw, seed):
     assert result.samples == core.output()
 
 
+@pytest.mark.parametrize("seed", [322, 480, 546, 614])
+def test_gcc_does_not_warn_of_bits_that_it_can_work_out(cw, seed):
+    core = Core(seed)
+    cw.write("Random.jv", core.source())
+    assert run(cw, "Random.jv", samples=core.samples).samples == core.output()
+
+
 # ---- What the vectors leave out
 
 @pytest.mark.parametrize("flags", [STRICT, "-O3 -march=native"])

@@ -6,7 +6,7 @@ import struct
 
 import pytest
 from conftest import ROOT
-from test_jv import LONG, SOFTWARE, run, stream_core
+from test_jv import LONG, run, stream_core
 
 EVERYDAY = ROOT / "tests" / "command" / "jv" / "everyday"
 PLATFORMS = "c,java,icarus" if LONG else "c,icarus"
@@ -121,14 +121,6 @@ def test_a_core_may_have_a_name_that_the_tools_use(cw, name):
         + "class Pair extends DataTypes { int register, logic; }")
     assert run(cw, f"{name}.jv", "--on", PLATFORMS, "-o", "out", samples=[4]).samples == [5]
     cw.tool("verilator", "--lint-only", f"out/{name}.sv")
-
-
-def test_c_compilers_do_not_warn_of_bits_that_are_known(cw):
-    cw.write("T.jv", stream_core("", """int x = isb.read();
-        uint8 a = x * 256, b = (x > 0 ? 300 : 400) + 1;
-        short c = x << 16;
-        osb.write(a + b + c);"""))
-    assert run(cw, "T.jv", "--on", SOFTWARE, samples=[1]).samples == [45]
 
 
 @pytest.mark.skipif(not LONG, reason="it is slow to compile")

@@ -215,7 +215,14 @@ Code jv_bitwise(const Printer *p, Code a, IrOp op, Code b, int bits) {
         Bounds mask = i ? a.bounds : b.bounds;
         result = mask.low < 0 ? result : (Bounds){0, MIN(result.high, mask.high)};
     }
-    return computed(p, a, op == IR_AND ? "&" : op == IR_OR ? "|" : "^", b, result, bits);
+    Code code = computed(p, a, op == IR_AND ? "&" : op == IR_OR ? "|" : "^", b, result, bits);
+    if (code_is_constant(a) || code_is_constant(b)) {
+        uint64_t mask = (uint64_t)(code_is_constant(a) ? a : b).bounds.low,
+                 all = bit_mask(width_of(code.native));
+        code.ones = op == IR_OR ? mask & all : 0;
+        code.zeros = op == IR_AND ? ~mask & all : 0;
+    }
+    return code;
 }
 
 static bool may_shift_all_out(Code count) {
@@ -284,10 +291,17 @@ static Native balance(const Printer *p, Code *a, Code *b, int bits) {
     return native;
 }
 
+static bool differs_by_mask(Code masked, Code other) {
+    uint64_t bits = (uint64_t)other.bounds.low;
+    return code_is_constant(other) && (masked.ones & ~bits || masked.zeros & bits);
+}
+
+// One that has only one answer becomes that, since compilers warn of it.
 Code jv_compared(const Printer *p, Code a, const char *mark, Code b) {
     bool is_same = strcmp(a.text, b.text) == 0, is_unequal = *mark == '!';
     bool may_be[] = {!is_same && a.bounds.low < b.bounds.high,
-                     a.bounds.low <= b.bounds.high && b.bounds.low <= a.bounds.high,
+                     a.bounds.low <= b.bounds.high && b.bounds.low <= a.bounds.high &&
+                         !differs_by_mask(a, b) && !differs_by_mask(b, a),
                      !is_same && a.bounds.high > b.bounds.low};
     bool holds_if[] = {is_unequal || *mark == '<', !is_unequal && mark[1],
                        is_unequal || *mark == '>'};

@@ -37,7 +37,8 @@ typedef struct {
     Level level;
     Native native;
     Bounds bounds;
-    const char *mark; // its outermost operator, if that has two operands
+    const char *mark;     // its outermost operator, if that has two operands
+    uint64_t ones, zeros; // the bits that a mask has set or cleared
 } Code;
 
 // Where a variable is kept: `before`, then an array's subscript, then `after`.
