@@ -1,24 +1,9 @@
 // The subjects whose input is about a fixed program, or comes a line or a message at a time.
-#include <stdlib.h>
-
 #include "debug/shell/shell.h"
 #include "editor/dap/dap.h"
 #include "editor/lsp/lsp.h"
 #include "sim/check.h"
 #include "trial.h"
-
-// seeds.py reads it from here.
-static const char PROGRAM[] = "var table[4];\n"
-                              "func factorial(n) {\n"
-                              "    if (n < 2) { return 1; }\n"
-                              "    return n * factorial(n - 1);\n"
-                              "}\n"
-                              "func main() {\n"
-                              "    for (var i = 0; i < 4; i = i + 1) {\n"
-                              "        table[i] = factorial(i);\n"
-                              "        print table[i];\n"
-                              "    }\n"
-                              "}\n";
 
 static bool take_line(Text *rest, Text *line) {
     if (!rest->length)
@@ -30,19 +15,6 @@ static bool take_line(Text *rest, Text *line) {
     return true;
 }
 
-static const Program *build_fixed_program(Trial *t) {
-    Text file = t->file;
-    t->file = text_of(PROGRAM);
-    BuildRequest *request =
-        CLONE(t->arena, BuildRequest, {CLONE(t->arena, BuildInput, "T.ssl"), 1},
-              {.keeps_symbols = true, .keeps_lines = true}, SSA_AS_WRITTEN, .debug_folder = "/");
-    const Build *build = build_program(t->arena, &t->diags, t->machine, request);
-    t->file = file;
-    if (!build)
-        abort();
-    return build->program;
-}
-
 // ---- Traces
 
 static bool read_trace_line(void *rest, Text *line) {
@@ -51,7 +23,7 @@ static bool read_trace_line(void *rest, Text *line) {
 
 void try_trace(Trial *t) {
     const SimOptions options = {.engine = ENGINE_INTERP};
-    Sim *sim = sim_new(t->arena, &t->diags, t->machine, build_fixed_program(t), &options);
+    Sim *sim = sim_new(t->arena, &t->diags, t->machine, t->program, &options);
     Text rest = t->file;
     const Witness witness = {"the trace", "T.trace", &rest, read_trace_line};
     Check *check = sim_start_check(sim, &t->diags, &witness);
@@ -71,7 +43,7 @@ static bool always(void *context) {
 
 static Debugger *debug_fixed_program(Trial *t, DebuggerOptions options) {
     options.engine = ENGINE_INTERP;
-    return debugger_new(t->arena, &t->diags, t->machine, build_fixed_program(t), &options);
+    return debugger_new(t->arena, &t->diags, t->machine, t->program, &options);
 }
 
 void try_debugger(Trial *t) {
@@ -122,9 +94,16 @@ void try_debug_adapter(Trial *t) {
     dap_serve(t->arena, &rpc, launch_fixed_program, t);
 }
 
-static FileContents read_nothing(Arena *arena, const char *path) {
-    (void)arena, (void)path;
-    return (FileContents){.problem = "there is no such file"};
+// The server loads the machine for each question, so a small one gives the most trials.
+static FileContents read_small_machine(Arena *arena, const char *path) {
+    static const char DESCRIPTION[] = "machine small\n"
+                                      "memory ram: 256 cells of 8 bits\n"
+                                      "register PC: 8, program counter\n"
+                                      "instruction \"jmp {to:ram}\" = 0x01, to { PC = to }\n";
+    if (strcmp(path, "/small.isa") != 0)
+        return (FileContents){.problem = "there is no such file"};
+    Text text = text_of(DESCRIPTION);
+    return (FileContents){text_copy(arena, text), text.length, NULL, path};
 }
 
 static Strings list_nothing(Arena *arena, const char *folder, const char *ending) {
@@ -139,6 +118,7 @@ static const char *expose_nothing(Arena *arena, const Source *bundled) {
 
 void try_language_server(Trial *t) {
     Rpc rpc = rpc_of_trial(t);
-    const LspHost host = {{read_nothing, list_nothing}, expose_nothing, {t->machine->name}};
+    const char *target = t->variant % 8 == 1 ? t->machine->name : "/small.isa";
+    const LspHost host = {{read_small_machine, list_nothing}, expose_nothing, {target}};
     lsp_serve(t->arena, &rpc, &host);
 }

@@ -25,16 +25,40 @@ static const struct {
     {"lsp", try_language_server},
 };
 
+// seeds.py reads it from here.
+static const char PROGRAM[] = "var table[4];\n"
+                              "func factorial(n) {\n"
+                              "    if (n < 2) { return 1; }\n"
+                              "    return n * factorial(n - 1);\n"
+                              "}\n"
+                              "func main() {\n"
+                              "    for (var i = 0; i < 4; i = i + 1) {\n"
+                              "        table[i] = factorial(i);\n"
+                              "        print table[i];\n"
+                              "    }\n"
+                              "}\n";
+
 // Loaded once; each trial's sources start with these, so that spans in them hold.
 static Sources lasting;
 static const Machine *machines[COUNT(TARGETS)];
+static const Program *programs[COUNT(TARGETS)];
 static Subject *subject;
 
 static FileContents read_input(void *context, Arena *arena, const char *path) {
     const Trial *t = context;
-    if (strncmp(path, "T.", 2) != 0)
+    bool is_fixed = strcmp(path_file_name(path), "P.ssl") == 0;
+    if (!is_fixed && strncmp(path, "T.", 2) != 0)
         return (FileContents){.problem = "there is no such file"};
-    return (FileContents){text_copy(arena, t->file), t->file.length, NULL, path};
+    Text text = is_fixed ? text_of(PROGRAM) : t->file;
+    return (FileContents){text_copy(arena, text), text.length, NULL, path};
+}
+
+static const Program *build_fixed_program(const Machine *machine) {
+    Arena *arena = lasting.arena;
+    BuildRequest *request =
+        CLONE(arena, BuildRequest, {CLONE(arena, BuildInput, "P.ssl"), 1},
+              {.keeps_symbols = true, .keeps_lines = true}, SSA_AS_WRITTEN, .debug_folder = "/");
+    return build_program(arena, &(Diags){&lasting}, machine, request)->program;
 }
 
 static void prepare(void) {
@@ -44,9 +68,11 @@ static void prepare(void) {
             subject = SUBJECTS[i].attempt;
     if (!subject)
         abort();
-    lasting.arena = arena_new(NULL);
-    for (size_t i = 0; i < COUNT(TARGETS); i++)
+    lasting = (Sources){arena_new(NULL), read_input};
+    for (size_t i = 0; i < COUNT(TARGETS); i++) {
         machines[i] = target_load(lasting.arena, &(Diags){&lasting}, TARGETS[i]);
+        programs[i] = build_fixed_program(machines[i]);
+    }
     // Lines are found on first need, and must not lie in a trial's arena.
     EACH (source, lasting.files)
         sources_locate(&lasting, (Span){(*source)->base});
@@ -62,7 +88,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
         return 0;
     uint8_t choice = data[size - 1];
     Trial t = {arena_new(NULL), .file = {(const char *)data, size - 1},
-               machines[choice % COUNT(TARGETS)], choice / COUNT(TARGETS)};
+               machines[choice % COUNT(TARGETS)], programs[choice % COUNT(TARGETS)],
+               choice / COUNT(TARGETS)};
     t.sources = (Sources){t.arena, read_input, &t};
     t.diags = (Diags){&t.sources};
     t.out = writer_in_memory(t.arena);

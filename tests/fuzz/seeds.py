@@ -23,7 +23,7 @@ def examples_in_docs(language):
 
 
 def fixed_program():
-    source = (Path(__file__).parent / "conversations.c").read_text()
+    source = (Path(__file__).parent / "fuzz.c").read_text()
     literals = re.search(r'PROGRAM\[\] = (.*?");\n', source, re.S)[1]
     return "".join(json.loads(line) for line in literals.splitlines())
 
@@ -31,7 +31,7 @@ def fixed_program():
 def written(command, *options):
     """What the command writes into the file `out`, for each target that it works for."""
     with tempfile.TemporaryDirectory() as folder:
-        Path(folder, "T.ssl").write_text(fixed_program())
+        Path(folder, "P.ssl").write_text(fixed_program())
         return [Path(folder, "out").read_bytes() for target in TARGETS
                 if not subprocess.run([BUILD / "corewright", command, "-t", target, *options],
                                       cwd=folder, capture_output=True).returncode]
@@ -61,7 +61,7 @@ def ssa_modules():
 
 
 def traces():
-    own = written("run", "T.ssl", "-O0", "--trace", "out")
+    own = written("run", "P.ssl", "-O0", "--trace", "out")
     return ([trace[:2000] for trace in own] + [b"complete\n" + trace[:500] for trace in own]
             + [b"# mine\naddress,R0,_\n0,1,2\nram[1F]=2 out=1 stop=halt status=0\n3 R1=-\n"])
 
@@ -70,7 +70,7 @@ def debugger_sessions():
     return [session.replace("; ", "\n").encode() for session in (
         "break factorial if n > 1; run; bt full; up; down; info args; finish; p/x table[1] + 2",
         "start; watch table[2]; c; rc; who table[0]; info history; x/4xw &table; display i; n 3",
-        "tbreak T.ssl:8; commands; p i; end; ignore 1 1; r; set var i = 2; info locals; until 9",
+        "tbreak P.ssl:8; commands; p i; end; ignore 1 1; r; set var i = 2; info locals; until 9",
         "starti; si 5; rsi; ni; info registers; disassemble /r main,+4; p $pc; list 1,5; echo a\\n",
         "b *0; disable 1; condition 1 (char)1 ? 2 : -3; clear; ptype table; info line 3; help x")]
 
@@ -86,8 +86,8 @@ def adapter_sessions():
     frame, scope = {"frameId": 0}, {"variablesReference": 1}
     memory = {"memoryReference": "0x0", "offset": 2}
     start = [("initialize", {"linesStartAt1": True}),
-             ("launch", {"program": "T.ssl", "stopOnEntry": True, "options": ["-O0"]}),
-             ("setBreakpoints", {"source": {"path": "/T.ssl"}, "breakpoints": [
+             ("launch", {"program": "P.ssl", "stopOnEntry": True, "options": ["-O0"]}),
+             ("setBreakpoints", {"source": {"path": "/P.ssl"}, "breakpoints": [
                  {"line": 3, "condition": "n", "hitCondition": "2", "logMessage": ""}]}),
              ("configurationDone", {}), ("continue", {})]
     rests = [
@@ -129,7 +129,7 @@ def server_session(name, text):
 
 
 def server_sessions():
-    texts = {"T.ssl": fixed_program(), "T.s": built("-S")[0][:600].decode(),
+    texts = {"T.ssl": fixed_program(), "T.s": ".macro twice to\njmp to\njmp to\n.endm\nloop: twice loop\n",
              "T.isa": files("examples/golden/tiny.isa")[0].decode(),
              "T.jv": min(cores(), key=len).decode()}
     return [seed for name, text in texts.items() for seed in server_session(name, text)]
@@ -143,7 +143,7 @@ def cores():
 EACH_TARGET = range(len(TARGETS))
 EACH_OPTIMIZATION = range(3 * len(TARGETS))
 EACH_FORMAT = range(16 * len(TARGETS))
-EACH_FRAMING = [0, 1, 3, 3 * len(TARGETS)]
+EACH_FRAMING = [0, 1, 3, len(TARGETS), 3 * len(TARGETS)]
 
 # Each has what gives its seeds, and the last bytes to try them with.
 SUBJECTS = {

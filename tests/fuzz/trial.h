@@ -11,7 +11,8 @@ typedef struct {
     Diags diags;
     Text file; // has any name that starts with `T.`
     const Machine *machine;
-    unsigned variant; // what is left of the last byte after choosing the machine
+    const Program *program; // for that machine, from a fixed source `P.ssl`
+    unsigned variant;       // what is left of the last byte after choosing the machine
     Writer out;
 } Trial;
 
