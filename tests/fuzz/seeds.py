@@ -129,7 +129,8 @@ def server_session(name, text):
 
 
 def server_sessions():
-    texts = {"T.ssl": fixed_program(), "T.s": ".macro twice to\njmp to\njmp to\n.endm\nloop: twice loop\n",
+    texts = {"T.ssl": fixed_program(),
+             "T.s": ".macro twice to\njmp to\njmp to\n.endm\nloop: twice loop\n",
              "T.isa": files("examples/golden/tiny.isa")[0].decode(),
              "T.jv": min(cores(), key=len).decode()}
     return [seed for name, text in texts.items() for seed in server_session(name, text)]
