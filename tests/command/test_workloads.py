@@ -1,5 +1,6 @@
 """The benchmarks' C programs give the checksums that other compilers and machines gave."""
 import os
+import random
 
 import pytest
 from conftest import ROOT
@@ -53,3 +54,22 @@ def test_on_the_word_addressed_abcore16(cw, name):
     for level in ("-O2", "-Os", "-O0"):
         high, low = map(int, run_on_abcore16(cw, "abcore16", name, level).stdout.split())
         assert f"{high:04x}{low:04x}" == CHECKSUMS[name]
+
+
+@pytest.mark.parametrize("passes, steps", [(1, 10**9), (3, 10**9), (3, 1_234_567)])
+def test_a_large_program_outgrows_the_first_cache(cw, passes, steps):
+    """Its loops get drafts, are dropped, and with more passes come back."""
+    draw = random.Random(1)
+    lines = [f"_start: li s1, {passes}", "again:"]
+    for _ in range(4000):
+        a, b, c = (f"x{draw.randrange(10, 28)}" for _ in range(3))
+        lines += [f"li s0, {draw.choice([1, 5, 30])}", f"1: addi {a}, {b}, {draw.randrange(2000)}",
+                  *[f"xor {c}, {c}, {a}", f"sw {c}, -8(sp)", f"lb {b}, -7(sp)", f"blt {a}, {c}, 2f",
+                    f"mul {a}, {a}, {c}", "2:"] * 3, "addi s0, s0, -1", "bnez s0, 1b"]
+    cw.write("p.s", "\n".join([*lines, "addi s1, s1, -1", "beqz s1, 3f", "j again",
+                               "3: li a0, 0", "li a7, 93", "ecall"]))
+    cw.run("build", "-t", "rv32im", "p.s", "-o", "p.elf")
+    for engine in "jit", "interp":
+        cw.run("run", "p.elf", "--engine", engine, "--max-steps", steps, "--state", engine,
+               status=0 if steps == 10**9 else 124)
+    assert cw.text("jit") == cw.text("interp")
