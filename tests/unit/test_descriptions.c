@@ -96,10 +96,28 @@ static void test_mistakes_in_semantics(void **state) {
         {"instruction \"a\" = 0x00 { W = i8(A) }", "7:30: only an operand can have either sign"},
         {"instruction \"a\" = 0x00 { W = ram.i8[A] }", "7:30: only an operand can have either"},
         {"instruction \"a\" = 0x00 { let t = A + R0; A = t > 255 }", "7:46: this has wrapped"},
+        {"instruction \"a\" = 0x00 { let t = A - R0; A = t >= 0 }", "7:46: this has wrapped"},
+        {"instruction \"a\" = 0x00 { let t = A - R0; A = t < 0 || t > 255 }",
+         "7:55: this has wrapped"},
+        {"instruction \"a\" = 0x00 { let t = A + R0; A = t > 255 || R1 > 9 }",
+         "7:46: this has wrapped"},
         {"func f(x) => x < 0\ninstruction \"a\" = 0x00 { A = f(A - R0) }",
          "7:14: this has wrapped"},
     };
     expect_messages(*state, cases, COUNT(cases));
+}
+
+static void test_a_map_of_addresses_may_reach_their_ends(void **state) {
+    Workspace *w = *state;
+    const char *text = "func region(a) {\n"
+                       "    if a >= 0 && a <= 0x3F { return 0b00 }\n"
+                       "    if a < 0x80 || a > 0xFF { return 0b01 }\n"
+                       "    if 0xC0 <= a && a <= 0xFF { return 0b10 }\n"
+                       "    if a <= 0xFF { return 0b11 }\n"
+                       "    return 0b00\n"
+                       "}\n"
+                       "instruction \"a\" = 0x00 { A = region(A + R0) }";
+    assert_string_equal(messages_for(w, text_join(w->arena, START, text)), "");
 }
 
 static void test_independent_mistakes_come_in_one_run(void **state) {
@@ -198,6 +216,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         WORKSPACE_TEST(test_mistakes_in_declarations),
         WORKSPACE_TEST(test_mistakes_in_semantics),
+        WORKSPACE_TEST(test_a_map_of_addresses_may_reach_their_ends),
         WORKSPACE_TEST(test_independent_mistakes_come_in_one_run),
         WORKSPACE_TEST(test_ranges_and_conditions_keep_forms_apart),
         WORKSPACE_TEST(test_extending_replaces_and_removes),

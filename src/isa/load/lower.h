@@ -96,6 +96,7 @@ typedef struct {
     const Branch *branch;
     Returns *returns;         // of the function being expanded
     const IrExpr *alarm_time; // inside an alarm: when it was due
+    const Node *range_test;   // such as `a >= 1 && a <= 9`, while one of its ends may be foregone
     int depth;
     int done_label;     // -1: `done` returns
     bool has_addresses; // the function has the parameters `here` and `next`
@@ -165,6 +166,7 @@ void guard_subscript(Lowering *l, const IrArray *array, const IrExpr *subscript,
 // lower_traps.c: refuses what is well defined, but cannot be what was meant.
 bool check_sign(Lowering *l, IntegerType type, Span at);
 Value refuse_early_wrap(Lowering *l, const Node *node, Value value, int bits); // or gives `value`
+void note_range_test(Lowering *l, const Node *logical); // before its sides are lowered
 bool check_operands(Lowering *l, const Node *binary, const Value operands[2]);
 
 // lower_operator.c

@@ -264,6 +264,7 @@ static Value lower_conditional(Lowering *l, const Node *node) {
 
 static Value lower_logical(Lowering *l, const Node *node) {
     bool is_both = node->operation == BINARY_BOTH;
+    note_range_test(l, node);
     const IrExpr *left = test_value(l, lower_read(l, node->parts[0]));
     if (left && ir_is_const(left, !is_both))
         return number_value(!is_both, node->span);

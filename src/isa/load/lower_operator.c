@@ -50,10 +50,9 @@ static Value lower_shift(Lowering *l, Binary operation, Value left, Value right,
         return lowering_error(l, right.span, "a shift count cannot be negative");
     if (right.kind == VALUE_NUMBER && !left.is_exact && right.number >= left.bits &&
         operation == BINARY_SHL)
-        return lowering_error(l, span,
-                              "this shifts out all %d bits; convert to a wider type first, or use "
-                              "`concat`",
-                              left.bits);
+        return lowering_error(
+            l, span, "this shifts out %s; convert to a wider type first, or use `concat`",
+            left.bits == 1 ? "the only bit" : arena_printf(l->arena, "all %d bits", left.bits));
     const IrExpr *count = right.kind == VALUE_NUMBER
                               ? ir_const(l->arena, 8, (uint64_t)MIN(right.number, 255))
                               : right.expr;
