@@ -258,8 +258,9 @@ static void write_macros(const Includer *in, const Forms *forms, Map *written) {
 
 void write_ca65_include(Arena *scratch, const Abi *abi, const Runtime *runtime, Writer *out) {
     const Includer *in = &(Includer){scratch, abi, out};
-    write_string(out, "; Bytecode for ca65, made by Corewright. It fits only the runtime that was "
-                      "built with it.\n\n");
+    write_string(out,
+                 "; Bytecode for ca65. Corewright wrote this. It fits only the runtime that was "
+                 "built with it.\n\n");
     write_register_names(in);
     write_addresses(in, runtime);
     Map written = {0};

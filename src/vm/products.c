@@ -103,7 +103,8 @@ void write_vice_labels(Arena *scratch, const Abi *abi, const Runtime *runtime, W
 void write_pins(Arena *scratch, const Abi *abi, const Runtime *runtime, Writer *out) {
     (void)scratch;
     (void)runtime;
-    write_string(out, "// Include this in a description to keep its opcodes as they are now.\n");
+    write_string(out,
+                 "// Corewright wrote this. A description that includes it keeps these opcodes.\n");
     EACH (item, abi->machine->forms) {
         const Form *form = *item;
         if (!form->plain && form->opcode.bits)

@@ -153,7 +153,8 @@ static void write_parts(Composer *c, RoutineUse use) {
 
 static void write_constants(Composer *c) {
     const Machine *machine = c->abi->machine;
-    write_format(&c->out, "; The runtime of a virtual machine, made by Corewright.\n\nFAST = %d\n",
+    write_format(&c->out,
+                 "; The runtime of a virtual machine. Corewright wrote this.\n\nFAST = %d\n",
                  !c->plan->is_small && !c->plan->shares_dispatch);
     EACH (constant, machine->hosting->constants)
         write_format(&c->out, "%s = %s\n", constant->name, wide_decimal(c->arena, constant->value));

@@ -102,13 +102,13 @@ def samples(tiny):
 def test_a_full_disk_changes_nothing(tiny, samples, line):
     for old in None, WRITERS[line]:
         if old:
-            tiny.write(old, "old, by Corewright")
+            tiny.write(old, "Corewright wrote this")
         before = contents(tiny)
         result = tiny.run(*line.split(), status=1, preexec_fn=limit(resource.RLIMIT_FSIZE, 8))
         assert "File too large" in result.stderr
         assert contents(tiny) == before
     tiny.run(*line.split())
-    assert not old or tiny.bytes(old) != b"old, by Corewright"
+    assert not old or tiny.bytes(old) != b"Corewright wrote this"
 
 
 @pytest.mark.parametrize("line", [
@@ -140,12 +140,17 @@ def test_an_array_does_not_replace_a_c_source(tiny):
 
 @pytest.mark.parametrize("line, name", [
     ("jv Volume.jv", "Volume.c"), ("jv Volume.jv", "Volume.sv"), ("rtl -o .", "tiny_core.sv"),
-    ("vm build acheron -o .", "runtime.s")])
+    ("rtl -o .", "tiny_top.sv"), ("rtl -o .", "tiny_bench.sv"), ("rtl -o .", "bench.cpp"),
+    ("rtl -o .", "Makefile"), ("vm build acheron -o .", "runtime.s"),
+    ("vm build acheron -o .", "acheron.inc"), ("vm build acheron -o .", "opcodes.isa")])
 def test_a_file_that_is_not_ours_is_not_replaced(tiny, samples, line, name):
-    tiny.write(name, "// mine\n")
+    tiny.write(name, "// mine, to go with Corewright\n")
     before = contents(tiny)
     assert "will not replace" in tiny.run(*line.split(), status=1).stderr
     assert contents(tiny) == before
+    (tiny / name).unlink()
+    for _ in range(2):
+        tiny.run(*line.split())
 
 
 def test_a_closed_pipe_leaves_no_temporary_folder(cw):

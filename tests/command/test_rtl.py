@@ -150,14 +150,6 @@ def test_waves_with_no_place_to_go(tiny, path, status, message):
     assert tiny.text("p.s") == source
 
 
-def test_only_our_own_makefile_is_replaced(tiny):
-    for _ in range(2):
-        tiny.run("rtl", "tiny.isa", "-o", "hw")
-    tiny.write("Makefile", "mine:\n")
-    assert "will not replace" in tiny.run("rtl", "tiny.isa", "-o", ".", status=1).stderr
-    assert tiny.text("Makefile") == "mine:\n"
-
-
 def test_a_pin_named_twice_is_one_port(tiny):
     tiny.run("rtl", "tiny.isa", "--pin", "A", "--pin", "a", "-o", ".")
     assert len(re.findall(r"output .* pin_A\b", tiny.text("tiny_top.sv"))) == 1

@@ -41,17 +41,8 @@ System *system_for(Cli *cli, const Machine *machine, const Options *options) {
     return system;
 }
 
-// The other files have our mark, or names that are ours alone.
-static bool spares_makefile(Cli *cli, const char *folder) {
-    const char *path = path_in(cli->arena, folder, "Makefile");
-    const char *text = peek_at_file(cli->arena, path);
-    return !*text || strstr(text, "$(NAME)_core.sv") ||
-           fail(cli, "will not replace `%s`, which `rtl` did not write; give `-o` another folder",
-                path);
-}
-
 static bool write_files(Cli *cli, const char *folder, const HdlFiles *files) {
-    if (!spares_makefile(cli, folder) || !output_folder(cli, folder))
+    if (!output_folder(cli, folder))
         return false;
     EACH (file, *files)
         if (!output_save_in(cli, folder, file->name, file->text))

@@ -209,7 +209,8 @@ bool output_save(Cli *cli, const char *path, Text contents) {
 }
 
 static bool is_marked(const char *text) {
-    return memmem(text, strcspn(text, "\n"), "Corewright", strlen("Corewright"));
+    static const char mark[] = "Corewright wrote this";
+    return memmem(text, strcspn(text, "\n"), mark, strlen(mark));
 }
 
 bool output_save_in(Cli *cli, const char *folder, const char *name, const char *text) {

@@ -27,8 +27,8 @@ void output_close(Cli *cli, Writer *out);
 // Opens, writes and closes one. False if it reported an error.
 bool output_save(Cli *cli, const char *path, Text contents);
 
-// The same for a file whose name we chose. If our mark is in its first line, it replaces no file
-// without that.
+// The same for a file whose name we chose. If its first line says "Corewright wrote this", it
+// replaces no file that does not. Every source that we write must say so.
 bool output_save_in(Cli *cli, const char *folder, const char *name, const char *text);
 
 // Makes a folder for outputs, and any that lead to it. Those that stay empty are removed again.

@@ -106,6 +106,7 @@ void system_add_bench(System *system) {
     const Core *core = system->core;
     Writer out = writer_in_memory(system->arena);
     write_format(&out,
+                 "// A test bench. Corewright wrote this.\n\n"
                  "%s\n// Runs a program on `%s`.\nmodule %s_bench\n`ifdef VERILATOR\n"
                  "  (input logic clk, output logic is_over);\n`else\n"
                  "  ;\n  logic clk = 0, is_over;\n  always #5 clk = ~clk;\n"

@@ -132,6 +132,7 @@ void system_add_board(System *system, const Program *program, const Cells *addre
     const Machine *machine = core->machine;
     const Image *code = program ? &program->images.items[machine->code->cells.index] : &empty;
     Writer out = writer_in_memory(system->arena);
+    write_string(&out, "// A top level for an FPGA. Corewright wrote this.\n\n");
     write_heading(system, &out);
     write_core_instance(system, &out);
     write_format(&out,
@@ -162,7 +163,8 @@ void system_add_board(System *system, const Program *program, const Cells *addre
                  "endmodule\n",
                  core->host.value->var.bits, core->services);
     add_file(system, "_top.sv", &out);
-    PUSH(system->arena, system->files,
-         (HdlFile){"Makefile", arena_printf(system->arena, "NAME = %s\n%s", core->name,
-                                            system->text_of("board.mk"))});
+    PUSH(
+        system->arena, system->files,
+        (HdlFile){"Makefile", arena_printf(system->arena, "# Corewright wrote this.\nNAME = %s\n%s",
+                                           core->name, system->text_of("board.mk"))});
 }

@@ -19,7 +19,7 @@ void add_file(System *system, const char *ending, Writer *text) {
 static void write_legend(Writer *out, const Core *core) {
     write_format(
         out,
-        "// The CPU `%s`, which Corewright made from its description.\n//\n"
+        "// The CPU `%s`. Corewright wrote this from its description.\n//\n"
         "// It is in one state, `in_...`, for each clock. Nothing changes while `ready` is "
         "low.\n// What a bus reads is due in the next clock, as from a block RAM.\n//\n",
         core->name);

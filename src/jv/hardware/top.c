@@ -204,7 +204,7 @@ bool jv_write_hardware(Arena *arena, Diags *diags, const JvProgram *program, Wri
         return false;
     Circuit c = {g, arena, hdl_module(arena, hdl_legal_name(arena, program->name))};
     build_top(&c);
-    write_format(sv, "// Written by Corewright from %s.jv. %s.rpt gives its timing.\n",
+    write_format(sv, "// Corewright wrote this from %s.jv. %s.rpt gives its timing.\n",
                  program->name, program->name);
     Holes holes = {arena};
     jv_hole(&holes, "name", "%s", program->name);

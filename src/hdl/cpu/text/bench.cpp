@@ -1,4 +1,4 @@
-// Gives the test bench its clock under Verilator.
+// Gives the test bench its clock under Verilator. Corewright wrote this.
 #include "Vbench.h"
 #include "verilated.h"
 
