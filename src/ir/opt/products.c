@@ -40,9 +40,9 @@ static bool reduce_in_loop(const Optimizer *o, const Loops *loops, const Loop *l
 }
 
 static bool has_costly_product(const Optimizer *o) {
-    EACH_VALUE(item, o->function)
-    if (is_costly(o, *item))
-        return true;
+    EACH_VALUE (item, o->function)
+        if (is_costly(o, *item))
+            return true;
     return false;
 }
 
