@@ -14,18 +14,19 @@ typedef struct {
     Claims throughout, somewhere;
 } ClaimNode;
 
-// A binary tree in an array: node i spans nodes 2i and 2i + 1, and the positions are its leaves.
-// So a long life costs little more than a short one.
+// A binary tree in an array, so that a long life costs little more than a short one: node i spans
+// nodes 2i and 2i + 1. A leaf is a stretch of positions, which keeps the tree within the caches.
 typedef struct {
+    Claims *positions; // of the lives' ends, which fill no stretch
     ClaimNode *nodes;
-    int position_count;
+    int leaf_count;
 } Occupancy;
 
 Occupancy occupancy_new(Arena *arena, int position_count);
 
 // A quick way to start: give positions their claims, and then sum them up.
 static inline Claims *occupancy_at(const Occupancy *occupancy, int position) {
-    return &occupancy->nodes[occupancy->position_count + position].somewhere;
+    return &occupancy->positions[position];
 }
 void occupancy_sum_up(Occupancy *occupancy);
 
