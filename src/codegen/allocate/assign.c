@@ -228,6 +228,21 @@ static Candidate enrol(Round *r, Reg reg) {
     return (Candidate){reg, urgency / (float)length};
 }
 
+// Urgency leaps about the routine, so in a large one each candidate would wait for memory. What
+// is fetched for one tells, some turns later, what else to fetch.
+enum { PREFETCH_TURNS = 4, LOOK_AHEAD = 3 * PREFETCH_TURNS };
+static void prefetch_after(const Round *r, const Candidate *candidate) {
+    const Liveness *liveness = &r->a->liveness;
+    candidate += PREFETCH_TURNS;
+    occupancy_prefetch(&r->occupancy, life_of(liveness, candidate->reg)->ranges.items->from);
+    candidate += PREFETCH_TURNS;
+    __builtin_prefetch(life_of(liveness, candidate->reg)->ranges.items);
+    candidate += PREFETCH_TURNS;
+    __builtin_prefetch(life_of(liveness, candidate->reg));
+    __builtin_prefetch(value_of(r->a, candidate->reg));
+    __builtin_prefetch(&r->partners[candidate->reg]);
+}
+
 Outcome assign_registers(Allocator *a) {
     const Routine *routine = a->routine;
     Round r = {a, a->compiler->abi,
@@ -252,6 +267,8 @@ Outcome assign_registers(Allocator *a) {
         qsort(candidates.items, candidates.count, sizeof(Candidate), by_urgency);
     Outcome worst = OUTCOME_PLACED;
     EACH (candidate, candidates) {
+        if (&LAST(candidates) - candidate >= LOOK_AHEAD)
+            prefetch_after(&r, candidate);
         Outcome outcome = place(&r, candidate->reg);
         worst = MAX(worst, outcome);
     }

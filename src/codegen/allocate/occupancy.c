@@ -90,3 +90,8 @@ Claims occupancy_during(const Occupancy *occupancy, const Ranges *ranges) {
         gather_range(occupancy, *range, &all);
     return all;
 }
+
+void occupancy_prefetch(const Occupancy *occupancy, int position) {
+    __builtin_prefetch(&occupancy->positions[position]);
+    __builtin_prefetch(&occupancy->nodes[leaf_of(occupancy, position)]);
+}

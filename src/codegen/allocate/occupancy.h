@@ -32,3 +32,4 @@ void occupancy_sum_up(Occupancy *occupancy);
 
 void occupancy_claim(Occupancy *occupancy, const Ranges *ranges, Claims claims);
 Claims occupancy_during(const Occupancy *occupancy, const Ranges *ranges);
+void occupancy_prefetch(const Occupancy *occupancy, int position);

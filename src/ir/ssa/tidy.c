@@ -91,11 +91,19 @@ static void count_operands(Counter *c, const SsaValue *user) {
     }
 }
 
+// Earlier values mostly lie lower in memory, but the processor does not foresee a walk that way.
+static void prefetch_earlier(const SsaValue *value) {
+    enum { DISTANCE = 2048, CACHE_LINE = 64 };
+    __builtin_prefetch((const char *)value - DISTANCE);
+    __builtin_prefetch((const char *)value - DISTANCE - CACHE_LINE);
+}
+
 // Whether all its values are live so far.
 static bool count_uses(Counter *c, SsaBlock *block) {
     bool are_live = true;
     for (size_t i = block->values.count; i--;) {
         SsaValue *value = block->values.items[i];
+        prefetch_earlier(value);
         value->use_count = (int)c->marks[value->id].uses;
         value->block = block;
         c->marks[value->id].is_passed = true;
