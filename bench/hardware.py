@@ -42,7 +42,7 @@ def clocks() -> Figures:
 def place(target: str) -> tuple[float, str]:
     """Gives the clock rate in MHz and the size. The program only keeps the memories from being
     dropped."""
-    run(COREWRIGHT, "rtl", target, PROGRAMS[0], "-o", target)
+    run(COREWRIGHT, "rtl", target, VECTORS / "abcore16/ssl/gcd.ssl", "-o", target)
     report = run("make", "-s", "-C", target, "MHZ=12").decode()
     print(f"\n{target} on an iCE40 HX8K, with 4 KB in each memory\n{report}", end="")
     luts = int(re.findall(r"SB_LUT4 +(\d+)", Path(target, "synthesis.log").read_text())[-1])

@@ -214,14 +214,14 @@ static void wire_file(Wiring *w, const RegisterFile *file) {
 
 static void wire_adder(Wiring *w, const CoreUnit *adder) {
     int bits = adder->bits + 1;
-    // The bit below the operands brings the carry in.
+    // The bit below the operands brings the carry in, as 1 + `subtracts`. With that signal on both
+    // sides, nextpnr may try for ever to route it.
     const IrExpr *subtracts = net(w, adder->mode);
-    const IrExpr *carry = ir_resize(w->arena, subtracts, bits + 1, false);
     const IrExpr *a = ir_resize(w->arena, net(w, adder->a), bits + 1, false);
     const IrExpr *b = ir_resize(w->arena, net(w, adder->b), bits + 1, false);
     b = ir_binary(w->arena, IR_XOR, shifted(w, IR_SHL, b, 1),
                   ir_resize(w->arena, subtracts, bits + 1, true));
-    a = either(w, shifted(w, IR_SHL, a, 1), carry);
+    a = either(w, shifted(w, IR_SHL, a, 1), ir_const(w->arena, bits + 1, 1));
     hdl_drive(net(w, adder->result),
               ir_slice(w->arena, ir_binary(w->arena, IR_ADD, a, b), 1, bits));
 }
