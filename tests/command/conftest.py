@@ -21,6 +21,8 @@ ROOT = Path(__file__).resolve().parents[2]
 VECTORS = ROOT / "tests" / "vectors" / "abcore16"
 COREWRIGHT = os.path.abspath(os.environ.get("COREWRIGHT", ROOT / "build" / "corewright"))
 TIMEOUT = 60
+LONG = "COREWRIGHT_LONG" in os.environ
+long_only = pytest.mark.skipif(not LONG, reason="takes minutes")
 
 # A sanitizer's finding must not look like one of our own exit statuses.
 os.environ["ASAN_OPTIONS"] = os.environ["UBSAN_OPTIONS"] = "exitcode=99"

@@ -1,15 +1,13 @@
 """The 6502 agrees with ca65 on bytes, and with sim65 and a model of the NMOS part on behaviour."""
 import hashlib
 import itertools
-import os
 import random
 import struct
 import sys
 
 import pytest
-from conftest import ROOT, read_state
+from conftest import LONG, ROOT, read_state
 
-LONG = "COREWRIGHT_LONG" in os.environ
 BENCH = ROOT / "bench"
 each_engine = pytest.mark.parametrize("engine", ["jit", "interp"])
 

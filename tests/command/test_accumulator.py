@@ -1,12 +1,10 @@
 """C and SSL on machines with virtual registers: the bundled ones, and others with less."""
-import os
 import subprocess
 
 import pytest
-from conftest import ROOT, TIMEOUT, VECTORS
+from conftest import LONG, ROOT, TIMEOUT, VECTORS
 from random_ssl import TypedProgram, random_program
 
-LONG = "COREWRIGHT_LONG" in os.environ
 WORKLOADS = ROOT / "bench" / "workloads"
 CHECKSUMS = {row[0]: row[2] + "\n" for row in
              map(str.split, (WORKLOADS / "expected.txt").read_text().splitlines()) if row[1] == "1"}

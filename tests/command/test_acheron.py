@@ -1,12 +1,11 @@
 """The Acheron targets: their vectors and random programs, at VM level and on the host."""
 import csv
-import os
 import re
 from itertools import cycle, product
 
 import pytest
 
-from conftest import ROOT, read_state
+from conftest import LONG, ROOT, long_only, read_state
 from random_acheron import DUMP, random_program
 
 VECTORS = ROOT / "tests/vectors/acheron"
@@ -17,14 +16,12 @@ BYTECODE = [name for name, row in FIGURES.items() if row["kind"] != "host6502"]
 BENCHMARKS = [name for name, row in FIGURES.items() if row["kind"] == "bench"]
 MODES = ["interpret", "specialize", "native"]
 START = ["--set", "gptr=0x600", "--set", "dsptr=0x800"]
-IS_LONG = bool(os.environ.get("COREWRIGHT_LONG"))
-long_only = pytest.mark.skipif(not IS_LONG, reason="slow under ASan")
-SEEDS = 300 if IS_LONG else 1
+SEEDS = 300 if LONG else 1
 
 
 def sample(cases, *quick):
     """All the cases in a long run, and else the few that are named."""
-    return list(cases if IS_LONG else quick)
+    return list(cases if LONG else quick)
 
 
 # sim65 shows no memory, so this writes the results' page and exits.
@@ -81,7 +78,7 @@ def test_opcodes_are_numbered_as_in_the_original(cw):
 def test_vector_on_the_host(cw, name, mode):
     """Under sim65, the call that ends the run is turned into one that first shows the results."""
     arguments = ["-t", "acheron", VECTORS / f"{name}.s", f"--on-host={mode}"]
-    if IS_LONG or name in ("t06_calls", "t13_native"):
+    if LONG or name in ("t06_calls", "t13_native"):
         assert results(cw, *arguments, "--org", "0x2345", "-Os") == expected(name)
     cw.write("show.s", '.segment "RODATA"\n.export show' + SHOW_RESULTS)
     cw.run("build", *arguments, "show.s", *START, "-o", "p.sim65", "-o", "p.sym")

@@ -1,11 +1,8 @@
 """JavaVerilog cores as devices: the cores' own vectors, sent through a CPU's bus."""
-import os
-
 import pytest
-from conftest import ROOT, VECTORS
+from conftest import LONG, ROOT, VECTORS
 
 CORES = VECTORS.parent / "javaverilog"
-LONG = "COREWRIGHT_LONG" in os.environ
 PULSE = "125 500 875 1000 875 500 125 0".split()
 
 HOST = """\

@@ -6,9 +6,8 @@ import subprocess
 
 import pytest
 
-from conftest import COREWRIGHT, ROOT
+from conftest import COREWRIGHT, LONG, ROOT
 
-LONG = "COREWRIGHT_LONG" in os.environ
 SIXTEEN = ROOT / "tests" / "machines" / "sixteen.isa"
 PROGRAMS = sorted((ROOT / "tests" / "c").glob("*.c"))
 SETTINGS = ([(target, level) for target in ("rv32im", "ember", "ember25", SIXTEEN)

@@ -1,13 +1,11 @@
 """C on machines whose cells are wider than a byte."""
-import os
 import re
 from string import Template
 
 import pytest
 
-from conftest import ROOT
+from conftest import LONG, ROOT
 
-LONG = "COREWRIGHT_LONG" in os.environ
 MACHINES = ROOT / "tests" / "machines"
 PROGRAMS = sorted((ROOT / "tests" / "c").glob("*.c"))
 LEVELS = ["-O2", "-Os", "-O0"]

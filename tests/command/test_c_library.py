@@ -4,9 +4,8 @@ import subprocess
 
 import pytest
 
-from conftest import ROOT
+from conftest import LONG, ROOT, long_only
 
-LONG = "COREWRIGHT_LONG" in os.environ
 SIXTEEN = ROOT / "tests" / "machines" / "sixteen.isa"
 EIGHT_KB = "eight_kb.isa"
 SWEEPS = ROOT / "tests" / "runtime"
@@ -195,7 +194,7 @@ def test_maths_does_not_depend_on_the_width_of_int(cw, real):
     assert narrow == wide
 
 
-@pytest.mark.skipif(not LONG, reason="takes minutes")
+@long_only
 def test_every_member_compiles_and_finds_what_it_needs(cw):
     lines = (ROOT / "runtime" / "members.txt").read_text().splitlines()
     names = {line.split()[-1] for line in lines if not line.startswith("#")}

@@ -1,13 +1,11 @@
 """GCC's torture tests and csmith's programs: a sample, and all of them under --long."""
-import os
 import random
 
 import pytest
+from conftest import LONG, long_only
 
 from c_judges import torture_sources
 from c_suites import CSMITH_COUNTS, INT_BITS, outcomes, try_csmith, try_program, try_torture
-
-LONG = "COREWRIGHT_LONG" in os.environ
 
 
 def those(found, *kinds):
@@ -22,7 +20,7 @@ def test_a_sample_of_torture(target):
     assert those(found, "wrong", "refused") == []
 
 
-@pytest.mark.skipif(not LONG, reason="takes minutes")
+@long_only
 @pytest.mark.parametrize("target", ["rv32im", "ember"])
 def test_all_of_torture(target):
     found = list(outcomes(lambda source: try_torture(target, source), torture_sources()))

@@ -5,12 +5,12 @@ import re
 import statistics
 
 import pytest
-from conftest import ROOT, VECTORS, read_state
+from conftest import LONG, ROOT, VECTORS, read_state
 from random_ssl import TypedProgram, random_program
 
 OTHER_MACHINES = sorted((ROOT / "tests" / "machines" / "compiler").glob("*.isa"))
 PROGRAMS = sorted(VECTORS.glob("ssl*/*.ssl"))
-ROUNDS = 1000 if os.environ.get("COREWRIGHT_LONG") == "1" else 10
+ROUNDS = 1000 if LONG else 10
 each_machine = pytest.mark.parametrize("machine", ["abcore16", *OTHER_MACHINES],
                                        ids=lambda machine: os.path.basename(machine))
 

@@ -1,14 +1,13 @@
 """Our ELF files and their DWARF are sound, and files that are not are refused."""
-import os
 import random
 import re
 import struct
 import subprocess
 
 import pytest
-from conftest import COREWRIGHT, ROOT, TIMEOUT, TINY
+from conftest import COREWRIGHT, LONG, ROOT, TIMEOUT, TINY
 
-DAMAGE_ROUNDS = 1500 if "COREWRIGHT_LONG" in os.environ else 40
+DAMAGE_ROUNDS = 1500 if LONG else 40
 
 HARVARD = """\
 machine harvard

@@ -1,12 +1,9 @@
 """C and SSL on CPUs of common shapes, described as their designers would, with no thought of how
 the compiler works."""
-import os
-
 import pytest
-from conftest import ROOT
+from conftest import LONG, ROOT
 from random_ssl import TypedProgram, random_program
 
-LONG = "COREWRIGHT_LONG" in os.environ
 HOBBY = ROOT / "tests" / "machines" / "hobby"
 WORKLOADS = ROOT / "bench" / "workloads"
 LEVELS = ["-O2", "-Os", "-O0"]

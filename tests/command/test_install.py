@@ -6,7 +6,7 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from conftest import COREWRIGHT, ROOT
+from conftest import COREWRIGHT, LONG, ROOT
 
 BUILD = Path(COREWRIGHT).parent
 IS_SANITIZED = "COREWRIGHT_SANITIZE:BOOL=ON" in (BUILD / "CMakeCache.txt").read_text()
@@ -51,7 +51,7 @@ def test_the_example_of_the_manual(prefix, tmp_path):
     assert shell(prefix, tmp_path, f"{command} $LDFLAGS && ./a.out") == "lamps: 2A\nX is 42\n"
 
 
-@pytest.mark.skipif("COREWRIGHT_LONG" not in os.environ, reason="Verilator builds slowly")
+@pytest.mark.skipif(not LONG, reason="Verilator builds slowly")
 def test_the_golden_model(prefix, tmp_path):
     folder = shutil.copytree(ROOT / "examples" / "golden", tmp_path / "golden")
     assert shell(prefix, folder, "make -s") == "50 instructions agree\n"

@@ -9,10 +9,9 @@ import struct
 import zlib
 
 import pytest
-from conftest import ROOT
+from conftest import LONG, ROOT
 from random_jv import Core
 
-LONG = "COREWRIGHT_LONG" in os.environ
 VECTORS = ROOT / "tests" / "vectors" / "javaverilog"
 CORES = sorted(path.parent.name for path in VECTORS.glob("*/params.txt"))
 STRICT = "-O0 -Wall -Wextra -Werror -fsanitize=undefined -fno-sanitize-recover=all"

@@ -4,10 +4,9 @@ import re
 import shutil
 
 import pytest
-from conftest import ROOT
+from conftest import LONG, ROOT
 from random_schedules import Tangle
 
-LONG = "COREWRIGHT_LONG" in os.environ
 VECTORS = ROOT / "tests" / "vectors" / "javaverilog"
 CORES = sorted(path.parent.name for path in VECTORS.glob("*/params.txt"))
 OWN = ROOT / "tests" / "command" / "jv"

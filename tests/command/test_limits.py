@@ -1,12 +1,10 @@
 """Input past a limit of docs/limits.md is refused quickly, in little memory, and by name."""
-import os
 import resource
 from pathlib import Path
 
 import pytest
-from conftest import COREWRIGHT, TINY
+from conftest import COREWRIGHT, LONG, TINY
 
-LONG = "COREWRIGHT_LONG" in os.environ
 MANY = 20000
 IS_SANITIZED = b"__asan_init" in Path(COREWRIGHT).read_bytes()
 SECONDS, BYTES = 40 if IS_SANITIZED else 10, 1 << 30

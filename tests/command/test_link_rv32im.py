@@ -1,11 +1,10 @@
 """For RV32IM, our objects and our linker work with those of GNU and LLVM, and under QEMU."""
-import os
 import re
 import sys
 from itertools import cycle, product
 
 import pytest
-from conftest import ROOT
+from conftest import LONG, ROOT
 
 WORKLOADS = ROOT / "bench" / "workloads"
 START = WORKLOADS / "start-rv32.s"
@@ -46,7 +45,7 @@ GCC_OPTIONS = [
 
 
 @pytest.mark.parametrize("name, options", product(CHECKSUMS, GCC_OPTIONS)
-                         if "COREWRIGHT_LONG" in os.environ else zip(CHECKSUMS, cycle(GCC_OPTIONS)))
+                         if LONG else zip(CHECKSUMS, cycle(GCC_OPTIONS)))
 def test_we_link_objects_of_gcc(cw, name, options):
     cw.tool(*GCC, *options.split(), "-c", START, WORKLOADS / f"{name}.c")
     removal = ["--gc-sections"] * ("sections" in options)

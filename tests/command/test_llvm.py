@@ -1,7 +1,6 @@
 """LLVM's operations and intrinsics at many widths, judged by Python's own arithmetic."""
 import itertools
 import math
-import os
 import random
 import struct
 from collections import namedtuple
@@ -9,10 +8,9 @@ from fractions import Fraction
 
 import pytest
 
-from conftest import ROOT
+from conftest import LONG, ROOT
 
 TARGETS = ["rv32im", ROOT / "tests" / "machines" / "sixteen.isa"]
-LONG = "COREWRIGHT_LONG" in os.environ
 WIDTHS = [1, 7, 8, 16, 17, 24, 32, 33, 48, 64, 65, 128, 200] if LONG else [7, 32, 48, 128]
 ROUNDS = 200 if LONG else 25
 

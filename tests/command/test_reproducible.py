@@ -3,7 +3,7 @@ import os
 import shutil
 
 import pytest
-from conftest import ROOT, Folder
+from conftest import LONG, ROOT, Folder
 
 SOURCES = ["starter/starter.isa", "starter/hello.s", "examples/ssl/primes.ssl",
            "examples/c/words.c", "examples/loaf8/loaf8.isa",
@@ -36,7 +36,7 @@ def build_in(path, line, environment, time):
     "jv Fir16.jv -o out",
 ])
 def test_two_builds_give_the_same_bytes(tmp_path, line):
-    cache = {"COREWRIGHT_CACHE": str(tmp_path / "cache")} if "COREWRIGHT_LONG" in os.environ else {}
+    cache = {"COREWRIGHT_CACHE": str(tmp_path / "cache")} if LONG else {}
     first = build_in(tmp_path / "here", line, {}, 0)
     shutil.rmtree(tmp_path / "here")
     second = build_in(tmp_path / "far/away (2)", line, ELSEWHERE | cache, 10**9)

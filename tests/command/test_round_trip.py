@@ -1,12 +1,11 @@
 """On every machine that we have, random images disassemble to source that gives the same cells."""
-import os
 import random
 import re
 
 import pytest
-from conftest import ROOT
+from conftest import LONG, ROOT
 
-SEEDS = range(30 if "COREWRIGHT_LONG" in os.environ else 2)
+SEEDS = range(30 if LONG else 2)
 MOST_CELLS = 4096
 DESCRIPTIONS = sorted(path for folder in ("targets", "examples", "starter", "tests/machines")
                       for path in (ROOT / folder).rglob("*.isa")

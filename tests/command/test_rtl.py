@@ -1,14 +1,13 @@
 """The generated cores, in lock step with the simulator and before the tools that take them."""
+import json
 import os
 import re
 import subprocess
 
 import pytest
-from conftest import COREWRIGHT, ROOT, TIMEOUT, VECTORS
+from conftest import COREWRIGHT, LONG, ROOT, TIMEOUT, VECTORS, long_only
 from random_programs import write_jumping_program, write_random_program
 
-LONG = "COREWRIGHT_LONG" in os.environ
-long_only = pytest.mark.skipif(not LONG, reason="takes minutes")
 ENGINE = "rtl" if LONG else "icarus"
 EXAMPLES = ROOT / "examples"
 GCD = VECTORS / "ssl" / "gcd.ssl"
@@ -168,11 +167,16 @@ def test_lint_has_no_warning(cw, cpu):
 
 @long_only
 @pytest.mark.parametrize("cpu", CPUS)
-def test_synthesis_finds_no_latch(cw, cpu):
+def test_synthesis_gives_no_latch_and_nothing_that_stalls_the_router(cw, cpu):
     cw.run("rtl", CPUS[cpu][0], "-o", "hw")
-    make(cw, cpu.replace("-", "_") + ".json")
+    name = cpu.replace("-", "_")
+    make(cw, name + ".json")
     assert "Latch inferred" not in cw.text("hw/synthesis.log")
-    assert "SB_LUT4" in cw.text("hw/synthesis.log")
+    cells = json.loads(cw.text(f"hw/{name}.json"))["modules"][name + "_top"]["cells"].values()
+    carries = [cell["connections"] for cell in cells if cell["type"] == "SB_CARRY"]
+    assert carries
+    assert not [ports for ports in carries
+                if ports["I0"] == ports["I1"] and ports["I0"] not in (["0"], ["1"])]
 
 
 def test_a_planted_fault_is_found_at_its_instruction(cw):

@@ -1,12 +1,8 @@
 """The C of runtime/, compiled for the host and judged by its processor and C library."""
-import os
-
 import pytest
 
 import runtime_index
-from conftest import ROOT
-
-LONG = "COREWRIGHT_LONG" in os.environ
+from conftest import LONG, ROOT
 
 
 @pytest.mark.parametrize("check, rounds", [

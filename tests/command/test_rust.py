@@ -4,9 +4,8 @@ import os
 import pytest
 
 import conftest
-from conftest import ROOT
+from conftest import LONG, ROOT
 
-LONG = "COREWRIGHT_LONG" in os.environ
 PLANETS = ROOT / "examples" / "rust" / "planets.rs"
 START = "#![no_std]\n#![no_main]\n"
 MAIN = '#[unsafe(no_mangle)] extern "C" fn main() -> core::ffi::c_int'

@@ -1,7 +1,6 @@
 """RV32IM agrees with the GNU assembler on bytes, and with QEMU on what they do."""
 import hashlib
 import itertools
-import os
 import random
 import re
 import shutil
@@ -9,9 +8,8 @@ import struct
 import sys
 
 import pytest
-from conftest import ROOT, read_state
+from conftest import LONG, ROOT, read_state
 
-LONG = "COREWRIGHT_LONG" in os.environ
 BENCH = ROOT / "bench"
 WORKLOADS = BENCH / "workloads"
 START = WORKLOADS / "start-rv32.s"

@@ -1,15 +1,14 @@
 """SSL is one language on every bundled target that has a convention."""
-import os
 import random
 import re
 import subprocess
 
 import pytest
-from conftest import ROOT, TIMEOUT, VECTORS
+from conftest import LONG, ROOT, TIMEOUT, VECTORS
 from random_ssl import Program, TypedProgram, UntypedProgram, random_program
 
 TARGETS = ["abcore16", "abcore16b", "abcore16-fpga", "rv32im", "ember", "ember25", "6502", "eclair"]
-ROUNDS = 300 if os.environ.get("COREWRIGHT_LONG") == "1" else 1
+ROUNDS = 300 if LONG else 1
 LONGEST = 2500  # characters, so that the code fits in 8 KB
 each_target = pytest.mark.parametrize("target", TARGETS)
 

@@ -1,14 +1,13 @@
 """The benchmarks' C programs give the checksums that other compilers and machines gave."""
-import os
 import random
 
 import pytest
-from conftest import ROOT
+from conftest import LONG, ROOT
 
 WORKLOADS = ROOT / "bench" / "workloads"
 ROWS = [line.split() for line in (WORKLOADS / "expected.txt").read_text().splitlines()[1:]]
 CHECKSUMS = {name: checksum for name, rounds, checksum, *_ in ROWS if rounds == "1"}
-NAMES = (list(CHECKSUMS) if os.environ.get("COREWRIGHT_LONG") == "1"
+NAMES = (list(CHECKSUMS) if LONG
          else ["sieve", "hash", "sort", "calls", "interp"])
 
 
