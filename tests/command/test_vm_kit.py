@@ -5,9 +5,9 @@ from itertools import product
 
 import pytest
 
-from conftest import ROOT
+from conftest import LONG, ROOT
 from random_semantics import random_description, random_uses
-from test_acheron import (BENCHMARKS, FIGURES, IS_LONG, SHOW_RESULTS, VECTORS, expected, long_only,
+from test_acheron import (BENCHMARKS, FIGURES, SHOW_RESULTS, VECTORS, expected, long_only,
                           sample)
 
 ACHERON = (ROOT / "targets/acheron.isa").read_text()
@@ -267,7 +267,7 @@ def test_bad_usage(cw):
     cw.run("run", "-t", "acheron", "p.s", "--on-host=interpret", "--org", "0x1100", status=1)
 
 
-@pytest.mark.parametrize("seed", range(150 if IS_LONG else 1))
+@pytest.mark.parametrize("seed", range(150 if LONG else 1))
 def test_random_semantics_mean_the_same_on_the_host(cw, seed):
     cw.write("my.isa", random_description(seed))
     cw.write("p.s", random_uses(seed))

@@ -54,7 +54,7 @@ def objects():
 def ssa_modules():
     """Those of the docs, and what the C workloads come to."""
     translate = ('clang-22 --target=riscv32 -O1 -ffreestanding -emit-llvm -c -o - "$1" | '
-                 '"$2" --address-bits=32 -')
+                 '"$2" --address-bits=32 --compiled "$1"')
     return examples_in_docs(b"ssa") + [
         subprocess.check_output(["sh", "-c", translate, "sh", path, BUILD / "corewright-llvm"])
         for path in sorted(ROOT.glob("bench/workloads/*.c"))]
