@@ -37,7 +37,8 @@ typedef struct {
     bool checks_pseudos;             // report faults in those that are not used, too
     Writer *listing;                 // may be NULL
     int listing_base;                // 2, 8 or 16; 0 means 16
-    AsmOutline *outline;             // to be filled by `assemble`, even if that fails; may be NULL
+    LayoutCheck layout_check;
+    AsmOutline *outline; // to be filled by `assemble`, even if that fails; may be NULL
 } AsmOptions;
 
 // Assembles the inputs, one after another, as one program. Returns NULL if it

@@ -204,6 +204,15 @@ const Choice *choice_of_form(Assembler *as, const Form *form) {
     return share(as, &form, sizeof form, choice);
 }
 
+// Whether the first option is alone, or an instruction that only pseudo-instructions follow.
+static bool has_one_form(const Choice *choice) {
+    EACH (option, choice->options)
+        if (option != choice->options.items &&
+            (!option->recipe->steps.count || choice->options.items->recipe->steps.count))
+            return false;
+    return choice->options.count;
+}
+
 const Choice *narrow_choice(Assembler *as, const Choice *choice, int length,
                             const Recipe *previous) {
     uintptr_t key[] = {(uintptr_t)choice, (uintptr_t)length, !length && previous->has_delay_slot};
@@ -217,7 +226,7 @@ const Choice *narrow_choice(Assembler *as, const Choice *choice, int length,
                    : recipe->instruction_count == 1 && !(previous->has_delay_slot && recipe->jumps))
             add_option(as->arena, narrowed, *option);
     }
-    if (length && narrowed->options.count == 1) // kinds of expression have nothing left to choose
+    if (length && has_one_form(narrowed)) // kinds of expression have nothing left to choose
         narrowed->options.items->is_dictated = true;
     return share(as, key, sizeof key, narrowed);
 }

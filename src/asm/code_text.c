@@ -134,7 +134,7 @@ static bool needs_force(const CodePrinter *p, const CodeLine *line) {
     const Choice **rivals = &p->rivals[form->index];
     for (size_t i = 0; i < form->fields.count; i++) {
         Taken takes = form->fields.items[i].type->takes;
-        if (line->operands[i].label && (takes == TAKES_CONSTANT || takes == TAKES_NUMBER))
+        if (takes != TAKES_ANY && (takes == TAKES_LABEL) == !line->operands[i].label)
             return true;
     }
     if (*rivals && (*rivals)->options.items->recipe->length == form->length)

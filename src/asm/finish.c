@@ -145,6 +145,8 @@ const Object *finish_object(Assembler *as) {
             PUSH(as->result_arena, object->sections,
                  running_copy(as, open, &LAST(object->sections)));
     }
+    if (!layout_is_accepted(as->options->layout_check, object))
+        return object;
     EACH (pending, as->pendings)
         finish_pending(as, pending);
     EACH (assertion, as->assertions)

@@ -112,7 +112,10 @@ static void compile_routines(Compiler *c, size_t earlier_errors) {
 static bool prepare_module(Compiler *c) {
     plan_data(c);
     ssa_optimize(c->module, &c->traits);
-    if (!fit_bytes(c) || !place_data(c))
+    if (!fit_bytes(c))
+        return false;
+    keep_exit_status(c);
+    if (!place_data(c))
         return false;
     fold_pointers(c);
     add_start_up_code(c);

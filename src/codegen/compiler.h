@@ -106,6 +106,9 @@ void fold_pointers(const Compiler *c); // makes numbers of those to data that ha
 void plan_data(Compiler *c);
 bool place_data(Compiler *c);
 
+// status.c: stores each exit status that the machine's way to halt would lose.
+void keep_exit_status(const Compiler *c);
+
 // start.c: adds what gives the data its first values.
 void add_start_up_code(Compiler *c);
 

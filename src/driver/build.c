@@ -88,13 +88,14 @@ static void start_at_origin(Build *build) {
     object->entry = build->options->origin;
 }
 
-static void assemble_together(Builder *b) {
+static void assemble_together(Builder *b, LayoutCheck check) {
     const Machine *machine = b->build->machine;
     VEC(AsmInput) sources = {0};
     EACH (ingredient, b->ingredients)
         PUSH(b->arena, sources, ingredient->source);
     AsmOptions options = b->request->options;
     options.keeps_lines |= b->request->debug_folder != NULL;
+    options.layout_check = check;
     const Object *object =
         assemble(b->arena, b->diags, machine, sources.items, sources.count, &options);
     if (!object)
@@ -120,8 +121,9 @@ static bool make_units(Builder *b) {
     return is_done;
 }
 
-static void link_together(Builder *b) {
+static void link_together(Builder *b, LayoutCheck check) {
     LinkRequest request = link_request_for(b->arena, b->build->machine, b->request);
+    request.layout_check = check;
     EACH (ingredient, b->ingredients)
         PUSH(b->arena, request.inputs, ingredient->linked);
     const Object *object = link_units(b->arena, b->diags, b->build->machine, &request);
@@ -165,12 +167,13 @@ const Build *build_program(Arena *arena, Diags *diags, const Machine *machine,
         return NULL;
     build->code = compilation.code;
     if (compilation.links && make_units(&b))
-        link_together(&b);
+        link_together(&b, room_check(&compilation));
     else if (!compilation.links && b.ingredients.count)
-        assemble_together(&b);
-    if (diags->errors > errors_before ||
-        (build->code && !settle_room(&compilation, &build->object)))
+        assemble_together(&b, room_check(&compilation));
+    if (diags->errors > errors_before)
         return NULL;
+    if (build->code && compilation.uses_heap)
+        reserve_heap(&compilation, &build->object);
     if (b.placed.count)
         join_placed(&b);
     start_at_origin(build);

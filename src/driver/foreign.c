@@ -22,13 +22,19 @@ Language foreign_language(const char *path) {
     return LANGUAGE_NONE;
 }
 
+// An option that makes a built-in call its intrinsic with an argument of the right width.
+#define AS_INTRINSIC(builtin, intrinsic)                                                           \
+    "-D__builtin_" builtin "(level)=__extension__({extern void *__corewright_" builtin "(long)"    \
+    "__asm__(\"llvm." intrinsic "\"); __corewright_" builtin "(level);})"
+
 // clang needs a target. Its stand-in has the machine's address width, and programs are not told.
 static void add_stand_in(const Foreign *foreign, Strings *options) {
     Arena *arena = foreign->arena;
-    if (foreign->address_bits == 16) // for which clang makes invalid IR of a prefetch
+    if (foreign->address_bits == 16) // for which clang makes invalid IR of three built-ins
         add_arguments(arena, options, "--target=msp430-none-elf", "-U__MSP430__", "-UMSP430",
                       "-fno-unroll-loops", "-D__builtin_prefetch(address,...)=((void)(address))",
-                      NULL);
+                      AS_INTRINSIC("frame_address", "frameaddress.p0"),
+                      AS_INTRINSIC("return_address", "returnaddress"), NULL);
     else
         add_arguments(arena, options, "--target=riscv32-none-elf", "-march=rv32im", "-mabi=ilp32",
                       "-Xclang", "-mlong-double-64", "-U__riscv", NULL);

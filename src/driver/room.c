@@ -7,12 +7,13 @@
 
 typedef VEC(SectionBounds) Stretches;
 
-static Stretches stretches_in(Arena *arena, const Object *object, int memory) {
+static Stretches stretches_of(const Compilation *c, const Object *object) {
+    int memory = c->machine->convention->memory->cells.index;
     Stretches all = {0};
     EACH (section, object->sections)
         EACH (extent, section->extents)
             if (section->memory == memory)
-                PUSH(arena, all,
+                PUSH(c->arena, all,
                      (SectionBounds){section->name, NULL, memory, memory, extent->address,
                                      extent->address + extent->count, extent->address});
     return all;
@@ -53,7 +54,7 @@ static bool check_limits(const Compilation *c, const Stretches *all) {
     static const char *const reasons[] = {"the room for globals ends", "the stack lies",
                                           "C's pointers end"};
     for (size_t i = 0; i < COUNT(limits); i++) {
-        uint64_t excess = limits[i] && limits[i] < memory->count ? excess_over(all, limits[i]) : 0;
+        uint64_t excess = limits[i] && limits[i] <= memory->count ? excess_over(all, limits[i]) : 0;
         if (!excess)
             continue;
         diag_error(c->diags, (Span){0},
@@ -65,21 +66,22 @@ static bool check_limits(const Compilation *c, const Stretches *all) {
     return true;
 }
 
-static void reserve_heap(const Compilation *c, const Stretches *all, Object *object) {
+static bool has_room(const void *compilation, const Object *object) {
+    Stretches all = stretches_of(compilation, object);
+    return check_reach(compilation, &all) && check_limits(compilation, &all);
+}
+
+LayoutCheck room_check(const Compilation *c) {
+    return (LayoutCheck){c->code ? has_room : NULL, c};
+}
+
+void reserve_heap(const Compilation *c, Object *object) {
     const IrArray *memory = &c->machine->convention->memory->cells;
-    SectionBounds heap = heap_bounds(c->machine->convention, all->items, all->count);
-    if (heap.start == heap.end || excess_over(all, heap.start + 1))
+    Stretches all = stretches_of(c, object);
+    SectionBounds heap = heap_bounds(c->machine->convention, all.items, all.count);
+    if (heap.start == heap.end || excess_over(&all, heap.start + 1))
         return;
     Section section = {heap.name, memory->index, {memory->bits}};
     PUSH(c->arena, section.extents, (Extent){heap.start, heap.end - heap.start, 0, true});
     PUSH(c->arena, object->sections, section);
-}
-
-bool settle_room(const Compilation *c, Object *object) {
-    Stretches all = stretches_in(c->arena, object, c->machine->convention->memory->cells.index);
-    if (!check_reach(c, &all) || !check_limits(c, &all))
-        return false;
-    if (c->uses_heap)
-        reserve_heap(c, &all, object);
-    return true;
 }

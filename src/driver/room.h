@@ -3,6 +3,8 @@
 
 #include "driver/compile.h"
 
-// Checks that compiled data stays clear of the stack, and reserves the heap, so that a host maps
-// it. False if it reported an error.
-bool settle_room(const Compilation *c, Object *object);
+// That compiled data stays within reach, and clear of the stack.
+LayoutCheck room_check(const Compilation *c);
+
+// So that a host maps it.
+void reserve_heap(const Compilation *c, Object *object);

@@ -305,6 +305,7 @@ typedef struct {
     // NULL if not handled; EVENT_ILLEGAL and EVENT_BAD_OPERAND always are.
     const IrFunction *events[EVENT_COUNT];
     VEC(Catch) catches;
+    bool halts_with_status; // some `halt` has one that a program can choose
     VEC(Picture) pictures;
 
     Forms forms, pseudos;

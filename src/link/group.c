@@ -58,7 +58,8 @@ static const char *memory_name(const Linker *l, int memory) {
 }
 
 // Code that knows the addresses of its globals puts the first in their section's name.
-static void place_globals(const Convention *convention, Group *group) {
+static void place_globals(const Machine *machine, Group *group) {
+    const Convention *convention = machine->convention;
     static const char prefix[] = GLOBALS_SECTION ".";
     const char *own = strstr(group->name, prefix);
     if (own && read_digits(text_of(own + strlen(prefix)), 10, &group->address)) {
@@ -66,6 +67,7 @@ static void place_globals(const Convention *convention, Group *group) {
     } else if (convention && strcmp(group->name, GLOBALS_SECTION) == 0) {
         group->has_address = true;
         group->address = convention->first_global;
+        group->gives_way = convention->memory == machine->code;
     }
 }
 
@@ -76,7 +78,7 @@ static void add_part(Linker *l, Part *part) {
     Group *group = map_get(&l->groups_by_name, text_of(name));
     if (!group) {
         group = add_group(l, (Group){name, section->memory, rule_for(l->machine, section)});
-        place_globals(l->machine->convention, group);
+        place_globals(l->machine, group);
     }
     if (group->memory != section->memory)
         diag_error(l->diags, (Span){0}, "`%s` has `%s` in the memory `%s`, but it lies in `%s`",

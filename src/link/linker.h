@@ -33,7 +33,8 @@ typedef struct {
     const SectionRule *rule; // that it goes with or follows; NULL for debug data
     bool has_address;
     uint64_t address;
-    bool is_kept; // even if nothing refers to it
+    bool gives_way; // to what lies at its address already
+    bool is_kept;   // even if nothing refers to it
     Part *first, *last;
 } Group;
 

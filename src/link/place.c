@@ -2,6 +2,7 @@
 #include <inttypes.h>
 
 #include "base/search.h"
+#include "isa/convention.h"
 #include "link/linker.h"
 
 enum { LONGEST_PADDING = 4096 }; // between parts; a longer gap is left unset
@@ -131,6 +132,8 @@ static void place_group(Placer *p, const Group *group) {
     bool is_empty, is_own = strcmp(group->name, rule->name) == 0;
     uint64_t alignment = alignment_of(group, &is_empty), displacement = 0;
     uint64_t start = group->has_address ? group->address : round_up(*end, is_empty ? 1 : alignment);
+    if (group->gives_way && *end > start && *end <= l->machine->convention->last_global)
+        start = round_up(*end, alignment);
     bool follows = !is_own && !group->has_address;
     const Section *open = follows ? &l->object->sections.items[p->output] : NULL;
     if (rule->stored_in)

@@ -108,7 +108,8 @@ const Object *link_units(Arena *arena, Diags *diags, const Machine *machine,
         size_address_table(&l);
         place_parts(&l);
     }
-    if (diags->errors == errors_before && link_check(l.arena, diags, machine, l.object)) {
+    if (diags->errors == errors_before && layout_is_accepted(request->layout_check, l.object) &&
+        link_check(l.arena, diags, machine, l.object)) {
         settle_symbols(&l);
         fill_sections(&l);
     }

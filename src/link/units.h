@@ -20,6 +20,7 @@ typedef struct {
     VEC(SectionAddress) addresses; // of two for one section, the later counts
     bool removes_unused;
     bool keeps_symbols, keeps_lines, keeps_debug_data;
+    LayoutCheck layout_check;
 } LinkRequest;
 
 // Returns NULL if it reported an error. The object shares names with the units.

@@ -42,3 +42,14 @@ typedef struct {
     Presets presets;
     DebugData debug;
 } Object;
+
+// Judges placed sections before addresses are filled in, when each that is too high would be an
+// error of its own. A zeroed one accepts all.
+typedef struct {
+    bool (*accepts)(const void *context, const Object *object); // false if it reported an error
+    const void *context;
+} LayoutCheck;
+
+static inline bool layout_is_accepted(LayoutCheck check, const Object *object) {
+    return !check.accepts || check.accepts(check.context, object);
+}

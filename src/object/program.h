@@ -8,6 +8,9 @@
 
 enum { NO_MEMORY = -1 };
 
+// The cell in which compiled code leaves its exit status, if the machine halts without one.
+#define STATUS_CELL_NAME "__exit_status"
+
 typedef struct {
     const char *name;
     uint64_t value;

@@ -64,7 +64,8 @@ struct Sim {
 
     bool is_running;
     Stop stop;
-    const IrFault *caught; // the latest that the machine dealt with itself
+    uint64_t stored_status; // that the program left in memory when it halted
+    const IrFault *caught;  // the latest that the machine dealt with itself
     Suspension suspension;
     volatile sig_atomic_t is_stop_requested;
 };

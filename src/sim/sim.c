@@ -1,5 +1,6 @@
 #include "sim/interpret.h"
 #include "sim/jit/jit.h"
+#include "sim/probe.h"
 #include "sim/profiler.h"
 #include "sim/recorder.h"
 
@@ -126,6 +127,19 @@ static void run_slice(Sim *sim, uint64_t limit) {
     }
 }
 
+// Data that shares the code's memory is paged as the code is.
+static uint64_t stored_status(Sim *sim) {
+    const ProgramSymbol *cell = program_find_symbol(sim->program, text_of(STATUS_CELL_NAME));
+    if (!cell || cell->memory == NO_MEMORY)
+        return 0;
+    int index = cell->memory;
+    uint64_t address = cell->value;
+    if (index == sim->machine->code->cells.index && address <= bit_mask(sim->machine->pc_bits))
+        sim_locate_code(sim, address, &index, &address);
+    const Memory *memory = sim->machine->memories.items[index];
+    return address < memory->cells.count ? sim_cell(sim, memory, address) & 0xFF : 0;
+}
+
 Stop sim_run(Sim *sim, uint64_t steps) {
     uint64_t limit = sim->steps + MIN(steps, UINT64_MAX - sim->steps), flushed_at = sim->steps;
     sim->is_running = sim->stop.reason <= STOP_TRAP;
@@ -147,9 +161,11 @@ Stop sim_run(Sim *sim, uint64_t steps) {
         sim->is_stop_requested = false;
     if (sim->stop.reason == STOP_TRAP)
         sim->stop.address = sim->state.slots[sim->pc];
+    if (sim->stop.reason == STOP_HALT && !sim->machine->halts_with_status)
+        sim->stored_status = stored_status(sim);
     if (!terminal_flush(&sim->terminal) || is_record_lost(sim))
         pause_run(sim, STOP_OUTPUT_LOST);
-    return sim->stop;
+    return sim_stop(sim);
 }
 
 void sim_request_stop(Sim *sim) {
@@ -157,7 +173,9 @@ void sim_request_stop(Sim *sim) {
 }
 
 Stop sim_stop(const Sim *sim) {
-    return sim->stop;
+    Stop stop = sim->stop;
+    stop.exit_status |= stop.reason == STOP_HALT ? sim->stored_status : 0;
+    return stop;
 }
 
 uint64_t sim_instructions(const Sim *sim) {

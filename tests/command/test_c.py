@@ -357,6 +357,13 @@ def test_a_refusal_names_its_line(cw, line, message):
     assert cw.names() == {"p.c"}
 
 
+def test_frames_with_short_addresses(cw):
+    cw.write("p.c", "int main(void) { return __builtin_frame_address(0) ? 7 : 1; }")
+    cw.run("run", "-t", "6502", "p.c", status=7)
+    cw.write("p.c", "void *f(void) { return __builtin_return_address(0); }")
+    assert "is not supported" in cw.run("build", "-t", "6502", "-c", "p.c", status=1).stderr
+
+
 def test_a_missing_tool_is_named_with_its_package(cw):
     cw.write("p.c", SQUARE + CALLER)
     without_clang = os.environ | {"COREWRIGHT_CLANG": str(cw / "no-clang")}

@@ -127,10 +127,11 @@ def test_constructors(cw, inputs):
     assert cw.run("run", "-t", "rv32im", *inputs.split()).stdout == "abc-321"
 
 
-def test_constructors_where_images_hold_no_data(parts):
+@pytest.mark.parametrize("target", ["board.isa", "eclair"])
+def test_constructors_where_images_hold_no_variables(parts, target):
     parts.write("m.c", constructor(302, "b") + "int main(void) { putchar('-'); }")
-    assert parts.run("run", "-t", "board.isa", "m.c").stdout == "b-2"
-    assert "constructor" in parts.run("build", "-t", "board.isa", "-c", "m.c", status=1).stderr
+    assert parts.run("run", "-t", target, "m.c").stdout == "b-2"
+    assert "constructor" in parts.run("build", "-t", target, "-c", "m.c", status=1).stderr
 
 
 @pytest.mark.parametrize("target", ["rv32im", "abcore16b"])
@@ -153,6 +154,16 @@ def test_a_program_that_does_not_fit_says_by_how_much(cw, program, inputs):
     errors = cw.run("build", "-t", "abcore16b", *inputs.split(), "-o", "p.bin", status=1).stderr
     assert re.search(r"\d+ too many|runs \d+ cells past", errors), errors
     assert "p.bin" not in cw.names()
+
+
+@pytest.mark.parametrize("target", ["6502", "eclair"])
+@pytest.mark.parametrize("source", ["big.c", "big.o"])
+def test_data_past_the_last_address_is_one_error(cw, target, source):
+    cw.write("big.c", "volatile char a[30000] = {1}, b[30000] = {1}, c[30000] = {1};\n"
+                      "int main(void) { return a[1] + b[1] + c[29999]; }")
+    cw.run("build", "-t", target, "-c", "big.c")
+    errors = cw.run("build", "-t", target, source, "-o", "p.bin", status=1).stderr
+    assert re.fullmatch(r"error: the program does not fit: .* runs \d+ cells past .*\n", errors)
 
 
 def test_code_may_pass_the_number_in_a_stack_pointer_that_is_an_offset(cw):

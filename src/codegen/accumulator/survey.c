@@ -233,6 +233,7 @@ Repertoire *repertoire_of(Arena *arena, const Machine *machine, SsaGoal goal,
     }
     EACH (variant, variants)
         survey_requests(&s, variant);
+    prefer_halts_with_status(r);
     survey_branches_to_register(&s, &variants);
     survey_interrupt_return(&s);
     arena_free(scratch);

@@ -105,3 +105,4 @@ void survey_job(Survey *s, const Variant *variant);
 
 // survey_host.c
 void survey_requests(Survey *s, const Variant *variant);
+void prefer_halts_with_status(Repertoire *r);

@@ -107,3 +107,12 @@ void survey_requests(Survey *s, const Variant *variant) {
     for (int i = 0; i < ports.count; i++)
         survey_request(s, variant, &reach.mode, ports.items[i]);
 }
+
+void prefer_halts_with_status(Repertoire *r) {
+    Actions *halts = &r->actions[JOB_HALT];
+    size_t kept = 0;
+    EACH (halt, *halts)
+        if ((*halt)->x.kind == SPOT_REGISTER)
+            halts->items[kept++] = *halt;
+    halts->count = kept ? kept : halts->count;
+}

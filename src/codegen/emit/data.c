@@ -174,19 +174,20 @@ static bool check_globals(const Compiler *c) {
     return true;
 }
 
-// In a whole program they have become calls. Others would be lost among the globals.
+// In a whole program they have become calls. Others would be lost without their section.
 static bool check_constructors(const Compiler *c) {
     EACH (place, c->data->places) {
         const SsaSymbol *symbol = (*place)->symbol;
-        if ((*place)->home.is_in_image || !symbol->section || !symbol->data->initial.count ||
+        if (c->data->variables.is_in_image || !symbol->section || !symbol->data->initial.count ||
             !(section_goes_with(symbol->section, ".init_array") ||
               section_goes_with(symbol->section, ".fini_array")))
             continue;
         const SsaSymbol *function = symbol->data->initial.items->symbol;
-        diag_error(c->diags, function ? function->span : symbol->span,
-                   "an image for `%s` holds no data, so a constructor or destructor cannot be in "
-                   "an object; build this source with the program",
-                   c->target->machine->name);
+        diag_error(
+            c->diags, function ? function->span : symbol->span,
+            "an image for `%s` holds no variables, so a constructor or destructor cannot be in "
+            "an object; build this source with the program",
+            c->target->machine->name);
         return false;
     }
     return true;

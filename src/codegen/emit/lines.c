@@ -110,14 +110,23 @@ CodeOperand *put_instruction(Emitter *e, const Rule *rule, const int64_t *values
     return operands;
 }
 
+// Offsets have a sign. With short addresses, one that seems to lead far before its symbol may lead
+// to the far half of a large array.
+static bool may_wrap(const Emitter *e, int64_t offset) {
+    return e->compiler->module->address_bits <= 16 && offset < -UINT8_MAX;
+}
+
 static void put_referring(Emitter *e, const Step *step, int label, Span span) {
     CodeOperand *operands = put_instruction(e, step->rule, step->operands, span);
     const Reference *to = step->reference;
     if (!to)
         return;
     operands[to->operand].label = label;
-    if (!address_part_is_whole(to->part))
-        operands[to->operand].part = arena_copy(e->operand_arena, &to->part, sizeof to->part);
+    AddressPart part = to->part;
+    if (address_part_is_whole(part) && may_wrap(e, operands[to->operand].value))
+        part.bits = (uint8_t)e->compiler->module->address_bits;
+    if (!address_part_is_whole(part))
+        operands[to->operand].part = arena_copy(e->operand_arena, &part, sizeof part);
 }
 
 void put_rule(Emitter *e, const Step *step) {

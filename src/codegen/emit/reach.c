@@ -60,23 +60,45 @@ static int reach_in_bits(const Rule *rule) {
 
 static const Rule *furthest_of(const Rules *rules) {
     const Rule *best = rules->items[0];
-    EACH (rule, *rules)
-        best = reach_in_bits(*rule) > reach_in_bits(best) ? *rule : best;
+    EACH (rule, *rules) {
+        int lead = reach_in_bits(*rule) - reach_in_bits(best);
+        if (lead > 0 || (!lead && takes_label(*rule) && !takes_label(best)))
+            best = *rule;
+    }
     return best;
 }
 
-// For `PC += offset` to a label whose distance only the assembler or the linker will know.
-static CodeOperand distance_operand(Emitter *e, const Rule *rule, int label, int origin) {
+// Of `PC += offset`: the offset that leads to the instruction itself, and what TRIAL_DISTANCE
+// adds to that.
+typedef struct {
+    int64_t at_zero, units;
+} Gauge;
+
+static Gauge gauge_of(const Emitter *e, const Rule *rule) {
     int64_t at_zero = 0, further = 0;
-    reaches(e, rule, TRIAL_PLACE, TRIAL_PLACE, &at_zero);
-    reaches(e, rule, TRIAL_PLACE, TRIAL_PLACE + TRIAL_DISTANCE, &further);
+    int bits = destination_field(rule)->type->value_bits;
+    if (!reaches(e, rule, TRIAL_PLACE, TRIAL_PLACE, &at_zero) ||
+        !reaches(e, rule, TRIAL_PLACE, TRIAL_PLACE + TRIAL_DISTANCE, &further))
+        return (Gauge){0};
+    return (Gauge){sign_extend((uint64_t)at_zero, bits),
+                   sign_extend((uint64_t)(further - at_zero), bits)};
+}
+
+// Whether the assembler or the linker can work the operand out, and tell if it is out of reach.
+static bool can_be_left_open(const Emitter *e, const Rule *rule) {
+    return takes_label(rule) ||
+           (gauge_of(e, rule).units > 0 &&
+            (destination_field(rule)->type->is_signed || reaches_everywhere(e, rule)));
+}
+
+// For `PC += offset` to a label whose distance only those will know.
+static CodeOperand distance_operand(Emitter *e, const Rule *rule, int label, int origin) {
     const OperandType *type = destination_field(rule)->type;
-    at_zero = sign_extend((uint64_t)at_zero, type->value_bits);
-    int64_t units = sign_extend((uint64_t)(further - at_zero), type->value_bits);
-    int shift = bits_needed(TRIAL_DISTANCE) - bits_needed((uint64_t)MAX(units, 1));
+    Gauge gauge = gauge_of(e, rule);
+    int shift = bits_needed(TRIAL_DISTANCE) - bits_needed((uint64_t)MAX(gauge.units, 1));
     AddressPart part = {0, (uint8_t)MAX(shift, 0),
                         type->value_min < 0 ? 0 : (uint8_t)type->value_bits};
-    return (CodeOperand){at_zero * ((int64_t)1 << part.shift), label, origin,
+    return (CodeOperand){gauge.at_zero * ((int64_t)1 << part.shift), label, origin,
                          address_part_is_whole(part) ? NULL
                                                      : arena_copy(e->arena, &part, sizeof part)};
 }
@@ -99,6 +121,11 @@ static void put_transfer(Emitter *e, const Rule *rule, const int64_t *values, in
         !takes_label(rule) && label_place(e, label)->section != e->section ? new_label(e) : 0;
     if (origin)
         put_label(e, origin, span);
+    if (origin && (is_furthest || !route) && !can_be_left_open(e, rule)) {
+        report_lack(e->compiler, span,
+                    "goes to another section or object, by an address or a signed distance");
+        e->has_failed = true;
+    }
     transfer.operand = put_instruction(e, rule, values, span) + rule->destination_operand;
     *transfer.operand = origin ? distance_operand(e, rule, label, origin) : (CodeOperand){0, label};
     PUSH(e->compiler->arena, e->transfers, transfer);
@@ -271,7 +298,8 @@ static bool arrives(const Emitter *e, Transfer *transfer, int pass) {
     const LabelPlace *goal = label_place(e, transfer->operand->label);
     bool is_placed = transfer->section == 1 && e->compiler->options->is_first;
     if (goal->section != transfer->section || !(is_placed || is_relative(e, rule)))
-        return transfer->is_furthest || !transfer->route || reaches_everywhere(e, rule);
+        return transfer->is_furthest || !transfer->route ||
+               (reaches_everywhere(e, rule) && can_be_left_open(e, rule));
     if (!reaches(e, rule, transfer->address, goal->address, &transfer->operand->value))
         return !transfer->route; // the assembler will say why not
     if (!takes_label(rule))

@@ -20,16 +20,27 @@ static const IrExpr *split_jump(Arena *arena, const IrExpr *pc, const IrExpr **d
     return ir_const(arena, 1, 1);
 }
 
+static uint64_t destination_from(const IrExpr *destination, int operand, uint64_t number,
+                                 uint64_t address) {
+    uint64_t inputs[INPUT_COUNT] = {address, address};
+    inputs[INPUT_OPERANDS + operand] = number;
+    return ir_evaluate(destination, inputs);
+}
+
 // Whether the destination is the operand itself, or moves with the instruction. Any other
 // would be right only if the program lay where we expect.
 static bool can_be_moved(const IrExpr *destination, int operand) {
-    uint64_t inputs[INPUT_COUNT] = {TRIAL_ADDRESS, TRIAL_ADDRESS};
-    inputs[INPUT_OPERANDS + operand] = 2;
-    uint64_t first = ir_evaluate(destination, inputs);
-    if (!(pattern_inputs(destination) & POSITION))
-        return first == 2;
-    inputs[PARAMETER_HERE] = inputs[PARAMETER_NEXT] = TRIAL_ADDRESS + 4;
-    return ir_evaluate(destination, inputs) == first + 4;
+    bool is_relative = pattern_inputs(destination) & POSITION;
+    for (uint64_t number = 0; number <= 6; number += 2) {
+        uint64_t first = destination_from(destination, operand, number, TRIAL_ADDRESS);
+        if (!is_relative && first != number)
+            return false;
+        for (uint64_t shift = 4; is_relative && shift <= 16; shift += 4)
+            if (destination_from(destination, operand, number, TRIAL_ADDRESS + shift) !=
+                first + shift)
+                return false;
+    }
+    return true;
 }
 
 // The operand that alone says where a direct jump goes, or -1.

@@ -221,8 +221,10 @@ static void lower_return(Lowering *l, const Node *node) {
 static void lower_halt(Lowering *l, const Node *node) {
     Value status = node->parts[0] ? lower_read(l, node->parts[0]) : number_value(0, node->span);
     const IrExpr *e = resize_value(l, status, 8);
-    if (e)
-        emit_statement(l, (IrStmt){IR_HALT, .span = node->span, .value = e});
+    if (!e)
+        return;
+    l->loader->machine->halts_with_status |= e->op != IR_CONST;
+    emit_statement(l, (IrStmt){IR_HALT, .span = node->span, .value = e});
 }
 
 static void lower_fault(Lowering *l, const Node *node) {
