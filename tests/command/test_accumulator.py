@@ -117,8 +117,7 @@ def test_workloads(cw, target, name):
 def test_recursion_unnamed_arguments_and_pointers(cw, target):
     cw.write("p.c", MIXTURE)
     for level in LEVELS if LONG else LEVELS[:1]:
-        result = cw.run("run", "-t", target, level, "p.c", input="QEcho me\n",
-                        status=0 if target == "eclair-errata" else 3)
+        result = cw.run("run", "-t", target, level, "p.c", input="QEcho me\n", status=3)
         assert result.stdout == MIXED
 
 

@@ -41,7 +41,7 @@ def test_on_abcore16b(cw, name):
 
 def test_sort_has_too_much_data_for_abcore16b(cw):
     errors = run_on_abcore16(cw, "abcore16b", "sort", status=1).stderr
-    assert "needs 6000, which is 1904 too many" in errors
+    assert "needs 6001, which is 1905 too many" in errors  # its arrays and the exit status
 
 
 @pytest.mark.parametrize("name", NAMES)
