@@ -136,7 +136,6 @@ bool patches_agree(const Machine *machine, const Patch *a, const Patch *b) {
 
 const Relocation *machine_find_relocation(const Machine *machine, RelocationKind kind,
                                           const Patch *patches, size_t count) {
-
     for (size_t number = 0; number < COUNT(machine->elf->relocations); number++) {
         const Relocation *relocation = machine->elf->relocations[number];
         size_t agreeing = 0;

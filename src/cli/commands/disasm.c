@@ -4,7 +4,6 @@
 #include "cli/plan.h"
 
 bool command_disasm(Cli *cli, const Options *options) {
-
     Job job;
     Plan plan = {0};
     PUSH(cli->arena, plan.files, (PlannedFile){output_or(options, "-"), {FILE_DISASSEMBLY}});

@@ -66,8 +66,8 @@ static bool find_sources(Store *store, Diags *diags) {
         return true;
     if (access(store->archive, R_OK) != 0) {
         diag_error(diags, (Span){0},
-                   "the C library's sources, `%s`, were not found; install the package "
-                   "`newlib-source`",
+                   "the C library's sources, `%s`, were not found; C needs the packages "
+                   "`newlib-source`, `xz-utils` and `clang-22`",
                    store->archive);
         return false;
     }
@@ -202,7 +202,6 @@ static bool fetch(void *context, Diags *diags, int address_bits, LibraryMember *
 }
 
 const Library *library_new(Cli *cli, const Tools *tools) {
-
     Store *store = CLONE(cli->arena, Store, {fetch, add_headers, add_header}, cli, tools,
                          .archive = setting_or("COREWRIGHT_NEWLIB", usual_archive));
     store->library.context = store;

@@ -117,7 +117,6 @@ static const char *find_translator(Arena *arena) {
 }
 
 const Tools *tools_new(Cli *cli) {
-
     return CLONE(cli->arena, Tools, run_tools, show_messages, cli,
                  setting_or("COREWRIGHT_CLANG", "clang-22"), find_translator(cli->arena),
                  add_rustc);
