@@ -134,9 +134,15 @@ static bool check_marks(Builder *b, Op *op, Node *index, int count) {
     return true;
 }
 
-static void note_stored_page(Builder *b, const Storage *storage, Node *index) {
+// The interpreter notes the first store to a page. Looking for its note is faster than repeating
+// it.
+static bool check_page_is_noted(Builder *b, Op *op, Node *index) {
+    const Storage *storage = op->storage;
+    if (!storage->stored)
+        return true;
     Node *page = with_constant(b, IR_LSHR, 64, index, (uint64_t)storage->page_shift);
-    add_store(b, element(NODE_STORE, storage->stored, 1, page, 0, 8), value_constant(b->values, 1));
+    Node *note = load_memory(b, element(NODE_LOAD, storage->stored, 1, page, 0, 8), 8);
+    return interpret_if(b, op, with_constant(b, IR_EQ, 8, note, 0));
 }
 
 static bool build_memory_access(Builder *b, Op *op) {
@@ -156,10 +162,8 @@ static bool build_memory_access(Builder *b, Op *op) {
         write_slot(b, op->to, load_cells(b, storage, index, op->bits));
         return true;
     }
-    if (!check_marks(b, op, index, count))
+    if (!check_marks(b, op, index, count) || !check_page_is_noted(b, op, index))
         return false;
-    if (storage->stored)
-        note_stored_page(b, storage, index);
     store_cells(b, storage, index, op->bits,
                 with_constant(b, IR_AND, 64, read_slot(b, op->b), bit_mask(op->bits)));
     return true;
