@@ -114,9 +114,21 @@ static inline Span term_span(const Term *term) {
     return (Span){term->offset, term->length};
 }
 
+// Field by field: to copy a value that was only just put together stalls the processor.
+static inline void read_term(const Term *term, Value *value) {
+    value->number = term->kind == TERM_NEGATIVE ? ~(Wide)term->number : term->number;
+    value->span = term_span(term);
+    value->memory = term->memory;
+    value->is_known = true;
+    value->is_constant = term->memory == NO_MEMORY;
+    value->is_computed = false;
+    value->names = NULL;
+}
+
 static inline Value term_value(const Term *term) {
-    return (Value){term->kind == TERM_NEGATIVE ? ~(Wide)term->number : term->number,
-                   term_span(term), term->memory, true, term->memory == NO_MEMORY};
+    Value value;
+    read_term(term, &value);
+    return value;
 }
 
 // stand_ins.c. The middle two give the symbol that stands in for the operand of such an operator.

@@ -6,7 +6,7 @@ static bool known_operands(const Assembler *as, TermRange terms, Value *values) 
     for (uint32_t i = 0; i < terms.count; i++) {
         if (!term_is_number(&term[i]) || i == MAX_OPERANDS)
             return false;
-        values[i] = term_value(&term[i]);
+        read_term(&term[i], &values[i]);
     }
     return true;
 }

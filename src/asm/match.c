@@ -213,6 +213,18 @@ static bool match_names(Matcher *m, const NameEdge *edge, const AsmToken *at) {
     return false;
 }
 
+static bool match_any_names(Matcher *m, const SyntaxNode *node, const AsmToken *at) {
+    // A mnemonic with a suffix is in one of the many sets that can start a line.
+    if (node == &m->as->syntax->root && at->keyword->memberships.count == 1) {
+        const NameSet *set = at->keyword->memberships.items->set;
+        return set->instructions && match_names(m, &(NameEdge){set, set->instructions}, at);
+    }
+    bool is_match = false;
+    EACH (edge, node->names)
+        is_match |= match_names(m, edge, at);
+    return is_match;
+}
+
 static SyntaxNode *literal_child(const SyntaxNode *node, const Keyword *keyword) {
     EACH (edge, node->literals)
         if (edge->literal == keyword)
@@ -280,14 +292,8 @@ static bool match_branches(Matcher *m, SyntaxNode *node, const AsmToken *at) {
                                                        : literal_child(node, at->keyword);
     if (child)
         is_match = match_node(m, child, at + 1);
-    if (at->keyword && at->keyword->memberships.count) {
-        // A mnemonic with a suffix is in one of the many sets that can start a line.
-        const Keyword *name = at->keyword;
-        const NameSet *only = name->memberships.count == 1 ? name->memberships.items->set : NULL;
-        EACH (edge, node->names)
-            if (!only || edge->set == only)
-                is_match |= match_names(m, edge, at);
-    }
+    if (at->keyword && at->keyword->memberships.count)
+        is_match |= match_any_names(m, node, at);
     if (m->types)
         EACH (edge, node->names)
             is_match |= match_arguments(m, edge, at, 0);
@@ -351,9 +357,8 @@ bool match_instruction(Assembler *as, const AsmToken *tokens, const OperandType 
 bool starts_instruction(const Assembler *as, const AsmToken *token) {
     if (!token->keyword)
         return false;
-    EACH (edge, as->syntax->root.names)
-        EACH (member, token->keyword->memberships)
-            if (member->set == edge->set)
-                return true;
+    EACH (member, token->keyword->memberships)
+        if (member->set->instructions)
+            return true;
     return token->keyword->instructions != NULL;
 }

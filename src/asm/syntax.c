@@ -91,7 +91,7 @@ static void add_members(Builder *b, NameSet *set, const WordPattern *word, int i
     }
 }
 
-static const NameSet *name_set(Builder *b, const WordPattern *word) {
+static NameSet *name_set(Builder *b, const WordPattern *word) {
     Writer key = writer_in_memory(b->arena);
     for (int i = 0; i <= word->count; i++) {
         write_text(&key, word->literals[i]);
@@ -115,11 +115,13 @@ static const NameSet *name_set(Builder *b, const WordPattern *word) {
 }
 
 static SyntaxNode *follow_names(Builder *b, SyntaxNode *node, const WordPattern *word) {
-    const NameSet *set = name_set(b, word);
+    NameSet *set = name_set(b, word);
     EACH (edge, node->names)
         if (edge->set == set)
             return edge->next;
     PUSH(b->arena, node->names, (NameEdge){set, NEW(b->arena, SyntaxNode)});
+    if (node == &b->syntax->root)
+        set->instructions = LAST(node->names).next;
     return LAST(node->names).next;
 }
 

@@ -18,6 +18,7 @@ struct NameSet {
     WordPattern word;
     Strings names;
     VEC(const Keyword *) separator; // between the members of an `any of`
+    SyntaxNode *instructions;       // that start with one of the names
 };
 
 typedef struct {
