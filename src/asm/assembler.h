@@ -172,7 +172,7 @@ typedef struct {
 // `types` has the type of each ASM_ARGUMENT that is no number.
 bool match_instruction(Assembler *as, const AsmToken *tokens, const OperandType *const *types,
                        Matches *matches);
-bool starts_instruction(const Assembler *as, const AsmToken *token);
+bool starts_instruction(const AsmToken *token);
 
 // mismatch.c
 void report_mismatch(Assembler *as, const AsmToken *first, const Matches *matches);

@@ -3,7 +3,7 @@
 #include "asm/assembler.h"
 
 // STYLE_COUNT for one that stays plain. `is_operand` turns true with the statement's first word.
-static Style style_of(const Assembler *as, const AsmToken *token, bool *is_operand) {
+static Style style_of(const AsmToken *token, bool *is_operand) {
     if (token->kind == ASM_STRING || token->kind == ASM_CHARACTER || token->kind == ASM_UNCLOSED)
         return STYLE_STRING;
     if (!*is_operand && after_labels(token) > token)
@@ -11,7 +11,7 @@ static Style style_of(const Assembler *as, const AsmToken *token, bool *is_opera
     if (token->kind != ASM_WORD)
         return token->kind == ASM_NUMBER ? STYLE_NUMBER : STYLE_COUNT;
     bool is_directive = directive_of(token) != NULL;
-    if (!*is_operand && (is_directive || starts_instruction(as, token))) {
+    if (!*is_operand && (is_directive || starts_instruction(token))) {
         *is_operand = true;
         return is_directive ? STYLE_DIRECTIVE : STYLE_MNEMONIC;
     }
@@ -51,7 +51,7 @@ Highlights highlight_assembly(Arena *arena, Sources *sources, const Machine *mac
             Text text = {cursor.start + (token->span.offset - source->base), token->span.length};
             add_skipped(&as, &found, done, text.start);
             done = text.start + text.length;
-            Style style = style_of(&as, token, &is_operand);
+            Style style = style_of(token, &is_operand);
             if (style != STYLE_COUNT)
                 PUSH(arena, found, (Highlight){text, style});
         }

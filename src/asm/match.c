@@ -354,7 +354,7 @@ bool match_instruction(Assembler *as, const AsmToken *tokens, const OperandType 
     return true;
 }
 
-bool starts_instruction(const Assembler *as, const AsmToken *token) {
+bool starts_instruction(const AsmToken *token) {
     if (!token->keyword)
         return false;
     EACH (member, token->keyword->memberships)

@@ -91,7 +91,7 @@ static const char *suggest_statement(Assembler *as, const AsmToken *first) {
     for (size_t i = 0; i < keywords->capacity; i++) {
         const Keyword *keyword = keywords->entries[i].value;
         if (keyword && (keyword->directive || keyword->alias ||
-                        starts_instruction(as, &(AsmToken){.keyword = keyword})))
+                        starts_instruction(&(AsmToken){.keyword = keyword})))
             suggestion_offer(&suggestion, text_of(keyword->text));
     }
     EACH (word, as->words.all)
@@ -101,7 +101,7 @@ static const char *suggest_statement(Assembler *as, const AsmToken *first) {
         if (text_is_any_case(suggestion.wrong, rename->from))
             suggestion.best = text_of(rename->to);
     if (!suggestion.best.start &&
-        (first[1].kind == ASM_END || starts_instruction(as, first + 1) || directive_of(first + 1)))
+        (first[1].kind == ASM_END || starts_instruction(first + 1) || directive_of(first + 1)))
         return "; a label ends with `:`";
     return suggestion_hint(as->arena, &suggestion);
 }
@@ -111,7 +111,7 @@ void note_forms_like(Assembler *as, const Form *form) {
     Writer text = writer_in_memory(as->arena);
     dialect_write_literal(&text, as->dialect, form->mnemonic, true);
     lex_syntax(&as->syntax->lexer, text_of(writer_string(&text)), (Span){0}, &tokens);
-    if (tokens.count && starts_instruction(as, tokens.items))
+    if (tokens.count && starts_instruction(tokens.items))
         note_forms(as, tokens.items->keyword);
 }
 
@@ -162,7 +162,7 @@ void report_mismatch(Assembler *as, const AsmToken *first, const Matches *matche
         asm_expected(as, failure->token, failure->expected);
     } else {
         asm_expected(as, matches->furthest, describe_expected(as->arena, matches));
-        if (starts_instruction(as, first))
+        if (starts_instruction(first))
             note_forms(as, first->keyword);
         note_hidden_marks(as, matches);
     }

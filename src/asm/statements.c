@@ -18,9 +18,9 @@ const AsmToken *after_labels(const AsmToken *token) {
 }
 
 // A word at the very start of a line that can be nothing else.
-static bool is_bare_label(const Assembler *as, const AsmToken *token) {
+static bool is_bare_label(const AsmToken *token) {
     if (token->kind != ASM_WORD || token->follows_blank || token->word->is_macro ||
-        directive_of(token) || starts_instruction(as, token))
+        directive_of(token) || starts_instruction(token))
         return false;
     const Directive *directive = directive_of(token + 1);
     return !is_mark(token + 1, ':') && !is_mark(token + 1, '=') &&
@@ -30,12 +30,12 @@ static bool is_bare_label(const Assembler *as, const AsmToken *token) {
 // Takes the labels, unless the line is an instruction with a colon in it.
 static bool take_labels(Assembler *as) {
     const AsmToken *first = as->at, *rest = after_labels(first);
-    if ((rest > first || is_mark(first, ':')) && starts_instruction(as, first) &&
+    if ((rest > first || is_mark(first, ':')) && starts_instruction(first) &&
         try_instruction(as, 0, false))
         return false;
     for (; as->at < rest; as->at += 2)
         define_label(as, as->at);
-    if (as->dialect->labels_need_no_colon && is_bare_label(as, first))
+    if (as->dialect->labels_need_no_colon && is_bare_label(first))
         define_label(as, as->at++);
     if (take_mark(as, ':'))
         place_label(as, unnamed_label(as, as->unnamed_count++), first->span);
@@ -51,9 +51,9 @@ static bool try_definition(Assembler *as) {
     bool is_assignment = is_mark(sign, '=');
     const Directive *directive = sign->keyword && !name->word->is_macro ? directive_of(sign) : NULL;
     if (!is_assignment &&
-        !(directive && directive->role == ROLE_DEFINES && !starts_instruction(as, name)))
+        !(directive && directive->role == ROLE_DEFINES && !starts_instruction(name)))
         return false;
-    if (try_instruction(as, 0, starts_instruction(as, name) && !name->keyword->instructions) ||
+    if (try_instruction(as, 0, starts_instruction(name) && !name->keyword->instructions) ||
         as->has_failed)
         return true;
     as->at = sign + 1;
@@ -110,10 +110,10 @@ static void follow_conditionals(Assembler *as) {
 static void assemble_unloaded(Assembler *as) {
     const AsmToken *first = as->at = after_labels(as->at);
     const Directive *directive = directive_of(first);
-    if (directive ? directive->role != ROLE_PLAIN
-                  : first->kind == ASM_WORD &&
-                        (first->word->is_macro ||
-                         (is_mark(first + 1, '=') && !starts_instruction(as, first))))
+    if (directive
+            ? directive->role != ROLE_PLAIN
+            : first->kind == ASM_WORD && (first->word->is_macro ||
+                                          (is_mark(first + 1, '=') && !starts_instruction(first))))
         assemble_operation(as);
 }
 
