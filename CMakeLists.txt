@@ -25,6 +25,8 @@ if(COREWRIGHT_SANITIZE)
   set(sanitizers -fsanitize=address,undefined -fno-sanitize-recover=all)
   add_compile_options(-Og -g1 ${sanitizers}) # which builds in 40% of the time of -O1 -g
   add_link_options(${sanitizers})
+  # Otherwise each start relocates the sanitizers' half a million pointers.
+  string(APPEND CMAKE_EXE_LINKER_FLAGS " -no-pie")
   if(COREWRIGHT_FUZZ)
     add_compile_options(-fsanitize=fuzzer-no-link)
     add_link_options(-fsanitize=fuzzer-no-link)
