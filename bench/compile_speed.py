@@ -88,7 +88,7 @@ def entrants_for(name: str, source: str, is_huge: bool = False) -> list[Entrant]
 
 def race_llc(what: str, functions: int, statements: int) -> list[Result]:
     entrants = entrants_for("generated", program(functions, statements), is_huge=functions == 1)
-    return race(f"{what}, from IR to an object", entrants, rounds=3)
+    return race(f"{what}, from IR to an object", entrants, rounds=5)
 
 
 def from_ir() -> Figures:

@@ -49,7 +49,7 @@ def rv32() -> Figures:
     ratios = {}
     for name, (_, _, large) in SIZES.items():
         file = compile_for_rv32(name, large)
-        ours, qemu = race_qemu(f"{name}.c on RV32IM", file, large.output, rounds=1)
+        ours, qemu = race_qemu(f"{name}.c on RV32IM", file, large.output, rounds=3)
         ratios[name] = qemu.seconds / ours.seconds
     yield Figure("The workloads on RV32IM: speed / QEMU",
                  statistics.geometric_mean(ratios.values()), spread(list(ratios.values())), least=2)
@@ -68,7 +68,7 @@ def mos6502() -> Figures:
             Entrant("corewright --engine interp", [*ours, "--engine", "interp"],
                     prints(middle.output)),
             Entrant("sim65", ["sim65", "a.prg"], prints(middle.output)),
-        ], rounds=1)
+        ], rounds=3)
         translated.append(sim65.seconds / jit.seconds)
         interpreted.append(sim65.seconds / interp.seconds)
     yield Figure("The workloads on the 6502: speed / sim65", statistics.geometric_mean(translated),
