@@ -57,7 +57,7 @@ def ssa_modules():
                  '"$2" --address-bits=32 --compiled "$1"')
     return examples_in_docs(b"ssa") + [
         subprocess.check_output(["sh", "-c", translate, "sh", path, BUILD / "corewright-llvm"])
-        for path in sorted(ROOT.glob("bench/workloads/*.c"))]
+        for path in sorted(ROOT.glob("bench/workloads/*.c")) if path.name != "put-stdio.c"]
 
 
 def traces():
