@@ -17,6 +17,13 @@ typedef struct {
     bool has_failed;  // the drain refused; all that follows is dropped
 } Writer;
 
+// A finished text, for the caller to save under this name.
+typedef struct {
+    const char *name, *text;
+} GeneratedFile;
+
+typedef VEC(GeneratedFile) GeneratedFiles;
+
 static inline Writer writer_in_memory(Arena *arena) {
     return (Writer){.arena = arena};
 }

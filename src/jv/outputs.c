@@ -5,7 +5,8 @@
 #include "jv/software.h"
 
 static void add_file(Arena *arena, JvBuild *build, const char *ending, const char *text) {
-    PUSH(arena, build->files, (JvFile){text_join(arena, build->hardware->name, ending), text});
+    PUSH(arena, build->files,
+         (GeneratedFile){text_join(arena, build->hardware->name, ending), text});
 }
 
 static bool add_hardware(Arena *arena, Diags *diags, JvBuild *build) {

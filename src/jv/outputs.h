@@ -11,14 +11,8 @@ typedef enum {
 } JvOutputKinds;
 
 typedef struct {
-    const char *name, *text;
-} JvFile;
-
-typedef VEC(JvFile) JvFiles;
-
-typedef struct {
     const JvProgram *software, *hardware; // one program, but for `--ieee` and `--check`
-    JvFiles files;
+    GeneratedFiles files;
 } JvBuild;
 
 // False if it reported an error.

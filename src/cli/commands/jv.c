@@ -11,20 +11,11 @@ JvOptions jv_options_of(const Options *options) {
     return core;
 }
 
-bool jv_save_files(Cli *cli, const char *folder, const JvFiles *files) {
-    if (!output_folder(cli, folder))
-        return false;
-    EACH (file, *files)
-        if (!output_save_in(cli, folder, file->name, file->text))
-            return false;
-    return outputs_commit(cli);
-}
-
 bool command_jv(Cli *cli, const Options *options) {
     JvOptions core = jv_options_of(options);
     JvBuild build = {0};
     int kinds =
         JV_OUT_C | JV_OUT_JAVA | JV_OUT_HARDWARE | (options->jv.writes_opencl ? JV_OUT_OPENCL : 0);
     return jv_build(cli->arena, &cli->diags, options->operands.items->path, &core, kinds, &build) &&
-           jv_save_files(cli, output_or(options, ""), &build.files);
+           outputs_save_all(cli, output_or(options, ""), &build.files);
 }

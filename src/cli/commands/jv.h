@@ -6,6 +6,3 @@
 
 // The front end's options, from the command line's.
 JvOptions jv_options_of(const Options *options);
-
-// All of them, or none. The folder may be "".
-bool jv_save_files(Cli *cli, const char *folder, const JvFiles *files);

@@ -186,7 +186,7 @@ static void save_waves(Cli *cli, const char *folder, const char *path) {
 static bool run_in(Run *run, const char *folder) {
     Cli *cli = run->cli;
     plan(run, absolute_path(cli->arena, folder));
-    if (!jv_save_files(cli, folder, &run->build.files) || !take_steps(run, 0, JV_STEPS - 1))
+    if (!outputs_save_all(cli, folder, &run->build.files) || !take_steps(run, 0, JV_STEPS - 1))
         return false;
     bool has_run = take_steps(run, JV_STEPS - 1, JV_STEPS);
     if (run->options->wave_path)

@@ -41,15 +41,6 @@ System *system_for(Cli *cli, const Machine *machine, const Options *options) {
     return system;
 }
 
-static bool write_files(Cli *cli, const char *folder, const HdlFiles *files) {
-    if (!output_folder(cli, folder))
-        return false;
-    EACH (file, *files)
-        if (!output_save_in(cli, folder, file->name, file->text))
-            return false;
-    return outputs_commit(cli);
-}
-
 // The operands are a program's files. The first may be the target instead.
 static bool prepare(Cli *cli, const Options *given, Job *job) {
     Options *options = arena_copy(cli->arena, given, sizeof *given);
@@ -86,10 +77,11 @@ bool command_rtl(Cli *cli, const Options *options) {
     Writer image = writer_in_memory(cli->arena);
     write_bench_image(&image, job.machine, program, program_entry(job.machine, program),
                       &(RegisterValues){0});
-    PUSH(cli->arena, system->files, (HdlFile){"program.image", writer_string(&image)});
+    PUSH(cli->arena, system->files, (GeneratedFile){"program.image", writer_string(&image)});
     add_board(cli, system, program);
     const char *folder = output_or(options, text_join(cli->arena, system->core->name, "-rtl"));
-    if (!cli->diags.errors && write_files(cli, folder, &system->files) && !options->outputs.count)
+    if (!cli->diags.errors && outputs_save_all(cli, folder, &system->files) &&
+        !options->outputs.count)
         tell(cli, "the hardware is in `%s`", folder);
     return true;
 }

@@ -285,6 +285,15 @@ bool output_folder(Cli *cli, const char *path) {
            fail(cli, "cannot make the folder `%s`: %s", path, strerror(errno));
 }
 
+bool outputs_save_all(Cli *cli, const char *folder, const GeneratedFiles *files) {
+    if (!output_folder(cli, folder))
+        return false;
+    EACH (file, *files)
+        if (!output_save_in(cli, folder, file->name, file->text))
+            return false;
+    return outputs_commit(cli);
+}
+
 Writer *spool_open(Cli *cli) {
     char *path = temporary_pattern(cli->arena);
     int descriptor = mkstemp(path);

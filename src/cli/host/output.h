@@ -37,6 +37,9 @@ bool output_folder(Cli *cli, const char *path);
 // Puts the complete outputs in their places; none of them, if one could not be written.
 bool outputs_commit(Cli *cli);
 
+// Saves and commits all of them, or none. The folder may be "".
+bool outputs_save_all(Cli *cli, const char *folder, const GeneratedFiles *files);
+
 // Drops all that is not committed.
 void outputs_discard(Cli *cli);
 

@@ -128,5 +128,5 @@ void system_add_bench(System *system) {
     write_tracers(&out, core);
     write_format(&out, "%sendmodule\n", system->text_of("bench.svh"));
     add_file(system, "_bench.sv", &out);
-    PUSH(system->arena, system->files, (HdlFile){"bench.cpp", system->text_of("bench.cpp")});
+    PUSH(system->arena, system->files, (GeneratedFile){"bench.cpp", system->text_of("bench.cpp")});
 }

@@ -90,8 +90,8 @@ static void add_memory(System *system, Writer *top, const Bus *bus, Demand deman
             write_char(&out, '\n');
         }
         PUSH(arena, system->files,
-             (HdlFile){arena_printf(arena, "%s.%02" PRIu64 ".hex", bus->name, bank),
-                       writer_string(&out)});
+             (GeneratedFile){arena_printf(arena, "%s.%02" PRIu64 ".hex", bus->name, bank),
+                             writer_string(&out)});
     }
     write_memory_instance(
         system, top, bus, "block_memory",
@@ -163,8 +163,8 @@ void system_add_board(System *system, const Program *program, const Cells *addre
                  "endmodule\n",
                  core->host.value->var.bits, core->services);
     add_file(system, "_top.sv", &out);
-    PUSH(
-        system->arena, system->files,
-        (HdlFile){"Makefile", arena_printf(system->arena, "# Corewright wrote this.\nNAME = %s\n%s",
-                                           core->name, system->text_of("board.mk"))});
+    PUSH(system->arena, system->files,
+         (GeneratedFile){"Makefile",
+                         arena_printf(system->arena, "# Corewright wrote this.\nNAME = %s\n%s",
+                                      core->name, system->text_of("board.mk"))});
 }

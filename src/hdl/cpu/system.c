@@ -12,8 +12,9 @@ uint64_t program_entry(const Machine *machine, const Program *program) {
 }
 
 void add_file(System *system, const char *ending, Writer *text) {
-    PUSH(system->arena, system->files,
-         (HdlFile){text_join(system->arena, system->core->name, ending), writer_string(text)});
+    PUSH(
+        system->arena, system->files,
+        (GeneratedFile){text_join(system->arena, system->core->name, ending), writer_string(text)});
 }
 
 static void write_legend(Writer *out, const Core *core) {

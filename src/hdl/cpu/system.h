@@ -11,12 +11,6 @@ typedef struct {
     VEC(const Register *) pins; // that the top level brings out
 } CoreOptions;
 
-typedef struct {
-    const char *name, *text;
-} HdlFile;
-
-typedef VEC(HdlFile) HdlFiles;
-
 // A value for a register, once the reset is over.
 typedef struct {
     const Register *reg;
@@ -32,7 +26,7 @@ typedef struct {
     const CoreOptions *options;
     const HdlModule *module;
     const char *(*text_of)(const char *name); // of a file in hdl/cpu/text/
-    HdlFiles files;
+    GeneratedFiles files;
     bool has_cut_memory; // on the board, one is smaller than described
 } System;
 

@@ -139,6 +139,6 @@ void jv_add_runner(Arena *arena, const JvPlatform *platform, JvBuild *build) {
             is_there |= strcmp(file->name, name) == 0;
         if (!is_there)
             PUSH(arena, build->files,
-                 (JvFile){name, jv_fill(&holes, text_join(arena, name, ".in"))});
+                 (GeneratedFile){name, jv_fill(&holes, text_join(arena, name, ".in"))});
     }
 }
