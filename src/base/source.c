@@ -26,27 +26,29 @@ static Text normalize(char *bytes, size_t size) {
     return text_between(bytes, end);
 }
 
-const Source *sources_adopt(Sources *sources, const char *path, char *bytes, size_t size,
-                            const char **problem) {
+static size_t next_base(const Sources *sources) {
     const Source *last = sources->files.count ? LAST(sources->files) : NULL;
-    size_t base = last ? last->base + last->text.length + 1 : 1;
-    *problem = base + size > (size_t)MAX_SOURCE_BYTES * 2
-                   ? "the source files together are larger than 2 GiB"
-                   : why_not_text(bytes, size);
-    if (*problem)
-        return NULL;
+    return last ? last->base + last->text.length + 1 : 1;
+}
+
+static const Source *append(Sources *sources, const char *path, char *bytes, size_t size) {
+    assert(next_base(sources) + size <= UINT32_MAX);
     Source *source = CLONE(sources->arena, Source, .path = path, .text = normalize(bytes, size),
-                           .base = (uint32_t)base);
+                           .base = (uint32_t)next_base(sources));
     PUSH(sources->arena, sources->files, source);
     return source;
 }
 
+const Source *sources_adopt(Sources *sources, const char *path, char *bytes, size_t size,
+                            const char **problem) {
+    *problem = next_base(sources) + size > (size_t)MAX_SOURCE_BYTES * 2
+                   ? "the source files together are larger than 2 GiB"
+                   : why_not_text(bytes, size);
+    return *problem ? NULL : append(sources, path, bytes, size);
+}
+
 const Source *sources_add(Sources *sources, const char *path, const char *text) {
-    const char *problem;
-    const Source *source = sources_adopt(sources, path, text_copy(sources->arena, text_of(text)),
-                                         strlen(text), &problem);
-    assert(source);
-    return source;
+    return append(sources, path, text_copy(sources->arena, text_of(text)), strlen(text));
 }
 
 const char *path_file_name(const char *path) {

@@ -42,7 +42,7 @@ typedef struct {
 const Source *sources_adopt(Sources *sources, const char *path, char *bytes, size_t size,
                             const char **problem);
 
-// Copies `text`, which is known to be text.
+// Copies `text`, which is no file of the user's and so is never refused.
 const Source *sources_add(Sources *sources, const char *path, const char *text);
 
 // `name` as seen from the folder that holds the file `path`.

@@ -1,4 +1,5 @@
 """A source of any language, as people save it, builds what the clean one does."""
+import os
 import re
 
 import pytest
@@ -52,6 +53,15 @@ def test_habits_change_nothing(cw, language):
 def test_utf_16_is_named(cw, language):
     messages, files = build(cw, language, lambda text, mark: text.encode("utf-16"), status=1)
     assert "UTF-16" in messages and not files
+
+
+@pytest.mark.parametrize("marks", [b"\xff\xfe", b"\xef\xbb\xbf", b"\xef\xbb\xbf\xff\xfe"])
+def test_stray_byte_order_marks_are_errors(cw, marks):
+    cw.write("p.ssa", b"\xef\xbb\xbf" + marks)
+    assert "p.ssa:1:1" in cw.run("build", "-t", "rv32im", "p.ssa", status=1).stderr
+    core = ROOT / LANGUAGES["javaverilog"][0]
+    for definition in marks + b"X", b"PIPE=" + marks:
+        assert "error" in cw.run("jv", core, "-D", os.fsdecode(definition), status=1).stderr
 
 
 # Other text that commands read: a clean sample or the command that makes one, and its use.

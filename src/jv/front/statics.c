@@ -99,7 +99,8 @@ int64_t jv_reserved(Front *f, Class *class, const char *name, int64_t least, int
 static void define(Front *f, const char *definition) {
     Class *class = f->top_class;
     const Source *source = sources_add(f->diags->sources, "-D", definition);
-    Text name = {source->text.start, strcspn(definition, "=")};
+    definition = source->text.start;
+    Text name = {definition, strcspn(definition, "=")};
     Span span = source_span(source, name.start, name.start + name.length);
     const Declaration *old = map_get(&class->fields, name);
     bool is_reserved = text_is_among(name, RESERVED, COUNT(RESERVED));
