@@ -144,6 +144,16 @@ def test_random_ssl(cw, target):
         assert cw.run("run", "-t", target, LEVELS[seed % 3], "p.ssl").stdout == expected, text
 
 
+@pytest.mark.parametrize("globals_at", ["0x1000", "0x80_0000"])
+@pytest.mark.parametrize("level", LEVELS)
+def test_ssl_points_at_a_recursive_local_in_a_large_memory(cw, globals_at, level):
+    cw.write("m.isa", FAR.read_text().replace("at 0x1000..", f"at {globals_at}.."))
+    cw.write("p.ssl", """func add(int *to, amount) { *to += amount; }
+        func down(depth) { int own = 1; add(&own, depth); if (depth) down(depth - 1); print own; }
+        func main() { down(2); }""")
+    assert cw.run("run", "-t", "m.isa", level, "p.ssl").stdout == "1\n2\n3\n"
+
+
 def test_sim65_reads_input_and_gives_the_status(cw):
     cw.write("p.c", MIXTURE)
     cw.run("build", "-t", "6502", "p.c", "-o", "p.sim65")

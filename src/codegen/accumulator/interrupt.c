@@ -102,7 +102,7 @@ static Number changed_words(Wrapper *w, const CallGroup *group) {
 }
 
 static void switch_stacks(Wrapper *w) {
-    const Convention *convention = w->r->convention;
+    const Convention *convention = w->backend->compiler->target->convention;
     uint64_t room = convention->virtuals.stack_end - convention->last_global - 1;
     SsaSymbol *stack = new_data(w->backend->compiler->module, "interrupt_stack");
     uint64_t size = round_up(room / STACK_SHARE, STACK_ALIGNMENT);

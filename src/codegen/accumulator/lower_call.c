@@ -116,8 +116,8 @@ static Number reserve(Lowerer *l, Number size, uint64_t alignment) {
 
 static void prepare_machine(Lowerer *l) {
     const Repertoire *r = l->s->r;
-    add_copies(l->s, stack_pointer(l->s),
-               constant_number(l->s, r->pointer_words, r->convention->virtuals.stack_end));
+    uint64_t stack_end = l->backend->compiler->target->convention->virtuals.stack_end;
+    add_copies(l->s, stack_pointer(l->s), constant_number(l->s, r->pointer_words, stack_end));
     EACH (thunk, l->s->skills->thunks)
         for (size_t i = 0; i < thunk->words.count; i++) {
             Address place = {number_term((int64_t)(thunk->address + i * (uint64_t)r->word_cells))};

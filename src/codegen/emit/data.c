@@ -48,13 +48,27 @@ static void choose_low_range(const Compiler *c, DataPlan *plan) {
                           MIN(limit / 2, (room - MIN(room, size)) / 16 * 16));
 }
 
+// With virtual registers, they lie on the stack in software, and the real one may be anywhere.
+static bool has_locals_above(const Target *target, uint64_t limit) {
+    const Convention *convention = target->convention;
+    if (has_virtual_registers(convention))
+        return convention->virtuals.stack_end > limit;
+    bool wraps = !convention->stack_start && grows_down(target);
+    return (wraps ? convention->memory->cells.count : convention->stack_start) > limit;
+}
+
 // It stays short of the limit, so that a pointer just past a local does not wrap.
 static void move_stack_low(const Compiler *c, DataPlan *plan) {
     enum { MARGIN = 16 };
     uint64_t limit = c->module->address_limit, bottom = limit - MIN(limit, LEAST_LOW_STACK);
     Convention *moved = arena_copy(c->arena, c->target->convention, sizeof *moved);
-    moved->stack_start = grows_down(c->target) ? limit - MARGIN : bottom + MARGIN;
-    moved->sets_stack_pointer = true;
+    if (has_virtual_registers(moved)) {
+        moved->virtuals.stack_end = limit - MARGIN;
+        moved->last_global = bottom - 1;
+    } else {
+        moved->stack_start = grows_down(c->target) ? limit - MARGIN : bottom + MARGIN;
+        moved->sets_stack_pointer = true;
+    }
     c->target->convention = moved;
     plan->last = MIN(plan->last, bottom - 1);
 }
@@ -83,9 +97,7 @@ static void plan_globals(const Compiler *c, DataPlan *plan) {
         c->options->origin - plan->first < plan->last - plan->first)
         move_behind_code(c, plan);
     plan->end = plan->first;
-    bool wraps = !convention->stack_start && grows_down(c->target) &&
-                 convention->memory->cells.count > limit;
-    if (limit && (convention->stack_start > limit || wraps))
+    if (limit && has_locals_above(c->target, limit))
         move_stack_low(c, plan);
 
     DataHome home = {{GLOBALS_SECTION, convention->memory}, .is_in_globals = true};
