@@ -255,16 +255,24 @@ static void take_alias(Reader *r, SsaSymbol *symbol) {
         symbol->alias = other;
 }
 
+static void report_second_definition(Reader *r, const SsaSymbol *symbol, Span span) {
+    const char *problem = arena_printf(r->scratch, "`%s` is defined twice", symbol->name);
+    if (span.offset)
+        diag_error(r->diags, span, "%s", problem);
+    else
+        reject_text(r, problem);
+    if (symbol->span.offset)
+        diag_note(r->diags, symbol->span, "this is the first definition");
+}
+
 // The symbol that takes a definition: a spare one, if an earlier definition wins.
 static SsaSymbol *open_definition(Reader *r, SsaSymbol *symbol, bool is_weak, Span span) {
     if (r->taken_names && symbol->linkage != SSA_PRIVATE &&
         (ssa_is_defined(symbol) || map_get(r->taken_names, text_of(symbol->name))))
         return CLONE(r->module->arena, SsaSymbol, symbol->name);
     if (ssa_is_defined(symbol) && (is_weak || symbol->linkage != SSA_WEAK)) {
-        if (!is_weak) {
-            diag_error(r->diags, span, "`%s` is defined twice", symbol->name);
-            diag_note(r->diags, symbol->span, "this is the first definition");
-        }
+        if (!is_weak)
+            report_second_definition(r, symbol, span);
         return CLONE(r->module->arena, SsaSymbol, symbol->name);
     }
     SsaLinkage linkage = symbol->linkage == SSA_PRIVATE ? SSA_PRIVATE
