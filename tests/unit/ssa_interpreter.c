@@ -3,7 +3,8 @@
 #include "base/writer.h"
 
 // A function's address is its symbol's index, plus 1.
-enum { DATA_START = 0x1000, MEMORY_SIZE = 0x10000, MOST_STEPS = 20000000, DEEPEST_CALL = 2000 };
+enum { DATA_START = 0x1000, MEMORY_SIZE = 0x10000, DEEPEST_CALL = 2000 };
+enum { MOST_STEPS = 1000000000 }; // a wide division on a narrow machine takes thousands
 
 typedef UnsignedWide Number;
 

@@ -510,15 +510,16 @@ static void add_function(Generator *g) {
 
 // It gives its named argument, less its second unnamed one.
 static void add_variadic(Generator *g) {
-    int bits = g->module->address_bits;
+    int bits = g->module->address_bits, word = MAX(bits, g->options.word_bits);
     SsaFunction *function = start_function(g, "variadic");
     function->signature.is_variadic = true;
     PUSH(g->module->arena, function->signature.results, (SsaPort){bits});
     SsaValue *named = ssa_parameter(&g->b, (SsaPort){bits});
     SsaValue *second =
         ssa_with_constant(&g->b, IR_ADD, ssa_add(&g->b, SSA_UNNAMED, bits, NULL, NULL),
-                          (uint64_t)(bits / g->module->cell_bits));
-    SsaValue *unnamed = ssa_load(&g->b, bits, second, (SsaAccess){bits, .alignment = 1});
+                          (uint64_t)(word / g->module->cell_bits));
+    SsaValue *unnamed = ssa_load(&g->b, word, second, (SsaAccess){word, .alignment = 1});
+    unnamed = ssa_resize(&g->b, unnamed, bits, false);
     ssa_return(&g->b, (SsaValue *[]){ssa_binary(&g->b, IR_SUB, named, unnamed)});
     ssa_tidy(function);
     g->variadic = function->symbol;

@@ -9,6 +9,7 @@ typedef struct {
     int print_bits;  // of what is printed: no more than `address_bits`; 0 means 16
     int size;        // statements at the top of each function; 0 means 6
     bool is_regular; // no odd widths, unaligned accesses, stack reservations or variadic calls
+    int word_bits;   // unnamed arguments lie in words; 0 means `address_bits`
 } RandomSsaOptions;
 
 // The same seed gives the same module. Its functions are tidy, and it prints no address.

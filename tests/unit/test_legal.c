@@ -22,6 +22,7 @@ static void test_random_programs(void **state) {
                                     seed % 6 == 3 ? 128 : 64};
         Traits traits = random_traits((uint64_t)seed, options.cell_bits,
                                       options.address_bits << (seed % 7 == 0));
+        options.word_bits = traits.word_bits;
         InterpreterOptions machine = {traits.word_bits, traits.is_big_endian};
         SsaModule *module = random_ssa(arena, (uint64_t)seed, options);
         module->goal = seed % 4 == 1 ? SSA_FOR_SIZE : SSA_FOR_SPEED;
