@@ -20,8 +20,8 @@ import pytest
 ROOT = Path(__file__).resolve().parents[2]
 VECTORS = ROOT / "tests" / "vectors" / "abcore16"
 COREWRIGHT = os.path.abspath(os.environ.get("COREWRIGHT", ROOT / "build" / "corewright"))
-TIMEOUT = 60
 LONG = "COREWRIGHT_LONG" in os.environ
+TIMEOUT = 600 if LONG else 60
 long_only = pytest.mark.skipif(not LONG, reason="takes minutes")
 
 # A sanitizer's finding must not look like one of our own exit statuses.
