@@ -36,7 +36,8 @@ static TextKind kind_of(const char *path) {
 
 Analysis *analysis_new(Arena *parent, const Workspace *workspace, const char *root) {
     Arena *arena = arena_child(parent);
-    Analysis *a = CLONE(arena, Analysis, arena, workspace, root, kind_of(root));
+    Analysis *a =
+        CLONE(arena, Analysis, arena, workspace, text_copy(arena, text_of(root)), kind_of(root));
     a->sources = (Sources){arena, read_once, a};
     a->diags.sources = &a->sources;
     a->outline.names = (Outline){arena, &a->sources};

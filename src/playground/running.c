@@ -148,7 +148,7 @@ const char *playground_load(const char *input) {
         analysis_free(run.analysis);
     Analysis *a = analyse_program();
     run = (Run){a,
-                text_copy(a->arena, text_of(a->root)),
+                a->root,
                 text_copy(a->arena, text_of(input)),
                 {ENGINE_INTERP, {&run.console, read_input}, HISTORY_BYTES, is_slice_over},
                 .console = writer_streaming(a->arena, keep_output, NULL),

@@ -60,6 +60,15 @@ static void test_a_run_goes_both_ways(void **state) {
     expect_member(playground_view(0, 2), "memory", "\"cells\":[\"10\",\"07\"");
 }
 
+// The page sends its texts again for each hover and completion.
+static void test_a_run_outlives_the_texts(void **state) {
+    (void)state;
+    playground_set_texts(tiny, "p.s", "out\nhlt\n");
+    playground_load("");
+    playground_set_texts(tiny, "q.s", "");
+    expect_member(playground_move(MOVE_STEP, false), "line", "2");
+}
+
 static void test_ssl_is_compiled_for_a_bundled_machine(void **state) {
     (void)state;
     playground_set_texts("machine mine extends abcore16\n", "p.ssl",
@@ -73,6 +82,7 @@ int main(void) {
         cmocka_unit_test(test_errors_count_utf16_units),
         cmocka_unit_test(test_hovers_completions_and_images),
         cmocka_unit_test(test_a_run_goes_both_ways),
+        cmocka_unit_test(test_a_run_outlives_the_texts),
         cmocka_unit_test(test_ssl_is_compiled_for_a_bundled_machine),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
